@@ -1,0 +1,51 @@
+#include "app/cli/command.h"
+
+#include "app/storage/files.h"
+#include "models/common/text.h"
+
+#include <QFileInfo>
+
+#include <cerrno>
+#include <cstdio>
+
+namespace twinbench {
+
+void printResult(const QByteArray& bytes)
+{
+    std::fwrite(bytes.constData(), 1, bytes.size(), stdout);
+    std::fflush(stdout);
+}
+
+void printNote(const QString& line)
+{
+    std::fputs((line + '\n').toUtf8().constData(), stderr);
+}
+
+int refuse(const Error& error)
+{
+    printNote("twinbench: " + error.message());
+    return exitCode::notStarted;
+}
+
+Result<> deliver(const QByteArray& bytes, const QString& path, bool replace)
+{
+    if (path.isEmpty() || path == "-") {
+        printResult(bytes);
+        if (std::ferror(stdout) != 0 && errno != EPIPE)
+            return Error{text("Cannot write the output: %1.", qt_error_string(errno)), "Check where it is sent."};
+        return {};
+    }
+    if (!replace && QFileInfo::exists(path))
+        return Error{text("%1 already exists.", path), "Choose another name, or replace it with --force."};
+    return writeFile(path, bytes);
+}
+
+Result<QString> choiceOf(const QCommandLineParser& parser, const QString& option, const QStringList& choices)
+{
+    const QString value = parser.isSet(option) ? parser.value(option).toLower() : choices.first();
+    if (choices.contains(value))
+        return value;
+    return Error{text("--%1 cannot be “%2”.", option, oneLine(value, 40)), text("Choose from %1.", choices.join(", "))};
+}
+
+} // namespace twinbench

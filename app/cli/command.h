@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/common/result.h"
+
+#include <QCommandLineParser>
+
+namespace twinbench {
+
+namespace exitCode {
+constexpr int done = 0;
+/// Done, but a cell has no accepted trial, or a gate tripped.
+constexpr int flawed = 1;
+constexpr int notStarted = 2;
+} // namespace exitCode
+
+/// A subcommand. It runs under a QCoreApplication.
+struct Command {
+    const char* name;
+    /// One line for --help. Empty: a hidden command.
+    const char* summary;
+    /// Adds its options and positional arguments.
+    void (*declare)(QCommandLineParser& parser);
+    int (*run)(const QCommandLineParser& parser);
+};
+
+/// Results go to standard output.
+void printResult(const QByteArray& bytes);
+
+/// Progress and warnings go to standard error, a line each.
+void printNote(const QString& line);
+
+/// Prints the error and returns `exitCode::notStarted`.
+int refuse(const Error& error);
+
+/// Writes to the file, or to standard output if `path` is empty. An existing file stays unless `replace` is set.
+Result<> deliver(const QByteArray& bytes, const QString& path, bool replace);
+
+/// The option's value if it is one of `choices`; the first of them if it was not given.
+Result<QString> choiceOf(const QCommandLineParser& parser, const QString& option, const QStringList& choices);
+
+} // namespace twinbench

@@ -1,0 +1,14 @@
+#include "app/cli/command_list.h"
+
+#include "app/cli/export_command.h"
+
+namespace twinbench {
+
+QList<Command> allCommands()
+{
+    return {
+        exportCommand(),
+    };
+}
+
+} // namespace twinbench

@@ -1,0 +1,82 @@
+#include "app/cli/commands.h"
+
+#include "app/cli/command_list.h"
+#include "models/common/text.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+
+namespace twinbench {
+namespace {
+
+QStringList shownCommandNames()
+{
+    QStringList names;
+    for (const Command& command : allCommands()) {
+        if (*command.summary != '\0')
+            names << command.name;
+    }
+    return names;
+}
+
+QByteArray overview()
+{
+    QString help = "Twinbench measures local LLM servers and shows its evidence for every number.\n\n"
+                   "Usage: twinbench [FILE...]          open the window\n"
+                   "       twinbench COMMAND [options]  needs no display\n\nCommands:\n";
+    for (const Command& command : allCommands()) {
+        if (*command.summary != '\0')
+            help += text("  %1%2\n", QString(command.name).leftJustified(10), command.summary);
+    }
+    help += "\n“twinbench COMMAND --help” lists a command's options; --version prints the version.\n"
+            "Exit code 0: done. 1: done, but a cell has no accepted trial or a gate tripped. 2: could not start.\n";
+    return help.toUtf8();
+}
+
+int runCommand(const Command& command, int& argc, char** argv)
+{
+    const QCoreApplication application(argc, argv);
+    QCommandLineParser parser;
+    parser.setApplicationDescription(command.summary);
+    parser.addOption({{"h", "help"}, "Show this help."});
+    command.declare(parser);
+    QStringList arguments = QCoreApplication::arguments();
+    arguments.removeAt(1);
+    if (!parser.parse(arguments))
+        return refuse({parser.errorText(), text("See “twinbench %1 --help”.", command.name)});
+    if (parser.isSet("help")) {
+        const QString help = parser.helpText();
+        printResult(text("Usage: twinbench %1 %2", command.name, help.mid(help.indexOf("[options]"))).toUtf8());
+        return exitCode::done;
+    }
+    return command.run(parser);
+}
+
+} // namespace
+
+std::optional<int> runCommandLine(int& argc, char** argv)
+{
+    const QString first = argc > 1 ? QString::fromLocal8Bit(argv[1]) : QString();
+    if (first == "--help" || first == "-h" || first == "help") {
+        printResult(overview());
+        return exitCode::done;
+    }
+    if (first == "--version" || first == "-v") {
+        printResult("twinbench " TWINBENCH_VERSION "\n");
+        return exitCode::done;
+    }
+    for (const Command& command : allCommands()) {
+        if (first == command.name)
+            return runCommand(command, argc, argv);
+    }
+    // Qt's own options, such as -platform, have one dash.
+    const bool isForWindow = first.isEmpty() || first.contains('.') || first.contains('/') ||
+                             QFileInfo::exists(first) || first.startsWith('-');
+    if (isForWindow && !first.startsWith("--"))
+        return std::nullopt;
+    const auto meant = nearestWord(first, shownCommandNames());
+    return refuse({text("“%1” is neither a command nor a file.", oneLine(first, 60)),
+                   meant ? text("Did you mean “%1”?", *meant) : "See “twinbench --help”."});
+}
+
+} // namespace twinbench

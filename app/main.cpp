@@ -1,0 +1,11 @@
+#include "app/cli/commands.h"
+
+#include <csignal>
+
+int main(int argc, char** argv)
+{
+    // A closed pipe or a file size limit must come back as an error, not end the program.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    return twinbench::runCommandLine(argc, argv).value_or(0);
+}

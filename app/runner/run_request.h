@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/session/records.h"
+
+namespace twinbench {
+
+struct RunRequest {
+    /// For a resume, a revision of the session's plan, or absent to go on with it as it is.
+    std::optional<Plan> plan;
+    QString sessionPath;
+    bool resume = false;
+    bool replace = false;
+    /// Empty: the host's name.
+    QString machineName;
+    /// Typed API keys, by the plan's server name. They stay in memory.
+    TextMap apiKeys;
+    /// Set so that twins draw the same prompts. Absent: a fresh one from the system.
+    std::optional<quint64> seed;
+};
+
+struct RunOutcome {
+    enum class Kind {
+        /// Nothing was measured, and no new file is left.
+        NotStarted,
+        /// It began, and could not go on. What was measured is in the file.
+        Broken,
+        Stopped,
+        Finished,
+    };
+
+    Kind kind = Kind::Finished;
+    /// Why, for the first two kinds.
+    Error error;
+};
+
+} // namespace twinbench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "app/runner/run_request.h"
+#include "models/session/progress.h"
+
+#include <QObject>
+#include <QThread>
+
+namespace twinbench {
+
+class Runner;
+
+/// Runs one sweep on threads of its own. Signals arrive on the thread that made it; only values cross.
+class SweepJob : public QObject {
+    Q_OBJECT
+
+public:
+    explicit SweepJob(RunRequest request, QObject* parent = nullptr);
+    /// Stops the sweep if it still runs, and with it any server that it launched.
+    ~SweepJob() override;
+
+    /// Connect first. `finished` follows exactly once.
+    void start();
+    /// Takes effect after the running trial.
+    void setPaused(bool paused);
+    /// Drops the running trial.
+    void stop();
+    /// The runner holds the file's lock, so the analyst's annotations go through it while it runs.
+    void annotate(const AnnotationRecord& annotation);
+
+signals:
+    /// Each record once it is on disk. A resume sends only the new ones.
+    void recorded(const twinbench::Record& record);
+    /// At most ten times a second.
+    void progressed(const twinbench::Progress& progress);
+    /// Something to tell the analyst now, such as a row whose server did not start.
+    void warned(const QString& message);
+    /// The file is unlocked by now, and launched servers are gone.
+    void finished(const twinbench::RunOutcome& outcome);
+
+private:
+    QThread m_thread;
+    Runner* m_runner;
+};
+
+} // namespace twinbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/plan/plan.h"
+
+#include <QFile>
+
+namespace twinbench {
+
+/// Opens a file for reading, or says why it cannot be.
+Result<> openToRead(QFile& file);
+
+/// The whole file, or a refusal if it is larger than `limit` bytes.
+Result<QByteArray> readFile(const QString& path, qint64 limit);
+
+/// All or nothing: on failure, a file that was there stays as it was.
+Result<> writeFile(const QString& path, const QByteArray& bytes);
+
+Result<Plan> loadPlan(const QString& path);
+
+/// The error with the file's path in front of its cause.
+Error aboutFile(const QString& path, const Error& error);
+
+} // namespace twinbench

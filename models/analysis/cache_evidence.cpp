@@ -1,0 +1,124 @@
+#include "models/analysis/cache_evidence.h"
+
+#include "models/common/text.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+bool repeatsPrompt(const TrialRecord& trial)
+{
+    return trial.cell.mode == Mode::Cached || trial.cell.mode == Mode::FollowUp;
+}
+
+int promptLength(const TrialRecord& trial)
+{
+    return trial.usage.promptTokens.value_or(trial.sentTokens);
+}
+
+/// Caches work in blocks, so a hit need not reach the end. Half is the line between a hit and a miss.
+bool mostlyCached(const TrialRecord& trial, int cached)
+{
+    const int repeated = promptLength(trial) - (trial.cell.mode == Mode::FollowUp ? followUpTokens : 0);
+    return cached > 0 && cached >= repeated / 2;
+}
+
+} // namespace
+
+CacheEvidence::CacheEvidence(const RowLog& log)
+{
+    for (const LoggedTrial& logged : log.trials) {
+        const TrialRecord& trial = *logged.record;
+        ServerEvidence& server = m_servers[logged.visit.get()];
+        const int cached = trial.usage.cachedTokens.value_or(0);
+        if (repeatsPrompt(trial)) {
+            server.counterRose |= mostlyCached(trial, cached);
+            continue;
+        }
+        if (logged.timing.eventCount > 0)
+            m_unseenUs[trial.salt] = logged.timing.firstUs;
+        if (trial.role == Role::Probe)
+            server.probeTokens = std::max(server.probeTokens, trial.usage.promptTokens.value_or(0));
+        else if (trial.role == Role::WarmUp || trial.role == Role::Calibration)
+            server.sharedHeader = std::max(server.sharedHeader, counted(logged).cachedTokens.value_or(0));
+    }
+}
+
+CacheVerdict CacheEvidence::judge(const LoggedTrial& trial) const
+{
+    return repeatsPrompt(*trial.record) ? judgeReplay(trial, counted(trial)) : judgeUnseen(trial, counted(trial));
+}
+
+int CacheEvidence::allowance(const LoggedTrial& logged) const
+{
+    // A BOS, and a first word that two shuffles have in common.
+    constexpr int slack = 4;
+    const TrialRecord& trial = *logged.record;
+    if (trial.promptKind == PromptKind::TokenIds)
+        return std::clamp(promptLength(trial) - trial.sentTokens, 0, slack);
+    const ServerEvidence& server = m_servers.at(logged.visit.get());
+    return std::min(server.sharedHeader, server.probeTokens) + slack;
+}
+
+CacheVerdict CacheEvidence::counted(const LoggedTrial& logged) const
+{
+    const TrialRecord& trial = *logged.record;
+    const auto cached = trial.usage.cachedTokens;
+    if (m_servers.at(logged.visit.get()).counterRose && (cached || logged.visit->server.omitsZeroCached))
+        return {CacheProof::Counter, cached.value_or(0)};
+    if (trial.logCachedTokens)
+        return {CacheProof::Log, trial.logCachedTokens};
+    if (trial.logProcessedTokens && trial.usage.promptTokens)
+        return {CacheProof::Log, std::max(0, *trial.usage.promptTokens - *trial.logProcessedTokens)};
+    return {CacheProof::None, cached};
+}
+
+CacheVerdict CacheEvidence::judgeUnseen(const LoggedTrial& logged, CacheVerdict verdict) const
+{
+    const TrialRecord& trial = *logged.record;
+    if (verdict.cachedTokens.value_or(0) > allowance(logged)) {
+        if (verdict.proof == CacheProof::None)
+            verdict.proof = CacheProof::Counter;
+        verdict.finding = {Code::CacheHit,
+                           text("%1 of %2 prompt tokens came from the cache, though the prompt was new.",
+                                *verdict.cachedTokens, promptLength(trial))};
+    } else if (verdict.proof == CacheProof::None && trial.freshLoad && !logged.visit->server.cacheOutlivesLoad) {
+        verdict.proof = CacheProof::FreshLoad;
+    } else if (verdict.proof == CacheProof::None) {
+        verdict.finding = {Code::CacheUnproven,
+                           verdict.cachedTokens ? "The server counted no cached tokens, but it did so for a replay too."
+                                                : "The server did not say how much of the prompt came from its cache."};
+    }
+    return verdict;
+}
+
+CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict verdict) const
+{
+    const TrialRecord& trial = *logged.record;
+    if (verdict.proof != CacheProof::None) {
+        if (!mostlyCached(trial, *verdict.cachedTokens)) {
+            verdict.finding = {Code::ReplayNotCached, text("Only %1 of %2 prompt tokens came from the cache.",
+                                                           *verdict.cachedTokens, promptLength(trial))};
+        }
+        return verdict;
+    }
+    // Without a counter only time can tell, and only where prefill outweighs the fixed cost of a request.
+    constexpr qint64 shortestTellingUs = 50'000;
+    const qint64 unseenUs = m_unseenUs.value(trial.salt);
+    const double newShare =
+        trial.cell.mode == Mode::FollowUp ? static_cast<double>(followUpTokens) / std::max(1, trial.cell.context) : 0;
+    const bool canTell = unseenUs >= shortestTellingUs || (unseenUs > 0 && verdict.cachedTokens);
+    if (canTell && static_cast<double>(logged.timing.firstUs) > static_cast<double>(unseenUs) * (0.7 + newShare)) {
+        verdict.finding = {
+            Code::ReplayNotCached,
+            text("The repeated prompt took %1 against %2 when it was new, and no cached tokens were counted.",
+                 durationText(static_cast<double>(logged.timing.firstUs) / 1000),
+                 durationText(static_cast<double>(unseenUs) / 1000))};
+    } else {
+        verdict.finding = {Code::CacheUnproven, "Nothing shows how much of the repeated prompt came from the cache."};
+    }
+    return verdict;
+}
+
+} // namespace twinbench

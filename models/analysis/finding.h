@@ -1,0 +1,95 @@
+#pragma once
+
+#include "models/common/names.h"
+
+#include <QList>
+
+#include <array>
+
+namespace twinbench {
+
+enum class Code {
+    CacheHit,
+    CacheUnproven,
+    ReplayNotCached,
+    Truncated,
+    ShortOutput,
+    BufferedStream,
+    EarlyEvent,
+    MultiTokenEvents,
+    Speculative,
+    SyntheticPrompt,
+    TokensEstimated,
+    Contended,
+    ModelReloaded,
+    ServerOverhead,
+    OverContext,
+    ServerError,
+    CutStream,
+    Stalled,
+    OutOfMemory,
+    TooSlow,
+    TooBig,
+    NoColdStart,
+    NotEvicted,
+    Slept,
+    Drift,
+    RanInTurn,
+    RoundIncomplete,
+    WindowChanged,
+    ServerChanged,
+    MachineChanged,
+    Hoarding,
+    OverNetwork,
+    ExcludedByHand,
+};
+
+template <>
+struct EnumNames<Code> {
+    static constexpr std::array names{"cache-hit",       "cache-unproven",   "replay-not-cached", "truncated",
+                                      "short-output",    "buffered-stream",  "early-event",       "multi-token-events",
+                                      "speculative",     "synthetic-prompt", "tokens-estimated",  "contended",
+                                      "model-reloaded",  "server-overhead",  "over-context",      "server-error",
+                                      "cut-stream",      "stalled",          "out-of-memory",     "too-slow",
+                                      "too-big",         "no-cold-start",    "not-evicted",       "slept",
+                                      "drift",           "ran-in-turn",      "round-incomplete",  "window-changed",
+                                      "server-changed",  "machine-changed",  "hoarding",          "over-network",
+                                      "excluded-by-hand"};
+};
+
+/// Ordered from best to worst.
+enum class Status { Accepted, Excluded, Failed, Skipped };
+
+template <>
+struct EnumNames<Status> {
+    static constexpr std::array names{"accepted", "excluded", "failed", "skipped"};
+};
+
+/// What holds for every finding of one code.
+struct CodeInfo {
+    /// `Accepted` means that the trial is only marked.
+    Status effect;
+    bool retryHelps;
+    const char* likelyCause;
+    const char* nextStep;
+};
+
+CodeInfo infoOf(Code code);
+
+struct Finding {
+    Code code;
+    /// What was observed, with its numbers, as a sentence.
+    QString detail;
+
+    bool operator==(const Finding&) const = default;
+};
+
+using Findings = QList<Finding>;
+
+bool hasCode(const Findings& findings, Code code);
+/// Adds those whose code is not there yet.
+void mergeFindings(Findings& into, const Findings& more);
+Status statusOf(const Findings& findings);
+QStringList codesOf(const Findings& findings);
+
+} // namespace twinbench

@@ -1,0 +1,146 @@
+#include "models/analysis/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+constexpr int mostAttempts = 3;
+
+/// Unseen single-stream TTFT by tier; warm-ups stand in for tiers that have no trial.
+std::map<int, double> knownTtfts(const RowResult& row)
+{
+    std::map<int, double> known;
+    for (const RoundResult& round : row.preparation) {
+        const TrialRecord& trial = round.first();
+        const bool telling =
+            trial.role != Role::Probe && trial.cell.mode == Mode::Uncached && trial.cell.concurrency == 1;
+        if (const auto ttft = round.figure(&TrialFigures::ttftMs); ttft && telling && round.status == Status::Accepted)
+            known[trial.cell.context] = *ttft;
+    }
+    for (const CellResult& cell : row.cells) {
+        if (cell.ttftMs && cell.key.mode == Mode::Uncached && cell.key.concurrency == 1)
+            known[cell.key.context] = cell.ttftMs->median;
+    }
+    return known;
+}
+
+std::optional<double> extrapolate(const std::map<int, double>& known, int context)
+{
+    if (known.empty())
+        return std::nullopt;
+    auto near = known.lower_bound(context);
+    if (near == known.end())
+        --near;
+    // Prefill lies between linear and quadratic in the prompt's length.
+    double power = 1;
+    if (near != known.begin()) {
+        const auto before = std::prev(near);
+        power =
+            std::clamp(std::log(near->second / before->second) / std::log(1.0 * near->first / before->first), 1.0, 2.0);
+    }
+    return near->second * std::pow(1.0 * context / near->first, power);
+}
+
+std::optional<double> knownDecodeTps(const RowResult& row)
+{
+    for (auto round = row.preparation.rbegin(); round != row.preparation.rend(); ++round) {
+        if (const auto rate = round->figure(&TrialFigures::decodeTps))
+            return rate;
+    }
+    return std::nullopt;
+}
+
+std::optional<double> measuredRoundSeconds(const CellResult* cell)
+{
+    if (!cell || cell->rounds.empty())
+        return std::nullopt;
+    qint64 longestUs = 0;
+    for (const TrialResult& stream : cell->rounds.back().streams)
+        longestUs = std::max(longestUs, stream.timing.lastUs);
+    return static_cast<double>(longestUs) / 1e6;
+}
+
+std::optional<double> roundSeconds(const RowResult& row, const std::map<int, double>& known, const CellKey& cell,
+                                   int outputTokens)
+{
+    if (const auto measured = measuredRoundSeconds(row.cell({row.spec.key, cell.context, cell.mode, cell.concurrency})))
+        return measured;
+    const int processed = cell.mode == Mode::Cached ? 1 : cell.mode == Mode::FollowUp ? followUpTokens : cell.context;
+    const auto ttftMs = extrapolate(known, processed);
+    if (!ttftMs)
+        return std::nullopt;
+    const auto rate = knownDecodeTps(row);
+    return *ttftMs / 1000 * cell.concurrency + (rate ? outputTokens / *rate : 0);
+}
+
+std::optional<int> attemptAfter(const RoundResult& last)
+{
+    if (!last.worthRetrying())
+        return std::nullopt;
+    if (last.first().attempt >= mostAttempts && !hasCode(last.findings(), Code::WindowChanged))
+        return std::nullopt;
+    return last.first().attempt + 1;
+}
+
+} // namespace
+
+std::optional<double> expectedTtftMs(const RowResult& row, int context)
+{
+    return extrapolate(knownTtfts(row), context);
+}
+
+std::optional<int> nextAttempt(const CellResult& cell, int trial)
+{
+    for (auto round = cell.rounds.rbegin(); round != cell.rounds.rend(); ++round) {
+        if (round->first().trial == trial)
+            return attemptAfter(*round);
+    }
+    return 1;
+}
+
+int settledTrials(const CellResult& cell)
+{
+    std::map<int, const RoundResult*> last;
+    for (const RoundResult& round : cell.rounds)
+        last[round.first().trial] = &round;
+    return static_cast<int>(
+        std::count_if(last.begin(), last.end(), [](const auto& entry) { return !attemptAfter(*entry.second); }));
+}
+
+std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens)
+{
+    return roundSeconds(row, knownTtfts(row), cell, outputTokens);
+}
+
+Workload workloadOf(const Session& session)
+{
+    const Plan& plan = session.plan();
+    Workload workload{.secondsLeft = 0};
+    const RowResult* guide = nullptr;
+    std::map<int, double> known;
+    for (const RowSpec& spec : plan.rows) {
+        const RowResult& row = session.result(spec.key);
+        if (auto own = knownTtfts(row); !own.empty()) {
+            guide = &row;
+            known = std::move(own);
+        }
+        for (const CellKey& key : plan.cellsOf(spec)) {
+            const CellResult& cell = *row.cell(key);
+            const int done = settledTrials(cell);
+            const int left = cell.skip ? 0 : std::max(0, plan.trialsOf(spec, key.context) - done);
+            workload.roundsDone += done;
+            workload.roundsPlanned += done + left;
+            if (left == 0 || !workload.secondsLeft)
+                continue;
+            if (const auto seconds = guide ? roundSeconds(*guide, known, key, plan.outputTokens) : std::nullopt)
+                *workload.secondsLeft += left * (*seconds + plan.cooldownS);
+            else
+                workload.secondsLeft.reset();
+        }
+    }
+    return workload;
+}
+
+} // namespace twinbench

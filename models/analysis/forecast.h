@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/session/session.h"
+
+namespace twinbench {
+
+/// The TTFT to expect of an unseen prompt at a tier, from the row's nearest measurements. None before the first.
+std::optional<double> expectedTtftMs(const RowResult& row, int context);
+
+/// How many trials of a cell need no further attempt.
+int settledTrials(const CellResult& cell);
+
+/// The number of the attempt that a trial is due, or none if it is settled.
+std::optional<int> nextAttempt(const CellResult& cell, int trial);
+
+/// What one round of a cell is likely to take.
+std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens);
+
+struct Workload {
+    int roundsDone = 0;
+    int roundsPlanned = 0;
+    std::optional<double> secondsLeft;
+};
+
+/// Rows that have not begun are assumed to run like the last one that has.
+Workload workloadOf(const Session& session);
+
+} // namespace twinbench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/analysis/row_result.h"
+
+namespace twinbench {
+
+/// Adds what only the streams together can show: other traffic, overlap, and that one dropped stream drops them all.
+void judgeRound(RoundResult& round);
+
+/// Gives every stream of a round the finding, and its effect.
+void markRound(RoundResult& round, const Finding& finding);
+
+} // namespace twinbench

@@ -1,0 +1,198 @@
+#include "models/analysis/judge_trial.h"
+
+#include "models/common/text.h"
+
+#include <QRegularExpression>
+
+namespace twinbench {
+namespace {
+
+constexpr qint64 oneReadUs = 1000;
+
+double toMs(qint64 microseconds)
+{
+    return static_cast<double>(microseconds) / 1000;
+}
+
+std::optional<double> perSecond(int tokens, std::optional<double> milliseconds)
+{
+    if (tokens <= 0 || !milliseconds || *milliseconds <= 0)
+        return std::nullopt;
+    return tokens * 1000.0 / *milliseconds;
+}
+
+bool saysOverContext(const QString& message)
+{
+    static const QRegularExpression pattern(
+        "exceed_context|context[ _](length|size|window)|context.{0,30}overflow|maximum context|max_model_len|"
+        "(prompt|input).{0,30}too (long|large)|longer than the (model|maximum)",
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(message).hasMatch();
+}
+
+std::optional<Finding> failure(const TrialRecord& trial, const StreamTiming& timing)
+{
+    switch (trial.ending) {
+    case Ending::Complete:
+    case Ending::Abandoned:
+        if (timing.eventCount > 0)
+            return std::nullopt;
+        if (trial.finishReason == "stop")
+            return Finding{Code::CutStream, "The model ended its reply before any text."};
+        return Finding{Code::ServerError, "The server ended its reply without a single token."};
+    case Ending::Stalled:
+        return Finding{Code::Stalled, trial.error};
+    case Ending::Cut:
+    case Ending::ServerError:
+    case Ending::Unreachable:
+        if (saysOutOfMemory(trial.error))
+            return Finding{Code::OutOfMemory, trial.error};
+        if (trial.ending == Ending::Cut)
+            return Finding{Code::CutStream, trial.error};
+        return Finding{saysOverContext(trial.error) || trial.httpStatus == 413 ? Code::OverContext : Code::ServerError,
+                       trial.error};
+    }
+    Q_UNREACHABLE();
+}
+
+std::optional<Finding> earlyEvent(const TrialRecord& trial, const StreamTiming& timing)
+{
+    constexpr double shortestWaitMs = 50;
+    const double ttftMs = toMs(timing.firstUs);
+    const double waitMs = toMs(timing.earlyGapUs);
+    if (waitMs < shortestWaitMs)
+        return std::nullopt;
+    // The server's own timer settles it. Without one, a wait among several streams may be another's prefill.
+    const bool early = trial.usage.prefillMs
+                           ? *trial.usage.prefillMs > ttftMs + waitMs / 2
+                           : trial.cell.concurrency == 1 && timing.earlyGapUs > 3 * timing.earlyGapStartUs &&
+                                 static_cast<double>(timing.earlyGapUs) > 5 * timing.medianGapUs;
+    if (!early)
+        return std::nullopt;
+    return Finding{Code::EarlyEvent,
+                   text("Text arrived after %1, and then nothing for %2.", durationText(ttftMs), durationText(waitMs))};
+}
+
+Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
+{
+    Findings findings;
+    const int arrived = std::max(timing.eventCount, timing.tokens);
+    if (arrived >= fewestTokensForRate && timing.lastUs - timing.firstUs <= oneReadUs)
+        findings << Finding{Code::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
+    else if (const auto early = earlyEvent(trial, timing))
+        findings << *early;
+    if (timing.tokens < fewestTokensForRate || timing.tokens * 2 < trial.askedTokens) {
+        findings << Finding{Code::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode rate.",
+                                                    timing.tokens, trial.askedTokens)};
+    } else if (trial.ending == Ending::Abandoned) {
+        findings << Finding{Code::ShortOutput,
+                            text("The server gave up after %1 that kept repeating.", counted(timing.tokens, "token"))};
+    }
+    // A closing EOS is counted but brings no event.
+    if (timing.tokens > timing.eventCount + 1) {
+        findings << Finding{Code::MultiTokenEvents,
+                            text("%1 tokens arrived in %2.", timing.tokens, counted(timing.eventCount, "event"))};
+    }
+    if (!trial.usage.outputTokens || !trial.usage.promptTokens)
+        findings << Finding{Code::TokensEstimated, "Token counts are taken from what was sent and from the events."};
+    return findings;
+}
+
+Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
+{
+    const TrialRecord& trial = *logged.record;
+    const Usage& usage = trial.usage;
+    const bool warm = trial.cell.mode != Mode::ColdStart;
+    Findings findings;
+    const double tolerated = trial.promptKind == PromptKind::TokenIds ? 2 : 8 + 0.04 * trial.sentTokens;
+    if (usage.promptTokens && trial.sentTokens - *usage.promptTokens > tolerated) {
+        findings << Finding{Code::Truncated, text("The server counted %1 of the %2 prompt tokens sent.",
+                                                  *usage.promptTokens, trial.sentTokens)};
+    }
+    const bool paidForLoad = usage.loadMs && *usage.loadMs > 2 * usualLoadMs + 100;
+    if (warm && (paidForLoad || trial.loadedBefore == false)) {
+        findings << Finding{Code::ModelReloaded, paidForLoad
+                                                     ? text("%1 went to loading the model.", durationText(usage.loadMs))
+                                                     : "The model was not in memory when the request was sent."};
+    }
+    const double ttftMs = toMs(logged.timing.firstUs);
+    if (warm && trial.cell.concurrency == 1 && usage.prefillMs && ttftMs > *usage.prefillMs * 1.25 &&
+        ttftMs > *usage.prefillMs + 50) {
+        findings << Finding{Code::ServerOverhead, text("TTFT was %1, of which the server counts %2 as prefill.",
+                                                       durationText(ttftMs), durationText(usage.prefillMs))};
+    }
+    if (usage.draftTokens.value_or(0) > 0) {
+        findings << Finding{Code::Speculative, text("%1 of %2 drafted tokens were accepted.",
+                                                    usage.draftAccepted.value_or(0), *usage.draftTokens)};
+    } else if (logged.visit->server.speculative) {
+        findings << Finding{Code::Speculative, "The server is set up to speculate."};
+    }
+    if (hasCode(findings, Code::Speculative) && logged.visit->run.promptFileHash.isEmpty())
+        findings << Finding{Code::SyntheticPrompt,
+                            "This decode rate is not typical: it speculated on a synthetic prompt."};
+    return findings;
+}
+
+TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
+{
+    const TrialRecord& trial = *result.record;
+    const StreamTiming& timing = result.timing;
+    const Usage& usage = trial.usage;
+    TrialFigures figures{usage.promptTokens, cached, usage.outputTokens};
+    figures.serverDecodeTps = perSecond(usage.decodeSteps.value_or(timing.tokens - 1), usage.decodeMs);
+    // In these two cases the first event is not the first token, so no figure of ours means what its name says.
+    if (hasCode(result.findings, Code::BufferedStream) || hasCode(result.findings, Code::EarlyEvent))
+        return figures;
+    figures.ttftMs = toMs(std::max<qint64>(1, timing.firstUs));
+    if (trial.cell.mode == Mode::Uncached ||
+        (trial.cell.mode == Mode::FollowUp && result.cacheProof != CacheProof::None)) {
+        const int processed = usage.promptTokens.value_or(trial.sentTokens) - cached.value_or(0);
+        figures.prefillTps = perSecond(processed, figures.ttftMs);
+        figures.serverPrefillTps = perSecond(processed, usage.prefillMs);
+    }
+    if (hasCode(result.findings, Code::ShortOutput))
+        figures.serverDecodeTps.reset();
+    else
+        figures.decodeTps = perSecond(timing.tokens - timing.firstTokens, toMs(timing.lastUs - timing.firstUs));
+    if (trial.loadUs && *trial.loadUs > 0 && *trial.loadUs < timing.firstUs) {
+        figures.loadMs = toMs(*trial.loadUs);
+        figures.firstPrefillMs = toMs(timing.firstUs - *trial.loadUs);
+    }
+    return figures;
+}
+
+} // namespace
+
+bool saysOutOfMemory(const QString& message)
+{
+    static const QRegularExpression pattern(
+        R"(out ?of ?memory|\bOOM\b|insufficient memory|(failed|unable) to allocate|cannot allocate|bad_alloc|)"
+        R"(more system memory|not enough memory|killed by signal 9\b)",
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(message).hasMatch();
+}
+
+TrialResult judgeTrial(const LoggedTrial& logged, const CacheEvidence& cache, double usualLoadMs)
+{
+    const TrialRecord& trial = *logged.record;
+    TrialResult result{logged};
+    if (trial.sleptMs) {
+        result.findings << Finding{Code::Slept, text("The machine slept for %1 during the trial.",
+                                                     durationText(static_cast<double>(*trial.sleptMs)))};
+    }
+    if (const auto failed = failure(trial, logged.timing)) {
+        result.findings << *failed;
+        result.status = Status::Failed;
+        return result;
+    }
+    const CacheVerdict verdict = cache.judge(logged);
+    result.cacheProof = verdict.proof;
+    if (verdict.finding)
+        result.findings << *verdict.finding;
+    result.findings << streamFindings(trial, logged.timing) << serverFindings(logged, usualLoadMs);
+    result.figures = figuresOf(result, verdict.cachedTokens);
+    result.status = statusOf(result.findings);
+    return result;
+}
+
+} // namespace twinbench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/analysis/cache_evidence.h"
+
+namespace twinbench {
+
+/// Figures and findings of one stream. `usualLoadMs` is what the server reports as loading when it loads nothing.
+TrialResult judgeTrial(const LoggedTrial& trial, const CacheEvidence& cache, double usualLoadMs);
+
+/// Whether a server's words say that it ran out of memory.
+bool saysOutOfMemory(const QString& message);
+
+} // namespace twinbench

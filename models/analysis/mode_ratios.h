@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/session/session.h"
+
+namespace twinbench {
+
+/// The only two places where modes meet.
+enum class ModeRatioKind {
+    /// Uncached ÷ cached TTFT.
+    CacheSaving,
+    /// Cold-start ÷ uncached TTFT.
+    ColdStartPenalty,
+};
+
+template <>
+struct EnumNames<ModeRatioKind> {
+    static constexpr std::array names{"cache-saving", "cold-start-penalty"};
+};
+
+struct ModeRatio {
+    /// The cached or the cold-start cell.
+    CellKey cell;
+    double uncachedMs = 0;
+    double otherMs = 0;
+    double ratio = 0;
+    /// The ratio of each replay or each launch on its own, against the uncached median.
+    std::vector<double> points;
+    /// Those of both cells.
+    Findings findings;
+};
+
+/// One for each cell of that mode whose uncached twin was measured under the same window.
+std::vector<ModeRatio> modeRatios(const Session& session, ModeRatioKind kind);
+
+} // namespace twinbench

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "models/analysis/finding.h"
+#include "models/analysis/statistics.h"
+#include "models/session/row_log.h"
+
+namespace twinbench {
+
+/// Ordered from strongest to weakest.
+enum class CacheProof { Counter, Log, FreshLoad, None };
+
+template <>
+struct EnumNames<CacheProof> {
+    static constexpr std::array names{"counter", "log", "fresh-load", "none"};
+};
+
+struct TrialFigures {
+    std::optional<int> promptTokens;
+    std::optional<int> cachedTokens;
+    std::optional<int> outputTokens;
+    std::optional<double> ttftMs;
+    std::optional<double> prefillTps;
+    std::optional<double> decodeTps;
+    std::optional<double> loadMs;
+    std::optional<double> firstPrefillMs;
+    std::optional<double> serverPrefillTps;
+    std::optional<double> serverDecodeTps;
+};
+
+struct TrialResult : LoggedTrial {
+    Status status = Status::Accepted;
+    Findings findings;
+    CacheProof cacheProof = CacheProof::None;
+    /// False where the server cannot show other traffic.
+    bool trafficChecked = false;
+    TrialFigures figures;
+    /// The annotation that excluded it by hand.
+    std::optional<qint64> exclusion;
+};
+
+/// The streams that started together. At concurrency 1, one trial.
+struct RoundResult {
+    std::vector<TrialResult> streams;
+    Status status = Status::Accepted;
+    std::optional<double> aggregateTps;
+    std::optional<double> overlap;
+
+    const TrialRecord& first() const { return *streams.front().record; }
+    /// The median over its streams.
+    std::optional<double> figure(std::optional<double> TrialFigures::*member) const;
+    Findings findings() const;
+    bool worthRetrying() const;
+};
+
+struct CellResult {
+    CellKey key;
+    /// Every attempt, in order.
+    std::vector<RoundResult> rounds;
+    /// Why it was left out, unless it has been measured since.
+    std::optional<Finding> skip;
+    int roundsAccepted = 0;
+    int roundsDropped = 0;
+    /// One of each code: those of all its trials, dropped ones too, and those of the cell itself.
+    Findings findings;
+    /// The weakest among the accepted trials.
+    CacheProof cacheProof = CacheProof::None;
+
+    std::optional<Estimate> ttftMs;
+    std::optional<Estimate> prefillTps;
+    std::optional<Estimate> decodeTps;
+    std::optional<Estimate> loadMs;
+    std::optional<Estimate> firstPrefillMs;
+    std::optional<Estimate> aggregateTps;
+    std::optional<double> overlap;
+    std::optional<double> serverPrefillTps;
+    std::optional<double> serverDecodeTps;
+    std::optional<double> peakMemoryGb;
+    std::optional<double> draftAcceptance;
+    /// The server as it was for the latest trial; null before the first.
+    std::shared_ptr<const Visit> visit;
+
+    /// Tried, and nothing came of it. A cell that was left out because its server broke counts too.
+    bool hasFailed() const;
+};
+
+struct RowResult {
+    RowSpec spec;
+    /// The plan's labels, else the server's, else what the id states.
+    ModelLabel label;
+    /// The planned cells and any others that were measured, ordered by mode, concurrency and tier.
+    std::vector<CellResult> cells;
+    /// Probes, warm-ups, calibration, primers and re-measurements: judged like the rest, never pooled.
+    std::vector<RoundResult> preparation;
+    /// The latest; null before the row has begun.
+    std::shared_ptr<const Visit> visit;
+
+    const CellResult* cell(const CellKey& key) const;
+    /// By the number that its trials share.
+    const RoundResult* round(qint64 number) const;
+    /// "Qwen 32B Q4_K_M", with the setup in brackets if there is one.
+    QString title() const;
+};
+
+} // namespace twinbench

@@ -1,0 +1,61 @@
+#include "models/analysis/visit_findings.h"
+
+#include "models/common/text.h"
+
+namespace twinbench {
+namespace {
+
+QString describeMachine(const MachineIdentity& machine)
+{
+    QStringList parts{machine.chip, machine.os};
+    if (machine.cores)
+        parts << counted(*machine.cores, "core");
+    if (machine.memoryBytes)
+        parts << sizeText(machine.memoryBytes);
+    parts.removeAll("");
+    return parts.isEmpty() ? machine.name : text("%1 (%2)", machine.name, parts.join(", "));
+}
+
+std::optional<QString> serverChange(const Visit& first, const Visit& visit)
+{
+    const ServerRecord& before = first.server;
+    const ServerRecord& now = visit.server;
+    if (before.dialect != now.dialect || before.version != now.version)
+        return text("The row began on %1 %2 and went on with %3 %4.", before.dialect, before.version, now.dialect,
+                    now.version);
+    if (before.digest != now.digest || before.weightsBytes != now.weightsBytes || before.label != now.label)
+        return "The row went on with other weights than it began with.";
+    if (first.run.promptFileHash != visit.run.promptFileHash)
+        return "The row went on with another prompt text than it began with.";
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<QString> machineChange(const MachineIdentity& before, const MachineIdentity& now)
+{
+    if (describeMachine(before) == describeMachine(now))
+        return std::nullopt;
+    return text("The session began on %1 and went on with %2.", describeMachine(before), describeMachine(now));
+}
+
+Findings visitFindings(const Visit& visit, const Visit& first)
+{
+    constexpr qint64 largeCacheBytes = 2'000'000'000;
+    const ServerRecord& server = visit.server;
+    Findings findings;
+    if (const auto change = serverChange(first, visit))
+        findings << Finding{Code::ServerChanged, *change};
+    if (!server.otherModels.isEmpty())
+        findings << Finding{Code::Hoarding, text("The server also held %1 in memory.", server.otherModels.join(", "))};
+    else if (server.heldCacheBytes > largeCacheBytes)
+        findings << Finding{Code::Hoarding,
+                            text("The server held %1 of old prompt caches.", sizeText(server.heldCacheBytes))};
+    if (server.roundTripMs) {
+        findings << Finding{Code::OverNetwork, text("It was measured over the network, with a round trip of %1.",
+                                                    durationText(server.roundTripMs))};
+    }
+    return findings;
+}
+
+} // namespace twinbench

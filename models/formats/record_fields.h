@@ -1,0 +1,164 @@
+#pragma once
+
+// The stored name of every field, once, for writing and reading alike. `fields(visitor, record)` calls
+// `visitor(name, member)` for each.
+
+#include "models/session/records.h"
+
+namespace twinbench {
+
+template <class Visitor>
+void fields(Visitor& field, CellKey& cell)
+{
+    field("row", cell.row);
+    field("context", cell.context);
+    field("mode", cell.mode);
+    field("concurrency", cell.concurrency);
+}
+
+template <class Visitor>
+void fields(Visitor& field, MachineIdentity& machine)
+{
+    field("name", machine.name);
+    field("chip", machine.chip);
+    field("cores", machine.cores);
+    field("memory_bytes", machine.memoryBytes);
+    field("os", machine.os);
+}
+
+template <class Visitor>
+void fields(Visitor& field, PlanRecord& record)
+{
+    field("plan", record.plan);
+    field("folder", record.plan.folder);
+}
+
+template <class Visitor>
+void fields(Visitor& field, RunRecord& run)
+{
+    field("started_at", run.startedAt);
+    field("program_version", run.programVersion);
+    field("seed", run.seed);
+    field("machine", run.machine);
+    field("prompt_file_sha256", run.promptFileHash);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ServerRecord& server)
+{
+    field("row", server.row);
+    field("dialect", server.dialect);
+    field("version", server.version);
+    field("model", server.label.model);
+    field("quant", server.label.quant);
+    field("window", server.window);
+    field("slots", server.slotCount);
+    field("weights_bytes", server.weightsBytes);
+    field("digest", server.digest);
+    field("arguments", server.arguments);
+    field("settings", server.settings);
+    field("first_token_id", server.firstTokenId);
+    field("end_token_id", server.endTokenId);
+    field("speculative", server.speculative);
+    field("omits_zero_cached", server.omitsZeroCached);
+    field("cache_outlives_load", server.cacheOutlivesLoad);
+    field("other_models", server.otherModels);
+    field("held_cache_bytes", server.heldCacheBytes);
+    field("round_trip_ms", server.roundTripMs);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Usage& usage)
+{
+    field("prompt_tokens", usage.promptTokens);
+    field("cached_tokens", usage.cachedTokens);
+    field("output_tokens", usage.outputTokens);
+    field("prefill_ms", usage.prefillMs);
+    field("decode_ms", usage.decodeMs);
+    field("decode_steps", usage.decodeSteps);
+    field("load_ms", usage.loadMs);
+    field("draft_tokens", usage.draftTokens);
+    field("draft_accepted", usage.draftAccepted);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Traffic& traffic)
+{
+    field("prompt_tokens", traffic.promptTokens);
+    field("output_tokens", traffic.outputTokens);
+    field("requests", traffic.requests);
+    field("changed_slots", traffic.changedSlots);
+    field("busy_before", traffic.busyBefore);
+    field("busy_after", traffic.busyAfter);
+}
+
+template <class Visitor>
+void fields(Visitor& field, TokenEvents& events)
+{
+    field("gaps_us", events.gapsUs);
+    field("text_bytes", events.textBytes);
+    field("tokens", events.tokens);
+}
+
+template <class Visitor>
+void fields(Visitor& field, TrialRecord& trial)
+{
+    fields(field, trial.cell);
+    field("role", trial.role);
+    field("trial", trial.trial);
+    field("attempt", trial.attempt);
+    field("stream", trial.stream);
+    field("round", trial.round);
+    field("salt", trial.salt);
+    field("started_at", trial.startedAt);
+    field("offset_us", trial.offsetUs);
+    field("prompt_kind", trial.promptKind);
+    field("sent_tokens", trial.sentTokens);
+    field("prompt_units", trial.promptUnits);
+    field("asked_tokens", trial.askedTokens);
+    field("usage", trial.usage);
+    field("ending", trial.ending);
+    field("finish_reason", trial.finishReason);
+    field("http_status", trial.httpStatus);
+    field("error", trial.error);
+    field("log_processed_tokens", trial.logProcessedTokens);
+    field("log_cached_tokens", trial.logCachedTokens);
+    field("fresh_load", trial.freshLoad);
+    field("loaded_before", trial.loadedBefore);
+    field("load_us", trial.loadUs);
+    field("resident_share", trial.residentShare);
+    field("traffic", trial.traffic);
+    field("slept_ms", trial.sleptMs);
+    field("peak_memory_bytes", trial.peakMemoryBytes);
+    // Last, where the reader's fast path looks for it.
+    field("events", trial.events);
+}
+
+template <class Visitor>
+void fields(Visitor& field, SkipRecord& skip)
+{
+    fields(field, skip.cell);
+    field("code", skip.code);
+    field("detail", skip.detail);
+}
+
+template <class Visitor>
+void fields(Visitor& field, AnnotationRecord& annotation)
+{
+    field("kind", annotation.kind);
+    field("target", annotation.target);
+    field("text", annotation.text);
+    field("made_at", annotation.madeAt);
+}
+
+template <class Visitor>
+void fields(Visitor& field, EndRecord& end)
+{
+    field("reason", end.reason);
+    field("ended_at", end.endedAt);
+}
+
+/// The `type` of each alternative of `RecordBody` but the unknown one, in order.
+constexpr std::array recordTypes{"plan", "run", "server", "trial", "skip", "annotation", "end"};
+
+} // namespace twinbench

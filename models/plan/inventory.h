@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/plan/labels.h"
+
+#include <QList>
+
+#include <optional>
+
+namespace twinbench {
+
+/// A model that a server or a disk holds.
+struct ModelInfo {
+    /// What a row's `id` must be to measure it.
+    QString id;
+    ModelLabel label;
+    std::optional<qint64> bytes;
+    std::optional<int> window;
+    std::optional<bool> loaded;
+};
+
+struct FoundServer {
+    QString url;
+    QString dialect;
+    QString version;
+    QList<ModelInfo> models;
+    /// Why its models could not be listed, such as a missing API key.
+    QString problem;
+};
+
+struct LocalModel {
+    ModelInfo info;
+    /// The program that serves it: `llamaServerName` or `mlxServerName`.
+    QString program;
+};
+
+} // namespace twinbench

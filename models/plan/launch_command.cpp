@@ -1,0 +1,78 @@
+#include "models/plan/launch_command.h"
+
+#include "models/plan/secrets.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+void fillPlaceholder(LaunchCommand& command, const QString& placeholder, const QString& value)
+{
+    command.arguments.replaceInStrings(placeholder, value);
+    for (QString& variable : command.environment)
+        variable.replace(placeholder, value);
+}
+
+} // namespace
+
+LaunchCommand LaunchCommand::onPort(int port) const
+{
+    LaunchCommand command = *this;
+    fillPlaceholder(command, "{port}", QString::number(port));
+    return command;
+}
+
+QString LaunchCommand::shown() const
+{
+    static const QRegularExpression plain(R"(^[\w@%+=:,./{}-]+$)");
+    QStringList words;
+    for (auto variable = environment.begin(); variable != environment.end(); ++variable)
+        words << variable.key() + '=' + variable.value();
+    words = withoutSecrets(words + arguments);
+    for (QString& word : words) {
+        if (!plain.match(word).hasMatch())
+            word = '\'' + word.replace('\'', R"('\'')") + '\'';
+    }
+    return words.join(' ');
+}
+
+int neededWindow(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit)
+{
+    constexpr int step = 256;
+    int longest = 0;
+    for (const int tier : plan.tiersOf(row)) {
+        if (tier <= modelLimit.value_or(tier))
+            longest = tier;
+    }
+    longest += plan.modes.contains(Mode::FollowUp) ? followUpTokens : 0;
+    // Text prompts may run 1% over, and a template adds a header.
+    const int needed = longest + longest / 100 + plan.outputTokens + 64;
+    const int window = std::max(4096, (needed + step - 1) / step * step);
+    return std::min(window, modelLimit.value_or(window));
+}
+
+LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit)
+{
+    const ServerSpec server = plan.servers.value(row.server);
+    LaunchCommand command{server.launch + row.setup.args, server.env};
+    command.environment.insert(row.setup.env);
+    const int streams = *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
+    fillPlaceholder(command, "{parallel}", QString::number(streams));
+
+    // llama-server divides its context among its slots.
+    const int slotCount = flagValue(command.arguments, {"-np", "--parallel"}).value_or("").toInt();
+    const bool isLlama = command.arguments.value(0).section('/', -1).startsWith("llama");
+    const qint64 shares = !isLlama ? 1 : slotCount > 0 ? slotCount : streams;
+    fillPlaceholder(command, "{context}", QString::number(neededWindow(plan, row, modelLimit) * shares));
+    fillPlaceholder(command, "{model}", model);
+
+    // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row.
+    if (command.arguments.join(' ').contains("mlx_lm") && !flagValue(command.arguments, {"--prompt-cache-size"}))
+        command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
+    return command;
+}
+
+} // namespace twinbench

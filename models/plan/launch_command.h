@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/plan/plan.h"
+
+namespace twinbench {
+
+/// What a row's server is started with. An argument list: no shell ever sees it.
+struct LaunchCommand {
+    QStringList arguments;
+    TextMap environment;
+
+    /// With {port} filled in.
+    LaunchCommand onPort(int port) const;
+    /// As one would type it, for showing only. Keys are hidden.
+    QString shown() const;
+};
+
+/// The window that one request of the row needs at most, leaving out tiers beyond the model's own limit.
+int neededWindow(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit);
+
+/// The row's command with its setup and every placeholder but {port} filled in.
+LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit);
+
+} // namespace twinbench

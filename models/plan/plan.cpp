@@ -1,0 +1,78 @@
+#include "models/plan/plan.h"
+
+#include <QDir>
+#include <QSet>
+
+#include <algorithm>
+
+namespace twinbench {
+
+QString Setup::label() const
+{
+    QStringList parts;
+    if (!name.isEmpty()) {
+        parts << name;
+    } else if (!tags.isEmpty()) {
+        for (auto tag = tags.begin(); tag != tags.end(); ++tag)
+            parts << tag.key() + '=' + tag.value();
+    } else {
+        parts = args;
+        for (auto variable = env.begin(); variable != env.end(); ++variable)
+            parts << variable.key() + '=' + variable.value();
+        if (!request.isEmpty())
+            parts << QString::fromUtf8(request);
+    }
+    if (evict && !name.contains("evict", Qt::CaseInsensitive))
+        parts << "evicted";
+    return parts.join(' ');
+}
+
+const RowSpec* Plan::row(const QString& key) const
+{
+    const auto found = std::find_if(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == key; });
+    return found == rows.end() ? nullptr : &*found;
+}
+
+QList<int> Plan::tiersOf(const RowSpec& row) const
+{
+    QList<int> tiers = row.contexts.value_or(contexts);
+    std::sort(tiers.begin(), tiers.end());
+    return tiers;
+}
+
+QList<CellKey> Plan::cellsOf(const RowSpec& row) const
+{
+    QList<CellKey> cells;
+    const QList<int> tiers = tiersOf(row);
+    for (const Mode mode : modes) {
+        for (const int streams : concurrency) {
+            for (const int tier : tiers)
+                cells << CellKey{row.key, tier, mode, streams};
+        }
+    }
+    return cells;
+}
+
+void Plan::assignRowKeys()
+{
+    QSet<QString> taken;
+    for (const RowSpec& row : rows)
+        taken << row.key;
+    int number = 0;
+    for (RowSpec& row : rows) {
+        while (row.key.isEmpty()) {
+            const QString key = 'r' + QString::number(++number);
+            if (!taken.contains(key))
+                row.key = key;
+        }
+    }
+}
+
+QString Plan::absolutePath(const QString& path) const
+{
+    if (path.startsWith("~/"))
+        return QDir::homePath() + path.mid(1);
+    return QDir::cleanPath(QDir(folder).absoluteFilePath(path));
+}
+
+} // namespace twinbench

@@ -1,0 +1,139 @@
+#pragma once
+
+#include "models/common/names.h"
+
+#include <QByteArray>
+#include <QList>
+#include <QMap>
+#include <QTime>
+
+#include <array>
+#include <optional>
+#include <tuple>
+
+namespace twinbench {
+
+enum class Mode { Uncached, Cached, FollowUp, ColdStart };
+
+template <>
+struct EnumNames<Mode> {
+    static constexpr std::array names{"uncached", "cached", "follow-up", "cold-start"};
+};
+
+namespace limits {
+constexpr int minTier = 16;
+constexpr int maxTier = 2 * 1024 * 1024;
+constexpr int maxCells = 10'000;
+constexpr int maxTrials = 1000;
+constexpr int maxOutputTokens = 32 * 1024;
+constexpr int maxConcurrency = 64;
+constexpr qint64 maxPlanBytes = 4 << 20;
+constexpr qint64 maxPromptFileBytes = 64 << 20;
+} // namespace limits
+
+constexpr int followUpTokens = 512;
+
+using TextMap = QMap<QString, QString>;
+
+/// A server to attach to (`url`) or to start (`launch`).
+struct ServerSpec {
+    QString url;
+    /// Program and arguments, with {model}, {context}, {parallel} and {port} filled in for each row.
+    QStringList launch;
+    TextMap env;
+    /// Empty: told from the server's replies.
+    QString dialect;
+    QString apiKeyEnv;
+    /// The log of an attached server, read for proof of the cache state.
+    QString log;
+
+    bool isLaunched() const { return !launch.isEmpty(); }
+    bool operator==(const ServerSpec&) const = default;
+};
+
+/// A named variation of a row.
+struct Setup {
+    QString name;
+    QStringList args;
+    TextMap env;
+    /// A JSON object merged into every request, or empty.
+    QByteArray request;
+    TextMap tags;
+    /// Drop the weights from the page cache before each cold start.
+    bool evict = false;
+
+    /// The name, or else a short description of what it varies.
+    QString label() const;
+    bool operator==(const Setup&) const = default;
+};
+
+struct RowSpec {
+    /// The stable id that records refer to. It survives revisions of the plan; labels do not.
+    QString key;
+    QString server;
+    /// What the server calls the model, a path, or a reference model. Empty: the server's only model.
+    QString id;
+    QString model;
+    QString quant;
+    Setup setup;
+    /// The ticked tiers; absent means all of the plan's.
+    std::optional<QList<int>> contexts;
+    /// Trials beyond the plan's count, by tier.
+    QMap<int, int> moreTrials;
+
+    bool operator==(const RowSpec&) const = default;
+};
+
+struct CellKey {
+    QString row;
+    int context = 0;
+    Mode mode = Mode::Uncached;
+    int concurrency = 1;
+
+    bool operator==(const CellKey&) const = default;
+    bool operator<(const CellKey& other) const
+    {
+        return std::tie(row, mode, concurrency, context) <
+               std::tie(other.row, other.mode, other.concurrency, other.context);
+    }
+};
+
+/// Keep adding trials to a cell until its intervals are this narrow.
+struct RepeatUntil {
+    double withinPercent = 0;
+    int maxTrials = 0;
+
+    bool operator==(const RepeatUntil&) const = default;
+};
+
+struct Plan {
+    QString name;
+    QMap<QString, ServerSpec> servers;
+    QList<RowSpec> rows;
+    QList<int> contexts;
+    QList<Mode> modes{Mode::Uncached, Mode::Cached};
+    int trials = 3;
+    int outputTokens = 129;
+    QList<int> concurrency{1};
+    std::optional<double> maxTtftS;
+    /// The analyst's own prompt text, in place of synthetic prompts.
+    QString promptFile;
+    double cooldownS = 0;
+    std::optional<QTime> finishBy;
+    std::optional<RepeatUntil> repeatUntil;
+    /// Where relative paths start. Sessions store it; plan files take it from where they lie.
+    QString folder;
+
+    const RowSpec* row(const QString& key) const;
+    /// The row's ticked tiers, ascending.
+    QList<int> tiersOf(const RowSpec& row) const;
+    QList<CellKey> cellsOf(const RowSpec& row) const;
+    int trialsOf(const RowSpec& row, int context) const { return trials + row.moreTrials.value(context); }
+    /// Gives each row without a key one that no other row has.
+    void assignRowKeys();
+    QString absolutePath(const QString& path) const;
+
+    bool operator==(const Plan&) const = default;
+};
+
+} // namespace twinbench

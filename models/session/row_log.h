@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/analysis/timing.h"
+#include "models/session/records.h"
+
+#include <memory>
+
+namespace twinbench {
+
+/// A server's account of itself, with the run it was given in.
+struct Visit {
+    ServerRecord server;
+    RunRecord run;
+};
+
+struct LoggedTrial {
+    qint64 number = 0;
+    /// Shared, so that copies of a session and of its results do not copy the events.
+    std::shared_ptr<const TrialRecord> record;
+    std::shared_ptr<const Visit> visit;
+    /// Computed once, so that deriving a row again does not walk its events.
+    StreamTiming timing;
+};
+
+struct LoggedSkip {
+    qint64 number = 0;
+    SkipRecord record;
+};
+
+/// All that was observed of one row, in order.
+struct RowLog {
+    std::vector<std::shared_ptr<const Visit>> visits;
+    std::vector<LoggedTrial> trials;
+    std::vector<LoggedSkip> skips;
+};
+
+} // namespace twinbench

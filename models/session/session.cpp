@@ -1,0 +1,111 @@
+#include "models/session/session.h"
+
+#include "models/analysis/derive_row.h"
+
+#include <algorithm>
+
+namespace twinbench {
+
+void Session::apply(Record record)
+{
+    if (record.number <= m_lastNumber)
+        return;
+    m_lastNumber = record.number;
+    std::visit([this](auto& body) { add(std::move(body)); }, record.body);
+}
+
+QString Session::name() const
+{
+    return lastAnnotation(AnnotationKind::Rename).value_or(m_plan.name);
+}
+
+QString Session::note() const
+{
+    return lastAnnotation(AnnotationKind::Note).value_or(QString());
+}
+
+const RowResult& Session::result(const QString& rowKey) const
+{
+    if (const auto derived = m_results.find(rowKey); derived != m_results.end())
+        return derived->second;
+    static const RowLog nothingYet;
+    const auto log = m_logs.find(rowKey);
+    const auto spec = std::find_if(m_rows.begin(), m_rows.end(), [&](const RowSpec& row) { return row.key == rowKey; });
+    return m_results[rowKey] = deriveRow(m_plan, spec == m_rows.end() ? RowSpec{.key = rowKey} : *spec,
+                                         log == m_logs.end() ? nothingYet : log->second, m_annotations, machine());
+}
+
+void Session::add(PlanRecord record)
+{
+    m_plan = std::move(record.plan);
+    const QList<RowSpec> earlier = std::exchange(m_rows, m_plan.rows);
+    for (const RowSpec& row : earlier) {
+        if (m_logs.contains(row.key) && !m_plan.row(row.key))
+            m_rows << row;
+    }
+    for (const RowSpec& row : std::as_const(m_rows))
+        touch(row.key);
+}
+
+void Session::add(RunRecord record)
+{
+    m_runs << std::move(record);
+    m_end.reset();
+}
+
+void Session::add(ServerRecord record)
+{
+    const QString row = record.row;
+    m_logs[row].visits.push_back(std::make_shared<Visit>(Visit{std::move(record), m_runs.value(m_runs.size() - 1)}));
+    touch(row);
+}
+
+void Session::add(TrialRecord record)
+{
+    const QString row = record.cell.row;
+    // A damaged file can lack the server's record; its trials still count, with nothing known of the server.
+    if (m_logs[row].visits.empty())
+        add(ServerRecord{.row = row});
+    const StreamTiming timing = timeStream(record);
+    RowLog& log = m_logs[row];
+    log.trials.push_back({m_lastNumber, std::make_shared<TrialRecord>(std::move(record)), log.visits.back(), timing});
+    m_rowOfTrial[m_lastNumber] = row;
+    touch(row);
+}
+
+void Session::add(SkipRecord record)
+{
+    const QString row = record.cell.row;
+    m_logs[row].skips.push_back({m_lastNumber, std::move(record)});
+    touch(row);
+}
+
+void Session::add(AnnotationRecord record)
+{
+    qint64 trial = record.target;
+    if (record.kind != AnnotationKind::Undo) {
+        m_annotations[m_lastNumber] = std::move(record);
+    } else if (const auto undone = m_annotations.find(record.target); undone != m_annotations.end()) {
+        trial = undone->second.target;
+        m_annotations.erase(undone);
+    }
+    if (m_rowOfTrial.contains(trial))
+        touch(m_rowOfTrial[trial]);
+}
+
+void Session::touch(const QString& rowKey)
+{
+    m_results.erase(rowKey);
+    m_revisions[rowKey] = m_lastNumber;
+}
+
+std::optional<QString> Session::lastAnnotation(AnnotationKind kind) const
+{
+    for (auto entry = m_annotations.rbegin(); entry != m_annotations.rend(); ++entry) {
+        if (entry->second.kind == kind)
+            return entry->second.text;
+    }
+    return std::nullopt;
+}
+
+} // namespace twinbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "models/analysis/mode_ratios.h"
+#include "models/tables/table.h"
+
+namespace twinbench {
+
+/// The public "cells" table: a line for each cell that was measured or skipped.
+Table cellsTable(const Session& session);
+
+/// The public "trials" table: a line for each measured stream, whatever became of it, and for each skipped cell.
+Table trialsTable(const Session& session);
+
+/// The cache saving or the cold-start penalty: a line for each cell, which also lists the ratio of each launch or
+/// replay.
+Table modeRatioTable(const Session& session, ModeRatioKind kind);
+
+/// "0x" and 16 hex digits, which no spreadsheet rounds.
+QString saltText(quint64 salt);
+
+} // namespace twinbench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QStringList>
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+namespace twinbench {
+
+/// Unknown, text, a count or a figure. Unknown is never 0.
+class Value {
+public:
+    using Variant = std::variant<std::monostate, QString, qint64, double>;
+
+    Value() = default;
+    Value(QString text) : m_value(std::move(text)) {}
+    Value(const char* text) : m_value(QString(text)) {}
+    Value(int count) : m_value(qint64{count}) {}
+    Value(qint64 count) : m_value(count) {}
+    Value(double figure) : m_value(figure) {}
+    template <class T>
+    Value(const std::optional<T>& value) : Value(value ? Value(*value) : Value())
+    {
+    }
+
+    const Variant& variant() const { return m_value; }
+    std::optional<double> number() const;
+    /// As people read it: three significant digits, a dash for unknown.
+    QString display() const;
+    bool operator==(const Value&) const = default;
+
+private:
+    Variant m_value;
+};
+
+/// Rows under named columns. Every table is built as one of these, and each format has one renderer.
+struct Table {
+    QString title;
+    QStringList columns;
+    std::vector<std::vector<Value>> rows;
+    /// Columns of text that holds figures with units, which are right-aligned like numbers.
+    QStringList figureColumns;
+
+    /// Unknown if there is no such column.
+    Value at(size_t row, const QString& column) const;
+    bool isNumeric(int column) const;
+    bool operator==(const Table&) const = default;
+};
+
+} // namespace twinbench

@@ -1,0 +1,224 @@
+#include "tests/support/http_server.h"
+
+#include <QJsonDocument>
+#include <QSslSocket>
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace twinbench::test {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+sockaddr_in loopback(int port)
+{
+    sockaddr_in address{};
+    address.sin_family = AF_INET;
+    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    address.sin_port = htons(static_cast<quint16>(port));
+    return address;
+}
+
+std::pair<int, int> boundSocket()
+{
+    const int descriptor = ::socket(AF_INET, SOCK_STREAM, 0);
+    ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    sockaddr_in address = loopback(0);
+    socklen_t size = sizeof address;
+    if (::bind(descriptor, reinterpret_cast<sockaddr*>(&address), size) != 0)
+        qFatal("No loopback port is free.");
+    ::getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size);
+    return {descriptor, ntohs(address.sin_port)};
+}
+
+QByteArray headOf(const Reply& reply)
+{
+    QByteArray head = "HTTP/1.1 " + QByteArray::number(reply.status) +
+                      " Scripted\r\nContent-Type: " + reply.contentType + "\r\nConnection: close\r\n" + reply.headers;
+    if (reply.framing == Reply::Framing::Chunked)
+        head += "Transfer-Encoding: chunked\r\n";
+    if (reply.framing == Reply::Framing::Length) {
+        qsizetype size = 0;
+        for (const Piece& piece : reply.pieces)
+            size += piece.bytes.size();
+        head += "Content-Length: " + QByteArray::number(size) + "\r\n";
+    }
+    return head + "\r\n";
+}
+
+bool sendNow(QTcpSocket& socket, const QByteArray& bytes)
+{
+    socket.write(bytes);
+    socket.flush();
+    while (socket.bytesToWrite() > 0 && socket.waitForBytesWritten(10'000)) {
+    }
+    return socket.state() == QAbstractSocket::ConnectedState;
+}
+
+} // namespace
+
+QJsonObject Request::json() const
+{
+    return QJsonDocument::fromJson(body).object();
+}
+
+Reply Reply::plain(const QByteArray& body, int status, const QByteArray& contentType)
+{
+    return {.status = status, .contentType = contentType, .pieces = {{0, body}}, .framing = Framing::Length};
+}
+
+Reply Reply::json(const QJsonObject& body, int status)
+{
+    return plain(QJsonDocument(body).toJson(QJsonDocument::Compact), status);
+}
+
+HttpServer::HttpServer(Handler handler, TlsIdentity tls) : m_handler(std::move(handler)), m_tls(std::move(tls))
+{
+    std::tie(m_listener, m_port) = boundSocket();
+    ::listen(m_listener, 256);
+    m_acceptor = std::thread([this] { acceptConnections(); });
+}
+
+HttpServer::~HttpServer()
+{
+    std::unique_lock lock(m_mutex);
+    m_closed = true;
+    m_closing.notify_all();
+    m_closing.wait(lock, [this] { return m_open == 0; });
+    lock.unlock();
+    // One more connection is the portable way to end a blocking accept.
+    const int waker = ::socket(AF_INET, SOCK_STREAM, 0);
+    const sockaddr_in address = loopback(m_port);
+    std::ignore = ::connect(waker, reinterpret_cast<const sockaddr*>(&address), sizeof address);
+    m_acceptor.join();
+    ::close(waker);
+    ::close(m_listener);
+}
+
+QString HttpServer::url() const
+{
+    return (m_tls.key.isEmpty() ? "http://127.0.0.1:" : "https://127.0.0.1:") + QString::number(m_port);
+}
+
+QList<Request> HttpServer::requests() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_requests;
+}
+
+int HttpServer::connectionCount() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_connections;
+}
+
+void HttpServer::acceptConnections()
+{
+    while (true) {
+        const int descriptor = ::accept(m_listener, nullptr, nullptr);
+        ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+        const std::lock_guard lock(m_mutex);
+        if (m_closed) {
+            ::close(descriptor);
+            return;
+        }
+        ++m_connections;
+        ++m_open;
+        std::thread([this, descriptor] {
+            serve(descriptor);
+            const std::lock_guard leaving(m_mutex);
+            --m_open;
+            m_closing.notify_all();
+        }).detach();
+    }
+}
+
+bool HttpServer::waitUntil(Steady::time_point time)
+{
+    std::unique_lock lock(m_mutex);
+    return !m_closing.wait_until(lock, time, [this] { return m_closed; });
+}
+
+std::optional<Request> HttpServer::readRequest(QTcpSocket& socket)
+{
+    QByteArray bytes;
+    const auto readMore = [&] {
+        while (socket.bytesAvailable() == 0 && !socket.waitForReadyRead(100)) {
+            if (socket.state() != QAbstractSocket::ConnectedState || !waitUntil(Steady::now()))
+                return false;
+        }
+        bytes += socket.readAll();
+        return true;
+    };
+    while (!bytes.contains("\r\n\r\n")) {
+        if (!readMore())
+            return std::nullopt;
+    }
+    const qsizetype bodyStart = bytes.indexOf("\r\n\r\n") + 4;
+    const QByteArrayList lines = bytes.left(bodyStart).split('\n');
+    Request request{lines[0].split(' ').value(0), lines[0].split(' ').value(1)};
+    for (const QByteArray& line : lines.mid(1)) {
+        if (const qsizetype colon = line.indexOf(':'); colon > 0)
+            request.headers[line.left(colon).toLower()] = line.mid(colon + 1).trimmed();
+    }
+    const qsizetype size = bodyStart + request.headers.value("content-length").toLongLong();
+    bytes.reserve(size);
+    while (bytes.size() < size) {
+        if (!readMore())
+            return std::nullopt;
+    }
+    request.body = std::move(bytes.remove(0, bodyStart));
+    return request;
+}
+
+void HttpServer::serve(int descriptor)
+{
+    const bool secure = !m_tls.key.isEmpty();
+    const std::unique_ptr<QTcpSocket> socket(secure ? new QSslSocket : new QTcpSocket);
+    socket->setSocketDescriptor(descriptor);
+    socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);
+    if (auto* tls = qobject_cast<QSslSocket*>(socket.get())) {
+        tls->setLocalCertificate(m_tls.certificate);
+        tls->setPrivateKey(m_tls.key);
+        tls->setPeerVerifyMode(QSslSocket::VerifyNone);
+        tls->startServerEncryption();
+        if (!tls->waitForEncrypted(10'000))
+            return;
+    }
+    const auto request = readRequest(*socket);
+    const Steady::time_point received = Steady::now();
+    if (!request)
+        return;
+    {
+        const std::lock_guard lock(m_mutex);
+        m_requests << *request;
+    }
+    const Reply reply = m_handler(*request);
+    const bool chunked = reply.framing == Reply::Framing::Chunked;
+    if (reply.sendsHead)
+        sendNow(*socket, headOf(reply));
+    for (const Piece& piece : reply.pieces) {
+        const QByteArray bytes =
+            chunked ? QByteArray::number(piece.bytes.size(), 16) + "\r\n" + piece.bytes + "\r\n" : piece.bytes;
+        if (!waitUntil(received + std::chrono::microseconds(std::llround(piece.atMs * 1000))) ||
+            !sendNow(*socket, bytes))
+            return;
+    }
+    if (reply.finish == Reply::Finish::StaySilent)
+        waitUntil(received + std::chrono::hours(1));
+    else if (reply.finish == Reply::Finish::Clean && chunked)
+        sendNow(*socket, "0\r\n\r\n");
+    socket->disconnectFromHost();
+}
+
+int unusedPort()
+{
+    const auto [descriptor, port] = boundSocket();
+    ::close(descriptor);
+    return port;
+}
+
+} // namespace twinbench::test

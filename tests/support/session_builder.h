@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/session/session.h"
+
+namespace twinbench::test {
+
+/// A plan with one attached server and the rows "r1", "r2"… of these model ids.
+Plan planOf(const QStringList& models, const QList<int>& contexts);
+
+/// A clean trial with recorded times: 65 tokens, one an event, and a truthful cache counter.
+TrialRecord trialOf(const CellKey& cell, double ttftMs, double decodeTps = 100, int tokens = 65);
+
+/// Makes sessions from recorded times, with no server and no clock.
+class SessionBuilder {
+public:
+    /// Starts a run. Each row gets a server whose cache counter is proven, unless `proveCounters` is off.
+    explicit SessionBuilder(const Plan& plan, const QString& machine = "studio-a", bool proveCounters = true);
+
+    qint64 add(RecordBody body);
+    /// Numbers the trial, and gives it a salt if it has none. A replay gets that of the trial before.
+    qint64 addTrial(TrialRecord trial) { return addRound({std::move(trial)}); }
+    qint64 addRound(std::vector<TrialRecord> streams);
+
+    const Session& session() const { return m_session; }
+    const CellResult& cell(const CellKey& key) const { return *m_session.cell(key); }
+    const TrialResult& trial(qint64 number) const;
+    /// The session as a file.
+    QByteArray bytes() const { return m_bytes; }
+
+private:
+    Session m_session;
+    QByteArray m_bytes;
+    std::map<CellKey, int> m_trialCounts;
+    quint64 m_salt = 0;
+};
+
+} // namespace twinbench::test
