@@ -245,6 +245,11 @@ void PlanReader::readOptions(const Field& root, Plan& plan)
                             field["max_trials"] ? whole(field["max_trials"]) : std::max(10, plan.trials)};
     }
     plan.promptFile = words(root["prompt_file"]);
+    const Field paths = root["paths_on"];
+    if (paths && !paths.json.is_object())
+        return wrongType(paths, R"(an object such as {"studio-b": {"~/models": "/Volumes/fast/models"}})");
+    for (const auto& host : paths.json.items())
+        plan.pathsOn[QString::fromStdString(host.key())] = textMap(paths[host.key()]);
 }
 
 Result<Plan> PlanReader::read(const Field& root)
@@ -255,8 +260,9 @@ Result<Plan> PlanReader::read(const Field& root)
         return Error{text("format is “%1”, and this version reads “%2”.", oneLine(format, 40), planFormat),
                      format.startsWith("twinbench-plan/") ? "Update Twinbench." : "Check that it is the right file."};
     }
-    expectObject(root, {"format", "name", "servers", "rows", "contexts", "modes", "trials", "output_tokens",
-                        "concurrency", "max_ttft_s", "prompt_file", "cooldown_s", "finish_by", "repeat_until"});
+    expectObject(root,
+                 {"format", "name", "servers", "rows", "contexts", "modes", "trials", "output_tokens", "concurrency",
+                  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by", "repeat_until", "paths_on"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);

@@ -1,6 +1,7 @@
 #include "models/formats/plan_json.h"
 
 #include "models/formats/json.h"
+#include "models/formats/plan_transfer.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 
@@ -78,9 +79,8 @@ Json rowJson(const RowSpec& row)
 
 } // namespace
 
-Json planToJson(const Plan& planWithKeys)
+Json planToJsonWithKeys(const Plan& plan)
 {
-    const Plan plan = withoutSecrets(planWithKeys);
     Json json{{"format", planFormat}};
     putIfSet(json, "name", plan.name);
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server)
@@ -105,7 +105,16 @@ Json planToJson(const Plan& planWithKeys)
     if (plan.repeatUntil)
         json["repeat_until"] = {{"within_percent", plan.repeatUntil->withinPercent},
                                 {"max_trials", plan.repeatUntil->maxTrials}};
+    for (auto host = plan.pathsOn.begin(); host != plan.pathsOn.end(); ++host) {
+        if (!host->isEmpty())
+            putIfSet(json["paths_on"], host.key().toUtf8().constData(), *host);
+    }
     return json;
+}
+
+Json planToJson(const Plan& plan)
+{
+    return planToJsonWithKeys(withoutSecrets(plan));
 }
 
 QByteArray serializePlan(const Plan& plan)

@@ -24,6 +24,8 @@ void fields(Visitor& field, MachineIdentity& machine)
     field("cores", machine.cores);
     field("memory_bytes", machine.memoryBytes);
     field("os", machine.os);
+    field("gpu_cores", machine.gpuCores);
+    field("power_mode", machine.powerMode);
 }
 
 template <class Visitor>
@@ -149,6 +151,7 @@ void fields(Visitor& field, AnnotationRecord& annotation)
     field("target", annotation.target);
     field("text", annotation.text);
     field("made_at", annotation.madeAt);
+    field("row", annotation.row);
 }
 
 template <class Visitor>

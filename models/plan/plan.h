@@ -123,6 +123,8 @@ struct Plan {
     std::optional<RepeatUntil> repeatUntil;
     /// Where relative paths start. Sessions store it; plan files take it from where they lie.
     QString folder;
+    /// By host, for a run on several machines: each path or model id of the plan, and what stands for it there.
+    QMap<QString, TextMap> pathsOn;
 
     const RowSpec* row(const QString& key) const;
     /// The row's ticked tiers, ascending.

@@ -13,6 +13,9 @@ struct MachineIdentity {
     std::optional<int> cores;
     std::optional<qint64> memoryBytes;
     QString os;
+    std::optional<int> gpuCores;
+    /// As the system names it: "low", "automatic", "high"…
+    QString powerMode;
 
     bool operator==(const MachineIdentity&) const = default;
 };
@@ -78,20 +81,21 @@ struct SkipRecord {
     bool operator==(const SkipRecord&) const = default;
 };
 
-enum class AnnotationKind { Exclude, Undo, Rename, Note };
+enum class AnnotationKind { Exclude, Undo, Rename, Note, Pair };
 
 template <>
 struct EnumNames<AnnotationKind> {
-    static constexpr std::array names{"exclude", "undo", "rename", "note"};
+    static constexpr std::array names{"exclude", "undo", "rename", "note", "pair"};
 };
 
 struct AnnotationRecord {
     AnnotationKind kind = AnnotationKind::Note;
     /// The number of the trial to exclude, or of the annotation to undo.
     qint64 target = 0;
-    /// The reason, the new name or the note.
+    /// The reason, the new name, the note, or the other session's row that `row` pairs with.
     QString text;
     QDateTime madeAt;
+    QString row;
 
     bool operator==(const AnnotationRecord&) const = default;
 };
