@@ -1,0 +1,57 @@
+#pragma once
+
+#include "models/library/session_entry.h"
+#include "models/session/session.h"
+
+#include <QObject>
+
+#include <functional>
+
+class QSettings;
+class QWidget;
+
+namespace twinbench {
+
+/// All that a page's controller may know of the window, and ask of it.
+class PageHost : public QObject {
+    Q_OBJECT
+
+public:
+    /// Is offered an opened or dropped file that is neither session nor plan; returns whether it takes it.
+    /// The window then turns to its page.
+    using FileTaker = std::function<bool(const QString& path)>;
+
+    using QObject::QObject;
+
+    /// Adds a tab. The window takes the widget; give the controller the widget as its parent.
+    virtual void addPage(const QString& title, QWidget* page, FileTaker takeFile = {}) = 0;
+    virtual void showPage(QWidget* page) = 0;
+    virtual QSettings& settings() = 0;
+
+    /// The library and the examples, newest first. Empty until the first `libraryChanged`.
+    virtual QList<SessionEntry> librarySessions() const = 0;
+    /// Reads the library folder again, after a page has written a session into it.
+    virtual void refreshLibrary() = 0;
+    /// Null while the grid holds only a plan. It lasts until the next `sessionChanged`: copy it to keep it.
+    virtual const Session* openSession() const = 0;
+    virtual QString openSessionPath() const = 0;
+    /// The plan in the grid, with any edits.
+    virtual Plan currentPlan() const = 0;
+    virtual bool isSweepRunning() const = 0;
+
+    /// Turns to the Sweep page with this session, and selects the cell if one is given. Runs nothing.
+    virtual void showSession(const QString& path, const std::optional<CellKey>& cell = std::nullopt) = 0;
+    /// Opens the session and goes on measuring, after the same checks and questions as Run.
+    virtual void resumeSession(const QString& path, const std::optional<Plan>& revised = std::nullopt) = 0;
+    /// Puts a new plan into the grid. Runs nothing.
+    virtual void showPlan(const Plan& plan) = 0;
+
+signals:
+    void libraryChanged();
+    /// Another session is open, or none, or the open one grew. At most ten times a second.
+    void sessionChanged();
+    /// A sweep started in this window has ended, however it ended, and its file is unlocked.
+    void sweepEnded(const QString& sessionPath);
+};
+
+} // namespace twinbench

@@ -1,0 +1,12 @@
+#include "app/desktop/pages.h"
+
+#include "app/desktop/page_host.h"
+
+namespace twinbench {
+
+void addFurtherPages([[maybe_unused]] PageHost& host)
+{
+    // A line for each page: a function that makes its view and controller, and calls `host.addPage`.
+}
+
+} // namespace twinbench

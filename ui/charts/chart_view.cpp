@@ -1,0 +1,317 @@
+#include "ui/charts/chart_view.h"
+
+#include "ui/charts/chart_legend.h"
+#include "ui/charts/plot_drawing.h"
+#include "ui/common/plain_label.h"
+#include "ui/common/save_dialog.h"
+
+#include <QBuffer>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QScopedValueRollback>
+#include <QToolTip>
+#include <QVBoxLayout>
+
+#include <qcustomplot.h>
+
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+void showWhole(QCustomPlot& plot, const ChartSpec& spec, bool alsoX)
+{
+    const Interval x = spec.xRange();
+    const Interval y = spec.yRange();
+    if (alsoX)
+        plot.xAxis->setRange(x.low, x.high);
+    plot.yAxis->setRange(y.low, y.high);
+}
+
+} // namespace
+
+ChartView::ChartView(QWidget* parent)
+    : QWidget(parent), m_title(new PlainLabel), m_hint(new PlainLabel), m_plot(new QCustomPlot),
+      m_legend(new ChartLegend)
+{
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    m_title->setFont(scaledFont(font(), 0.95, QFont::DemiBold));
+    m_title->setContentsMargins(12, 8, 4, 0);
+    m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_hint->setAlignment(Qt::AlignCenter);
+    m_hint->setWordWrap(true);
+    m_hint->setMargin(12);
+    m_hint->setForegroundRole(QPalette::PlaceholderText);
+    m_hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_plot->setMinimumSize(120, 70);
+    m_plot->setAutoAddPlottableToLegend(false);
+    m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    m_plot->axisRect()->setMinimumMargins({8, 10, 14, 6});
+    m_plot->installEventFilter(this);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_title);
+    layout->addWidget(m_plot, 1);
+    layout->addWidget(m_hint, 1);
+    layout->addWidget(m_legend);
+
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    addAction("Reset Zoom", this, [this] {
+        resetZoom();
+        emit zoomWasReset();
+    });
+    addAction("Copy Chart", this, &ChartView::copyImage);
+    addAction("Export as PNG…", this, &ChartView::exportPng);
+    useLegend(m_legend);
+    connect(m_plot->xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, &ChartView::followPointer);
+    redraw();
+}
+
+void ChartView::setSpec(ChartSpec spec)
+{
+    if (spec == m_spec)
+        return;
+    m_zoomed &= spec.x.scale == m_spec.x.scale && spec.y.scale == m_spec.y.scale && spec.title == m_spec.title &&
+                spec.x.label == m_spec.x.label && !spec.isEmpty();
+    m_spec = std::move(spec);
+    setAccessibleName(m_spec.title);
+    m_legend->setSpec(m_spec);
+    redraw();
+}
+
+void ChartView::useLegend(ChartLegend* shared)
+{
+    setLegendVisible(shared == m_legend);
+    connect(shared, &ChartLegend::pointedAt, this, &ChartView::setEmphasised);
+    connect(shared, &ChartLegend::hiddenChanged, this, [this](const QSet<QString>& names) {
+        m_hidden = names;
+        redraw();
+    });
+}
+
+void ChartView::setLegendVisible(bool visible)
+{
+    m_legendVisible = visible;
+    m_legend->setVisible(visible && !m_spec.isEmpty());
+}
+
+void ChartView::setEmphasised(const QString& name)
+{
+    if (std::exchange(m_emphasised, name) != name)
+        redraw();
+}
+
+void ChartView::setSelectedPayload(const QVariant& payload)
+{
+    if (std::exchange(m_selected, payload) != payload)
+        redraw();
+}
+
+void ChartView::setZoomsOnlyX(bool only)
+{
+    m_onlyX = only;
+    const Qt::Orientations along = only ? Qt::Horizontal : Qt::Horizontal | Qt::Vertical;
+    m_plot->axisRect()->setRangeZoom(along);
+    m_plot->axisRect()->setRangeDrag(along);
+}
+
+void ChartView::setLeftMargin(int pixels)
+{
+    m_plot->axisRect()->setMinimumMargins({pixels, 10, 14, 6});
+}
+
+void ChartView::setXRange(double low, double high)
+{
+    const QScopedValueRollback setting(m_settingRange, true);
+    m_zoomed = true;
+    m_plot->xAxis->setRange(low, high);
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void ChartView::resetZoom()
+{
+    m_zoomed = false;
+    fitRanges();
+}
+
+Interval ChartView::xRange() const
+{
+    return {m_plot->xAxis->range().lower, m_plot->xAxis->range().upper};
+}
+
+QPoint ChartView::positionOf(double x, double y) const
+{
+    return QPointF(m_plot->xAxis->coordToPixel(x), m_plot->yAxis->coordToPixel(y)).toPoint();
+}
+
+QWidget* ChartView::canvas() const
+{
+    return m_plot;
+}
+
+void ChartView::copyImage() const
+{
+    QGuiApplication::clipboard()->setImage(chartImage(m_shown));
+}
+
+void ChartView::exportPng()
+{
+    saveBytesAs(this, "Export Chart", m_spec.title + ".png", pngBytes(chartImage(m_shown)));
+}
+
+void ChartView::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange)
+        redraw();
+}
+
+bool ChartView::eventFilter(QObject*, QEvent* event)
+{
+    const auto mouse = [&] { return static_cast<QMouseEvent*>(event); };
+    if (event->type() == QEvent::MouseButtonPress) {
+        m_pressedAt = mouse()->pos();
+    } else if (event->type() == QEvent::MouseButtonDblClick) {
+        actions().first()->trigger();
+        return true;
+    } else if (event->type() == QEvent::MouseMove && mouse()->buttons() == Qt::NoButton) {
+        showTip(*mouse());
+    } else if (event->type() == QEvent::MouseButtonRelease && mouse()->button() == Qt::LeftButton &&
+               (mouse()->pos() - m_pressedAt).manhattanLength() < 4) {
+        // A copy, since a receiver may set another spec.
+        if (const Hit hit = hitAt(mouse()->position()); hit.point && hit.point->payload.isValid())
+            emit pointClicked(QVariant(hit.point->payload));
+    }
+    return false;
+}
+
+void ChartView::redraw()
+{
+    const QScopedValueRollback setting(m_settingRange, true);
+    const bool empty = m_spec.isEmpty();
+    m_title->setText(m_spec.title);
+    m_title->setVisible(!m_spec.title.isEmpty());
+    m_hint->setText(m_spec.emptyHint);
+    m_hint->setVisible(empty);
+    m_plot->setVisible(!empty);
+    setLegendVisible(m_legendVisible);
+    for (QAction* action : actions())
+        action->setEnabled(!empty);
+    m_shown = m_spec;
+    if (empty)
+        return;
+    std::erase_if(m_shown.series, [&](const ChartSeries& series) { return m_hidden.contains(series.name); });
+    fillPlot(*m_plot, m_shown, Theme(palette()), m_hidden.contains(m_emphasised) ? QString() : m_emphasised);
+    ringSelection();
+    fitRanges();
+}
+
+void ChartView::fitRanges()
+{
+    const QScopedValueRollback setting(m_settingRange, true);
+    if (!m_zoomed || m_onlyX)
+        showWhole(*m_plot, m_shown, !m_zoomed);
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void ChartView::ringSelection()
+{
+    if (!m_selected.isValid())
+        return;
+    QCPGraph* rings = m_plot->addGraph();
+    rings->setLineStyle(QCPGraph::lsNone);
+    rings->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme(palette()).text, 1.2), Qt::NoBrush, 15});
+    for (const ChartSeries& series : m_shown.series) {
+        for (const ChartPoint& point : series.points) {
+            if (series.kind != SeriesKind::Dots && point.payload == m_selected)
+                rings->addData(point.x, point.y);
+        }
+    }
+}
+
+void ChartView::followPointer()
+{
+    if (m_settingRange)
+        return;
+    m_zoomed = true;
+    emit xRangeChanged(xRange().low, xRange().high);
+}
+
+ChartView::Hit ChartView::hitAt(QPointF position) const
+{
+    Hit hit;
+    double nearest = 14;
+    const double x = m_plot->xAxis->pixelToCoord(position.x());
+    for (const ChartSeries& series : m_shown.series) {
+        for (const ChartPoint& point : series.points) {
+            QPointF away =
+                QPointF(m_plot->xAxis->coordToPixel(point.x), m_plot->yAxis->coordToPixel(point.y)) - position;
+            if (series.kind == SeriesKind::Bars && std::abs(x - point.x) <= series.barWidth / 2 && away.y() <= 0)
+                away = {10, 0};
+            if (series.kind == SeriesKind::Spans && point.interval && x >= point.interval->low &&
+                x <= point.interval->high)
+                away.setX(0);
+            if (const double distance = std::hypot(away.x(), away.y()); distance < nearest) {
+                nearest = distance;
+                hit = {&series, &point};
+            }
+        }
+    }
+    return hit;
+}
+
+void ChartView::showTip(const QMouseEvent& event)
+{
+    const Hit hit = hitAt(event.position());
+    m_plot->setCursor(hit.point && hit.point->payload.isValid() ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    QString tip = hit.point ? hit.point->tip : QString();
+    if (hit.point && tip.isEmpty())
+        tip = hit.series->name + '\n' + axisText(m_shown.x, hit.point->x) + ": " + axisText(m_shown.y, hit.point->y);
+    QToolTip::showText(event.globalPosition().toPoint(), plainTip(tip.trimmed()), m_plot);
+}
+
+QImage chartImage(const ChartSpec& spec, QSize size)
+{
+    constexpr int titleHeight = 38;
+    const Theme theme(lightPalette());
+    QCustomPlot plot;
+    plot.setFont(scaledFont(plot.font(), 1.15));
+    fillPlot(plot, spec, theme, {});
+    showWhole(plot, spec, true);
+    ChartLegend legend;
+    legend.setPalette(lightPalette());
+    legend.setSpec(spec);
+    legend.resize(size.width(), legend.heightForWidth(size.width()));
+    const QFont small = scaledFont(legend.font(), 0.95);
+    const QRect caption = QFontMetrics(small).boundingRect(14, 0, size.width() - 28, 0, Qt::TextWordWrap, spec.caption);
+
+    // A long legend makes the picture taller, not the plot smaller.
+    const int below = legend.height() + (spec.caption.isEmpty() ? 0 : caption.height() + 14);
+    const int plotHeight = size.height() - titleHeight - std::min(below, size.height() / 5);
+    QImage image(2 * QSize(size.width(), titleHeight + plotHeight + below), QImage::Format_RGB32);
+    image.fill(theme.background);
+    QPainter painter(&image);
+    painter.scale(2, 2);
+    painter.drawPixmap(QRect(0, titleHeight, size.width(), plotHeight), plot.toPixmap(size.width(), plotHeight, 2));
+    legend.render(&painter, {0, titleHeight + plotHeight});
+    painter.setPen(theme.text);
+    painter.setFont(scaledFont(plot.font(), 1.1, QFont::DemiBold));
+    painter.drawText(QRect(14, 6, size.width() - 28, titleHeight - 6), Qt::AlignVCenter, spec.title);
+    painter.setPen(theme.mutedText);
+    painter.setFont(small);
+    painter.drawText(QRect(14, titleHeight + plotHeight + legend.height() + 4, size.width() - 28, caption.height()),
+                     Qt::TextWordWrap, spec.caption);
+    painter.end();
+    return image;
+}
+
+QByteArray pngBytes(const QImage& image)
+{
+    QBuffer buffer;
+    image.save(&buffer, "PNG");
+    return buffer.data();
+}
+
+} // namespace twinbench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/charts/chart_spec.h"
+
+#include <QPainterPath>
+
+namespace twinbench {
+
+/// The shape that goes with a series colour, centred on the origin. Colours and shapes repeat only after 35 rows.
+QPainterPath markerPath(int colour, double size);
+
+Qt::PenStyle penStyleOf(Dash dash);
+
+} // namespace twinbench

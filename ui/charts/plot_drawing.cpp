@@ -1,0 +1,255 @@
+#include "ui/charts/plot_drawing.h"
+
+#include "ui/charts/markers.h"
+
+#include <qcustomplot.h>
+
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+/// Ticks that fit the axis's length on screen, labelled as the spec labels values.
+class SpecTicker : public QCPAxisTicker {
+public:
+    SpecTicker(ChartAxis spec, const QCPAxis* axis) : m_spec(std::move(spec)), m_axis(axis) {}
+
+protected:
+    int getSubTickCount(double) override { return 0; }
+
+    double getTickStep(const QCPRange& range) override
+    {
+        const double least = range.size() / room();
+        if (m_spec.scale == AxisScale::Category)
+            return std::max(1.0, std::ceil(least));
+        if (isTime()) {
+            for (const double step : {1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 10800, 21600, 43200}) {
+                if (step >= least)
+                    return step;
+            }
+            return std::ceil(least / 86400) * 86400;
+        }
+        const double decade = std::pow(10, std::floor(std::log10(least)));
+        return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+    }
+
+    QVector<double> createTickVector(double step, const QCPRange& range) override
+    {
+        m_step = step;
+        m_span = range.size();
+        if (m_spec.isLogarithmic()) {
+            const std::vector<double> ticks = logTicks(m_spec.scale, {range.lower, range.upper}, room());
+            if (ticks.size() >= (m_spec.scale == AxisScale::Tier ? 1 : 2))
+                return {ticks.begin(), ticks.end()};
+        }
+        return QCPAxisTicker::createTickVector(step, range);
+    }
+
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override
+    {
+        const QString label = axisText(m_spec, std::abs(tick) < m_step * 1e-6 && !m_spec.isLogarithmic() ? 0 : tick);
+        if (m_spec.scale == AxisScale::Category) {
+            const double width = isAcross() ? m_axis->axisRect()->width() * m_step / m_span - 6 : 220;
+            return QFontMetrics(m_axis->tickLabelFont()).elidedText(label, Qt::ElideMiddle, qRound(width));
+        }
+        if (!isTime())
+            return label;
+        const QString date = label.section(' ', 0, 1);
+        const QString clock = label.section(' ', 2).left(m_step < 60 ? 8 : 5);
+        return m_step >= 86400 ? date : m_span > 86400 ? date + ' ' + clock : clock;
+    }
+
+private:
+    bool isTime() const { return m_spec.scale == AxisScale::Time || m_spec.scale == AxisScale::UtcTime; }
+    bool isAcross() const { return m_axis->orientation() == Qt::Horizontal; }
+
+    int room() const
+    {
+        // The layout has not run when ticks are first asked for, so the plot's size stands in for the axis's.
+        const QRect whole = m_axis->parentPlot()->viewport();
+        const bool named = m_spec.scale == AxisScale::Category;
+        const int each = !isAcross() ? (named ? 14 : 26) : isTime() ? 96 : named ? 24 : 42;
+        return std::clamp((isAcross() ? whole.width() - 60 : whole.height() - 44) / each, 3, named ? 200 : 10);
+    }
+
+    ChartAxis m_spec;
+    const QCPAxis* m_axis;
+    double m_step = 1;
+    double m_span = 1;
+};
+
+void styleAxis(QCPAxis& axis, const ChartAxis& spec, const Theme& theme, const QFont& font)
+{
+    axis.setScaleType(spec.isLogarithmic() ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis.setTicker(QSharedPointer<SpecTicker>::create(spec, &axis));
+    axis.setNumberFormat("g");
+    axis.setLabel(spec.label);
+    axis.setLabelFont(font);
+    axis.setLabelColor(theme.mutedText);
+    axis.setLabelPadding(3);
+    axis.setTickLabelFont(font);
+    axis.setTickLabelColor(theme.mutedText);
+    axis.setBasePen(axis.orientation() == Qt::Horizontal ? QPen(blend(theme.background, theme.text, 0.3)) : Qt::NoPen);
+    axis.setTickPen(Qt::NoPen);
+    axis.setSubTicks(false);
+    axis.grid()->setPen(QPen(blend(theme.background, theme.hairline, 0.7)));
+    axis.grid()->setZeroLinePen(Qt::NoPen);
+}
+
+QColor withAlpha(QColor colour, double share)
+{
+    colour.setAlphaF(static_cast<float>(colour.alphaF() * share));
+    return colour;
+}
+
+template <class Keep>
+QCPGraph* addGraphOf(QCustomPlot& plot, const ChartSeries& series, Keep keep)
+{
+    QVector<double> xs;
+    QVector<double> ys;
+    for (const ChartPoint& point : series.points) {
+        if (keep(point)) {
+            xs << point.x;
+            ys << point.y;
+        }
+    }
+    QCPGraph* graph = plot.addGraph();
+    graph->setData(xs, ys);
+    graph->setLineStyle(QCPGraph::lsNone);
+    return graph;
+}
+
+void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour)
+{
+    QCPGraph* graph = addGraphOf(plot, series, [](const ChartPoint&) { return true; });
+    const bool stepped = series.kind == SeriesKind::Steps || series.kind == SeriesKind::Area;
+    graph->setLineStyle(stepped ? QCPGraph::lsStepLeft : QCPGraph::lsLine);
+    // Wide pens are many times slower to draw, which tells on long traces.
+    graph->setPen(QPen(colour, series.points.size() > 100 ? 1 : 1.6, penStyleOf(series.dash)));
+    if (series.kind == SeriesKind::Area)
+        graph->setBrush(withAlpha(colour, 0.25));
+}
+
+void addMarkers(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Theme& theme)
+{
+    const bool faint = series.kind == SeriesKind::Dots;
+    const QPainterPath shape = markerPath(series.colour, faint ? 4.5 : series.points.size() > 200 ? 4 : 6.5);
+    const QColor ink = withAlpha(colour, faint ? 0.55 : 1);
+    for (const bool hollow : {false, true}) {
+        QCPGraph* graph = addGraphOf(plot, series, [&](const ChartPoint& point) { return point.hollow == hollow; });
+        graph->setAdaptiveSampling(series.points.size() > 5000);
+        graph->setScatterStyle(QCPScatterStyle(shape, QPen(ink, hollow ? 1.4 : 0.5), hollow ? theme.background : ink));
+    }
+}
+
+/// Separate strokes as one plottable.
+void addStrokes(QCustomPlot& plot, const QList<QLineF>& strokes, const QPen& pen)
+{
+    QVector<double> xs;
+    QVector<double> ys;
+    for (const QLineF& stroke : strokes) {
+        xs << stroke.x1() << stroke.x2() << stroke.x2();
+        ys << stroke.y1() << stroke.y2() << qQNaN();
+    }
+    auto* curve = new QCPCurve(plot.xAxis, plot.yAxis);
+    curve->setData(xs, ys);
+    curve->setPen(pen);
+}
+
+void addSpans(QCustomPlot& plot, const ChartSeries& series, const QColor& colour)
+{
+    for (const ChartPoint& point : series.points) {
+        if (!point.interval)
+            continue;
+        auto* span = new QCPItemRect(&plot);
+        span->topLeft->setCoords(point.interval->low, point.y + 0.32);
+        span->bottomRight->setCoords(point.interval->high, point.y - 0.32);
+        span->setPen(Qt::NoPen);
+        span->setBrush(colour);
+    }
+}
+
+void addErrorBars(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Interval& shown)
+{
+    QList<QLineF> strokes;
+    // Far outside the plot, pixel positions overflow.
+    const double ceiling = shown.high + 100 * (shown.high - shown.low);
+    for (const ChartPoint& point : series.points) {
+        if (point.interval)
+            strokes << QLineF(point.x, point.interval->low, point.x, std::min(point.interval->high, ceiling));
+    }
+    if (!strokes.isEmpty())
+        addStrokes(plot, strokes, QPen(withAlpha(colour, 0.5), 1.5, Qt::SolidLine, Qt::FlatCap));
+}
+
+void addBars(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const ChartSpec& spec)
+{
+    auto* bars = new QCPBars(plot.xAxis, plot.yAxis);
+    for (const ChartPoint& point : series.points)
+        bars->addData(point.x, point.y);
+    bars->setWidth(series.barWidth);
+    bars->setBaseValue(spec.y.isLogarithmic() ? spec.yRange().low / 1000 : 0);
+    bars->setPen(Qt::NoPen);
+    bars->setBrush(withAlpha(colour, 0.75));
+}
+
+void addMark(QCustomPlot& plot, const ChartMark& mark, int place, const Theme& theme, const QFont& font)
+{
+    const QColor colour = theme.series(mark.colour);
+    const auto anchor = [&](QCPItemPosition* position, double across) {
+        position->setAxisRect(plot.axisRect());
+        position->setTypeX(mark.horizontal ? QCPItemPosition::ptAxisRectRatio : QCPItemPosition::ptPlotCoords);
+        position->setTypeY(mark.horizontal ? QCPItemPosition::ptPlotCoords : QCPItemPosition::ptAxisRectRatio);
+        position->setCoords(mark.horizontal ? QPointF(across, mark.at) : QPointF(mark.at, across));
+    };
+    auto* line = new QCPItemLine(&plot);
+    anchor(line->start, 0);
+    anchor(line->end, 1);
+    line->setPen(QPen(colour, 1, Qt::DashLine));
+    if (mark.label.isEmpty())
+        return;
+    auto* label = new QCPItemText(&plot);
+    // Neighbouring labels take turns on three lines.
+    anchor(label->position, mark.horizontal ? 1 - 0.25 * (place % 3) : 0.14 * (place % 3));
+    label->setPositionAlignment(mark.horizontal ? Qt::AlignRight | Qt::AlignBottom : Qt::AlignLeft | Qt::AlignTop);
+    label->setPadding({3, 0, 3, 0});
+    label->setBrush(withAlpha(theme.background, 0.75));
+    label->setText(mark.label);
+    label->setFont(font);
+    label->setColor(colour);
+}
+
+} // namespace
+
+void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, const QString& emphasised)
+{
+    const QFont font = scaledFont(plot.font(), 0.85);
+    plot.clearPlottables();
+    plot.clearItems();
+    plot.setBackground(theme.background);
+    styleAxis(*plot.xAxis, spec.x, theme, font);
+    styleAxis(*plot.yAxis, spec.y, theme, font);
+    const Interval shown = spec.yRange();
+    for (const ChartSeries& series : spec.series) {
+        const bool faded = !emphasised.isEmpty() && series.name != emphasised;
+        const QColor colour = withAlpha(theme.series(series.colour), faded ? 0.16 : 1);
+        const SeriesKind kind = series.kind;
+        const bool markersOnly = kind == SeriesKind::Scatter || kind == SeriesKind::Dots;
+        if (kind == SeriesKind::Spans) {
+            addSpans(plot, series, colour);
+            continue;
+        }
+        if (kind == SeriesKind::Bars)
+            addBars(plot, series, colour, spec);
+        else if (!markersOnly)
+            addLine(plot, series, colour);
+        addErrorBars(plot, series, kind == SeriesKind::Bars ? theme.text : colour, shown);
+        if (markersOnly || kind == SeriesKind::Curve)
+            addMarkers(plot, series, colour, theme);
+    }
+    int place = 0;
+    for (const ChartMark& mark : spec.marks)
+        addMark(plot, mark, place++, theme, font);
+}
+
+} // namespace twinbench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/charts/chart_spec.h"
+#include "ui/common/theme.h"
+
+class QCustomPlot;
+
+namespace twinbench {
+
+/// Replaces what a plot holds. Ranges stay as they are. Series not named `emphasised` fade, unless it is empty.
+void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, const QString& emphasised);
+
+} // namespace twinbench

@@ -1,0 +1,87 @@
+#include "ui/common/theme.h"
+
+#include "models/charts/chart_spec.h"
+
+#include <array>
+
+namespace twinbench {
+namespace {
+
+QPalette paletteOf(QColor window, QColor base, QColor button, QColor text, QColor accent)
+{
+    QPalette palette(button, window);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, text);
+        palette.setColor(QPalette::Disabled, role, blend(window, text, 0.38));
+    }
+    palette.setColor(QPalette::Base, base);
+    palette.setColor(QPalette::AlternateBase, blend(base, text, 0.035));
+    palette.setColor(QPalette::ToolTipBase, button);
+    palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.5));
+    palette.setColor(QPalette::Highlight, accent);
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, accent);
+    return palette;
+}
+
+} // namespace
+
+Theme::Theme(const QPalette& palette)
+    : dark(palette.color(QPalette::Active, QPalette::Base).lightness() < 128),
+      background(palette.color(QPalette::Active, QPalette::Base)),
+      text(palette.color(QPalette::Active, QPalette::Text)), mutedText(blend(background, text, 0.64)),
+      hairline(blend(background, text, dark ? 0.15 : 0.11)), accent(dark ? 0x4DA3FF : 0x0A66D6),
+      good(dark ? 0x3FCF9E : 0x00795A), warning(dark ? 0xF2B134 : 0xA86400), bad(dark ? 0xFF7B63 : 0xC4341C)
+{
+}
+
+QColor Theme::series(int colour) const
+{
+    // Okabe and Ito's colours, without the yellow that white swallows, and lightened for dark backgrounds.
+    static constexpr std::array<QRgb, 7> onLight{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00, 0x56B4E9, 0x55555C};
+    static constexpr std::array<QRgb, 7> onDark{0x4A9FE0, 0xF0B030, 0x27C096, 0xE094BF, 0xF07A30, 0xA0DAF8, 0xC4C4CC};
+    switch (colour) {
+    case chartColour::good:
+        return good;
+    case chartColour::warning:
+        return warning;
+    case chartColour::bad:
+        return bad;
+    default:
+        return colour < 0 ? mutedText : QColor((dark ? onDark : onLight)[colour % onLight.size()]);
+    }
+}
+
+QColor blend(const QColor& from, const QColor& to, double share)
+{
+    const auto mix = [&](int a, int b) { return qRound(a + (b - a) * share); };
+    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
+}
+
+QFont scaledFont(QFont font, double factor, QFont::Weight weight)
+{
+    if (font.pointSizeF() > 0)
+        font.setPointSizeF(font.pointSizeF() * factor);
+    font.setWeight(weight);
+    return font;
+}
+
+QPalette lightPalette()
+{
+    return paletteOf(0xF3F3F5, 0xFFFFFF, 0xFAFAFB, 0x1D1D1F, 0x0A6CE0);
+}
+
+QPalette darkPalette()
+{
+    return paletteOf(0x2A2A2D, 0x1C1C1E, 0x3C3C40, 0xEDEDF0, 0x1F6FD8);
+}
+
+QString plainTip(const QString& text)
+{
+    if (text.isEmpty())
+        return {};
+    return QString(text.size() > 90 ? "<p style='white-space:pre-wrap'>" : "<p style='white-space:pre'>") +
+           text.toHtmlEscaped() + "</p>";
+}
+
+} // namespace twinbench

@@ -1,0 +1,147 @@
+#include "ui/tables/table_view.h"
+
+#include "models/formats/table_formats.h"
+#include "ui/common/save_dialog.h"
+#include "ui/common/theme.h"
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QHelpEvent>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QToolTip>
+
+namespace twinbench {
+namespace {
+
+/// Goes by way of CSV, so that a paste has the same digits and the same guard against formulas as an export.
+QString tabSeparated(const Table& table)
+{
+    QString text = QString::fromUtf8(toCsv(table)).replace('\t', ' ').remove('\r');
+    bool quoted = false;
+    for (QChar& letter : text) {
+        quoted ^= letter == '"';
+        if (letter == ',' && !quoted)
+            letter = '\t';
+    }
+    return text;
+}
+
+} // namespace
+
+TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableModel(this))
+{
+    setModel(m_model);
+    setSelectionBehavior(SelectRows);
+    setAlternatingRowColors(true);
+    setShowGrid(false);
+    setWordWrap(false);
+    setFrameShape(NoFrame);
+    setTabKeyNavigation(false);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setResizeContentsPrecision(60);
+    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    horizontalHeader()->setSortIndicatorClearable(true);
+    setSortingEnabled(true);
+
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    addAction("Copy", QKeySequence::Copy, this, &TableView::copy)->setShortcutContext(Qt::WidgetShortcut);
+    addAction("Export as CSV…", this, &TableView::exportCsv);
+    connect(this, &QTableView::activated, this,
+            [this](const QModelIndex& index) { emit rowActivated(m_model->sourceRow(index.row())); });
+}
+
+void TableView::setTable(Table table)
+{
+    if (table == m_model->table())
+        return;
+    const QScopedValueRollback quiet(m_quiet, true);
+    m_model->setTable(std::move(table));
+    if (!this->table().title.isEmpty())
+        setAccessibleName(this->table().title);
+    fitColumns();
+}
+
+void TableView::setEmptyHint(const QString& hint)
+{
+    m_emptyHint = hint;
+    viewport()->update();
+}
+
+int TableView::currentSourceRow() const
+{
+    return currentIndex().isValid() ? m_model->sourceRow(currentIndex().row()) : -1;
+}
+
+void TableView::selectSourceRow(int row)
+{
+    const QScopedValueRollback quiet(m_quiet, true);
+    selectionModel()->setCurrentIndex(m_model->index(m_model->shownRow(row), 0),
+                                      QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
+void TableView::copy() const
+{
+    Table copied = m_model->sorted();
+    if (selectionModel()->hasSelection()) {
+        auto all = std::exchange(copied.rows, {});
+        for (int row = 0; row < std::ssize(all); ++row) {
+            if (selectionModel()->isRowSelected(row))
+                copied.rows.push_back(std::move(all[row]));
+        }
+    }
+    QGuiApplication::clipboard()->setText(tabSeparated(copied));
+}
+
+void TableView::exportCsv()
+{
+    saveBytesAs(this, "Export Table", table().title + ".csv", toCsv(m_model->sorted()));
+}
+
+void TableView::currentChanged(const QModelIndex& current, const QModelIndex& previous)
+{
+    QTableView::currentChanged(current, previous);
+    if (!m_quiet && current.isValid() && current.row() != previous.row())
+        emit rowChosen(m_model->sourceRow(current.row()));
+}
+
+void TableView::paintEvent(QPaintEvent* event)
+{
+    QTableView::paintEvent(event);
+    if (m_model->rowCount() > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setPen(Theme(palette()).mutedText);
+    painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_emptyHint);
+}
+
+bool TableView::viewportEvent(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return QTableView::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const QModelIndex index = indexAt(help->pos());
+    const QString words = index.data().toString();
+    const bool cut = fontMetrics().horizontalAdvance(words) + 8 > (visualRect(index) & viewport()->rect()).width();
+    QToolTip::showText(help->globalPos(), cut ? plainTip(words) : QString(), this);
+    return true;
+}
+
+void TableView::fitColumns()
+{
+    constexpr int widest = 420;
+    const int last = m_model->columnCount() - 1;
+    horizontalHeader()->setStretchLastSection(false);
+    for (int column = 0; column <= last; ++column) {
+        const int title = horizontalHeader()->fontMetrics().horizontalAdvance(table().columns[column]) + 22;
+        setColumnWidth(column, std::min(widest, std::max(title, sizeHintForColumn(column) + 12)));
+    }
+    horizontalHeader()->setStretchLastSection(last >= 0 && !table().isNumeric(last));
+}
+
+} // namespace twinbench
