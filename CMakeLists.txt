@@ -17,6 +17,7 @@ include(CTest)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets PrintSupport Svg Charts)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Adds every source below the current folder (or below FOLDERS) to a target, as one compile unit a folder.
 function(twinbench_sources target)

@@ -22,6 +22,9 @@ CodeInfo infoOf(Code code)
                 "Turn prefix caching on, or measure only the uncached mode."};
     case Code::Truncated:
         return {excluded, false, "The server cut the prompt to fit its window.", "Raise the server's context length."};
+    case Code::OffTier:
+        return {marked, false, "The text could not be fitted to the tier, or the window left too little room.",
+                "Read the true length in prompt_tokens; choose a larger tier or window."};
     case Code::ShortOutput:
         return {
             marked, true, "The model stopped early, or too few tokens were asked for.",
