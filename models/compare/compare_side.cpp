@@ -1,0 +1,88 @@
+#include "models/compare/compare_side.h"
+
+#include "models/common/text.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace twinbench {
+
+std::vector<const RowResult*> CompareSide::rows() const
+{
+    std::vector<const RowResult*> results;
+    for (const RowSpec& spec : session->rows()) {
+        if (row.isEmpty() || row == spec.key)
+            results.push_back(&session->result(spec.key));
+    }
+    return results;
+}
+
+QList<CompareSide> sidesOf(const QList<const Session*>& sessions)
+{
+    const auto started = [](const char* format) {
+        return [format](const Session& session) {
+            return session.runs().value(0).startedAt.toLocalTime().toString(format);
+        };
+    };
+    const std::function<QString(const Session&)> marks[] = {&Session::name, started("yyyy-MM-dd"),
+                                                            started("yyyy-MM-dd HH:mm"), started("HH:mm:ss")};
+    QList<CompareSide> sides;
+    for (const Session* session : sessions) {
+        const QString machine = session->machine().name;
+        QList<const Session*> namesakes = sessions;
+        namesakes.removeIf([&](const Session* other) { return other->machine().name != machine; });
+        QString name = machine.isEmpty() ? "unnamed machine" : oneLine(machine, 60);
+        if (namesakes.size() > 1) {
+            const auto* mark = std::find_if(std::begin(marks), std::end(marks), [&](const auto& markOf) {
+                QSet<QString> distinct{QString()};
+                for (const Session* namesake : namesakes)
+                    distinct << oneLine(markOf(*namesake), 60);
+                return distinct.size() > namesakes.size();
+            });
+            name = text("%1 (%2)", name,
+                        mark == std::end(marks) ? QString::number(sides.size() + 1) : oneLine((*mark)(*session), 60));
+        }
+        sides << CompareSide{session, name};
+    }
+    return sides;
+}
+
+QString rowName(const Session& session, const QString& rowKey)
+{
+    const RowResult& row = session.result(rowKey);
+    const QString title = row.title();
+    QString name = title.isEmpty() ? row.spec.server : title;
+    for (const RowSpec& other : session.rows()) {
+        if (other.key == rowKey || session.result(other.key).title() != title)
+            continue;
+        if (other.server == row.spec.server)
+            return text("%1 [%2]", title, rowKey);
+        name = text("%1 on %2", title, row.spec.server);
+    }
+    return name;
+}
+
+CompareSide rowSide(const Session& session, const QString& rowKey)
+{
+    return {&session, oneLine(rowName(session, rowKey), 100), rowKey};
+}
+
+Result<QString> findRow(const Session& session, const QString& typed)
+{
+    QStringList partial;
+    QStringList choices;
+    for (const RowSpec& row : session.rows()) {
+        const QString name = rowName(session, row.key);
+        if (row.key == typed || name.compare(typed, Qt::CaseInsensitive) == 0)
+            return row.key;
+        if (!typed.isEmpty() && (name + '\n' + row.server + '\n' + row.id).contains(typed, Qt::CaseInsensitive))
+            partial << row.key;
+        choices << text("%1 (%2)", row.key, name);
+    }
+    if (partial.size() == 1)
+        return partial.first();
+    return Error{text(partial.isEmpty() ? "No row is called “%1”." : "Several rows match “%1”.", oneLine(typed, 60)),
+                 text("Choose from %1.", oneLine(choices.join(", "), 1000))};
+}
+
+} // namespace twinbench

@@ -1,0 +1,248 @@
+#include "models/compare/comparison.h"
+
+#include "models/common/text.h"
+#include "models/compare/differences.h"
+#include "models/compare/headline.h"
+#include "models/compare/pattern_hint.h"
+#include "models/compare/verdicts.h"
+#include "models/plan/spelling.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+bool wasTried(const CellResult& cell)
+{
+    return cell.skip || !cell.rounds.empty();
+}
+
+const CellResult* twinCell(const RowResult* row, CellKey key)
+{
+    if (!row)
+        return nullptr;
+    key.row = row->spec.key;
+    return row->cell(key);
+}
+
+/// A measured cell at the same tier in a mode that `own` lacks there.
+const CellResult* cellInOtherMode(const RowResult& own, const RowResult* other, CellKey key)
+{
+    for (const Mode mode : {Mode::Uncached, Mode::Cached, Mode::FollowUp, Mode::ColdStart}) {
+        key.mode = mode;
+        const CellResult* cell = twinCell(other, key);
+        if (cell && cell->ttftMs && !twinCell(&own, key))
+            return cell;
+    }
+    return nullptr;
+}
+
+QString whyNoFigure(const QString& side, const RowResult* row, const CellResult* cell)
+{
+    if (!row)
+        return text("No row of %1 pairs with this one.", side);
+    if (!cell)
+        return text("%1 does not have this cell.", side);
+    if (!wasTried(*cell))
+        return text("%1 has not measured this cell.", side);
+    const QString codes = codesOf(cell->findings).join(", ");
+    return text(cell->roundsAccepted > 0 ? "%1 has no such figure here%2." : "%1 has no accepted trial here%2.", side,
+                codes.isEmpty() ? QString() : " (" + codes + ')');
+}
+
+/// Adds the lines of one compared row.
+struct CellMatcher {
+    SessionComparison& comparison;
+    int index;
+    const RowResult* rowA;
+    const RowResult* rowB;
+
+    CellRatio& addLine(const CellKey& key, CompareMetric metric, const CellResult* a, const CellResult* b) const
+    {
+        const auto figure = infoOf(metric).figure;
+        return comparison.cells.emplace_back(CellRatio{{key.mode, metric},
+                                                       index,
+                                                       key.context,
+                                                       key.concurrency,
+                                                       a ? a->*figure : std::nullopt,
+                                                       b ? b->*figure : std::nullopt});
+    }
+
+    void explainRatio(CellRatio& line, const CellResult& a, const CellResult& b) const
+    {
+        const bool speculatesA = hasCode(a.findings, Code::Speculative);
+        const bool decodes = line.metric == CompareMetric::Decode || line.metric == CompareMetric::Aggregate;
+        line.servingResult = decodes && speculatesA != hasCode(b.findings, Code::Speculative);
+        if (line.servingResult) {
+            line.reasons << text("Only %1 speculates: a serving result, not a kernel one.",
+                                 speculatesA ? comparison.nameA : comparison.nameB);
+        }
+        if (comparison.rows[index].differentWeights)
+            line.reasons << "Different weights.";
+    }
+
+    void addCell(const CellKey& key, const CellResult* a, const CellResult* b) const
+    {
+        const bool measured = (a && a->ttftMs) || (b && b->ttftMs);
+        for (const CompareMetric metric : {CompareMetric::Ttft, CompareMetric::Prefill, CompareMetric::Decode,
+                                           CompareMetric::Aggregate, CompareMetric::Load}) {
+            const auto figure = infoOf(metric).figure;
+            const bool hasFigure = (a && a->*figure) || (b && b->*figure);
+            // One stream's aggregate is its decode rate again, and a warm load time is bookkeeping.
+            const bool says = (metric != CompareMetric::Aggregate || key.concurrency > 1) &&
+                              (metric != CompareMetric::Load || key.mode == Mode::ColdStart);
+            if (measured ? !hasFigure || !says : metric != CompareMetric::Ttft)
+                continue;
+            CellRatio& line = addLine(key, metric, a, b);
+            if (!line.a && (rowA || measured))
+                line.reasons << whyNoFigure(comparison.nameA, rowA, a);
+            if (!line.b && (rowB || measured))
+                line.reasons << whyNoFigure(comparison.nameB, rowB, b);
+            if (line.a && line.b)
+                explainRatio(line, *a, *b);
+        }
+    }
+
+    void addModeClash(const CellResult& a, const CellResult& b) const
+    {
+        for (const CompareMetric metric : {CompareMetric::Ttft, CompareMetric::Prefill, CompareMetric::Decode}) {
+            if (!(a.*infoOf(metric).figure) && !(b.*infoOf(metric).figure))
+                continue;
+            CellRatio& line = addLine(a.key, metric, &a, &b);
+            line.otherMode = b.key.mode;
+            line.reasons << text("Different modes: %1 on %2, %3 on %4.", nameOf(a.key.mode), comparison.nameA,
+                                 nameOf(b.key.mode), comparison.nameB);
+        }
+    }
+
+    void addAll() const
+    {
+        static const RowResult noRow;
+        QSet<const CellResult*> seenInB;
+        for (const CellResult& a : (rowA ? *rowA : noRow).cells) {
+            const CellResult* b = twinCell(rowB, a.key);
+            const CellResult* clash = b || !a.ttftMs ? nullptr : cellInOtherMode(*rowA, rowB, a.key);
+            seenInB << b << clash;
+            if (clash)
+                addModeClash(a, *clash);
+            else if (wasTried(a) || (b && wasTried(*b)))
+                addCell(a.key, &a, b);
+        }
+        for (const CellResult& b : (rowB ? *rowB : noRow).cells) {
+            if (seenInB.contains(&b) || !wasTried(b))
+                continue;
+            if (const CellResult* clash = b.ttftMs ? cellInOtherMode(*rowB, rowA, b.key) : nullptr)
+                addModeClash(*clash, b);
+            else
+                addCell(b.key, nullptr, &b);
+        }
+    }
+};
+
+QList<RowPair> withUnpairedRows(QList<RowPair> pairs, const CompareSide& a, const CompareSide& b)
+{
+    for (const auto key : {&RowPair::a, &RowPair::b}) {
+        QSet<QString> paired;
+        for (const RowPair& pair : std::as_const(pairs))
+            paired << pair.*key;
+        for (const RowResult* row : (key == &RowPair::a ? a : b).rows()) {
+            if (!paired.contains(row->spec.key))
+                pairs.emplace_back().*key = row->spec.key;
+        }
+    }
+    return pairs;
+}
+
+} // namespace
+
+CompareMetricInfo infoOf(CompareMetric metric)
+{
+    static constexpr CompareMetricInfo all[] = {
+        {"TTFT", "the first token", "reaches the first token", "ms", true, &CellResult::ttftMs},
+        {"Prefill", "prefill", "prefills", "tok/s", false, &CellResult::prefillTps},
+        {"Decode", "decode", "decodes", "tok/s", false, &CellResult::decodeTps},
+        {"Aggregate", "aggregate decode", "serves all streams", "tok/s", false, &CellResult::aggregateTps},
+        {"Load", "loading", "loads", "ms", true, &CellResult::loadMs}};
+    return all[static_cast<size_t>(metric)];
+}
+
+std::optional<Interval> JudgedRatio::interval() const
+{
+    return logRatio ? std::optional(logRatio->interval()) : std::nullopt;
+}
+
+std::optional<double> JudgedRatio::speed() const
+{
+    return ratio && infoOf(metric).isTime ? 1 / *ratio : ratio;
+}
+
+std::optional<Interval> JudgedRatio::speedInterval() const
+{
+    const auto ofRatio = interval();
+    return ofRatio && infoOf(metric).isTime ? Interval{1 / ofRatio->high, 1 / ofRatio->low} : ofRatio;
+}
+
+QString CellRatio::tier() const
+{
+    return concurrency > 1 ? text("%1 ×%2", tierText(context), concurrency) : tierText(context);
+}
+
+QString ComparedRow::title() const
+{
+    if (!isPair() || nameA == nameB)
+        return a.isEmpty() ? nameB : nameA;
+    return text("%1 ↔ %2", nameA, nameB);
+}
+
+bool SessionComparison::hasRatios() const
+{
+    return !pooled.empty();
+}
+
+const PooledRatio* SessionComparison::overall(Mode mode, CompareMetric metric) const
+{
+    const auto found = std::find_if(pooled.begin(), pooled.end(), [&](const PooledRatio& pool) {
+        return pool.model.isEmpty() && pool.mode == mode && pool.metric == metric;
+    });
+    return found == pooled.end() ? nullptr : &*found;
+}
+
+std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, CompareMetric metric) const
+{
+    std::vector<const CellRatio*> ratios;
+    for (const CellRatio& cell : cells) {
+        if (cell.ratio && cell.mode == mode && cell.metric == metric)
+            ratios.push_back(&cell);
+    }
+    return ratios;
+}
+
+QString percentText(double share)
+{
+    return QString::number(share * 100, 'g', 3) + '%';
+}
+
+SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options)
+{
+    SessionComparison comparison{a.name, b.name, a.session->machine().name, b.session->machine().name, options.margin};
+    for (const RowPair& pair : withUnpairedRows(pairRows(a, b, options.pairs), a, b)) {
+        const RowResult* rowA = pair.a.isEmpty() ? nullptr : &a.session->result(pair.a);
+        const RowResult* rowB = pair.b.isEmpty() ? nullptr : &b.session->result(pair.b);
+        const RowResult& named = rowA ? *rowA : *rowB;
+        comparison.rows << ComparedRow{pair,
+                                       named.label,
+                                       named.spec.setup.label(),
+                                       rowA ? rowName(*a.session, pair.a) : QString(),
+                                       rowB ? rowName(*b.session, pair.b) : QString(),
+                                       rowA && rowB && haveDifferentWeights(*rowA, *rowB)};
+        CellMatcher{comparison, static_cast<int>(comparison.rows.size() - 1), rowA, rowB}.addAll();
+    }
+    comparison.differences = differencesBetween(*a.session, *b.session, comparison.rows);
+    judgeRatios(comparison);
+    comparison.verdict = overallVerdict(comparison);
+    comparison.headline = headlineOf(comparison);
+    comparison.hint = patternHint(comparison);
+    return comparison;
+}
+
+} // namespace twinbench

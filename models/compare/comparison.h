@@ -1,0 +1,149 @@
+#pragma once
+
+#include "models/compare/ratio_statistics.h"
+#include "models/compare/row_pairing.h"
+
+namespace twinbench {
+
+constexpr int mostComparedSessions = 8;
+constexpr double defaultMargin = 0.03;
+
+enum class CompareMetric { Ttft, Prefill, Decode, Aggregate, Load };
+
+template <>
+struct EnumNames<CompareMetric> {
+    static constexpr std::array names{"ttft_ms", "prefill_tps", "decode_tps", "aggregate_tps", "load_ms"};
+};
+
+struct CompareMetricInfo {
+    const char* title;
+    /// Within a sentence, as its subject and as what a machine does.
+    const char* noun;
+    const char* verb;
+    const char* unit;
+    /// Less is faster.
+    bool isTime;
+    std::optional<Estimate> CellResult::*figure;
+};
+
+CompareMetricInfo infoOf(CompareMetric metric);
+
+/// It speaks of b.
+enum class RatioVerdict { Faster, Slower, Same, Unresolved, NotComparable };
+
+template <>
+struct EnumNames<RatioVerdict> {
+    static constexpr std::array names{"faster", "slower", "same", "unresolved", "not-comparable"};
+};
+
+/// What is known of b ÷ a for one metric in one mode. Modes are never pooled.
+struct JudgedRatio {
+    Mode mode = Mode::Uncached;
+    CompareMetric metric = CompareMetric::Ttft;
+    /// Of the medians; for a time, above 1 is slower.
+    std::optional<double> ratio;
+    std::optional<LogRatio> logRatio;
+    RatioVerdict verdict = RatioVerdict::NotComparable;
+
+    std::optional<Interval> interval() const;
+    /// b's speed as a multiple of a's, for times too.
+    std::optional<double> speed() const;
+    std::optional<Interval> speedInterval() const;
+    bool differs() const { return verdict == RatioVerdict::Faster || verdict == RatioVerdict::Slower; }
+};
+
+struct CellRatio : JudgedRatio {
+    /// Index into `SessionComparison::rows`.
+    int row = 0;
+    int context = 0;
+    int concurrency = 1;
+    std::optional<Estimate> a;
+    std::optional<Estimate> b;
+    /// b's mode where it is not a's, which makes the cell not comparable.
+    std::optional<Mode> otherMode;
+    /// Why it has this verdict, and how to read it. Whole sentences.
+    QStringList reasons;
+    /// For an unresolved cell: the trials to add on each side that would settle it.
+    std::optional<int> moreTrials;
+    /// Decode with speculation on one side only.
+    bool servingResult = false;
+
+    /// "4K", or "4K ×4" under concurrency.
+    QString tier() const;
+};
+
+struct PooledRatio : JudgedRatio {
+    /// Empty: over all models.
+    QString model;
+    int cells = 0;
+};
+
+/// A pair of rows, or a row that found no partner, whose other key is then empty.
+struct ComparedRow : RowPair {
+    ModelLabel label;
+    QString setup;
+    QString nameA;
+    QString nameB;
+    bool differentWeights = false;
+
+    bool isPair() const { return !a.isEmpty() && !b.isEmpty(); }
+    /// One name, or both where they differ.
+    QString title() const;
+};
+
+/// Something that is not the same on both sides.
+struct SideDifference {
+    QString what;
+    QString a;
+    QString b;
+    /// The rows that it holds for; empty if for all.
+    QStringList rows;
+    /// It could explain a gap by itself.
+    bool affectsSpeed = true;
+};
+
+struct PatternHint {
+    /// "compute", "load", "long-context" or "bandwidth".
+    QString code;
+    QString reading;
+    QString nextCheck;
+};
+
+/// b against the baseline a. Plain values: it outlives its sessions.
+struct SessionComparison {
+    QString nameA;
+    QString nameB;
+    QString machineA;
+    QString machineB;
+    double margin = defaultMargin;
+    QList<SideDifference> differences;
+    QList<ComparedRow> rows;
+    /// Every measured cell of either side, by row: what cannot be compared is here too, with its reason.
+    std::vector<CellRatio> cells;
+    /// Over all models first, then by model.
+    std::vector<PooledRatio> pooled;
+    RatioVerdict verdict = RatioVerdict::NotComparable;
+    QString headline;
+    std::optional<PatternHint> hint;
+
+    bool hasRatios() const;
+    /// Over all models. Null if no such cell has a ratio.
+    const PooledRatio* overall(Mode mode, CompareMetric metric) const;
+    /// Those that have a ratio.
+    std::vector<const CellRatio*> ratiosOf(Mode mode, CompareMetric metric) const;
+};
+
+struct CompareOptions {
+    double margin = defaultMargin;
+    QList<RowPair> pairs;
+};
+
+SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options = {});
+
+/// "3%" for 0.03.
+QString percentText(double share);
+
+constexpr const char* oneSessionCaveat =
+    "Intervals come from trials within one session. They do not capture day-to-day variation.";
+
+} // namespace twinbench

@@ -1,0 +1,206 @@
+#include "models/compare/comparison_tables.h"
+
+#include "models/common/text.h"
+#include "models/compare/verdicts.h"
+#include "models/formats/table_formats.h"
+#include "models/plan/spelling.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// A ratio to a hundredth, unless that would hide it.
+QString speedText(double speed)
+{
+    return speed >= 0.1 && speed < 10 ? QString::number(speed, 'f', 2) : significant(speed);
+}
+
+void addSpeedColumns(std::vector<Value>& line, const JudgedRatio& judged)
+{
+    const auto speeds = judged.speedInterval();
+    line.insert(line.end(),
+                {speedText(*judged.speed()) + "×",
+                 speeds ? Value(text("%1 to %2", speedText(speeds->low), speedText(speeds->high))) : Value(),
+                 nameOf(judged.verdict)});
+}
+
+Value medianValue(const std::optional<Estimate>& figure)
+{
+    return figure ? Value(figure->median) : Value();
+}
+
+QString speedTitle(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+{
+    return text("%1: the speed of %2 as a multiple of %3", ratioTitle(mode, metric), comparison.nameB,
+                comparison.nameA);
+}
+
+} // namespace
+
+QString ratioTitle(Mode mode, CompareMetric metric)
+{
+    return text("%1, %2", infoOf(metric).title, nameOf(mode));
+}
+
+Table comparisonTable(const SessionComparisons& comparisons)
+{
+    Table table{"Comparison",
+                QString("model quant setup context mode concurrency metric a b ratio ratio_low ratio_high "
+                        "verdict reason a_machine b_machine a_row b_row")
+                    .split(' ')};
+    for (const SessionComparison& comparison : comparisons) {
+        for (const CellRatio& cell : comparison.cells) {
+            const ComparedRow& row = comparison.rows[cell.row];
+            const auto interval = cell.interval();
+            table.rows.push_back({row.label.model, row.label.quant, row.setup, cell.context, nameOf(cell.mode),
+                                  cell.concurrency, nameOf(cell.metric), medianValue(cell.a), medianValue(cell.b),
+                                  cell.ratio, interval ? Value(interval->low) : Value(),
+                                  interval ? Value(interval->high) : Value(), nameOf(cell.verdict),
+                                  cell.reasons.join(' '), comparison.machineA, comparison.machineB, row.nameA,
+                                  row.nameB});
+        }
+    }
+    return table;
+}
+
+Table differencesTable(const SessionComparison& comparison)
+{
+    Table table{"What differs", {"what", comparison.nameA, comparison.nameB, "rows"}};
+    for (const SideDifference& one : comparison.differences)
+        table.rows.push_back({one.what, one.a, one.b, one.rows.isEmpty() ? "all" : one.rows.join(", ")});
+    return table;
+}
+
+Table ratioGridTable(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+{
+    std::map<std::pair<int, int>, QString> tiers;
+    std::map<int, std::map<std::pair<int, int>, const CellRatio*>> rows;
+    for (const CellRatio& cell : comparison.cells) {
+        if (cell.mode == mode && cell.metric == metric) {
+            tiers[{cell.concurrency, cell.context}] = cell.tier();
+            rows[cell.row][{cell.concurrency, cell.context}] = &cell;
+        }
+    }
+    Table table{speedTitle(comparison, mode, metric), {"row"}};
+    for (const auto& tier : tiers)
+        table.figureColumns << tier.second;
+    table.columns << table.figureColumns;
+    for (auto& [row, cells] : rows) {
+        auto& line = table.rows.emplace_back(1, comparison.rows[row].title());
+        for (const auto& tier : tiers) {
+            const CellRatio* cell = cells[tier.first];
+            if (cell && cell->ratio)
+                line.emplace_back(text("%1× %2", speedText(*cell->speed()), nameOf(cell->verdict)));
+            else
+                line.push_back(cell ? Value(nameOf(cell->verdict)) : Value());
+        }
+    }
+    return table;
+}
+
+Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+{
+    Table table{text("%1 (%2)", ratioTitle(mode, metric), infoOf(metric).unit),
+                {"row", "tier", comparison.nameA, comparison.nameB, "speed", "95% interval", "verdict", "note"},
+                {},
+                {"tier", "speed", "95% interval"}};
+    for (const CellRatio* cell : comparison.ratiosOf(mode, metric)) {
+        std::vector<Value> line{comparison.rows[cell->row].title(), cell->tier(), cell->a->median, cell->b->median};
+        addSpeedColumns(line, *cell);
+        line.emplace_back(cell->reasons.join(' '));
+        table.rows.push_back(std::move(line));
+    }
+    return table;
+}
+
+Table pooledRatioTable(const SessionComparison& comparison)
+{
+    Table table{text("Pooled: the speed of %1 as a multiple of %2", comparison.nameB, comparison.nameA),
+                {"model", "figure", "cells", "speed", "95% interval", "verdict"},
+                {},
+                {"speed", "95% interval"}};
+    QSet<QString> models;
+    for (const PooledRatio& pool : comparison.pooled)
+        models << pool.model;
+    for (const PooledRatio& pool : comparison.pooled) {
+        if (!pool.model.isEmpty() && models.size() <= 2)
+            continue;
+        std::vector<Value> line{pool.model.isEmpty() ? "all" : pool.model, ratioTitle(pool.mode, pool.metric),
+                                pool.cells};
+        addSpeedColumns(line, pool);
+        table.rows.push_back(std::move(line));
+    }
+    return table;
+}
+
+Table unpairedTable(const SessionComparison& comparison)
+{
+    std::map<std::tuple<int, Mode, QString>, std::pair<QStringList, QStringList>> groups;
+    for (const CellRatio& cell : comparison.cells) {
+        if (cell.ratio)
+            continue;
+        auto& [tiers, metrics] = groups[{cell.row, cell.mode, cell.reasons.join(' ')}];
+        tiers << cell.tier();
+        metrics << infoOf(cell.metric).title;
+    }
+    Table table{"Not compared", {"row", "mode", "tiers", "figures", "why"}};
+    for (auto& [key, lists] : groups) {
+        lists.first.removeDuplicates();
+        lists.second.removeDuplicates();
+        table.rows.push_back({comparison.rows[std::get<int>(key)].title(), nameOf(std::get<Mode>(key)),
+                              lists.first.join(", "), lists.second.join(", "), std::get<QString>(key)});
+    }
+    return table;
+}
+
+Table holdingsTable(const QList<CompareSide>& sides)
+{
+    Table table{"What each holds", {"session", "row", "mode", "tiers"}};
+    for (const CompareSide& side : sides) {
+        const size_t before = table.rows.size();
+        for (const RowResult* row : side.rows()) {
+            std::map<Mode, QStringList> tiers;
+            for (const CellResult& cell : row->cells) {
+                if (cell.ttftMs)
+                    tiers[cell.key.mode] << CellRatio{{}, 0, cell.key.context, cell.key.concurrency}.tier();
+            }
+            for (const auto& [mode, names] : tiers)
+                table.rows.push_back(
+                    {side.name, rowName(*side.session, row->spec.key), nameOf(mode), names.join(", ")});
+        }
+        if (table.rows.size() == before)
+            table.rows.push_back({side.name, "nothing measured", Value(), Value()});
+    }
+    return table;
+}
+
+QString hintText(const PatternHint& hint)
+{
+    return text("Hint: %1 Next check: %2", hint.reading, hint.nextCheck);
+}
+
+QString comparisonText(const SessionComparison& comparison)
+{
+    QStringList parts{comparison.headline + '\n'};
+    const auto addTable = [&](const Table& table) {
+        if (!table.rows.empty())
+            parts << toPlainText(table);
+    };
+    if (comparison.differences.isEmpty() && comparison.hasRatios())
+        parts << "Nothing on record differs: machines, servers, weights and settings match.\n";
+    addTable(differencesTable(comparison));
+    if (comparison.hint)
+        parts << hintText(*comparison.hint) + '\n';
+    addTable(pooledRatioTable(comparison));
+    for (const PooledRatio& pool : comparison.pooled) {
+        if (pool.model.isEmpty())
+            addTable(ratioDetailTable(comparison, pool.mode, pool.metric));
+    }
+    addTable(unpairedTable(comparison));
+    if (const QString unresolved = settlementOf(comparison).sentence(); !unresolved.isEmpty())
+        parts << unresolved + '\n';
+    return parts.join('\n');
+}
+
+} // namespace twinbench

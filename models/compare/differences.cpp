@@ -1,0 +1,241 @@
+#include "models/compare/differences.h"
+
+#include "models/common/text.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace twinbench {
+namespace {
+
+struct DifferenceList {
+    QList<SideDifference> all;
+
+    /// Empty is unknown: worth showing, and no explanation of a gap.
+    void add(const QString& what, const QString& a, const QString& b, bool affectsSpeed = true)
+    {
+        const auto shown = [](const QString& value) { return value.isEmpty() ? "unknown" : oneLine(value); };
+        if (a != b)
+            all << SideDifference{what, shown(a), shown(b), {}, affectsSpeed && !a.isEmpty() && !b.isEmpty()};
+    }
+
+    template <class Source, class Read>
+    void addRead(const QString& what, const Source& a, const Source& b, Read read, bool affectsSpeed = true)
+    {
+        add(what, read(a), read(b), affectsSpeed);
+    }
+};
+
+QString countOrUnknown(std::optional<qint64> count)
+{
+    return count ? grouped(*count) : QString();
+}
+
+QString wordsOrNone(const QStringList& words, const char* separator = ", ")
+{
+    return words.isEmpty() ? "none" : words.join(separator);
+}
+
+/// Memory is sold in binary units. Linux reports a little less than is fitted, and not always the same.
+QString fittedMemory(const MachineIdentity& machine)
+{
+    return machine.memoryBytes ? text("%1 GB", std::llround(static_cast<double>(*machine.memoryBytes) / (1 << 30)))
+                               : QString();
+}
+
+void addMachine(DifferenceList& list, const MachineIdentity& a, const MachineIdentity& b)
+{
+    list.add("chip", a.chip, b.chip);
+    list.add("CPU cores", countOrUnknown(a.cores), countOrUnknown(b.cores));
+    list.add("GPU cores", countOrUnknown(a.gpuCores), countOrUnknown(b.gpuCores));
+    list.addRead("memory", a, b, fittedMemory);
+    list.add("OS", a.os, b.os);
+    list.add("power mode", a.powerMode, b.powerMode);
+}
+
+/// Each flag with its values. Ports and folders differ between healthy twins, and the weights have lines of their own.
+QStringList tuningFlags(const QStringList& arguments)
+{
+    static const QRegularExpression flag("^--?[A-Za-z]");
+    static const QRegularExpression incidental(
+        "^(--port|--host|-m|--model|-a|--alias|--api-key|--log-file|--slot-save-path)([ =]|$)");
+    QStringList flags;
+    for (const QString& argument : arguments) {
+        if (flag.match(argument).hasMatch())
+            flags << argument;
+        else if (!flags.isEmpty())
+            flags.last() += ' ' + (argument.startsWith('/') ? argument.section('/', -1) : argument);
+    }
+    flags.removeIf([](const QString& entry) { return incidental.match(entry).hasMatch(); });
+    return flags;
+}
+
+QStringList assignments(const TextMap& map)
+{
+    QStringList words;
+    for (auto entry = map.begin(); entry != map.end(); ++entry)
+        words << entry.key() + '=' + entry.value();
+    return words;
+}
+
+void addUnshared(DifferenceList& list, const QString& what, const QStringList& a, const QStringList& b)
+{
+    const auto only = [](QStringList own, const QStringList& other) {
+        own.removeIf([&](const QString& word) { return other.contains(word); });
+        return wordsOrNone(own, " ");
+    };
+    list.add(what, only(a, b), only(b, a));
+}
+
+void addWeights(DifferenceList& list, const ServerRecord& a, const ServerRecord& b)
+{
+    if (quantSpellingKey(a.label.quant) != quantSpellingKey(b.label.quant))
+        list.add("weights", a.label.quant, b.label.quant);
+    // Servers count the same file differently, with or without its header, and hash different things.
+    const bool sameCounting = a.dialect == b.dialect;
+    if (a.weightsBytes && b.weightsBytes) {
+        const auto [small, large] = std::minmax(*a.weightsBytes, *b.weightsBytes);
+        if (large - small > (sameCounting ? 0 : large / 20)) {
+            const bool looksEqual = sizeText(small) == sizeText(large);
+            list.addRead("weights size", *a.weightsBytes, *b.weightsBytes,
+                         [&](qint64 bytes) { return looksEqual ? counted(bytes, "byte") : sizeText(bytes); });
+        }
+    }
+    if (sameCounting && !a.digest.isEmpty() && !b.digest.isEmpty())
+        list.add("weights digest", a.digest, b.digest);
+}
+
+ServerRecord labelledServer(const RowResult& row)
+{
+    ServerRecord server = row.visit ? row.visit->server : ServerRecord();
+    server.label = row.label;
+    return server;
+}
+
+/// What a row's measured trials had in common.
+struct RowConditions {
+    QStringList outputLengths;
+    QStringList promptKinds;
+    QStringList findings;
+    bool speculates = false;
+};
+
+RowConditions conditionsOf(const RowResult& row)
+{
+    std::set<int> lengths;
+    std::set<PromptKind> kinds;
+    Findings findings;
+    for (const CellResult& cell : row.cells) {
+        mergeFindings(findings, cell.findings);
+        for (const RoundResult& round : cell.rounds) {
+            lengths.insert(round.first().askedTokens);
+            kinds.insert(round.first().promptKind);
+        }
+    }
+    RowConditions conditions{.findings = codesOf(findings), .speculates = hasCode(findings, Code::Speculative)};
+    conditions.findings.removeAll(nameOf(Code::Speculative));
+    conditions.findings.sort();
+    for (const int length : lengths)
+        conditions.outputLengths << counted(length, "token");
+    for (const PromptKind kind : kinds)
+        conditions.promptKinds << nameOf(kind);
+    return conditions;
+}
+
+void addConditions(DifferenceList& list, const RowConditions& a, const RowConditions& b)
+{
+    if (a.promptKinds.isEmpty() || b.promptKinds.isEmpty())
+        return;
+    list.add("output length", a.outputLengths.join(", "), b.outputLengths.join(", "));
+    list.add("prompt kind", a.promptKinds.join(", "), b.promptKinds.join(", "));
+    list.add("speculation", a.speculates ? "on" : "off", b.speculates ? "on" : "off");
+    list.add("findings", wordsOrNone(a.findings), wordsOrNone(b.findings), false);
+}
+
+void addVisits(DifferenceList& list, const Visit& a, const Visit& b)
+{
+    if (a.server.arguments.isEmpty() == b.server.arguments.isEmpty())
+        addUnshared(list, "arguments", tuningFlags(a.server.arguments), tuningFlags(b.server.arguments));
+    else
+        list.addRead("arguments", a, b,
+                     [](const Visit& visit) { return tuningFlags(visit.server.arguments).join(' '); });
+    if (a.server.dialect == b.server.dialect)
+        addUnshared(list, "settings", assignments(a.server.settings), assignments(b.server.settings));
+    list.add("window", countOrUnknown(a.server.window), countOrUnknown(b.server.window), false);
+    list.addRead("prompt text", a.run.promptFileHash, b.run.promptFileHash,
+                 [](const QString& hash) { return hash.isEmpty() ? "synthetic" : "file " + hash.left(12); });
+    if (a.server.roundTripMs || b.server.roundTripMs) {
+        list.addRead("connection", a.server.roundTripMs, b.server.roundTripMs, [](std::optional<double> roundTrip) {
+            return roundTrip ? text("over the network, round trip %1", durationText(roundTrip)) : "loopback";
+        });
+    }
+}
+
+QList<SideDifference> rowDifferences(const Plan& planA, const RowResult& a, const Plan& planB, const RowResult& b)
+{
+    if (!a.visit || !b.visit)
+        return {};
+    DifferenceList list{serverDifferences(labelledServer(a), labelledServer(b))};
+    list.addRead("setup", a.spec.setup.label(), b.spec.setup.label(),
+                 [](const QString& label) { return label.isEmpty() ? "none" : label; });
+    const auto environment = [](const Plan& plan, const RowSpec& row) {
+        return assignments(plan.servers.value(row.server).env) + assignments(row.setup.env);
+    };
+    addUnshared(list, "environment", environment(planA, a.spec), environment(planB, b.spec));
+    list.addRead("request fields", a.spec.setup.request, b.spec.setup.request,
+                 [](const QByteArray& json) { return json.isEmpty() ? "none" : QString::fromUtf8(json); });
+    addVisits(list, *a.visit, *b.visit);
+    addConditions(list, conditionsOf(a), conditionsOf(b));
+    return list.all;
+}
+
+} // namespace
+
+QList<SideDifference> serverDifferences(const ServerRecord& a, const ServerRecord& b)
+{
+    DifferenceList list;
+    if (modelSpellingKey(a.label.model) != modelSpellingKey(b.label.model))
+        list.add("model", a.label.model, b.label.model);
+    addWeights(list, a, b);
+    list.addRead("server", a, b,
+                 [](const ServerRecord& server) { return (server.dialect + ' ' + server.version).trimmed(); });
+    return list.all;
+}
+
+bool haveDifferentWeights(const RowResult& a, const RowResult& b)
+{
+    DifferenceList list;
+    addWeights(list, labelledServer(a), labelledServer(b));
+    return std::any_of(list.all.begin(), list.all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
+}
+
+QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows)
+{
+    DifferenceList list;
+    addMachine(list, a.machine(), b.machine());
+    QHash<QStringList, qsizetype> positions;
+    qsizetype pairs = 0;
+    for (const ComparedRow& row : rows) {
+        if (!row.isPair())
+            continue;
+        ++pairs;
+        for (const SideDifference& one : rowDifferences(a.plan(), a.result(row.a), b.plan(), b.result(row.b))) {
+            const QStringList identity{one.what, one.a, one.b};
+            if (!positions.contains(identity)) {
+                positions[identity] = list.all.size();
+                list.all << one;
+            }
+            list.all[positions[identity]].rows << row.nameA;
+        }
+    }
+    for (SideDifference& one : list.all) {
+        if (one.rows.size() == pairs)
+            one.rows.clear();
+    }
+    return list.all;
+}
+
+} // namespace twinbench

@@ -1,0 +1,118 @@
+#include "models/compare/pattern_hint.h"
+
+#include "models/common/text.h"
+#include "models/compare/headline.h"
+#include "models/plan/spelling.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+/// How one metric looks from the slower side.
+struct Deficit {
+    /// The logarithm of how many times slower it is overall.
+    double size = 0;
+    /// The most that the interval allows.
+    double largest = 0;
+    bool shown = false;
+    bool erratic = false;
+    std::optional<int> onlyFromTier;
+};
+
+double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<Estimate> CellRatio::*side)
+{
+    std::vector<double> spreads;
+    for (const CellRatio* cell : cells) {
+        if (cell->logRatio)
+            spreads.push_back(std::sqrt(logSample((cell->*side)->samples).variance));
+    }
+    return median(spreads).value_or(0);
+}
+
+/// None if the metric is missing, or is not the hardware's alone.
+std::optional<Deficit> deficitOf(const SessionComparison& comparison, CompareMetric metric)
+{
+    // A healthy machine repeats within 1 or 2%.
+    constexpr double erraticSpread = 0.05;
+    const PooledRatio* pool = comparison.overall(Mode::Uncached, metric);
+    const auto cells = comparison.ratiosOf(Mode::Uncached, metric);
+    if (!pool || !pool->logRatio ||
+        std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->servingResult; }))
+        return std::nullopt;
+    const bool bIsSlow = comparison.verdict == RatioVerdict::Slower;
+    const double slowSpread = typicalSpread(cells, bIsSlow ? &CellRatio::b : &CellRatio::a);
+    const double fastSpread = typicalSpread(cells, bIsSlow ? &CellRatio::a : &CellRatio::b);
+    Deficit deficit{bIsSlow ? -pool->logRatio->mean : pool->logRatio->mean,
+                    bIsSlow ? -std::log(pool->interval()->low) : std::log(pool->interval()->high), pool->differs(),
+                    slowSpread > erraticSpread && slowSpread > 2 * fastSpread, differsFromTier(cells)};
+    // Short tiers that are merely unresolved can be as slow as the long ones.
+    std::vector<double> gaps[2];
+    for (const CellRatio* cell : cells)
+        gaps[cell->differs()].push_back(std::abs(std::log(*cell->ratio)));
+    if (deficit.onlyFromTier && *median(gaps[0]) > *median(gaps[1]) / 3)
+        deficit.onlyFromTier.reset();
+    return deficit;
+}
+
+std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& decode, const QString& slow)
+{
+    const bool longOnly = (prefill.onlyFromTier || !prefill.shown) && (decode.onlyFromTier || !decode.shown);
+    if (longOnly && (prefill.onlyFromTier || decode.onlyFromTier)) {
+        const int tier =
+            std::min(prefill.onlyFromTier.value_or(limits::maxTier), decode.onlyFromTier.value_or(limits::maxTier));
+        return PatternHint{
+            "long-context",
+            text("%1 is slower only from %2 up, which points to memory or attention.", slow, tierText(tier)),
+            text("watch memory pressure and swap on %1 during a long tier, and compare flash attention and the KV "
+                 "cache type.",
+                 slow)};
+    }
+    const bool bothDown = prefill.shown && decode.shown;
+    if (bothDown && (prefill.erratic || decode.erratic)) {
+        return PatternHint{
+            "load",
+            text("Prefill and decode are both down and erratic on %1, which points to other load or memory.", slow),
+            text("end other work on %1, leftover servers above all, look at memory pressure, and measure again.",
+                 slow)};
+    }
+    if (prefill.shown && decode.largest < prefill.size / 3) {
+        return PatternHint{
+            "compute", text("Prefill is down on %1 with decode near normal, which points to compute or clocks.", slow),
+            text("look at the power mode and the GPU's frequency under load on %1; if they make no sense, restart it "
+                 "and measure again.",
+                 slow)};
+    }
+    if (decode.shown && prefill.largest < decode.size / 3) {
+        return PatternHint{
+            "bandwidth", text("Decode is down on %1 with prefill near normal, which points to memory bandwidth.", slow),
+            text("look for another process that is using the memory or the GPU of %1.", slow)};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<PatternHint> patternHint(const SessionComparison& comparison)
+{
+    if (comparison.verdict != RatioVerdict::Slower && comparison.verdict != RatioVerdict::Faster)
+        return std::nullopt;
+    const auto prefill = deficitOf(comparison, CompareMetric::Prefill);
+    const auto decode = deficitOf(comparison, CompareMetric::Decode);
+    if (!prefill || !decode)
+        return std::nullopt;
+    auto hint = readPattern(*prefill, *decode,
+                            comparison.verdict == RatioVerdict::Slower ? comparison.nameB : comparison.nameA);
+    QStringList suspects;
+    for (const SideDifference& difference : comparison.differences) {
+        if (difference.affectsSpeed && !suspects.contains(difference.what))
+            suspects << difference.what;
+    }
+    if (hint && !suspects.isEmpty())
+        hint->nextCheck =
+            text("what differs (%1) may be the whole cause. If not, %2", suspects.join(", "), hint->nextCheck);
+    return hint;
+}
+
+} // namespace twinbench

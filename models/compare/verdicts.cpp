@@ -1,0 +1,182 @@
+#include "models/compare/verdicts.h"
+
+#include "models/common/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+template <class Ratios>
+void addPValues(std::vector<double>& pValues, const Ratios& ratios)
+{
+    for (const JudgedRatio& judged : ratios) {
+        if (judged.logRatio)
+            pValues.push_back(judged.logRatio->pValue());
+    }
+}
+
+void explainUnresolved(CellRatio& cell, double margin, double cutoff)
+{
+    constexpr int usualTrials = 3;
+    if (!cell.logRatio) {
+        cell.moreTrials = usualTrials - 1;
+        cell.reasons.prepend(text("One trial has no interval; add at least %1 more.", *cell.moreTrials));
+        return;
+    }
+    cell.moreTrials = trialsToResolve(logSample(cell.a->samples), logSample(cell.b->samples), margin, cutoff);
+    cell.reasons.prepend(
+        cell.moreTrials
+            ? text("About %1 on each side would settle it.", counted(*cell.moreTrials, "more trial"))
+            : text("No practical number of trials would settle it against a margin of %1.", percentText(margin)));
+}
+
+/// Cells with one trial count only when no cell has more.
+PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& cells)
+{
+    std::vector<LogRatio> ratios;
+    std::vector<double> points;
+    for (const CellRatio* cell : cells) {
+        points.push_back(*cell->ratio);
+        if (cell->logRatio)
+            ratios.push_back(*cell->logRatio);
+    }
+    const auto pooled = pooledLogRatio(ratios);
+    return {
+        {cells.front()->mode, cells.front()->metric, std::exp(pooled ? pooled->mean : logSample(points).mean), pooled},
+        model,
+        static_cast<int>(pooled ? ratios.size() : points.size())};
+}
+
+void poolRatios(SessionComparison& comparison)
+{
+    std::map<std::tuple<QString, Mode, CompareMetric>, std::vector<const CellRatio*>> groups;
+    for (const CellRatio& cell : comparison.cells) {
+        if (!cell.ratio)
+            continue;
+        groups[{QString(), cell.mode, cell.metric}].push_back(&cell);
+        if (const QString& model = comparison.rows[cell.row].label.model; !model.isEmpty())
+            groups[{model, cell.mode, cell.metric}].push_back(&cell);
+    }
+    for (const auto& [key, cells] : groups)
+        comparison.pooled.push_back(poolOf(std::get<QString>(key), cells));
+}
+
+} // namespace
+
+RatioVerdict ratioVerdict(const JudgedRatio& judged, double margin, double cutoff)
+{
+    if (!judged.ratio)
+        return RatioVerdict::NotComparable;
+    if (!judged.logRatio)
+        return RatioVerdict::Unresolved;
+    if (judged.logRatio->isWithin(margin))
+        return RatioVerdict::Same;
+    // The medians that are shown and the means that are tested must tell the same story.
+    const auto [least, most] = std::minmax({judged.logRatio->mean, std::log(*judged.ratio)});
+    const bool rose = least > std::log1p(margin);
+    if (judged.logRatio->pValue() > cutoff || (!rose && most >= -std::log1p(margin)))
+        return RatioVerdict::Unresolved;
+    return rose == infoOf(judged.metric).isTime ? RatioVerdict::Slower : RatioVerdict::Faster;
+}
+
+void judgeRatios(SessionComparison& comparison)
+{
+    for (CellRatio& cell : comparison.cells) {
+        if (cell.a && cell.b && !cell.otherMode) {
+            cell.ratio = cell.b->median / cell.a->median;
+            cell.logRatio = welchRatio(logSample(cell.a->samples), logSample(cell.b->samples));
+        }
+    }
+    std::vector<double> pValues;
+    addPValues(pValues, comparison.cells);
+    const double cutoff = discoveryCutoff(pValues);
+    const double nextCutoff =
+        std::max(cutoff, 0.0) + falseAlarmRate / std::max(1.0, static_cast<double>(pValues.size()));
+    for (CellRatio& cell : comparison.cells) {
+        cell.verdict = ratioVerdict(cell, comparison.margin, cutoff);
+        if (cell.verdict == RatioVerdict::Unresolved)
+            explainUnresolved(cell, comparison.margin, std::min(nextCutoff, falseAlarmRate));
+    }
+    // The pools join the cells' family, so that they bring no false alarms of their own.
+    poolRatios(comparison);
+    addPValues(pValues, comparison.pooled);
+    const double poolCutoff = discoveryCutoff(pValues);
+    for (PooledRatio& pool : comparison.pooled)
+        pool.verdict = ratioVerdict(pool, comparison.margin, poolCutoff);
+}
+
+std::vector<const CellRatio*> cellsShownBelow(const SessionComparison& comparison, double share)
+{
+    const auto pAgainstShare = [&](const CellRatio& cell) {
+        return cell.logRatio->pValue(infoOf(cell.metric).isTime ? 1 / share : share);
+    };
+    std::vector<const CellRatio*> below;
+    std::vector<double> pValues;
+    for (const CellRatio& cell : comparison.cells) {
+        if (!cell.logRatio)
+            continue;
+        const bool isBelow = cell.speedInterval()->high < share;
+        pValues.push_back(isBelow ? pAgainstShare(cell) : 1);
+        if (isBelow)
+            below.push_back(&cell);
+    }
+    // Among many cells an interval misses by chance, so it takes a discovery too.
+    const double cutoff = discoveryCutoff(pValues);
+    std::erase_if(below, [&](const CellRatio* cell) {
+        return cell->verdict != RatioVerdict::Slower && pAgainstShare(*cell) > cutoff;
+    });
+    return below;
+}
+
+QString Settlement::sentence() const
+{
+    if (settled + hopeless == 0)
+        return {};
+    const QString unresolved =
+        text("%1 %2 unresolved.", counted(settled + hopeless, "ratio"), settled + hopeless == 1 ? "is" : "are");
+    if (settled == 0)
+        return unresolved +
+               " No practical number of trials would settle that: widen the margin, or quieten the machines.";
+    return text("%1 Up to %2 a cell on each side would settle %3.", unresolved, counted(mostTrials, "more trial"),
+                hopeless > 0 ? text("%1 of them", settled) : QString(settled == 1 ? "it" : "them"));
+}
+
+Settlement settlementOf(const SessionComparison& comparison)
+{
+    Settlement settlement;
+    for (const CellRatio& cell : comparison.cells) {
+        if (cell.verdict != RatioVerdict::Unresolved)
+            continue;
+        ++(cell.moreTrials ? settlement.settled : settlement.hopeless);
+        if (!cell.moreTrials)
+            continue;
+        const ComparedRow& row = comparison.rows[cell.row];
+        for (int* trials :
+             {&settlement.a[row.a][cell.context], &settlement.b[row.b][cell.context], &settlement.mostTrials})
+            *trials = std::max(*trials, *cell.moreTrials);
+    }
+    return settlement;
+}
+
+Plan withExtraTrials(const Session& session, const ExtraTrials& extra)
+{
+    Plan plan = session.plan();
+    for (RowSpec& row : plan.rows) {
+        const QMap<int, int> tiers = extra.value(row.key);
+        for (auto tier = tiers.begin(); tier != tiers.end(); ++tier) {
+            // Counted from what was measured, which can be more than was planned, or less.
+            int measured = 0;
+            for (const CellResult& cell : session.result(row.key).cells) {
+                if (cell.key.context == tier.key() && !cell.rounds.empty())
+                    measured = std::max(measured, cell.rounds.back().first().trial);
+            }
+            int& more = row.moreTrials[tier.key()];
+            more = std::min(std::max(more, measured + *tier - plan.trials), limits::maxTrials);
+        }
+    }
+    return plan;
+}
+
+} // namespace twinbench
