@@ -98,17 +98,28 @@ Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
     return findings;
 }
 
+std::optional<Finding> lengthFinding(const TrialRecord& trial)
+{
+    const int counted = trial.usage.promptTokens.value_or(trial.sentTokens);
+    const double tolerated = trial.promptKind == PromptKind::TokenIds ? 2 : 8 + 0.04 * trial.sentTokens;
+    if (trial.sentTokens - counted > tolerated)
+        return Finding{Code::Truncated,
+                       text("The server counted %1 of the %2 prompt tokens sent.", counted, trial.sentTokens)};
+    const bool missed =
+        trial.cell.mode != Mode::FollowUp && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
+    if (missed || trial.sentTokens < trial.cell.context * 0.9)
+        return Finding{Code::OffTier, text("The prompt had %1 tokens for a tier of %2.", counted, trial.cell.context)};
+    return std::nullopt;
+}
+
 Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
 {
     const TrialRecord& trial = *logged.record;
     const Usage& usage = trial.usage;
     const bool warm = trial.cell.mode != Mode::ColdStart;
     Findings findings;
-    const double tolerated = trial.promptKind == PromptKind::TokenIds ? 2 : 8 + 0.04 * trial.sentTokens;
-    if (usage.promptTokens && trial.sentTokens - *usage.promptTokens > tolerated) {
-        findings << Finding{Code::Truncated, text("The server counted %1 of the %2 prompt tokens sent.",
-                                                  *usage.promptTokens, trial.sentTokens)};
-    }
+    if (const auto length = lengthFinding(trial))
+        findings << *length;
     const bool paidForLoad = usage.loadMs && *usage.loadMs > 2 * usualLoadMs + 100;
     if (warm && (paidForLoad || trial.loadedBefore == false)) {
         findings << Finding{Code::ModelReloaded, paidForLoad
@@ -167,7 +178,7 @@ bool saysOutOfMemory(const QString& message)
 {
     static const QRegularExpression pattern(
         R"(out ?of ?memory|\bOOM\b|insufficient memory|(failed|unable) to allocate|cannot allocate|bad_alloc|)"
-        R"(more system memory|not enough memory|killed by signal 9\b)",
+        R"(more system memory|not enough memory)",
         QRegularExpression::CaseInsensitiveOption);
     return pattern.match(message).hasMatch();
 }

@@ -70,8 +70,12 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     fillPlaceholder(command, "{model}", model);
 
     // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row.
-    if (command.arguments.join(' ').contains("mlx_lm") && !flagValue(command.arguments, {"--prompt-cache-size"}))
-        command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
+    if (command.arguments.join(' ').contains("mlx_lm")) {
+        if (!flagValue(command.arguments, {"--prompt-cache-size"}))
+            command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
+        // It would download a model that is not on the disk.
+        command.environment["HF_HUB_OFFLINE"] = "1";
+    }
     return command;
 }
 

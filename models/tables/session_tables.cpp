@@ -137,7 +137,9 @@ Table trialsTable(const Session& session)
             if (cell.skip) {
                 Line line = identityOf(session, row, cell.key, nullptr);
                 extend(line,
-                       {Value(), Value(), nameOf(Status::Skipped), nameOf(cell.skip->code), nameOf(CacheProof::None)});
+                       {Value(), Value(),
+                        nameOf(infoOf(cell.skip->code).effect == Status::Failed ? Status::Failed : Status::Skipped),
+                        nameOf(cell.skip->code), nameOf(CacheProof::None)});
                 line.resize(table.columns.size());
                 table.rows.push_back(std::move(line));
             }

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <coroutine>
+#include <exception>
+#include <optional>
+#include <utility>
+
+namespace twinbench {
+namespace detail {
+
+template <class T>
+struct TaskValue {
+    std::optional<T> value;
+
+    void return_value(T result) { value.emplace(std::move(result)); }
+    T take() { return std::move(*value); }
+};
+
+template <>
+struct TaskValue<void> {
+    void return_void() {}
+    void take() {}
+};
+
+} // namespace detail
+
+/// A step that waits without blocking: the compiler makes the state machine. It runs once it is awaited or started.
+/// Destroying it cancels it, and with it every step that it is waiting for.
+///
+/// GCC 12 destroys a braced temporary or a lambda twice if it stands inside a `co_await` expression, and miscompiles
+/// `co_await` inside `?:`, `&&` or `||`. Name such arguments first, and give `co_await` a statement of its own.
+template <class T = void>
+class [[nodiscard]] Task {
+public:
+    struct promise_type;
+    using Handle = std::coroutine_handle<promise_type>;
+
+    struct HandBack : std::suspend_always {
+        std::coroutine_handle<> await_suspend(Handle finished) noexcept { return finished.promise().waiting; }
+    };
+
+    struct promise_type : detail::TaskValue<T> {
+        std::coroutine_handle<> waiting = std::noop_coroutine();
+
+        promise_type() = default;
+        Task get_return_object() { return Task(Handle::from_promise(*this)); }
+        std::suspend_always initial_suspend() noexcept { return {}; }
+        HandBack final_suspend() noexcept { return {}; }
+        void unhandled_exception() { std::terminate(); }
+    };
+
+    Task() = default;
+    Task(Task&& other) noexcept : m_handle(std::exchange(other.m_handle, {})) {}
+    Task& operator=(Task other) noexcept
+    {
+        std::swap(m_handle, other.m_handle);
+        return *this;
+    }
+    ~Task()
+    {
+        if (m_handle)
+            m_handle.destroy();
+    }
+
+    /// For the outermost task.
+    void start() { m_handle.resume(); }
+
+    bool await_ready() const { return false; }
+    Handle await_suspend(std::coroutine_handle<> waiting)
+    {
+        m_handle.promise().waiting = waiting;
+        return m_handle;
+    }
+    T await_resume() { return m_handle.promise().take(); }
+
+private:
+    explicit Task(Handle handle) : m_handle(handle) {}
+
+    Handle m_handle;
+};
+
+} // namespace twinbench

@@ -1,0 +1,40 @@
+#include "app/host/machine.h"
+
+#include "app/host/platform.h"
+
+#include <QStandardPaths>
+#include <QSysInfo>
+
+#include <unistd.h>
+
+namespace twinbench {
+
+MachineIdentity thisMachine(const QString& name)
+{
+    MachineIdentity machine;
+    machine.name = name.isEmpty() ? QSysInfo::machineHostName().section('.', 0, 0) : name;
+    machine.chip = platform::chipName();
+    machine.os = platform::systemName();
+    if (const long cores = ::sysconf(_SC_NPROCESSORS_ONLN); cores > 0)
+        machine.cores = static_cast<int>(cores);
+    if (const qint64 pages = ::sysconf(_SC_PHYS_PAGES); pages > 0)
+        machine.memoryBytes = pages * ::sysconf(_SC_PAGESIZE);
+    return machine;
+}
+
+KeepAwake::KeepAwake()
+{
+    // cat ends when our end of its pipe closes, so the hold cannot outlive us.
+    QStringList command = platform::keepAwakeCommand() << "cat";
+    const QString program = QStandardPaths::findExecutable(command.takeFirst());
+    if (!program.isEmpty())
+        m_process.start(program, command);
+}
+
+KeepAwake::~KeepAwake()
+{
+    m_process.closeWriteChannel();
+    m_process.waitForFinished(1000);
+}
+
+} // namespace twinbench

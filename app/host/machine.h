@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/session/records.h"
+
+#include <QProcess>
+
+namespace twinbench {
+
+/// This machine, under `name` or else under its host name.
+MachineIdentity thisMachine(const QString& name = {});
+
+/// Keeps the machine from idle sleep while it exists, where the system has a tool for that.
+class KeepAwake {
+public:
+    KeepAwake();
+    ~KeepAwake();
+
+private:
+    QProcess m_process;
+};
+
+} // namespace twinbench

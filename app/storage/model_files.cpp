@@ -1,0 +1,148 @@
+#include "app/storage/model_files.h"
+
+#include "app/storage/files.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "models/formats/json.h"
+#include "models/weights/gguf.h"
+#include "models/weights/reference_gguf.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QRegularExpression>
+#include <QSaveFile>
+
+namespace twinbench {
+namespace {
+
+Json jsonFile(const QString& path)
+{
+    const auto bytes = readFile(path, 16 << 20);
+    return bytes ? parseJson(*bytes) : Json();
+}
+
+QStringList partsOf(const QString& path)
+{
+    static const QRegularExpression split(R"(-\d{5}(-of-(\d{5})\.gguf)$)");
+    const auto match = split.match(path);
+    QStringList parts;
+    for (int part = 1; part <= match.captured(2).toInt(); ++part)
+        parts << path.left(match.capturedStart() + 1) + QString::number(part).rightJustified(5, '0') +
+                     match.captured(1);
+    return parts.isEmpty() ? QStringList{path} : parts;
+}
+
+Result<ModelFiles> inspectGguf(const QString& path)
+{
+    const QStringList parts = partsOf(path);
+    QFile file(parts.first());
+    if (const auto opened = openToRead(file); !opened)
+        return opened.error();
+    const auto header = readGgufHeader(file);
+    if (!header)
+        return aboutFile(path, header.error());
+    return ModelFiles{
+        {path, bestLabel(header->label, path), std::nullopt, header->contextLength}, parts, true, header->architecture};
+}
+
+QString quantIn(const Json& config)
+{
+    if (const auto bits = countAt(config, "quantization.bits")) {
+        const QString mode = textAt(config, "quantization.mode");
+        return mode.isEmpty() || mode == "affine" ? text("%1bit", *bits) : mode.toUpper();
+    }
+    static const QMap<QString, QString> names{{"bfloat16", "BF16"}, {"float16", "FP16"}, {"float32", "FP32"}};
+    if (!jsonAt(config, "quantization_config").is_null())
+        return {};
+    return names.value(textAt(config, "dtype"), names.value(textAt(config, "torch_dtype")));
+}
+
+Result<ModelFiles> inspectFolder(const QString& path)
+{
+    const QDir folder(path);
+    const Json config = jsonFile(folder.filePath("config.json"));
+    ModelFiles files{{path, bestLabel({{}, quantIn(config)}, path)}};
+    for (const QFileInfo& file : folder.entryInfoList({"*.safetensors"}, QDir::Files, QDir::Name))
+        files.weights << file.filePath();
+    if (!config.is_object() || files.weights.isEmpty())
+        return Error{text("%1 holds no config.json with safetensors weights.", path),
+                     "Name a GGUF file or an MLX model's folder."};
+    files.architecture = textsAt(config, "architectures").value(0);
+    for (const char* key : {"max_position_embeddings", "text_config.max_position_embeddings", "n_positions"})
+        files.info.window = files.info.window ? files.info.window : countAt(config, key);
+    for (const Json& source :
+         {config, jsonAt(config, "text_config"), jsonFile(folder.filePath("generation_config.json"))}) {
+        for (const Json& id : jsonAt(source, "eos_token_id")) {
+            if (const auto token = countAt(id, {}); token && !files.eosTokens.contains(*token))
+                files.eosTokens << *token;
+        }
+    }
+    return files;
+}
+
+} // namespace
+
+Result<ModelFiles> inspectModel(const QString& path)
+{
+    auto files = QFileInfo(path).isDir() ? inspectFolder(path) : inspectGguf(path);
+    if (!files)
+        return files;
+    files->info.bytes = 0;
+    for (const QString& part : std::as_const(files->weights)) {
+        if (!QFileInfo::exists(part))
+            return Error{text("%1 is missing.", part), "Download all parts of the model."};
+        *files->info.bytes += QFileInfo(part).size();
+    }
+    return files;
+}
+
+QString sampledDigest(const QStringList& weights)
+{
+    constexpr qint64 sample = 256 << 10;
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const QString& path : weights) {
+        QFile file(path);
+        if (!file.open(QIODevice::ReadOnly))
+            return {};
+        hash.addData(QByteArray::number(file.size()) + file.read(sample));
+        file.seek(std::max<qint64>(0, file.size() - sample));
+        hash.addData(file.read(sample));
+    }
+    return weights.isEmpty() ? QString() : "sampled:" + hash.result().toHex().left(32);
+}
+
+QString hubCacheFolder()
+{
+    const QString cache = qEnvironmentVariable("XDG_CACHE_HOME", QDir::homePath() + "/.cache");
+    return qEnvironmentVariable("HF_HUB_CACHE", qEnvironmentVariable("HF_HOME", cache + "/huggingface") + "/hub");
+}
+
+QString hubSnapshot(const QString& id)
+{
+    const QString repository = hubCacheFolder() + "/models--" + QString(id).replace('/', "--");
+    const auto revision = readFile(repository + "/refs/main", 1 << 20);
+    const QString snapshot = revision ? repository + "/snapshots/" + QString::fromUtf8(revision->trimmed()) : QString();
+    return QFileInfo(snapshot).isDir() ? snapshot : QString();
+}
+
+QString referenceModelPath(const ReferenceModel& model)
+{
+    return text("%1/models/reference-v%2-%3-%4.gguf", cacheFolder(), referenceRevision, nameOf(model.size),
+                nameOf(model.quant));
+}
+
+Result<> ensureReferenceModel(const ReferenceModel& model, const std::atomic_bool& cancelled)
+{
+    const QString path = referenceModelPath(model);
+    if (inspectModel(path))
+        return {};
+    QDir().mkpath(QFileInfo(path).path());
+    QSaveFile file(path);
+    const auto sink = [&](const QByteArray& bytes) { return !cancelled && file.write(bytes) == bytes.size(); };
+    if (file.open(QIODevice::WriteOnly) && writeReferenceGguf(model, sink) && file.commit())
+        return {};
+    return Error{text("Cannot write the reference model to %1: %2.", path, file.errorString()),
+                 "Free some disk space, or set TWINBENCH_HOME to another folder."};
+}
+
+} // namespace twinbench

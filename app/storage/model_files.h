@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/plan/inventory.h"
+#include "models/plan/reference_model.h"
+
+#include <atomic>
+
+namespace twinbench {
+
+/// A model on this machine's disk: a GGUF file with its further parts, or an MLX folder.
+struct ModelFiles {
+    ModelInfo info;
+    QStringList weights;
+    bool isGguf = false;
+    QString architecture;
+    QList<int> eosTokens;
+};
+
+Result<ModelFiles> inspectModel(const QString& path);
+
+/// Tells different weights apart without reading them whole: a hash of the sizes and of each file's two ends.
+QString sampledDigest(const QStringList& weights);
+
+QString hubCacheFolder();
+
+/// The folder of a hub id such as "mlx-community/Qwen3-4B-4bit" in the Hugging Face cache; empty if it is not there.
+QString hubSnapshot(const QString& id);
+
+QString referenceModelPath(const ReferenceModel& model);
+
+/// Writes the file unless it is there already.
+Result<> ensureReferenceModel(const ReferenceModel& model, const std::atomic_bool& cancelled);
+
+} // namespace twinbench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "models/plan/spelling.h"
+
+#include <QObject>
+#include <QTimer>
+
+#include <vector>
+
+class QTcpSocket;
+
+namespace twinbench {
+
+constexpr qint64 maxResponseBytes = 128 << 20;
+
+struct WireEvent {
+    enum class Kind { Connected, Sent, Data, Closed, Failed };
+
+    int stream = 0;
+    Kind kind = Kind::Data;
+    /// On the monotonic clock; for `Connected`, how long that took.
+    qint64 atUs = 0;
+    /// The bytes, or why it failed.
+    QByteArray bytes;
+};
+
+/// Requests on the timing thread, which writes, reads and stamps, and does nothing else. Each has a new connection.
+/// All are written together once every connection is open. Nothing is retried, proxied or decompressed.
+class Wire : public QObject {
+    Q_OBJECT
+
+public:
+    Wire(Endpoint endpoint, QList<QByteArray> requests, int batchMs);
+    ~Wire() override;
+
+    void open();
+
+signals:
+    /// In batches, so that the receiver's parsing seldom competes with the server.
+    void happened(const QList<twinbench::WireEvent>& events);
+
+private:
+    struct Stream {
+        QTcpSocket* socket = nullptr;
+        bool open = false;
+        bool over = false;
+        qint64 received = 0;
+    };
+
+    void connectStream(int index);
+    void read(int index);
+    void end(int index);
+    void sendIfAllOpen();
+    void deliverSoon();
+    void deliver();
+
+    Endpoint m_endpoint;
+    QList<QByteArray> m_requests;
+    std::vector<Stream> m_streams;
+    bool m_sent = false;
+    QList<WireEvent> m_events;
+    QTimer m_batching{this};
+};
+
+} // namespace twinbench

@@ -1,0 +1,17 @@
+#include "models/plan/fit.h"
+
+#include <algorithm>
+
+namespace twinbench {
+
+std::optional<int> promptTokensFor(int tier, Mode mode, int outputTokens, std::optional<int> window, int headroom)
+{
+    if (!window)
+        return tier;
+    const int room = *window - outputTokens - headroom;
+    if (mode == Mode::FollowUp)
+        return tier + followUpTokens <= room ? std::optional(tier) : std::nullopt;
+    return tier <= *window && room >= limits::minTier ? std::optional(std::min(tier, room)) : std::nullopt;
+}
+
+} // namespace twinbench
