@@ -7,6 +7,7 @@
 
 #include <functional>
 
+class QAction;
 class QSettings;
 class QWidget;
 
@@ -21,11 +22,26 @@ public:
     /// The window then turns to its page.
     using FileTaker = std::function<bool(const QString& path)>;
 
+    /// Is shown the plan before a run or resume, and calls `proceed` now or later; or never, to call the run off.
+    using RunCheck = std::function<void(const Plan& plan, std::function<void()> proceed)>;
+
+    /// `Export` is both a part of the File menu and the toolbar's Export button.
+    enum class Menu { File, Export, Sweep };
+
     using QObject::QObject;
 
     /// Adds a tab. The window takes the widget; give the controller the widget as its parent.
     virtual void addPage(const QString& title, QWidget* page, FileTaker takeFile = {}) = 0;
     virtual void showPage(QWidget* page) = 0;
+    /// Adds a tab beside Curves, under the Sweep page's grid. The window takes the widget.
+    virtual void addResultsTab(const QString& title, QWidget* tab) = 0;
+    /// The caller keeps the action, and enables it.
+    virtual void addAction(Menu menu, QAction* action) = 0;
+    virtual void addRunCheck(RunCheck check) = 0;
+    /// Takes files like a page's `FileTaker`, before any page is asked, and turns to no page.
+    virtual void addFileTaker(FileTaker takeFile) = 0;
+    /// The parent for dialogs.
+    virtual QWidget* window() = 0;
     virtual QSettings& settings() = 0;
 
     /// The library and the examples, newest first. Empty until the first `libraryChanged`.
@@ -45,6 +61,8 @@ public:
     virtual void resumeSession(const QString& path, const std::optional<Plan>& revised = std::nullopt) = 0;
     /// Puts a new plan into the grid. Runs nothing.
     virtual void showPlan(const Plan& plan) = 0;
+    /// Appends to a session, whether or not this window is measuring it. A failure is shown.
+    virtual void annotate(const QString& path, const AnnotationRecord& annotation) = 0;
 
 signals:
     void libraryChanged();

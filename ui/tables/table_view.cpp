@@ -1,6 +1,7 @@
 #include "ui/tables/table_view.h"
 
 #include "models/formats/table_formats.h"
+#include "models/formats/table_text.h"
 #include "ui/common/save_dialog.h"
 #include "ui/common/theme.h"
 
@@ -14,22 +15,6 @@
 #include <QToolTip>
 
 namespace twinbench {
-namespace {
-
-/// Goes by way of CSV, so that a paste has the same digits and the same guard against formulas as an export.
-QString tabSeparated(const Table& table)
-{
-    QString text = QString::fromUtf8(toCsv(table)).replace('\t', ' ').remove('\r');
-    bool quoted = false;
-    for (QChar& letter : text) {
-        quoted ^= letter == '"';
-        if (letter == ',' && !quoted)
-            letter = '\t';
-    }
-    return text;
-}
-
-} // namespace
 
 TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableModel(this))
 {
@@ -95,7 +80,7 @@ void TableView::copy() const
                 copied.rows.push_back(std::move(all[row]));
         }
     }
-    QGuiApplication::clipboard()->setText(tabSeparated(copied));
+    QGuiApplication::clipboard()->setText(toTabSeparated(copied));
 }
 
 void TableView::exportCsv()

@@ -1,0 +1,118 @@
+#include "models/sweep/grid_cell.h"
+
+#include "models/analysis/forecast.h"
+#include "models/common/text.h"
+#include "models/sweep/wording.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+GridCell::Mark markOf(const CellResult& cell)
+{
+    if (std::any_of(cell.findings.begin(), cell.findings.end(),
+                    [](const Finding& finding) { return finding.code != Code::CacheUnproven; }))
+        return GridCell::Mark::Flagged;
+    return cell.cacheProof == CacheProof::None ? GridCell::Mark::Unproven : GridCell::Mark::Proven;
+}
+
+void showResult(GridCell& shown, const CellResult& cell, Figure figure)
+{
+    if (cell.roundsAccepted > 0) {
+        shown.kind = GridCell::Kind::Measured;
+        shown.mark = markOf(cell);
+        if (const auto estimate = figureOf(cell, figure))
+            shown.value = estimate->median;
+        shown.text = isDuration(figure) ? durationText(shown.value) : significant(shown.value);
+        return;
+    }
+    shown.kind = cell.hasFailed() ? GridCell::Kind::Failed : GridCell::Kind::Skipped;
+    const Findings findings = cell.skip ? Findings{*cell.skip} : cell.rounds.back().findings();
+    const auto gravest = std::max_element(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return infoOf(a.code).effect < infoOf(b.code).effect;
+    });
+    shown.text = gravest == findings.end() ? "failed" : nameOf(gravest->code).replace('-', ' ');
+}
+
+void spreadHeat(std::vector<GridCell>& cells)
+{
+    double least = HUGE_VAL;
+    double most = 0;
+    for (const GridCell& cell : cells) {
+        if (cell.value > 0) {
+            least = std::min(least, *cell.value);
+            most = std::max(most, *cell.value);
+        }
+    }
+    // Values within noise of each other must not span the whole scale.
+    const double span = std::max(std::log(most / least), std::log(1.5));
+    for (GridCell& cell : cells) {
+        if (cell.value > 0)
+            cell.heat = 0.5 + std::log(*cell.value / std::sqrt(least * most)) / span;
+    }
+}
+
+} // namespace
+
+std::vector<GridCell> gridCellsOf(const SweepDocument& document)
+{
+    const Plan& plan = document.plan();
+    const SweepDocument::Slice slice = document.slice();
+    const QList<int> tiers = document.tiers();
+    const bool slicePlanned = plan.modes.contains(slice.mode) && plan.concurrency.contains(slice.concurrency);
+    const bool forecasts = slice.figure == Figure::Ttft && slice.mode == Mode::Uncached && slice.concurrency == 1;
+    std::vector<GridCell> cells;
+    for (const RowSpec& row : document.rows()) {
+        const QList<int> ticked = plan.row(row.key) ? plan.tiersOf(row) : QList<int>();
+        const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.catalogue());
+        const RowResult* result = document.result(row.key);
+        for (const int tier : tiers) {
+            const CellKey key{row.key, tier, slice.mode, slice.concurrency};
+            GridCell& shown = cells.emplace_back(GridCell{.ticked = ticked.contains(tier)});
+            const CellResult* cell = document.cell(key);
+            if (cell && (cell->skip || !cell->rounds.empty())) {
+                showResult(shown, *cell, slice.figure);
+                shown.awaitsMore = shown.ticked && slicePlanned && awaitsTrials(document, row, key);
+            } else if (shown.ticked && obstacles.contains(tier)) {
+                shown.kind = GridCell::Kind::Blocked;
+                shown.text = obstacles[tier].brief;
+            } else if (const auto expected =
+                           forecasts && result && shown.ticked ? expectedTtftMs(*result, tier) : std::nullopt) {
+                shown.text = '~' + durationText(expected);
+            }
+        }
+    }
+    spreadHeat(cells);
+    return cells;
+}
+
+QString describeCell(const SweepDocument& document, const RowSpec& row, int tier, const GridCell& shown)
+{
+    const CellKey key = document.keyOf({row.key, tier});
+    const Figure figure = document.slice().figure;
+    QStringList lines{oneLine(RowResult{row, document.labelOf(row)}.title()) + " at " + cellPlace(key)};
+    const CellResult* cell = document.cell(key);
+    if (shown.kind == GridCell::Kind::Blocked)
+        lines << obstaclesOf(document.plan(), row, document.catalogue()).value(tier).error.message();
+    else if (shown.hasBox() || !cell)
+        lines << (shown.running ? "Running." : shown.ticked ? "Ticked: to be measured." : "Not ticked.");
+    if (shown.text.startsWith('~'))
+        lines << "The time is a forecast from the row's other tiers.";
+    if (shown.hasBox() || !cell)
+        return lines.join('\n');
+    if (shown.kind == GridCell::Kind::Measured) {
+        const auto estimate = figureOf(*cell, figure);
+        lines << (estimate ? figureName(figure) + ' ' + estimateText(figure, *estimate) : whyAbsent(figure))
+              << text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted, cell->rounds.size(),
+                      cell->cacheProof == CacheProof::None ? "unproven" : "proven");
+    }
+    for (const Finding& finding : cell->findings)
+        lines << nameOf(finding.code) + ": " + oneLine(finding.detail);
+    if (shown.awaitsMore)
+        lines << "More trials are planned.";
+    return lines.join('\n');
+}
+
+} // namespace twinbench

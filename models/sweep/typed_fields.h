@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/plan/plan.h"
+
+namespace twinbench {
+
+// The fields of the window's forms, as people type them.
+
+/// Splits at spaces, honouring quotes and backslashes as a shell would, but expanding nothing.
+Result<QStringList> parseArguments(const QString& typed);
+QString argumentsText(const QStringList& arguments);
+
+/// Reads `NAME=value OTHER="two words"`.
+Result<TextMap> parsePairs(const QString& typed);
+QString pairsText(const TextMap& pairs);
+
+/// A JSON object in its compact form; empty for an empty field.
+Result<QByteArray> parseRequestFields(const QString& typed);
+
+/// Reads "1, 4, 16".
+Result<QList<int>> parseStreamCounts(const QString& typed);
+
+} // namespace twinbench
