@@ -15,8 +15,8 @@ CodeInfo infoOf(Code code)
         return {excluded, true, "The server reused part of an earlier prompt.",
                 "If it keeps happening, look for a proxy or template that adds a fixed prefix."};
     case Code::CacheUnproven:
-        return {marked, false, "The server has no cache counter, or it never rose on a replay.",
-                "Turn on its cached-token report, or name its log in the plan."};
+        return {marked, false, "The server has no cache counter, it never rose on a replay, or the figure is imported.",
+                "Turn on its cached-token report or name its log in the plan; measure an imported cell yourself."};
     case Code::ReplayNotCached:
         return {excluded, true, "The prefix cache is off, too small, or cannot serve this model or length.",
                 "Turn prefix caching on, or measure only the uncached mode."};
@@ -86,6 +86,9 @@ CodeInfo infoOf(Code code)
     case Code::Drift:
         return {marked, false, "Heat, memory pressure or other load grew while the row ran.",
                 "Let the machine rest and measure again, with a cool-down between trials."};
+    case Code::OffCurve:
+        return {marked, false, "Memory left wired by a killed server, swapping, or other load while this cell ran.",
+                "Measure it again, after a restart if a server was killed. It is left out of predictions."};
     case Code::RanInTurn:
         return {marked, false,
                 "The server has one slot, or prefill took so long that the streams never decoded together.",

@@ -78,6 +78,10 @@ struct CellResult {
     std::optional<double> draftAcceptance;
     /// The server as it was for the latest trial; null before the first.
     std::shared_ptr<const Visit> visit;
+    /// An imported cell has figures and no rounds. A predicted one exists only in what `Predictor` returns.
+    Origin origin = Origin::Measured;
+    /// What an imported cell's figures come from.
+    std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 
     /// Tried, and nothing came of it. A cell that was left out because its server broke counts too.
     bool hasFailed() const;

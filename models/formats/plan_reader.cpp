@@ -121,7 +121,7 @@ std::vector<Field> PlanReader::items(const Field& field)
     if (!field.json.is_array())
         return {field};
     std::vector<Field> fields;
-    if (field.json.size() > limits::maxCells) {
+    if (m_source == PlanSource::Typed && field.json.size() > limits::maxCells) {
         fail(field,
              {text("it has %1 entries; the limit is %2.", field.json.size(), limits::maxCells), "Split the plan."});
         return fields;
@@ -202,11 +202,13 @@ RowSpec PlanReader::row(const Field& field)
 {
     if (field.json.is_string())
         return {.id = words(field).trimmed()};
-    expectObject(field, {"server", "id", "model", "quant", "setup", "contexts", "more_trials", "key"});
+    expectObject(field, {"server", "id", "model", "quant", "setup", "contexts", "more_trials", "run_anyway", "key"});
     RowSpec result{words(field["key"]),   words(field["server"]), words(field["id"]).trimmed(),
                    words(field["model"]), words(field["quant"]),  setup(field["setup"])};
     if (field["contexts"])
         result.contexts = tiers(field["contexts"]);
+    if (field["run_anyway"])
+        result.runAnyway = tiers(field["run_anyway"]);
     const Field more = field["more_trials"];
     for (const QString& tier : textMap(more).keys())
         result.moreTrials[orFail(more, parseTier(tier))] = whole(more[tier.toStdString()]);

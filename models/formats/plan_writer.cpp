@@ -72,6 +72,8 @@ Json rowJson(const RowSpec& row)
         json["setup"] = setupJson(row.setup);
     if (row.contexts)
         json["contexts"] = tiersJson(*row.contexts);
+    if (!row.runAnyway.isEmpty())
+        json["run_anyway"] = tiersJson(row.runAnyway);
     for (auto more = row.moreTrials.begin(); more != row.moreTrials.end(); ++more)
         json["more_trials"][std::to_string(more.key())] = *more;
     return json;

@@ -43,6 +43,19 @@ void fields(Visitor& field, RunRecord& run)
     field("seed", run.seed);
     field("machine", run.machine);
     field("prompt_file_sha256", run.promptFileHash);
+    field("imported_from", run.importedFrom);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ModelShape& shape)
+{
+    field("parameters", shape.parameters);
+    field("active_parameters", shape.activeParameters);
+    field("kv_bytes_per_token", shape.kvBytesPerToken);
+    field("sliding_kv_bytes_per_token", shape.slidingKvBytesPerToken);
+    field("sliding_window", shape.slidingWindow);
+    field("attention_ops", shape.attentionOps);
+    field("sliding_attention_ops", shape.slidingAttentionOps);
 }
 
 template <class Visitor>
@@ -67,6 +80,7 @@ void fields(Visitor& field, ServerRecord& server)
     field("other_models", server.otherModels);
     field("held_cache_bytes", server.heldCacheBytes);
     field("round_trip_ms", server.roundTripMs);
+    field("shape", server.shape);
 }
 
 template <class Visitor>
@@ -137,6 +151,36 @@ void fields(Visitor& field, TrialRecord& trial)
 }
 
 template <class Visitor>
+void fields(Visitor& field, ReportedFigure& figure)
+{
+    field("value", figure.value);
+    field("deviation", figure.deviation);
+    field("low", figure.low);
+    field("high", figure.high);
+    field("samples", figure.samples);
+}
+
+template <class Visitor>
+void fields(Visitor& field, SummaryRecord& summary)
+{
+    fields(field, summary.cell);
+    field("line", summary.line);
+    field("timed", summary.timedAt);
+    field("decode_rule", summary.decodeRule);
+    field("statistic", summary.statistic);
+    field("prompt_tokens", summary.promptTokens);
+    field("output_tokens", summary.outputTokens);
+    field("caveat", summary.caveat);
+    field("findings", summary.findings);
+    field("ttft_ms", summary.ttftMs);
+    field("prefill_tps", summary.prefillTps);
+    field("decode_tps", summary.decodeTps);
+    field("aggregate_tps", summary.aggregateTps);
+    field("load_ms", summary.loadMs);
+    field("peak_memory_gb", summary.peakMemoryGb);
+}
+
+template <class Visitor>
 void fields(Visitor& field, SkipRecord& skip)
 {
     fields(field, skip.cell);
@@ -162,6 +206,6 @@ void fields(Visitor& field, EndRecord& end)
 }
 
 /// The `type` of each alternative of `RecordBody` but the unknown one, in order.
-constexpr std::array recordTypes{"plan", "run", "server", "trial", "skip", "annotation", "end"};
+constexpr std::array recordTypes{"plan", "run", "server", "trial", "skip", "annotation", "end", "summary"};
 
 } // namespace twinbench

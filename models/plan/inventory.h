@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/plan/labels.h"
+#include "models/weights/model_shape.h"
 
 #include <QList>
 
@@ -16,6 +17,7 @@ struct ModelInfo {
     std::optional<qint64> bytes;
     std::optional<int> window;
     std::optional<bool> loaded;
+    ModelShape shape;
 };
 
 struct FoundServer {

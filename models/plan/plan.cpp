@@ -29,6 +29,10 @@ QString Setup::label() const
 
 const RowSpec* Plan::row(const QString& key) const
 {
+    // Keys are mostly given out in order, which spares a search through a large import.
+    if (const int index = QStringView(key).mid(1).toInt() - 1;
+        index >= 0 && index < rows.size() && rows[index].key == key)
+        return &rows[index];
     const auto found = std::find_if(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == key; });
     return found == rows.end() ? nullptr : &*found;
 }

@@ -80,6 +80,8 @@ struct RowSpec {
     std::optional<QList<int>> contexts;
     /// Trials beyond the plan's count, by tier.
     QMap<int, int> moreTrials;
+    /// Tiers to try even though they are predicted to be too slow or too big.
+    QList<int> runAnyway;
 
     bool operator==(const RowSpec&) const = default;
 };

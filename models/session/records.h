@@ -1,7 +1,9 @@
 #pragma once
 
 #include "models/plan/labels.h"
+#include "models/session/summary.h"
 #include "models/session/trial.h"
+#include "models/weights/model_shape.h"
 
 #include <variant>
 
@@ -36,6 +38,8 @@ struct RunRecord {
     MachineIdentity machine;
     /// SHA-256 of the plan's prompt file.
     QString promptFileHash;
+    /// Set when nothing was run: the name of the file that the figures were imported from.
+    QString importedFrom;
 
     bool operator==(const RunRecord&) const = default;
 };
@@ -68,6 +72,7 @@ struct ServerRecord {
     std::optional<qint64> heldCacheBytes;
     /// Present when it was reached over the network: the time to open a connection.
     std::optional<double> roundTripMs;
+    ModelShape shape;
 
     bool operator==(const ServerRecord&) const = default;
 };
@@ -123,7 +128,7 @@ struct UnknownRecord {
 };
 
 using RecordBody = std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord,
-                                EndRecord, UnknownRecord>;
+                                EndRecord, SummaryRecord, UnknownRecord>;
 
 struct Record {
     /// Rises through the file, from 1.

@@ -32,6 +32,7 @@ struct RowLog {
     std::vector<std::shared_ptr<const Visit>> visits;
     std::vector<LoggedTrial> trials;
     std::vector<LoggedSkip> skips;
+    std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 };
 
 } // namespace twinbench

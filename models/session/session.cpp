@@ -26,13 +26,31 @@ QString Session::note() const
 
 const RowResult& Session::result(const QString& rowKey) const
 {
-    if (const auto derived = m_results.find(rowKey); derived != m_results.end())
-        return derived->second;
+    settle();
+    return derived(rowKey);
+}
+
+qint64 Session::rowRevision(const QString& rowKey) const
+{
+    settle();
+    return m_revisions.value(rowKey);
+}
+
+void Session::settle() const
+{
+    for (const QString& rowKey : std::exchange(m_dirty, {}))
+        derived(rowKey);
+}
+
+RowResult& Session::derived(const QString& rowKey) const
+{
+    if (const auto known = m_results.find(rowKey); known != m_results.end())
+        return known->second;
     static const RowLog nothingYet;
     const auto log = m_logs.find(rowKey);
-    const auto spec = std::find_if(m_rows.begin(), m_rows.end(), [&](const RowSpec& row) { return row.key == rowKey; });
-    return m_results[rowKey] = deriveRow(m_plan, spec == m_rows.end() ? RowSpec{.key = rowKey} : *spec,
-                                         log == m_logs.end() ? nothingYet : log->second, m_annotations, machine());
+    const RowSpec spec = m_rows.value(m_rowIndex.value(rowKey, -1), RowSpec{.key = rowKey});
+    return m_results[rowKey] =
+               deriveRow(m_plan, spec, log == m_logs.end() ? nothingYet : log->second, m_annotations, machine());
 }
 
 void Session::add(PlanRecord record)
@@ -43,8 +61,11 @@ void Session::add(PlanRecord record)
         if (m_logs.contains(row.key) && !m_plan.row(row.key))
             m_rows << row;
     }
-    for (const RowSpec& row : std::as_const(m_rows))
-        touch(row.key);
+    m_rowIndex.clear();
+    for (qsizetype index = 0; index < m_rows.size(); ++index) {
+        m_rowIndex[m_rows[index].key] = index;
+        touch(m_rows[index].key);
+    }
 }
 
 void Session::add(RunRecord record)
@@ -80,6 +101,15 @@ void Session::add(SkipRecord record)
     touch(row);
 }
 
+void Session::add(SummaryRecord record)
+{
+    const QString row = record.cell.row;
+    if (m_logs[row].visits.empty())
+        add(ServerRecord{.row = row});
+    m_logs[row].summaries.push_back(std::make_shared<SummaryRecord>(std::move(record)));
+    touch(row);
+}
+
 void Session::add(AnnotationRecord record)
 {
     qint64 trial = record.target;
@@ -96,6 +126,7 @@ void Session::add(AnnotationRecord record)
 void Session::touch(const QString& rowKey)
 {
     m_results.erase(rowKey);
+    m_dirty << rowKey;
     m_revisions[rowKey] = m_lastNumber;
 }
 

@@ -23,6 +23,8 @@ public:
     const QList<RunRecord>& runs() const { return m_runs; }
     /// The first run's.
     MachineIdentity machine() const { return m_runs.value(0).machine; }
+    /// Its figures come from another tool, so it cannot be resumed.
+    bool isImported() const { return !m_runs.value(0).importedFrom.isEmpty(); }
     /// Absent while the last run is under way, or if it was killed.
     std::optional<EndRecord> end() const { return m_end; }
     /// The annotations that have not been undone, by record number.
@@ -35,7 +37,7 @@ public:
     /// Null for a cell that was neither planned nor measured.
     const CellResult* cell(const CellKey& key) const { return result(key.row).cell(key); }
     /// The number of the last record that touched the row, for views that repaint only what changed.
-    qint64 rowRevision(const QString& rowKey) const { return m_revisions.value(rowKey); }
+    qint64 rowRevision(const QString& rowKey) const;
 
 private:
     void add(PlanRecord record);
@@ -43,10 +45,14 @@ private:
     void add(ServerRecord record);
     void add(TrialRecord record);
     void add(SkipRecord record);
+    void add(SummaryRecord record);
     void add(AnnotationRecord record);
     void add(EndRecord record) { m_end = std::move(record); }
     void add(const UnknownRecord&) {}
     void touch(const QString& rowKey);
+    RowResult& derived(const QString& rowKey) const;
+    /// Derives the dirty rows, and judges them and their model's other quants against their shared curve.
+    void settle() const;
     std::optional<QString> lastAnnotation(AnnotationKind kind) const;
 
     qint64 m_lastNumber = 0;
@@ -57,7 +63,9 @@ private:
     std::map<qint64, AnnotationRecord> m_annotations;
     std::map<QString, RowLog> m_logs;
     QHash<qint64, QString> m_rowOfTrial;
-    QHash<QString, qint64> m_revisions;
+    QHash<QString, qsizetype> m_rowIndex;
+    mutable QSet<QString> m_dirty;
+    mutable QHash<QString, qint64> m_revisions;
     mutable std::map<QString, RowResult> m_results;
 };
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QtGlobal>
+
+#include <optional>
+
+namespace twinbench {
+
+/// The facts of an architecture that speed and memory depend on. Cache sizes are at 16 bits a value.
+struct ModelShape {
+    std::optional<qint64> parameters;
+    /// Those that one token reads: without the experts that it is not routed to and the input embeddings.
+    std::optional<qint64> activeParameters;
+    /// What each token adds to the KV cache of the layers that attend to the whole context.
+    std::optional<qint64> kvBytesPerToken;
+    /// The same for the layers that keep only the last `slidingWindow` tokens.
+    std::optional<qint64> slidingKvBytesPerToken;
+    std::optional<int> slidingWindow;
+    /// Operations for one token to attend to one other, in each of those two kinds of layer.
+    std::optional<qint64> attentionOps;
+    std::optional<qint64> slidingAttentionOps;
+
+    bool operator==(const ModelShape&) const = default;
+};
+
+} // namespace twinbench
