@@ -21,6 +21,8 @@ struct Command {
     /// Adds its options and positional arguments.
     void (*declare)(QCommandLineParser& parser);
     int (*run)(const QCommandLineParser& parser);
+    /// Whether this call draws pictures, and so runs under a QApplication on the offscreen platform instead.
+    bool (*paints)(const QCommandLineParser& parser) = nullptr;
 };
 
 /// Results go to standard output.

@@ -3,7 +3,7 @@
 #include "app/cli/command_list.h"
 #include "models/common/text.h"
 
-#include <QCoreApplication>
+#include <QApplication>
 #include <QFileInfo>
 
 namespace twinbench {
@@ -35,7 +35,7 @@ QByteArray overview()
 
 int runCommand(const Command& command, int& argc, char** argv)
 {
-    const QCoreApplication application(argc, argv);
+    auto application = std::make_unique<QCoreApplication>(argc, argv);
     QCommandLineParser parser;
     parser.setApplicationDescription(command.summary);
     parser.addOption({{"h", "help"}, "Show this help."});
@@ -48,6 +48,15 @@ int runCommand(const Command& command, int& argc, char** argv)
         const QString help = parser.helpText();
         printResult(text("Usage: twinbench %1 %2", command.name, help.mid(help.indexOf("[options]"))).toUtf8());
         return exitCode::done;
+    }
+    // Qt is shown none of the arguments, since it takes some, such as --title, for its own.
+    int programOnly = 1;
+    if (command.paints && command.paints(parser)) {
+        application.reset();
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        const QApplication painting(programOnly, argv);
+        return command.run(parser);
     }
     return command.run(parser);
 }

@@ -21,15 +21,6 @@ std::optional<double> perSecond(int tokens, std::optional<double> milliseconds)
     return tokens * 1000.0 / *milliseconds;
 }
 
-bool saysOverContext(const QString& message)
-{
-    static const QRegularExpression pattern(
-        "exceed_context|context[ _](length|size|window)|context.{0,30}overflow|maximum context|max_model_len|"
-        "(prompt|input).{0,30}too (long|large)|longer than the (model|maximum)",
-        QRegularExpression::CaseInsensitiveOption);
-    return pattern.match(message).hasMatch();
-}
-
 std::optional<Finding> failure(const TrialRecord& trial, const StreamTiming& timing)
 {
     switch (trial.ending) {
@@ -173,6 +164,15 @@ TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
 }
 
 } // namespace
+
+bool saysOverContext(const QString& message)
+{
+    static const QRegularExpression pattern(
+        "exceed_context|context[ _](length|size|window)|context.{0,30}overflow|maximum context|max_model_len|"
+        "(prompt|input).{0,30}too (long|large)|longer than the (model|maximum)",
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(message).hasMatch();
+}
 
 bool saysOutOfMemory(const QString& message)
 {

@@ -9,5 +9,6 @@ TrialResult judgeTrial(const LoggedTrial& trial, const CacheEvidence& cache, dou
 
 /// Whether a server's words say that it ran out of memory.
 bool saysOutOfMemory(const QString& message);
+bool saysOverContext(const QString& message);
 
 } // namespace twinbench

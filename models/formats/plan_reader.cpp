@@ -247,6 +247,10 @@ void PlanReader::readOptions(const Field& root, Plan& plan)
                             field["max_trials"] ? whole(field["max_trials"]) : std::max(10, plan.trials)};
     }
     plan.promptFile = words(root["prompt_file"]);
+    if (const Field field = root["contract"]; field.json.is_object())
+        plan.contract = dumpJson(field.json);
+    else if (field)
+        wrongType(field, "the object that “twinbench contract” wrote");
     const Field paths = root["paths_on"];
     if (paths && !paths.json.is_object())
         return wrongType(paths, R"(an object such as {"studio-b": {"~/models": "/Volumes/fast/models"}})");
@@ -258,13 +262,16 @@ Result<Plan> PlanReader::read(const Field& root)
 {
     if (!root.json.is_object())
         return Error{"A plan is a JSON object.", R"(Start from {"rows": [{"id": "model.gguf"}], "contexts": ["1K"]}.)"};
+    if (textAt(root.json, "format").startsWith("twinbench-contract/"))
+        return Error{"It is a contract, which names no servers.",
+                     "Map its rows to yours with “twinbench contract FILE”."};
     if (const QString format = words(root["format"]).trimmed(); !format.isEmpty() && format != planFormat) {
         return Error{text("format is “%1”, and this version reads “%2”.", oneLine(format, 40), planFormat),
                      format.startsWith("twinbench-plan/") ? "Update Twinbench." : "Check that it is the right file."};
     }
     expectObject(root,
                  {"format", "name", "servers", "rows", "contexts", "modes", "trials", "output_tokens", "concurrency",
-                  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by", "repeat_until", "paths_on"});
+                  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by", "repeat_until", "paths_on", "contract"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);

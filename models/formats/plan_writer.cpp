@@ -111,6 +111,8 @@ Json planToJsonWithKeys(const Plan& plan)
         if (!host->isEmpty())
             putIfSet(json["paths_on"], host.key().toUtf8().constData(), *host);
     }
+    if (!plan.contract.isEmpty())
+        json["contract"] = parseJson(plan.contract);
     return json;
 }
 

@@ -43,6 +43,8 @@ void fields(Visitor& field, RunRecord& run)
     field("seed", run.seed);
     field("machine", run.machine);
     field("prompt_file_sha256", run.promptFileHash);
+    field("definitions", run.definitions);
+    field("anonymized", run.anonymized);
     field("imported_from", run.importedFrom);
 }
 

@@ -1,6 +1,9 @@
 #include "models/formats/table_formats.h"
 
 #include "models/common/text.h"
+#include "models/formats/json.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <cmath>
@@ -8,25 +11,35 @@
 namespace twinbench {
 namespace {
 
-QString csvText(QString field)
+QByteArray numberBytes(const Value& value)
 {
-    const QString visible = field.trimmed();
+    if (const auto* count = std::get_if<qint64>(&value.variant()))
+        return QByteArray::number(*count);
+    const auto figure = value.number();
+    return figure && std::isfinite(*figure) ? QByteArray::number(*figure, 'g', 10) : QByteArray();
+}
+
+QByteArray spreadsheetText(QString field, char separator)
+{
+    // A paste breaks at every tab and line end, quoted or not.
+    if (separator == '\t')
+        field.replace('\t', ' ').replace('\r', ' ').replace('\n', ' ');
+    const QStringView visible = QStringView(field).trimmed();
     if ((!visible.isEmpty() && QStringView(u"=+-@").contains(visible.front())) || field.startsWith('\t') ||
         field.startsWith('\r'))
         field.prepend('\'');
-    const bool needsQuotes =
-        std::any_of(field.begin(), field.end(), [](QChar letter) { return QStringView(u",\"\r\n").contains(letter); });
-    return needsQuotes ? '"' + field.replace('"', "\"\"") + '"' : field;
+    const bool needsQuotes = std::any_of(field.cbegin(), field.cend(), [&](QChar letter) {
+        return letter == separator || letter == '"' || letter == '\r' || letter == '\n';
+    });
+    return (needsQuotes ? '"' + field.replace('"', "\"\"") + '"' : field).toUtf8();
 }
 
-QString csvField(const Value& value)
+QByteArray jsonField(const Value& value)
 {
     if (const auto* words = std::get_if<QString>(&value.variant()))
-        return csvText(*words);
-    if (const auto* count = std::get_if<qint64>(&value.variant()))
-        return QString::number(*count);
-    const auto figure = value.number();
-    return figure && std::isfinite(*figure) ? QString::number(*figure, 'g', 10) : QString();
+        return dumpJson(jsonText(*words));
+    const QByteArray number = numberBytes(value);
+    return number.isEmpty() ? "null" : number;
 }
 
 /// East Asian letters take two columns of a terminal.
@@ -44,19 +57,86 @@ int terminalWidth(const QString& words)
 
 } // namespace
 
-QByteArray toCsv(const Table& table)
+void TableWriter::add(const Table& piece)
 {
-    QByteArray csv;
-    const auto addLine = [&](const auto& values) {
-        QStringList fields;
-        for (const auto& value : values)
-            fields << csvField(value);
-        csv += fields.join(',').toUtf8() + "\r\n";
-    };
-    addLine(table.columns);
-    for (const auto& row : table.rows)
+    if (!std::exchange(m_begun, true))
+        begin(piece);
+    for (const auto& row : piece.rows)
         addLine(row);
-    return csv;
+}
+
+QByteArray TableWriter::finish()
+{
+    if (m_style.format == TableFormat::Json)
+        m_bytes += m_hasRows ? "\n]\n" : "[]\n";
+    return std::move(m_bytes);
+}
+
+void TableWriter::begin(const Table& table)
+{
+    if (m_style.format == TableFormat::Json) {
+        for (QString name : table.columns) {
+            while (m_jsonKeys.contains(jsonField(name)))
+                name += '_';
+            m_jsonKeys << jsonField(name);
+        }
+        return;
+    }
+    // Without the mark, Excel reads UTF-8 as a legacy code page.
+    if (m_style.format == TableFormat::Csv && m_style.decimalComma)
+        m_bytes = "\xEF\xBB\xBF";
+    addLine(std::vector<Value>(table.columns.begin(), table.columns.end()));
+    if (m_style.format == TableFormat::Markdown) {
+        for (int column = 0; column < table.columns.size(); ++column)
+            m_bytes += table.isNumeric(column) ? "| ---: " : "| --- ";
+        m_bytes += "|\n";
+    }
+}
+
+void TableWriter::addLine(const std::vector<Value>& values)
+{
+    const TableFormat format = m_style.format;
+    const char separator = format == TableFormat::Tsv ? '\t' : m_style.decimalComma ? ';' : ',';
+    QByteArrayList fields;
+    for (const Value& value : values) {
+        if (format == TableFormat::Json)
+            fields << m_jsonKeys.value(fields.size()) + ": " + jsonField(value);
+        else if (format == TableFormat::Markdown)
+            fields << markdownText(value.display()).toUtf8();
+        else if (const auto* words = std::get_if<QString>(&value.variant()))
+            fields << spreadsheetText(*words, separator);
+        else
+            fields << numberBytes(value).replace('.', m_style.decimalComma ? ',' : '.');
+    }
+    if (format == TableFormat::Json)
+        m_bytes += (std::exchange(m_hasRows, true) ? ",\n  {" : "[\n  {") + fields.join(", ") + '}';
+    else if (format == TableFormat::Markdown)
+        m_bytes += "| " + fields.join(" | ") + " |\n";
+    else
+        m_bytes += fields.join(separator) + (format == TableFormat::Csv ? "\r\n" : "\n");
+}
+
+QByteArray tableBytes(const Table& table, TableStyle style)
+{
+    TableWriter writer(style);
+    writer.add(table);
+    return writer.finish();
+}
+
+QString markdownText(const QString& words)
+{
+    // Marks that act anywhere, an underscore unless it is inside a word, what would make a link or an emoji,
+    // and marks that act at the start of a line.
+    static const QRegularExpression active(R"([\\`*\[\]<>|&~$#@]|(?<![[:alnum:]])_|_(?![[:alnum:]])|:(?=//|[a-z_+]+:))"
+                                           R"(|www\K\.|^[-+=]|^\d+\K[.)](?= |$))");
+    const QString line = oneLine(words, 1 << 20);
+    QString escaped;
+    qsizetype done = 0;
+    for (const QRegularExpressionMatch& match : active.globalMatch(line)) {
+        escaped += line.mid(done, match.capturedStart() - done) + '\\';
+        done = match.capturedStart();
+    }
+    return escaped + line.mid(done);
 }
 
 QString toPlainText(const Table& table)

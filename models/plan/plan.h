@@ -127,6 +127,8 @@ struct Plan {
     QString folder;
     /// By host, for a run on several machines: each path or model id of the plan, and what stands for it there.
     QMap<QString, TextMap> pathsOn;
+    /// The contract that the plan was made from, as JSON, or empty. It changes nothing about the run.
+    QByteArray contract;
 
     const RowSpec* row(const QString& key) const;
     /// The row's ticked tiers, ascending.

@@ -29,6 +29,9 @@ struct PlanRecord {
     bool operator==(const PlanRecord&) const = default;
 };
 
+/// The version of the timing points, prompts and order of trials.
+constexpr int definitionsVersion = 1;
+
 /// A start or a resume.
 struct RunRecord {
     QDateTime startedAt;
@@ -40,6 +43,8 @@ struct RunRecord {
     QString promptFileHash;
     /// Set when nothing was run: the name of the file that the figures were imported from.
     QString importedFrom;
+    int definitions = definitionsVersion;
+    bool anonymized = false;
 
     bool operator==(const RunRecord&) const = default;
 };

@@ -1,7 +1,7 @@
 #include "models/sweep/grid_model.h"
 
 #include "models/common/text.h"
-#include "models/formats/table_text.h"
+#include "models/formats/table_formats.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "ui/tables/table_view.h"
 
 #include "models/formats/table_formats.h"
-#include "models/formats/table_text.h"
 #include "ui/common/save_dialog.h"
 #include "ui/common/theme.h"
 
