@@ -1,5 +1,6 @@
 #include "app/cli/command_list.h"
 
+#include "app/cli/compare_command.h"
 #include "app/cli/export_command.h"
 
 namespace twinbench {
@@ -8,6 +9,7 @@ QList<Command> allCommands()
 {
     return {
         exportCommand(),
+        compareCommand(),
     };
 }
 

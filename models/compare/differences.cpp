@@ -40,21 +40,38 @@ QString wordsOrNone(const QStringList& words, const char* separator = ", ")
 }
 
 /// Memory is sold in binary units. Linux reports a little less than is fitted, and not always the same.
-QString fittedMemory(const MachineIdentity& machine)
+QString fittedMemory(const Session& session)
 {
-    return machine.memoryBytes ? text("%1 GB", std::llround(static_cast<double>(*machine.memoryBytes) / (1 << 30)))
-                               : QString();
+    const auto bytes = session.machine().memoryBytes;
+    return bytes ? text("%1 GB", std::llround(static_cast<double>(*bytes) / (1 << 30))) : QString();
 }
 
-void addMachine(DifferenceList& list, const MachineIdentity& a, const MachineIdentity& b)
+QString textOrNone(const QString& words)
 {
-    list.add("chip", a.chip, b.chip);
-    list.add("CPU cores", countOrUnknown(a.cores), countOrUnknown(b.cores));
-    list.add("GPU cores", countOrUnknown(a.gpuCores), countOrUnknown(b.gpuCores));
-    list.addRead("memory", a, b, fittedMemory);
-    list.add("OS", a.os, b.os);
-    list.add("power mode", a.powerMode, b.powerMode);
+    return words.isEmpty() ? "none" : words;
 }
+
+/// Something that is read from each side as text, and listed where the texts differ. Empty is unknown.
+template <class Source>
+struct ComparedFact {
+    const char* what;
+    QString (*read)(const Source&);
+    bool affectsSpeed = true;
+};
+
+constexpr ComparedFact<Session> sessionFacts[] = {
+    {"chip", [](const Session& session) { return session.machine().chip; }},
+    {"CPU cores", [](const Session& session) { return countOrUnknown(session.machine().cores); }},
+    {"GPU cores", [](const Session& session) { return countOrUnknown(session.machine().gpuCores); }},
+    {"memory", fittedMemory},
+    {"OS", [](const Session& session) { return session.machine().os; }},
+    {"power mode", [](const Session& session) { return session.machine().powerMode; }},
+};
+
+constexpr ComparedFact<RowResult> rowFacts[] = {
+    {"setup", [](const RowResult& row) { return textOrNone(row.spec.setup.label()); }},
+    {"request fields", [](const RowResult& row) { return textOrNone(row.spec.setup.request); }},
+};
 
 /// Each flag with its values. Ports and folders differ between healthy twins, and the weights have lines of their own.
 QStringList tuningFlags(const QStringList& arguments)
@@ -176,17 +193,16 @@ void addVisits(DifferenceList& list, const Visit& a, const Visit& b)
 
 QList<SideDifference> rowDifferences(const Plan& planA, const RowResult& a, const Plan& planB, const RowResult& b)
 {
+    DifferenceList list;
+    for (const auto& fact : rowFacts)
+        list.addRead(fact.what, a, b, fact.read, fact.affectsSpeed);
     if (!a.visit || !b.visit)
-        return {};
-    DifferenceList list{serverDifferences(labelledServer(a), labelledServer(b))};
-    list.addRead("setup", a.spec.setup.label(), b.spec.setup.label(),
-                 [](const QString& label) { return label.isEmpty() ? "none" : label; });
+        return list.all;
+    list.all << serverDifferences(labelledServer(a), labelledServer(b));
     const auto environment = [](const Plan& plan, const RowSpec& row) {
         return assignments(plan.servers.value(row.server).env) + assignments(row.setup.env);
     };
     addUnshared(list, "environment", environment(planA, a.spec), environment(planB, b.spec));
-    list.addRead("request fields", a.spec.setup.request, b.spec.setup.request,
-                 [](const QByteArray& json) { return json.isEmpty() ? "none" : QString::fromUtf8(json); });
     addVisits(list, *a.visit, *b.visit);
     addConditions(list, conditionsOf(a), conditionsOf(b));
     return list.all;
@@ -215,7 +231,8 @@ bool haveDifferentWeights(const RowResult& a, const RowResult& b)
 QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows)
 {
     DifferenceList list;
-    addMachine(list, a.machine(), b.machine());
+    for (const auto& fact : sessionFacts)
+        list.addRead(fact.what, a, b, fact.read, fact.affectsSpeed);
     QHash<QStringList, qsizetype> positions;
     qsizetype pairs = 0;
     for (const ComparedRow& row : rows) {

@@ -1,0 +1,208 @@
+#include "app/cli/compare_command.h"
+
+#include "app/storage/session_file.h"
+#include "models/common/text.h"
+#include "models/compare/comparison_tables.h"
+#include "models/compare/verdicts.h"
+#include "models/formats/table_formats.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace twinbench {
+namespace {
+
+void declareCompare(QCommandLineParser& parser)
+{
+    parser.addPositionalArgument("A B...",
+                                 "Two to eight sessions; the first is the baseline. One alone shows its factors.");
+    parser.addOptions(
+        {{"format", "text (the default), csv or json.", "NAME"},
+         {"fail-below", "Exit with 1 if B is shown to be below this share of A's speed in any cell, such as 0.9.",
+          "RATIO"},
+         {"margin", "How close counts as the same, in percent. The default is 3.", "PERCENT"},
+         {"row", "Compare these rows of one session, by key or name. Give it twice or more.", "ROW"},
+         {"pair", "Pair a row of A with a row of B, by key or name. =ROW leaves a row of B out.", "ROW=ROW"},
+         {{"o", "output"}, "The file to write. Without it, standard output.", "FILE"},
+         {"force", "Replace the file if it exists."}});
+}
+
+/// Takes "0.9", "0,9" and "90%". A bare number is multiplied by `unit`.
+Result<std::optional<double>> shareOption(const QCommandLineParser& parser, const QString& option, double unit,
+                                          Interval allowed, const QString& remedy)
+{
+    if (!parser.isSet(option))
+        return std::optional<double>();
+    QString typed = parser.value(option).trimmed().replace(',', '.');
+    const bool isPercent = typed.endsWith('%');
+    const double share = typed.left(typed.size() - (isPercent ? 1 : 0)).toDouble() * (isPercent ? 0.01 : unit);
+    if (share >= allowed.low && share <= allowed.high)
+        return std::optional(share);
+    return Error{text("--%1 cannot be “%2”.", option, oneLine(parser.value(option), 40)), remedy};
+}
+
+Result<std::vector<Session>> loadCompared(const QStringList& paths)
+{
+    if (paths.isEmpty())
+        return Error{"No session is named.", "Write “twinbench compare A B”."};
+    if (paths.size() > mostComparedSessions)
+        return Error{text("%1 sessions are named; the limit is %2.", paths.size(), mostComparedSessions),
+                     "Name fewer."};
+    std::vector<Session> sessions;
+    for (const QString& path : paths) {
+        auto loaded = loadSession(path);
+        if (!loaded)
+            return loaded.error();
+        if (!loaded->damage.isEmpty())
+            printNote(text("%1: %2", path, loaded->damage));
+        sessions.push_back(std::move(loaded->session));
+    }
+    return sessions;
+}
+
+Result<QList<CompareSide>> chosenSides(const std::vector<Session>& sessions, const QStringList& rows)
+{
+    if (rows.isEmpty()) {
+        QList<const Session*> all;
+        for (const Session& session : sessions)
+            all << &session;
+        return sidesOf(all);
+    }
+    if (sessions.size() > 1 || rows.size() < 2 || rows.size() > mostComparedSessions) {
+        return Error{"--row compares two to eight rows of one session.",
+                     "Write “twinbench compare SESSION --row A --row B”, or use --pair across sessions."};
+    }
+    QList<CompareSide> sides;
+    for (const QString& typed : rows) {
+        const auto key = findRow(sessions.front(), typed);
+        if (!key)
+            return key.error();
+        if (std::any_of(sides.begin(), sides.end(), [&](const CompareSide& side) { return side.row == *key; }))
+            return Error{text("“%1” names a row that is named already.", oneLine(typed, 60)), "Name each row once."};
+        sides << rowSide(sessions.front(), *key);
+    }
+    return sides;
+}
+
+/// A row's name can hold "=" itself, as in "workers=3".
+Result<RowPair> typedPair(const Session& a, const Session& b, const QString& typed)
+{
+    std::optional<Error> firstError;
+    for (qsizetype at = typed.indexOf('='); at >= 0; at = typed.indexOf('=', at + 1)) {
+        const auto rowA = at == 0 ? Result<QString>(QString()) : findRow(a, typed.left(at));
+        const auto rowB = findRow(b, typed.mid(at + 1));
+        if (rowA && rowB)
+            return RowPair{*rowA, *rowB};
+        firstError = firstError.value_or(rowA ? rowB.error() : rowA.error());
+    }
+    return firstError.value_or(Error{text("--pair cannot be “%1”.", oneLine(typed, 60)), "Write it like r1=r2."});
+}
+
+QString compareReport(const SessionComparisons& comparisons, const QList<CompareSide>& sides)
+{
+    QStringList parts;
+    for (const SessionComparison& comparison : comparisons)
+        parts << comparisonText(comparison);
+    const auto hasRatios = std::mem_fn(&SessionComparison::hasRatios);
+    if (!std::all_of(comparisons.begin(), comparisons.end(), hasRatios))
+        parts << toPlainText(holdingsTable(sides));
+    for (const CompareSide& side : sides) {
+        for (const FactorStudy& study : side.row.isEmpty() ? factorStudies(*side.session) : std::vector<FactorStudy>())
+            parts << text("%1: %2", side.name, toPlainText(factorTable(study)));
+    }
+    if (comparisons.empty() || std::any_of(comparisons.begin(), comparisons.end(), hasRatios))
+        parts << QString(oneSessionCaveat) + '\n';
+    return parts.join('\n');
+}
+
+int applyGate(const SessionComparisons& comparisons, double share)
+{
+    bool tripped = false;
+    bool blind = comparisons.empty();
+    for (const SessionComparison& comparison : comparisons) {
+        const auto judged = std::count_if(comparison.cells.begin(), comparison.cells.end(),
+                                          [](const CellRatio& cell) { return cell.logRatio.has_value(); });
+        blind |= judged == 0;
+        if (const auto unjudged = std::ssize(comparison.cells) - judged; unjudged > 0) {
+            printNote(text("--fail-below could not judge %1 of %2 figures of %3.", unjudged, comparison.cells.size(),
+                           comparison.nameB));
+        }
+        for (const CellRatio* cell : cellsShownBelow(comparison, share)) {
+            tripped = true;
+            printNote(text("%1 is below %2 of %3: %4 of %5 at %6 has %7× the speed (at most %8×).", comparison.nameB,
+                           percentText(share), comparison.nameA, ratioTitle(cell->mode, cell->metric) + ',',
+                           oneLine(comparison.rows[cell->row].nameB), cell->tier(), *cell->speed(),
+                           cell->speedInterval()->high));
+        }
+    }
+    if (blind && !tripped) {
+        return refuse({"--fail-below has nothing to judge.",
+                       "It needs a cell that both sides measured, with two accepted trials or more each."});
+    }
+    return tripped ? exitCode::flawed : exitCode::done;
+}
+
+Result<SessionComparisons> compareAsAsked(const QCommandLineParser& parser, const QList<CompareSide>& sides,
+                                          double margin)
+{
+    if (sides.size() == 1 && (parser.value("format") == "csv" || factorStudies(*sides.first().session).empty())) {
+        return Error{"One session is named, and there is nothing to set it against.",
+                     "Name a second session, or two of its rows with --row A --row B."};
+    }
+    SessionComparisons comparisons;
+    for (const CompareSide& side : sides.mid(1)) {
+        CompareOptions options{margin};
+        for (const QString& typed : parser.values("pair")) {
+            const auto pair = typedPair(*sides.first().session, *side.session, typed);
+            if (!pair)
+                return pair.error();
+            options.pairs << *pair;
+        }
+        comparisons.push_back(compareSides(sides.first(), side, options));
+    }
+    return comparisons;
+}
+
+int runCompare(const QCommandLineParser& parser)
+{
+    const auto format = choiceOf(parser, "format", {"text", "csv", "json"});
+    if (!format)
+        return refuse(format.error());
+    const auto margin =
+        shareOption(parser, "margin", 0.01, {0.001, 0.5}, "Give a percentage from 0.1 to 50, such as 3.");
+    if (!margin)
+        return refuse(margin.error());
+    const auto gate = shareOption(parser, "fail-below", 1, {0.01, 10}, "Give a ratio from 0.01 to 10, such as 0.9.");
+    if (!gate)
+        return refuse(gate.error());
+    const auto sessions = loadCompared(parser.positionalArguments());
+    if (!sessions)
+        return refuse(sessions.error());
+    const auto sides = chosenSides(*sessions, parser.values("row"));
+    if (!sides)
+        return refuse(sides.error());
+    const auto comparisons = compareAsAsked(parser, *sides, margin->value_or(defaultMargin));
+    if (!comparisons)
+        return refuse(comparisons.error());
+
+    const QByteArray bytes = *format == "csv"    ? toCsv(comparisonTable(*comparisons))
+                             : *format == "json" ? comparisonJson(*comparisons, *sides)
+                                                 : compareReport(*comparisons, *sides).toUtf8();
+    if (const auto delivered = deliver(bytes, parser.value("output"), parser.isSet("force")); !delivered)
+        return refuse(delivered.error());
+    for (const SessionComparison& comparison : *comparisons) {
+        if (!comparison.hasRatios() && *format != "text")
+            printNote(comparison.headline);
+    }
+    return *gate ? applyGate(*comparisons, **gate) : exitCode::done;
+}
+
+} // namespace
+
+Command compareCommand()
+{
+    return {"compare", "Set sessions, or rows of one, side by side, with a verdict for each cell.", declareCompare,
+            runCompare};
+}
+
+} // namespace twinbench
