@@ -11,6 +11,10 @@ struct RunRequest {
     QString sessionPath;
     bool resume = false;
     bool replace = false;
+    /// Check the hardware before the sweep and within it, where the servers are on this machine.
+    bool probe = false;
+    /// Sample this machine while the sweep runs, and keep its warm-up history. Off only in tests.
+    bool watchHost = false;
     /// Empty: the host's name.
     QString machineName;
     /// Typed API keys, by the plan's server name. They stay in memory.

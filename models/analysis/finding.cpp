@@ -89,6 +89,17 @@ CodeInfo infoOf(Code code)
     case Code::OffCurve:
         return {marked, false, "Memory left wired by a killed server, swapping, or other load while this cell ran.",
                 "Measure it again, after a restart if a server was killed. It is left out of predictions."};
+    case Code::MachineUnhealthy:
+        return {excluded, false, "The machine slowed down at some time between two hardware checks.",
+                "Follow the next step in Health, then resume: these trials are measured again."};
+    case Code::MachineBusy:
+        return {marked, false, "Other processes competed with the server.", "Quit them and measure again."};
+    case Code::MemoryPressure:
+        return {marked, false, "Memory ran short, so the system compressed or swapped it.",
+                "Quit other programs and servers, or choose a smaller tier or quant."};
+    case Code::Thermal:
+        return {marked, false, "The machine was hot enough to lower its clocks.",
+                "Let it cool, and measure again with a cool-down between trials."};
     case Code::RanInTurn:
         return {marked, false,
                 "The server has one slot, or prefill took so long that the streams never decoded together.",

@@ -76,6 +76,9 @@ struct CellResult {
     std::optional<double> serverDecodeTps;
     std::optional<double> peakMemoryGb;
     std::optional<double> draftAcceptance;
+    /// The GPU's energy, where its power was read.
+    std::optional<double> prefillJoulesPerToken;
+    std::optional<double> decodeJoulesPerToken;
     /// The server as it was for the latest trial; null before the first.
     std::shared_ptr<const Visit> visit;
     /// An imported cell has figures and no rounds. A predicted one exists only in what `Predictor` returns.

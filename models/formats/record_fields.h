@@ -207,7 +207,72 @@ void fields(Visitor& field, EndRecord& end)
     field("ended_at", end.endedAt);
 }
 
+template <class Visitor>
+void fields(Visitor& field, ProcessReading& process)
+{
+    field("pid", process.pid);
+    field("name", process.name);
+    field("cores", process.cores);
+    field("memory_bytes", process.memoryBytes);
+}
+
+template <class Visitor>
+void fields(Visitor& field, HostRecord& host)
+{
+    field("at", host.at);
+    field("span_ms", host.spanMs);
+    field("load", host.load);
+    field("own_cores", host.ownCores);
+    field("other_cores", host.otherCores);
+    field("processes", host.processes);
+    field("server_nice", host.serverNice);
+    field("memory_pressure", host.memoryPressure);
+    field("available_bytes", host.availableBytes);
+    field("wired_bytes", host.wiredBytes);
+    field("swapped_bytes", host.swappedBytes);
+    field("thermal_level", host.thermalLevel);
+    field("gpu_mhz", host.gpuMhz);
+    field("gpu_watts", host.gpuWatts);
+    field("gpu_active", host.gpuActive);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ProbeSeries& series)
+{
+    field("gauge", series.gauge);
+    field("kind", series.kind);
+    field("version", series.version);
+    field("on_gpu", series.onGpu);
+    field("values", series.values);
+    field("start_seconds", series.startSeconds);
+    field("end_seconds", series.endSeconds);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ProbeReference& reference)
+{
+    field("name", reference.name);
+    field("twin", reference.twin);
+    field("series", reference.series);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ProbeRecord& probe)
+{
+    field("started_at", probe.startedAt);
+    field("occasion", probe.occasion);
+    field("sustained", probe.sustained);
+    field("machine", probe.machine);
+    field("booted_at", probe.bootedAt);
+    field("series", probe.series);
+    field("unavailable", probe.unavailable);
+    field("host", probe.host);
+    field("telemetry", probe.telemetry);
+    field("reference", probe.reference);
+}
+
 /// The `type` of each alternative of `RecordBody` but the unknown one, in order.
-constexpr std::array recordTypes{"plan", "run", "server", "trial", "skip", "annotation", "end", "summary"};
+constexpr std::array recordTypes{"plan",       "run", "server",  "trial", "skip",
+                                 "annotation", "end", "summary", "host",  "probe"};
 
 } // namespace twinbench

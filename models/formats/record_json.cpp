@@ -62,7 +62,8 @@ struct FieldWriter {
             for (const QString& item : value)
                 json.push_back(jsonText(item));
         } else if constexpr (isList<T>) {
-            return value.empty() ? json : Json(value);
+            for (auto& item : value)
+                json.push_back(write(item));
         } else {
             FieldWriter inner{json};
             fields(inner, value);
@@ -96,6 +97,9 @@ struct FieldReader {
         } else if constexpr (std::is_same_v<T, bool>) {
             value = json == true;
             return json.is_boolean();
+        } else if constexpr (std::is_same_v<T, short>) {
+            value = static_cast<short>(std::clamp(numberAt(json, {}).value_or(0), -1000.0, 1000.0));
+            return json.is_number();
         } else if constexpr (std::is_arithmetic_v<T>) {
             const double number = numberAt(json, {}).value_or(-1);
             const bool inRange = number >= 0 && number <= static_cast<double>(largestStored<T>);

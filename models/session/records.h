@@ -125,6 +125,113 @@ struct EndRecord {
     bool operator==(const EndRecord&) const = default;
 };
 
+/// One process, by the name of its program alone: a command line can hold secrets.
+struct ProcessReading {
+    qint64 pid = 0;
+    QString name;
+    /// CPU time ÷ wall time.
+    std::optional<double> cores;
+    std::optional<qint64> memoryBytes;
+
+    bool operator==(const ProcessReading&) const = default;
+};
+
+/// The machine during the `spanMs` that ended `at`. What could not be read is absent.
+struct HostRecord {
+    QDateTime at;
+    qint64 spanMs = 0;
+    std::optional<double> load;
+    /// CPU time ÷ wall time of Twinbench, its probes and the server under test; and of everything else.
+    std::optional<double> ownCores;
+    std::optional<double> otherCores;
+    /// The heaviest of the others; in a probe, resident inference servers too.
+    std::vector<ProcessReading> processes;
+    std::optional<short> serverNice;
+    /// 0 normal, 1 warning, 2 critical.
+    std::optional<int> memoryPressure;
+    std::optional<qint64> availableBytes;
+    std::optional<qint64> wiredBytes;
+    /// Swapped in and out during the span.
+    std::optional<qint64> swappedBytes;
+    /// 0 nominal, 1 moderate, 2 heavy, 3 and 4 worse.
+    std::optional<int> thermalLevel;
+    std::optional<double> gpuMhz;
+    std::optional<double> gpuWatts;
+    /// The share of the time that the GPU was active.
+    std::optional<double> gpuActive;
+
+    bool operator==(const HostRecord&) const = default;
+};
+
+/// What a probe measures.
+enum class Gauge {
+    GpuMatmul,
+    GpuQuantMatmul,
+    GpuBandwidth,
+    GpuDispatch,
+    MlxCpuMatmul,
+    ModelPrefill,
+    ModelDecode,
+    CpuMatmul,
+    CpuBandwidth,
+};
+
+template <>
+struct EnumNames<Gauge> {
+    static constexpr std::array names{"gpu-matmul",   "gpu-4bit-matmul", "gpu-bandwidth",
+                                      "gpu-dispatch", "mlx-cpu-matmul",  "model-prefill",
+                                      "model-decode", "cpu-matmul",      "cpu-bandwidth"};
+};
+
+/// The timed repeats of one gauge.
+struct ProbeSeries {
+    Gauge gauge = Gauge::CpuMatmul;
+    /// The library, sizes and device. Series of different kinds are never compared.
+    QString kind;
+    QString version;
+    bool onGpu = false;
+    std::vector<double> values;
+    /// When the first repeat began and each one ended, counted from the start of the probe.
+    double startSeconds = 0;
+    std::vector<double> endSeconds;
+
+    bool operator==(const ProbeSeries&) const = default;
+};
+
+/// What a probe is judged against: a twin's probe, or the machine's own healthy past.
+struct ProbeReference {
+    QString name;
+    bool twin = false;
+    std::vector<ProbeSeries> series;
+
+    bool operator==(const ProbeReference&) const = default;
+};
+
+enum class ProbeOccasion { OnRequest, BeforeSweep, BetweenRows, AfterServerDeath };
+
+template <>
+struct EnumNames<ProbeOccasion> {
+    static constexpr std::array names{"on-request", "before-sweep", "between-rows", "after-server-death"};
+};
+
+/// A check of the hardware. It holds all that its verdict is derived from.
+struct ProbeRecord {
+    QDateTime startedAt;
+    ProbeOccasion occasion = ProbeOccasion::OnRequest;
+    bool sustained = false;
+    MachineIdentity machine;
+    QDateTime bootedAt;
+    std::vector<ProbeSeries> series;
+    /// Why a reading could not be had, by its name.
+    TextMap unavailable;
+    std::vector<HostRecord> host;
+    /// GPU readings with the times of the tool that took them.
+    std::vector<HostRecord> telemetry;
+    ProbeReference reference;
+
+    bool operator==(const ProbeRecord&) const = default;
+};
+
 /// A record of a later release. It keeps its number and its place in the file, and means nothing here.
 struct UnknownRecord {
     QByteArray line;
@@ -133,7 +240,7 @@ struct UnknownRecord {
 };
 
 using RecordBody = std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord,
-                                EndRecord, SummaryRecord, UnknownRecord>;
+                                EndRecord, SummaryRecord, HostRecord, ProbeRecord, UnknownRecord>;
 
 struct Record {
     /// Rises through the file, from 1.

@@ -35,4 +35,18 @@ struct RowLog {
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 };
 
+struct LoggedProbe {
+    qint64 number = 0;
+    ProbeRecord record;
+    /// Set if this check failed within a sweep: why, and the number of the last check before it that had not.
+    std::optional<QString> failure;
+    qint64 lastGoodNumber = 0;
+};
+
+/// All that was observed of the machine, in order.
+struct MachineLog {
+    QList<HostRecord> host;
+    QList<LoggedProbe> probes;
+};
+
 } // namespace twinbench

@@ -123,6 +123,25 @@ void Session::add(AnnotationRecord record)
         touch(m_rowOfTrial[trial]);
 }
 
+void Session::add(HostRecord record)
+{
+    // Readings are written in batches, so one can follow the trial that it was taken in.
+    const QDateTime from = record.at.addMSecs(-record.spanMs);
+    m_machineLog.host << std::move(record);
+    for (const auto& [row, log] : m_logs) {
+        const LoggedTrial* last = log.trials.empty() ? nullptr : &log.trials.back();
+        if (last && last->record->startedAt.msecsTo(from) <= last->timing.lastUs / 1000)
+            touch(row);
+    }
+}
+
+void Session::add(ProbeRecord record)
+{
+    m_machineLog.probes << LoggedProbe{m_lastNumber, std::move(record)};
+    for (const auto& entry : m_logs)
+        touch(entry.first);
+}
+
 void Session::touch(const QString& rowKey)
 {
     m_results.erase(rowKey);

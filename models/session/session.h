@@ -29,6 +29,7 @@ public:
     std::optional<EndRecord> end() const { return m_end; }
     /// The annotations that have not been undone, by record number.
     const std::map<qint64, AnnotationRecord>& annotations() const { return m_annotations; }
+    const MachineLog& machineLog() const { return m_machineLog; }
 
     /// The plan's rows, then any that a revision dropped after they were measured.
     const QList<RowSpec>& rows() const { return m_rows; }
@@ -48,6 +49,8 @@ private:
     void add(SummaryRecord record);
     void add(AnnotationRecord record);
     void add(EndRecord record) { m_end = std::move(record); }
+    void add(HostRecord record);
+    void add(ProbeRecord record);
     void add(const UnknownRecord&) {}
     void touch(const QString& rowKey);
     RowResult& derived(const QString& rowKey) const;
@@ -62,6 +65,7 @@ private:
     std::optional<EndRecord> m_end;
     std::map<qint64, AnnotationRecord> m_annotations;
     std::map<QString, RowLog> m_logs;
+    MachineLog m_machineLog;
     QHash<qint64, QString> m_rowOfTrial;
     QHash<QString, qsizetype> m_rowIndex;
     mutable QSet<QString> m_dirty;
