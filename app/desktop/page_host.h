@@ -2,6 +2,7 @@
 
 #include "models/library/session_entry.h"
 #include "models/session/session.h"
+#include "models/sweep/catalogue.h"
 
 #include <QObject>
 
@@ -25,6 +26,9 @@ public:
     /// Is shown the plan before a run or resume, and calls `proceed` now or later; or never, to call the run off.
     using RunCheck = std::function<void(const Plan& plan, std::function<void()> proceed)>;
 
+    /// Is asked first whenever a session would be resumed or extended; returns whether it does that itself.
+    using ResumeTaker = std::function<bool(const QString& path, const std::optional<Plan>& revised)>;
+
     /// `Export` is both a part of the File menu and the toolbar's Export button.
     enum class Menu { File, Export, Sweep };
 
@@ -38,6 +42,7 @@ public:
     /// The caller keeps the action, and enables it.
     virtual void addAction(Menu menu, QAction* action) = 0;
     virtual void addRunCheck(RunCheck check) = 0;
+    virtual void addResumeTaker(ResumeTaker taker) = 0;
     /// Takes files like a page's `FileTaker`, before any page is asked, and turns to no page.
     virtual void addFileTaker(FileTaker takeFile) = 0;
     /// The parent for dialogs.
@@ -53,6 +58,7 @@ public:
     virtual QString openSessionPath() const = 0;
     /// The plan in the grid, with any edits.
     virtual Plan currentPlan() const = 0;
+    virtual Catalogue catalogue() const = 0;
     virtual bool isSweepRunning() const = 0;
 
     /// Turns to the Sweep page with this session, and selects the cell if one is given. Runs nothing.

@@ -5,6 +5,7 @@
 #include "models/plan/spelling.h"
 
 #include <algorithm>
+#include <set>
 
 namespace twinbench {
 
@@ -38,23 +39,47 @@ QModelIndex GridModel::indexOf(const GridSpot& spot) const
     return tier < 0 ? QModelIndex() : index(static_cast<int>(row - m_rows.begin()), FirstTierColumn + tier);
 }
 
-void GridModel::toggle(const QModelIndexList& indexes)
+QModelIndexList GridModel::columnCells(int column) const
 {
-    QList<GridSpot> spots;
-    bool allTicked = true;
+    QModelIndexList cells;
+    for (int row = 0; row < rowCount(); ++row)
+        cells << index(row, column);
+    return cells;
+}
+
+QModelIndexList GridModel::cellsAmong(const QModelIndexList& indexes) const
+{
+    std::set<QModelIndex> cells;
     for (const QModelIndex& chosen : indexes) {
         const bool wholeRow = chosen.column() < FirstTierColumn;
         const int last = wholeRow ? columnCount() - 1 : chosen.column();
-        for (int column = wholeRow ? FirstTierColumn : last; column <= last; ++column) {
-            const QModelIndex one = chosen.siblingAtColumn(column);
-            if (cellAt(one)->hasBox()) {
-                spots << *spotAt(one);
-                allTicked &= cellAt(one)->ticked;
-            }
-        }
+        for (int column = wholeRow ? FirstTierColumn : last; column <= last; ++column)
+            cells.insert(chosen.siblingAtColumn(column));
     }
+    return {cells.begin(), cells.end()};
+}
+
+std::optional<Qt::CheckState> GridModel::ticksOf(const QModelIndexList& indexes) const
+{
+    std::optional<Qt::CheckState> state;
+    for (const QModelIndex& one : cellsAmong(indexes)) {
+        const Qt::CheckState own = cellAt(one)->ticked ? Qt::Checked : Qt::Unchecked;
+        if (cellAt(one)->hasBox())
+            state = state.value_or(own) == own ? own : Qt::PartiallyChecked;
+    }
+    return state;
+}
+
+void GridModel::toggle(const QModelIndexList& indexes)
+{
+    QList<GridSpot> spots;
+    for (const QModelIndex& one : cellsAmong(indexes)) {
+        if (cellAt(one)->hasBox())
+            spots << *spotAt(one);
+    }
+    const bool tick = ticksOf(indexes) != Qt::Checked;
     if (!spots.isEmpty())
-        m_document.edit(allTicked ? "Untick" : "Tick", withTicks(m_document.plan(), spots, !allTicked));
+        m_document.edit(tick ? "Tick" : "Untick", withTicks(m_document.plan(), spots, tick));
 }
 
 QString GridModel::rowsAsText(const QList<int>& rows) const

@@ -20,7 +20,13 @@ public:
     std::optional<GridSpot> spotAt(const QModelIndex& index) const;
     QModelIndex indexOf(const GridSpot& spot) const;
     RowSpec rowAt(int row) const { return m_rows.value(row); }
-    /// Unticks the boxes among these if all are ticked, else ticks them. A label stands for its whole row.
+    bool isEditable() const { return m_document.isEditable(); }
+    QModelIndexList columnCells(int column) const;
+    /// The cells among these, each once. A label stands for its whole row.
+    QModelIndexList cellsAmong(const QModelIndexList& indexes) const;
+    /// Absent if none of them has a box.
+    std::optional<Qt::CheckState> ticksOf(const QModelIndexList& indexes) const;
+    /// Unticks the boxes among these if all are ticked, else ticks them.
     void toggle(const QModelIndexList& indexes);
     /// Those rows under a header, separated by tabs: for a spreadsheet, or to paste into another plan.
     QString rowsAsText(const QList<int>& rows) const;

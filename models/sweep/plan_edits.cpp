@@ -215,10 +215,9 @@ Plan withEviction(Plan plan, bool evict)
     return plan;
 }
 
-Plan planToRunAgain(const Session& session)
+Plan planToRunAgain(Plan plan, const QString& name)
 {
-    Plan plan = session.plan();
-    plan.name = session.name();
+    plan.name = name;
     for (RowSpec& row : plan.rows)
         row.moreTrials.clear();
     return plan;

@@ -41,7 +41,7 @@ Plan withMode(Plan plan, Mode mode, bool present);
 Plan withEviction(Plan plan, bool evict);
 
 /// A session's plan for a fresh run: without the trials that were added to single cells.
-Plan planToRunAgain(const Session& session);
+Plan planToRunAgain(Plan plan, const QString& name);
 
 /// Refuses a revision that would change the meaning of what the session has already measured.
 Result<> checkRevision(const Session& session, const Plan& revised);

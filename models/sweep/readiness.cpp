@@ -127,6 +127,28 @@ Readiness readinessOf(const SweepDocument& document)
     return readiness;
 }
 
+QString stateNote(const SweepDocument& document, const Readiness& readiness)
+{
+    using State = SweepDocument::State;
+    if (document.state() == State::Watched)
+        return "Another Twinbench is writing this session. You are watching it grow.";
+    if (document.state() == State::ReadOnly)
+        return document.path().startsWith(':')
+                   ? "This example was really recorded. " + oneLine(document.session().note())
+                   : "This session's file cannot be written, so it stays as it is.";
+    if (document.state() != State::Saved || readiness.action != Readiness::Action::Resume)
+        return {};
+    const auto end = document.session().end();
+    if (end && end->reason != RunEnd::Stopped && !document.history().undoLabel().isEmpty())
+        return "Resume measures what you added, into this session.";
+    const Workload workload = workloadOf(document.session());
+    return text("This sweep %1 after %2 of %3. Resume keeps them and measures the rest.",
+                !end                             ? "was interrupted"
+                : end->reason == RunEnd::Stopped ? "was stopped"
+                                                 : "ended",
+                workload.roundsDone, counted(workload.roundsPlanned, "trial"));
+}
+
 QList<Launch> launchesOf(const Plan& plan, const Catalogue& catalogue)
 {
     // Approval is stored, so keys must not go into it; and a session's plan has lost them anyway.

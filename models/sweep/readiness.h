@@ -33,6 +33,9 @@ struct Readiness {
 
 Readiness readinessOf(const SweepDocument& document);
 
+/// What the analyst should know of a session's state, as a sentence or two. Mostly empty.
+QString stateNote(const SweepDocument& document, const Readiness& readiness);
+
 /// What a row launches, for the analyst to approve.
 struct Launch {
     QString command;

@@ -177,16 +177,19 @@ void SweepDocument::setCatalogue(Catalogue catalogue)
     announce();
 }
 
+Result<> SweepDocument::allows(const Plan& edited) const
+{
+    if (isEditable())
+        return checkRevision(m_session, edited);
+    return Error{m_state == State::ReadOnly ? "This session cannot be changed." : "This sweep is running.",
+                 "Edit a copy of the plan instead."};
+}
+
 bool SweepDocument::edit(const QString& label, Result<Plan> edited)
 {
     if (edited && *edited == plan())
         return true;
-    Result<> allowed = edited ? checkRevision(m_session, *edited) : edited.error();
-    if (!isEditable()) {
-        allowed = Error{m_state == State::ReadOnly ? "This session cannot be changed." : "This sweep is running.",
-                        "Edit a copy of the plan instead."};
-    }
-    if (!allowed) {
+    if (const Result<> allowed = edited ? allows(*edited) : edited.error(); !allowed) {
         emit refused(allowed.error());
         // Controls that showed the edit go back.
         announce();

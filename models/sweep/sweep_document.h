@@ -80,6 +80,7 @@ public:
     void setProgress(Progress progress);
     void setCatalogue(Catalogue catalogue);
 
+    Result<> allows(const Plan& edited) const;
     /// One step that can be undone. An error, or an edit that the session forbids, comes back as `refused`.
     bool edit(const QString& label, Result<Plan> edited);
     void undo();

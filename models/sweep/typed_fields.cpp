@@ -78,6 +78,20 @@ Result<QByteArray> parseRequestFields(const QString& typed)
     return json.empty() ? QByteArray() : dumpJson(json);
 }
 
+Result<std::optional<double>> parseAmount(const QString& typed, const QString& unit, double most)
+{
+    static const QRegularExpression thousands(R"(,(?=\d{3}\b))");
+    QString digits = typed.trimmed().remove(u'±');
+    if (digits.endsWith(unit))
+        digits.chop(unit.size());
+    bool read = true;
+    const double amount = typed.trimmed().isEmpty() ? 0 : digits.remove(thousands).replace(',', '.').toDouble(&read);
+    if (!read || !(amount >= 0 && amount <= most))
+        return Error{text("“%1” is not a number from 0 to %2.", oneLine(typed, 40), qRound64(most)),
+                     "Correct it, or leave it empty."};
+    return amount > 0 ? std::optional(amount) : std::nullopt;
+}
+
 Result<QList<int>> parseStreamCounts(const QString& typed)
 {
     QList<int> counts;

@@ -18,6 +18,9 @@ QString pairsText(const TextMap& pairs);
 /// A JSON object in its compact form; empty for an empty field.
 Result<QByteArray> parseRequestFields(const QString& typed);
 
+/// A number up to `most`, with or without its unit, and with a decimal point or comma. Empty or 0 is none.
+Result<std::optional<double>> parseAmount(const QString& typed, const QString& unit, double most);
+
 /// Reads "1, 4, 16".
 Result<QList<int>> parseStreamCounts(const QString& typed);
 

@@ -23,6 +23,13 @@ QStringList rowTitles(const Session& session)
     return titles;
 }
 
+int placeOfRow(const Session& session, const QString& key)
+{
+    const QList<RowSpec>& rows = session.rows();
+    const auto found = std::find_if(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == key; });
+    return found == rows.end() ? -1 : static_cast<int>(found - rows.begin());
+}
+
 QString cellPlace(const CellKey& cell)
 {
     const QString place = tierText(cell.context) + ", " + nameOf(cell.mode);
@@ -46,6 +53,18 @@ QString progressText(const Progress& progress)
     if (progress.secondsLeft)
         parts << roughDuration(*progress.secondsLeft) + " left";
     return parts.join(" · ");
+}
+
+QString outcomeText(const Session& session, double seconds)
+{
+    qint64 failed = 0;
+    for (const RowSpec& row : session.rows()) {
+        const std::vector<CellResult>& cells = session.result(row.key).cells;
+        failed += std::count_if(cells.begin(), cells.end(), [](const CellResult& cell) { return cell.hasFailed(); });
+    }
+    const bool late = session.end() && session.end()->reason == RunEnd::OutOfTime;
+    return (late ? "Out of time after " : "Finished in ") + roughDuration(seconds) +
+           (failed > 0 ? text(" · %1 failed", counted(failed, "cell")) : QString());
 }
 
 QString planSummary(const Plan& plan)

@@ -67,6 +67,11 @@ QRect ChartLegend::entryRect(const QString& name) const
     return places(width()).value(found - m_entries.begin());
 }
 
+int ChartLegend::oneLineWidth() const
+{
+    return m_entries.empty() ? 0 : places(QWIDGETSIZE_MAX).last().right() + legendMargin + 2;
+}
+
 int ChartLegend::heightForWidth(int width) const
 {
     return m_entries.empty() ? 0 : places(width).last().bottom() + 4;

@@ -20,6 +20,7 @@ public:
     /// Where an entry is drawn; null if there is none of that name.
     QRect entryRect(const QString& name) const;
 
+    int oneLineWidth() const;
     int heightForWidth(int width) const override;
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
     QSize minimumSizeHint() const override { return {60, 0}; }

@@ -66,6 +66,14 @@ QFont scaledFont(QFont font, double factor, QFont::Weight weight)
     return font;
 }
 
+QFont tabularFont(QFont font)
+{
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+    font.setFeature("tnum", 1);
+#endif
+    return font;
+}
+
 QPalette lightPalette()
 {
     return paletteOf(0xF3F3F5, 0xFFFFFF, 0xFAFAFB, 0x1D1D1F, 0x0A6CE0);

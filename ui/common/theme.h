@@ -29,6 +29,9 @@ QColor blend(const QColor& from, const QColor& to, double share);
 
 QFont scaledFont(QFont font, double factor, QFont::Weight weight = QFont::Normal);
 
+/// With digits of one width, where Qt can ask for them.
+QFont tabularFont(QFont font);
+
 /// For pictures that leave the window, and for systems that have no palette of their own.
 QPalette lightPalette();
 QPalette darkPalette();

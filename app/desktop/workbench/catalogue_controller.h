@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/async/background.h"
+#include "app/desktop/workbench/desk.h"
+
+namespace twinbench {
+
+/// Finds servers, models and programs for the document, and holds the API keys that were typed.
+class CatalogueController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit CatalogueController(Desk desk);
+
+    void search();
+    /// Adds a GGUF file or an MLX folder to the grid.
+    void addModelAt(const QString& path);
+    /// By the plan's server name.
+    TextMap apiKeysFor(const Plan& plan) const;
+
+signals:
+    void searched();
+
+private:
+    void finishPart();
+    void keep(const FoundServer& server);
+    void publish();
+    void checkPrograms(bool again);
+    void addServer(const QString& url);
+    void forgetServer(const QString& url);
+    void locate(const QString& program);
+    void editSettings();
+
+    Desk m_desk;
+    Catalogue m_catalogue;
+    /// By the server's URL.
+    TextMap m_keys;
+    QStringList m_programs;
+    /// The context of the search under way, whose answers end with it.
+    std::unique_ptr<QObject> m_search;
+    int m_partsLeft = 0;
+    BackgroundJob m_disk;
+};
+
+} // namespace twinbench

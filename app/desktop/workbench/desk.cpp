@@ -1,0 +1,13 @@
+#include "app/desktop/workbench/desk.h"
+
+#include "ui/common/save_dialog.h"
+#include "ui/window/main_window.h"
+
+namespace twinbench {
+
+void Desk::showError(const Error& error) const
+{
+    showProblem(&window, error.cause, error.remedy);
+}
+
+} // namespace twinbench

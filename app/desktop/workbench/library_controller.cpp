@@ -1,0 +1,132 @@
+#include "app/desktop/workbench/library_controller.h"
+
+#include "app/desktop/workbench/session_controller.h"
+#include "app/desktop/workbench/session_library.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "ui/dialogs/questions.h"
+#include "ui/window/main_window.h"
+
+#include <QDesktopServices>
+#include <QDir>
+#include <QMenu>
+#include <QProcess>
+#include <QSettings>
+#include <QUrl>
+
+namespace twinbench {
+namespace {
+
+constexpr const char* recentSetting = "files/recent";
+constexpr int mostRecent = 10;
+
+} // namespace
+
+LibraryController::LibraryController(Desk desk, SessionController& sessions) : m_desk(desk), m_sessions(sessions)
+{
+    const MainWindow::Actions& commands = desk.window.commands();
+    connect(commands.rename, &QAction::triggered, this, &LibraryController::rename);
+    connect(commands.reveal, &QAction::triggered, this, &LibraryController::reveal);
+    connect(commands.trash, &QAction::triggered, this, &LibraryController::trash);
+    connect(commands.notes, &QAction::triggered, this, [this] {
+        askForNotes(&m_desk.window, m_desk.document.session().note(),
+                    [this, path = m_desk.document.path()](const QString& note) {
+                        m_sessions.annotate(path, {.kind = AnnotationKind::Note, .text = note});
+                    });
+    });
+    connect(&sessions, &SessionController::libraryTouched, this, &LibraryController::scan);
+    m_settling.setSingleShot(true);
+    m_settling.setInterval(400);
+    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_settling, qOverload<>(&QTimer::start));
+    connect(&m_settling, &QTimer::timeout, this, &LibraryController::scan);
+    // The watcher sees files come and go, but not always grow.
+    connect(&desk.window, &MainWindow::activated, &m_settling, qOverload<>(&QTimer::start));
+    fillRecentMenu();
+}
+
+void LibraryController::scan()
+{
+    m_scanAgain = m_scan.isRunning();
+    if (m_scanAgain)
+        return;
+    if (m_watcher.directories().isEmpty() && QDir().mkpath(libraryFolder()))
+        m_watcher.addPath(libraryFolder());
+    QStringList further = m_desk.settings.value(recentSetting).toStringList();
+    further.removeIf([](const QString& path) { return !path.endsWith(".twinbench"); });
+    m_scan.start([further](const std::atomic_bool& cancelled) { return scanLibrary(further, cancelled); },
+                 [this](QList<SessionEntry> entries) {
+                     m_desk.library.setEntries(std::move(entries));
+                     emit scanned();
+                     if (m_scanAgain)
+                         scan();
+                 });
+}
+
+void LibraryController::noteRecent(const QString& path)
+{
+    QStringList recent = m_desk.settings.value(recentSetting).toStringList();
+    recent.removeAll(path);
+    recent.prepend(path);
+    m_desk.settings.setValue(recentSetting, recent.mid(0, mostRecent));
+    fillRecentMenu();
+    scan();
+}
+
+void LibraryController::fillRecentMenu()
+{
+    QMenu* menu = m_desk.window.menus().recent;
+    // One of them may be what is calling.
+    for (QAction* action : menu->actions()) {
+        menu->removeAction(action);
+        action->deleteLater();
+    }
+    const QStringList recent = m_desk.settings.value(recentSetting).toStringList();
+    for (const QString& path : recent)
+        menu->addAction(oneLine(QFileInfo(path).fileName(), 80).replace('&', "&&"), this,
+                        [this, path] { emit openRequested(path); });
+    menu->addSeparator();
+    QAction* clear = menu->addAction("Clear Menu", this, [this] {
+        m_desk.settings.remove(recentSetting);
+        fillRecentMenu();
+        scan();
+    });
+    clear->setEnabled(!recent.isEmpty());
+}
+
+void LibraryController::rename()
+{
+    askForLine(&m_desk.window, "Rename", {}, "Name", m_desk.document.name(),
+               [this, path = m_desk.document.path()](const QString& name) {
+                   if (!path.isEmpty())
+                       return m_sessions.annotate(path, {.kind = AnnotationKind::Rename, .text = name});
+                   Plan plan = m_desk.document.plan();
+                   plan.name = name;
+                   m_desk.document.edit("Rename", plan);
+               });
+}
+
+void LibraryController::reveal() const
+{
+    const QFileInfo file(m_desk.document.path());
+    const bool shown = QSysInfo::productType() == "macos"
+                           ? QProcess::startDetached("/usr/bin/open", {"-R", file.absoluteFilePath()})
+                           : QDesktopServices::openUrl(QUrl::fromLocalFile(file.absolutePath()));
+    if (!shown)
+        m_desk.showError({"No file manager could be started.", text("The session is %1.", file.absoluteFilePath())});
+}
+
+void LibraryController::trash()
+{
+    const QString path = m_desk.document.path();
+    QFile file(path);
+    if (!file.moveToTrash()) {
+        return m_desk.showError({text("Cannot move %1 to the trash: %2.", path, file.errorString()),
+                                 "It is unchanged. Delete it with your file manager instead."});
+    }
+    if (QFileInfo::exists(serverLogFolder(path)))
+        QFile::moveToTrash(serverLogFolder(path));
+    m_desk.document.showDraft();
+    scan();
+}
+
+} // namespace twinbench

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/async/background.h"
+#include "app/desktop/workbench/desk.h"
+
+#include <QFileSystemWatcher>
+
+namespace twinbench {
+
+class SessionController;
+
+/// Keeps the sidebar's list and the recent files, and renames, reveals and trashes sessions.
+class LibraryController : public QObject {
+    Q_OBJECT
+
+public:
+    LibraryController(Desk desk, SessionController& sessions);
+
+    void scan();
+    void noteRecent(const QString& path);
+
+signals:
+    void scanned();
+    void openRequested(const QString& path);
+
+private:
+    void fillRecentMenu();
+    void rename();
+    void reveal() const;
+    void trash();
+
+    Desk m_desk;
+    SessionController& m_sessions;
+    BackgroundJob m_scan;
+    bool m_scanAgain = false;
+    QFileSystemWatcher m_watcher;
+    QTimer m_settling;
+};
+
+} // namespace twinbench

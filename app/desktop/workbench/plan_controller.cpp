@@ -1,0 +1,133 @@
+#include "app/desktop/workbench/plan_controller.h"
+
+#include "app/storage/files.h"
+#include "models/formats/plan_json.h"
+#include "models/library/library_model.h"
+#include "models/plan/default_plan.h"
+#include "models/plan/plan_check.h"
+#include "models/plan/secrets.h"
+#include "models/sweep/presets.h"
+#include "ui/common/save_dialog.h"
+#include "ui/sweep/plan_bar.h"
+#include "ui/sweep/sweep_page.h"
+#include "ui/window/main_window.h"
+
+#include <QAction>
+#include <QFileInfo>
+#include <QSettings>
+
+namespace twinbench {
+namespace {
+
+/// The plan as it must read from another folder: whatever names a file beside it becomes a full path.
+Plan withFullPaths(Plan plan)
+{
+    const auto complete = [&](QString& word) {
+        const bool looksLikePath = word.contains('/') || word.contains('.');
+        if (looksLikePath && !word.startsWith('~') && QFileInfo::exists(plan.absolutePath(word)))
+            word = plan.absolutePath(word);
+    };
+    complete(plan.promptFile);
+    for (ServerSpec& server : plan.servers) {
+        complete(server.log);
+        std::for_each(server.launch.begin(), server.launch.end(), complete);
+    }
+    for (RowSpec& row : plan.rows) {
+        std::for_each(row.setup.args.begin(), row.setup.args.end(), complete);
+        if (plan.servers.value(row.server).isLaunched() && !row.id.isEmpty() &&
+            QFileInfo::exists(plan.absolutePath(row.id)))
+            row.id = plan.absolutePath(row.id);
+    }
+    return plan;
+}
+
+} // namespace
+
+PlanController::PlanController(Desk desk) : m_desk(desk)
+{
+    const QSettings& settings = desk.settings;
+    auto last = parsePlan(settings.value("plan/last").toByteArray(), settings.value("plan/folder").toString());
+    m_untouched = !last;
+    desk.document.resetDraft(last ? *last : defaultPlan(), last && settings.value("plan/fromFile", true).toBool());
+    m_remembered = desk.document.plan();
+    desk.library.setDraftDetail(m_remembered.name);
+
+    const MainWindow::Actions& commands = desk.window.commands();
+    connect(commands.savePlan, &QAction::triggered, this, &PlanController::save);
+    connect(commands.newSweep, &QAction::triggered, this, [this] {
+        show("New Sweep", {.name = "New sweep", .contexts = {1024, 4096, 16384}}, false);
+        m_desk.window.sweepPage().planBar().pickModels();
+    });
+    connect(commands.editCopy, &QAction::triggered, this, [this] {
+        show("Copy Plan", planToRunAgain(m_desk.document.plan(), m_desk.document.name()),
+             m_desk.document.history().now().fromFile);
+    });
+    connect(&desk.document, &SweepDocument::changed, this, &PlanController::remember);
+}
+
+void PlanController::offerOwnModel()
+{
+    const auto own = smallestOwnModel(m_desk.document.catalogue());
+    if (!std::exchange(m_untouched, false) || !own)
+        return;
+    Plan plan = withPreset(withModels({}, {*own}), presets().first());
+    plan.name += ": " + own->info.label.model;
+    plan.assignRowKeys();
+    m_remembered = plan;
+    m_desk.document.resetDraft(plan, false);
+}
+
+bool PlanController::open(const QString& path)
+{
+    const auto plan = loadPlan(path);
+    if (plan)
+        show("Open Plan", *plan, true);
+    else
+        m_desk.showError(plan.error());
+    return static_cast<bool>(plan);
+}
+
+void PlanController::show(const QString& label, const Plan& plan, bool fromFile)
+{
+    m_desk.document.replaceDraft(label, plan, fromFile);
+    m_desk.window.showPage(&m_desk.window.sweepPage());
+}
+
+void PlanController::remember()
+{
+    const PlanHistory::Step& draft = m_desk.document.draft();
+    m_desk.library.setDraftDetail(draft.plan.name);
+    m_untouched &= m_desk.document.state() != SweepDocument::State::Running;
+    if (draft.plan == m_remembered)
+        return;
+    m_untouched = false;
+    m_remembered = draft.plan;
+    // A plan that could not be read back would cost the last one that can.
+    if (!checkPlan(draft.plan))
+        return;
+    m_desk.settings.setValue("plan/last", serializePlan(draft.plan));
+    m_desk.settings.setValue("plan/folder", draft.plan.folder);
+    m_desk.settings.setValue("plan/fromFile", draft.fromFile);
+}
+
+void PlanController::save()
+{
+    Plan plan = m_desk.document.plan();
+    plan.name = m_desk.document.name();
+    if (const auto checked = checkPlan(plan); !checked)
+        return m_desk.showError(
+            {"This plan could not be opened again: " + checked.error().cause, checked.error().remedy});
+    const QString path = askSavePath(&m_desk.window, "Save Plan", plan.name + ".json");
+    if (path.isEmpty())
+        return;
+    if (QFileInfo(path).absolutePath() != plan.folder)
+        plan = withFullPaths(plan);
+    if (const auto written = writeFile(path, serializePlan(plan)); !written)
+        return m_desk.showError(written.error());
+    if (!secretsIn(plan).isEmpty())
+        m_desk.window.sweepPage().warn(
+            "The plan was saved without its API keys. Name an environment variable in api_key_env instead.");
+    emit saved(path);
+}
+
+} // namespace twinbench

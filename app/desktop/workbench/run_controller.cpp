@@ -1,0 +1,192 @@
+#include "app/desktop/workbench/run_controller.h"
+
+#include "app/desktop/workbench/catalogue_controller.h"
+#include "app/runner/sweep_job.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "models/library/library_model.h"
+#include "models/sweep/readiness.h"
+#include "models/sweep/wording.h"
+#include "ui/dialogs/questions.h"
+#include "ui/sweep/sweep_page.h"
+#include "ui/window/main_window.h"
+#include "ui/window/run_bar.h"
+
+#include <QSettings>
+
+namespace twinbench {
+namespace {
+
+constexpr const char* approvedSetting = "launches/approved";
+constexpr int mostApprovals = 2000;
+constexpr qint64 longSweepMs = 30'000;
+
+} // namespace
+
+RunController::RunController(Desk desk, const CatalogueController& catalogue) : m_desk(desk), m_catalogue(catalogue)
+{
+    const RunBar* bar = &desk.window.runBar();
+    connect(bar, &RunBar::runRequested, this, &RunController::run);
+    connect(bar, &RunBar::pauseRequested, this, [this](bool paused) { m_job->setPaused(paused); });
+    connect(bar, &RunBar::stopRequested, this, [this] { m_job->stop(); });
+}
+
+void RunController::run()
+{
+    SweepDocument& document = m_desk.document;
+    if (readinessOf(document).action == Readiness::Action::RunAgain)
+        document.replaceDraft("Run Again", planToRunAgain(document.plan(), document.name()),
+                              document.history().now().fromFile);
+    resume();
+}
+
+void RunController::resume()
+{
+    const SweepDocument& document = m_desk.document;
+    const auto blocker =
+        isRunning() ? Error{"A sweep is running.", "Let it finish, or stop it first."} : readinessOf(document).blocker;
+    if (document.state() == SweepDocument::State::Saved && !isRunning()) {
+        const auto revised =
+            document.plan() == document.session().plan() ? std::nullopt : std::optional(document.plan());
+        for (const PageHost::ResumeTaker& taker : std::as_const(m_resumeTakers)) {
+            if (taker(document.path(), revised))
+                return;
+        }
+    }
+    if (blocker)
+        return m_desk.showError(*blocker);
+    m_desk.window.showPage(&m_desk.window.sweepPage());
+    // An answer may take a while, and holds only for what it was asked about.
+    const auto startIfUnchanged = [this, plan = document.plan(), path = document.path()] {
+        const SweepDocument& now = m_desk.document;
+        if (!isRunning() && now.isEditable() && now.path() == path && now.plan() == plan)
+            start();
+    };
+    approveLaunches([this, startIfUnchanged] { passChecks(0, startIfUnchanged); });
+}
+
+void RunController::showRunning()
+{
+    m_desk.document.showSession(m_live, path(), SweepDocument::State::Running);
+    m_desk.document.setProgress(m_progress);
+}
+
+void RunController::annotate(const AnnotationRecord& annotation)
+{
+    m_job->annotate(annotation);
+}
+
+bool RunController::mayClose()
+{
+    if (isRunning() && !m_closeWhenStopped) {
+        askToConfirm(&m_desk.window, "Stop the sweep and quit?",
+                     "Every finished trial is saved. You can resume the session when you come back.", "Stop and Quit",
+                     [this] {
+                         m_closeWhenStopped = true;
+                         if (isRunning())
+                             m_job->stop();
+                         else
+                             QTimer::singleShot(0, &m_desk.window, &QWidget::close);
+                     });
+    }
+    return !isRunning();
+}
+
+void RunController::approveLaunches(std::function<void()> proceed)
+{
+    const SweepDocument& document = m_desk.document;
+    QStringList approved = m_desk.settings.value(approvedSetting).toStringList();
+    QStringList commands;
+    for (const Launch& launch : launchesOf(document.plan(), document.catalogue())) {
+        if (approved.removeAll(launch.fingerprint) == 0)
+            commands << launch.command;
+        approved.prepend(launch.fingerprint);
+    }
+    // What the analyst put together here counts as approved, so that its own session does not ask later.
+    const auto approve = [this, approved, proceed] {
+        m_desk.settings.setValue(approvedSetting, approved.mid(0, mostApprovals));
+        proceed();
+    };
+    if (commands.isEmpty() || !document.history().now().fromFile)
+        approve();
+    else
+        askToLaunch(&m_desk.window, commands, approve);
+}
+
+void RunController::passChecks(qsizetype next, const std::function<void()>& proceed)
+{
+    if (next == m_checks.size())
+        proceed();
+    else
+        m_checks[next](m_desk.document.plan(), [this, next, proceed] { passChecks(next + 1, proceed); });
+}
+
+void RunController::start()
+{
+    SweepDocument& document = m_desk.document;
+    const bool resumes = document.state() == SweepDocument::State::Saved;
+    m_request = {.plan = document.plan(),
+                 .sessionPath = resumes ? document.path() : newSessionPath(document.name()),
+                 .resume = resumes,
+                 .machineName = m_desk.settings.value(machineNameSetting).toString(),
+                 .apiKeys = m_catalogue.apiKeysFor(document.plan())};
+    m_request.watchHost = true;
+    m_request.probe = m_desk.settings.value("probe/beforeSweep", true).toBool();
+    if (resumes && document.plan() == document.session().plan())
+        m_request.plan.reset();
+    m_live = document.session();
+    m_progress = {};
+    m_clock.start();
+    m_job = new SweepJob(m_request, this);
+    connect(m_job, &SweepJob::recorded, this, &RunController::take);
+    connect(m_job, &SweepJob::warned, &m_desk.window.sweepPage(), &SweepPage::warn);
+    connect(m_job, &SweepJob::finished, this, &RunController::finish);
+    connect(m_job, &SweepJob::progressed, this, [this](const Progress& progress) {
+        m_progress = progress;
+        m_desk.window.runBar().setProgress(progress);
+        if (isShown())
+            m_desk.document.setProgress(progress);
+    });
+    m_desk.library.setRunningPath(path());
+    m_desk.window.runBar().setProgress(m_progress);
+    document.beginRun(path());
+    m_job->start();
+}
+
+void RunController::take(const Record& record)
+{
+    m_live.apply(record);
+    if (isShown())
+        m_desk.document.apply(record);
+    if (std::holds_alternative<RunRecord>(record.body) || std::holds_alternative<AnnotationRecord>(record.body))
+        emit libraryTouched();
+}
+
+void RunController::finish(const RunOutcome& outcome)
+{
+    using Kind = RunOutcome::Kind;
+    std::exchange(m_job, nullptr)->deleteLater();
+    const Session session = std::exchange(m_live, {});
+    const bool noFile = session.lastNumber() == 0;
+    const QString summary = outcome.kind == Kind::NotStarted ? "Could not start"
+                            : outcome.kind == Kind::Broken   ? "Could not go on"
+                            : outcome.kind == Kind::Stopped
+                                ? "Stopped"
+                                : outcomeText(session, static_cast<double>(m_clock.elapsed()) / 1000);
+    m_desk.library.setRunningPath({});
+    m_desk.window.runBar().setProgress(std::nullopt);
+    m_desk.window.runBar().setOutcome(summary);
+    if (isShown() && noFile)
+        m_desk.document.showDraft();
+    else if (isShown())
+        m_desk.document.setState(SweepDocument::State::Saved);
+    if (outcome.kind == Kind::NotStarted || outcome.kind == Kind::Broken)
+        m_desk.showError(outcome.error);
+    if (outcome.kind != Kind::Stopped && m_clock.hasExpired(longSweepMs))
+        m_desk.window.notify(oneLine(session.name(), 80), summary);
+    emit ended(m_request.sessionPath);
+    if (m_closeWhenStopped)
+        m_desk.window.close();
+}
+
+} // namespace twinbench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QTabBar>
+
+namespace twinbench {
+
+/// A row of segments of which one is chosen. It is a tab bar to the keyboard and to screen readers.
+class Segments : public QTabBar {
+    Q_OBJECT
+
+public:
+    explicit Segments(const QString& accessibleName, const QStringList& titles = {});
+
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+protected:
+    QSize tabSizeHint(int index) const override;
+    void paintEvent(QPaintEvent* event) override;
+    /// Scrolling past must not change the choice.
+    void wheelEvent(QWheelEvent* event) override;
+};
+
+} // namespace twinbench

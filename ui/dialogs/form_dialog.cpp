@@ -1,0 +1,108 @@
+#include "ui/dialogs/form_dialog.h"
+
+#include "ui/common/layouts.h"
+#include "ui/common/plain_label.h"
+#include "ui/common/theme.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+namespace twinbench {
+
+FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& acceptText, const QString& introduction)
+    : QDialog(parent->window()), m_form(new QFormLayout), m_problem(new PlainLabel), m_buttons(new QDialogButtonBox),
+      m_accept(m_buttons->addButton(acceptText, QDialogButtonBox::AcceptRole))
+{
+    setWindowTitle(title);
+    setAttribute(Qt::WA_DeleteOnClose);
+    setMinimumWidth(520);
+    // A sheet has no title bar.
+    QLabel* heading = titleLabel(1.1);
+    heading->setText(title);
+    auto* lead = new PlainLabel(introduction);
+    lead->setWordWrap(true);
+    m_form->setFieldGrowthPolicy(QFormLayout::ExpandingFieldsGrow);
+    m_form->setLabelAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_form->setSpacing(8);
+    QPalette alarmed;
+    alarmed.setColor(QPalette::WindowText, Theme(palette()).bad);
+    m_problem->setPalette(alarmed);
+    m_problem->setWordWrap(true);
+    m_buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
+    setLayout(down({heading, lead, {m_form, 1}, m_problem, m_buttons}, 12, {20, 18, 20, 16}));
+    m_accept->setDefault(true);
+    lead->setVisible(!introduction.isEmpty());
+    m_problem->hide();
+    connect(m_buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+}
+
+void FormDialog::addRow(const QString& label, QWidget* field)
+{
+    field->setAccessibleName(label);
+    m_form->addRow(label + ':', field);
+    if (m_form->rowCount() == 1)
+        field->setFocus();
+}
+
+void FormDialog::addWide(const QString& accessibleName, QWidget* field)
+{
+    field->setAccessibleName(accessibleName);
+    m_form->addRow(field);
+    if (m_form->rowCount() == 1)
+        field->setFocus();
+}
+
+QLineEdit* FormDialog::addLine(const QString& label, const QString& value, const QString& placeholder)
+{
+    auto* line = new QLineEdit(value);
+    line->setPlaceholderText(placeholder);
+    addRow(label, line);
+    return line;
+}
+
+QSpinBox* FormDialog::addNumber(const QString& label, int value, int low, int high, const QString& suffix,
+                                const QString& noneText)
+{
+    auto* number = new QSpinBox;
+    number->setRange(low, high);
+    number->setValue(value);
+    number->setSuffix(suffix);
+    number->setSpecialValueText(noneText);
+    number->setMinimumWidth(130);
+    addRow(label, number);
+    return number;
+}
+
+void FormDialog::ask(std::function<Result<>()> submit)
+{
+    askSlowly([this, submit] { conclude(submit()); });
+}
+
+void FormDialog::askSlowly(std::function<void()> submit)
+{
+    connect(m_buttons, &QDialogButtonBox::accepted, this, [this, submit] {
+        m_accept->setEnabled(false);
+        submit();
+    });
+    open();
+}
+
+void FormDialog::conclude(const Result<>& outcome)
+{
+    if (outcome)
+        return accept();
+    m_accept->setEnabled(true);
+    m_problem->setText(outcome.error().message());
+    m_problem->show();
+    resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+}
+
+QString FormDialog::problem() const
+{
+    return m_problem->text();
+}
+
+} // namespace twinbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "models/common/result.h"
+
+#include <QDialog>
+
+#include <functional>
+
+class QDialogButtonBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QSpinBox;
+
+namespace twinbench {
+
+/// A sheet of labelled fields. It stays open, with all that was typed, until they are right, and deletes itself.
+class FormDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    FormDialog(QWidget* parent, const QString& title, const QString& acceptText, const QString& introduction = {});
+
+    /// The label is also the field's accessible name.
+    void addRow(const QString& label, QWidget* field);
+    /// As wide as the dialog, with no label in sight.
+    void addWide(const QString& accessibleName, QWidget* field);
+    QLineEdit* addLine(const QString& label, const QString& value, const QString& placeholder = {});
+    /// `noneText` is shown for the lowest value, if that means "none".
+    QSpinBox* addNumber(const QString& label, int value, int low, int high, const QString& suffix = {},
+                        const QString& noneText = {});
+    QDialogButtonBox* buttons() const { return m_buttons; }
+    QPushButton* acceptButton() const { return m_accept; }
+
+    /// Opens it. The accept button calls `submit`, and closes the dialog unless that gives an error.
+    void ask(std::function<Result<>()> submit);
+    /// Opens it for an answer that takes a while: the accept button calls `submit`, and `conclude` must follow.
+    void askSlowly(std::function<void()> submit);
+    void conclude(const Result<>& outcome);
+    QString problem() const;
+
+private:
+    QFormLayout* m_form;
+    QLabel* m_problem;
+    QDialogButtonBox* m_buttons;
+    QPushButton* m_accept;
+};
+
+} // namespace twinbench

@@ -1,0 +1,152 @@
+#include "ui/dialogs/plan_dialogs.h"
+
+#include "models/common/text.h"
+#include "models/plan/spelling.h"
+#include "models/sweep/typed_fields.h"
+#include "ui/dialogs/form_dialog.h"
+
+#include <QCheckBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+namespace twinbench {
+namespace {
+
+/// Says in the dialog, and not behind it, why an edit is refused.
+Result<> applyEdit(SweepDocument& document, const QString& label, const Plan& plan)
+{
+    if (auto allowed = document.allows(plan); !allowed)
+        return allowed;
+    document.edit(label, plan);
+    return {};
+}
+
+template <class T>
+std::optional<Error> take(T& into, const Result<T>& parsed, const QLineEdit* field)
+{
+    if (!parsed)
+        return Error{field->accessibleName() + ": " + parsed.error().cause, parsed.error().remedy};
+    into = *parsed;
+    return std::nullopt;
+}
+
+std::optional<Error> firstOf(std::initializer_list<std::optional<Error>> errors)
+{
+    const auto* found = std::find_if(errors.begin(), errors.end(), [](const auto& error) { return error.has_value(); });
+    return found == errors.end() ? std::nullopt : *found;
+}
+
+QString numberText(std::optional<double> number)
+{
+    return number > 0 ? QString::number(*number) : QString();
+}
+
+} // namespace
+
+void openRowDialog(QWidget* parent, SweepDocument& document, const RowSpec& row)
+{
+    const bool isNew = row.key.isEmpty();
+    const bool launched = document.plan().servers.value(row.server).isLaunched();
+    const ModelLabel label = document.labelOf(row);
+    auto* dialog = new FormDialog(parent, isNew ? "New Setup" : "Edit Row", isNew ? "Add Row" : "OK",
+                                  text("%1 on %2", oneLine(row.id, 160), oneLine(row.server, 60)));
+    QLineEdit* name = dialog->addLine("Setup name", row.setup.name, "Such as “flash attention”");
+    const QString attached = "Only for a server that Twinbench launches";
+    QLineEdit* arguments =
+        dialog->addLine("Arguments", argumentsText(row.setup.args), launched ? "-fa on -ctk q8_0" : attached);
+    QLineEdit* environment =
+        dialog->addLine("Environment", pairsText(row.setup.env), launched ? "NAME=value" : attached);
+    QLineEdit* request =
+        dialog->addLine("Request fields", QString::fromUtf8(row.setup.request), R"({"num_draft_tokens": 4})");
+    QLineEdit* tags = dialog->addLine("Tags", pairsText(row.setup.tags), "workers=3");
+    QLineEdit* model = dialog->addLine("Model label", row.model, label.model);
+    QLineEdit* quant = dialog->addLine("Quant label", row.quant, label.quant);
+    auto* evict = new QCheckBox("Drop the weights from the page cache before each cold start");
+    arguments->setEnabled(launched);
+    environment->setEnabled(launched);
+    evict->setChecked(row.setup.evict);
+    evict->setEnabled(isCold(document.plan()));
+    dialog->addRow("Evict first", evict);
+    name->selectAll();
+    dialog->ask([=, &document]() -> Result<> {
+        RowSpec edited = row;
+        Setup& setup = edited.setup;
+        edited.model = model->text().trimmed();
+        edited.quant = quant->text().trimmed();
+        setup.name = name->text().trimmed();
+        setup.evict = evict->isChecked();
+        if (const auto error = firstOf({take(setup.args, parseArguments(arguments->text()), arguments),
+                                        take(setup.env, parsePairs(environment->text()), environment),
+                                        take(setup.request, parseRequestFields(request->text()), request),
+                                        take(setup.tags, parsePairs(tags->text()), tags)}))
+            return *error;
+        for (const RowSpec& other : document.plan().rows) {
+            if (other.key != edited.key && other.setup.label() == setup.label() &&
+                std::tie(other.server, other.id, other.model, other.quant) ==
+                    std::tie(edited.server, edited.id, edited.model, edited.quant))
+                return Error{"Another row of this model has the same setup.", "Give this one a name of its own."};
+        }
+        return applyEdit(document, isNew ? "Add Setup" : "Edit Row", withRow(document.plan(), edited));
+    });
+}
+
+void openOptionsDialog(QWidget* parent, SweepDocument& document)
+{
+    const Plan plan = document.plan();
+    QStringList counts;
+    for (const int count : plan.concurrency)
+        counts << QString::number(count);
+    const RepeatUntil repeat = plan.repeatUntil.value_or(RepeatUntil{0, std::max(10, plan.trials)});
+
+    auto* dialog = new FormDialog(parent, "Sweep Options", "OK");
+    QLineEdit* name = dialog->addLine("Name", document.name());
+    QSpinBox* trials = dialog->addNumber("Trials", plan.trials, 1, limits::maxTrials, " a cell");
+    QSpinBox* output = dialog->addNumber("Output length", plan.outputTokens, 1, limits::maxOutputTokens, " tokens");
+    QLineEdit* streams = dialog->addLine("Streams", counts.join(", "), "1, 4, 16");
+    QLineEdit* slowest = dialog->addLine("Skip above a TTFT of", numberText(plan.maxTtftS), "Seconds; no limit");
+    QLineEdit* cooldown = dialog->addLine("Cool-down", numberText(plan.cooldownS), "Seconds between trials; none");
+    QLineEdit* finish =
+        dialog->addLine("Finish by", plan.finishBy.value_or(QTime()).toString("HH:mm"), "Such as 07:00; no limit");
+    QLineEdit* within =
+        dialog->addLine("Repeat until within", numberText(repeat.withinPercent), "± percent; no repeats");
+    QSpinBox* most = dialog->addNumber("Repeat up to", repeat.maxTrials, 1, limits::maxTrials, " trials");
+    QLineEdit* prompts = dialog->addLine("Prompt file", plan.promptFile, "None: synthetic prompts");
+    // A session has its own name, which Rename changes.
+    name->setEnabled(document.state() == SweepDocument::State::Draft);
+    most->setEnabled(plan.repeatUntil.has_value());
+    QObject::connect(within, &QLineEdit::textChanged, most,
+                     [most](const QString& typed) { most->setEnabled(!typed.isEmpty()); });
+    QPushButton* choose = dialog->buttons()->addButton("Choose Prompt File…", QDialogButtonBox::ResetRole);
+    QObject::connect(choose, &QPushButton::clicked, dialog, [dialog, prompts] {
+        if (const QString path = QFileDialog::getOpenFileName(dialog, "Choose Prompt File"); !path.isEmpty())
+            prompts->setText(path);
+    });
+    dialog->ask([=, &document]() -> Result<> {
+        Plan edited = document.plan();
+        edited.name = name->isEnabled() ? name->text().trimmed() : edited.name;
+        edited.trials = trials->value();
+        edited.outputTokens = output->value();
+        edited.promptFile = prompts->text().trimmed();
+        std::optional<double> rest;
+        std::optional<double> percent;
+        QTime deadline;
+        const bool timed = !finish->text().trimmed().isEmpty();
+        if (const auto error = firstOf({take(edited.concurrency, parseStreamCounts(streams->text()), streams),
+                                        take(edited.maxTtftS, parseAmount(slowest->text(), "s", 1e6), slowest),
+                                        take(rest, parseAmount(cooldown->text(), "s", 3600), cooldown),
+                                        timed ? take(deadline, parseTimeOfDay(finish->text()), finish) : std::nullopt,
+                                        take(percent, parseAmount(within->text(), "%", 100), within)}))
+            return *error;
+        edited.cooldownS = rest.value_or(0);
+        edited.finishBy = timed ? std::optional(deadline) : std::nullopt;
+        edited.repeatUntil.reset();
+        if (percent)
+            edited.repeatUntil = RepeatUntil{*percent, std::max(most->value(), edited.trials)};
+        return applyEdit(document, "Change Options", edited);
+    });
+}
+
+} // namespace twinbench

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/sweep/grid_model.h"
+
+#include <QTableView>
+
+namespace twinbench {
+
+/// The grid that is both the editor of a plan and the heat map of its results.
+class GridView : public QTableView {
+    Q_OBJECT
+
+public:
+    explicit GridView(SweepDocument& document);
+
+    GridModel& gridModel() const { return *m_model; }
+    /// The height that shows every row.
+    int wholeHeight() const;
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
+
+private:
+    void addActions();
+    void enableActions();
+    void followDocument();
+    void fitColumns();
+    bool isOnBox(QPoint position) const;
+    QList<int> chosenRows() const;
+    /// A label stands for every tier of its row.
+    QList<GridSpot> chosenSpots() const;
+    void addTrials(int count);
+    void editRow(bool asCopy);
+    void removeRows();
+    void removeTiers();
+
+    SweepDocument& m_document;
+    GridModel* m_model;
+    QList<std::pair<QAction*, std::function<bool()>>> m_conditions;
+    bool m_following = false;
+    bool m_wasEditable = true;
+    bool m_pressedOnBox = false;
+};
+
+} // namespace twinbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "models/charts/sweep_charts.h"
+#include "models/sweep/sweep_document.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QScrollArea;
+
+namespace twinbench {
+
+class ChartLegend;
+class ChartView;
+
+/// The figures against context, quant or streams, over one legend.
+class CurvesPane : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit CurvesPane(SweepDocument& document);
+
+    /// The choice of figure and axis, which the page puts beside its tabs.
+    QWidget* controls() const { return m_controls; }
+    /// The charts as chosen, whether or not the pane is in sight.
+    QList<ChartView*> charts();
+
+protected:
+    void showEvent(QShowEvent*) override { refresh(); }
+    void resizeEvent(QResizeEvent*) override { fitLegend(); }
+
+private:
+    QWidget* optionsButton();
+    void refresh();
+    void fitLegend();
+
+    SweepDocument& m_document;
+    QList<ChartView*> m_charts;
+    ChartLegend* m_legend;
+    QScrollArea* m_legendArea;
+    QComboBox* m_figure;
+    QComboBox* m_across;
+    QAction* m_singleTrials;
+    QAction* m_fade;
+    QWidget* m_controls;
+    ChartLegend* m_modeKey;
+    bool m_fadeChosen = false;
+};
+
+} // namespace twinbench

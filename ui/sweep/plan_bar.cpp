@@ -1,0 +1,125 @@
+#include "ui/sweep/plan_bar.h"
+
+#include "models/common/text.h"
+#include "models/plan/spelling.h"
+#include "models/sweep/presets.h"
+#include "ui/common/glyphs.h"
+#include "ui/common/layouts.h"
+#include "ui/common/segments.h"
+#include "ui/dialogs/model_picker.h"
+#include "ui/dialogs/plan_dialogs.h"
+#include "ui/grid/grid_painting.h"
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+
+namespace twinbench {
+namespace {
+
+QPushButton* presetButton(SweepDocument& document)
+{
+    auto* button = new QPushButton("Presets");
+    auto* menu = new QMenu(button);
+    for (const Preset& preset : presets()) {
+        menu->addAction(preset.name + " — " + preset.description, &document,
+                        [&document, preset] { document.edit(preset.name, withPreset(document.plan(), preset)); });
+    }
+    QMenu* tiers = menu->addMenu("Add One Tier");
+    menu->insertSeparator(tiers->menuAction());
+    for (int tier = 256; tier <= 256 * 1024; tier *= 2) {
+        tiers->addAction(tierText(tier), &document, [&document, tier] {
+            document.edit("Add Tier", withTypedTiers(document.plan(), tierText(tier)));
+        });
+    }
+    button->setMenu(menu);
+    return button;
+}
+
+} // namespace
+
+PlanBar::PlanBar(SweepDocument& document)
+    : m_document(document), m_tier(new QLineEdit), m_temperature(new Segments("Warm or cold", {"Warm", "Cold"})),
+      m_evict(new QCheckBox("Evict first")), m_explanation(quietLabel()), m_controls(new QWidget)
+{
+    QAction* addModels = addAction("Add Models…", Qt::CTRL | Qt::SHIFT | Qt::Key_M, this, [this] { pickModels(); });
+    addAction("Add Tier", Qt::CTRL | Qt::Key_T, m_tier, [this] { m_tier->setFocus(); });
+    QAction* options = addAction("Options…", Qt::CTRL | Qt::ALT | Qt::Key_Comma, this,
+                                 [this] { openOptionsDialog(this, m_document); });
+    // macOS would take it for the program's own settings, by its name.
+    options->setMenuRole(QAction::NoRole);
+    options->setToolTip("Trials, output length, streams and limits");
+    m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
+    m_controls->setLayout(across(
+        {buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space(),
+         modeBox("Replays", "Send each prompt a second time, to see what the prefix cache saves.", Mode::Cached),
+         modeBox("Follow-ups", "Add 512 new tokens to a cached prompt, like the next turn of a chat.", Mode::FollowUp),
+         modeBox("Also warm", "Measure warm trials too, which gives the cold-start penalty.", Mode::Uncached), m_evict,
+         m_temperature}));
+    setLayout(down({m_controls, across({{m_explanation, 1}, markKey()})}, 6, {16, 4, 16, 4}));
+
+    connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
+        m_document.edit(cold ? "Choose Cold" : "Choose Warm", withCold(m_document.plan(), cold));
+    });
+    connect(m_evict, &QCheckBox::clicked, this,
+            [this](bool evict) { m_document.edit("Evict First", withEviction(m_document.plan(), evict)); });
+    connect(&document, &SweepDocument::changed, this, &PlanBar::refresh);
+    refresh();
+}
+
+void PlanBar::pickModels(const QString& search)
+{
+    connect(new ModelPicker(this, m_document, search), &ModelPicker::pathChosen, this, &PlanBar::modelPathChosen);
+}
+
+QWidget* PlanBar::tierField()
+{
+    m_tier->setAccessibleName("Add tier");
+    m_tier->setPlaceholderText("Add tier: 48K");
+    m_tier->setToolTip("Type a prompt length or several, such as 4K, 48K, and press Return.");
+    m_tier->setFixedWidth(fontMetrics().horizontalAdvance(m_tier->placeholderText()) + 24);
+    connect(m_tier, &QLineEdit::returnPressed, this, [this] {
+        if (m_document.edit("Add Tier", withTypedTiers(m_document.plan(), m_tier->text())))
+            m_tier->clear();
+    });
+    return m_tier;
+}
+
+QCheckBox* PlanBar::modeBox(const QString& title, const QString& tip, Mode mode)
+{
+    auto* box = new QCheckBox(title);
+    box->setToolTip(tip);
+    m_modes.append({box, mode});
+    connect(box, &QCheckBox::clicked, this,
+            [this, title, mode](bool on) { m_document.edit(title, withMode(m_document.plan(), mode, on)); });
+    return box;
+}
+
+void PlanBar::refresh()
+{
+    const Plan& plan = m_document.plan();
+    const bool cold = isCold(plan);
+    const QSignalBlocker quiet(m_temperature);
+    m_temperature->setCurrentIndex(cold);
+    for (const auto& [box, mode] : std::as_const(m_modes)) {
+        const bool planned = plan.modes.contains(mode);
+        box->setChecked(planned);
+        box->setEnabled(plan.modes != QList{mode});
+        // A plan from a file may hold any mixture of modes.
+        box->setVisible(mode == Mode::Uncached ? cold : !cold || planned);
+    }
+    m_evict->setVisible(cold);
+    m_evict->setChecked(
+        std::any_of(plan.rows.begin(), plan.rows.end(), [](const RowSpec& row) { return row.setup.evict; }));
+    m_controls->setEnabled(m_document.isEditable());
+    for (QAction* action : actions())
+        action->setEnabled(m_document.isEditable());
+    m_explanation->setText(text("%1 %2 a cell, %3 out.",
+                                cold ? "Cold: every trial starts the model anew, and times launch to first token."
+                                     : "Warm: the model stays loaded, and every prompt is new to it.",
+                                counted(plan.trials, "trial"), counted(plan.outputTokens, "token")));
+}
+
+} // namespace twinbench

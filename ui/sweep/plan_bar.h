@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/sweep/sweep_document.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+
+namespace twinbench {
+
+class Segments;
+
+/// The controls above the grid that edit the plan as a whole.
+class PlanBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PlanBar(SweepDocument& document);
+
+    void pickModels(const QString& search = {});
+
+signals:
+    void modelPathChosen(const QString& path);
+
+private:
+    QWidget* tierField();
+    QCheckBox* modeBox(const QString& title, const QString& tip, Mode mode);
+    void refresh();
+
+    SweepDocument& m_document;
+    QLineEdit* m_tier;
+    Segments* m_temperature;
+    QList<std::pair<QCheckBox*, Mode>> m_modes;
+    QCheckBox* m_evict;
+    QLabel* m_explanation;
+    QWidget* m_controls;
+};
+
+} // namespace twinbench

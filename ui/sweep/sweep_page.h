@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/sweep/sweep_document.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+class QComboBox;
+class QLabel;
+class QSplitter;
+
+namespace twinbench {
+
+class Banner;
+class EvidencePanel;
+class GridView;
+class PlanBar;
+class ResultsPanel;
+
+/// The Sweep view. Its parts edit the document themselves; what needs the world comes out as signals.
+class SweepPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SweepPage(SweepDocument& document);
+
+    PlanBar& planBar() const { return *m_planBar; }
+    GridView& grid() const { return *m_grid; }
+    ResultsPanel& results() const { return *m_results; }
+    EvidencePanel& evidence() const { return *m_evidence; }
+    /// Beside the choice of what the grid shows.
+    void addGridControl(QWidget* control);
+    /// Stays until it is dismissed, or another session is shown. Further ones are added below it.
+    void warn(const QString& message);
+
+signals:
+    void locateRequested(const QString& program);
+    void copyRequested();
+
+protected:
+    void resizeEvent(QResizeEvent*) override { fitGrid(); }
+
+private:
+    void refresh();
+    void refreshSlice();
+    void refreshState();
+    void fitGrid();
+
+    SweepDocument& m_document;
+    QLabel* m_title;
+    QLabel* m_byline;
+    QComboBox* m_figure;
+    QComboBox* m_mode;
+    QComboBox* m_streams;
+    QBoxLayout* m_gridControls;
+    Banner* m_state;
+    Banner* m_warning;
+    Banner* m_refusal;
+    QWidget* m_locate;
+    QWidget* m_copy;
+    PlanBar* m_planBar;
+    GridView* m_grid;
+    ResultsPanel* m_results;
+    EvidencePanel* m_evidence;
+    QSplitter* m_split;
+    QStringList m_warnings;
+    Plan m_refusedAt;
+    bool m_splitByHand = false;
+};
+
+} // namespace twinbench

@@ -1,0 +1,178 @@
+#include "ui/window/main_window.h"
+
+#include "models/common/text.h"
+#include "ui/common/layouts.h"
+#include "ui/common/segments.h"
+#include "ui/grid/grid_view.h"
+#include "ui/sweep/plan_bar.h"
+#include "ui/sweep/sweep_page.h"
+#include "ui/window/run_bar.h"
+#include "ui/window/sidebar.h"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QMenu>
+#include <QMimeData>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QSystemTrayIcon>
+
+namespace twinbench {
+namespace {
+
+QStringList localFilesOf(const QMimeData& data)
+{
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
+    : m_document(document), m_sweep(new SweepPage(document)), m_runBar(new RunBar(document)),
+      m_tabs(new Segments("Pages")), m_pages(new QStackedWidget)
+{
+    addFileMenu();
+    addEditMenu();
+    addOtherMenus();
+    m_sidebar = new Sidebar(library, m_actions.addServer, m_actions.refreshServers);
+    m_sidebar->setSessionActions(
+        {m_actions.editCopy, m_actions.rename, m_actions.notes, m_actions.reveal, m_actions.trash});
+    auto* exportButton = new QPushButton("Export");
+    exportButton->setMenu(m_menus.exports);
+    auto* content = new QWidget;
+    content->setLayout(
+        down({across({{m_runBar, 1}, m_tabs, exportButton}, 12, {16, 9, 16, 9}), hairline(), {m_pages, 1}}));
+    QSplitter* halves = splitterOf("sidebar", Qt::Horizontal, m_sidebar, content);
+    halves->setStretchFactor(1, 1);
+    halves->setSizes({216, 1064});
+    setCentralWidget(halves);
+    setAcceptDrops(true);
+    resize(1280, 800);
+    addPage("Sweep", m_sweep);
+    m_sweep->grid().setFocus();
+
+    connect(m_tabs, &Segments::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
+    connect(m_pages, &QStackedWidget::currentChanged, this, &MainWindow::refresh);
+    connect(m_sweep, &SweepPage::copyRequested, m_actions.editCopy, &QAction::trigger);
+    connect(m_sidebar, &Sidebar::modelsRequested, this, [this](const QString& title) {
+        if (m_document.state() != SweepDocument::State::Draft)
+            m_document.showDraft();
+        showPage(m_sweep);
+        m_sweep->planBar().pickModels(title);
+    });
+    connect(&document, &SweepDocument::replaced, this, [this] { m_sidebar->setCurrentPath(m_document.path()); });
+    connect(&document, &SweepDocument::changed, this, &MainWindow::refresh);
+    refresh();
+}
+
+void MainWindow::addPage(const QString& title, QWidget* page)
+{
+    const int index = m_pages->addWidget(page);
+    m_tabs->addTab(title);
+    m_tabs->setVisible(index > 0);
+    auto* action = new QAction(title, this);
+    action->setShortcut(QKeySequence(text("Ctrl+%1", index + 1)));
+    connect(action, &QAction::triggered, this, [this, page] { showPage(page); });
+    m_menus.view->insertAction(m_afterPages, action);
+}
+
+void MainWindow::removeFurtherPages()
+{
+    while (m_pages->count() > 1)
+        delete m_pages->widget(m_pages->count() - 1);
+}
+
+void MainWindow::showPage(QWidget* page)
+{
+    m_tabs->setCurrentIndex(m_pages->indexOf(page));
+}
+
+QVariantMap MainWindow::savedLayout() const
+{
+    QVariantMap layout{{"geometry", saveGeometry()}};
+    for (const QSplitter* splitter : findChildren<QSplitter*>()) {
+        // One that has not been laid out has no sizes worth keeping.
+        if (!splitter->objectName().isEmpty() && !splitter->sizes().contains(0) &&
+            splitter->testAttribute(Qt::WA_Resized))
+            layout[splitter->objectName()] = splitter->saveState();
+    }
+    return layout;
+}
+
+void MainWindow::restoreLayout(const QVariantMap& layout)
+{
+    restoreGeometry(layout["geometry"].toByteArray());
+    for (QSplitter* splitter : findChildren<QSplitter*>()) {
+        if (layout.contains(splitter->objectName()))
+            splitter->restoreState(layout[splitter->objectName()].toByteArray());
+    }
+}
+
+void MainWindow::notify(const QString& title, const QString& message)
+{
+    constexpr int shownMs = 20'000;
+    QApplication::alert(this);
+    if (!QSystemTrayIcon::isSystemTrayAvailable())
+        return;
+    auto* tray = new QSystemTrayIcon(windowIcon(), this);
+    tray->show();
+    tray->showMessage(title, message, windowIcon(), shownMs);
+    QTimer::singleShot(shownMs, tray, &QObject::deleteLater);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    event->setAccepted(!m_mayClose || m_mayClose());
+}
+
+void MainWindow::changeEvent(QEvent* event)
+{
+    QMainWindow::changeEvent(event);
+    if (event->type() == QEvent::ActivationChange && isActiveWindow())
+        emit activated();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (!localFilesOf(*event->mimeData()).isEmpty()) {
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    emit filesDropped(localFilesOf(*event->mimeData()));
+}
+
+void MainWindow::refresh()
+{
+    using State = SweepDocument::State;
+    const State state = m_document.state();
+    const bool editing = m_document.isEditable() && m_pages->currentWidget() == m_sweep;
+    const PlanHistory& history = m_document.history();
+    m_undo->setText(("Undo " + history.undoLabel()).trimmed());
+    m_undo->setEnabled(editing && !history.undoLabel().isEmpty());
+    m_redo->setText(("Redo " + history.redoLabel()).trimmed());
+    m_redo->setEnabled(editing && !history.redoLabel().isEmpty());
+    const bool writable = state == State::Saved || state == State::Running;
+    m_actions.editCopy->setEnabled(state != State::Draft);
+    m_actions.rename->setEnabled(writable || state == State::Draft);
+    m_actions.notes->setEnabled(writable);
+    m_actions.reveal->setEnabled(state != State::Draft && !m_document.path().startsWith(':'));
+    m_actions.trash->setEnabled(m_actions.reveal->isEnabled() && state != State::Running && state != State::Watched);
+    for (QAction* action : std::as_const(m_resultExports))
+        action->setEnabled(m_document.session().lastNumber() > 0);
+    m_sidebar->setCatalogue(m_document.catalogue());
+    // "[*]" is Qt's placeholder for the mark of unsaved changes, and doubling escapes it.
+    setWindowTitle(oneLine(m_document.name(), 80).replace("[*]", "[*][*]") + " — Twinbench");
+}
+
+} // namespace twinbench

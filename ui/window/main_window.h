@@ -1,0 +1,102 @@
+#pragma once
+
+#include "models/library/library_model.h"
+#include "models/sweep/sweep_document.h"
+
+#include <QMainWindow>
+
+#include <functional>
+
+class QStackedWidget;
+
+namespace twinbench {
+
+class RunBar;
+class Segments;
+class Sidebar;
+class SweepPage;
+
+/// Lays out the sidebar, the pages and the menus. Controllers give its actions their meaning.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    struct Actions {
+        QAction* newSweep;
+        QAction* open;
+        QAction* savePlan;
+        QAction* editCopy;
+        QAction* rename;
+        QAction* notes;
+        QAction* reveal;
+        QAction* trash;
+        QAction* addServer;
+        QAction* refreshServers;
+        QAction* locateLlama;
+        QAction* locateMlx;
+        QAction* settings;
+    };
+
+    struct Menus {
+        QMenu* file;
+        QMenu* recent;
+        QMenu* exports;
+        QMenu* sweep;
+        QMenu* view;
+        /// Where further actions go in the File menu.
+        QAction* afterOpen;
+    };
+
+    MainWindow(SweepDocument& document, LibraryModel& library);
+
+    const Actions& commands() const { return m_actions; }
+    const Menus& menus() const { return m_menus; }
+    SweepPage& sweepPage() const { return *m_sweep; }
+    Sidebar& sidebar() const { return *m_sidebar; }
+    RunBar& runBar() const { return *m_runBar; }
+
+    void addPage(const QString& title, QWidget* page);
+    void removeFurtherPages();
+    void showPage(QWidget* page);
+    /// The window closes only if this returns true.
+    void setCloseGuard(std::function<bool()> mayClose) { m_mayClose = std::move(mayClose); }
+
+    /// The window's geometry and that of every named splitter.
+    QVariantMap savedLayout() const;
+    void restoreLayout(const QVariantMap& layout);
+    /// Tells an analyst who is busy elsewhere.
+    void notify(const QString& title, const QString& message);
+
+signals:
+    void filesDropped(const QStringList& paths);
+    void activated();
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void addFileMenu();
+    void addExports();
+    void addEditMenu();
+    void addOtherMenus();
+    void refresh();
+
+    SweepDocument& m_document;
+    Actions m_actions{};
+    Menus m_menus{};
+    SweepPage* m_sweep;
+    RunBar* m_runBar;
+    Sidebar* m_sidebar = nullptr;
+    Segments* m_tabs;
+    QStackedWidget* m_pages;
+    QAction* m_undo = nullptr;
+    QAction* m_redo = nullptr;
+    QAction* m_afterPages = nullptr;
+    QList<QAction*> m_resultExports;
+    std::function<bool()> m_mayClose;
+};
+
+} // namespace twinbench

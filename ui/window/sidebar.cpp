@@ -1,0 +1,231 @@
+#include "ui/window/sidebar.h"
+
+#include "models/common/text.h"
+#include "ui/common/glyphs.h"
+#include "ui/common/layouts.h"
+#include "ui/common/plain_label.h"
+
+#include <QAction>
+#include <QHelpEvent>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QStyledItemDelegate>
+#include <QToolButton>
+#include <QToolTip>
+
+namespace twinbench {
+namespace {
+
+constexpr int urlRole = LibraryModel::PathRole;
+constexpr int problemRole = LibraryModel::DetailRole + 1;
+
+/// A name over a quieter line.
+class TwoLineDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override
+    {
+        return {60, 2 * option.fontMetrics.height() + 12};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const Theme theme(option.palette);
+        const bool selected = option.state & QStyle::State_Selected;
+        const bool focused = selected && option.widget->hasFocus();
+        if (selected) {
+            painter->setRenderHint(QPainter::Antialiasing);
+            painter->setPen(Qt::NoPen);
+            painter->setBrush(focused ? option.palette.highlight().color()
+                                      : blend(option.palette.window().color(), theme.text, 0.11));
+            painter->drawRoundedRect(option.rect.adjusted(8, 1, -8, -1), 6, 6);
+        }
+        const QColor bright = option.palette.highlightedText().color();
+        QRect room = option.rect.adjusted(16, 6, -14, -6);
+        if (const QVariant problem = index.data(problemRole); problem.isValid()) {
+            const Glyph glyph = problem.toBool() ? Glyph::Flagged : Glyph::Proven;
+            paintGlyph(*painter, glyph, QRect(room.left(), room.top() + 2, 12, 12),
+                       focused ? bright : glyphColour(glyph, theme));
+            room.setLeft(room.left() + 18);
+        }
+        for (const bool detail : {false, true}) {
+            painter->setFont(scaledFont(option.font, detail ? 0.88 : 1));
+            painter->setPen(focused ? bright : detail ? theme.mutedText : theme.text);
+            const QString words = index.data(detail ? int{LibraryModel::DetailRole} : int{Qt::DisplayRole}).toString();
+            painter->drawText(room, Qt::TextSingleLine | (detail ? Qt::AlignBottom : Qt::AlignTop),
+                              painter->fontMetrics().elidedText(words, Qt::ElideRight, room.width()));
+        }
+    }
+
+    bool helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem&,
+                   const QModelIndex& index) override
+    {
+        QToolTip::showText(event->globalPos(), plainTip(index.data(Qt::AccessibleDescriptionRole).toString()), view);
+        return true;
+    }
+};
+
+void styleList(QListView* list, const QString& accessibleName)
+{
+    list->setAccessibleName(accessibleName);
+    list->setItemDelegate(new TwoLineDelegate(list));
+    list->setFrameShape(QFrame::NoFrame);
+    list->setUniformItemSizes(true);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setVerticalScrollMode(QListView::ScrollPerPixel);
+    list->setEditTriggers(QListView::NoEditTriggers);
+    list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    list->setAttribute(Qt::WA_MacShowFocusRect, false);
+    list->viewport()->setAutoFillBackground(false);
+}
+
+QLabel* sectionTitle(const QString& title)
+{
+    QLabel* label = quietLabel(title);
+    label->setFont(scaledFont(label->font(), 0.95, QFont::DemiBold));
+    return label;
+}
+
+QLabel* sidebarHint()
+{
+    auto* hint = new PlainLabel;
+    hint->setWordWrap(true);
+    hint->setFont(scaledFont(hint->font(), 0.88));
+    hint->setForegroundRole(QPalette::PlaceholderText);
+    hint->setContentsMargins(16, 2, 12, 10);
+    return hint;
+}
+
+QToolButton* smallButton(QAction* action, Glyph glyph)
+{
+    auto* button = new QToolButton;
+    button->setAutoRaise(true);
+    button->setIcon(glyphIcon(glyph));
+    button->setIconSize({14, 14});
+    button->setAccessibleName(action->text());
+    button->setToolTip(action->text());
+    QObject::connect(button, &QToolButton::clicked, action, &QAction::trigger);
+    return button;
+}
+
+QString serverDetail(const FoundServer& server)
+{
+    if (!server.problem.isEmpty())
+        return oneLine(server.problem);
+    const QString models =
+        server.models.size() == 1 ? oneLine(server.models[0].label.model) : counted(server.models.size(), "model");
+    return server.version.isEmpty() ? models : models + " · " + oneLine(server.version, 40);
+}
+
+} // namespace
+
+Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServers)
+    : m_library(library), m_search(new QLineEdit), m_sessions(new QListView), m_noSessions(sidebarHint()),
+      m_servers(new QListWidget), m_noServers(sidebarHint())
+{
+    setMinimumWidth(170);
+    m_search->setAccessibleName("Search sessions");
+    m_search->setPlaceholderText("Search sessions");
+    m_search->setClearButtonEnabled(true);
+    styleList(m_sessions, "Sessions");
+    styleList(m_servers, "Servers");
+    m_sessions->setModel(&library);
+    m_noSessions->setText("No session matches the search.");
+    m_noSessions->hide();
+    addServerActions();
+    setLayout(down({across({m_search}, 0, {10, 10, 10, 10}),
+                    across({sectionTitle("Sessions")}, 0, {16, 0, 8, 4}),
+                    m_noSessions,
+                    {m_sessions, 1},
+                    hairline(),
+                    across({{sectionTitle("Servers"), 1},
+                            smallButton(refreshServers, Glyph::Refresh),
+                            smallButton(addServer, Glyph::Plus)},
+                           0, {16, 6, 8, 2}),
+                    m_servers,
+                    m_noServers}));
+
+    connect(m_search, &QLineEdit::textChanged, &library, &LibraryModel::setSearch);
+    connect(&library, &LibraryModel::modelReset, this, &Sidebar::showCurrent);
+    connect(m_sessions->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& chosen) {
+                if (!m_quiet && !chosen.isEmpty())
+                    emit sessionChosen(chosen.indexes().first().data(LibraryModel::PathRole).toString());
+            });
+    // A click on the open session still leads back from another page.
+    connect(m_sessions, &QListView::clicked, this, [this](const QModelIndex& index) {
+        if (index.data(LibraryModel::PathRole) == m_path)
+            emit sessionChosen(m_path);
+    });
+    showCurrent();
+    setCatalogue({.searching = true});
+}
+
+void Sidebar::setCurrentPath(const QString& path)
+{
+    m_path = path;
+    showCurrent();
+}
+
+void Sidebar::setSessionActions(const QList<QAction*>& actions)
+{
+    m_sessions->addActions(actions);
+}
+
+void Sidebar::setCatalogue(const Catalogue& catalogue)
+{
+    m_noServers->setText((catalogue.searching ? QString("Looking for servers and models…")
+                          : catalogue.servers.isEmpty()
+                              ? text("None is running. Twinbench starts one itself for the reference model "
+                                     "and for models on disk (%1 found).",
+                                     catalogue.onDisk.size())
+                              : counted(catalogue.onDisk.size(), "model") + " on disk"));
+    QStringList lines;
+    for (const FoundServer& server : catalogue.servers)
+        lines << QStringList{serverTitle(server), oneLine(server.url), serverDetail(server)}.join('\n');
+    m_servers->setVisible(!lines.isEmpty());
+    if (std::exchange(m_serverLines, lines) == lines)
+        return;
+    m_servers->clear();
+    for (const FoundServer& server : catalogue.servers) {
+        auto* item = new QListWidgetItem(serverTitle(server), m_servers);
+        item->setData(urlRole, server.url);
+        item->setData(LibraryModel::DetailRole, serverDetail(server));
+        item->setData(problemRole, !server.problem.isEmpty());
+        item->setData(Qt::AccessibleDescriptionRole, lines[m_servers->count() - 1]);
+    }
+    m_servers->setFixedHeight(std::min(m_servers->count(), 5) * std::max(0, m_servers->sizeHintForRow(0)));
+}
+
+void Sidebar::focusSearch()
+{
+    m_search->setFocus();
+    m_search->selectAll();
+}
+
+void Sidebar::showCurrent()
+{
+    const QScopedValueRollback quiet(m_quiet, true);
+    m_sessions->selectionModel()->setCurrentIndex(m_library.indexOf(m_path), QItemSelectionModel::ClearAndSelect);
+    m_noSessions->setVisible(m_library.rowCount() == 1 && !m_search->text().isEmpty());
+}
+
+void Sidebar::addServerActions()
+{
+    const auto add = [this](const QString& title, int role, void (Sidebar::*request)(const QString&)) {
+        return m_servers->addAction(title, this, [=, this] {
+            if (const QListWidgetItem* item = m_servers->currentItem())
+                emit(this->*request)(item->data(role).toString());
+        });
+    };
+    QAction* models = add("Add Its Models…", Qt::DisplayRole, &Sidebar::modelsRequested);
+    QAction* key = add("Enter API Key…", urlRole, &Sidebar::keyRequested);
+    add("Remove from List", urlRole, &Sidebar::forgetRequested);
+    connect(m_servers, &QListWidget::itemActivated, this,
+            [=](const QListWidgetItem* item) { (item->data(problemRole).toBool() ? key : models)->trigger(); });
+}
+
+} // namespace twinbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "models/library/library_model.h"
+#include "models/sweep/catalogue.h"
+
+#include <QWidget>
+
+class QLabel;
+class QLineEdit;
+class QListView;
+class QListWidget;
+
+namespace twinbench {
+
+/// The library of sessions, over the servers that were found.
+class Sidebar : public QWidget {
+    Q_OBJECT
+
+public:
+    Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServers);
+
+    /// Empty: the draft. Emits nothing.
+    void setCurrentPath(const QString& path);
+    void setSessionActions(const QList<QAction*>& actions);
+    void setCatalogue(const Catalogue& catalogue);
+    void focusSearch();
+
+signals:
+    void sessionChosen(const QString& path);
+    /// The analyst wants this server's models; the title is a search that finds them.
+    void modelsRequested(const QString& title);
+    void keyRequested(const QString& url);
+    void forgetRequested(const QString& url);
+
+private:
+    void showCurrent();
+    void addServerActions();
+
+    LibraryModel& m_library;
+    QLineEdit* m_search;
+    QListView* m_sessions;
+    QLabel* m_noSessions;
+    QListWidget* m_servers;
+    QLabel* m_noServers;
+    QString m_path;
+    QStringList m_serverLines;
+    bool m_quiet = false;
+};
+
+} // namespace twinbench
