@@ -7,7 +7,6 @@
 #include "models/formats/table_formats.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace twinbench {
 namespace {
@@ -96,23 +95,6 @@ Result<RowPair> typedPair(const Session& a, const Session& b, const QString& typ
         firstError = firstError.value_or(rowA ? rowB.error() : rowA.error());
     }
     return firstError.value_or(Error{text("--pair cannot be “%1”.", oneLine(typed, 60)), "Write it like r1=r2."});
-}
-
-QString compareReport(const SessionComparisons& comparisons, const QList<CompareSide>& sides)
-{
-    QStringList parts;
-    for (const SessionComparison& comparison : comparisons)
-        parts << comparisonText(comparison);
-    const auto hasRatios = std::mem_fn(&SessionComparison::hasRatios);
-    if (!std::all_of(comparisons.begin(), comparisons.end(), hasRatios))
-        parts << toPlainText(holdingsTable(sides));
-    for (const CompareSide& side : sides) {
-        for (const FactorStudy& study : side.row.isEmpty() ? factorStudies(*side.session) : std::vector<FactorStudy>())
-            parts << text("%1: %2", side.name, toPlainText(factorTable(study)));
-    }
-    if (comparisons.empty() || std::any_of(comparisons.begin(), comparisons.end(), hasRatios))
-        parts << QString(oneSessionCaveat) + '\n';
-    return parts.join('\n');
 }
 
 int applyGate(const SessionComparisons& comparisons, double share)

@@ -14,7 +14,7 @@ namespace {
 
 bool wasTried(const CellResult& cell)
 {
-    return cell.skip || !cell.rounds.empty();
+    return cell.skip || !cell.rounds.empty() || hasComparedFigure(cell);
 }
 
 const CellResult* twinCell(const RowResult* row, CellKey key)
@@ -31,7 +31,7 @@ const CellResult* cellInOtherMode(const RowResult& own, const RowResult* other, 
     for (const Mode mode : {Mode::Uncached, Mode::Cached, Mode::FollowUp, Mode::ColdStart}) {
         key.mode = mode;
         const CellResult* cell = twinCell(other, key);
-        if (cell && cell->ttftMs && !twinCell(&own, key))
+        if (cell && hasComparedFigure(*cell) && !twinCell(&own, key))
             return cell;
     }
     return nullptr;
@@ -46,7 +46,7 @@ QString whyNoFigure(const QString& side, const RowResult* row, const CellResult*
     if (!wasTried(*cell))
         return text("%1 has not measured this cell.", side);
     const QString codes = codesOf(cell->findings).join(", ");
-    return text(cell->roundsAccepted > 0 ? "%1 has no such figure here%2." : "%1 has no accepted trial here%2.", side,
+    return text(hasComparedFigure(*cell) ? "%1 has no such figure here%2." : "%1 has no accepted trial here%2.", side,
                 codes.isEmpty() ? QString() : " (" + codes + ')');
 }
 
@@ -83,7 +83,7 @@ struct CellMatcher {
 
     void addCell(const CellKey& key, const CellResult* a, const CellResult* b) const
     {
-        const bool measured = (a && a->ttftMs) || (b && b->ttftMs);
+        const bool measured = (a && hasComparedFigure(*a)) || (b && hasComparedFigure(*b));
         for (const CompareMetric metric : {CompareMetric::Ttft, CompareMetric::Prefill, CompareMetric::Decode,
                                            CompareMetric::Aggregate, CompareMetric::Load}) {
             const auto figure = infoOf(metric).figure;
@@ -121,7 +121,7 @@ struct CellMatcher {
         QSet<const CellResult*> seenInB;
         for (const CellResult& a : (rowA ? *rowA : noRow).cells) {
             const CellResult* b = twinCell(rowB, a.key);
-            const CellResult* clash = b || !a.ttftMs ? nullptr : cellInOtherMode(*rowA, rowB, a.key);
+            const CellResult* clash = b || !hasComparedFigure(a) ? nullptr : cellInOtherMode(*rowA, rowB, a.key);
             seenInB << b << clash;
             if (clash)
                 addModeClash(a, *clash);
@@ -131,7 +131,7 @@ struct CellMatcher {
         for (const CellResult& b : (rowB ? *rowB : noRow).cells) {
             if (seenInB.contains(&b) || !wasTried(b))
                 continue;
-            if (const CellResult* clash = b.ttftMs ? cellInOtherMode(*rowB, rowA, b.key) : nullptr)
+            if (const CellResult* clash = hasComparedFigure(b) ? cellInOtherMode(*rowB, rowA, b.key) : nullptr)
                 addModeClash(*clash, b);
             else
                 addCell(b.key, nullptr, &b);
@@ -164,6 +164,11 @@ CompareMetricInfo infoOf(CompareMetric metric)
         {"Aggregate", "aggregate decode", "serves all streams", "tok/s", false, &CellResult::aggregateTps},
         {"Load", "loading", "loads", "ms", true, &CellResult::loadMs}};
     return all[static_cast<size_t>(metric)];
+}
+
+bool hasComparedFigure(const CellResult& cell)
+{
+    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.loadMs;
 }
 
 std::optional<Interval> JudgedRatio::interval() const

@@ -28,6 +28,9 @@ struct CompareMetricInfo {
 
 CompareMetricInfo infoOf(CompareMetric metric);
 
+/// An imported cell can have a rate and no TTFT.
+bool hasComparedFigure(const CellResult& cell);
+
 /// It speaks of b.
 enum class RatioVerdict { Faster, Slower, Same, Unresolved, NotComparable };
 

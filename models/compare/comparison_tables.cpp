@@ -6,6 +6,7 @@
 #include "models/plan/spelling.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace twinbench {
 namespace {
@@ -72,31 +73,32 @@ Table differencesTable(const SessionComparison& comparison)
     return table;
 }
 
-Table ratioGridTable(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetric metric)
 {
     std::map<std::pair<int, int>, QString> tiers;
     std::map<int, std::map<std::pair<int, int>, const CellRatio*>> rows;
     for (const CellRatio& cell : comparison.cells) {
-        if (cell.mode == mode && cell.metric == metric) {
+        if ((cell.mode == mode || cell.otherMode == mode) && cell.metric == metric) {
             tiers[{cell.concurrency, cell.context}] = cell.tier();
-            rows[cell.row][{cell.concurrency, cell.context}] = &cell;
+            rows[cell.row].try_emplace({cell.concurrency, cell.context}, &cell);
         }
     }
-    Table table{speedTitle(comparison, mode, metric), {"row"}};
+    RatioGrid grid{{speedTitle(comparison, mode, metric), {text("Speed of %1", oneLine(comparison.nameB, 30))}}};
     for (const auto& tier : tiers)
-        table.figureColumns << tier.second;
-    table.columns << table.figureColumns;
+        grid.table.figureColumns << tier.second;
+    grid.table.columns << grid.table.figureColumns;
     for (auto& [row, cells] : rows) {
-        auto& line = table.rows.emplace_back(1, comparison.rows[row].title());
+        const ComparedRow& compared = comparison.rows[row];
+        auto& line = grid.table.rows.emplace_back(1, compared.title() +
+                                                         (compared.differentWeights ? " (different weights)" : ""));
         for (const auto& tier : tiers) {
             const CellRatio* cell = cells[tier.first];
-            if (cell && cell->ratio)
-                line.emplace_back(text("%1× %2", speedText(*cell->speed()), nameOf(cell->verdict)));
-            else
-                line.push_back(cell ? Value(nameOf(cell->verdict)) : Value());
+            if (cell)
+                grid.cells[{grid.table.rows.size() - 1, line.size()}] = *cell;
+            line.push_back(cell ? Value(speedAndVerdict(*cell) + (cell->servingResult ? " (serving)" : "")) : Value());
         }
     }
-    return table;
+    return grid;
 }
 
 Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMetric metric)
@@ -162,7 +164,7 @@ Table holdingsTable(const QList<CompareSide>& sides)
         for (const RowResult* row : side.rows()) {
             std::map<Mode, QStringList> tiers;
             for (const CellResult& cell : row->cells) {
-                if (cell.ttftMs)
+                if (hasComparedFigure(cell))
                     tiers[cell.key.mode] << CellRatio{{}, 0, cell.key.context, cell.key.concurrency}.tier();
             }
             for (const auto& [mode, names] : tiers)
@@ -173,6 +175,53 @@ Table holdingsTable(const QList<CompareSide>& sides)
             table.rows.push_back({side.name, "nothing measured", Value(), Value()});
     }
     return table;
+}
+
+QString speedAndVerdict(const JudgedRatio& judged)
+{
+    return judged.ratio ? text("%1× %2", speedText(*judged.speed()), nameOf(judged.verdict)) : nameOf(judged.verdict);
+}
+
+QString speedWithInterval(const JudgedRatio& judged)
+{
+    if (!judged.ratio)
+        return nameOf(judged.verdict);
+    const auto speeds = judged.speedInterval();
+    return text("%1× the speed%2, %3", speedText(*judged.speed()),
+                speeds ? text(" (95%: %1 to %2)", speedText(speeds->low), speedText(speeds->high)) : QString(),
+                nameOf(judged.verdict));
+}
+
+QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
+{
+    QStringList figures;
+    for (const auto& [figure, side] : {std::pair(cell.b, comparison.nameB), std::pair(cell.a, comparison.nameA)}) {
+        const CompareMetricInfo metric = infoOf(cell.metric);
+        if (figure) {
+            figures << text("%1 on %2",
+                            metric.isTime ? durationText(figure->median) : text("%1 %2", figure->median, metric.unit),
+                            side);
+        }
+    }
+    return text("%1 at %2: %3%4. %5", oneLine(comparison.rows[cell.row].title(), 100), cell.tier(),
+                figures.isEmpty() ? QString() : figures.join(" against ") + "; ", speedWithInterval(cell),
+                cell.reasons.join(' '))
+        .trimmed();
+}
+
+QString differencesSentence(const SessionComparison& comparison)
+{
+    constexpr qsizetype mostNamed = 4;
+    QList<SideDifference> all = comparison.differences;
+    if (all.isEmpty())
+        return comparison.hasRatios() ? nothingDiffers : "";
+    std::stable_partition(all.begin(), all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
+    QStringList named;
+    for (const SideDifference& one : all.mid(0, mostNamed))
+        named << text("%1 %2 against %3", one.what, oneLine(one.b, 36), oneLine(one.a, 36));
+    if (all.size() > mostNamed)
+        named << text("and %1 more", all.size() - mostNamed);
+    return text("What differs: %1.", named.join("; "));
 }
 
 QString hintText(const PatternHint& hint)
@@ -188,7 +237,7 @@ QString comparisonText(const SessionComparison& comparison)
             parts << toPlainText(table);
     };
     if (comparison.differences.isEmpty() && comparison.hasRatios())
-        parts << "Nothing on record differs: machines, servers, weights and settings match.\n";
+        parts << QString(nothingDiffers) + '\n';
     addTable(differencesTable(comparison));
     if (comparison.hint)
         parts << hintText(*comparison.hint) + '\n';
@@ -200,6 +249,23 @@ QString comparisonText(const SessionComparison& comparison)
     addTable(unpairedTable(comparison));
     if (const QString unresolved = settlementOf(comparison).sentence(); !unresolved.isEmpty())
         parts << unresolved + '\n';
+    return parts.join('\n');
+}
+
+QString compareReport(const SessionComparisons& comparisons, const QList<CompareSide>& sides)
+{
+    QStringList parts;
+    for (const SessionComparison& comparison : comparisons)
+        parts << comparisonText(comparison);
+    const auto hasRatios = std::mem_fn(&SessionComparison::hasRatios);
+    if (!std::all_of(comparisons.begin(), comparisons.end(), hasRatios))
+        parts << toPlainText(holdingsTable(sides));
+    for (const CompareSide& side : sides) {
+        for (const FactorStudy& study : side.row.isEmpty() ? factorStudies(*side.session) : std::vector<FactorStudy>())
+            parts << text("%1: %2", side.name, toPlainText(factorTable(study)));
+    }
+    if (comparisons.empty() || std::any_of(comparisons.begin(), comparisons.end(), hasRatios))
+        parts << QString(oneSessionCaveat) + '\n';
     return parts.join('\n');
 }
 

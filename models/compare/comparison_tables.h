@@ -6,6 +6,8 @@
 
 namespace twinbench {
 
+constexpr const char* nothingDiffers = "Nothing on record differs: machines, servers, weights and settings match.";
+
 using SessionComparisons = std::vector<SessionComparison>;
 
 /// The public "comparison" table: a line for each cell and metric, whether or not it could be compared.
@@ -14,7 +16,13 @@ Table comparisonTable(const SessionComparisons& comparisons);
 Table differencesTable(const SessionComparison& comparison);
 
 /// Rows by tiers: b's speed as a multiple of a's, with the verdict.
-Table ratioGridTable(const SessionComparison& comparison, Mode mode, CompareMetric metric);
+struct RatioGrid {
+    Table table;
+    /// By line and column of the table.
+    std::map<std::pair<int, int>, CellRatio> cells;
+};
+
+RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetric metric);
 
 /// A line for each cell that has a ratio, with both figures and the interval.
 Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMetric metric);
@@ -31,11 +39,26 @@ Table holdingsTable(const QList<CompareSide>& sides);
 /// "Prefill, uncached".
 QString ratioTitle(Mode mode, CompareMetric metric);
 
+/// "0.31× slower".
+QString speedAndVerdict(const JudgedRatio& judged);
+
+/// "0.31× the speed (95%: 0.30 to 0.32), slower".
+QString speedWithInterval(const JudgedRatio& judged);
+
+/// Both figures of a cell, its ratio, and the reasons for its verdict.
+QString cellSentence(const SessionComparison& comparison, const CellRatio& cell);
+
+/// The first few differences, those that could explain a gap before the others.
+QString differencesSentence(const SessionComparison& comparison);
+
 /// "Hint: … Next check: …"
 QString hintText(const PatternHint& hint);
 
 /// For a terminal: headline, differences, hint, ratios, and what is left over.
 QString comparisonText(const SessionComparison& comparison);
+
+/// The text of each comparison, then the factor tables and the caveat.
+QString compareReport(const SessionComparisons& comparisons, const QList<CompareSide>& sides);
 
 QByteArray comparisonJson(const SessionComparisons& comparisons, const QList<CompareSide>& sides);
 

@@ -1,11 +1,11 @@
 #include "models/compare/differences.h"
 
 #include "models/common/text.h"
+#include "models/report/provenance.h"
 
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 namespace twinbench {
@@ -39,13 +39,6 @@ QString wordsOrNone(const QStringList& words, const char* separator = ", ")
     return words.isEmpty() ? "none" : words.join(separator);
 }
 
-/// Memory is sold in binary units. Linux reports a little less than is fitted, and not always the same.
-QString fittedMemory(const Session& session)
-{
-    const auto bytes = session.machine().memoryBytes;
-    return bytes ? text("%1 GB", std::llround(static_cast<double>(*bytes) / (1 << 30))) : QString();
-}
-
 QString textOrNone(const QString& words)
 {
     return words.isEmpty() ? "none" : words;
@@ -63,7 +56,7 @@ constexpr ComparedFact<Session> sessionFacts[] = {
     {"chip", [](const Session& session) { return session.machine().chip; }},
     {"CPU cores", [](const Session& session) { return countOrUnknown(session.machine().cores); }},
     {"GPU cores", [](const Session& session) { return countOrUnknown(session.machine().gpuCores); }},
-    {"memory", fittedMemory},
+    {"memory", [](const Session& session) { return memoryText(session.machine()); }},
     {"OS", [](const Session& session) { return session.machine().os; }},
     {"power mode", [](const Session& session) { return session.machine().powerMode; }},
 };

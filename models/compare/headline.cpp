@@ -90,7 +90,7 @@ QString undifferingClause(const SessionComparison& comparison, const PooledRatio
         return text("%1 is within %2", ratioNoun(pool), percentText(comparison.margin));
     if (const auto speeds = pool.speedInterval())
         return text("%1 is unresolved (%2× to %3× the speed)", ratioNoun(pool), speeds->low, speeds->high);
-    return text("%1 is unresolved (%2× the speed, from single trials)", ratioNoun(pool), *pool.speed());
+    return text("%1 is unresolved (%2× the speed, with no interval)", ratioNoun(pool), *pool.speed());
 }
 
 QString nothingInCommon(const SessionComparison& comparison)

@@ -80,7 +80,7 @@ CellHistory cellHistory(const Session& session, const CellKey& cell, CompareMetr
     for (const Sighting& sighting : sightings) {
         HistoryPoint point = sighting.point;
         if (previous) {
-            point.change.ratio = point.figure.median / *median(stretch);
+            point.change.ratio = point.figure.median / median(stretch).value_or(previous->point.figure.median);
             point.change.logRatio = welchRatio(logSample(stretch), logSample(point.figure.samples));
             // Each step is a chance of a false alarm.
             const double cutoff = falseAlarmRate / static_cast<double>(sightings.size() - 1);

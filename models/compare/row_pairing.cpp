@@ -130,6 +130,11 @@ QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<
         if (pair.b.isEmpty())
             freeA.remove(pair.a);
     }
+    // Twins of one run hold the same rows, whatever other names their files have there.
+    if (!a.session->plan().pathsOn.isEmpty() && a.session->runs().value(0).seed == b.session->runs().value(0).seed) {
+        for (const RowTraits& traits : ofA)
+            take({traits.row->spec.key, traits.row->spec.key});
+    }
     std::vector<std::pair<int, RowPair>> candidates;
     for (const RowTraits& first : ofA) {
         for (const RowTraits& second : ofB) {

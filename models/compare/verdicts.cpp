@@ -20,6 +20,10 @@ void addPValues(std::vector<double>& pValues, const Ratios& ratios)
 void explainUnresolved(CellRatio& cell, double margin, double cutoff)
 {
     constexpr int usualTrials = 3;
+    if (cell.a->samples.empty() || cell.b->samples.empty()) {
+        cell.reasons.prepend("A figure that comes without its trials has no interval.");
+        return;
+    }
     if (!cell.logRatio) {
         cell.moreTrials = usualTrials - 1;
         cell.reasons.prepend(text("One trial has no interval; add at least %1 more.", *cell.moreTrials));
@@ -147,7 +151,7 @@ Settlement settlementOf(const SessionComparison& comparison)
 {
     Settlement settlement;
     for (const CellRatio& cell : comparison.cells) {
-        if (cell.verdict != RatioVerdict::Unresolved)
+        if (cell.verdict != RatioVerdict::Unresolved || (!cell.logRatio && !cell.moreTrials))
             continue;
         ++(cell.moreTrials ? settlement.settled : settlement.hopeless);
         if (!cell.moreTrials)

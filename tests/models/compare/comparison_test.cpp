@@ -87,7 +87,7 @@ private slots:
         const SessionBuilder b = twinSession(m_plan, "studio-b", {.prefillTps = 118, .trials = 1});
         const SessionComparison comparison = compared(twinSession(m_plan, "studio-a").session(), b.session());
         QCOMPARE(comparison.verdict, RatioVerdict::Unresolved);
-        QVERIFY2(comparison.headline.contains("× the speed, from single trials"), qPrintable(comparison.headline));
+        QVERIFY2(comparison.headline.contains("× the speed, with no interval"), qPrintable(comparison.headline));
         QVERIFY(cellsShownBelow(comparison, 0.9).empty());
         QCOMPARE(settlementOf(comparison).sentence(),
                  "12 ratios are unresolved. Up to 2 more trials a cell on each side would settle them.");

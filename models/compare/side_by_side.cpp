@@ -1,0 +1,73 @@
+#include "models/compare/side_by_side.h"
+
+#include <algorithm>
+#include <set>
+
+namespace twinbench {
+
+int SideBySide::indexOf(const CompareSide& side) const
+{
+    const auto isIts = [&](const SharedSession& session) { return session.get() == side.session; };
+    return static_cast<int>(std::find_if(sessions.begin(), sessions.end(), isIts) - sessions.begin());
+}
+
+QList<std::pair<Mode, CompareMetric>> SideBySide::figures() const
+{
+    std::set<std::pair<Mode, CompareMetric>> measured;
+    for (const SessionComparison& one : comparisons) {
+        for (const CellRatio& cell : one.cells) {
+            if (cell.a)
+                measured.emplace(cell.mode, cell.metric);
+            if (cell.b)
+                measured.emplace(cell.otherMode.value_or(cell.mode), cell.metric);
+        }
+    }
+    QList<std::pair<Mode, CompareMetric>> ordered(measured.begin(), measured.end());
+    std::stable_partition(ordered.begin(), ordered.end(), [](const auto& figure) {
+        return figure.first == Mode::Uncached && figure.second != CompareMetric::Ttft;
+    });
+    return ordered;
+}
+
+SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs)
+{
+    SideBySide result{std::move(sessions)};
+    QList<const Session*> plain;
+    for (const SharedSession& session : std::as_const(result.sessions))
+        plain << session.get();
+    QList<CompareSide> all = sidesOf(plain);
+    for (const CompareSide& side : std::as_const(all)) {
+        for (FactorStudy& study : factorStudies(*side.session))
+            result.studies.emplace_back(side.name, std::move(study));
+    }
+    const bool ofRows = plain.size() == 1;
+    if (ofRows) {
+        all.clear();
+        for (const RowSpec& row : plain.first()->rows())
+            all << rowSide(*plain.first(), row.key);
+    }
+    for (const CompareSide& side : std::as_const(all))
+        result.choices << side.name;
+    if (all.size() < 2)
+        return result;
+
+    if (choice.baseline < 0 || choice.baseline >= all.size())
+        choice.baseline = 0;
+    if (choice.against < 0 || choice.against >= all.size() || choice.against == choice.baseline)
+        choice.against = choice.baseline == 0 ? 1 : 0;
+    result.choice = choice;
+    result.sides << all[choice.baseline];
+    for (int index = 0; index < all.size(); ++index) {
+        if (index == choice.baseline || (ofRows && index != choice.against))
+            continue;
+        if (index == choice.against)
+            result.shown = static_cast<int>(result.comparisons.size());
+        const auto chosen = pairs.find({choice.baseline, index});
+        result.sides << all[index];
+        result.comparisons.push_back(compareSides(
+            result.a(), all[index], {choice.margin, chosen == pairs.end() ? QList<RowPair>() : chosen->second}));
+    }
+    return result;
+}
+
+} // namespace twinbench

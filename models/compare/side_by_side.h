@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/compare/comparison_tables.h"
+
+#include <memory>
+
+namespace twinbench {
+
+using SharedSession = std::shared_ptr<const Session>;
+
+/// What the analyst has chosen among the sessions or, if there is only one, among its rows.
+struct CompareChoice {
+    int baseline = 0;
+    int against = 1;
+    double margin = defaultMargin;
+};
+
+/// All that the Compare view shows. It keeps its sessions alive, each with every row derived.
+struct SideBySide {
+    QList<SharedSession> sessions;
+    /// The names of the sessions, or of the one session's rows.
+    QStringList choices;
+    /// Brought within `choices`.
+    CompareChoice choice;
+    /// The baseline first. Of one session, the two chosen rows.
+    QList<CompareSide> sides;
+    /// Each further side against the baseline.
+    SessionComparisons comparisons;
+    /// The index of the comparison that `choice.against` stands for.
+    int shown = 0;
+    /// With their side's name.
+    std::vector<std::pair<QString, FactorStudy>> studies;
+
+    /// Null if there are not two sides.
+    const SessionComparison* comparison() const { return comparisons.empty() ? nullptr : &comparisons[shown]; }
+    const CompareSide& a() const { return sides.first(); }
+    const CompareSide& b() const { return sides[shown + 1]; }
+    int indexOf(const CompareSide& side) const;
+    /// The modes and metrics that any side has measured, the most telling first.
+    QList<std::pair<Mode, CompareMetric>> figures() const;
+};
+
+/// Pairs chosen by hand, by the indexes of the baseline and of the other session.
+using ChosenPairs = std::map<std::pair<int, int>, QList<RowPair>>;
+
+SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs = {});
+
+} // namespace twinbench

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "models/tables/table.h"
+
+namespace twinbench {
+
+/// What several machines make of one plan, before it runs. Warnings and obstacles are whole sentences.
+struct TwinCheck {
+    /// A line a row, and a column a machine.
+    Table rows;
+    /// What differs. The plan can run all the same.
+    QStringList warnings;
+    /// What keeps it from running.
+    QStringList obstacles;
+};
+
+} // namespace twinbench

@@ -1,0 +1,208 @@
+#include "ui/compare/compare_details.h"
+
+#include "models/common/text.h"
+#include "ui/charts/bar_chart.h"
+#include "ui/charts/chart_view.h"
+#include "ui/compare/parts.h"
+#include "ui/compare/ratio_grid_view.h"
+#include "ui/compare/twin_curves_view.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace twinbench {
+namespace {
+
+enum DetailTab { CurvesTab, IntervalsTab, DifferencesTab, UnpairedTab, HistoryTab, FactorsTab };
+
+QScrollArea* scrolling(QWidget* content)
+{
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    return area;
+}
+
+/// One above the other; those with a stretch of 0 keep their own height.
+QWidget* stackOf(const QList<std::pair<QWidget*, int>>& parts)
+{
+    auto* stack = new QWidget;
+    auto* layout = new QVBoxLayout(stack);
+    layout->setContentsMargins(8, 8, 8, 8);
+    for (const auto& [part, stretch] : parts)
+        layout->addWidget(part, stretch, qobject_cast<QComboBox*>(part) ? Qt::AlignLeft : Qt::Alignment());
+    return stack;
+}
+
+QString titleWithCount(const QString& title, size_t count)
+{
+    return count > 0 ? text("%1 (%2)", title, count) : title;
+}
+
+} // namespace
+
+CompareDetails::CompareDetails(QWidget* parent)
+    : QWidget(parent), m_tabs(new QTabWidget), m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")),
+      m_curves(new TwinCurvesView), m_grid(new RatioGridView), m_cell(paragraph("cell")), m_ratioBars(new BarChart),
+      m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
+      m_study(choiceBox("Factor study", 52)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
+      m_factorBars(new BarChart), m_historySide(choiceBox("History of", 20)), m_history(new ChartView),
+      m_changes(paragraph("changes"))
+{
+    m_differences->setEmptyHint(nothingDiffers);
+    m_unpaired->setEmptyHint("Every measured cell was compared.");
+    m_tabs->setAccessibleName("Comparison details");
+    m_tabs->addTab(makeCurvesTab(), "Side by Side");
+    m_tabs->addTab(stackOf({{scrolling(m_ratioBars), 1}}), "Intervals");
+    m_tabs->addTab(stackOf({{m_differences, 1}}), {});
+    m_tabs->addTab(stackOf({{m_unpaired, 1}, {new PlainLabel("What each side holds"), 0}, {m_holdings, 1}}), {});
+    m_tabs->addTab(makeHistoryTab(), "History");
+    m_tabs->addTab(makeFactorsTab(), "Factors");
+    auto* corner = new QWidget;
+    auto* options = new QHBoxLayout(corner);
+    options->setContentsMargins(0, 0, 0, 2);
+    options->addWidget(m_overlay);
+    options->addWidget(m_figure);
+    m_tabs->setCornerWidget(corner);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_tabs);
+
+    connect(m_tabs, &QTabWidget::currentChanged, this, &CompareDetails::showTab);
+    connect(m_figure, &QComboBox::activated, this, &CompareDetails::showTab);
+    connect(m_overlay, &QCheckBox::toggled, this, &CompareDetails::showTab);
+}
+
+QWidget* CompareDetails::makeCurvesTab()
+{
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_curves);
+    splitter->addWidget(m_grid);
+    splitter->setChildrenCollapsible(false);
+    splitter->setSizes({2000, 1000});
+    connect(m_curves, &TwinCurvesView::pointClicked, m_grid, &RatioGridView::selectCell);
+    connect(m_grid, &RatioGridView::cellChosen, this, &CompareDetails::showCell);
+    connect(m_grid, &TableView::rowActivated, this, [this] {
+        if (const auto cell = selectedCell(true))
+            emit cellOpened(cell->first, cell->second);
+    });
+    return stackOf({{splitter, 1}, {m_cell, 0}});
+}
+
+QWidget* CompareDetails::makeFactorsTab()
+{
+    connect(m_study, &QComboBox::activated, this, &CompareDetails::showFactors);
+    return stackOf({{m_study, 0}, {m_studySummary, 0}, {m_factorTable, 1}, {scrolling(m_factorBars), 1}});
+}
+
+QWidget* CompareDetails::makeHistoryTab()
+{
+    connect(m_historySide, &QComboBox::activated, this, &CompareDetails::askForHistory);
+    return stackOf({{m_historySide, 0}, {m_history, 1}, {m_changes, 0}});
+}
+
+void CompareDetails::setContent(std::shared_ptr<const SideBySide> content)
+{
+    m_content = std::move(content);
+    const SessionComparison& comparison = *m_content->comparison();
+    QStringList figures;
+    for (const auto& [mode, metric] : m_content->figures())
+        figures << ratioTitle(mode, metric);
+    offerChoices(m_figure, figures);
+    offerChoices(m_historySide, {comparison.nameB, comparison.nameA});
+    QStringList studies;
+    for (const auto& [side, study] : m_content->studies)
+        studies << text("%1: %2", side, study.title());
+    offerChoices(m_study, studies);
+
+    m_differences->setTable(differencesTable(comparison));
+    m_unpaired->setTable(unpairedTable(comparison));
+    m_holdings->setTable(holdingsTable({m_content->a(), m_content->b()}));
+    m_tabs->setTabText(DifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
+    m_tabs->setTabText(UnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
+    m_tabs->setTabVisible(FactorsTab, !studies.isEmpty());
+    showTab();
+}
+
+void CompareDetails::showHistory(const CellHistory& history)
+{
+    m_history->setSpec(historyChart(history));
+    const QStringList sentences = history.sentences();
+    say(m_changes, sentences.mid(std::max<qsizetype>(0, sentences.size() - 4)).join('\n'));
+}
+
+void CompareDetails::showTab()
+{
+    if (!m_content)
+        return;
+    const int tab = m_tabs->currentIndex();
+    const auto [mode, metric] =
+        m_content->figures().value(m_figure->currentIndex(), {Mode::Uncached, CompareMetric::Prefill});
+    m_overlay->setEnabled(tab == CurvesTab);
+    m_figure->setEnabled(m_figure->count() > 0 && (tab == CurvesTab || tab == IntervalsTab || tab == HistoryTab));
+    m_grid->setGrid(ratioGrid(*m_content->comparison(), mode, metric));
+    if (tab == CurvesTab)
+        m_curves->setSpecs(twinCurves(*m_content, mode, metric, m_overlay->isChecked()));
+    else if (tab == IntervalsTab)
+        m_ratioBars->setSpec(ratioBars(*m_content->comparison(), mode, metric));
+    else if (tab == FactorsTab)
+        showFactors();
+    if (tab == HistoryTab)
+        askForHistory();
+    else
+        m_historyAsked.clear();
+    showCell();
+}
+
+void CompareDetails::showCell()
+{
+    const CellRatio* cell = m_grid->currentCell();
+    m_curves->setSelectedPayload(cell ? cellPayload(*cell) : QVariant());
+    m_cell->setText(cell ? cellSentence(*m_content->comparison(), *cell) : "Select a cell to read its figures.");
+}
+
+void CompareDetails::showFactors()
+{
+    if (m_study->currentIndex() < 0)
+        return;
+    const FactorStudy& study = m_content->studies[m_study->currentIndex()].second;
+    m_studySummary->setText(study.summary.left(1).toUpper() + study.summary.mid(1) + '.');
+    m_factorTable->setTable(factorTable(study));
+    m_factorBars->setSpec(factorBars(study));
+}
+
+void CompareDetails::askForHistory()
+{
+    const auto cell = selectedCell(m_historySide->currentIndex() == 0);
+    const QVariantList asked = cell ? QVariantList{m_content->choices,      cell->first,
+                                                   cell->second.row,        cellPayload(*m_grid->currentCell()),
+                                                   m_figure->currentText(), m_content->choice.margin}
+                                    : QVariantList{false};
+    if (std::exchange(m_historyAsked, asked) == asked)
+        return;
+    m_history->setSpec(
+        {.emptyHint = cell ? "Reading this machine's sessions…"
+                           : "Select a cell under Side by Side to follow it across a machine's sessions."});
+    say(m_changes, {});
+    if (cell)
+        emit historyRequested(cell->first, cell->second, m_grid->currentCell()->metric);
+}
+
+std::optional<std::pair<int, CellKey>> CompareDetails::selectedCell(bool inB) const
+{
+    const CellRatio* cell = m_grid->currentCell();
+    if (!cell)
+        return std::nullopt;
+    const ComparedRow& row = m_content->comparison()->rows[cell->row];
+    inB = inB ? !row.b.isEmpty() : row.a.isEmpty();
+    const Mode mode = inB ? cell->otherMode.value_or(cell->mode) : cell->mode;
+    return std::pair(m_content->indexOf(inB ? m_content->b() : m_content->a()),
+                     CellKey{inB ? row.b : row.a, cell->context, mode, cell->concurrency});
+}
+
+} // namespace twinbench

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "models/compare/comparison_charts.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QTabWidget;
+
+namespace twinbench {
+
+class BarChart;
+class ChartView;
+class RatioGridView;
+class TableView;
+class TwinCurvesView;
+
+/// The tabs under a comparison's headline, for one figure at a time.
+class CompareDetails : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit CompareDetails(QWidget* parent = nullptr);
+
+    void setContent(std::shared_ptr<const SideBySide> content);
+    void showHistory(const CellHistory& history);
+
+signals:
+    /// `session` is an index into the content's sessions.
+    void historyRequested(int session, const twinbench::CellKey& cell, twinbench::CompareMetric metric);
+    void cellOpened(int session, const twinbench::CellKey& cell);
+
+private:
+    QWidget* makeCurvesTab();
+    QWidget* makeFactorsTab();
+    QWidget* makeHistoryTab();
+    void showTab();
+    void showCell();
+    void showFactors();
+    void askForHistory();
+    /// The selected cell in b or in a; in the other if that side lacks it.
+    std::optional<std::pair<int, CellKey>> selectedCell(bool inB) const;
+
+    std::shared_ptr<const SideBySide> m_content;
+    QTabWidget* m_tabs;
+    QComboBox* m_figure;
+    QCheckBox* m_overlay;
+    TwinCurvesView* m_curves;
+    RatioGridView* m_grid;
+    QLabel* m_cell;
+    BarChart* m_ratioBars;
+    TableView* m_differences;
+    TableView* m_unpaired;
+    TableView* m_holdings;
+    QComboBox* m_study;
+    QLabel* m_studySummary;
+    TableView* m_factorTable;
+    BarChart* m_factorBars;
+    QComboBox* m_historySide;
+    ChartView* m_history;
+    QLabel* m_changes;
+    /// What the history chart was last asked to show.
+    QVariantList m_historyAsked;
+};
+
+} // namespace twinbench

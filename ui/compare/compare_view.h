@@ -1,0 +1,68 @@
+#pragma once
+
+#include "models/compare/side_by_side.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QDoubleSpinBox;
+class QLabel;
+class QPushButton;
+
+namespace twinbench {
+
+class CompareDetails;
+class MachinesStrip;
+
+/// The Compare page: the answer in words, what differs, and under them the curves and ratios.
+class CompareView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit CompareView(QWidget* parent = nullptr);
+
+    /// `notes` are about the files, such as damage.
+    void setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes = {});
+    /// In place of a comparison.
+    void showMessage(const QString& message);
+    CompareDetails* details() const { return m_details; }
+    MachinesStrip* machines() const { return m_machines; }
+
+signals:
+    void shown();
+    void choiceChanged(const twinbench::CompareChoice& choice);
+    void sessionsRequested();
+    void pairingRequested();
+    void moreTrialsRequested();
+    void runOnRequested();
+    void exportRequested();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QLayout* makeToolbar();
+    QWidget* makeAnswer();
+    void tellChoice();
+
+    CompareChoice m_choice;
+    QWidget* m_choices;
+    QComboBox* m_baseline;
+    QComboBox* m_against;
+    QDoubleSpinBox* m_margin;
+    QPushButton* m_pair;
+    QPushButton* m_export;
+    MachinesStrip* m_machines;
+    QLabel* m_notes;
+    QLabel* m_message;
+    QWidget* m_answer = nullptr;
+    QLabel* m_headline;
+    QLabel* m_otherHeadlines;
+    QLabel* m_differences;
+    QLabel* m_hint;
+    CompareDetails* m_details;
+    QLabel* m_footnote;
+    QPushButton* m_moreTrials;
+};
+
+} // namespace twinbench

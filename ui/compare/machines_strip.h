@@ -1,0 +1,57 @@
+#pragma once
+
+#include "models/session/progress.h"
+
+#include <QWidget>
+
+class QGridLayout;
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace twinbench {
+
+/// How a run on several machines stands.
+struct TwinRunState {
+    struct Machine {
+        QString host;
+        QString status;
+        Progress progress;
+    };
+
+    /// Empty: there is no such run.
+    QList<Machine> machines;
+    QStringList warnings;
+    bool running = false;
+    /// A machine has left off or is out of reach.
+    bool resumable = false;
+};
+
+/// A progress line for each machine, with Stop or Resume.
+class MachinesStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit MachinesStrip(QWidget* parent = nullptr);
+
+    void setState(const TwinRunState& state);
+
+signals:
+    void stopRequested();
+    void resumeRequested();
+
+private:
+    struct Line {
+        QLabel* host;
+        QProgressBar* bar;
+        QLabel* status;
+    };
+
+    QGridLayout* m_grid;
+    QList<Line> m_lines;
+    QLabel* m_warnings;
+    QPushButton* m_stop;
+    QPushButton* m_resume;
+};
+
+} // namespace twinbench

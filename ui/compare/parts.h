@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/common/plain_label.h"
+
+class QComboBox;
+
+namespace twinbench {
+
+/// A label that wraps, and whose text can be selected and copied.
+PlainLabel* paragraph(const QString& name, const QString& words = {});
+
+/// Hides the label while it has nothing to say.
+void say(QLabel* label, const QString& words);
+
+/// A combo box that long names cannot stretch.
+QComboBox* choiceBox(const QString& name, int letters);
+
+/// Leaves an unchanged list alone, so that it stays open while results arrive. Keeps the chosen text if it is still
+/// there.
+void offerChoices(QComboBox* box, const QStringList& choices);
+
+} // namespace twinbench

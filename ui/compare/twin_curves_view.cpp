@@ -1,0 +1,66 @@
+#include "ui/compare/twin_curves_view.h"
+
+#include "ui/charts/chart_legend.h"
+#include "ui/charts/chart_view.h"
+
+#include <QGridLayout>
+
+namespace twinbench {
+
+TwinCurvesView::TwinCurvesView(QWidget* parent) : QWidget(parent), m_grid(new QGridLayout), m_legend(new ChartLegend)
+{
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(m_grid, 1);
+    layout->addWidget(m_legend);
+}
+
+void TwinCurvesView::setSpecs(const std::vector<ChartSpec>& specs)
+{
+    const int count = static_cast<int>(specs.size());
+    const int columns = count <= 4 ? count : (count + 1) / 2;
+    const bool rearranged = std::exchange(m_shownCount, count) != count;
+    while (m_charts.size() < count)
+        addChart();
+    ChartSpec all;
+    for (int index = 0; index < m_charts.size(); ++index) {
+        ChartView* chart = m_charts[index];
+        chart->setSpec(index < count ? specs[index] : ChartSpec());
+        all.series.insert(all.series.end(), chart->spec().series.begin(), chart->spec().series.end());
+        if (!rearranged)
+            continue;
+        m_grid->removeWidget(chart);
+        if (index < count)
+            m_grid->addWidget(chart, index / columns, index % columns);
+        chart->setVisible(index < count);
+        chart->resetZoom();
+    }
+    m_legend->setSpec(all);
+}
+
+void TwinCurvesView::setSelectedPayload(const QVariant& payload)
+{
+    for (ChartView* chart : std::as_const(m_charts))
+        chart->setSelectedPayload(payload);
+}
+
+void TwinCurvesView::addChart()
+{
+    auto* chart = new ChartView(this);
+    chart->useLegend(m_legend);
+    chart->setZoomsOnlyX(true);
+    chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
+    connect(chart, &ChartView::pointClicked, this, &TwinCurvesView::pointClicked);
+    for (ChartView* other : std::as_const(m_charts)) {
+        for (const auto& [from, to] : {std::pair(chart, other), std::pair(other, chart)}) {
+            connect(from, &ChartView::xRangeChanged, to, &ChartView::setXRange);
+            connect(from, &ChartView::zoomWasReset, to, &ChartView::resetZoom);
+        }
+    }
+    m_charts << chart;
+}
+
+} // namespace twinbench
