@@ -2,6 +2,7 @@
 
 #include "app/cli/compare_command.h"
 #include "app/cli/export_command.h"
+#include "app/cli/logs_command.h"
 
 namespace twinbench {
 
@@ -10,6 +11,7 @@ QList<Command> allCommands()
     return {
         exportCommand(),
         compareCommand(),
+        logsCommand(),
     };
 }
 

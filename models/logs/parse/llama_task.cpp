@@ -1,0 +1,196 @@
+#include "models/logs/parse/llama_task.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+constexpr int mostLlamaSlots = 4096;
+
+} // namespace
+
+LlamaTaskLine::LlamaTaskLine(LogRecorder& recorder, int slot, std::optional<int> task)
+    : m_recorder(recorder), m_stream(recorder.stream()), m_slot(slot < mostLlamaSlots ? slot : -1),
+      m_task(m_stream.tasks[m_slot])
+{
+    if (m_task.firstLine == 0 || (task && *task != *m_task.id)) {
+        m_task.id = task;
+        begin();
+    }
+}
+
+bool LlamaTaskLine::read(LogCursor message)
+{
+    if (message.rest.empty()) {
+        m_stream.timingSlot = m_slot;
+        m_task.headerTime = m_recorder.here().time;
+    } else if (message.skip("prompt eval time")) {
+        if (const auto timing = readTiming(message))
+            prefilled(*timing);
+    } else if (message.skip("eval time") || message.skip("generation eval time")) {
+        if (const auto timing = readTiming(message))
+            decoded(*timing);
+    } else if (message.skip("total time")) {
+        if (const auto timing = readTiming(message))
+            totalled(*timing);
+    } else if (message.skip("draft acceptance")) {
+        const auto drafted = message.decimalAfter("accepted /", "generated");
+        const auto accepted = message.countAfter("(");
+        if (m_task.request && drafted && accepted && *accepted <= *drafted) {
+            LogRequest& request = m_recorder.log.requests[*m_task.request];
+            request.draftedTokens = message.countAfter("accepted /");
+            request.acceptedTokens = request.draftedTokens ? accepted : std::nullopt;
+            request.lastLine = m_recorder.here().lastLine;
+        }
+    } else if (message.skip("processing task") || message.skip("slot is processing task") ||
+               message.skip("is processing")) {
+        launch();
+    } else if (message.skip("stop processing") || message.skip("slot released") || message.skip("released")) {
+        release(message);
+    } else if (message.skip("new prompt")) {
+        m_task.promptTokens = message.countAfter(message.has("n_prompt_tokens") ? "n_prompt_tokens =" : "n_tokens =");
+    } else if (message.skip("prompt processing, ")) {
+        const auto seconds = message.decimalAfter(" t =", "s");
+        if (const auto tokens = message.countAfter("n_tokens ="); tokens && seconds)
+            judgePrefill(*seconds * 1000, *tokens);
+    } else if (message.skip("forcing full prompt re-processing")) {
+        m_recorder.note(LogTrouble::reprocessing, m_task.reprocessing);
+    } else if (message.skip("input truncated") || message.skip("slot context shift") ||
+               message.skip("context shift -")) {
+        shift();
+    } else {
+        return false;
+    }
+    return true;
+}
+
+std::optional<LlamaTaskLine::Timing> LlamaTaskLine::readTiming(LogCursor message)
+{
+    const auto milliseconds = message.skipSpaces().skip("=") ? message.decimal() : std::nullopt;
+    if (!milliseconds || !message.skipSpaces().skip("ms")) {
+        ++m_recorder.log.tally.unreadableTimings;
+        return std::nullopt;
+    }
+    const auto tokens = message.skipSpaces().skip("/") ? message.count() : std::nullopt;
+    const bool isWhole = message.skipSpaces().skip("token") || message.skip("run");
+    return Timing{*milliseconds, isWhole ? tokens : std::nullopt};
+}
+
+void LlamaTaskLine::begin()
+{
+    m_task = {.id = m_task.id, .firstLine = m_recorder.here().firstLine};
+}
+
+void LlamaTaskLine::launch()
+{
+    if (m_task.wasLaunched || m_task.request)
+        begin();
+    m_task.wasLaunched = m_stream.isServing = true;
+    m_stream.timingSlot = m_slot;
+    m_stream.exceeded = m_stream.exhaustion = std::nullopt;
+    ++m_recorder.log.tally.untimedRequests;
+}
+
+void LlamaTaskLine::prefilled(const Timing& timing)
+{
+    if (m_task.request) {
+        // No header came with this block, so the task in the slot is not its own.
+        m_task.id = {};
+        begin();
+    }
+    m_stream.timingSlot = m_slot;
+    if (!timing.tokens) {
+        ++m_recorder.log.tally.unreadableTimings;
+        return;
+    }
+    m_task.prefillMs = timing.milliseconds;
+    m_task.processedTokens = timing.tokens;
+    judgePrefill(timing.milliseconds, *timing.tokens);
+    if (m_task.reprocessing) {
+        LogIncident& incident = m_recorder.log.incidents[*m_task.reprocessing];
+        incident.costMs = static_cast<float>(timing.milliseconds);
+        incident.amount = static_cast<float>(*timing.tokens);
+    }
+}
+
+void LlamaTaskLine::decoded(const Timing& timing)
+{
+    if (!timing.tokens) {
+        ++m_recorder.log.tally.unreadableTimings;
+        return;
+    }
+    if (m_task.request) {
+        m_task.id = {};
+        begin();
+    }
+    LogRequest request{m_recorder.here(), m_slot, m_task.id, m_task.processedTokens};
+    request.firstLine = m_task.firstLine;
+    if (m_task.headerTime)
+        request.time = m_task.headerTime;
+    request.outputTokens = timing.tokens;
+    request.prefillMs = m_task.prefillMs;
+    request.decodeMs = timing.milliseconds;
+    m_task.request = m_recorder.addRequest(request);
+    m_recorder.log.tally.untimedRequests -= m_task.wasLaunched ? 1 : 0;
+    countCached();
+}
+
+void LlamaTaskLine::totalled(const Timing& timing)
+{
+    // The total is the sum of the two, so it makes up for a lost decode line.
+    if (!m_task.request && m_task.prefillMs && timing.tokens > *m_task.processedTokens &&
+        timing.milliseconds >= *m_task.prefillMs)
+        decoded({timing.milliseconds - *m_task.prefillMs, *timing.tokens - *m_task.processedTokens});
+    if (m_task.request)
+        m_recorder.log.requests[*m_task.request].lastLine = m_recorder.here().lastLine;
+}
+
+void LlamaTaskLine::release(LogCursor message)
+{
+    m_stream.exhaustion.reset();
+    m_stream.timingSlot = m_slot;
+    if (message.has("truncated = 1") || message.has("truncated=true"))
+        m_recorder.note(LogTrouble::truncation, m_task.truncation);
+    if (message.skip(": n_tokens =") || message.skip(": n_past =")) {
+        if (const auto tokens = message.count(); message.skip(","))
+            m_task.releasedTokens = tokens;
+    }
+    if (m_task.request) {
+        m_recorder.log.requests[*m_task.request].lastLine = m_recorder.here().lastLine;
+        countCached();
+    }
+}
+
+void LlamaTaskLine::shift()
+{
+    m_task.wasShifted = true;
+    m_recorder.note(LogTrouble::truncation, m_task.truncation);
+}
+
+void LlamaTaskLine::judgePrefill(double milliseconds, int tokens)
+{
+    // A token or two after a cache hit take as long as a decode step, which is no fault.
+    const bool isSlow = tokens > 0 && milliseconds / tokens >= slowPrefillMsPerToken &&
+                        (tokens >= fewestTokensForLogRate || milliseconds >= 1000);
+    if (!isSlow)
+        return;
+    LogIncident& incident = m_recorder.note(LogTrouble::slowPrefill, m_task.slowPrefill);
+    incident.costMs = static_cast<float>(milliseconds);
+    incident.amount = static_cast<float>(milliseconds / tokens);
+}
+
+void LlamaTaskLine::countCached()
+{
+    LogRequest& request = m_recorder.log.requests[*m_task.request];
+    if (!request.processedTokens || m_task.wasShifted)
+        return;
+    if (m_task.promptTokens) {
+        request.cachedTokens = *m_task.promptTokens - *request.processedTokens;
+    } else if (m_task.releasedTokens) {
+        // The last token is never put in the slot. Drafts can leave the count a few short.
+        const int cached = *m_task.releasedTokens + 1 - *request.processedTokens - *request.outputTokens;
+        request.cachedTokens = cached > -16 ? std::max(cached, 0) : -1;
+    }
+}
+
+} // namespace twinbench

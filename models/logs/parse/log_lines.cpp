@@ -1,0 +1,106 @@
+#include "models/logs/parse/log_lines.h"
+
+#include "models/common/text.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace twinbench {
+namespace {
+
+constexpr char escapeByte = '\x1b';
+
+std::optional<QStringConverter::Encoding> utf16Of(std::string_view head)
+{
+    const auto hasZeros = [&](size_t at) { return !head[at] && !head[at + 2] && head[1 - at] && head[3 - at]; };
+    if (head.starts_with("\xff\xfe") || hasZeros(1))
+        return QStringConverter::Utf16LE;
+    if (head.starts_with("\xfe\xff") || hasZeros(0))
+        return QStringConverter::Utf16BE;
+    return std::nullopt;
+}
+
+bool isControlByte(char letter)
+{
+    return static_cast<unsigned char>(letter) < ' ' && letter != '\t' && letter != escapeByte;
+}
+
+bool hasEscapeOrZero(std::string_view bytes)
+{
+    return bytes.find(escapeByte) != std::string_view::npos || bytes.find('\0') != std::string_view::npos;
+}
+
+} // namespace
+
+Result<> LogLines::feed(QByteArrayView bytes, const Reader& read)
+{
+    std::string_view piece(bytes.data(), bytes.size());
+    std::string head;
+    if (!m_knowsEncoding) {
+        m_partial += piece;
+        if (m_partial.size() < 4)
+            return {};
+        m_knowsEncoding = true;
+        head = std::exchange(m_partial, {});
+        piece = head;
+        if (const auto encoding = utf16Of(piece))
+            m_utf16.emplace(*encoding);
+        else if (piece.starts_with("\xef\xbb\xbf"))
+            piece.remove_prefix(3);
+    }
+    if (!m_utf16)
+        return split(piece, read);
+    const QByteArray utf8 = QString(m_utf16->decode(QByteArrayView(piece.data(), std::ssize(piece)))).toUtf8();
+    return split({utf8.constData(), static_cast<size_t>(utf8.size())}, read);
+}
+
+Result<> LogLines::split(std::string_view bytes, const Reader& read)
+{
+    const bool isClean = !hasEscapeOrZero(bytes);
+    while (!bytes.empty()) {
+        const size_t end = bytes.find('\n');
+        std::string_view line = bytes.substr(0, end);
+        if (m_partial.size() + line.size() > longestLogLine)
+            return Error{text("Line %1 is longer than the limit of %2 MiB.", m_lines + 1, longestLogLine >> 20),
+                         "Check that it is a server's log, or remove that line."};
+        const bool isJoined = !m_partial.empty() || end == std::string_view::npos;
+        if (isJoined)
+            line = m_partial.append(line);
+        if (end == std::string_view::npos)
+            break;
+        bytes.remove_prefix(end + 1);
+        ++m_lines;
+        while (line.ends_with('\r'))
+            line.remove_suffix(1);
+        read(isClean && !isJoined ? line : cleaned(line));
+        m_partial.clear();
+    }
+    return {};
+}
+
+std::string_view LogLines::cleaned(std::string_view line)
+{
+    if (!hasEscapeOrZero(line))
+        return line;
+    // A crash leaves binary in front of the next whole line.
+    const auto tail = std::find_if(line.rbegin(), line.rend(), isControlByte) - line.rbegin();
+    if (tail >= 24)
+        line = line.substr(line.size() - tail);
+    m_cleaned.clear();
+    for (size_t at = 0; at < line.size(); ++at) {
+        if (line[at] == escapeByte && line.substr(at + 1).starts_with('[')) {
+            for (at += 2; at < line.size() && line[at] >= '0' && line[at] <= '?';)
+                ++at;
+        } else if (line[at] != escapeByte && !isControlByte(line[at])) {
+            m_cleaned += line[at];
+        }
+    }
+    return m_cleaned;
+}
+
+std::string LogLines::unfinished()
+{
+    return std::string(cleaned(m_partial));
+}
+
+} // namespace twinbench

@@ -1,0 +1,137 @@
+#include "models/logs/parse/log_parser.h"
+
+#include "models/common/text.h"
+#include "models/logs/parse/llama_lines.h"
+#include "models/logs/parse/other_lines.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// llama.cpp's command-line tools and bindings print timings that look like the server's.
+bool isCommandLineTiming(LogCursor message)
+{
+    const std::string_view head = message.rest.substr(0, 80);
+    const size_t colon = head.find(": ");
+    const std::string_view name = head.substr(0, colon);
+    return colon != std::string_view::npos &&
+           (name.ends_with("llama_print_timings") || name.ends_with("_context_print") || name.ends_with("_perf_print"));
+}
+
+bool isHiddenByJournal(LogCursor message)
+{
+    return message.peek() == '[' && message.rest.ends_with(" blob data]");
+}
+
+} // namespace
+
+void LogParser::beginSource(const QString& name, bool continues)
+{
+    m_lines = {};
+    m_recordStamp = {};
+    m_lastKind.reset();
+    m_recorder.beginSource(name, continues);
+}
+
+Result<> LogParser::feed(QByteArrayView bytes)
+{
+    ServerLog& all = log();
+    QByteArray& head = all.sources.back().head;
+    head.append(bytes.first(std::min<qint64>(bytes.size(), logHeadBytes - head.size())));
+    if (const auto fed = m_lines.feed(bytes, [this](std::string_view line) { readLine(line); }); !fed)
+        return fed;
+    const size_t records =
+        all.requests.size() + all.incidents.size() + all.accesses.size() + all.windows.size() + all.runs.size();
+    if (records > mostLogRecords || all.tally.lines > 4'000'000'000)
+        return Error{
+            text("The log is beyond the limit of %1 requests and incidents, or of 4 billion lines.", mostLogRecords),
+            "Read it in parts."};
+    return {};
+}
+
+void LogParser::endSource()
+{
+    std::string line = m_lines.unfinished();
+    m_lines = {};
+    if (line.empty())
+        return;
+    // A number at the very end may have lost digits.
+    if (!line.ends_with("truncated = 1"))
+        line.erase(line.find_last_not_of("0123456789.,") + 1);
+    readLine(line);
+}
+
+void LogParser::readLine(std::string_view line)
+{
+    ++log().tally.lines;
+    if (line.starts_with("{\""))
+        readPlainLine(unwrapJsonLogLine(line));
+    else if (!line.empty())
+        readPlainLine(line);
+}
+
+void LogParser::readPlainLine(std::string_view line)
+{
+    LogPrefix prefix = peelLogLine(line);
+    LogTally& tally = log().tally;
+    if (prefix.message.peek() != 's' && isCommandLineTiming(prefix.message)) {
+        tally.commandLineTimings += prefix.message.has("prompt eval time") ? 1 : 0;
+        return;
+    }
+    tally.hiddenLines += isHiddenByJournal(prefix.message) ? 1 : 0;
+    std::optional<LogKind> kind = prefix.kind ? prefix.kind : findOtherMessage(prefix);
+    if (!kind && findLlamaMessage(prefix))
+        kind = LogKind::llamaServer;
+
+    if (prefix.stamp)
+        m_recordStamp = prefix.opensRecord && kind != LogKind::llamaSwap ? prefix.stamp : LogStamp();
+    else
+        prefix.stamp = m_recordStamp;
+    if (!m_recorder.enter(prefix, kind.has_value()))
+        return;
+    if (!kind) {
+        if (m_lastKind == LogKind::vllm && prefix.message.skip("INFO: "))
+            readUvicornLine(m_recorder, prefix.message);
+        return;
+    }
+    if (kind != m_lastKind) {
+        m_lastKind = kind;
+        log().kinds.insert(*kind);
+        log().sources.back().isKnownKind = true;
+    }
+    if (kind == LogKind::llamaServer)
+        readLlamaLine(m_recorder, prefix);
+    else
+        readOtherLine(m_recorder, *kind, prefix);
+}
+
+Result<> LogParser::checkKind() const
+{
+    const ServerLog& all = m_recorder.log;
+    if (!all.kinds.empty())
+        return {};
+    const QString known = text("Twinbench reads the logs of %1, also inside those of journald and docker.",
+                               namesOf<LogKind>().join(", "));
+    const QString name = all.sources.size() == 1 ? all.sources.front().name : "The input";
+    if (all.tally.lines == 0)
+        return Error{text("%1 is empty.", name), "Servers log to standard error: redirect it with 2>&1. " + known};
+    if (all.tally.commandLineTimings > 0)
+        return Error{text("%1 holds the timings of a llama.cpp command-line tool, and is no known server log.", name),
+                     known};
+    return Error{text("%1 is no known server log.", name), known};
+}
+
+Result<ServerLog> parseServerLog(QByteArrayView bytes, const QString& name)
+{
+    LogParser parser;
+    parser.beginSource(name);
+    if (const auto fed = parser.feed(bytes); !fed)
+        return fed.error();
+    parser.endSource();
+    if (const auto known = parser.checkKind(); !known)
+        return known.error();
+    return std::move(parser.log());
+}
+
+} // namespace twinbench

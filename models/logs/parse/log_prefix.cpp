@@ -1,0 +1,179 @@
+#include "models/logs/parse/log_prefix.h"
+
+#include "models/formats/json.h"
+
+#include <functional>
+
+namespace twinbench {
+namespace {
+
+void addWriter(LogPrefix& prefix, std::string_view name)
+{
+    prefix.writer = prefix.writer * 31 + std::hash<std::string_view>{}(name);
+}
+
+bool peelStamp(LogPrefix& prefix, LogCursor& at)
+{
+    const LogStamp stamp = readLogStamp(at);
+    if (!prefix.stamp)
+        prefix.stamp = stamp;
+    return static_cast<bool>(stamp);
+}
+
+bool skipLevel(LogCursor& at)
+{
+    for (const std::string_view level : {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "ERR", "VERB"}) {
+        if (at.skip(level))
+            return true;
+    }
+    return false;
+}
+
+/// "host unit[123]: " or "unit[123]: ".
+void peelUnit(LogPrefix& prefix)
+{
+    const std::string_view head = prefix.message.skipSpaces().rest.substr(0, 120);
+    const size_t open = head.find('[');
+    if (open == 0 || open == std::string_view::npos || head[open - 1] == ' ')
+        return;
+    const std::string_view name = head.substr(0, open);
+    LogCursor at{prefix.message.rest.substr(open + 1)};
+    const auto pid = at.count();
+    if (name.find(' ') != name.rfind(' ') || !pid || !at.skip("]:"))
+        return;
+    addWriter(prefix, name);
+    prefix.pid = pid;
+    prefix.message = at;
+}
+
+bool peelTime(LogPrefix& prefix)
+{
+    LogCursor& at = prefix.message;
+    if (const auto uptime = readLogUptime(at)) {
+        prefix.uptime = uptime;
+        return true;
+    }
+    // Go's default logger stamps a stray line here and there, which gives the lines around it no clock.
+    const bool isSpacedDate = at.peek(4) == '-' && at.peek(10) == ' ';
+    if (at.peek(4) == '/' || !peelStamp(prefix, at))
+        return false;
+    LogCursor level = at;
+    prefix.opensRecord = isSpacedDate && level.skipSpaces().skip("[") && skipLevel(level);
+    if (level = at; level.skip(" - ") && skipLevel(level) && level.skip(" - "))
+        at = level;
+    else if (!at.skip(" stdout F") && !at.skip(" stderr F"))
+        peelUnit(prefix);
+    return true;
+}
+
+bool peelBrackets(LogPrefix& prefix)
+{
+    LogCursor at{prefix.message.rest.substr(1)};
+    LogCursor port = at;
+    if (const auto number = port.count(); number && port.skip("]")) {
+        prefix.writer = prefix.writer * 31 + *number + 1;
+        at = port;
+    } else if (at.skip("GIN] ") && peelStamp(prefix, at)) {
+        prefix.kind = LogKind::ollama;
+    } else if (peelStamp(prefix, at) && at.skip("]")) {
+        prefix.opensRecord = at.peek() == '[';
+    } else if (!skipLevel(at) || !at.skip("]")) {
+        return false;
+    }
+    prefix.message = at;
+    return true;
+}
+
+/// vLLM's "INFO 05-09 09:52:10 [loggers.py:259]", or "INFO [  print_timings] … | timestamp=…" of a llama-server of
+/// 2024.
+bool peelLevel(LogPrefix& prefix)
+{
+    LogCursor at = prefix.message;
+    const bool isError = at.peek() == 'E';
+    if (!skipLevel(at) || !at.skip(" "))
+        return false;
+    if (at.peek(2) == '-' && peelStamp(prefix, at) && at.skip(" ")) {
+        if (at.seek(".py:", 60) && at.seek("]", 8))
+            prefix.kind = LogKind::vllm;
+    } else if (LogCursor fields = at; at.skip("[") && at.seek("]", 40) && fields.seek(" timestamp=")) {
+        prefix.kind = LogKind::llamaServer;
+        if (const auto seconds = fields.digits(10, 10); seconds && !prefix.stamp)
+            prefix.stamp = {LogClock::dated, static_cast<double>(*seconds), 0};
+    } else {
+        return false;
+    }
+    prefix.isError = isError;
+    prefix.message = at;
+    return true;
+}
+
+/// docker compose's "name  | ".
+bool peelService(LogPrefix& prefix)
+{
+    LogCursor at = prefix.message;
+    const std::string_view name = at.until(' ');
+    if (name.empty() || !at.skipSpaces().skip("|"))
+        return false;
+    addWriter(prefix, name);
+    prefix.message = at;
+    return true;
+}
+
+bool peelOne(LogPrefix& prefix)
+{
+    LogCursor& at = prefix.message.skipSpaces();
+    const char first = at.peek();
+    if (first == '[')
+        return peelBrackets(prefix);
+    if (LogCursor process = at; first == '(' && process.seek(" pid=", 40) && process.count() && process.skip(")")) {
+        at = process;
+        return true;
+    }
+    if (LogCursor own = at; own.skip("time=") && peelStamp(prefix, own) && own.skip(" level=")) {
+        if (own.has(".go:") && own.seek(" msg=", 80)) {
+            prefix.kind = LogKind::ollama;
+            at = own;
+        }
+        return false;
+    }
+    if (at.skip("I ") || at.skip("W ") || at.skip("E ") || at.skip("D "))
+        return true;
+    const bool isCapital = first >= 'A' && first <= 'Z';
+    return ((isCapital || LogCursor::isDigit(first)) && peelTime(prefix)) || (isCapital && peelLevel(prefix)) ||
+           peelService(prefix);
+}
+
+} // namespace
+
+LogPrefix peelLogLine(std::string_view line)
+{
+    LogPrefix prefix{{line}};
+    for (int depth = 0; depth < 10 && !prefix.kind && peelOne(prefix);)
+        ++depth;
+    prefix.message.skipSpaces();
+    return prefix;
+}
+
+std::string unwrapJsonLogLine(std::string_view line)
+{
+    const Json json = line.size() < 65'536 ? parseJson({line.data(), std::ssize(line)}) : Json();
+    QString plain;
+    if (const QString message = textAt(json, "log"); !message.isEmpty()) {
+        plain = textAt(json, "time") + ' ' + message.trimmed();
+    } else if (QString micros = textAt(json, "__REALTIME_TIMESTAMP"); micros.size() == 16) {
+        plain = QString("%1 %2[%3]: %4")
+                    .arg(micros.insert(10, '.'), textAt(json, "SYSLOG_IDENTIFIER"), textAt(json, "_PID"),
+                         textAt(json, "MESSAGE"));
+    } else if (const QString function = textAt(json, "function"); !function.isEmpty()) {
+        plain = QString("INFO [%1] %2%3 |").arg(function.left(30), textAt(json, "msg"), textAt(json, "message"));
+        for (const char* key : {"timestamp", "id_slot", "slot_id", "id_task", "task_id", "n_batch"}) {
+            if (const auto value = sizeAt(json, key))
+                plain += QString(" %1=%2").arg(key).arg(*value);
+        }
+        if (flagAt(json, "truncated").value_or(false))
+            plain += " truncated=true";
+    }
+    return plain.toStdString();
+}
+
+} // namespace twinbench

@@ -1,0 +1,11 @@
+// Sources: models/common models/logs models/logs/parse models/logs/show models/logs/charts
+// Sources: models/formats/json.cpp models/formats/table_formats.cpp models/tables/table.cpp
+
+#include "tests/fuzz/logs_properties.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+{
+    if (const char* broken = twinbench::test::brokenLogProperty({data, static_cast<qsizetype>(size)}))
+        qFatal("%s", broken);
+    return 0;
+}
