@@ -2,16 +2,16 @@
 
 #include "app/cli/compare_command.h"
 #include "app/cli/export_command.h"
+#include "app/cli/import_command.h"
 #include "app/cli/logs_command.h"
+#include "app/cli/predict_command.h"
 
 namespace twinbench {
 
 QList<Command> allCommands()
 {
     return {
-        exportCommand(),
-        compareCommand(),
-        logsCommand(),
+        exportCommand(), compareCommand(), logsCommand(), importCommand(), predictCommand(),
     };
 }
 

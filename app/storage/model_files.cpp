@@ -41,8 +41,16 @@ Result<ModelFiles> inspectGguf(const QString& path)
     const auto header = readGgufHeader(file);
     if (!header)
         return aboutFile(path, header.error());
-    return ModelFiles{
+    TensorCounts tensors = header->tensors;
+    for (const QString& part : parts.mid(1)) {
+        QFile further(part);
+        if (const auto more = further.open(QIODevice::ReadOnly) ? readGgufHeader(further) : Error())
+            tensors += more->tensors;
+    }
+    ModelFiles files{
         {path, bestLabel(header->label, path), std::nullopt, header->contextLength}, parts, true, header->architecture};
+    files.info.shape = shapeFromGguf(header->architecture, header->numbers, tensors);
+    return files;
 }
 
 QString quantIn(const Json& config)
@@ -68,6 +76,7 @@ Result<ModelFiles> inspectFolder(const QString& path)
         return Error{text("%1 holds no config.json with safetensors weights.", path),
                      "Name a GGUF file or an MLX model's folder."};
     files.architecture = textsAt(config, "architectures").value(0);
+    files.info.shape = shapeFromConfig(config);
     for (const char* key : {"max_position_embeddings", "text_config.max_position_embeddings", "n_positions"})
         files.info.window = files.info.window ? files.info.window : countAt(config, key);
     for (const Json& source :
@@ -94,6 +103,25 @@ Result<ModelFiles> inspectModel(const QString& path)
         *files->info.bytes += QFileInfo(part).size();
     }
     return files;
+}
+
+Result<ModelShape> readModelShape(const QString& path)
+{
+    ModelShape shape;
+    if (QFileInfo(path).isDir() || path.endsWith(".json", Qt::CaseInsensitive)) {
+        const auto bytes = readFile(QFileInfo(path).isDir() ? path + "/config.json" : path, 16 << 20);
+        if (!bytes)
+            return bytes.error();
+        shape = shapeFromConfig(parseJson(*bytes));
+    } else if (const auto files = inspectGguf(path)) {
+        shape = files->info.shape;
+    } else {
+        return files.error();
+    }
+    if (!shape.kvBytesPerToken)
+        return Error{text("%1 does not describe a model's layers.", path),
+                     "Name the model's config.json or GGUF file."};
+    return shape;
 }
 
 QString sampledDigest(const QStringList& weights)

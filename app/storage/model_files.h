@@ -19,6 +19,9 @@ struct ModelFiles {
 
 Result<ModelFiles> inspectModel(const QString& path);
 
+/// From a GGUF file, a config.json or its folder. It needs no weights.
+Result<ModelShape> readModelShape(const QString& path);
+
 /// Tells different weights apart without reading them whole: a hash of the sizes and of each file's two ends.
 QString sampledDigest(const QStringList& weights);
 

@@ -6,6 +6,7 @@
 #include "models/analysis/pool_cell.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
+#include "models/import/imported_cells.h"
 
 #include <algorithm>
 
@@ -111,6 +112,7 @@ RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, co
         if (cell.rounds.empty() || cell.rounds.back().streams.back().number < skip.number)
             cell.skip = Finding{fromName<Code>(skip.record.code).value_or(Code::TooBig), skip.record.detail};
     }
+    addImportedCells(log, cells);
     for (auto& [key, cell] : cells) {
         cell.key = key;
         poolCell(cell);

@@ -68,7 +68,7 @@ enum class SeriesKind {
     Spans,
 };
 
-enum class Dash { Solid, Dashed, Dotted, DashDot };
+enum class Dash { Solid, Dashed, Dotted, DashDot, DashDotDot };
 
 /// Series colours that carry a meaning. From 0 up, a colour is a place in the palette.
 namespace chartColour {

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "models/predict/predicted_views.h"
 #include "models/sweep/wording.h"
 
 #include <QRegularExpression>
@@ -94,7 +95,7 @@ QString withFindings(const QString& tip, const Findings& findings)
 
 QString curveCaption(const Session& session, const std::set<Mode>& modes)
 {
-    constexpr std::array dashNames{"Solid", "Dashed", "Dotted", "Dash-dot"};
+    constexpr std::array dashNames{"Solid", "Dashed", "Dotted", "Dash-dot", "Dash-dot-dot"};
     QString caption;
     for (const Mode mode : modes)
         caption += text("%1: %2. ", dashNames[static_cast<size_t>(dashOf(mode))], nameOf(mode));
@@ -112,7 +113,8 @@ void sortPoints(ChartSpec& spec)
 
 Dash dashOf(Mode mode)
 {
-    constexpr std::array dashes{Dash::Solid, Dash::Dashed, Dash::Dotted, Dash::DashDot};
+    // Dashed is for predictions.
+    constexpr std::array dashes{Dash::Solid, Dash::Dotted, Dash::DashDot, Dash::DashDotDot};
     return dashes[static_cast<size_t>(mode)];
 }
 
@@ -130,14 +132,16 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
         const QString name = options.across == Across::Quant ? familyOf(session, row) : titles[index];
         for (const CellResult& cell : row.cells) {
             const auto value = isOnChart(cell.key, options) ? figureOf(cell, figure) : std::nullopt;
-            anyAccepted |= cell.roundsAccepted > 0 && isOnChart(cell.key, options);
-            if (!value || cell.roundsAccepted == 0)
+            const bool accepted = cell.roundsAccepted > 0 || cell.origin == Origin::Imported;
+            anyAccepted |= accepted && isOnChart(cell.key, options);
+            if (!value || !accepted || (cell.key.context == 0 && options.across == Across::Context))
                 continue;
             const auto x =
                 static_cast<double>(options.across == Across::Context ? cell.key.context
                                     : options.across == Across::Quant ? spec.x.categories.indexOf(quantOf(row))
                                                                       : cell.key.concurrency);
-            const QString place = titles[index] + '\n' + cellPlace(cell.key) + '\n';
+            const QString place =
+                titles[index] + '\n' + cellPlace(cell.key) + (cell.origin == Origin::Imported ? ", imported\n" : "\n");
             const QVariant payload = QVariant::fromValue(cell.key);
             const bool unproven = cell.cacheProof == CacheProof::None;
             modes.insert(cell.key.mode);
@@ -154,6 +158,12 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
     sortPoints(spec);
     spec.emptyHint = anyAccepted ? whyAbsent(figure) : "Curves grow here as trials finish.";
     spec.caption = curveCaption(session, modes);
+    if (options.across == Across::Context && isOnChart({}, options) && !options.predictedTiers.isEmpty()) {
+        const std::vector<ChartSeries> predicted = predictedSeries(session, figure, options.predictedTiers);
+        spec.series.insert(spec.series.end(), predicted.begin(), predicted.end());
+        if (!predicted.empty())
+            spec.caption.prepend("Dashed: predicted, not measured. ");
+    }
     return spec;
 }
 

@@ -17,6 +17,8 @@ struct CurveOptions {
     int concurrency = 1;
     QList<Mode> hiddenModes;
     bool singleTrials = false;
+    /// Ascending. Where a row lacks one of these, its prediction is drawn.
+    QList<int> predictedTiers;
 };
 
 Dash dashOf(Mode mode);

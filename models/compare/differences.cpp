@@ -1,6 +1,7 @@
 #include "models/compare/differences.h"
 
 #include "models/common/text.h"
+#include "models/import/imported_cells.h"
 #include "models/report/provenance.h"
 
 #include <QRegularExpression>
@@ -184,6 +185,25 @@ void addVisits(DifferenceList& list, const Visit& a, const Visit& b)
     }
 }
 
+/// Where one side is imported: how the figures of the cells that both have are defined.
+void addDefinitions(DifferenceList& list, const RowResult& a, const RowResult& b)
+{
+    QSet<QString> listed;
+    for (const CellResult& cell : a.cells) {
+        const CellResult* twin = b.cell({b.spec.key, cell.key.context, cell.key.mode, cell.key.concurrency});
+        if (!twin || (cell.origin != Origin::Imported && twin->origin != Origin::Imported))
+            continue;
+        for (const DefinitionPart& own : definitionOf(cell)) {
+            for (const DefinitionPart& other : definitionOf(*twin)) {
+                if (own.aspect == other.aspect && own != other && !listed.contains(own.aspect)) {
+                    listed << own.aspect;
+                    list.add("definition: " + own.aspect, own.value, other.value);
+                }
+            }
+        }
+    }
+}
+
 QList<SideDifference> rowDifferences(const Plan& planA, const RowResult& a, const Plan& planB, const RowResult& b)
 {
     DifferenceList list;
@@ -196,6 +216,7 @@ QList<SideDifference> rowDifferences(const Plan& planA, const RowResult& a, cons
         return assignments(plan.servers.value(row.server).env) + assignments(row.setup.env);
     };
     addUnshared(list, "environment", environment(planA, a.spec), environment(planB, b.spec));
+    addDefinitions(list, a, b);
     addVisits(list, *a.visit, *b.visit);
     addConditions(list, conditionsOf(a), conditionsOf(b));
     return list.all;

@@ -1,6 +1,8 @@
 #include "models/session/session.h"
 
 #include "models/analysis/derive_row.h"
+#include "models/predict/family.h"
+#include "models/predict/off_curve.h"
 
 #include <algorithm>
 
@@ -38,8 +40,19 @@ qint64 Session::rowRevision(const QString& rowKey) const
 
 void Session::settle() const
 {
-    for (const QString& rowKey : std::exchange(m_dirty, {}))
-        derived(rowKey);
+    if (m_dirty.isEmpty())
+        return;
+    m_dirty.clear();
+    // All families, since a row that was relabelled has also left one.
+    QHash<QString, std::vector<RowResult*>> families;
+    for (const RowSpec& spec : m_rows) {
+        RowResult& row = derived(spec.key);
+        families[familyKey(spec, row.label)].push_back(&row);
+    }
+    for (const auto& family : std::as_const(families)) {
+        for (const QString& rowKey : markOffCurve(family))
+            m_revisions[rowKey] = m_lastNumber;
+    }
 }
 
 RowResult& Session::derived(const QString& rowKey) const

@@ -1,7 +1,10 @@
 #include "models/sweep/evidence.h"
 
 #include "models/common/text.h"
+#include "models/import/imported_cells.h"
 #include "models/plan/spelling.h"
+#include "models/predict/explanation.h"
+#include "models/predict/predicted_views.h"
 #include "models/sweep/readiness.h"
 #include "models/sweep/typed_fields.h"
 #include "models/sweep/wording.h"
@@ -190,6 +193,38 @@ Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, i
                               counted(plan.trialsOf(row, tier), "trial"), plan.outputTokens)};
 }
 
+Sentences sectionOf(const QString& heading, const QStringList& lines)
+{
+    Sentences sentences;
+    for (const QString& line : lines) {
+        if (!line.isEmpty())
+            sentences << Sentence{Tone::Plain, line};
+    }
+    return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, heading}} + sentences;
+}
+
+/// The prediction of a cell that lacks figures, and why any cell is as fast as it is.
+Sentences curveSentences(const SweepDocument& document, const RowSpec& row, const CellKey& key)
+{
+    if (!isCurveCell(key))
+        return {};
+    const Predictor predictor(document.session());
+    const CellResult* cell = document.cell(key);
+    Prediction predicted = predictor.at(row, document.labelOf(row), key.context);
+    if (cell && cell->decodeTps)
+        predicted.decodeTps.reset();
+    if (cell && (cell->ttftMs || cell->prefillTps))
+        predicted.prefillTps.reset();
+    if (cell && cell->ttftMs)
+        predicted.ttftMs.reset();
+    Sentences sentences = sectionOf("Prediction", predictionSentences(predicted));
+    if (const RowResult* result = document.result(row.key)) {
+        sentences << sectionOf("Why this speed", explainCell(document.session(), predictor, *result, key.context)
+                                                     << explainQuant(predictor, *result, key.context));
+    }
+    return sentences;
+}
+
 const CellResult* chosenCell(const SweepDocument& document)
 {
     const auto key = document.selectedCell();
@@ -208,15 +243,23 @@ Evidence evidenceOf(const SweepDocument& document)
         return {"Evidence", {}, {{Tone::Plain, "Select a cell to see what was proven about it, and every trial."}}};
     Evidence evidence{oneLine(RowResult{*row, document.labelOf(*row)}.title()), cellPlace(*key)};
     const CellResult* cell = document.cell(*key);
-    if (!cell || (cell->rounds.empty() && !cell->skip)) {
-        evidence.sentences << unmeasuredSentence(document, *row, key->context);
+    const bool imported = cell && cell->origin == Origin::Imported;
+    if (!cell || (cell->rounds.empty() && !cell->skip && !imported)) {
+        evidence.sentences << (document.session().isImported()
+                                   ? Sentence{Tone::Plain, "The imported file has no figure here."}
+                                   : unmeasuredSentence(document, *row, key->context))
+                           << curveSentences(document, *row, *key);
         return evidence;
     }
-    evidence.subtitle +=
-        cell->rounds.empty() ? " · skipped" : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
+    evidence.subtitle += imported ? " · imported"
+                         : cell->rounds.empty()
+                             ? " · skipped"
+                             : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
     if (const TrialResult* trial = chosenTrial(document))
         evidence.sentences << trialSentences(*trial);
-    evidence.sentences << proofSentences(*cell) << findingSentences(cell->findings) << figureSentences(*cell);
+    evidence.sentences << proofSentences(*cell) << findingSentences(cell->findings) << figureSentences(*cell)
+                       << sectionOf("Source and definition", importedEvidence(*cell))
+                       << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : document.result(key->row)->visit)
         evidence.sentences << serverSentences(*visit);
     listTrials(evidence, *cell);

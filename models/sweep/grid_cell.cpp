@@ -1,7 +1,7 @@
 #include "models/sweep/grid_cell.h"
 
-#include "models/analysis/forecast.h"
 #include "models/common/text.h"
+#include "models/predict/predicted_views.h"
 #include "models/sweep/wording.h"
 
 #include <algorithm>
@@ -20,7 +20,7 @@ GridCell::Mark markOf(const CellResult& cell)
 
 void showResult(GridCell& shown, const CellResult& cell, Figure figure)
 {
-    if (cell.roundsAccepted > 0) {
+    if (cell.roundsAccepted > 0 || cell.origin == Origin::Imported) {
         shown.kind = GridCell::Kind::Measured;
         shown.mark = markOf(cell);
         if (const auto estimate = figureOf(cell, figure))
@@ -62,25 +62,30 @@ std::vector<GridCell> gridCellsOf(const SweepDocument& document)
     const SweepDocument::Slice slice = document.slice();
     const QList<int> tiers = document.tiers();
     const bool slicePlanned = plan.modes.contains(slice.mode) && plan.concurrency.contains(slice.concurrency);
-    const bool forecasts = slice.figure == Figure::Ttft && slice.mode == Mode::Uncached && slice.concurrency == 1;
+    const Predictor predictor(document.session());
     std::vector<GridCell> cells;
     for (const RowSpec& row : document.rows()) {
         const QList<int> ticked = plan.row(row.key) ? plan.tiersOf(row) : QList<int>();
         const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.catalogue());
-        const RowResult* result = document.result(row.key);
+        const ModelLabel label = document.labelOf(row);
         for (const int tier : tiers) {
             const CellKey key{row.key, tier, slice.mode, slice.concurrency};
             GridCell& shown = cells.emplace_back(GridCell{.ticked = ticked.contains(tier)});
             const CellResult* cell = document.cell(key);
-            if (cell && (cell->skip || !cell->rounds.empty())) {
+            if (cell && (cell->skip || !cell->rounds.empty() || cell->origin == Origin::Imported)) {
                 showResult(shown, *cell, slice.figure);
                 shown.awaitsMore = shown.ticked && slicePlanned && awaitsTrials(document, row, key);
             } else if (shown.ticked && obstacles.contains(tier)) {
                 shown.kind = GridCell::Kind::Blocked;
                 shown.text = obstacles[tier].brief;
-            } else if (const auto expected =
-                           forecasts && result && shown.ticked ? expectedTtftMs(*result, tier) : std::nullopt) {
-                shown.text = '~' + durationText(expected);
+            }
+            const bool open =
+                shown.kind == GridCell::Kind::Open || (shown.kind == GridCell::Kind::Measured && !shown.value);
+            if (const auto expected =
+                    open && isCurveCell(key) ? figureOf(predictor.at(row, label, tier), slice.figure) : std::nullopt) {
+                shown.text =
+                    '~' + (isDuration(slice.figure) ? durationText(expected->median) : significant(expected->median));
+                shown.mark = GridCell::Mark::None;
             }
         }
     }
@@ -98,15 +103,17 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, int tier
         lines << obstaclesOf(document.plan(), row, document.catalogue()).value(tier).error.message();
     else if (shown.hasBox() || !cell)
         lines << (shown.running ? "Running." : shown.ticked ? "Ticked: to be measured." : "Not ticked.");
-    if (shown.text.startsWith('~'))
-        lines << "The time is a forecast from the row's other tiers.";
+    if (isCurveCell(key) && !shown.value)
+        lines << predictionSentences(Predictor(document.session()).at(row, document.labelOf(row), tier));
     if (shown.hasBox() || !cell)
         return lines.join('\n');
     if (shown.kind == GridCell::Kind::Measured) {
         const auto estimate = figureOf(*cell, figure);
         lines << (estimate ? figureName(figure) + ' ' + estimateText(figure, *estimate) : whyAbsent(figure))
-              << text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted, cell->rounds.size(),
-                      cell->cacheProof == CacheProof::None ? "unproven" : "proven");
+              << (cell->origin == Origin::Imported
+                      ? "Imported, not measured here."
+                      : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted, cell->rounds.size(),
+                             cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
     }
     for (const Finding& finding : cell->findings)
         lines << nameOf(finding.code) + ": " + oneLine(finding.detail);

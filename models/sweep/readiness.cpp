@@ -114,6 +114,8 @@ Readiness readinessOf(const SweepDocument& document)
         return {Action::Run, Error{"This sweep is running."}};
     if (state == State::Watched)
         return {Action::Resume, Error{"Another Twinbench is writing this session."}};
+    if (document.session().isImported())
+        return {Action::RunAgain, Error{"These figures are imported, so there is nothing to run."}};
     const Plan& plan = document.plan();
     Readiness readiness{state == State::Draft                            ? Action::Run
                         : state == State::Saved && hasWorkLeft(document) ? Action::Resume
@@ -132,6 +134,9 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
     using State = SweepDocument::State;
     if (document.state() == State::Watched)
         return "Another Twinbench is writing this session. You are watching it grow.";
+    if (document.session().isImported())
+        return text("Imported from %1: Twinbench did not measure these figures. Add a tier to see its prediction.",
+                    oneLine(document.session().runs().first().importedFrom, 80));
     if (document.state() == State::ReadOnly)
         return document.path().startsWith(':')
                    ? "This example was really recorded. " + oneLine(document.session().note())

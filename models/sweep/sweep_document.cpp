@@ -14,7 +14,7 @@ QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T Ce
     std::set<T> values(planned.begin(), planned.end());
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
-            if (!cell.rounds.empty())
+            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
                 values.insert(cell.key.*member);
         }
     }
@@ -25,7 +25,7 @@ const CellResult* firstMeasured(const Session& session)
 {
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
-            if (!cell.rounds.empty())
+            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
                 return &cell;
         }
     }
@@ -255,6 +255,9 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     const bool cold = state != State::Draft && isCold(plan());
     if (cold != (m_slice.mode == Mode::ColdStart))
         m_slice.figure = cold ? Figure::Ttft : Figure::Decode;
+    if (const CellResult* first = firstMeasured(m_session);
+        first && m_session.isImported() && !figureOf(*first, m_slice.figure))
+        m_slice.figure = first->decodeTps ? Figure::Decode : first->prefillTps ? Figure::Prefill : Figure::Ttft;
     m_slice = {m_slice.figure, cold ? Mode::ColdStart : Mode::Uncached};
     emit replaced();
     setState(state);

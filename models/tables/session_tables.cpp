@@ -57,7 +57,7 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
     extend(line,
            {medianOf(cell.loadMs), medianOf(cell.firstPrefillMs), medianOf(cell.aggregateTps), cell.overlap,
             cell.peakMemoryGb, server.weightsBytes ? Value(static_cast<double>(*server.weightsBytes) / 1e9) : Value(),
-            server.window, server.version, cell.draftAcceptance, "measured", cell.serverPrefillTps,
+            server.window, server.version, cell.draftAcceptance, nameOf(cell.origin), cell.serverPrefillTps,
             cell.serverDecodeTps, exclusionReasons(ofTrials)});
     return line;
 }
@@ -112,7 +112,7 @@ Table cellsTable(const Session& session)
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
         for (const CellResult& cell : row.cells) {
-            if (cell.skip || !cell.rounds.empty())
+            if (cell.skip || !cell.rounds.empty() || cell.origin == Origin::Imported)
                 table.rows.push_back(cellLine(session, row, cell));
         }
     }

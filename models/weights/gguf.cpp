@@ -53,15 +53,37 @@ public:
     {
         if (type == GgufType::String)
             return string();
-        if (type == GgufType::UInt32 || type == GgufType::Int32)
-            return number<quint32>();
-        if (type == GgufType::UInt64)
-            return number<quint64>();
         if (type == GgufType::Array)
-            skipArray();
-        else
-            skip(widthOf(type));
-        return {};
+            return array();
+        constexpr std::array isWhole{true, true, true, true, true, true, false, true, false, false, true, true};
+        const quint64 width = widthOf(type);
+        if (static_cast<size_t>(type) >= isWhole.size() || !isWhole[static_cast<size_t>(type)]) {
+            skip(width);
+            return {};
+        }
+        return width == 1   ? number<quint8>()
+               : width == 2 ? number<quint16>()
+               : width == 4 ? number<quint32>()
+                            : number<quint64>();
+    }
+
+    TensorCounts tensors(quint64 count)
+    {
+        constexpr quint32 mostDimensions = 4;
+        TensorCounts counts;
+        for (quint64 index = 0; index < count; ++index) {
+            const QString name = string();
+            const auto dimensions = number<quint32>();
+            double size = 1;
+            for (quint32 dimension = 0; dimension < std::min(dimensions, mostDimensions); ++dimension)
+                size *= static_cast<double>(number<quint64>());
+            skip(sizeof(quint32) + sizeof(quint64));
+            if (!good() || dimensions > mostDimensions)
+                return {};
+            counts += {size, name.contains("_exps") ? size : 0, name == "token_embd.weight" ? size : 0,
+                       name == "output.weight"};
+        }
+        return counts;
     }
 
 private:
@@ -75,14 +97,23 @@ private:
         return 0;
     }
 
-    void skipArray()
+    /// Only a list with a number for each layer is kept.
+    QVariant array()
     {
+        constexpr quint64 longestKept = 1024;
         const auto type = static_cast<GgufType>(number<quint32>());
         const auto count = std::min<quint64>(number<quint64>(), 1ULL << 32);
-        if (type != GgufType::String)
-            return skip(count * widthOf(type));
-        for (quint64 index = 0; index < count && good(); ++index)
-            skip(number<quint64>());
+        QVariantList items;
+        if (type == GgufType::String) {
+            for (quint64 index = 0; index < count && good(); ++index)
+                skip(number<quint64>());
+        } else if (const quint64 width = widthOf(type); count > longestKept) {
+            skip(count * width);
+        } else {
+            for (quint64 index = 0; index < count && good(); ++index)
+                items << value(type);
+        }
+        return items;
     }
 
     void skip(quint64 bytes)
@@ -111,7 +142,7 @@ Result<GgufHeader> readGgufHeader(QIODevice& file)
     const bool hasMagic = file.read(4) == "GGUF";
     MetadataReader reader(file);
     const auto version = reader.number<quint32>();
-    reader.number<quint64>();
+    const auto tensorCount = reader.number<quint64>();
     const auto keyCount = reader.number<quint64>();
     if (!hasMagic || version < 2 || version > 3 || keyCount > mostKeys)
         return Error{"It is not a GGUF model of version 2 or 3.",
@@ -133,6 +164,14 @@ Result<GgufHeader> readGgufHeader(QIODevice& file)
         header.label.quant = quantOfFileType(type.toUInt());
     if (const quint64 length = values.value(header.architecture + ".context_length").toULongLong(); length > 0)
         header.contextLength = static_cast<int>(std::min<quint64>(length, 1 << 27));
+    for (auto entry = values.cbegin(); entry != values.cend(); ++entry) {
+        for (const QVariant& item :
+             entry->typeId() == QMetaType::QVariantList ? entry->toList() : QVariantList{*entry}) {
+            if (item.typeId() == QMetaType::ULongLong)
+                header.numbers[entry.key()] << item.toDouble();
+        }
+    }
+    header.tensors = reader.tensors(std::min(tensorCount, mostKeys * 100));
     return header;
 }
 

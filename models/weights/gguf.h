@@ -2,6 +2,7 @@
 
 #include "models/common/result.h"
 #include "models/plan/labels.h"
+#include "models/weights/architecture.h"
 
 #include <QIODevice>
 
@@ -15,6 +16,9 @@ struct GgufHeader {
     QString architecture;
     ModelLabel label;
     std::optional<int> contextLength;
+    GgufNumbers numbers;
+    /// Of this file alone, which may be one part of the model. All 0 if its table of tensors is damaged.
+    TensorCounts tensors;
 };
 
 Result<GgufHeader> readGgufHeader(QIODevice& file);

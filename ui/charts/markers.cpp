@@ -30,7 +30,7 @@ QPainterPath markerPath(int colour, double size)
 
 Qt::PenStyle penStyleOf(Dash dash)
 {
-    constexpr Qt::PenStyle styles[]{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
+    constexpr Qt::PenStyle styles[]{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine, Qt::DashDotDotLine};
     return styles[static_cast<int>(dash)];
 }
 

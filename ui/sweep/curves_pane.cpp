@@ -113,7 +113,8 @@ void CurvesPane::refresh()
     CurveOptions options{.across = static_cast<Across>(m_across->currentIndex()),
                          .tier = cell ? cell->context : m_document.tiers().value(0),
                          .concurrency = m_document.slice().concurrency,
-                         .singleTrials = m_singleTrials->isChecked()};
+                         .singleTrials = m_singleTrials->isChecked(),
+                         .predictedTiers = m_document.tiers()};
     ChartSpec modes;
     for (const Mode mode : m_document.modes()) {
         modes.series.push_back({nameOf(mode), SeriesKind::Trace, chartColour::neutral, dashOf(mode)});

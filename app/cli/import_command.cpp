@@ -1,0 +1,104 @@
+#include "app/cli/import_command.h"
+
+#include "app/storage/files.h"
+#include "app/storage/import_file.h"
+#include "app/storage/model_files.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "models/import/text/raw_table.h"
+
+#include <QFileInfo>
+
+namespace twinbench {
+namespace {
+
+void declareImport(QCommandLineParser& parser)
+{
+    parser.addPositionalArgument("FILE", "Another tool's results, or a table. “-” is standard input.");
+    parser.addOptions(
+        {{"machine", "The machine that they were measured on.", "NAME"},
+         {"model", "The model, where the file names none or only one.", "NAME"},
+         {"column", text("What a table's column holds: %1.", namesOf<ColumnRole>().join(", ")), "NAME=ROLE"},
+         {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
+         {"decimal", "point or comma, where the figures do not tell.", "MARK"},
+         {{"o", "output"}, "The session to write. Without it, one in the library.", "SESSION"},
+         {"force", "Replace the session if it exists."}});
+}
+
+Result<ImportOptions> importOptionsOf(const QCommandLineParser& parser)
+{
+    ImportOptions options{
+        .now = QDateTime::currentDateTimeUtc(), .machine = parser.value("machine"), .model = parser.value("model")};
+    for (const QString& pair : parser.values("column")) {
+        const auto role = fromName<ColumnRole>(pair.section('=', -1).trimmed().toLower());
+        if (!role || !pair.contains('='))
+            return Error{text("--column cannot be “%1”.", oneLine(pair, 60)),
+                         text("Write NAME=ROLE, with one of %1.", namesOf<ColumnRole>().join(", "))};
+        options.roles[columnKey(pair.section('=', 0, -2))] = *role;
+    }
+    if (parser.isSet("architecture")) {
+        const auto shape = readModelShape(parser.value("architecture"));
+        if (!shape)
+            return shape.error();
+        options.shape = *shape;
+    }
+    const auto mark = choiceOf(parser, "decimal", {"point", "comma"});
+    if (!mark)
+        return mark.error();
+    if (parser.isSet("decimal"))
+        options.decimalMark = *mark == "point" ? '.' : ',';
+    return options;
+}
+
+Result<QByteArray> readImportInput(const QString& path)
+{
+    if (path != "-")
+        return readFile(path, limits::maxImportBytes);
+    QFile input;
+    if (!input.open(stdin, QIODevice::ReadOnly))
+        return Error{"Cannot read standard input.", "Name a file."};
+    return input.read(limits::maxImportBytes + 1);
+}
+
+int runImport(const QCommandLineParser& parser)
+{
+    auto options = importOptionsOf(parser);
+    if (!options)
+        return refuse(options.error());
+    if (parser.positionalArguments().size() != 1)
+        return refuse({"Import takes one file.",
+                       "Write “twinbench import FILE -o SESSION”, or join files with cat and name “-”."});
+    const QString path = parser.positionalArguments().first();
+    const auto bytes = readImportInput(path);
+    if (!bytes)
+        return refuse(bytes.error());
+    options->source = path == "-" ? "standard input" : QFileInfo(path).fileName();
+    const QString output = parser.isSet("output") ? parser.value("output") : newSessionPath(options->source);
+    if (QFileInfo::exists(output) && (!parser.isSet("force") || QFileInfo(output) == QFileInfo(path)))
+        return refuse({text("%1 already exists.", output), parser.isSet("force")
+                                                               ? "It is the file to import: choose another name."
+                                                               : "Choose another name, or replace it with --force."});
+
+    Import imported = importResults(*bytes, *options);
+    if (imported.problem)
+        return refuse(aboutFile(path == "-" ? "Standard input" : path, *imported.problem));
+    if (const auto saved = saveImport(std::move(imported.records), output); !saved)
+        return refuse(saved.error());
+    for (const QString& line : imported.report())
+        printNote(line);
+    if (imported.lacksModel)
+        printNote("It lacks the model's name; give one with --model.");
+    if (imported.machine.isEmpty() && options->machine.isEmpty())
+        printNote("It lacks the machine's name; give one with --machine.");
+    printResult(output.toUtf8() + '\n');
+    return exitCode::done;
+}
+
+} // namespace
+
+Command importCommand()
+{
+    return {"import", "Make a session of another tool's results, or of a table.", declareImport, runImport};
+}
+
+} // namespace twinbench

@@ -1,0 +1,145 @@
+#include "models/import/import.h"
+
+#include "models/common/decoding.h"
+#include "models/common/text.h"
+#include "models/import/assemble.h"
+#include "models/import/plain_table.h"
+#include "models/import/text/json_table.h"
+#include "models/import/text/text_tables.h"
+#include "models/import/tools/tool_readers.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+Error beyondImportLimit(const QString& limit)
+{
+    return {text("It has more than %1, the limit for an import.", limit), "Split it, and import each part."};
+}
+
+std::optional<Error> refusalOf(const QByteArray& bytes)
+{
+    if (bytes.size() > limits::maxImportBytes)
+        return beyondImportLimit(text("%1 MiB", limits::maxImportBytes >> 20));
+    if (std::max(bytes.count('\n'), bytes.count('\r')) > limits::maxImportLines)
+        return beyondImportLimit(counted(limits::maxImportLines, "line"));
+    if (bytes.left(100).contains("twinbench-session/"))
+        return Error{"It is a Twinbench session already.", "Open it, or name it to export, compare or predict."};
+    if (bytes.startsWith("PK\3\4") || bytes.startsWith("\xD0\xCF\x11\xE0"))
+        return Error{"It is a workbook or an archive.", "Save the sheet as CSV, or copy its cells and paste them."};
+    if (bytes.startsWith("{\\rtf"))
+        return Error{"It is saved as rich text.", "In TextEdit, choose Format ▸ Make Plain Text and save again."};
+    return std::nullopt;
+}
+
+bool isResultColumn(const QString& name)
+{
+    static const QStringList ofTools{"test",      "t_s",      "avg_ts",   "model_type",
+                                     "test_name", "t_s_mean", "s_pp_t_s", "s_tg_t_s"};
+    const QString key = columnKey(name.left(100));
+    return ofTools.contains(key) || guessColumn(key) || isTierHeading(name);
+}
+
+std::vector<RawTable> tablesIn(const QString& content)
+{
+    if (auto console = vllmConsoleTable(content))
+        return {std::move(*console)};
+    std::vector<RawTable> tables = markdownTables(content);
+    auto json = jsonTable(content);
+    // llama-bench can print the same results in two formats, and the JSON has the samples.
+    if (json && (tables.empty() || json->has("avg_ts"))) {
+        tables.clear();
+        tables.push_back(std::move(*json));
+    }
+    return tables.empty() ? delimitedTables(content, isResultColumn) : std::move(tables);
+}
+
+/// Returns the first problem of a table that could not be read.
+std::optional<Error> readTables(std::vector<RawTable> tables, const ImportOptions& options, ImportDraft& draft,
+                                QList<ImportColumn>& columns)
+{
+    std::optional<Error> problem;
+    for (RawTable& table : tables) {
+        for (const int line : std::as_const(table.damagedLines))
+            draft.leaveOut(line, "damaged or cut off");
+        if (readLlamaBenchy(table, draft) || readLlamaBench(table, draft) || readBatchedBench(table, draft) ||
+            readVllmBench(table, draft) || table.rows.empty())
+            continue;
+        const auto read = readPlainTable(table, options, draft, columns);
+        if (read)
+            continue;
+        problem = problem.value_or(read.error());
+        for (const RawRow& row : tables.size() > 1 ? table.rows : std::vector<RawRow>())
+            draft.leaveOut(row.line, text("their table cannot be read. %1", read.error().cause.chopped(1)));
+    }
+    return problem;
+}
+
+QStringList leftOutSentences(const QList<LeftOutRows>& leftOut)
+{
+    QStringList sentences;
+    for (const LeftOutRows& rows : leftOut) {
+        QStringList lines;
+        for (const int line : rows.lines)
+            lines << QString::number(line);
+        sentences << text("Left out %1 (%2 %3%4): %5.", counted(rows.count, "row"), rows.count == 1 ? "line" : "lines",
+                          lines.join(", "), rows.count > lines.size() ? ", …" : "", rows.reason);
+    }
+    return sentences;
+}
+
+Error nothingToImport(const ImportDraft& draft)
+{
+    if (!draft.leftOut.isEmpty())
+        return {"It has no result to import. " + leftOutSentences(draft.leftOut).join(' '),
+                "Check the file, or run the benchmark again."};
+    if (!draft.tools.isEmpty())
+        return {text("It is output of %1 whose table has no rows: the run ended before its first result.",
+                     draft.tools.first()),
+                "Run the benchmark again."};
+    return {"It holds no table with rows of results.",
+            "Import the output of llama-bench, llama-batched-bench, llama-benchy, mlx_lm.benchmark or vllm bench "
+            "serve, or a CSV, TSV or JSON Lines table."};
+}
+
+} // namespace
+
+QStringList Import::report() const
+{
+    return QStringList{text("Read %1 (%3) into %2 of the grid.", counted(resultCount, "result"),
+                            counted(rowCount, "row"), kind)} +
+           leftOutSentences(leftOut) + notes;
+}
+
+Import importResults(const QByteArray& bytes, const ImportOptions& options)
+{
+    Import result{.problem = refusalOf(bytes)};
+    if (result.problem)
+        return result;
+    QString content = decodeText(bytes);
+    if (content.contains('\r'))
+        content.replace("\r\n", "\n").replace('\r', '\n');
+    ImportDraft draft;
+    std::optional<Error> unread;
+    if (!readMlxBenchmark(content, draft))
+        unread = readTables(tablesIn(content), options, draft, result.columns);
+    result.kind = draft.tools.join(" and ");
+    for (const QString& key : options.roles.keys()) {
+        if (std::none_of(result.columns.cbegin(), result.columns.cend(),
+                         [&](const ImportColumn& column) { return columnKey(column.name) == key; }))
+            result.problem = Error{text("It has no column “%1” to map.", oneLine(key, 40)),
+                                   "Only the columns of a plain table can be mapped, by their header."};
+    }
+    if (result.problem)
+        return result;
+    if (draft.results.empty())
+        result.problem = unread ? *unread : nothingToImport(draft);
+    else if (std::ssize(draft.results) > limits::maxImportResults)
+        result.problem = beyondImportLimit(counted(limits::maxImportResults, "result"));
+    else
+        assembleSession(std::move(draft), options, result);
+    return result;
+}
+
+} // namespace twinbench

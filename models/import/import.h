@@ -1,0 +1,61 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/import/columns.h"
+#include "models/import/draft.h"
+
+namespace twinbench {
+
+namespace limits {
+constexpr qint64 maxImportBytes = 64 << 20;
+constexpr qsizetype maxImportLines = 1'000'000;
+constexpr qsizetype maxImportResults = 200'000;
+} // namespace limits
+
+struct ImportOptions {
+    /// The file's name, without its folder.
+    QString source;
+    QDateTime now;
+    /// Replaces what the file says.
+    QString machine;
+    /// For results that name no model, or for all if they name one and the same.
+    QString model;
+    /// Columns of a plain table, by `columnKey`, whose role is chosen by hand.
+    QMap<QString, ColumnRole> roles;
+    /// Null: told from the figures.
+    QChar decimalMark;
+    /// The architecture of the file's one model, for explanations.
+    ModelShape shape;
+};
+
+struct ImportColumn {
+    QString name;
+    ColumnRole role = ColumnRole::Ignored;
+    QString example;
+};
+
+struct Import {
+    /// "llama-bench", "table"…; empty if nothing was recognised.
+    QString kind;
+    /// Those of a plain table, also when there is a problem: choosing their roles may solve it.
+    QList<ImportColumn> columns;
+    std::optional<Error> problem;
+
+    /// A whole session, unless there is a problem.
+    std::vector<RecordBody> records;
+    qsizetype resultCount = 0;
+    qsizetype rowCount = 0;
+    QList<LeftOutRows> leftOut;
+    QStringList notes;
+    /// As the file names it; empty if it does not.
+    QString machine;
+    bool lacksModel = false;
+
+    /// What was read, what was left out and why, and the notes, a sentence each.
+    QStringList report() const;
+};
+
+/// Tells what kind of results the bytes hold, and makes a session of them.
+Import importResults(const QByteArray& bytes, const ImportOptions& options);
+
+} // namespace twinbench

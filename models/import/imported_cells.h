@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/analysis/row_result.h"
+
+#include <map>
+
+namespace twinbench {
+
+/// Gives the cells that have no trial the figures of the row's summaries.
+void addImportedCells(const RowLog& log, std::map<CellKey, CellResult>& cells);
+
+/// One aspect of how a figure is defined, such as "timing": "in-process".
+struct DefinitionPart {
+    QString aspect;
+    QString value;
+
+    bool operator==(const DefinitionPart&) const = default;
+};
+
+/// For measured and imported cells alike. Aspects that do not bear on the cell are left out.
+QList<DefinitionPart> definitionOf(const CellResult& cell);
+
+/// Where an imported cell comes from and what its figures mean, a sentence each.
+QStringList importedEvidence(const CellResult& cell);
+
+} // namespace twinbench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/import/import.h"
+#include "models/import/text/raw_table.h"
+
+namespace twinbench {
+
+/// Reads a table by the names of its columns; Twinbench's own CSV is one. Adds to `columns` those that it lacks.
+Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDraft& draft,
+                        QList<ImportColumn>& columns);
+
+/// "4K" or "4096", as a grid with a column for each tier heads them.
+bool isTierHeading(const QString& name);
+
+} // namespace twinbench

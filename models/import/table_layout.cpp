@@ -1,0 +1,145 @@
+#include "models/import/table_layout.h"
+
+#include "models/import/text/typed_numbers.h"
+#include "models/plan/spelling.h"
+
+#include <QRegularExpression>
+#include <QSet>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+bool namesAnOutcome(const QString& key)
+{
+    static const QRegularExpression words(
+        "(^|_)(time|timestamp|date|at|id|index|trial|run|runs|rep|repeat|repetition|iteration|sample|seed|salt|notes?|"
+        "comments?|std|stddev|sd|avg|mean|p\\d\\d|min|max|low|high|ms|s|seconds|tps|power|watts|energy|perplexity|"
+        "duration|latency|memory|tokens)(_|$)");
+    return key.isEmpty() || key.contains(words);
+}
+
+/// A measurement has decimals and hardly ever repeats.
+bool looksMeasured(const RawTable& table, int column)
+{
+    QSet<QString> distinct;
+    bool fractional = false;
+    for (const RawRow& row : table.rows) {
+        const QString cell = row.cells.value(column);
+        distinct << cell;
+        fractional = fractional || (readNumber(cell) && !readCount(cell));
+    }
+    return fractional && distinct.size() * 2 > std::ssize(table.rows);
+}
+
+bool holdsModes(const RawTable& table, int column)
+{
+    QSet<QString> distinct;
+    for (const RawRow& row : table.rows)
+        distinct << row.cells.value(column);
+    return std::any_of(distinct.cbegin(), distinct.cend(),
+                       [](const QString& cell) { return static_cast<bool>(parseMode(cell)); });
+}
+
+} // namespace
+
+QString joinedCells(const RawRow& row, const QList<int>& columns)
+{
+    QString joined;
+    joined.reserve(100);
+    for (const int column : columns)
+        joined.append(row.cells.value(column)).append('\n');
+    return joined;
+}
+
+TableLayout::TableLayout(const RawTable& table, const QMap<QString, ColumnRole>& byHand)
+    : m_isOwn(table.has("cache_proof") && table.has("findings"))
+{
+    QList<int> unknown;
+    for (int column = 0; column < table.keys.size(); ++column) {
+        const QString& key = table.keys[column];
+        auto guess = byHand.contains(key) ? ColumnGuess{byHand[key], Statistic::Unstated, -1} : guessColumn(key);
+        if (guess && guess->role == ColumnRole::Mode && !holdsModes(table, column))
+            guess->role = ColumnRole::Setting;
+        if (!guess && !m_isOwn && !namesAnOutcome(key))
+            unknown << column;
+        m_guesses.push_back(guess.value_or(ColumnGuess()));
+    }
+    keepBestOfEachRole();
+    findUnknownSettings(table, unknown);
+}
+
+void TableLayout::keepBestOfEachRole()
+{
+    const auto standing = [&](int column) {
+        return std::pair(m_guesses[column].rank, m_guesses[column].statistic != Statistic::Unstated);
+    };
+    m_columns.fill(-1);
+    for (int column = 0; column < std::ssize(m_guesses); ++column) {
+        int& best = m_columns[static_cast<size_t>(roleOf(column))];
+        if (best < 0 || standing(column) < standing(best))
+            best = column;
+    }
+    for (int column = 0; column < std::ssize(m_guesses); ++column) {
+        // A second column that describes the row still keeps rows apart.
+        const ColumnRole role = roleOf(column);
+        if (role > ColumnRole::Setting && columnOf(role) != column)
+            m_guesses[column].role = role <= ColumnRole::Setup ? ColumnRole::Setting : ColumnRole::Ignored;
+    }
+}
+
+/// A column of unknown meaning is a setting if it tells apart rows that would otherwise be pooled.
+void TableLayout::findUnknownSettings(const RawTable& table, const QList<int>& unknown)
+{
+    if (unknown.isEmpty())
+        return;
+    const QList<int> identity =
+        subjectColumns() + columnsOf({ColumnRole::Context, ColumnRole::Mode, ColumnRole::Concurrency});
+    QHash<QString, const RawRow*> firstOfCell;
+    QSet<int> differing;
+    for (const RawRow& row : table.rows) {
+        const RawRow*& first = firstOfCell[joinedCells(row, identity)];
+        first = first ? first : &row;
+        for (const int column : unknown) {
+            if (first->cells.value(column) != row.cells.value(column))
+                differing << column;
+        }
+    }
+    for (const int column : std::as_const(differing)) {
+        if (!looksMeasured(table, column))
+            m_guesses[column].role = ColumnRole::Setting;
+    }
+}
+
+QList<int> TableLayout::columnsOf(std::initializer_list<ColumnRole> roles) const
+{
+    QList<int> columns;
+    for (int column = 0; column < std::ssize(m_guesses); ++column) {
+        if (std::find(roles.begin(), roles.end(), roleOf(column)) != roles.end())
+            columns << column;
+    }
+    return columns;
+}
+
+QList<int> TableLayout::subjectColumns() const
+{
+    return columnsOf({ColumnRole::Setting, ColumnRole::Machine, ColumnRole::Server, ColumnRole::Model,
+                      ColumnRole::Quant, ColumnRole::Setup});
+}
+
+QList<int> TableLayout::figureColumns() const
+{
+    return columnsOf({ColumnRole::TtftMs, ColumnRole::TtftS, ColumnRole::PrefillTps, ColumnRole::DecodeTps,
+                      ColumnRole::TokenMs, ColumnRole::AggregateTps});
+}
+
+Statistic TableLayout::statistic() const
+{
+    Statistic stated = Statistic::Unstated;
+    for (const int column : figureColumns())
+        stated = std::max(stated, m_guesses[column].statistic);
+    return stated;
+}
+
+} // namespace twinbench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/import/import.h"
+#include "models/import/text/raw_table.h"
+
+namespace twinbench {
+
+/// Which column of a plain table holds what.
+class TableLayout {
+public:
+    TableLayout(const RawTable& table, const QMap<QString, ColumnRole>& byHand);
+
+    ColumnRole roleOf(int column) const { return m_guesses[column].role; }
+    /// -1 if no column has the role.
+    int columnOf(ColumnRole role) const { return m_columns[static_cast<size_t>(role)]; }
+    bool has(ColumnRole role) const { return columnOf(role) >= 0; }
+    bool isDoubtful(ColumnRole role) const { return has(role) && m_guesses[columnOf(role)].doubtful; }
+    QList<int> columnsOf(std::initializer_list<ColumnRole> roles) const;
+    /// Those that tell one row of the session from another.
+    QList<int> subjectColumns() const;
+    QList<int> figureColumns() const;
+    /// What the names of the figures' columns state.
+    Statistic statistic() const;
+    /// Twinbench wrote it.
+    bool isOwn() const { return m_isOwn; }
+
+private:
+    void keepBestOfEachRole();
+    void findUnknownSettings(const RawTable& table, const QList<int>& unknown);
+
+    std::vector<ColumnGuess> m_guesses;
+    std::array<int, EnumNames<ColumnRole>::names.size()> m_columns{};
+    bool m_isOwn = false;
+};
+
+/// The cells of these columns, as one text.
+QString joinedCells(const RawRow& row, const QList<int>& columns);
+
+} // namespace twinbench

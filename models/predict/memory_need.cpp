@@ -1,0 +1,83 @@
+#include "models/predict/memory_need.h"
+
+#include "models/common/text.h"
+#include "models/predict/family.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+double cacheBits(const QStringList& arguments, const QStringList& flags)
+{
+    double bits = 16;
+    for (qsizetype index = 0; index < arguments.size(); ++index) {
+        const QString& argument = arguments[index];
+        if (flags.contains(argument.section('=', 0, 0)))
+            bits = bitsPerWeight(argument.contains('=') ? argument.section('=', 1) : arguments.value(index + 1))
+                       .value_or(16);
+    }
+    return bits;
+}
+
+} // namespace
+
+std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QStringList& arguments)
+{
+    if (!shape.kvBytesPerToken)
+        return std::nullopt;
+    const double keyBits = cacheBits(arguments, {"-ctk", "--cache-type-k", "--kv-bits", "--kv-cache-dtype"});
+    const double valueBits = cacheBits(arguments, {"-ctv", "--cache-type-v", "--kv-bits", "--kv-cache-dtype"});
+    const double windowed = std::min(tokens, shape.slidingWindow.value_or(0));
+    const double bytes = static_cast<double>(*shape.kvBytesPerToken) * tokens +
+                         static_cast<double>(shape.slidingKvBytesPerToken.value_or(0)) * windowed;
+    return bytes * (keyBits + valueBits) / 32;
+}
+
+std::optional<double> usableMemoryBytes(const MachineIdentity& machine)
+{
+    if (!machine.memoryBytes)
+        return std::nullopt;
+    const auto total = static_cast<double>(*machine.memoryBytes);
+    return total - std::min(total / 10, 8e9);
+}
+
+std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
+{
+    const auto usable = usableMemoryBytes(machine);
+    const auto cache = kvCacheBytes(shape, tokens, arguments);
+    // Other machines hold part of a model that is spread over RPC.
+    if (!usable || !cache || !weightsBytes || arguments.contains("--rpc") ||
+        static_cast<double>(*weightsBytes) + *cache * streams <= *usable)
+        return std::nullopt;
+    const auto size = [](double bytes) { return sizeText(std::llround(std::min(bytes, 1e18))); };
+    return Finding{Code::TooBig, text("%1 of weights and %2 of KV cache exceed the %3 of usable memory.",
+                                      sizeText(weightsBytes), size(*cache * streams), size(*usable))};
+}
+
+MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine)
+{
+    // Of a server reached over the network, the machine is not known.
+    return {server.shape, server.weightsBytes, server.arguments, server.roundTripMs ? MachineIdentity() : machine};
+}
+
+int tokensHeld(const CellKey& cell, int outputTokens)
+{
+    return cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0) + outputTokens;
+}
+
+std::optional<int> largestFittingTier(const Plan& plan, const RowSpec& row, const MemoryBudget& budget)
+{
+    const QList<int> tiers = plan.tiersOf(row);
+    const int streams =
+        plan.concurrency.isEmpty() ? 1 : *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
+    const auto fitting = std::find_if(tiers.rbegin(), tiers.rend(), [&](int tier) {
+        return row.runAnyway.contains(tier) || !budget.excess(tier + plan.outputTokens, streams);
+    });
+    if (fitting == tiers.rbegin())
+        return std::nullopt;
+    return fitting == tiers.rend() ? limits::minTier : *fitting;
+}
+
+} // namespace twinbench

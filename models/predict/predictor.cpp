@@ -1,0 +1,152 @@
+#include "models/predict/predictor.h"
+
+#include "models/common/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+struct BaseGuess {
+    double ms = 0;
+    double doubtMs = 0;
+};
+
+struct QuantBase {
+    double size = 0;
+    double ms = 0;
+};
+
+/// A constant plus a term in the weights' size, through the bases of the quants that were measured.
+std::optional<BaseGuess> baseBySize(const std::vector<QuantBase>& known, double size, bool growsWithSize)
+{
+    const auto count = static_cast<double>(known.size());
+    QuantBase mean;
+    for (const QuantBase& quant : known)
+        mean = {mean.size + quant.size / count, mean.ms + quant.ms / count};
+    double spread = 0;
+    double product = 0;
+    for (const QuantBase& quant : known) {
+        spread += std::pow(quant.size - mean.size, 2);
+        product += (quant.size - mean.size) * (quant.ms - mean.ms);
+    }
+    if (known.size() < 2 || spread < std::pow(mean.size / 20, 2))
+        return std::nullopt;
+    const double slope = growsWithSize ? std::max(0.0, product / spread) : 0;
+    const auto lineAt = [&](double at) { return mean.ms + slope * (at - mean.size); };
+    double worstMiss = 0;
+    for (const QuantBase& quant : known)
+        worstMiss = std::max(worstMiss, std::abs(quant.ms - lineAt(quant.size)));
+    // Each quant has kernels of its own, so the line holds only roughly, and less so outside the known sizes.
+    const double reach = std::sqrt(1 + std::pow(size - mean.size, 2) / spread);
+    return BaseGuess{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(reach, 3.0)};
+}
+
+Estimate rateOf(const Estimate& ms)
+{
+    return {1000 / ms.median, Interval{1000 / ms.interval->high, 1000 / ms.interval->low}};
+}
+
+QString identityOfRow(const RowSpec& spec)
+{
+    return familyKey(spec, {"-"}) + '\n' + spec.id;
+}
+
+} // namespace
+
+FamilyFit::FamilyFit(RowFamily family)
+    : m_family(std::move(family)), m_shape(shapeOf(m_family)),
+      m_prefill(SharedCurve::fit(pointsOf(m_family, Phase::Prefill).points, doubtOf(Phase::Prefill))),
+      m_decode(SharedCurve::fit(pointsOf(m_family, Phase::Decode).points, doubtOf(Phase::Decode)))
+{
+    for (const RowResult* row : m_family)
+        m_places.insert(row, static_cast<int>(m_places.size()));
+}
+
+std::optional<Estimate> FamilyFit::tokenMsAt(Phase phase, const RowResult& row, int context, bool& fromOthers) const
+{
+    constexpr size_t mostQuants = 64;
+    const auto& curve = phase == Phase::Decode ? m_decode : m_prefill;
+    if (!curve)
+        return std::nullopt;
+    const double load = contextLoad(phase, m_shape, context);
+    if (const int place = m_places.value(&row, -1); curve->baseOf(place))
+        return curve->at(place, load);
+    RowFamily rows;
+    for (int place = 0; place < std::ssize(m_family) && rows.size() < mostQuants; ++place) {
+        if (curve->baseOf(place))
+            rows.push_back(m_family[place]);
+    }
+    rows.push_back(&row);
+    const auto sizes = weightSizes(rows);
+    std::vector<QuantBase> known;
+    for (size_t index = 0; index + 1 < rows.size(); ++index) {
+        if (sizes[index])
+            known.push_back({*sizes[index], *curve->baseOf(m_places[rows[index]])});
+    }
+    const auto base = sizes.back() ? baseBySize(known, *sizes.back(), phase == Phase::Decode) : std::nullopt;
+    if (!base || base->ms <= 0)
+        return std::nullopt;
+    fromOthers = true;
+    return curve->at(base->ms, base->doubtMs, load);
+}
+
+Prediction FamilyFit::at(const RowResult& row, int context) const
+{
+    Prediction prediction;
+    if (const auto ms = tokenMsAt(Phase::Decode, row, context, prediction.fromOtherQuants))
+        prediction.decodeTps = rateOf(*ms);
+    if (const auto ms =
+            context > 0 ? tokenMsAt(Phase::Prefill, row, context, prediction.fromOtherQuants) : std::nullopt) {
+        prediction.prefillTps = rateOf(*ms);
+        prediction.ttftMs =
+            Estimate{ms->median * context, Interval{ms->interval->low * context, ms->interval->high * context}};
+    }
+    return prediction;
+}
+
+std::optional<double> FamilyFit::contextShare(const RowResult& row, int context) const
+{
+    const auto rate = at(row, context).decodeTps;
+    if (!rate)
+        return std::nullopt;
+    return std::min(1.0, m_decode->slope() * contextLoad(Phase::Decode, m_shape, context) * rate->median / 1000);
+}
+
+Predictor::Predictor(const Session& session) : m_session(session)
+{
+    for (const RowSpec& spec : session.rows()) {
+        const RowResult& row = session.result(spec.key);
+        m_families[familyKey(spec, row.label)].push_back(&row);
+        if (!spec.id.isEmpty())
+            m_byId[identityOfRow(spec)] = &row;
+    }
+}
+
+Prediction Predictor::at(const RowSpec& spec, const ModelLabel& label, int context) const
+{
+    if (spec.id.isEmpty() && m_session.rowRevision(spec.key) > 0) {
+        // Without an id, only the key and the labels tell that it is the same row.
+        if (const RowResult& own = m_session.result(spec.key); own.label == label && own.spec.setup == spec.setup)
+            return at(own, context);
+    }
+    const RowResult* same = m_byId.value(identityOfRow(spec));
+    return same ? at(*same, context) : at(RowResult{spec, label}, context);
+}
+
+const FamilyFit& Predictor::fitOf(const RowResult& row) const
+{
+    const QString key = familyKey(row.spec, row.label);
+    const auto known = m_fits.find(key);
+    return (known != m_fits.end() ? known : m_fits.emplace(key, m_families.value(key)).first)->second;
+}
+
+QString predictionText(const Estimate& figure, bool isTime)
+{
+    const auto spelled = [&](double value) { return isTime ? durationText(value) : significant(value); };
+    return text("~%1 (%2 to %3)", spelled(figure.median), spelled(figure.interval->low),
+                spelled(figure.interval->high));
+}
+
+} // namespace twinbench

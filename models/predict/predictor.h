@@ -1,0 +1,61 @@
+#pragma once
+
+#include "models/predict/family.h"
+#include "models/session/session.h"
+
+namespace twinbench {
+
+/// What to expect of an unseen prompt in one stream. Each figure's interval is its range; none has samples.
+struct Prediction {
+    std::optional<Estimate> ttftMs;
+    std::optional<Estimate> prefillTps;
+    std::optional<Estimate> decodeTps;
+    /// The row has no cell of its own on a curve, so its other quants stand in.
+    bool fromOtherQuants = false;
+
+    bool isEmpty() const { return !ttftMs && !decodeTps; }
+};
+
+/// The two curves of a family. It refers to the rows, which must outlive it.
+class FamilyFit {
+public:
+    explicit FamilyFit(RowFamily family);
+
+    /// The row may be a further quant that is not in the family.
+    Prediction at(const RowResult& row, int context) const;
+    /// The share of a decoded token's time that goes to the context.
+    std::optional<double> contextShare(const RowResult& row, int context) const;
+    const RowFamily& rows() const { return m_family; }
+
+private:
+    std::optional<Estimate> tokenMsAt(Phase phase, const RowResult& row, int context, bool& fromOthers) const;
+
+    RowFamily m_family;
+    QHash<const RowResult*, int> m_places;
+    ModelShape m_shape;
+    std::optional<SharedCurve> m_prefill;
+    std::optional<SharedCurve> m_decode;
+};
+
+/// Predictions from a session's cells. It lasts until the session's next `apply`.
+class Predictor {
+public:
+    explicit Predictor(const Session& session);
+
+    /// Empty where there are too few points.
+    Prediction at(const RowResult& row, int context) const { return fitOf(row).at(row, context); }
+    /// For a row of any plan: the session's row of that model and setup, or else a further quant of its family.
+    Prediction at(const RowSpec& spec, const ModelLabel& label, int context) const;
+    const FamilyFit& fitOf(const RowResult& row) const;
+
+private:
+    QHash<QString, RowFamily> m_families;
+    QHash<QString, const RowResult*> m_byId;
+    const Session& m_session;
+    mutable std::map<QString, FamilyFit> m_fits;
+};
+
+/// "~8.51 (7.32 to 9.90)", with the unit of a duration if `isTime`.
+QString predictionText(const Estimate& figure, bool isTime);
+
+} // namespace twinbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/weights/model_shape.h"
+
+#include <QHash>
+#include <QString>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace twinbench {
+
+/// The numbers in a GGUF header, by their keys. One that differs by layer is a list.
+using GgufNumbers = QHash<QString, QList<double>>;
+
+/// Counted in a GGUF file's table of tensors.
+struct TensorCounts {
+    double all = 0;
+    double experts = 0;
+    double inputEmbeddings = 0;
+    bool hasOutputLayer = false;
+
+    TensorCounts& operator+=(const TensorCounts& other);
+};
+
+// Each leaves unknown what its source does not tell.
+
+ModelShape shapeFromGguf(const QString& architecture, const GgufNumbers& numbers, const TensorCounts& tensors);
+
+/// From Ollama's `model_info`, which repeats the GGUF metadata.
+ModelShape shapeFromModelInfo(const nlohmann::ordered_json& info);
+
+/// From a Hugging Face `config.json`.
+ModelShape shapeFromConfig(const nlohmann::ordered_json& config);
+
+} // namespace twinbench
