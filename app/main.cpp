@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/desktop/workbench/run_window.h"
 
 #include <csignal>
 
@@ -7,5 +8,6 @@ int main(int argc, char** argv)
     // A closed pipe or a file size limit must come back as an error, not end the program.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    return twinbench::runCommandLine(argc, argv).value_or(0);
+    const auto exitCode = twinbench::runCommandLine(argc, argv);
+    return exitCode ? *exitCode : twinbench::runWindow(argc, argv);
 }

@@ -1,9 +1,17 @@
 #pragma once
 
+// First, since moc 6.4 fails on a standard header that comes before any of Qt.
+#include <QtGlobal>
+
 #include <coroutine>
 #include <exception>
 #include <optional>
 #include <utility>
+
+// In a unity build GCC takes each source for a header, and then warns of every lambda in a coroutine's frame.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
 
 namespace twinbench {
 namespace detail {

@@ -11,6 +11,7 @@ constexpr int done = 0;
 /// Done, but a cell has no accepted trial, or a gate tripped.
 constexpr int flawed = 1;
 constexpr int notStarted = 2;
+constexpr int interrupted = 130;
 } // namespace exitCode
 
 /// A subcommand. It runs under a QCoreApplication.

@@ -5,13 +5,16 @@
 #include "app/cli/import_command.h"
 #include "app/cli/logs_command.h"
 #include "app/cli/predict_command.h"
+#include "app/cli/run_command.h"
+#include "app/cli/servers_command.h"
 
 namespace twinbench {
 
 QList<Command> allCommands()
 {
     return {
-        exportCommand(), compareCommand(), logsCommand(), importCommand(), predictCommand(),
+        exportCommand(), compareCommand(), logsCommand(),   importCommand(),  predictCommand(),
+        runCommand(),    serversCommand(), exportCommand(), compareCommand(),
     };
 }
 

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/command_list.h"
+#include "app/host/guard.h"
 #include "models/common/text.h"
 
 #include <QApplication>
@@ -33,7 +34,7 @@ QByteArray overview()
     return help.toUtf8();
 }
 
-int runCommand(const Command& command, int& argc, char** argv)
+int execute(const Command& command, int& argc, char** argv)
 {
     auto application = std::make_unique<QCoreApplication>(argc, argv);
     QCommandLineParser parser;
@@ -74,9 +75,11 @@ std::optional<int> runCommandLine(int& argc, char** argv)
         printResult("twinbench " TWINBENCH_VERSION "\n");
         return exitCode::done;
     }
+    if (first == "guard")
+        return runGuard(argv + 2);
     for (const Command& command : allCommands()) {
         if (first == command.name)
-            return runCommand(command, argc, argv);
+            return execute(command, argc, argv);
     }
     // Qt's own options, such as -platform, have one dash.
     const bool isForWindow = first.isEmpty() || first.contains('.') || first.contains('/') ||

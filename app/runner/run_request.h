@@ -1,9 +1,14 @@
 #pragma once
 
+#include "app/runner/patience.h"
 #include "models/common/result.h"
 #include "models/session/records.h"
 
+#include <memory>
+
 namespace twinbench {
+
+class Clock;
 
 struct RunRequest {
     /// For a resume, a revision of the session's plan, or absent to go on with it as it is.
@@ -21,6 +26,9 @@ struct RunRequest {
     TextMap apiKeys;
     /// Set so that twins draw the same prompts. Absent: a fresh one from the system.
     std::optional<quint64> seed;
+    Patience patience;
+    /// Null: the real one.
+    std::shared_ptr<Clock> clock;
 };
 
 struct RunOutcome {

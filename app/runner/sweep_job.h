@@ -6,6 +6,8 @@
 #include <QObject>
 #include <QThread>
 
+#include <functional>
+
 namespace twinbench {
 
 class Runner;
@@ -39,8 +41,13 @@ signals:
     void finished(const twinbench::RunOutcome& outcome);
 
 private:
+    void tell(std::function<void(Runner&)> message);
+
+    RunRequest m_request;
     QThread m_thread;
-    Runner* m_runner;
+    /// These two belong to that thread.
+    QObject m_mailbox;
+    Runner* m_runner = nullptr;
 };
 
 } // namespace twinbench

@@ -17,7 +17,7 @@ const TrialResult* earliestLike(const RowResult& row, const TrialResult& sentine
         for (const RoundResult& round : rounds) {
             const TrialResult& trial = round.streams.front();
             const bool timed = trial.record->role == Role::Measure || trial.record->role == Role::Sentinel;
-            if (timed && round.status == Status::Accepted && trial.visit == sentinel.visit &&
+            if (timed && round.status == Status::Accepted && trial.visit->run == sentinel.visit->run &&
                 trial.record->cell == sentinel.record->cell && trial.number < earliest->number)
                 earliest = &trial;
         }

@@ -1,5 +1,8 @@
 #include "models/analysis/forecast.h"
 
+#include "models/common/text.h"
+#include "models/plan/spelling.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -112,6 +115,35 @@ int settledTrials(const CellResult& cell)
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens)
 {
     return roundSeconds(row, knownTtfts(row), cell, outputTokens);
+}
+
+std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell)
+{
+    const RowResult& row = session.result(cell.row);
+    if (row.spec.runAnyway.contains(cell.context))
+        return std::nullopt;
+    const auto ranOut = [&](const RoundResult& round) {
+        const CellKey& failed = round.first().cell;
+        return round.status == Status::Failed && failed.context <= cell.context &&
+               failed.concurrency <= cell.concurrency && hasCode(round.findings(), Code::OutOfMemory);
+    };
+    std::vector<const std::vector<RoundResult>*> lists{&row.preparation};
+    for (const CellResult& other : row.cells)
+        lists.push_back(&other.rounds);
+    for (const auto* rounds : lists) {
+        if (const auto round = std::find_if(rounds->begin(), rounds->end(), ranOut); round != rounds->end())
+            return Finding{Code::TooBig,
+                           text("The server ran out of memory at %1.", tierText(round->first().cell.context))};
+    }
+    const auto limitS = session.plan().maxTtftS;
+    const auto ttftMs = limitS ? expectedTtftMs(row, cell.context) : std::nullopt;
+    // A cell that has begun is finished, so that it has an interval.
+    const CellResult* own = row.cell(cell);
+    if (ttftMs && *ttftMs > *limitS * 1000 && !(own && own->roundsAccepted > 0)) {
+        return Finding{Code::TooSlow, text("A TTFT of about %1 is predicted; the plan allows %2.", durationText(ttftMs),
+                                           durationText(*limitS * 1000))};
+    }
+    return std::nullopt;
 }
 
 Workload workloadOf(const Session& session)

@@ -16,6 +16,9 @@ std::optional<int> nextAttempt(const CellResult& cell, int trial);
 /// What one round of a cell is likely to take.
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens);
 
+/// Why a cell is not worth trying: it is predicted to be too slow, or a smaller one ran out of memory.
+std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell);
+
 struct Workload {
     int roundsDone = 0;
     int roundsPlanned = 0;

@@ -38,4 +38,19 @@ LogProof readLogProof(const QString& lines)
     return proof;
 }
 
+QMap<QString, QString> readLoggedSettings(const QString& lines)
+{
+    static const QRegularExpression setting(
+        R"re((?|\b(n_batch|n_ubatch|flash_attn|kv_unified|n_threads)\s+= (\w+)|\b([KV]) \((\w+)\):))re");
+    QMap<QString, QString> settings;
+    // A draft model's lines come second.
+    for (const QRegularExpressionMatch& match : setting.globalMatch(lines)) {
+        const QString name =
+            match.capturedLength(1) == 1 ? "cache_type_" + match.captured(1).toLower() : match.captured(1);
+        if (!settings.contains(name))
+            settings[name] = match.captured(2);
+    }
+    return settings;
+}
+
 } // namespace twinbench

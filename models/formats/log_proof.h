@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QMap>
 #include <QString>
 
 #include <optional>
@@ -18,5 +19,8 @@ struct LogProof {
 
 /// Reads the lines written during one request. If they tell of several, they prove nothing.
 LogProof readLogProof(const QString& lines);
+
+/// The settings that llama.cpp says it applied when it loaded a model, by the names it prints.
+QMap<QString, QString> readLoggedSettings(const QString& lines);
 
 } // namespace twinbench

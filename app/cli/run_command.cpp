@@ -1,0 +1,144 @@
+#include "app/cli/run_command.h"
+
+#include "app/cli/interrupts.h"
+#include "app/cli/run_options.h"
+#include "app/runner/sweep_job.h"
+#include "app/storage/paths.h"
+#include "app/storage/session_file.h"
+#include "models/analysis/forecast.h"
+#include "models/common/text.h"
+#include "models/formats/session_text.h"
+
+#include <QEventLoop>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace twinbench {
+namespace {
+
+/// A line for each measured round. A terminal also gets a status line, which is redrawn in place.
+class ProgressPrinter {
+public:
+    explicit ProgressPrinter(Session session) : m_session(std::move(session)) {}
+
+    const Session& session() const { return m_session; }
+
+    void add(const Record& record)
+    {
+        m_session.apply(record);
+        const auto* trial = std::get_if<TrialRecord>(&record.body);
+        if (!trial || trial->role != Role::Measure || trial->stream != trial->cell.concurrency)
+            return;
+        const Workload workload = workloadOf(m_session);
+        const bool more = workload.roundsDone < workload.roundsPlanned;
+        say(text("[%1/%2] %3%4", workload.roundsDone, workload.roundsPlanned,
+                 roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)),
+                 more ? timeLeft(workload.secondsLeft) : QString()));
+    }
+
+    void show(const Progress& progress)
+    {
+        const bool preparing = !progress.cell && !progress.row.isEmpty();
+        const QString subject =
+            progress.cell ? cellTitle(m_session, *progress.cell) : oneLine(m_session.result(progress.row).title(), 50);
+        if (m_isTerminal) {
+            const auto share = progress.streams.isEmpty() ? std::nullopt : progress.streams.first().prefillShare;
+            const QString prefill = share && *share < 1 ? text(" · prefill %1%", qRound(*share * 100)) : QString();
+            redraw((progress.activity + (subject.isEmpty() ? "" : ": ") + subject + prefill +
+                    timeLeft(progress.secondsLeft))
+                       .left(79));
+        } else if (preparing && std::exchange(m_announcedRow, progress.row) != progress.row) {
+            say(text("Preparing %1", subject.isEmpty() ? "the server's model" : subject));
+        }
+    }
+
+    void say(const QString& line)
+    {
+        redraw({});
+        printNote(line);
+    }
+
+    void redraw(const QString& status)
+    {
+        if (m_isTerminal)
+            std::fputs(("\r\x1b[K" + status).toUtf8().constData(), stderr);
+    }
+
+private:
+    static QString timeLeft(std::optional<double> seconds)
+    {
+        return seconds ? text(" · %1 left", roughDuration(*seconds)) : QString();
+    }
+
+    Session m_session;
+    QString m_announcedRow;
+    bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
+};
+
+bool hasFailedCell(const Session& session)
+{
+    return std::any_of(session.plan().rows.begin(), session.plan().rows.end(), [&](const RowSpec& row) {
+        const QList<CellKey> cells = session.plan().cellsOf(row);
+        return std::any_of(cells.begin(), cells.end(),
+                           [&](const CellKey& cell) { return session.cell(cell)->hasFailed(); });
+    });
+}
+
+RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
+{
+    RunOutcome outcome;
+    QEventLoop loop;
+    SweepJob job(request);
+    QObject::connect(&job, &SweepJob::recorded, [&](const Record& record) { printer.add(record); });
+    QObject::connect(&job, &SweepJob::progressed, [&](const Progress& progress) { printer.show(progress); });
+    QObject::connect(&job, &SweepJob::warned, [&](const QString& message) { printer.say(message); });
+    QObject::connect(&job, &SweepJob::finished, [&](const RunOutcome& how) {
+        outcome = how;
+        loop.quit();
+    });
+    const Interrupts interrupts([&] { job.stop(); });
+    job.start();
+    loop.exec();
+    printer.redraw({});
+    return outcome;
+}
+
+int runSweep(const QCommandLineParser& parser)
+{
+    auto request = runRequestFrom(parser);
+    if (!request)
+        return refuse(request.error());
+    if (request->sessionPath.isEmpty() && request->plan)
+        request->sessionPath = newSessionPath(request->plan->name);
+    auto earlier = request->resume ? loadSession(request->sessionPath) : LoadedSession();
+    if (!earlier)
+        return refuse(earlier.error());
+
+    ProgressPrinter printer(std::move(earlier->session));
+    const RunOutcome outcome = runToEnd(*request, printer);
+    if (outcome.kind == RunOutcome::Kind::NotStarted)
+        return refuse(outcome.error);
+    if (printer.session().runs().isEmpty())
+        return exitCode::interrupted;
+    printResult(sessionText(printer.session()).toUtf8());
+    if (outcome.kind == RunOutcome::Kind::Finished) {
+        printNote(text("Saved in %1", request->sessionPath));
+        return hasFailedCell(printer.session()) ? exitCode::flawed : exitCode::done;
+    }
+    const bool broken = outcome.kind == RunOutcome::Kind::Broken;
+    printNote(broken ? "twinbench: " + outcome.error.message() : "Stopped.");
+    printNote(text("What was measured is in %1; “twinbench run --resume” goes on with it.", request->sessionPath));
+    return broken ? exitCode::flawed : exitCode::interrupted;
+}
+
+} // namespace
+
+Command runCommand()
+{
+    return {"run", "Measure a plan, a running server or the reference model.", declareRunOptions, runSweep};
+}
+
+} // namespace twinbench

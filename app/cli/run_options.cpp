@@ -1,0 +1,199 @@
+#include "app/cli/run_options.h"
+
+#include "app/storage/files.h"
+#include "app/storage/model_files.h"
+#include "app/storage/session_file.h"
+#include "models/common/text.h"
+#include "models/plan/default_plan.h"
+#include "models/plan/plan_check.h"
+#include "models/plan/spelling.h"
+
+#include <QDir>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+Result<double> typedNumber(const QString& typed)
+{
+    bool valid = false;
+    const double number = typed.toDouble(&valid);
+    if (valid && std::abs(number) < 1e9)
+        return number;
+    return Error{text("“%1” is not a number.", oneLine(typed, 40)), "Write it like 3 or 0.5."};
+}
+
+Result<int> typedCount(const QString& typed)
+{
+    bool valid = false;
+    const int count = typed.toInt(&valid);
+    if (valid)
+        return count;
+    return Error{text("“%1” is not a whole number.", oneLine(typed, 40)), "Write it like 3."};
+}
+
+/// Sets a plan's fields from the options that were given, and keeps the first error.
+class PlanOverrides {
+public:
+    explicit PlanOverrides(const QCommandLineParser& parser) : m_parser(parser) {}
+
+    template <class Field, class T>
+    void one(const QString& option, Field& field, Result<T> (*parse)(const QString&))
+    {
+        if (const auto value = m_parser.isSet(option) ? parsed(option, parse(m_parser.value(option))) : std::nullopt)
+            field = *value;
+    }
+
+    template <class T>
+    void list(const QString& option, QList<T>& field, Result<T> (*parse)(const QString&))
+    {
+        if (!m_parser.isSet(option))
+            return;
+        field.clear();
+        for (const QString& word : splitList(m_parser.values(option).join(','))) {
+            if (const auto value = parsed(option, parse(word)); value && !field.contains(*value))
+                field << *value;
+        }
+        std::sort(field.begin(), field.end());
+    }
+
+    Result<> outcome;
+
+private:
+    template <class T>
+    std::optional<T> parsed(const QString& option, const Result<T>& value)
+    {
+        if (!value && outcome)
+            outcome = Error{text("--%1: %2", option, value.error().cause), value.error().remedy};
+        return value ? std::optional(*value) : std::nullopt;
+    }
+
+    const QCommandLineParser& m_parser;
+};
+
+Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
+{
+    PlanOverrides overrides(parser);
+    overrides.list("contexts", plan.contexts, parseTier);
+    overrides.list("modes", plan.modes, parseMode);
+    overrides.list("concurrency", plan.concurrency, typedCount);
+    overrides.one("trials", plan.trials, typedCount);
+    overrides.one("output-tokens", plan.outputTokens, typedCount);
+    overrides.one("max-ttft", plan.maxTtftS, typedNumber);
+    overrides.one("cooldown", plan.cooldownS, typedNumber);
+    overrides.one("finish-by", plan.finishBy, parseTimeOfDay);
+    if (parser.isSet("prompt-file"))
+        plan.promptFile = QFileInfo(parser.value("prompt-file")).absoluteFilePath();
+    if (parser.isSet("name"))
+        plan.name = parser.value("name");
+    for (RowSpec& row : plan.rows) {
+        if (parser.isSet("contexts"))
+            row.contexts.reset();
+    }
+    for (ServerSpec& server : plan.servers) {
+        if (parser.isSet("api-key-env"))
+            server.apiKeyEnv = parser.value("api-key-env");
+    }
+    return overrides.outcome ? checkPlan(plan) : overrides.outcome;
+}
+
+Result<Plan> planOfModels(const QCommandLineParser& parser)
+{
+    Plan plan{.contexts = {1024, 4096}, .folder = QDir::currentPath()};
+    QStringList models = parser.values("model");
+    models.removeDuplicates();
+    QString attached;
+    if (parser.isSet("url")) {
+        const auto endpoint = parseEndpoint(parser.value("url"));
+        if (!endpoint)
+            return Error{"--url: " + endpoint.error().cause, endpoint.error().remedy};
+        attached = endpoint->authority();
+        plan.servers[attached] = {.url = endpoint->url()};
+    }
+    for (const QString& id : models.isEmpty() ? QStringList{QString()} : models) {
+        const bool isMlx = QFileInfo(plan.absolutePath(id)).isDir() || !hubSnapshot(id).isEmpty();
+        const QString server = !attached.isEmpty() ? attached : isMlx ? mlxServerName : llamaServerName;
+        if (attached.isEmpty())
+            plan.servers[server] = isMlx ? launchedMlxServer() : launchedLlamaServer();
+        plan.rows << RowSpec{.server = server, .id = id};
+    }
+    const QString model = labelFromId(models.value(0)).model;
+    plan.name = model.isEmpty() ? "Sweep of " + attached : model;
+    plan.assignRowKeys();
+    return plan;
+}
+
+Result<Plan> basePlan(const QCommandLineParser& parser)
+{
+    const QStringList files = parser.positionalArguments();
+    const bool namesModels = parser.isSet("url") || parser.isSet("model");
+    if (files.size() > 1)
+        return Error{text("“%1” is one argument too many.", oneLine(files[1], 60)),
+                     "Name one plan, and join lists with commas."};
+    if (parser.values("url").size() > 1)
+        return Error{"--url is given more than once.", "Put several servers in a plan."};
+    if (namesModels && (!files.isEmpty() || parser.isSet("resume")))
+        return Error{"--url and --model cannot go with a plan or --resume.",
+                     "Name the servers and models in the plan."};
+    if (!files.isEmpty())
+        return loadPlan(files.first());
+    if (parser.isSet("resume")) {
+        const auto loaded = loadSession(parser.value("resume"));
+        return loaded ? Result<Plan>(loaded->session.plan()) : loaded.error();
+    }
+    return namesModels ? planOfModels(parser) : defaultPlan();
+}
+
+} // namespace
+
+void declareRunOptions(QCommandLineParser& parser)
+{
+    parser.addPositionalArgument("[PLAN]",
+                                 "A plan file. With no plan, --url or --model: the reference model on llama-server.");
+    parser.addOptions({
+        {"url", "A running server, such as 127.0.0.1:8080.", "URL"},
+        {"model", "A model of that server; without --url, a GGUF file or MLX folder to launch. May be repeated.", "ID"},
+        {"contexts", "Prompt lengths, such as 1K,4K.", "TIERS"},
+        {"modes", "Any of uncached, cached, follow-up and cold-start.", "MODES"},
+        {"trials", "Trials of each cell.", "N"},
+        {"output-tokens", "Tokens to generate in each trial.", "N"},
+        {"concurrency", "Streams at once, such as 1,4.", "COUNTS"},
+        {"max-ttft", "Skip cells that are predicted to take longer to the first token.", "SECONDS"},
+        {"prompt-file", "Take prompts from this text.", "FILE"},
+        {"cooldown", "Rest before each trial.", "SECONDS"},
+        {"finish-by", "Measure every cell once, then repeat until this time, such as 07:00.", "TIME"},
+        {"api-key-env", "The environment variable that holds the API key.", "NAME"},
+        {"name", "The session's name.", "NAME"},
+        {"machine", "This machine's name in the session.", "NAME"},
+        {"no-probe", "Skip the hardware check."},
+        {"resume", "Go on with a session. A plan or further options revise it.", "SESSION"},
+        {{"o", "output"}, "The session file to write. Without it, a new one in the library.", "SESSION"},
+        {"force", "Replace that file if it exists."},
+    });
+}
+
+Result<RunRequest> runRequestFrom(const QCommandLineParser& parser)
+{
+    RunRequest request;
+    request.resume = parser.isSet("resume");
+    if (request.resume && parser.isSet("output"))
+        return Error{"--resume adds to its own file, so it takes no -o.",
+                     "Copy the session first if you want to keep it as it is."};
+    const auto base = basePlan(parser);
+    if (!base)
+        return base.error();
+    Plan plan = *base;
+    if (const auto applied = applyOverrides(parser, plan); !applied && !(request.resume && plan == *base))
+        return applied.error();
+    if (!request.resume || plan != *base || !parser.positionalArguments().isEmpty())
+        request.plan = plan;
+    request.sessionPath = parser.value(request.resume ? "resume" : "output");
+    request.replace = parser.isSet("force");
+    request.probe = !parser.isSet("no-probe");
+    request.watchHost = true;
+    request.machineName = parser.value("machine");
+    return request;
+}
+
+} // namespace twinbench

@@ -1,0 +1,279 @@
+#include "app/runner/round_sender.h"
+
+#include "app/host/platform.h"
+#include "app/transport/timed_streams.h"
+#include "models/analysis/forecast.h"
+#include "models/common/text.h"
+#include "models/formats/log_proof.h"
+#include "models/plan/secrets.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// A counter that fell was reset, and tells nothing.
+std::optional<qint64> growth(std::optional<qint64> before, std::optional<qint64> after)
+{
+    return before && after >= before ? std::optional(*after - *before) : std::nullopt;
+}
+
+Traffic trafficBetween(const ServerState& before, const ServerState& after)
+{
+    Traffic traffic{.promptTokens = growth(before.promptTokens, after.promptTokens),
+                    .outputTokens = growth(before.outputTokens, after.outputTokens),
+                    .requests = growth(before.requests, after.requests),
+                    .busyBefore = before.busy,
+                    .busyAfter = after.busy};
+    if (!before.slotTasks.isEmpty() && before.slotTasks.size() == after.slotTasks.size()) {
+        traffic.changedSlots = 0;
+        for (int slot = 0; slot < before.slotTasks.size(); ++slot)
+            *traffic.changedSlots +=
+                before.slotTasks[slot] != after.slotTasks[slot] && after.slotTasks[slot] >= 0 ? 1 : 0;
+    }
+    return traffic;
+}
+
+void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart& cold, qint64 earliestUs)
+{
+    trial.events = report.events;
+    trial.usage = report.usage;
+    trial.ending = *report.ending;
+    trial.finishReason = report.finishReason;
+    trial.httpStatus = report.httpStatus;
+    trial.error = report.error;
+    trial.residentShare = cold.residentShare;
+    const qint64 sentUs = report.sentAtUs.value_or(earliestUs);
+    if (!cold.beganUs)
+        trial.offsetUs = sentUs - earliestUs;
+    else if (!trial.events.gapsUs.empty())
+        trial.events.gapsUs.front() += sentUs - *cold.beganUs;
+    if (cold.beganUs && cold.readyUs)
+        trial.loadUs = *cold.readyUs - *cold.beganUs;
+}
+
+bool brokeOff(const TrialRecord& trial)
+{
+    return trial.ending != Ending::Complete && trial.ending != Ending::Abandoned;
+}
+
+} // namespace
+
+Task<Observation> RoundSender::observe(RoundOrder order)
+{
+    const CellKey cell = order.slot.cell;
+    const bool followUp = cell.mode == Mode::FollowUp;
+    const bool isCold = cell.mode == Mode::ColdStart;
+    Observation observation;
+    QList<HttpRequest> requests;
+    for (int index = 1; index <= cell.concurrency; ++index) {
+        const quint64 salt = saltOf(m_sweep.seed, order.prompt.saltSlot, index);
+        requests << m_server.dialect().completion(prompts.make(salt, order.prompt.units, followUp), order.outputTokens,
+                                                  fields);
+        observation.trials.push_back({.cell = cell,
+                                      .role = order.slot.role,
+                                      .trial = order.slot.trial,
+                                      .attempt = order.slot.attempt,
+                                      .stream = index,
+                                      .salt = salt,
+                                      .promptKind = prompts.kind,
+                                      .sentTokens = order.prompt.tokens + (followUp ? followUpTokens : 0),
+                                      .promptUnits = order.prompt.units,
+                                      .askedTokens = order.outputTokens});
+    }
+
+    ServerState before;
+    if (!isCold)
+        before = co_await waitForIdle();
+    const QDateTime startedAt = m_sweep.clock().now();
+    const qint64 asleepBeforeMs = m_sweep.clock().asleepMs();
+    Result<ColdStart> cold = ColdStart();
+    if (isCold)
+        cold = co_await m_server.startCold();
+    m_server.takeLog();
+    m_peakMemory.reset();
+    const StreamReport failedStart{.ending = Ending::Unreachable, .error = cold ? QString() : cold.error().cause};
+    std::vector<StreamReport> reports(requests.size(), failedStart);
+    if (cold)
+        reports = co_await stream(order, requests);
+
+    const qint64 sleptMs = m_sweep.clock().asleepMs() - asleepBeforeMs;
+    const bool freshLoad = m_server.takeFreshLoad();
+    for (size_t index = 0; index < reports.size(); ++index) {
+        TrialRecord& trial = observation.trials[index];
+        takeReport(trial, reports[index], cold ? *cold : ColdStart(), reports.front().sentAtUs.value_or(0));
+        trial.startedAt = startedAt;
+        trial.freshLoad = freshLoad;
+        trial.loadedBefore = before.loaded;
+        trial.peakMemoryBytes = m_peakMemory;
+        trial.sleptMs = sleptMs > 1000 ? std::optional(sleptMs) : std::nullopt;
+    }
+    observation.firstReport = std::move(reports.front());
+    if (std::none_of(observation.trials.begin(), observation.trials.end(), brokeOff)) {
+        if (!isCold)
+            co_await addTraffic(observation.trials, before);
+        co_await addLogProof(observation);
+    } else {
+        co_await explainDeath(observation.trials);
+    }
+    for (TrialRecord& trial : observation.trials)
+        trial.error = redacted(trial.error, m_sweep.secrets);
+    co_return observation;
+}
+
+Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
+{
+    const qint64 number = m_sweep.session().lastNumber() + 1;
+    const TrialRecord& first = trials.front();
+    const bool measuresLength = first.cell.mode != Mode::FollowUp && first.role != Role::Probe && !brokeOff(first);
+    if (prompts.kind != PromptKind::TokenIds && measuresLength && first.usage.promptTokens)
+        prompts.calibration.learn(first.promptUnits, *first.usage.promptTokens);
+    std::vector<RecordBody> bodies;
+    for (TrialRecord& trial : trials) {
+        trial.round = number;
+        bodies.emplace_back(std::move(trial));
+    }
+    co_await m_sweep.record(std::move(bodies));
+    co_return *m_sweep.session().result(m_server.target().spec.key).round(number);
+}
+
+Task<RoundResult> RoundSender::send(RoundOrder order)
+{
+    Observation observation = co_await observe(order);
+    co_return co_await store(std::move(observation.trials));
+}
+
+TrialSlot RoundSender::spareSlot(Role role, int tier, int streams)
+{
+    const QString row = m_server.target().spec.key;
+    m_spareSlots = std::max(m_spareSlots, static_cast<int>(m_sweep.session().result(row).preparation.size())) + 1;
+    return {{row, tier, Mode::Uncached, streams}, role, m_spareSlots};
+}
+
+Task<ServerState> RoundSender::waitForIdle()
+{
+    // A server that was never free is not waited for at full length again.
+    const qint64 allowedUs = m_sweep.request().patience.idleMs * (m_staysBusy ? 50 : 1000);
+    const qint64 beganUs = monotonicUs();
+    ServerState state = co_await m_server.dialect().state();
+    for (int polls = 1; state.busy > 0 && monotonicUs() - beganUs < allowedUs; ++polls) {
+        if (polls == 10 && !m_staysBusy)
+            emit m_sweep.warned("The server is busy with other requests; waiting for it to be idle.");
+        co_await sleepFor(std::min(25 * polls, 500));
+        state = co_await m_server.dialect().state();
+    }
+    m_staysBusy = state.busy > 0;
+    co_return state;
+}
+
+Task<std::vector<StreamReport>> RoundSender::stream(const RoundOrder& order, const QList<HttpRequest>& requests)
+{
+    std::vector<StreamReader> readers;
+    readers.reserve(requests.size());
+    while (std::ssize(readers) < requests.size())
+        readers.emplace_back(m_server.dialect().decoder(), order.outputTokens);
+    qint64 shownUs = 0;
+    qint64 sampledUs = monotonicUs();
+    const std::function<void()> tick = [&] {
+        if (monotonicUs() - shownUs < 100'000)
+            return;
+        shownUs = monotonicUs();
+        QList<LiveStream> live;
+        for (const StreamReader& reader : readers)
+            live << LiveStream{reader.report().prefillShare, reader.report().events};
+        m_sweep.showStreams(std::move(live));
+        if (shownUs - sampledUs > 1'000'000) {
+            sampledUs = shownUs;
+            sampleMemory();
+        }
+    };
+    const StreamDeadlines deadlines{prefillDeadlineMs(order), m_sweep.request().patience.betweenTokensMs};
+    co_await runStreams(m_server.client(), requests, readers, deadlines, tick);
+    sampleMemory();
+    std::vector<StreamReport> reports;
+    reports.reserve(readers.size());
+    for (const StreamReader& reader : readers)
+        reports.push_back(reader.report());
+    co_return reports;
+}
+
+Task<> RoundSender::addTraffic(std::vector<TrialRecord>& trials, const ServerState& before)
+{
+    ServerState after = co_await m_server.dialect().state();
+    // A gauge can still show our own request for a moment.
+    for (int polls = 0; after.busy > 0 && polls < 3; ++polls) {
+        co_await sleepFor(15);
+        after = co_await m_server.dialect().state();
+    }
+    for (TrialRecord& trial : trials)
+        trial.traffic = trafficBetween(before, after);
+    Usage& usage = trials.front().usage;
+    if (const auto drafted = growth(before.draftTokens, after.draftTokens); drafted > 0 && !usage.draftTokens) {
+        usage.draftTokens = static_cast<int>(*drafted);
+        usage.draftAccepted = static_cast<int>(growth(before.draftAccepted, after.draftAccepted).value_or(0));
+    }
+}
+
+Task<> RoundSender::addLogProof(Observation& observation)
+{
+    TrialRecord& trial = observation.trials.front();
+    m_counterRose |= trial.usage.cachedTokens > trial.sentTokens / 2;
+    if (!m_server.hasLog() || observation.trials.size() > 1 || m_counterRose)
+        co_return;
+    // The line may be written just after the reply. A log that has never had one is not waited for.
+    constexpr int mostSilentRounds = 3;
+    QString lines = m_server.takeLog();
+    for (int polls = 0; polls < 20 && m_silentLogRounds < mostSilentRounds && !readLogProof(lines).provesCache();
+         ++polls) {
+        co_await sleepFor(5);
+        lines += m_server.takeLog();
+    }
+    const LogProof proof = readLogProof(lines);
+    m_silentLogRounds = proof.provesCache() ? 0 : m_silentLogRounds + 1;
+    trial.logCachedTokens = proof.cachedTokens;
+    trial.logProcessedTokens = proof.processedTokens;
+    observation.heldCacheBytes = proof.heldCacheBytes;
+}
+
+Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
+{
+    LaunchedServer* process = m_server.process();
+    if (!process)
+        co_return;
+    const bool died = co_await process->diesWithin(trials.front().ending == Ending::ServerError ? 0 : 500);
+    if (!died || trials.front().error.contains(process->obituary()))
+        co_return;
+    // Once may be anyone's kill.
+    const int tier = trials.front().cell.context;
+    const bool killedAgain = process->wasKilled() && m_killedAtTiers.contains(tier);
+    if (process->wasKilled())
+        m_killedAtTiers << tier;
+    const QString cause =
+        killedAgain ? " It was killed twice at this tier, as happens when the machine is out of memory. " : " ";
+    for (TrialRecord& trial : trials) {
+        if (brokeOff(trial)) {
+            trial.ending = Ending::Cut;
+            trial.error += cause + process->obituary();
+        }
+    }
+}
+
+qint64 RoundSender::prefillDeadlineMs(const RoundOrder& order) const
+{
+    const Patience& patience = m_sweep.request().patience;
+    const CellKey& cell = order.slot.cell;
+    const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), order.prompt.tokens).value_or(0);
+    const double streamMs = std::max(order.prompt.tokens * patience.prefillPerTokenMs, 5 * forecastMs);
+    const bool first = order.slot.role == Role::Probe || cell.mode == Mode::ColdStart;
+    const bool mayLoad = first && m_server.dialect().traits.loadsByRequest;
+    return (mayLoad ? patience.firstRequestMs : patience.prefillMs * (first ? 2 : 1)) +
+           qRound64(streamMs * cell.concurrency);
+}
+
+void RoundSender::sampleMemory()
+{
+    if (const LaunchedServer* process = m_server.process(); process && process->processId())
+        m_peakMemory = std::max(m_peakMemory, platform::memoryOfProcessTree(*process->processId()));
+}
+
+} // namespace twinbench

@@ -1,0 +1,197 @@
+#include "app/runner/row_server.h"
+
+#include "app/async/offload.h"
+#include "app/host/page_cache.h"
+#include "app/host/platform.h"
+#include "app/servers/meet_server.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "models/formats/log_proof.h"
+#include "models/plan/secrets.h"
+
+#include <QRegularExpression>
+
+namespace twinbench {
+namespace {
+
+bool asksForSpeculation(const QStringList& arguments, const QByteArray& requestFields)
+{
+    const auto draft = flagValue(arguments, {"-md", "--model-draft", "--spec-draft-model", "-hfd", "--draft-model",
+                                             "--spec-type", "--speculative-config", "--speculative-algorithm"});
+    return draft.value_or("none") != "none" || requestFields.contains(R"("draft_model")");
+}
+
+QString logFileName(const QString& rowKey)
+{
+    static const QRegularExpression unsafe(R"([^\w-])");
+    return QString(rowKey).replace(unsafe, "_").left(100) + ".log";
+}
+
+} // namespace
+
+RowServer::RowServer(Sweep& sweep, RowTarget target)
+    : m_sweep(sweep), m_target(std::move(target)), m_client(sweep.timingThread, m_target.endpoint, m_target.apiKey),
+      m_freeMemoryBefore(platform::availableMemoryBytes())
+{
+    if (!m_target.server.log.isEmpty())
+        m_attachedLog.emplace(sweep.plan.absolutePath(m_target.server.log));
+}
+
+Task<Result<>> RowServer::open()
+{
+    if (m_target.server.isLaunched()) {
+        m_sweep.setActivity("Starting " + oneLine(m_target.server.launch.first().section('/', -1), 60),
+                            m_target.spec.key);
+        co_await release();
+        const Result<> launched = co_await launch();
+        if (!launched)
+            co_return launched;
+    }
+    auto met = co_await meetServer(m_client, m_target.server.dialect, true, m_target.model.id);
+    if (!met)
+        co_return met.error();
+    m_dialect = std::move(*met);
+    const Result<> chosen = co_await chooseModel(*m_dialect, m_sweep.plan, m_target);
+    if (!chosen)
+        co_return chosen;
+    const bool absent = m_dialect->model.info.loaded == false;
+    m_loadedByUs |= absent && m_dialect->traits.canUnload;
+    m_freshLoad = absent || m_process;
+    m_sweep.setActivity("Loading the model", m_target.spec.key);
+    const Result<> loaded = co_await m_dialect->load();
+    m_loggedSettings = readLoggedSettings(takeLog());
+    co_return loaded;
+}
+
+Task<ServerRecord> RowServer::describe(const StreamReport& probe)
+{
+    const ModelInfo model = m_dialect->model.info;
+    ServerRecord record;
+    record.row = m_target.spec.key;
+    record.dialect = m_dialect->name;
+    record.label = model.label;
+    record.window = model.window;
+    record.weightsBytes = model.bytes;
+    record.shape = model.shape;
+    record.digest = m_target.files ? sampledDigest(m_target.files->weights) : QString();
+    record.arguments = m_target.command.arguments;
+    record.settings = m_loggedSettings;
+    record.omitsZeroCached = m_dialect->traits.omitsZeroCached;
+    record.cacheOutlivesLoad = m_dialect->traits.cacheOutlivesLoad;
+    record.version = co_await m_dialect->version();
+    co_await m_dialect->describe(record, probe);
+    record.version = oneLine(record.version.isEmpty() ? probe.fingerprint : record.version, 100);
+    record.speculative |= asksForSpeculation(record.arguments, m_target.spec.setup.request);
+    record.arguments = withoutSecrets(record.arguments);
+    const QList<ModelInfo> listed = co_await m_dialect->models();
+    for (const ModelInfo& other : listed) {
+        if (other.loaded == true && other.id != model.id)
+            record.otherModels << other.id;
+    }
+    if (!m_target.endpoint.isLoopback())
+        record.roundTripMs = static_cast<double>(m_dialect->greeting().models.connectUs.value_or(0)) / 1000;
+    co_return record;
+}
+
+Task<Result<ColdStart>> RowServer::startCold()
+{
+    const Result<> released = co_await release();
+    if (!released)
+        co_return released.error();
+    co_await waitForMemory();
+    const auto inspect = [weights = m_target.files ? m_target.files->weights : QStringList(),
+                          evict = m_target.spec.setup.evict](const std::atomic_bool&) {
+        if (evict)
+            evictFromPageCache(weights);
+        return weights.isEmpty() ? std::nullopt : pageCacheShare(weights);
+    };
+    ColdStart start;
+    start.residentShare = co_await offload(inspect);
+    const bool loadShows = !m_dialect->traits.loadsByRequest;
+    if (m_target.server.isLaunched()) {
+        const Result<> launched = co_await launch();
+        if (!launched)
+            co_return launched.error();
+        start.beganUs = m_process->launchedAtUs();
+    } else if (loadShows) {
+        start.beganUs = monotonicUs();
+    }
+    const Result<> loaded = co_await m_dialect->load();
+    if (!loaded)
+        co_return loaded.error();
+    if (loadShows)
+        start.readyUs = monotonicUs();
+    m_freshLoad = true;
+    co_return start;
+}
+
+Task<> RowServer::close()
+{
+    if (!m_process && !m_loadedByUs)
+        co_return;
+    const Result<> released = co_await release();
+    m_loadedByUs = false;
+    if (released)
+        co_await waitForMemory();
+    else
+        emit m_sweep.warned(redacted(released.error().message(), m_sweep.secrets));
+}
+
+QString RowServer::takeLog()
+{
+    return m_process ? m_process->takeOutput() : m_attachedLog ? m_attachedLog->take() : QString();
+}
+
+Task<Result<>> RowServer::launch()
+{
+    const QString logPath = serverLogFolder(m_sweep.file->path()) + '/' + logFileName(m_target.spec.key);
+    m_process = std::make_unique<LaunchedServer>(m_target.command, m_sweep.plan.folder, logPath, m_sweep.secrets);
+    return m_process->waitUntilReady(m_client, m_sweep.request().patience.launchMs);
+}
+
+Task<Result<>> RowServer::release()
+{
+    if (m_target.server.isLaunched()) {
+        if (m_process)
+            co_await m_process->stop();
+        m_process.reset();
+        co_return Result<>();
+    }
+    ServerState state = co_await m_dialect->state();
+    Result<> asked;
+    if (state.loaded != false)
+        asked = co_await m_dialect->unload();
+    const qint64 deadlineUs = monotonicUs() + m_sweep.request().patience.idleMs * 1000;
+    while (asked && state.loaded != false && monotonicUs() < deadlineUs) {
+        co_await sleepFor(20);
+        state = co_await m_dialect->state();
+    }
+    if (!asked || state.loaded == false)
+        co_return asked;
+    co_return Error{text("%1 was asked to unload %2, and does not show it gone.", m_target.endpoint.url(),
+                         oneLine(m_target.model.id)),
+                    "Another client may be using it."};
+}
+
+Task<> RowServer::waitForMemory()
+{
+    // macOS hands wired memory back some time after the process has gone. Small models make no difference.
+    const qint64 slack = m_target.model.bytes.value_or(0) / 10;
+    constexpr qint64 leastSlack = 100'000'000;
+    constexpr int patientSteps = 20;
+    if (slack < leastSlack || !m_freeMemoryBefore || !m_target.endpoint.isLoopback())
+        co_return;
+    qint64 best = 0;
+    for (int stillSteps = 0; stillSteps < patientSteps; ++stillSteps) {
+        const qint64 available = platform::availableMemoryBytes().value_or(*m_freeMemoryBefore);
+        if (available >= *m_freeMemoryBefore - slack)
+            break;
+        if (available > best + leastSlack) {
+            best = available;
+            stillSteps = 0;
+        }
+        co_await sleepFor(250);
+    }
+}
+
+} // namespace twinbench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/runner/row_target.h"
+#include "app/runner/sweep.h"
+#include "app/servers/launched_server.h"
+#include "app/storage/log_tail.h"
+
+namespace twinbench {
+
+/// When a cold start began and what it found, on the monotonic clock.
+struct ColdStart {
+    /// Absent if the timed request itself begins the load.
+    std::optional<qint64> beganUs;
+    std::optional<qint64> readyUs;
+    std::optional<double> residentShare;
+};
+
+/// The life of one row's server: launched or attached, loaded, restarted, and left as it was found.
+class RowServer {
+public:
+    RowServer(Sweep& sweep, RowTarget target);
+
+    /// Launches or greets it, and loads the model. Call it again after the server has died.
+    Task<Result<>> open();
+    /// Its account of itself, once it has answered a first request.
+    Task<ServerRecord> describe(const StreamReport& probe);
+    /// Stops or unloads it, evicts the weights if the setup says so, and starts it again.
+    Task<Result<ColdStart>> startCold();
+    /// Stops what Twinbench launched, unloads what it loaded, and waits for the memory to return.
+    Task<> close();
+
+    const RowTarget& target() const { return m_target; }
+    Dialect& dialect() { return *m_dialect; }
+    HttpClient& client() { return m_client; }
+    /// Null for an attached server.
+    LaunchedServer* process() { return m_process.get(); }
+    /// True once after each load that Twinbench caused.
+    bool takeFreshLoad() { return std::exchange(m_freshLoad, false); }
+    bool hasLog() const { return m_process || m_attachedLog; }
+    /// What it has logged since the last call.
+    QString takeLog();
+
+private:
+    Task<Result<>> launch();
+    Task<Result<>> release();
+    Task<> waitForMemory();
+
+    Sweep& m_sweep;
+    RowTarget m_target;
+    HttpClient m_client;
+    std::unique_ptr<Dialect> m_dialect;
+    std::unique_ptr<LaunchedServer> m_process;
+    std::optional<LogTail> m_attachedLog;
+    std::optional<qint64> m_freeMemoryBefore;
+    TextMap m_loggedSettings;
+    bool m_loadedByUs = false;
+    bool m_freshLoad = false;
+};
+
+} // namespace twinbench

@@ -1,0 +1,169 @@
+#include "app/runner/row_target.h"
+
+#include "app/async/offload.h"
+#include "app/host/programs.h"
+#include "app/servers/dialect_list.h"
+#include "app/servers/meet_server.h"
+#include "models/common/text.h"
+#include "models/plan/secrets.h"
+
+#include <QFileInfo>
+
+namespace twinbench {
+namespace {
+
+Result<QString> keyOf(const QString& name, const ServerSpec& server, const TextMap& typedKeys)
+{
+    if (const QString typed = typedKeys.value(name); !typed.isEmpty() || server.apiKeyEnv.isEmpty())
+        return typed;
+    if (const QString key = qEnvironmentVariable(server.apiKeyEnv.toLatin1().constData()); !key.isEmpty())
+        return key;
+    return Error{text("The environment variable %1, which is to hold the API key, is not set.", server.apiKeyEnv),
+                 "Set it, or type the key in the window."};
+}
+
+/// A session's plan is stored without its keys, so a resume has to find them again.
+Result<> restoreKeys(RowTarget& target)
+{
+    LaunchCommand& command = target.command;
+    command.environment.removeIf([](TextMap::iterator variable) { return variable->contains(redactedMark); });
+    if (const qsizetype flag = command.arguments.indexOf("--api-key");
+        flag >= 0 && command.arguments.value(flag + 1) == redactedMark && !target.apiKey.isEmpty())
+        command.arguments[flag + 1] = target.apiKey;
+    if (command.arguments.join(' ').contains(redactedMark)) {
+        return Error{"The launch command held a key, which is never stored.",
+                     "Give the plan again beside --resume, or keep the key in an environment variable."};
+    }
+    if (target.apiKey.isEmpty()) {
+        const QString inEnvironment = command.environment.value("LLAMA_API_KEY", qEnvironmentVariable("LLAMA_API_KEY"));
+        target.apiKey = flagValue(command.arguments, {"--api-key"}).value_or(inEnvironment).section(',', 0, 0);
+    }
+    return {};
+}
+
+/// The file or folder of a launched row's model. Empty for a name that only its server understands.
+Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target)
+{
+    const QString id = target.spec.id;
+    if (const auto reference = ReferenceModel::fromId(id)) {
+        const auto write = [model = *reference](const std::atomic_bool& cancelled) {
+            return ensureReferenceModel(model, cancelled);
+        };
+        const Result<> written = co_await offload(write);
+        co_return written ? Result<QString>(referenceModelPath(*reference)) : written.error();
+    }
+    for (const QString& path : {plan.absolutePath(id), hubSnapshot(id)}) {
+        if (!path.isEmpty() && QFileInfo::exists(path))
+            co_return path;
+    }
+    const QString command = target.server.launch.join(' ');
+    const bool readsDisk =
+        target.server.launch.first().endsWith("llama-server") || command.contains("mlx_lm") || command.contains("vllm");
+    if (!readsDisk && !id.endsWith(".gguf"))
+        co_return QString();
+    co_return Error{text("There is no model at %1.", oneLine(plan.absolutePath(id))),
+                    "Correct the row's id, or download the model first: Twinbench downloads none."};
+}
+
+Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
+{
+    const QString named = target.server.launch.first();
+    const auto program = findProgram(named.contains('/') ? plan.absolutePath(named) : named);
+    if (!program)
+        co_return program.error();
+    target.launchedWithModel = (target.server.launch + target.server.env.values()).join(' ').contains("{model}");
+    target.model = {target.spec.id, labelFromId(target.spec.id)};
+    if (target.launchedWithModel) {
+        const auto path = co_await modelOnDisk(plan, target);
+        if (!path)
+            co_return path.error();
+        // A file that cannot be read here may still suit its server.
+        if (const auto files = inspectModel(*path)) {
+            target.files = *files;
+            target.model = files->info;
+        } else if (!path->isEmpty() && named.endsWith("llama-server")) {
+            co_return files.error();
+        }
+        target.model.id = path->isEmpty() ? target.spec.id : *path;
+    }
+    target.command = launchCommand(plan, target.spec, target.model.id, target.model.window);
+    target.command.arguments.first() = *program;
+    target.endpoint = {false, "127.0.0.1"};
+    co_return restoreKeys(target);
+}
+
+Task<Result<>> askServer(TimingThread& thread, const Plan& plan, RowTarget& target)
+{
+    target.endpoint = *parseEndpoint(target.server.url);
+    HttpClient client(thread, target.endpoint, target.apiKey);
+    const auto met = co_await meetServer(client, target.server.dialect, true, target.spec.id);
+    if (!met)
+        co_return met.error();
+    Dialect& dialect = **met;
+    const Result<> chosen = co_await chooseModel(dialect, plan, target);
+    target.serverVersion = co_await dialect.version();
+    if (!dialect.traits.canUnload)
+        target.noColdStart =
+            text("%1 was not launched by Twinbench and has no call to unload its model.", target.endpoint.url());
+    co_return chosen;
+}
+
+void addFileFacts(ModelInfo& model, const ModelFiles& files)
+{
+    // Ollama's files are named by their hash, and its own names are the ones people know.
+    const QString path = files.info.id;
+    if (!files.isGguf || path.endsWith(".gguf"))
+        model.label = files.info.label;
+    else if (model.label.quant.isEmpty())
+        model.label.quant = files.info.label.quant;
+    model.bytes = files.info.bytes;
+    model.shape = files.info.shape;
+    if (!model.window)
+        model.window = files.info.window;
+}
+
+} // namespace
+
+Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys)
+{
+    RowTarget target{row, plan.servers.value(row.server)};
+    if (!target.server.dialect.isEmpty() && !dialectNames().contains(target.server.dialect)) {
+        co_return Error{
+            text("servers.%1.dialect is “%2”.", oneLine(row.server, 40), oneLine(target.server.dialect, 40)),
+            text("Choose from %1, or leave it out.", dialectNames().join(", "))};
+    }
+    const auto key = keyOf(row.server, target.server, apiKeys);
+    if (!key)
+        co_return key.error();
+    target.apiKey = *key;
+    Task<Result<>> finding = target.server.isLaunched() ? planLaunch(plan, target) : askServer(thread, plan, target);
+    const Result<> found = co_await std::move(finding);
+    if (!found)
+        co_return found.error();
+    co_return target;
+}
+
+Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target)
+{
+    const QList<ModelInfo> listed = co_await dialect.models();
+    const auto picked =
+        target.launchedWithModel ? dialect.pickLaunched(listed, target.model.id) : dialect.pick(listed, target.spec.id);
+    if (!picked)
+        co_return picked.error();
+    dialect.model = {*picked, 0, target.spec.setup.request};
+    if (!target.launchedWithModel && target.endpoint.isLoopback()) {
+        const QString path = co_await dialect.modelPath();
+        const auto files = inspectModel(path.startsWith('/') ? path : QString());
+        target.files = files ? std::optional(*files) : std::nullopt;
+    }
+    if (target.files) {
+        addFileFacts(dialect.model.info, *target.files);
+        dialect.model.eosTokens = target.files->eosTokens;
+    }
+    dialect.model.wantedWindow = neededWindow(plan, target.spec, dialect.model.info.window);
+    if (!target.launchedWithModel)
+        target.model = dialect.model.info;
+    co_return Result<>();
+}
+
+} // namespace twinbench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/servers/dialect.h"
+#include "app/storage/model_files.h"
+#include "models/plan/launch_command.h"
+
+namespace twinbench {
+
+/// A row with its program, model and key found: all that can be known without starting or loading anything.
+struct RowTarget {
+    RowSpec spec;
+    ServerSpec server;
+    Endpoint endpoint;
+    QString apiKey;
+    /// For a launched server.
+    LaunchCommand command;
+    /// Whether the command names the model, so that the server has no other.
+    bool launchedWithModel = false;
+    ModelInfo model;
+    /// Where the model lies on this machine.
+    std::optional<ModelFiles> files;
+    /// For an attached server.
+    QString serverVersion;
+    /// Why it cannot make cold starts; empty if it can.
+    QString noColdStart;
+};
+
+Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys);
+
+/// Chooses the row's model on a server that has been met, and adds what its files tell if they are on this machine.
+Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target);
+
+} // namespace twinbench

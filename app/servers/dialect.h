@@ -1,0 +1,109 @@
+#pragma once
+
+#include "app/servers/greeting.h"
+#include "app/servers/sse_decoder.h"
+#include "models/plan/inventory.h"
+#include "models/prompts/prompt.h"
+#include "models/session/records.h"
+
+namespace twinbench {
+
+/// What a server can do and prove. The defaults are those of an unknown OpenAI-compatible one.
+struct DialectTraits {
+    /// Tried in this order.
+    QList<PromptKind> promptKinds{PromptKind::TokenIds, PromptKind::Text, PromptKind::Chat};
+    /// Request fields beyond OpenAI's. They are dropped if the server refuses them.
+    QByteArray ownFields = R"({"ignore_eos": true})";
+    QString chatPath = "/v1/chat/completions";
+    SseQuirks stream;
+    bool omitsZeroCached = false;
+    bool cacheOutlivesLoad = false;
+    /// `unload` works, so an attached server can make cold starts.
+    bool canUnload = false;
+    /// The first completion loads the model, and nothing shows when that part is over.
+    bool loadsByRequest = false;
+    /// The field of /tokenize that takes the text; empty if there is no such route.
+    QByteArray tokenizeField;
+};
+
+/// How much a request holds beyond the least that any server takes.
+enum class Fields { All, Standard, Least };
+
+struct ChosenModel {
+    ModelInfo info;
+    /// For servers that are told how large a window to load.
+    int wantedWindow = 0;
+    /// The setup's JSON object, merged into every request.
+    QByteArray requestFields;
+    /// Known where the model's files are on this machine.
+    QList<int> eosTokens;
+};
+
+/// A reading between trials. Whatever is absent, the server does not show.
+struct ServerState {
+    std::optional<qint64> promptTokens;
+    std::optional<qint64> outputTokens;
+    std::optional<qint64> requests;
+    std::optional<qint64> draftTokens;
+    std::optional<qint64> draftAccepted;
+    std::optional<int> busy;
+    /// The last task of each slot.
+    QList<qint64> slotTasks;
+    std::optional<bool> loaded;
+};
+
+/// How to talk to one kind of server. This base is plain OpenAI; each file in dialects/ states where a server differs.
+class Dialect {
+public:
+    static constexpr qint64 loadTimeoutMs = 30 * 60 * 1000;
+
+    Dialect(HttpClient& client, Greeting greeting) : m_client(client), m_greeting(std::move(greeting)) {}
+    virtual ~Dialect() = default;
+
+    // These load no model.
+    virtual Task<QString> version();
+    virtual Task<QList<ModelInfo>> models();
+    /// The listed model that `id` means. Without an id: the only one, or the only one loaded.
+    virtual Result<ModelInfo> pick(const QList<ModelInfo>& listed, const QString& id) const;
+    /// The same for a server that Twinbench launched with this model.
+    virtual ModelInfo pickLaunched(const QList<ModelInfo>& listed, const QString& id) const;
+    /// The chosen model's file or folder on the server's machine; empty if it does not tell.
+    virtual Task<QString> modelPath();
+
+    /// Adds what a server with the model loaded tells of it and of its settings. `probe` is its first reply.
+    virtual Task<> describe(ServerRecord& record, const StreamReport& probe);
+    virtual Task<ServerState> state();
+    /// Returns once the chosen model is in memory, where the server has a call for that.
+    virtual Task<Result<>> load();
+    /// Only asks; `state` shows when the model is gone.
+    virtual Task<Result<>> unload();
+    Task<std::optional<int>> vocabularySize();
+    Task<std::optional<int>> countTokens(QString text);
+
+    virtual HttpRequest completion(const Prompt& prompt, int maxTokens, Fields fields) const;
+    virtual std::unique_ptr<StreamDecoder> decoder() const;
+
+    const Greeting& greeting() const { return m_greeting; }
+
+    QString name;
+    DialectTraits traits;
+    ChosenModel model;
+
+protected:
+    /// Null unless the reply is a 200 with JSON.
+    Task<nlohmann::ordered_json> getJson(QString path);
+    /// Posts `{key: value}` and whatever `more` holds. Fails on any refusal, also one inside a 200.
+    Task<Result<nlohmann::ordered_json>> postJson(QString path, const char* key, QString value, QByteArray more = {},
+                                                  qint64 timeoutMs = HttpClient::usualTimeoutMs);
+    /// The same where only success matters, with time for a load.
+    Task<Result<>> order(QString path, const char* key, QString value, QByteArray more = {});
+    QString escapedId() const;
+
+    HttpClient& m_client;
+    Greeting m_greeting;
+};
+
+/// The sum of a Prometheus metric over its labels.
+std::optional<qint64> metricIn(const QByteArray& metrics, QByteArrayView name);
+
+} // namespace twinbench

@@ -1,0 +1,113 @@
+#include "app/servers/dialect_list.h"
+#include "app/servers/dialects/llama_server.h"
+#include "models/common/text.h"
+#include "models/formats/json.h"
+#include "models/plan/secrets.h"
+
+namespace twinbench {
+namespace {
+
+/// llama-server started without a model: a child process for each model that is asked for.
+class LlamaRouter : public LlamaServer {
+public:
+    LlamaRouter(HttpClient& client, const Greeting& greeting) : LlamaServer(client, greeting)
+    {
+        traits.canUnload = true;
+    }
+
+    static bool recognises(const Greeting& greeting) { return isRouter(greeting); }
+
+    Task<QList<ModelInfo>> models() override
+    {
+        const Json listing = co_await getJson("/models");
+        QList<ModelInfo> listed;
+        for (const Json& item : listAt(listing, "data")) {
+            const QString id = textAt(item, "id");
+            const QString status = textAt(item, "status.value");
+            // To load a preset that names a hub repository and no file, the router would download it.
+            const bool wouldDownload = status == "unloaded" && pathIn(item).isEmpty() &&
+                                       textAt(item, "source") != "cache" && flagAt(item, "in_cache") != true;
+            if (status != "downloading" && status != "incomplete" && !wouldDownload) {
+                listed << ModelInfo{id, bestLabel({{}, labelFromId(pathIn(item)).quant}, id), sizeAt(item, "meta.size"),
+                                    countAt(item, "meta.n_ctx"), status == "loaded"};
+            }
+        }
+        co_return listed;
+    }
+
+    Task<QString> modelPath() override
+    {
+        const Json item = co_await chosenItem();
+        co_return pathIn(item);
+    }
+
+    Task<> describe(ServerRecord& record, const StreamReport& probe) override
+    {
+        co_await LlamaServer::describe(record, probe);
+        const Json item = co_await chosenItem();
+        record.arguments = textsAt(item, "status.args");
+    }
+
+    Task<ServerState> state() override
+    {
+        const Json item = co_await chosenItem();
+        ServerState state;
+        const QString status = textAt(item, "status.value");
+        if (status == "loaded")
+            state = co_await LlamaServer::state();
+        if (!status.isEmpty())
+            state.loaded = status == "loaded";
+        co_return state;
+    }
+
+    Task<Result<>> load() override
+    {
+        Json item = co_await chosenItem();
+        if (textAt(item, "status.value") == "unloaded") {
+            const Result<> asked = co_await order("/models/load", "model", model.info.id);
+            if (!asked)
+                co_return asked;
+        }
+        for (qint64 waitedMs = 0; waitedMs < loadTimeoutMs;) {
+            item = co_await chosenItem();
+            const QString status = textAt(item, "status.value");
+            if (status == "loaded" || status == "sleeping")
+                co_return Result<>();
+            if (status != "loading")
+                break;
+            const qint64 pauseMs = std::clamp<qint64>(waitedMs / 100, 2, 100);
+            co_await sleepFor(pauseMs);
+            waitedMs += pauseMs;
+        }
+        co_return Error{text("The router could not load %1.", oneLine(model.info.id)), "See the router's log."};
+    }
+
+    Task<Result<>> unload() override { return order("/models/unload", "model", model.info.id); }
+
+private:
+    static QString pathIn(const Json& item)
+    {
+        return flagValue(textsAt(item, "status.args"), {"-m", "--model"}).value_or(textAt(item, "path"));
+    }
+
+    QString query() const override { return "?autoload=false&model=" + escapedId(); }
+
+    Task<Json> chosenItem()
+    {
+        const Json listing = co_await getJson("/models");
+        for (const Json& item : listAt(listing, "data")) {
+            if (textAt(item, "id") == model.info.id)
+                co_return item;
+        }
+        co_return Json();
+    }
+};
+
+} // namespace
+
+DialectEntry llama_router()
+{
+    return entryOf<LlamaRouter>("llama-router");
+}
+
+} // namespace twinbench

@@ -1,0 +1,109 @@
+#include "app/servers/dialects/llama_server.h"
+
+#include "app/servers/dialect_list.h"
+#include "models/formats/json.h"
+
+namespace twinbench {
+
+LlamaServer::LlamaServer(HttpClient& client, const Greeting& greeting) : Dialect(client, greeting)
+{
+    traits.ownFields =
+        R"({"ignore_eos": true, "cache_prompt": true, "return_progress": true, "timings_per_token": true})";
+    traits.stream.countsAsItGoes = true;
+    traits.tokenizeField = "content";
+}
+
+bool LlamaServer::isRouter(const Greeting& greeting)
+{
+    return textAt(parseJson(greeting.props.body), "role") == "router" ||
+           (greeting.owner == "llamacpp" && !textAt(parseJson(greeting.models.body), "data.0.status.value").isEmpty());
+}
+
+bool LlamaServer::recognises(const Greeting& greeting)
+{
+    const bool hasProps = jsonAt(parseJson(greeting.props.body), "default_generation_settings").is_object();
+    return (greeting.owner == "llamacpp" || (hasProps && greeting.owner.isEmpty())) && !isRouter(greeting);
+}
+
+Task<QString> LlamaServer::version()
+{
+    co_return textAt(parseJson(m_greeting.props.body), "build_info");
+}
+
+Task<QList<ModelInfo>> LlamaServer::models()
+{
+    QList<ModelInfo> listed = co_await Dialect::models();
+    const Json props = parseJson(m_greeting.props.body);
+    for (ModelInfo& info : listed) {
+        // An alias may hide the quant that the file's name states.
+        if (info.label.quant.isEmpty())
+            info.label.quant = labelFromId(textAt(props, "model_path")).quant;
+        if (const auto window = countAt(props, "default_generation_settings.n_ctx"); window > 0)
+            info.window = window;
+        info.loaded = flagAt(props, "is_sleeping") != true;
+    }
+    co_return listed;
+}
+
+Task<QString> LlamaServer::modelPath()
+{
+    co_return textAt(parseJson(m_greeting.props.body), "model_path");
+}
+
+Task<> LlamaServer::describe(ServerRecord& record, const StreamReport&)
+{
+    const Json props = co_await getJson("/props" + query());
+    const Json slotList = co_await getJson("/slots" + query());
+    for (const auto window : {countAt(props, "default_generation_settings.n_ctx"), countAt(slotList, "0.n_ctx")}) {
+        if (window > 0)
+            record.window = window;
+    }
+    record.slotCount = countAt(props, "total_slots");
+    record.speculative |= flagAt(slotList, "0.speculative") == true;
+    m_canSleep = flagAt(props, "is_sleeping").has_value();
+    for (const char* key :
+         {"ignore_eos", "temperature", "speculative.type", "speculative.types", "speculative.n_max"}) {
+        const Json& applied = jsonAt(slotList, "0.params");
+        if (applied.contains(key) && (record.speculative || !QByteArrayView(key).startsWith("speculative")))
+            record.settings[key] =
+                applied[key].is_string() ? textAt(applied[key], {}) : QString(dumpJson(applied[key]));
+    }
+}
+
+Task<ServerState> LlamaServer::state()
+{
+    ServerState state;
+    if (m_canSleep) {
+        const Json props = co_await getJson("/props" + query());
+        if (const auto sleeping = flagAt(props, "is_sleeping"))
+            state.loaded = !*sleeping;
+    }
+    if (m_hasMetrics) {
+        const HttpReply metrics = co_await m_client.get("/metrics" + query());
+        m_hasMetrics = metrics.status != 501 && metrics.status != 404;
+        state.promptTokens = metricIn(metrics.body, "llamacpp:prompt_tokens_total");
+        state.outputTokens = metricIn(metrics.body, "llamacpp:tokens_predicted_total");
+        if (const auto running = metricIn(metrics.body, "llamacpp:requests_processing"))
+            state.busy = static_cast<int>(*running + metricIn(metrics.body, "llamacpp:requests_deferred").value_or(0));
+    }
+    if (m_hasSlots) {
+        const HttpReply reply = co_await m_client.get("/slots" + query());
+        m_hasSlots = reply.status != 501 && reply.status != 404;
+        const Json slotList = parseJson(reply.body);
+        int processing = 0;
+        for (const Json& slot : listAt(slotList, {})) {
+            state.slotTasks << sizeAt(slot, "id_task").value_or(-1);
+            processing += flagAt(slot, "is_processing") == true ? 1 : 0;
+        }
+        if (!state.slotTasks.isEmpty())
+            state.busy = std::max(state.busy.value_or(0), processing);
+    }
+    co_return state;
+}
+
+DialectEntry llama_server()
+{
+    return entryOf<LlamaServer>("llama-server");
+}
+
+} // namespace twinbench

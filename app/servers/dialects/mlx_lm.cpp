@@ -1,0 +1,88 @@
+#include "app/servers/dialect_list.h"
+#include "app/storage/model_files.h"
+#include "models/formats/json.h"
+
+namespace twinbench {
+namespace {
+
+/// mlx_lm.server. It loads, and would download, whatever a request names, so only models on its disk are named.
+class MlxLm : public Dialect {
+public:
+    MlxLm(HttpClient& client, const Greeting& greeting) : Dialect(client, greeting)
+    {
+        traits.promptKinds = {PromptKind::Text};
+        traits.ownFields.clear();
+        traits.loadsByRequest = true;
+        // It throws reasoning text away, and still sends a chunk for each token.
+        traits.stream.emptyChunkIsToken = true;
+        traits.stream.keepAliveCountsUncached = true;
+    }
+
+    /// Any small Python server sends the same header, so the other marks count too.
+    static bool recognises(const Greeting& greeting)
+    {
+        return greeting.models.server.startsWith("BaseHTTP") && greeting.owner.isEmpty() &&
+               greeting.root.status == 404 && greeting.root.body == "Not Found" &&
+               !textAt(parseJson(greeting.health.body), "status").isEmpty();
+    }
+
+    Task<QList<ModelInfo>> models() override
+    {
+        QList<ModelInfo> listed = co_await Dialect::models();
+        // A folder is listed only if it is the one given at launch. Otherwise that model has this name.
+        if (listed.isEmpty() || !listed.last().id.startsWith('/'))
+            listed << ModelInfo{launchModel, {launchModel, {}}};
+        co_return listed;
+    }
+
+    Result<ModelInfo> pick(const QList<ModelInfo>& listed, const QString& id) const override
+    {
+        // Its list leaves out models that are in one file.
+        if (m_client.endpoint().isLoopback() && !id.isEmpty() && inspectModel(folderOf(id)))
+            return ModelInfo{id, labelFromId(id)};
+        return Dialect::pick(listed, id.isEmpty() ? listed.last().id : id);
+    }
+
+    /// Under any other spelling it would load the model a second time.
+    ModelInfo pickLaunched(const QList<ModelInfo>&, const QString& id) const override
+    {
+        return {launchModel, labelFromId(id)};
+    }
+
+    Task<QString> modelPath() override { co_return folderOf(model.info.id); }
+
+    Task<> describe(ServerRecord& record, const StreamReport& probe) override
+    {
+        // The fingerprint is "mlx-lm version-MLX version-platform-GPU".
+        record.version = probe.fingerprint.section('-', 0, 0);
+        if (const QString mlx = probe.fingerprint.section('-', 1, 1); !mlx.isEmpty())
+            record.settings["mlx"] = mlx;
+        co_return;
+    }
+
+    HttpRequest completion(const Prompt& prompt, int maxTokens, Fields fields) const override
+    {
+        HttpRequest request = Dialect::completion(prompt, maxTokens, fields);
+        if (fields != Fields::All || model.eosTokens.isEmpty())
+            return request;
+        // It has no ignore_eos.
+        Json body = parseJson(request.body);
+        for (const int token : model.eosTokens)
+            body.merge_patch({{"logit_bias", {{std::to_string(token), -1e4}}}});
+        return {request.path, dumpJson(body)};
+    }
+
+private:
+    static QString folderOf(const QString& id) { return id.startsWith('/') ? id : hubSnapshot(id); }
+
+    static constexpr const char* launchModel = "default_model";
+};
+
+} // namespace
+
+DialectEntry mlx_lm()
+{
+    return entryOf<MlxLm>("mlx-lm");
+}
+
+} // namespace twinbench

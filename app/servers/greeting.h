@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/transport/http_client.h"
+
+namespace twinbench {
+
+/// What a server shows before any model is named. Servers are told apart by these bodies, never by port or status.
+struct Greeting {
+    HttpReply models;
+    HttpReply root;
+    HttpReply lmStudio;
+    HttpReply props;
+    HttpReply status;
+    HttpReply health;
+    /// The `owned_by` of the first listed model.
+    QString owner;
+    bool listsModels = false;
+
+    bool wantsKey() const { return models.status == 401 || models.status == 403; }
+};
+
+/// Sends only GETs, none of which can make a server load a model.
+Task<Greeting> greet(HttpClient& client, qint64 timeoutMs);
+
+} // namespace twinbench

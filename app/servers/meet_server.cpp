@@ -1,0 +1,77 @@
+#include "app/servers/meet_server.h"
+
+#include "app/servers/dialect_list.h"
+#include "models/common/text.h"
+#include "models/formats/json.h"
+
+namespace twinbench {
+namespace {
+
+Error unreachable(const HttpClient& client, const HttpReply& reply)
+{
+    const QString url = client.endpoint().url();
+    if (reply.failure.contains("certificate", Qt::CaseInsensitive)) {
+        return {text("The certificate of %1 is not trusted (%2).", url, reply.failure),
+                "Name its authority's file in SSL_CERT_FILE, or add it to the system's."};
+    }
+    if (reply.connectUs)
+        return {text("%1 does not answer as an HTTP server (%2).", url, reply.failure),
+                "Check the port, and http against https."};
+    return {text("Cannot reach %1 (%2).", url, reply.failure), "Start the server, or check the address and port."};
+}
+
+/// The status of a refusal for want of a key, 200 if the server completed, else 0.
+Task<int> tryForToken(HttpClient& client, Dialect& dialect)
+{
+    static constexpr std::array kinds{PromptKind::Text, PromptKind::Chat};
+    for (const PromptKind kind : kinds) {
+        const HttpRequest request = dialect.completion({kind, {}, "Hello"}, 1, Fields::Least);
+        const HttpReply reply = co_await client.post(request.path, request.body, 120'000);
+        if (reply.status == 401 || (reply.ok() && reply.body.contains(R"("choices")")))
+            co_return reply.status;
+    }
+    co_return 0;
+}
+
+} // namespace
+
+Error keyRefusal(const HttpClient& client, int status)
+{
+    const QString url = client.endpoint().url();
+    if (client.apiKey().isEmpty()) {
+        return {text("%1 wants an API key (status %2).", url, status),
+                "Name the variable that holds it with --api-key-env or api_key_env, or type it in the window."};
+    }
+    return {text("%1 refused the API key (status %2).", url, status), "Check the key."};
+}
+
+Task<Result<std::unique_ptr<Dialect>>> meetServer(HttpClient& client, QString name, bool tryCompletion, QString modelId)
+{
+    const Greeting greeting = co_await greet(client, HttpClient::usualTimeoutMs);
+    if (greeting.models.status == 0)
+        co_return unreachable(client, greeting.models);
+    if (greeting.wantsKey())
+        co_return keyRefusal(client, greeting.models.status);
+    // llama-server lists its model to anyone.
+    if (greeting.props.status == 401 && greeting.owner == "llamacpp")
+        co_return keyRefusal(client, greeting.props.status);
+    const QString url = client.endpoint().url();
+    if (greeting.models.status == 503 || (greeting.props.status == 503 && greeting.owner == "llamacpp"))
+        co_return Error{text("%1 is not ready (status 503).", url), "Try again when it has loaded its model."};
+
+    auto dialect = dialectFor(client, greeting, name);
+    int status = greeting.listsModels || dialect->name != plainDialectName ? 200 : 0;
+    if (status == 0 && tryCompletion) {
+        dialect->model.info.id = modelId;
+        status = co_await tryForToken(client, *dialect);
+    }
+    if (status == 401)
+        co_return keyRefusal(client, status);
+    if (status != 200) {
+        co_return Error{text("%1 is a web server, but not an LLM server: it lists no models at /v1/models.", url),
+                        "Check the port; “twinbench servers” lists the local ones."};
+    }
+    co_return std::move(dialect);
+}
+
+} // namespace twinbench

@@ -1,0 +1,170 @@
+#include "app/servers/sse_decoder.h"
+
+#include "models/common/text.h"
+#include "models/formats/json.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+template <class T>
+void update(std::optional<T>& value, const std::optional<T>& latest)
+{
+    if (latest)
+        value = latest;
+}
+
+std::string generatedText(const Json& choice)
+{
+    std::string generated;
+    for (const char* path : {"text", "delta.content", "delta.reasoning_content", "delta.reasoning",
+                             "delta.tool_calls.0.function.arguments"}) {
+        // Some servers send the same reasoning under both names.
+        if (const Json& part = jsonAt(choice, path); part.is_string() && part != generated)
+            generated += part.get_ref<const std::string&>();
+    }
+    return generated;
+}
+
+QString failureIn(const QByteArray& body)
+{
+    const QString message = errorMessageIn(body);
+    return message.isEmpty() ? "The server reported an error." : text("The server reported: %1", message);
+}
+
+} // namespace
+
+void SseDecoder::readLine(QByteArrayView line, qint64 atUs)
+{
+    constexpr qsizetype mostUnframed = 1 << 20;
+    if (line.startsWith("\xEF\xBB\xBF"))
+        line = line.sliced(3);
+    if (line.startsWith("data:"))
+        readEvent(line.sliced(5).trimmed(), atUs);
+    else if (line.startsWith(':'))
+        readComment(line);
+    else if (line.startsWith("error:"))
+        end(Ending::ServerError, failureIn(line.sliced(6).toByteArray()));
+    else if (!line.startsWith("event:") && !line.startsWith("id:") && m_unframed.size() < mostUnframed)
+        m_unframed.append(line);
+}
+
+void SseDecoder::readEnd(bool)
+{
+    const Json body = parseJson(m_unframed);
+    if (!jsonAt(body, "error").is_null())
+        end(Ending::ServerError, failureIn(m_unframed));
+    else if (!jsonAt(body, "choices").is_null())
+        end(Ending::ServerError, "The server answered in one piece instead of streaming, so no token can be timed.");
+    else
+        end(Ending::Cut, text("The stream ended after %1, without its end marker.",
+                              counted(std::ssize(report.events.gapsUs), "token event")));
+}
+
+void SseDecoder::readComment(QByteArrayView line)
+{
+    static const QRegularExpression keepAlive(R"(^: ?keepalive (\d{1,9})/(\d{1,9}))");
+    if (const auto match = keepAlive.match(QString::fromLatin1(line.first(std::min<qsizetype>(line.size(), 40))));
+        match.hasMatch()) {
+        m_keepAliveTotal = match.captured(2).toInt();
+        advancePrefill(match.captured(1).toInt(), m_keepAliveTotal);
+    } else if (const QByteArrayView exo = ": prefill_progress"; line.startsWith(exo)) {
+        const Json progress = parseJson(line.sliced(exo.size()));
+        advancePrefill(numberAt(progress, "processed_tokens"), numberAt(progress, "total_tokens"));
+    }
+}
+
+void SseDecoder::readEvent(QByteArrayView data, qint64 atUs)
+{
+    if (data.isEmpty())
+        return;
+    if (data == "[DONE]")
+        return complete();
+    const Json event = parseJson(data);
+    if (!event.is_object())
+        return end(Ending::Cut, "An event of the stream is not valid JSON.");
+    if (!jsonAt(event, "error").is_null() || jsonAt(event, "object") == "error")
+        return end(Ending::ServerError, failureIn(data.toByteArray()));
+    if (jsonAt(event, "model") == "keepalive")
+        return;
+    if (report.fingerprint.isEmpty())
+        report.fingerprint = oneLine(textAt(event, "system_fingerprint"), 200);
+    if (const Json& progress = jsonAt(event, "prompt_progress"); progress.is_object()) {
+        advancePrefill(numberAt(progress, "processed"), numberAt(progress, "total"));
+        if (generatedText(jsonAt(event, "choices.0")).empty())
+            return;
+    }
+    readTokens(event, atUs);
+    readCounts(event);
+}
+
+void SseDecoder::readTokens(const Json& event, qint64 atUs)
+{
+    const Json& choice = jsonAt(event, "choices.0");
+    if (!choice.is_object())
+        return;
+    const QString finishReason = textAt(choice, "finish_reason");
+    const bool last = !finishReason.isEmpty();
+    if (last)
+        report.finishReason = oneLine(finishReason, 40);
+    if (finishReason == "error" || finishReason == "abort")
+        return end(Ending::ServerError, text("The server ended the reply with the reason “%1”.", finishReason));
+
+    std::optional<int> soFar = countAt(event, "timings.predicted_n");
+    if (!soFar)
+        soFar = countAt(event, "usage.completion_tokens");
+    // A count that comes only with the last chunk is a total.
+    if (last && countedTokens() == 0)
+        soFar.reset();
+    const std::string generated = generatedText(choice);
+    if (m_quirks.ownPrefix && report.events.gapsUs.empty() && QByteArrayView(generated).trimmed() == m_quirks.ownPrefix)
+        return;
+    const bool silentToken = m_quirks.countsAsItGoes && soFar
+                                 ? *soFar > countedTokens()
+                                 : m_quirks.emptyChunkIsToken && !last && jsonAt(choice, "text").is_string();
+    if (!generated.empty() || silentToken)
+        addEvent(atUs, std::ssize(generated), soFar);
+}
+
+void SseDecoder::readCounts(const Json& event)
+{
+    Usage& usage = report.usage;
+    if (const Json& timings = jsonAt(event, "timings"); timings.is_object()) {
+        update(usage.cachedTokens, countAt(timings, "cache_n"));
+        update(usage.outputTokens, countAt(timings, "predicted_n"));
+        update(usage.prefillMs, numberAt(timings, "prompt_ms"));
+        update(usage.decodeMs, numberAt(timings, "predicted_ms"));
+        update(usage.draftTokens, countAt(timings, "draft_n"));
+        update(usage.draftAccepted, countAt(timings, "draft_n_accepted"));
+    }
+    if (const Json& counts = jsonAt(event, "usage"); counts.is_object()) {
+        // No request has zero of these: it is a placeholder.
+        if (const auto prompt = countAt(counts, "prompt_tokens"); prompt > 0)
+            usage.promptTokens = prompt;
+        if (const auto output = countAt(counts, "completion_tokens"); output > 0)
+            usage.outputTokens = output;
+        update(usage.cachedTokens, countAt(counts, "cached_tokens"));
+        update(usage.cachedTokens, countAt(counts, "prompt_tokens_details.cached_tokens"));
+    }
+    if (m_quirks.readMore)
+        m_quirks.readMore(event, usage);
+}
+
+void SseDecoder::advancePrefill(std::optional<double> done, std::optional<double> total)
+{
+    if (done && total > 0)
+        report.prefillShare = std::clamp(*done / *total, report.prefillShare.value_or(0), 1.0);
+}
+
+void SseDecoder::complete()
+{
+    Usage& usage = report.usage;
+    if (m_quirks.keepAliveCountsUncached && !usage.cachedTokens && usage.promptTokens && m_keepAliveTotal)
+        usage.cachedTokens = std::max(0, *usage.promptTokens - *m_keepAliveTotal);
+    end(Ending::Complete);
+}
+
+} // namespace twinbench

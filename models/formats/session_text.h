@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/session/session.h"
+
+namespace twinbench {
+
+/// A session for a terminal: its cells, the ratios between modes, and each finding with its cause and next step.
+QString sessionText(const Session& session);
+
+/// "Qwen 32B Q4_K_M · 4K cached ×4".
+QString cellTitle(const Session& session, const CellKey& cell);
+
+/// One round as a progress line: its figures, or why it does not count.
+QString roundText(const Session& session, const RoundResult& round);
+
+} // namespace twinbench
