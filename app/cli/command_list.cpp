@@ -12,10 +12,15 @@ namespace twinbench {
 
 QList<Command> allCommands()
 {
-    return {
-        exportCommand(), compareCommand(), logsCommand(),   importCommand(),  predictCommand(),
-        runCommand(),    serversCommand(), exportCommand(), compareCommand(),
-    };
+    QList<Command> commands;
+    commands << runCommand();
+    commands << serversCommand();
+    commands << exportCommand();
+    commands << compareCommand();
+    commands << logsCommand();
+    commands << importCommand();
+    commands << predictCommand();
+    return commands;
 }
 
 } // namespace twinbench
