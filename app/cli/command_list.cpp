@@ -7,6 +7,7 @@
 #include "app/cli/predict_command.h"
 #include "app/cli/run_command.h"
 #include "app/cli/servers_command.h"
+#include "app/cli/twins/remote_command.h"
 
 namespace twinbench {
 
@@ -20,6 +21,7 @@ QList<Command> allCommands()
     commands << logsCommand();
     commands << importCommand();
     commands << predictCommand();
+    commands << remoteCommand();
     return commands;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/interrupts.h"
 #include "app/cli/run_options.h"
+#include "app/cli/twins/run_on.h"
 #include "app/runner/sweep_job.h"
 #include "app/storage/paths.h"
 #include "app/storage/session_file.h"
@@ -78,15 +79,6 @@ private:
     bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
 };
 
-bool hasFailedCell(const Session& session)
-{
-    return std::any_of(session.plan().rows.begin(), session.plan().rows.end(), [&](const RowSpec& row) {
-        const QList<CellKey> cells = session.plan().cellsOf(row);
-        return std::any_of(cells.begin(), cells.end(),
-                           [&](const CellKey& cell) { return session.cell(cell)->hasFailed(); });
-    });
-}
-
 RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
 {
     RunOutcome outcome;
@@ -108,7 +100,9 @@ RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
 
 int runSweep(const QCommandLineParser& parser)
 {
-    auto request = runRequestFrom(parser);
+    if (const auto code = runOnOtherMachines(parser))
+        return *code;
+    auto request = runRequestFrom(parser, parser.value("resume"));
     if (!request)
         return refuse(request.error());
     if (request->sessionPath.isEmpty() && request->plan)
@@ -135,6 +129,15 @@ int runSweep(const QCommandLineParser& parser)
 }
 
 } // namespace
+
+bool hasFailedCell(const Session& session)
+{
+    return std::any_of(session.plan().rows.begin(), session.plan().rows.end(), [&](const RowSpec& row) {
+        const QList<CellKey> cells = session.plan().cellsOf(row);
+        return std::any_of(cells.begin(), cells.end(),
+                           [&](const CellKey& cell) { return session.cell(cell)->hasFailed(); });
+    });
+}
 
 Command runCommand()
 {

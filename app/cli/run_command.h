@@ -4,6 +4,11 @@
 
 namespace twinbench {
 
+class Session;
+
 Command runCommand();
+
+/// A planned cell was tried, and has no accepted trial.
+bool hasFailedCell(const Session& session);
 
 } // namespace twinbench

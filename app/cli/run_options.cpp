@@ -124,7 +124,7 @@ Result<Plan> planOfModels(const QCommandLineParser& parser)
     return plan;
 }
 
-Result<Plan> basePlan(const QCommandLineParser& parser)
+Result<Plan> basePlan(const QCommandLineParser& parser, const QString& resumed)
 {
     const QStringList files = parser.positionalArguments();
     const bool namesModels = parser.isSet("url") || parser.isSet("model");
@@ -139,7 +139,7 @@ Result<Plan> basePlan(const QCommandLineParser& parser)
     if (!files.isEmpty())
         return loadPlan(files.first());
     if (parser.isSet("resume")) {
-        const auto loaded = loadSession(parser.value("resume"));
+        const auto loaded = loadSession(resumed);
         return loaded ? Result<Plan>(loaded->session.plan()) : loaded.error();
     }
     return namesModels ? planOfModels(parser) : defaultPlan();
@@ -166,6 +166,7 @@ void declareRunOptions(QCommandLineParser& parser)
         {"api-key-env", "The environment variable that holds the API key.", "NAME"},
         {"name", "The session's name.", "NAME"},
         {"machine", "This machine's name in the session.", "NAME"},
+        {"on", "Run on these machines at once through ssh, such as studio-a,local. -o is then a folder.", "HOSTS"},
         {"no-probe", "Skip the hardware check."},
         {"resume", "Go on with a session. A plan or further options revise it.", "SESSION"},
         {{"o", "output"}, "The session file to write. Without it, a new one in the library.", "SESSION"},
@@ -173,14 +174,14 @@ void declareRunOptions(QCommandLineParser& parser)
     });
 }
 
-Result<RunRequest> runRequestFrom(const QCommandLineParser& parser)
+Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QString& resumed)
 {
     RunRequest request;
     request.resume = parser.isSet("resume");
     if (request.resume && parser.isSet("output"))
         return Error{"--resume adds to its own file, so it takes no -o.",
                      "Copy the session first if you want to keep it as it is."};
-    const auto base = basePlan(parser);
+    const auto base = basePlan(parser, resumed);
     if (!base)
         return base.error();
     Plan plan = *base;
@@ -188,7 +189,7 @@ Result<RunRequest> runRequestFrom(const QCommandLineParser& parser)
         return applied.error();
     if (!request.resume || plan != *base || !parser.positionalArguments().isEmpty())
         request.plan = plan;
-    request.sessionPath = parser.value(request.resume ? "resume" : "output");
+    request.sessionPath = request.resume ? resumed : parser.value("output");
     request.replace = parser.isSet("force");
     request.probe = !parser.isSet("no-probe");
     request.watchHost = true;

@@ -9,6 +9,7 @@ namespace twinbench {
 void declareRunOptions(QCommandLineParser& parser);
 
 /// The run that the options ask for. Its `sessionPath` is empty if none is named.
-Result<RunRequest> runRequestFrom(const QCommandLineParser& parser);
+/// `resumed` is the session that --resume names, or one in the folder that it names.
+Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QString& resumed);
 
 } // namespace twinbench

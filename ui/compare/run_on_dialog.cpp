@@ -3,10 +3,10 @@
 #include "models/common/text.h"
 #include "models/plan/launch_command.h"
 #include "ui/compare/parts.h"
+#include "ui/dialogs/questions.h"
 #include "ui/tables/table_view.h"
 
 #include <QDialogButtonBox>
-#include <QInputDialog>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
@@ -122,20 +122,11 @@ void RunOnDialog::askForPath()
 {
     const QString host = m_rows->table().columns[m_rows->currentIndex().column()];
     const QString id = m_plan.rows[m_rows->currentIndex().row()].id;
-    auto* question = new QInputDialog(this);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    question->setWindowTitle("Set Path");
-    question->setLabelText(text("The model's path or id on %1:", host));
-    question->setTextValue(m_plan.pathsOn.value(host).value(id, id));
-    question->resize(560, 0);
-    connect(question, &QInputDialog::textValueSelected, this, [this, host, id](const QString& typed) {
-        if (typed.trimmed().isEmpty() || typed.trimmed() == id)
-            m_plan.pathsOn[host].remove(id);
-        else
-            m_plan.pathsOn[host][id] = typed.trimmed();
-        check();
-    });
-    question->open();
+    askForLine(this, "Set Path", text("Where this model lies on %1, or what its server calls it there.", host), "Path",
+               m_plan.pathsOn.value(host).value(id, id), [this, host, id](const QString& typed) {
+                   m_plan.pathsOn[host][id] = typed;
+                   check();
+               });
 }
 
 } // namespace twinbench

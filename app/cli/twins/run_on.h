@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+class QCommandLineParser;
+
+namespace twinbench {
+
+/// `run --on`, and `run --resume` of what that fetched. Returns the exit code, or none if the run is this machine's.
+std::optional<int> runOnOtherMachines(const QCommandLineParser& parser);
+
+} // namespace twinbench

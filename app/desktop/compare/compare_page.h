@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/async/background.h"
+#include "app/desktop/compare/watched_session.h"
+
+#include <QTimer>
+
+namespace twinbench {
+
+class CompareView;
+class PageHost;
+class TwinRunController;
+
+/// Reads the chosen sessions, keeps them up to date while the page shows, and acts on the view's requests.
+class ComparePage : public QObject {
+    Q_OBJECT
+
+public:
+    ComparePage(PageHost& host, CompareView* view);
+
+    /// The first is the baseline.
+    void compare(const QStringList& paths);
+
+private:
+    /// `anew` compares again even if no file has changed.
+    void refresh(bool anew);
+    void chooseSessions();
+    void choosePairs();
+    void offerMoreTrials();
+    void findHistory(int session, const CellKey& cell, CompareMetric metric);
+    QStringList chosenPaths() const;
+
+    PageHost& m_host;
+    CompareView* m_view;
+    TwinRunController* m_twins;
+    QList<WatchedSession> m_files;
+    CompareChoice m_choice;
+    /// By the paths of the baseline and of the other session. They hold even where a file cannot be written.
+    std::map<std::pair<QString, QString>, QList<RowPair>> m_pairs;
+    std::shared_ptr<const SideBySide> m_content;
+    /// Those of the content's sessions.
+    QStringList m_shownPaths;
+    BackgroundJob m_comparing;
+    BackgroundJob m_tracing;
+    QTimer m_watch;
+};
+
+void addComparePage(PageHost& host);
+
+} // namespace twinbench

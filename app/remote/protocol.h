@@ -1,0 +1,73 @@
+#pragma once
+
+#include "app/runner/resolve_rows.h"
+#include "app/runner/run_request.h"
+#include "models/session/progress.h"
+
+namespace twinbench {
+
+/// A connection is the far side's greeting, one request, and its replies: a line of JSON each.
+constexpr const char* remoteFormat = "twinbench-remote/1";
+
+/// Starts with a line end, in case the shell's last words lacked one.
+QByteArray remoteGreeting();
+
+/// The format that a greeting names; none for any other line.
+std::optional<QString> greetedFormat(QByteArrayView line);
+
+struct RemoteRequest {
+    /// Start and Stop go on to follow, and may be sent twice without harm.
+    enum class Kind { Resolve, Start, Follow, Stop };
+
+    Kind kind = Kind::Follow;
+    /// Names the far side's session file: letters, digits and hyphens.
+    QString run;
+    /// Records up to this number are not sent.
+    qint64 after = 0;
+    /// For Resolve and Start. The far side chooses the session's path.
+    RunRequest sweep;
+    /// The asking side's home folder, for which the far side puts its own.
+    QString home;
+    bool inLibrary = true;
+};
+
+template <>
+struct EnumNames<RemoteRequest::Kind> {
+    static constexpr std::array names{"resolve", "start", "follow", "stop"};
+};
+
+template <>
+struct EnumNames<RunOutcome::Kind> {
+    static constexpr std::array names{"not-started", "broken", "stopped", "finished"};
+};
+
+QByteArray serializeRequest(const RemoteRequest& request);
+Result<RemoteRequest> parseRequest(const QByteArray& line);
+
+/// What a machine makes of a plan, before anything runs.
+struct Resolution {
+    QString machine;
+    QString programVersion;
+    QList<ResolvedRow> rows;
+    QString promptFileHash;
+    /// It is measuring for another request already.
+    bool busy = false;
+};
+
+struct RemoteStatus {
+    /// Without its cell and streams.
+    Progress progress;
+    /// All so far, so that none is lost with a connection.
+    QStringList warnings;
+    /// In the last reply, after every record.
+    std::optional<RunOutcome> outcome;
+};
+
+/// An `Error` is a refusal of the request.
+using RemoteReply = std::variant<Resolution, Record, RemoteStatus, Error>;
+
+QByteArray serializeReply(const RemoteReply& reply);
+/// None for a damaged line, and for a kind of reply that only a later release sends.
+std::optional<RemoteReply> parseReply(QByteArrayView line);
+
+} // namespace twinbench
