@@ -14,6 +14,8 @@ class QWidget;
 
 namespace twinbench {
 
+class SweepDocument;
+
 /// All that a page's controller may know of the window, and ask of it.
 class PageHost : public QObject {
     Q_OBJECT
@@ -29,8 +31,8 @@ public:
     /// Is asked first whenever a session would be resumed or extended; returns whether it does that itself.
     using ResumeTaker = std::function<bool(const QString& path, const std::optional<Plan>& revised)>;
 
-    /// `Export` is both a part of the File menu and the toolbar's Export button.
-    enum class Menu { File, Export, Sweep };
+    /// `Export` is both a part of the File menu and the toolbar's Export button. `Cell` is the grid's own menu.
+    enum class Menu { File, Export, Sweep, Cell };
 
     using QObject::QObject;
 
@@ -45,6 +47,14 @@ public:
     virtual void addResumeTaker(ResumeTaker taker) = 0;
     /// Takes files like a page's `FileTaker`, before any page is asked, and turns to no page.
     virtual void addFileTaker(FileTaker takeFile) = 0;
+    /// Is asked first about text that is pasted into the grid or dropped on the window; returns whether it takes it.
+    virtual void addTextTaker(std::function<bool(const QString&)> takeText) = 0;
+    /// Beside the choice of what the grid shows. The window takes the widget.
+    virtual void addGridControl(QWidget* control) = 0;
+    /// Leaves these rows out of the grid, until the next call.
+    virtual void hideRows(const QSet<QString>& rowKeys) = 0;
+    /// What the Sweep page shows and edits.
+    virtual SweepDocument& document() const = 0;
     /// The parent for dialogs.
     virtual QWidget* window() = 0;
     virtual QSettings& settings() = 0;

@@ -82,6 +82,7 @@ Result<Plan> withPastedRows(Plan plan, const QString& pasted, const Catalogue& c
     static const QRegularExpression lineEnd("[\r\n]+");
     static const QRegularExpression unticked("^(|0|no|false|-|–)$", QRegularExpression::CaseInsensitiveOption);
     QStringList lines = pasted.size() > limits::maxPlanBytes ? QStringList() : pasted.split(lineEnd);
+    lines.replaceInStrings(QString(QChar::ByteOrderMark), QString());
     lines.removeIf([](const QString& line) { return line.trimmed().isEmpty(); });
     if (lines.isEmpty() || lines.size() > mostPastedLines)
         return Error{text("The clipboard must hold from 1 to %1 rows.", mostPastedLines), "Copy models, one a line."};

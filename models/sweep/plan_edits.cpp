@@ -1,6 +1,7 @@
 #include "models/sweep/plan_edits.h"
 
 #include "models/common/text.h"
+#include "models/plan/revision.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 
@@ -223,26 +224,19 @@ Plan planToRunAgain(Plan plan, const QString& name)
     return plan;
 }
 
-Result<> checkRevision(const Session& session, const Plan& revised)
+Result<> checkEdit(const Session& session, const Plan& revised)
 {
-    const QString remedy = "Edit a copy of the plan instead.";
-    const Plan& before = session.plan();
-    const Plan after = withoutSecrets(revised);
-    for (const RowSpec& row : before.rows) {
-        const RowResult& result = session.result(row.key);
-        if (std::all_of(result.cells.begin(), result.cells.end(),
-                        [](const CellResult& cell) { return cell.rounds.empty(); }))
-            continue;
-        const RowSpec* now = after.row(row.key);
-        if (!now || now->id != row.id || now->setup != row.setup ||
-            after.servers.value(now->server) != before.servers.value(row.server))
-            return Error{text("%1 has been measured, so it stays in this session as it is.", oneLine(result.title())),
-                         remedy};
-        if (after.outputTokens != before.outputTokens || after.promptFile != before.promptFile)
-            return Error{"Trials with another output length or prompt file cannot be pooled with this session's.",
-                         remedy};
+    QList<RowSpec> measured = session.plan().rows;
+    measured.removeIf([&](const RowSpec& row) { return !session.result(row.key).visit; });
+    const QString remedy = "Use Sweep ▸ Edit a Copy of the Plan instead.";
+    for (const RowSpec& row : measured) {
+        if (!revised.row(row.key))
+            return Error{
+                text("%1 has been measured, so it stays in this session.", oneLine(session.result(row.key).title())),
+                remedy};
     }
-    return {};
+    const Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
+    return checked ? checked : Error{checked.error().cause, remedy};
 }
 
 } // namespace twinbench

@@ -44,6 +44,6 @@ Plan withEviction(Plan plan, bool evict);
 Plan planToRunAgain(Plan plan, const QString& name);
 
 /// Refuses a revision that would change the meaning of what the session has already measured.
-Result<> checkRevision(const Session& session, const Plan& revised);
+Result<> checkEdit(const Session& session, const Plan& revised);
 
 } // namespace twinbench

@@ -180,7 +180,7 @@ void SweepDocument::setCatalogue(Catalogue catalogue)
 Result<> SweepDocument::allows(const Plan& edited) const
 {
     if (isEditable())
-        return checkRevision(m_session, edited);
+        return checkEdit(m_session, edited);
     return Error{m_state == State::ReadOnly ? "This session cannot be changed." : "This sweep is running.",
                  "Edit a copy of the plan instead."};
 }

@@ -36,6 +36,7 @@ GridView::GridView(SweepDocument& document) : m_document(document), m_model(new 
     addActions();
 
     const auto refresh = [this] {
+        hideRows(m_hiddenRows);
         followDocument();
         fitColumns();
         enableActions();
@@ -58,6 +59,19 @@ int GridView::wholeHeight() const
     return horizontalHeader()->sizeHint().height() + verticalHeader()->length() + 12;
 }
 
+void GridView::hideRows(const QSet<QString>& keys)
+{
+    m_hiddenRows = keys;
+    for (int row = 0; row < m_model->rowCount(); ++row)
+        setRowHidden(row, keys.contains(m_model->rowAt(row).key));
+}
+
+void GridView::paste(const QString& pasted)
+{
+    if (std::none_of(m_textTakers.begin(), m_textTakers.end(), [&](const auto& take) { return take(pasted); }))
+        m_document.edit("Paste Rows", withPastedRows(m_document.plan(), pasted, m_document.catalogue()));
+}
+
 void GridView::addActions()
 {
     const auto add = [this](const QString& title, const QList<QKeySequence>& keys, std::function<bool()> condition,
@@ -68,7 +82,6 @@ void GridView::addActions()
         m_conditions.append({action, std::move(condition)});
     };
     const auto separate = [this] { addAction(QString())->setSeparator(true); };
-    const auto editable = [this] { return m_document.isEditable(); };
     const auto chosen = [this] { return m_document.isEditable() && selectionModel()->hasSelection(); };
     const auto oneRow = [this] { return m_document.isEditable() && chosenRows().size() == 1; };
     const auto measured = [this, chosen] { return chosen() && m_document.state() == SweepDocument::State::Saved; };
@@ -76,10 +89,8 @@ void GridView::addActions()
     add(
         "Copy Rows", {QKeySequence::Copy}, [this] { return selectionModel()->hasSelection(); },
         [this] { QApplication::clipboard()->setText(m_model->rowsAsText(chosenRows())); });
-    add("Paste Rows", {QKeySequence::Paste}, editable, [this] {
-        m_document.edit("Paste Rows",
-                        withPastedRows(m_document.plan(), QApplication::clipboard()->text(), m_document.catalogue()));
-    });
+    add(
+        "Paste", {QKeySequence::Paste}, [] { return true; }, [this] { paste(QApplication::clipboard()->text()); });
     separate();
     add(
         "Tick or Untick", {Qt::Key_Space},

@@ -16,6 +16,12 @@ public:
     GridModel& gridModel() const { return *m_model; }
     /// The height that shows every row.
     int wholeHeight() const;
+    void hideRows(const QSet<QString>& keys);
+    /// A label stands for every tier of its row.
+    QList<GridSpot> chosenSpots() const;
+    /// Text becomes rows, unless a taker wants it.
+    void paste(const QString& pasted);
+    void addTextTaker(std::function<bool(const QString&)> taker) { m_textTakers << std::move(taker); }
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
@@ -35,8 +41,6 @@ private:
     void fitColumns();
     bool isOnBox(QPoint position) const;
     QList<int> chosenRows() const;
-    /// A label stands for every tier of its row.
-    QList<GridSpot> chosenSpots() const;
     void addTrials(int count);
     void editRow(bool asCopy);
     void removeRows();
@@ -45,6 +49,8 @@ private:
     SweepDocument& m_document;
     GridModel* m_model;
     QList<std::pair<QAction*, std::function<bool()>>> m_conditions;
+    QList<std::function<bool(const QString&)>> m_textTakers;
+    QSet<QString> m_hiddenRows;
     bool m_following = false;
     bool m_wasEditable = true;
     bool m_pressedOnBox = false;

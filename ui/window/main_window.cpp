@@ -139,7 +139,7 @@ void MainWindow::changeEvent(QEvent* event)
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
-    if (!localFilesOf(*event->mimeData()).isEmpty()) {
+    if (!localFilesOf(*event->mimeData()).isEmpty() || (event->mimeData()->hasText() && !event->source())) {
         event->setDropAction(Qt::CopyAction);
         event->accept();
     }
@@ -149,7 +149,12 @@ void MainWindow::dropEvent(QDropEvent* event)
 {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    emit filesDropped(localFilesOf(*event->mimeData()));
+    if (const QStringList paths = localFilesOf(*event->mimeData()); !paths.isEmpty()) {
+        emit filesDropped(paths);
+    } else {
+        showPage(m_sweep);
+        m_sweep->grid().paste(event->mimeData()->text());
+    }
 }
 
 void MainWindow::refresh()
@@ -162,8 +167,9 @@ void MainWindow::refresh()
     m_undo->setEnabled(editing && !history.undoLabel().isEmpty());
     m_redo->setText(("Redo " + history.redoLabel()).trimmed());
     m_redo->setEnabled(editing && !history.redoLabel().isEmpty());
+    const bool imported = m_document.session().isImported();
     const bool writable = state == State::Saved || state == State::Running;
-    m_actions.editCopy->setEnabled(state != State::Draft);
+    m_actions.editCopy->setEnabled(state != State::Draft && !imported);
     m_actions.rename->setEnabled(writable || state == State::Draft);
     m_actions.notes->setEnabled(writable);
     m_actions.reveal->setEnabled(state != State::Draft && !m_document.path().startsWith(':'));

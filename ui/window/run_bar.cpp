@@ -58,9 +58,14 @@ void RunBar::setProgress(const std::optional<Progress>& progress)
     }
     if (!progress)
         return;
+    // The runner pauses by itself when the machine needs attention.
+    if (!std::exchange(m_paused, progress->paused) && m_paused) {
+        m_pausing = true;
+        showPause();
+    }
     Progress shown = *progress;
-    if (m_pausing)
-        shown.activity = progress->paused ? "Paused" : "Pausing after this trial";
+    if (m_pausing && !m_paused)
+        shown.activity = "Pausing after this trial";
     m_status->setText(progressText(shown));
     m_bar->setMaximum(std::max(1, progress->roundsPlanned));
     m_bar->setValue(progress->roundsDone);

@@ -38,6 +38,7 @@ private:
     QProgressBar* m_bar;
     bool m_running = false;
     bool m_pausing = false;
+    bool m_paused = false;
 };
 
 } // namespace twinbench

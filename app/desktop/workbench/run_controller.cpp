@@ -12,6 +12,7 @@
 #include "ui/window/main_window.h"
 #include "ui/window/run_bar.h"
 
+#include <QFile>
 #include <QSettings>
 
 namespace twinbench {
@@ -167,7 +168,7 @@ void RunController::finish(const RunOutcome& outcome)
     using Kind = RunOutcome::Kind;
     std::exchange(m_job, nullptr)->deleteLater();
     const Session session = std::exchange(m_live, {});
-    const bool noFile = session.lastNumber() == 0;
+    const bool noFile = !m_request.resume && !QFile::exists(m_request.sessionPath);
     const QString summary = outcome.kind == Kind::NotStarted ? "Could not start"
                             : outcome.kind == Kind::Broken   ? "Could not go on"
                             : outcome.kind == Kind::Stopped

@@ -14,11 +14,11 @@ namespace {
 
 using State = SweepDocument::State;
 
-State stateOfFile(const QString& path, const Session& session)
+State stateOfFile(const QString& path)
 {
     if (isBeingWritten(path))
         return State::Watched;
-    return QFileInfo(path).isWritable() && !session.isImported() ? State::Saved : State::ReadOnly;
+    return QFileInfo(path).isWritable() ? State::Saved : State::ReadOnly;
 }
 
 Result<LoadedSession> loadAndDerive(const QString& path, const std::atomic_bool& cancelled)
@@ -67,7 +67,7 @@ void SessionController::open(const QString& path, std::function<void()> then)
                         }
                         m_reader = loaded->reader;
                         m_bytesRead = loaded->bytesRead;
-                        const State state = stateOfFile(path, loaded->session);
+                        const State state = stateOfFile(path);
                         m_desk.document.showSession(std::move(loaded->session), path, state);
                         if (!loaded->damage.isEmpty())
                             m_desk.window.sweepPage().warn("This file is damaged. " + loaded->damage);
@@ -98,7 +98,7 @@ void SessionController::follow()
     if (document.state() == State::Draft || document.state() == State::Running || m_writing.isRunning())
         return;
     // Asked before reading, so that nothing which the writer adds before it leaves is missed.
-    const State state = stateOfFile(path, document.session());
+    const State state = stateOfFile(path);
     QFile file(path);
     if (file.open(QIODevice::ReadOnly) && file.size() < m_bytesRead) {
         // Replaced by another run.

@@ -103,7 +103,7 @@ SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
             .startedAt = session.runs().isEmpty() ? info.lastModified() : session.runs().first().startedAt,
             .note = session.note(),
             .models = models.join(' '),
-            .finished = end && end->reason != RunEnd::Stopped};
+            .finished = session.isImported() || (end && end->reason != RunEnd::Stopped)};
 }
 
 } // namespace

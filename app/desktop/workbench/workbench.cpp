@@ -9,6 +9,7 @@
 #include "app/storage/files.h"
 #include "app/storage/paths.h"
 #include "models/common/text.h"
+#include "ui/grid/grid_view.h"
 #include "ui/sweep/results_panel.h"
 #include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
@@ -159,6 +160,8 @@ void Workbench::addAction(Menu menu, QAction* action)
         menus.file->insertAction(menus.afterOpen, action);
     else
         (menu == Menu::Export ? menus.exports : menus.sweep)->addAction(action);
+    if (menu == Menu::Cell)
+        m_parts->window.sweepPage().grid().addAction(action);
 }
 
 void Workbench::addRunCheck(RunCheck check)
@@ -174,6 +177,21 @@ void Workbench::addResumeTaker(ResumeTaker taker)
 void Workbench::addFileTaker(FileTaker takeFile)
 {
     m_firstTakers << std::move(takeFile);
+}
+
+void Workbench::addTextTaker(std::function<bool(const QString&)> takeText)
+{
+    m_parts->window.sweepPage().grid().addTextTaker(std::move(takeText));
+}
+
+void Workbench::addGridControl(QWidget* control)
+{
+    m_parts->window.sweepPage().addGridControl(control);
+}
+
+void Workbench::hideRows(const QSet<QString>& rowKeys)
+{
+    m_parts->window.sweepPage().grid().hideRows(rowKeys);
 }
 
 QWidget* Workbench::window()

@@ -7,7 +7,6 @@
 namespace twinbench {
 
 class MainWindow;
-class SweepDocument;
 
 /// The window with its controllers and pages. Its settings and library are those of `app/storage/paths.h`.
 class Workbench : public PageHost {
@@ -18,7 +17,6 @@ public:
     ~Workbench() override;
 
     MainWindow& mainWindow() const;
-    SweepDocument& document() const;
     /// A session, a plan, a model, or whatever a page takes.
     void openFile(const QString& path);
 
@@ -29,6 +27,10 @@ public:
     void addRunCheck(RunCheck check) override;
     void addResumeTaker(ResumeTaker taker) override;
     void addFileTaker(FileTaker takeFile) override;
+    void addTextTaker(std::function<bool(const QString&)> takeText) override;
+    void addGridControl(QWidget* control) override;
+    void hideRows(const QSet<QString>& rowKeys) override;
+    SweepDocument& document() const override;
     QWidget* window() override;
     QSettings& settings() override;
     QList<SessionEntry> librarySessions() const override;
