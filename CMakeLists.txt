@@ -5,12 +5,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# -O3 only makes the build longer.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTORCC ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-option(TWINBENCH_UNITY "Compile each folder as one unit" ON)
+set(TWINBENCH_UNITS large CACHE STRING "Compile units: large (the fastest first build), folder or file")
 option(TWINBENCH_WERROR "Treat warnings in the product's sources as errors" OFF)
 include(CTest)
 
@@ -19,7 +21,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# Adds every source below the current folder (or below FOLDERS) to a target, as one compile unit a folder.
+# Adds every source below the current folder (or below FOLDERS) to a target.
 function(twinbench_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;EXCEPT")
     if(NOT arg_FOLDERS)
@@ -35,7 +37,11 @@ function(twinbench_sources target)
         endforeach()
         target_sources(${target} PRIVATE ${sources})
     endforeach()
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TWINBENCH_UNITY} UNITY_BUILD_MODE GROUP)
+    if(TWINBENCH_UNITS STREQUAL "large")
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 45 DISABLE_PRECOMPILE_HEADERS ON)
+    elseif(TWINBENCH_UNITS STREQUAL "folder")
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    endif()
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
     # Designated initialisers leave fields at their defaults on purpose.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)

@@ -191,7 +191,7 @@ Task<bool> RowPreparation::count(int units, int tokens)
     if (tokens > secondRung && prompts.ownText.isEmpty() && prompts.calibration.reaches(secondRung * 3 / 4))
         co_return false;
     m_sweep.setActivity("Fitting the prompt", m_server.target().spec.key);
-    const int tried = prompts.ownText.isEmpty() ? std::min(units, secondRung) : units;
+    const int tried = prompts.ownText.isEmpty() ? std::min(units, prompts.unitsFor(secondRung)) : units;
     const TrialSlot slot = m_sender.spareSlot(Role::Calibration, static_cast<int>(qint64{tokens} * tried / units));
     const RoundOrder order{slot, {slot, slot.cell.context, tried}, 1};
     co_await m_sender.send(order);

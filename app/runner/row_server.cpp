@@ -42,7 +42,7 @@ Task<Result<>> RowServer::open()
     if (m_target.server.isLaunched()) {
         m_sweep.setActivity("Starting " + oneLine(m_target.server.launch.first().section('/', -1), 60),
                             m_target.spec.key);
-        co_await release();
+        std::ignore = co_await release();
         const Result<> launched = co_await launch();
         if (!launched)
             co_return launched;

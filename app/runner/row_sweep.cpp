@@ -52,11 +52,9 @@ Task<Result<>> RowSweep::run()
     const QList<Mode> coldModes(m_sweep.plan.modes.contains(Mode::ColdStart) ? 1 : 0, Mode::ColdStart);
     const QList<QList<Mode>> phases = QList<QList<Mode>>() << m_warmModes << coldModes;
     for (const QList<Mode>& modes : phases) {
-        for (int trial = m_trials.first; trial <= m_trials.last; ++trial) {
-            const QList<TierLoad> order = orderOfTrial(m_sweep.plan, m_row, trial, m_sweep.seed);
-            for (const TierLoad load : order)
-                co_await measureTier(load, trial, modes);
-        }
+        co_await measureTrials(modes);
+        // Trials under another window fall due again only once their cell has one under this.
+        co_await measureTrials(modes);
         if (std::exchange(m_opened, false))
             co_await measureSmallest();
         m_warmModes.clear();
@@ -105,6 +103,15 @@ Task<> RowSweep::leaveOutHopeless()
         const auto reason = isDue(m_sweep, m_row, cell, m_trials) ? obstacle(cell) : std::nullopt;
         if (reason && reason->code != Code::TooSlow)
             co_await m_sweep.leaveOut(cell, reason->code, reason->detail);
+    }
+}
+
+Task<> RowSweep::measureTrials(QList<Mode> modes)
+{
+    for (int trial = m_trials.first; trial <= m_trials.last; ++trial) {
+        const QList<TierLoad> order = orderOfTrial(m_sweep.plan, m_row, trial, m_sweep.seed);
+        for (const TierLoad load : order)
+            co_await measureTier(load, trial, modes);
     }
 }
 

@@ -25,6 +25,7 @@ public:
 private:
     Task<> beginVisit();
     Task<> leaveOutHopeless();
+    Task<> measureTrials(QList<Mode> modes);
     Task<> measureTier(TierLoad load, int trial, QList<Mode> modes);
     Task<> measureCell(CellKey cell, int trial);
     Task<> measureSmallest();

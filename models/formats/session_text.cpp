@@ -11,26 +11,29 @@
 namespace twinbench {
 namespace {
 
-/// The median, and the wider side of its interval as a share of it.
-Value withSpread(const std::optional<Estimate>& figure, const QString& median)
+/// A narrow interval is nearly even about the median, and reads best as a share of it.
+Value figureValue(const std::optional<Estimate>& figure, QString (*format)(std::optional<double>))
 {
     if (!figure)
         return {};
+    const double middle = figure->median;
     if (!figure->interval)
-        return median;
-    const double spread =
-        std::max(figure->interval->high - figure->median, figure->median - figure->interval->low) / figure->median;
-    return text("%1 ±%2%", median, QString::number(spread * 100, 'f', spread < 0.1 ? 1 : 0));
+        return format(middle);
+    const auto [low, high] = *figure->interval;
+    const double spread = std::max(high - middle, middle - low) / middle;
+    if (spread > 0.3)
+        return text("%1 (%2–%3)", format(middle), format(low), format(high));
+    return text("%1 ±%2%", format(middle), QString::number(spread * 100, 'f', spread < 0.1 ? 1 : 0));
 }
 
 Value rateValue(const std::optional<Estimate>& rate)
 {
-    return withSpread(rate, rate ? significant(rate->median) : QString());
+    return figureValue(rate, significant);
 }
 
 Value timeValue(const std::optional<Estimate>& time)
 {
-    return withSpread(time, time ? durationText(time->median) : QString());
+    return figureValue(time, durationText);
 }
 
 void dropColumnIf(Table& table, const QString& column, const Value& blank)
@@ -120,9 +123,7 @@ QString caveats(const Session& session)
                 unchecked |= round.status == Status::Accepted && !round.streams.front().trafficChecked;
         }
     }
-    return QString(hasIntervals
-                       ? "Figures are medians of the accepted trials; ± is the wider side of the 95% interval.\n"
-                       : "") +
+    return QString(hasIntervals ? "Figures are medians of the accepted trials, with their 95% intervals.\n" : "") +
            (hasSingles ? "A figure from one trial has no interval.\n" : "") +
            (unchecked ? "Other traffic was not checked where the server cannot show it.\n" : "") +
            (reference ? "The reference model has random weights: real timing, meaningless text.\n" : "");

@@ -17,7 +17,7 @@ public:
     int unitsFor(int tokens) const;
     bool hits(int tokens) const;
     bool hasTried(int units) const { return m_counts.contains(units); }
-    bool reaches(int units) const { return !m_counts.empty() && m_counts.rbegin()->first >= units; }
+    bool reaches(int tokens) const { return !m_counts.empty() && m_counts.rbegin()->second >= tokens; }
     double tokensPerUnit() const;
 
 private:

@@ -22,11 +22,13 @@ sockaddr_in loopback(int port)
     return address;
 }
 
-std::pair<int, int> boundSocket()
+std::pair<int, int> boundSocket(int port)
 {
     const int descriptor = ::socket(AF_INET, SOCK_STREAM, 0);
     ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    sockaddr_in address = loopback(0);
+    sockaddr_in address = loopback(port);
+    const int reuse = 1;
+    ::setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
     socklen_t size = sizeof address;
     if (::bind(descriptor, reinterpret_cast<sockaddr*>(&address), size) != 0)
         qFatal("No loopback port is free.");
@@ -75,9 +77,22 @@ Reply Reply::json(const QJsonObject& body, int status)
     return plain(QJsonDocument(body).toJson(QJsonDocument::Compact), status);
 }
 
-HttpServer::HttpServer(Handler handler, TlsIdentity tls) : m_handler(std::move(handler)), m_tls(std::move(tls))
+QList<Piece> Reply::onTheWire() const
 {
-    std::tie(m_listener, m_port) = boundSocket();
+    const bool chunked = framing == Framing::Chunked;
+    QList<Piece> wire{{0, sendsHead ? headOf(*this) : QByteArray()}};
+    for (const Piece& piece : pieces)
+        wire << Piece{piece.atMs, chunked ? QByteArray::number(piece.bytes.size(), 16) + "\r\n" + piece.bytes + "\r\n"
+                                          : piece.bytes};
+    if (chunked && finish == Finish::Clean)
+        wire << Piece{wire.last().atMs, "0\r\n\r\n"};
+    return wire;
+}
+
+HttpServer::HttpServer(Handler handler, TlsIdentity tls, int port)
+    : m_handler(std::move(handler)), m_tls(std::move(tls))
+{
+    std::tie(m_listener, m_port) = boundSocket(port);
     ::listen(m_listener, 256);
     m_acceptor = std::thread([this] { acceptConnections(); });
 }
@@ -197,26 +212,19 @@ void HttpServer::serve(int descriptor)
         m_requests << *request;
     }
     const Reply reply = m_handler(*request);
-    const bool chunked = reply.framing == Reply::Framing::Chunked;
-    if (reply.sendsHead)
-        sendNow(*socket, headOf(reply));
-    for (const Piece& piece : reply.pieces) {
-        const QByteArray bytes =
-            chunked ? QByteArray::number(piece.bytes.size(), 16) + "\r\n" + piece.bytes + "\r\n" : piece.bytes;
+    for (const Piece& piece : reply.onTheWire()) {
         if (!waitUntil(received + std::chrono::microseconds(std::llround(piece.atMs * 1000))) ||
-            !sendNow(*socket, bytes))
+            !sendNow(*socket, piece.bytes))
             return;
     }
     if (reply.finish == Reply::Finish::StaySilent)
         waitUntil(received + std::chrono::hours(1));
-    else if (reply.finish == Reply::Finish::Clean && chunked)
-        sendNow(*socket, "0\r\n\r\n");
     socket->disconnectFromHost();
 }
 
 int unusedPort()
 {
-    const auto [descriptor, port] = boundSocket();
+    const auto [descriptor, port] = boundSocket(0);
     ::close(descriptor);
     return port;
 }

@@ -44,6 +44,9 @@ struct Reply {
     Finish finish = Finish::Clean;
     bool sendsHead = true;
 
+    /// With its head and framing.
+    QList<Piece> onTheWire() const;
+
     static Reply plain(const QByteArray& body, int status = 200, const QByteArray& contentType = "application/json");
     static Reply json(const QJsonObject& body, int status = 200);
 };
@@ -59,7 +62,8 @@ class HttpServer {
 public:
     using Handler = std::function<Reply(const Request&)>;
 
-    explicit HttpServer(Handler handler, TlsIdentity tls = {});
+    /// Port 0: any free one.
+    explicit HttpServer(Handler handler, TlsIdentity tls = {}, int port = 0);
     ~HttpServer();
 
     int port() const { return m_port; }

@@ -59,7 +59,7 @@ QByteArray closingEvents(const Completion& completion, int outputTokens, bool wi
 
 ScriptedServer::ScriptedServer(Script script, const TlsIdentity& tls)
     : m_script(std::move(script)), m_slotFreeMs(m_script.slotCount),
-      m_http([this](const Request& request) { return answer(request); }, tls)
+      m_http([this](const Request& request) { return answer(request); }, tls, m_script.port)
 {
 }
 

@@ -40,6 +40,8 @@ struct Script {
     std::function<void(const Completion&, Reply&)> alter;
     /// Answers any request in place of the server, or returns nothing to leave it to the server.
     std::function<std::optional<Reply>(const Request&)> route;
+    /// 0: any free one.
+    int port = 0;
 };
 
 /// An LLM server with known send times, on a loopback port and threads of its own.

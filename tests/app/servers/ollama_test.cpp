@@ -1,0 +1,154 @@
+#include "tests/app/servers/played_server.h"
+#include "tests/support/run_sweep.h"
+#include "tests/support/test_main.h"
+
+#include <QJsonDocument>
+#include <QTest>
+
+#include <atomic>
+
+namespace twinbench::test {
+
+/// The faults of Ollama that a real one does not show on demand.
+class OllamaTest : public QObject {
+    Q_OBJECT
+
+    using Alter = std::function<void(const Completion&, QJsonObject& last, Reply&)>;
+
+    struct Played {
+        explicit Played(Alter alter) : alter(std::move(alter)) {}
+
+        Reply generate(const QJsonObject& body)
+        {
+            window = body["keep_alive"] == 0 ? 0 : body["options"]["num_ctx"].toInt();
+            if (!body.contains("prompt"))
+                return Reply::json({{"done", true}});
+            const Completion completion = server.admit(body);
+            const int tokens = body["options"]["num_predict"].toInt();
+            Reply reply{.contentType = "application/x-ndjson",
+                        .pieces = QList<Piece>(tokens, {0, "{\"response\":\" a\"}\n"})};
+            for (int index = 0; index < tokens; ++index)
+                reply.pieces[index].atMs = 2 + 2 * index;
+            QJsonObject last{{"done", true},
+                             {"done_reason", "length"},
+                             {"prompt_eval_count", completion.promptTokens},
+                             {"prompt_eval_duration", 2e6},
+                             {"eval_count", tokens},
+                             {"load_duration", 110e6}};
+            alter(completion, last, reply);
+            if (!last.isEmpty())
+                reply.pieces << Piece{reply.pieces.last().atMs,
+                                      QJsonDocument(last).toJson(QJsonDocument::Compact) + '\n'};
+            return reply;
+        }
+
+        Alter alter;
+        std::atomic_int window = 0;
+        ScriptedServer server{{.route = [this](const Request& request) -> std::optional<Reply> {
+            if (request.path == "/api/generate")
+                return generate(request.json());
+            return routes(
+                {{"/", "Ollama is running"},
+                 {"/api/tags", R"({"models":[{"name":"qwen3:latest","details":{"quantization_level":"Q4_K_M"}},)"
+                               R"({"name":"big:cloud","remote_host":"elsewhere"}]})"},
+                 {"/api/ps", window == 0 ? QByteArray(R"({"models":[]})")
+                                         : R"({"models":[{"name":"qwen3:latest","context_length":)" +
+                                               QByteArray::number(window) + "}]}"}})(request);
+        }}};
+    };
+
+    static bool isTier(const Completion& completion) { return std::abs(completion.promptTokens - 1024) < 12; }
+
+private slots:
+    void requestsAreRawWithOneWindowAndTheModelIsUnloadedAfter()
+    {
+        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        const SweepRun sweep(planFor(ollama.server.url(), {1024, 8192}, "qwen3"));
+        VERIFY_FINISHED(sweep);
+        for (const Completion& completion : ollama.server.completions()) {
+            QVERIFY(completion.body["raw"] == true && completion.body["truncate"] == false &&
+                    completion.body["shift"] == false);
+            QCOMPARE(completion.body["options"]["num_ctx"].toInt(), 8448);
+        }
+        QCOMPARE(sweep.server().window, 8448);
+        QCOMPARE(ollama.window, 0);
+        QVERIFY(hasCode(sweep.cell(1024).findings, Code::CacheUnproven) &&
+                !hasCode(sweep.cell(1024).findings, Code::ModelReloaded));
+        QVERIFY(!sweep.cell(1024, Mode::Cached).serverPrefillTps);
+    }
+
+    void cachedCountIsUsedWhereItIsSent()
+    {
+        const Played ollama([](const Completion& completion, QJsonObject& last, Reply&) {
+            last["prompt_eval_cached_count"] = completion.cachedTokens;
+        });
+        const CellResult cell = SweepRun(planFor(ollama.server.url(), {1024})).cell(1024);
+        QCOMPARE(cell.cacheProof, CacheProof::Counter);
+        const TrialFigures figures = cell.rounds.back().streams[0].figures;
+        QCOMPARE(figures.serverPrefillTps, (*figures.promptTokens - *figures.cachedTokens) * 500.0);
+    }
+
+    void repeatGuardCostsARetryAndNotTheTtft()
+    {
+        std::atomic_bool struck = false;
+        const Played ollama([&](const Completion& completion, QJsonObject& last, Reply& reply) {
+            if (isTier(completion) && reply.pieces.size() == 65 && !struck.exchange(true)) {
+                reply.pieces.resize(31);
+                last = {};
+            }
+        });
+        Plan plan = planFor(ollama.server.url(), {1024});
+        plan.outputTokens = 65;
+        const CellResult cell = SweepRun(plan).cell(1024);
+        const TrialResult first = cell.rounds.front().streams[0];
+        QVERIFY(first.record->ending == Ending::Abandoned && first.figures.ttftMs && !first.figures.decodeTps);
+        QVERIFY(cell.rounds.size() >= 2 && cell.decodeTps);
+    }
+
+    void loadInsideAWarmTrialIsExcluded()
+    {
+        const Played ollama([](const Completion& completion, QJsonObject& last, Reply&) {
+            last["load_duration"] = isTier(completion) ? 2e9 : 110e6;
+        });
+        const CellResult cell = SweepRun(planFor(ollama.server.url(), {1024})).cell(1024);
+        QVERIFY(cell.hasFailed() && hasCode(cell.findings, Code::ModelReloaded));
+    }
+
+    void trialsUnderAnotherWindowAreMeasuredAgainNotPooled()
+    {
+        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        Plan plan = planFor(ollama.server.url(), {1024});
+        SweepRun sweep(plan);
+        plan.contexts << 8192;
+        plan.trials = 2;
+        sweep.resume(plan);
+        QVERIFY(hasCode(sweep.cell(1024).rounds.front().findings(), Code::WindowChanged));
+        for (const RoundResult& round : sweep.cell(1024).rounds)
+            QVERIFY(round.status != Status::Accepted || round.streams[0].visit->server.window == 8448);
+        QCOMPARE(sweep.cell(1024).roundsAccepted, 2);
+    }
+
+    void stopUnloadsWhatWasLoaded()
+    {
+        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        Plan plan = planFor(ollama.server.url());
+        plan.trials = 1000;
+        SweepRun sweep;
+        sweep.onTrial = [](SweepJob& job, const TrialRecord&) { job.stop(); };
+        sweep.run(plan);
+        QVERIFY(sweep.outcome.kind == RunOutcome::Kind::Stopped && ollama.window == 0);
+    }
+
+    void cloudModelsAreNotOffered()
+    {
+        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        QCOMPARE(SweepRun(planFor(ollama.server.url(), {256}, "big:cloud")).outcome.error.remedy,
+                 "Choose from qwen3:latest.");
+    }
+};
+
+TWINBENCH_SUITE(OllamaTest)
+
+} // namespace twinbench::test
+
+#include "ollama_test.moc"

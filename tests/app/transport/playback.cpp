@@ -1,0 +1,69 @@
+#include "tests/app/transport/playback.h"
+
+#include "app/async/spawn.h"
+#include "app/servers/sse_decoder.h"
+#include "tests/support/session_builder.h"
+
+#include <QEventLoop>
+
+namespace twinbench::test {
+namespace {
+
+Task<StreamReport> requestOnce(Endpoint endpoint, StreamDeadlines deadlines, QString apiKey)
+{
+    TimingThread thread;
+    HttpClient client(thread, endpoint, apiKey);
+    const QList<HttpRequest> requests(1, HttpRequest{"/v1/completions", R"({"prompt": "a", "max_tokens": 3})"});
+    std::vector<StreamReader> readers;
+    readers.emplace_back(plainDecoder(), 2000);
+    const std::function<void()> tick = [] {};
+    co_await runStreams(client, requests, readers, deadlines, tick);
+    co_return readers.front().report();
+}
+
+} // namespace
+
+std::unique_ptr<StreamDecoder> plainDecoder()
+{
+    return std::make_unique<SseDecoder>();
+}
+
+StreamReport readAtSendTimes(const Reply& reply, const DecoderMaker& decoder, qsizetype readSize)
+{
+    StreamReader reader(decoder(), 2000);
+    reader.read({0, WireEvent::Kind::Sent, 0});
+    const QList<Piece> pieces = reply.onTheWire();
+    for (const Piece& piece : pieces) {
+        for (qsizetype from = 0; from < piece.bytes.size(); from += readSize)
+            reader.read({0, WireEvent::Kind::Data, qRound64(piece.atMs * 1000), piece.bytes.mid(from, readSize)});
+    }
+    reader.read({0, WireEvent::Kind::Closed, qRound64(pieces.value(pieces.size() - 1).atMs * 1000)});
+    return reader.report();
+}
+
+StreamReport readFrom(const QString& url, StreamDeadlines deadlines, const QString& apiKey)
+{
+    StreamReport report;
+    QEventLoop loop;
+    spawn(requestOnce(*parseEndpoint(url), deadlines, apiKey), &loop, [&](StreamReport got) {
+        report = std::move(got);
+        loop.quit();
+    });
+    loop.exec();
+    return report;
+}
+
+TrialResult verdictOn(const StreamReport& report, int askedTokens)
+{
+    SessionBuilder builder(planOf({"model"}, {1000}));
+    TrialRecord trial = trialOf({"r1", 1000}, 1, 100, askedTokens);
+    trial.events = report.events;
+    trial.usage = report.usage;
+    trial.ending = *report.ending;
+    trial.finishReason = report.finishReason;
+    trial.httpStatus = report.httpStatus;
+    trial.error = report.error;
+    return builder.trial(builder.addTrial(trial));
+}
+
+} // namespace twinbench::test

@@ -1,0 +1,139 @@
+#include "models/formats/plan_json.h"
+#include "models/plan/default_plan.h"
+#include "models/plan/labels.h"
+#include "models/plan/launch_command.h"
+#include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
+#include "tests/support/test_main.h"
+
+#include <QFile>
+#include <QStringEncoder>
+#include <QTest>
+
+namespace twinbench::test {
+
+class PlanFileTest : public QObject {
+    Q_OBJECT
+
+    static QByteArray planWith(const QByteArray& fields)
+    {
+        return R"({"servers": {"s": {"url": "localhost:8080"}}, "rows": [{"id": "m"}], )" + fields + '}';
+    }
+
+private slots:
+    void everyFieldSurvivesSavingAndOpening()
+    {
+        QFile file(TWINBENCH_FIXTURES "/format-1/plan.json");
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        const auto plan = parsePlan(file.readAll(), "/plans");
+        QVERIFY2(plan, plan ? "" : qPrintable(plan.error().message()));
+        QCOMPARE(plan->tiersOf(plan->rows[1]), (QList{1024, 4096, 262'079}));
+        QCOMPARE(plan->trialsOf(plan->rows[0], 1024), 7);
+        QCOMPARE(plan->absolutePath(plan->rows[1].id), "/plans/models/q.gguf");
+        QVERIFY(*parsePlan(serializePlan(*plan), "/plans") == *plan);
+    }
+
+    void opensAsEditorsSaveIt()
+    {
+        const QByteArray plain = planWith("\r\n// tiers\r\n\"contexts\": [\"1K\"]");
+        const QByteArray wide = QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(QString(plain));
+        for (const QByteArray& bytes : {plain, "\xEF\xBB\xBF" + plain, wide}) {
+            const auto plan = parsePlan(bytes, "/");
+            QVERIFY(plan && plan->contexts == QList{1024} && plan->rows[0].server == "s");
+        }
+    }
+
+    void badPlanNamesTheFieldAndWhatIsRight_data()
+    {
+        QTest::addColumn<QByteArray>("fields");
+        QTest::addColumn<QString>("field");
+        QTest::addColumn<QString>("remedy");
+        const auto row = [](const char* fields, const char* field, const char* remedy) {
+            QTest::newRow(fields) << QByteArray(fields) << field << remedy;
+        };
+        row(R"("name": "x")", "contexts", "1K");
+        row(R"("contexts": ["4Q"])", "contexts[0]", "4K");
+        row(R"("contexts": [99999999])", "contexts[0]", "2M");
+        row(R"("contexts": [256], "trails": 3)", "trails", "trials");
+        row(R"("contexts": [256], "trials": 0)", "trials", "1 to 1,000");
+        row(R"("contexts": [256], "modes": ["cold"])", "modes[0]", "cold-start");
+        row(R"("contexts": [256], "format": "twinbench-plan/2")", "twinbench-plan/2", "Twinbench");
+        row("\n\"contexts\": [256", "Line 2", "brackets");
+    }
+
+    void badPlanNamesTheFieldAndWhatIsRight()
+    {
+        QFETCH(QByteArray, fields);
+        QFETCH(QString, field);
+        QFETCH(QString, remedy);
+        const auto plan = parsePlan(planWith(fields), "/");
+        QVERIFY(!plan);
+        QVERIFY2(plan.error().cause.contains(field) && plan.error().message().contains(remedy),
+                 qPrintable(plan.error().message()));
+    }
+
+    void tooManyCellsAreRefused()
+    {
+        QByteArrayList tiers;
+        for (int tier = 100; tier <= 5100; ++tier)
+            tiers << QByteArray::number(tier);
+        QVERIFY(parsePlan(planWith(R"("contexts": [)" + tiers.join(',') + ']'), "/").error().cause.contains("10,000"));
+    }
+
+    void tiersAndAddressesInAnyUsualSpelling()
+    {
+        for (const char* typed : {"4k", "4K", "4096", " 4 K ", "4,096"})
+            QCOMPARE(*parseTier(typed), 4096);
+        for (const char* typed : {"", "0", "-4K", "4KB4", "1e9"})
+            QVERIFY2(!parseTier(typed), typed);
+        for (const char* typed : {"127.0.0.1:8080", "8080", "http://127.0.0.1:8080/", "HTTP://127.0.0.1:8080/v1/",
+                                  "127.0.0.1:8080/v1/chat/completions"})
+            QCOMPARE(parseEndpoint(typed)->url(), "http://127.0.0.1:8080");
+        QVERIFY(!parseEndpoint("http://user:key@127.0.0.1:8080") && !parseEndpoint("ftp://127.0.0.1"));
+    }
+
+    void launchGivesEachSlotItsWindowAndHidesKeys()
+    {
+        Plan plan = defaultPlan();
+        plan.contexts = {8192};
+        plan.concurrency = {1, 4};
+        plan.rows[0].setup = {.args = {"--api-key", "sk-hidden"}, .env = {{"HF_TOKEN", "hf-hidden"}}};
+        const LaunchCommand command = launchCommand(plan, plan.rows[0], "/a b.gguf", std::nullopt);
+        QCOMPARE(flagValue(command.arguments, {"-c"})->toInt(), 4 * 8448);
+        QVERIFY(command.shown().contains("-m '/a b.gguf'") && !command.shown().contains("hidden"));
+        QVERIFY(!serializePlan(plan).contains("hidden"));
+    }
+
+    void labelsComeFromIds()
+    {
+        QCOMPARE(labelFromId("/m/Mistral-Small-24B-UD-IQ2_XXS-00001-of-00003.gguf"),
+                 (ModelLabel{"Mistral-Small-24B", "UD-IQ2_XXS"}));
+        QCOMPARE(labelFromId("mlx-community/Phi-5-8bit"), (ModelLabel{"Phi-5", "8bit"}));
+        QCOMPARE(labelFromId("granite:8b-q5_K_S").quant, "Q5_K_S");
+        QCOMPARE(labelFromId("house-model"), (ModelLabel{"house-model", ""}));
+    }
+
+    void labelsOfRealIds()
+    {
+        QFile names(qEnvironmentVariable("TWINBENCH_SAMPLE_DATA") + "/model-names.tsv");
+        if (!names.open(QIODevice::ReadOnly))
+            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of real files.");
+        QStringList wrong;
+        for (const QString& line : QString(names.readAll()).split('\n', Qt::SkipEmptyParts).mid(1)) {
+            const QStringList fields = line.split('\t');
+            const ModelLabel label = labelFromId(fields[0]);
+            // The file's model names draw on more than the id, so only the quant has one right answer.
+            const QString quant = label.quant.isEmpty() ? "-" : label.quant;
+            if (quant.compare(fields[2], Qt::CaseInsensitive) != 0 || label.model.isEmpty() ||
+                (quant != "-" && label.model.contains(quant, Qt::CaseInsensitive)))
+                wrong << line + " gave " + label.model + ' ' + label.quant;
+        }
+        QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join('\n')));
+    }
+};
+
+TWINBENCH_SUITE(PlanFileTest)
+
+} // namespace twinbench::test
+
+#include "plan_file_test.moc"

@@ -1,0 +1,52 @@
+#include "app/storage/files.h"
+#include "app/storage/paths.h"
+#include "models/plan/default_plan.h"
+#include "tests/support/real_servers.h"
+#include "tests/support/run_sweep.h"
+#include "tests/support/test_main.h"
+
+#include <QDir>
+
+namespace twinbench::test {
+
+class RealMlxLmTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void launchedWarmAndCold()
+    {
+        const QString model = toolsFolder() + "/mlx-test-model";
+        REQUIRE_FOUND(findProgram(mlxServerName));
+        REQUIRE_FOUND(inspectModel(model));
+        // MLX is slow on a CPU, so the window is narrowed to keep the warm-up at the one small tier.
+        const QTemporaryDir folder;
+        for (const QFileInfo& file : QDir(model).entryInfoList(QDir::Files))
+            QVERIFY(file.fileName() == "config.json" || QFile::link(file.filePath(), folder.filePath(file.fileName())));
+        QVERIFY(writeFile(folder.filePath("config.json"),
+                          readFile(model + "/config.json", 1 << 20)->replace(": 8192", ": 128")));
+
+        Plan plan = planFor({}, {48, 1024}, folder.path());
+        plan.servers["server"] = launchedMlxServer();
+        plan.modes << Mode::ColdStart;
+        plan.outputTokens = 9;
+        const SweepRun sweep(plan);
+        VERIFY_FINISHED(sweep);
+        QVERIFY(sweep.server().dialect == "mlx-lm" && sweep.server().version.startsWith("0."));
+        QCOMPARE(sweep.server().label.quant, "BF16");
+        QVERIFY(sweep.server().arguments.contains("--prompt-cache-size"));
+        const CellResult unseen = sweep.cell(48);
+        QVERIFY2(unseen.decodeTps && unseen.cacheProof == CacheProof::Counter,
+                 qPrintable(codesOf(unseen.findings).join(' ')));
+        QCOMPARE(unseen.rounds.back().first().usage.promptTokens, 48);
+        QCOMPARE(unseen.rounds.back().first().usage.outputTokens, 9);
+        QCOMPARE(sweep.cell(48, Mode::Cached).rounds.back().streams[0].figures.cachedTokens, 47);
+        QCOMPARE(sweep.cell(1024).skip->code, Code::TooBig);
+        QVERIFY(sweep.cell(48, Mode::ColdStart).ttftMs && !sweep.cell(48, Mode::ColdStart).loadMs);
+    }
+};
+
+TWINBENCH_SUITE(RealMlxLmTest)
+
+} // namespace twinbench::test
+
+#include "mlx_lm_test.moc"

@@ -1,0 +1,69 @@
+#pragma once
+
+// For tests of app/ only, so it has no source file in this library.
+
+#include "app/async/spawn.h"
+#include "app/host/programs.h"
+#include "app/servers/launched_server.h"
+#include "app/storage/model_files.h"
+
+#include <QEventLoop>
+#include <QTemporaryDir>
+#include <QTest>
+
+namespace twinbench::test {
+
+template <class T>
+T finish(Task<T> task)
+{
+    std::optional<T> result;
+    QEventLoop loop;
+    spawn(std::move(task), &loop, [&](T value) {
+        result.emplace(std::move(value));
+        loop.quit();
+    });
+    loop.exec();
+    return std::move(*result);
+}
+
+/// The small reference model's file.
+inline QString referenceFile(ReferenceQuant quant = ReferenceQuant::Q4)
+{
+    const ReferenceModel model{ReferenceSize::Small, quant};
+    return ensureReferenceModel(model, false) ? referenceModelPath(model) : QString();
+}
+
+/// A real server that the test starts itself, for Twinbench to attach to.
+class RealServer {
+public:
+    explicit RealServer(const LaunchCommand& command)
+        : m_process(command, m_folder.path(), log(), {}), ready(finish(m_process.waitUntilReady(client, 120'000)))
+    {
+    }
+
+    QString url() const { return client.endpoint().url(); }
+    QString log() const { return m_folder.filePath("server.log"); }
+
+private:
+    QTemporaryDir m_folder;
+    TimingThread m_thread;
+    LaunchedServer m_process;
+
+public:
+    HttpClient client{m_thread, {false, "127.0.0.1"}, {}};
+    const Result<> ready;
+};
+
+} // namespace twinbench::test
+
+/// Skips without what the test needs, or fails under CI=true.
+#define REQUIRE_FOUND(result)                                                                                          \
+    do {                                                                                                               \
+        if (const auto found = (result); !found) {                                                                     \
+            QVERIFY2(qgetenv("CI") != "true", qPrintable(found.error().message()));                                    \
+            QSKIP(qPrintable(found.error().message()));                                                                \
+        }                                                                                                              \
+    } while (false)
+
+#define VERIFY_READY(server)                                                                                           \
+    QVERIFY2((server).ready, (server).ready ? "" : qPrintable((server).ready.error().message()))
