@@ -27,6 +27,13 @@ int refuse(const Error& error)
     return exitCode::notStarted;
 }
 
+Result<> checkFree(const QString& path, bool replace)
+{
+    if (!replace && QFileInfo::exists(path))
+        return Error{text("%1 already exists.", path), "Choose another name, or replace it with --force."};
+    return {};
+}
+
 Result<> deliver(const QByteArray& bytes, const QString& path, bool replace)
 {
     if (path.isEmpty() || path == "-") {
@@ -35,8 +42,8 @@ Result<> deliver(const QByteArray& bytes, const QString& path, bool replace)
             return Error{text("Cannot write the output: %1.", qt_error_string(errno)), "Check where it is sent."};
         return {};
     }
-    if (!replace && QFileInfo::exists(path))
-        return Error{text("%1 already exists.", path), "Choose another name, or replace it with --force."};
+    if (auto free = checkFree(path, replace); !free)
+        return free;
     return writeFile(path, bytes);
 }
 

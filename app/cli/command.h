@@ -35,6 +35,9 @@ void printNote(const QString& line);
 /// Prints the error and returns `exitCode::notStarted`.
 int refuse(const Error& error);
 
+/// Refuses a file that exists, unless `replace` is set.
+Result<> checkFree(const QString& path, bool replace);
+
 /// Writes to the file, or to standard output if `path` is empty. An existing file stays unless `replace` is set.
 Result<> deliver(const QByteArray& bytes, const QString& path, bool replace);
 

@@ -1,6 +1,7 @@
 #include "app/cli/command_list.h"
 
 #include "app/cli/compare_command.h"
+#include "app/cli/contract_command.h"
 #include "app/cli/export_command.h"
 #include "app/cli/import_command.h"
 #include "app/cli/logs_command.h"
@@ -18,6 +19,7 @@ QList<Command> allCommands()
     commands << serversCommand();
     commands << exportCommand();
     commands << compareCommand();
+    commands << contractCommand();
     commands << logsCommand();
     commands << importCommand();
     commands << predictCommand();

@@ -1,61 +1,80 @@
 #include "app/cli/export_command.h"
 
-#include "app/storage/session_file.h"
+#include "app/cli/export_options.h"
+#include "app/report/export_files.h"
 #include "models/common/text.h"
-#include "models/formats/table_formats.h"
-#include "models/tables/session_tables.h"
+#include "ui/report/picture_files.h"
 
 #include <QFileInfo>
 
 namespace twinbench {
 namespace {
 
-void declareExport(QCommandLineParser& parser)
+bool exportPaints(const QCommandLineParser& parser)
 {
-    parser.addPositionalArgument("SESSION...", "One or more session files.");
-    parser.addOptions({{"table", "cells (the default), trials, cache-saving or cold-start-penalty.", "NAME"},
-                       {{"o", "output"}, "The .csv file to write. Without it, standard output.", "FILE"},
-                       {"force", "Replace the file if it exists."}});
+    const auto target = exportTargetOf(parser);
+    return target && (target->kind == ExportKind::Chart || target->kind == ExportKind::Report);
 }
 
-Table tableNamed(const QString& name, const Session& session)
+Result<QList<ExportFile>> exportedFiles(const ExportContent& content, const ExportRequest& request, const QString& name)
 {
-    if (const auto kind = fromName<ModeRatioKind>(name))
-        return modeRatioTable(session, *kind);
-    return name == "trials" ? trialsTable(session) : cellsTable(session);
+    if (const auto* report = std::get_if<Report>(&content)) {
+        QByteArrayList charts;
+        for (const ChartSpec* chart : report->charts())
+            charts << drawReportChart(*chart, request.style.dark);
+        return reportFiles(*report, charts, request.format, request.style.dark, name);
+    }
+    const auto bytes = contentBytes(content, request);
+    if (!bytes)
+        return bytes.error();
+    return QList<ExportFile>{{name, *bytes}};
+}
+
+Result<> exportAsAsked(const QCommandLineParser& parser)
+{
+    const auto request = exportRequestOf(parser);
+    if (!request)
+        return request.error();
+    const QStringList paths = parser.positionalArguments();
+    if (paths.isEmpty())
+        return Error{"No session is named.", "Write “twinbench export SESSION”."};
+    const QString output = parser.value("output") == "-" ? QString() : parser.value("output");
+    if (auto allowed = checkExportPath(output, paths); !allowed)
+        return allowed;
+    if (auto free = checkFree(output, parser.isSet("force")); !free)
+        return free;
+    const auto source = loadExportSource(
+        paths, {.anonymize = parser.isSet("anonymize"), .keepSessionFile = request->kind == ExportKind::Session});
+    if (!source)
+        return source.error();
+    for (qsizetype index = 0; index < paths.size(); ++index) {
+        if (!source->damage[index].isEmpty())
+            printNote(text("%1: %2", paths[index], source->damage[index]));
+    }
+    const auto content = exportContent(*source, *request);
+    if (!content)
+        return content.error();
+    const auto files = exportedFiles(*content, *request, QFileInfo(output).fileName());
+    if (!files)
+        return files.error();
+    auto written = output.isEmpty() ? deliver(files->last().bytes, {}, false) : writeExportFiles(output, *files);
+    if (written && source->remains)
+        printNote(remainsText(*source->remains));
+    return written;
 }
 
 int runExport(const QCommandLineParser& parser)
 {
-    const auto name = choiceOf(parser, "table", QStringList{"cells", "trials"} + namesOf<ModeRatioKind>());
-    if (!name)
-        return refuse(name.error());
-    if (parser.positionalArguments().isEmpty())
-        return refuse({"No session is named.", "Write “twinbench export SESSION”."});
-    const QString output = parser.value("output");
-    if (const QString suffix = QFileInfo(output).suffix().toLower(); !suffix.isEmpty() && suffix != "csv")
-        return refuse({text("Cannot export as .%1.", oneLine(suffix, 20)), "Name a .csv file."});
-
-    Table all;
-    for (const QString& path : parser.positionalArguments()) {
-        const auto loaded = loadSession(path);
-        if (!loaded)
-            return refuse(loaded.error());
-        if (!loaded->damage.isEmpty())
-            printNote(text("%1: %2", path, loaded->damage));
-        const Table table = tableNamed(*name, loaded->session);
-        all.columns = table.columns;
-        all.rows.insert(all.rows.end(), table.rows.begin(), table.rows.end());
-    }
-    const auto delivered = deliver(toCsv(all), output, parser.isSet("force"));
-    return delivered ? exitCode::done : refuse(delivered.error());
+    const auto exported = exportAsAsked(parser);
+    return exported ? exitCode::done : refuse(exported.error());
 }
 
 } // namespace
 
 Command exportCommand()
 {
-    return {"export", "Write the cells or trials of sessions as CSV.", declareExport, runExport};
+    return {"export", "Write a report, a chart, a table or an anonymized copy of sessions.", declareExportOptions,
+            runExport, exportPaints};
 }
 
 } // namespace twinbench

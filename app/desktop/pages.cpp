@@ -2,12 +2,14 @@
 
 #include "app/desktop/compare/compare_page.h"
 #include "app/desktop/page_host.h"
+#include "app/desktop/report/export_menu.h"
 
 namespace twinbench {
 
 void addFurtherPages(PageHost& host)
 {
     // A line for each page: a function that makes its view and controller, and calls `host.addPage`.
+    addExportMenu(host);
     addComparePage(host);
 }
 

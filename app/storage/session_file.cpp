@@ -23,9 +23,14 @@ bool isLockedElsewhere(const QFile& file)
     return locked;
 }
 
-Result<> readRecords(QFile& file, LoadedSession& loaded, const std::atomic_bool* cancelled)
+Result<> readRecords(QFile& file, LoadedSession& loaded, const std::atomic_bool* cancelled,
+                     const SessionReader::Sink& sink = {})
 {
-    const auto apply = [&](Record record) { loaded.session.apply(std::move(record)); };
+    bool hasPlan = false;
+    const auto apply = [&](Record record) {
+        hasPlan |= std::holds_alternative<PlanRecord>(record.body);
+        sink ? sink(std::move(record)) : loaded.session.apply(std::move(record));
+    };
     for (QByteArray bytes = file.read(1 << 20); !bytes.isEmpty(); bytes = file.read(1 << 20)) {
         if (cancelled && *cancelled)
             return Error{"Opening was cancelled."};
@@ -38,7 +43,7 @@ Result<> readRecords(QFile& file, LoadedSession& loaded, const std::atomic_bool*
             return aboutFile(file.fileName(), finished.error());
     }
     loaded.damage = loaded.reader.damage();
-    if (!loaded.damage.isEmpty() && loaded.session.rows().isEmpty())
+    if (!loaded.damage.isEmpty() && !hasPlan)
         return aboutFile(file.fileName(), {"Its plan is damaged.", "Restore the file from a backup."});
     return {};
 }
@@ -47,11 +52,17 @@ Result<> readRecords(QFile& file, LoadedSession& loaded, const std::atomic_bool*
 
 Result<LoadedSession> loadSession(const QString& path, const std::atomic_bool* cancelled)
 {
+    return loadRecords(path, cancelled, {});
+}
+
+Result<LoadedSession> loadRecords(const QString& path, const std::atomic_bool* cancelled,
+                                  const SessionReader::Sink& sink)
+{
     QFile file(path);
     if (const auto opened = openToRead(file); !opened)
         return opened.error();
     LoadedSession loaded{.beingWritten = isLockedElsewhere(file)};
-    if (const auto read = readRecords(file, loaded, cancelled); !read)
+    if (const auto read = readRecords(file, loaded, cancelled, sink); !read)
         return read.error();
     return loaded;
 }

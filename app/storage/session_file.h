@@ -25,6 +25,10 @@ struct LoadedSession {
 /// Reads as much as is whole, and never alters the file. It gives up soon after `cancelled` is set.
 Result<LoadedSession> loadSession(const QString& path, const std::atomic_bool* cancelled = nullptr);
 
+/// The same, but the records go to `sink`, and the session that it returns is empty.
+Result<LoadedSession> loadRecords(const QString& path, const std::atomic_bool* cancelled,
+                                  const SessionReader::Sink& sink);
+
 bool isBeingWritten(const QString& path);
 
 /// A session file, locked for appending. The lock ends with the object or the process.

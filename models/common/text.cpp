@@ -88,7 +88,7 @@ QString oneLine(const QString& text, int limit)
 {
     QString line = text.left(qsizetype{limit} * 8);
     for (QChar& letter : line) {
-        if (letter.category() == QChar::Other_Control)
+        if (letter.category() == QChar::Other_Control || letter.isNonCharacter())
             letter = ' ';
     }
     line = line.simplified();

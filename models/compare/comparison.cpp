@@ -6,6 +6,7 @@
 #include "models/compare/pattern_hint.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
+#include "models/sharing/contract_verdict.h"
 
 #include <algorithm>
 
@@ -247,6 +248,11 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
     comparison.verdict = overallVerdict(comparison);
     comparison.headline = headlineOf(comparison);
     comparison.hint = patternHint(comparison);
+    if (a.row.isEmpty()) {
+        const ContractVerdict verdict = contractVerdict(*a.session, a.name, *b.session, b.name);
+        comparison.contract = verdict.sentence;
+        comparison.keptContract = verdict.kept;
+    }
     return comparison;
 }
 

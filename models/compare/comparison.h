@@ -128,6 +128,9 @@ struct SessionComparison {
     RatioVerdict verdict = RatioVerdict::NotComparable;
     QString headline;
     std::optional<PatternHint> hint;
+    /// Whether both kept one contract, or who departed from it and where. Empty for rows of one session.
+    QString contract;
+    bool keptContract = false;
 
     bool hasRatios() const;
     /// Over all models. Null if no such cell has a ratio.

@@ -62,6 +62,9 @@ Json oneComparisonJson(const SessionComparison& comparison)
               {"headline", jsonText(comparison.headline)},
               {"differences", Json::array()},
               {"hint", Json()},
+              {"contract", comparison.contract.isEmpty()
+                               ? Json()
+                               : Json{{"kept", comparison.keptContract}, {"sentence", jsonText(comparison.contract)}}},
               {"pooled", Json::array()},
               {"cells", tableLinesJson(comparisonTable({comparison}))}};
     for (const SideDifference& one : comparison.differences) {

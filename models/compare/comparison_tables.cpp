@@ -239,6 +239,8 @@ QString comparisonText(const SessionComparison& comparison)
     if (comparison.differences.isEmpty() && comparison.hasRatios())
         parts << QString(nothingDiffers) + '\n';
     addTable(differencesTable(comparison));
+    if (!comparison.contract.isEmpty())
+        parts << comparison.contract + '\n';
     if (comparison.hint)
         parts << hintText(*comparison.hint) + '\n';
     addTable(pooledRatioTable(comparison));

@@ -127,8 +127,9 @@ QString markdownText(const QString& words)
 {
     // Marks that act anywhere, an underscore unless it is inside a word, what would make a link or an emoji,
     // and marks that act at the start of a line.
-    static const QRegularExpression active(R"([\\`*\[\]<>|&~$#@]|(?<![[:alnum:]])_|_(?![[:alnum:]])|:(?=//|[a-z_+]+:))"
-                                           R"(|www\K\.|^[-+=]|^\d+\K[.)](?= |$))");
+    static const QRegularExpression active(
+        R"([\\`*\[\]<>|&~$#]|@(?=\w)|(?<![[:alnum:]])_|_(?![[:alnum:]])|:(?=//|[a-z_+]+:))"
+        R"(|www\K\.|^[-+=]|^\d+\K[.)](?= |$))");
     const QString line = oneLine(words, 1 << 20);
     QString escaped;
     qsizetype done = 0;

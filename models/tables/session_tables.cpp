@@ -93,6 +93,35 @@ Line trialLine(const Session& session, const RowResult& row, const TrialResult& 
     return line;
 }
 
+void addTokenLines(Table& table, const Line& identity, const TrialResult& trial)
+{
+    const TrialRecord& record = *trial.record;
+    const TokenEvents& events = record.events;
+    const auto at = [](const std::vector<int>& values, size_t index) {
+        return index < values.size() ? Value(values[index]) : Value();
+    };
+    const QString status = nameOf(trial.status);
+    qint64 elapsedUs = 0;
+    for (size_t index = 0; index < events.gapsUs.size(); ++index) {
+        elapsedUs += events.gapsUs[index];
+        extend(table.rows.emplace_back(identity),
+               {record.trial, record.attempt, record.stream, status, static_cast<qint64>(index + 1),
+                static_cast<double>(elapsedUs) / 1000,
+                index == 0 ? Value() : static_cast<double>(events.gapsUs[index]) / 1000, at(events.tokens, index),
+                at(events.textBytes, index)});
+    }
+}
+
+std::vector<std::reference_wrapper<const RowResult>> rowsNamed(const Session& session, const QString& rowKey)
+{
+    if (!rowKey.isEmpty())
+        return {session.result(rowKey)};
+    std::vector<std::reference_wrapper<const RowResult>> rows;
+    for (const RowSpec& spec : session.rows())
+        rows.emplace_back(session.result(spec.key));
+    return rows;
+}
+
 } // namespace
 
 QString saltText(quint64 salt)
@@ -100,7 +129,7 @@ QString saltText(quint64 salt)
     return "0x" + QString::number(salt, 16).rightJustified(16, '0');
 }
 
-Table cellsTable(const Session& session)
+Table cellsTable(const Session& session, const QString& rowKey)
 {
     Table table{"Cells", cellIdentity};
     table.columns << QString(
@@ -109,8 +138,7 @@ Table cellsTable(const Session& session)
                          "load_ms first_prefill_ms aggregate_tps overlap peak_memory_gb weights_gb window "
                          "server_version draft_acceptance origin server_prefill_tps server_decode_tps exclusion_reason")
                          .split(' ');
-    for (const RowSpec& spec : session.rows()) {
-        const RowResult& row = session.result(spec.key);
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
             if (cell.skip || !cell.rounds.empty() || cell.origin == Origin::Imported)
                 table.rows.push_back(cellLine(session, row, cell));
@@ -119,7 +147,7 @@ Table cellsTable(const Session& session)
     return table;
 }
 
-Table trialsTable(const Session& session)
+Table trialsTable(const Session& session, const QString& rowKey)
 {
     Table table{"Trials", cellIdentity};
     table.columns << QString(
@@ -127,8 +155,7 @@ Table trialsTable(const Session& session)
                          "output_tokens ttft_ms prefill_tps decode_tps load_ms server_prefill_tps server_decode_tps "
                          "attempt other_traffic page_cache_share exclusion_reason")
                          .split(' ');
-    for (const RowSpec& spec : session.rows()) {
-        const RowResult& row = session.result(spec.key);
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
             for (const RoundResult& round : cell.rounds) {
                 for (const TrialResult& trial : round.streams)
@@ -148,7 +175,22 @@ Table trialsTable(const Session& session)
     return table;
 }
 
-Table modeRatioTable(const Session& session, ModeRatioKind kind)
+Table tokensTable(const Session& session, const QString& rowKey)
+{
+    Table table{"Tokens", cellIdentity +
+                              QString("trial attempt stream status event time_ms gap_ms tokens text_bytes").split(' ')};
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
+        for (const CellResult& cell : row.cells) {
+            for (const RoundResult& round : cell.rounds) {
+                for (const TrialResult& trial : round.streams)
+                    addTokenLines(table, identityOf(session, row, cell.key, trial.visit.get()), trial);
+            }
+        }
+    }
+    return table;
+}
+
+Table modeRatioTable(const Session& session, ModeRatioKind kind, const QString& rowKey)
 {
     const bool saving = kind == ModeRatioKind::CacheSaving;
     Table table{saving ? "Cache saving (uncached ÷ cached TTFT)" : "Cold-start penalty (cold-start ÷ uncached TTFT)",
@@ -157,6 +199,8 @@ Table modeRatioTable(const Session& session, ModeRatioKind kind)
                   << (saving ? "cache_saving" : "cold_start_penalty") << (saving ? "each_replay" : "each_launch")
                   << "findings";
     for (const ModeRatio& ratio : modeRatios(session, kind)) {
+        if (!rowKey.isEmpty() && ratio.cell.row != rowKey)
+            continue;
         QStringList points;
         for (const double point : ratio.points)
             points << QString::number(point, 'f', 2);

@@ -12,21 +12,6 @@ namespace {
 constexpr int legendSwatch = 28;
 constexpr int legendMargin = 10;
 
-void paintSwatch(QPainter& painter, const ChartSeries& entry, QPointF centre, const QColor& colour)
-{
-    const SeriesKind kind = entry.kind;
-    if (kind == SeriesKind::Bars || kind == SeriesKind::Area || kind == SeriesKind::Spans) {
-        painter.fillRect(QRectF(centre - QPointF(7, 4), QSizeF(14, 8)), colour);
-        return;
-    }
-    if (kind != SeriesKind::Scatter && kind != SeriesKind::Dots) {
-        painter.setPen(QPen(colour, 1.6, penStyleOf(entry.dash), Qt::FlatCap));
-        painter.drawLine(centre - QPointF(11, 0), centre + QPointF(11, 0));
-    }
-    if (kind != SeriesKind::Trace && kind != SeriesKind::Steps)
-        painter.fillPath(markerPath(entry.colour, 7.5).translated(centre), colour);
-}
-
 } // namespace
 
 ChartLegend::ChartLegend(QWidget* parent) : QWidget(parent)

@@ -3,11 +3,8 @@
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/plot_drawing.h"
 #include "ui/common/plain_label.h"
-#include "ui/common/save_dialog.h"
+#include "ui/export/view_exports.h"
 
-#include <QBuffer>
-#include <QClipboard>
-#include <QGuiApplication>
 #include <QScopedValueRollback>
 #include <QToolTip>
 #include <QVBoxLayout>
@@ -64,7 +61,7 @@ ChartView::ChartView(QWidget* parent)
         emit zoomWasReset();
     });
     addAction("Copy Chart", this, &ChartView::copyImage);
-    addAction("Export as PNG…", this, &ChartView::exportPng);
+    addAction("Export…", this, &ChartView::exportPicture);
     useLegend(m_legend);
     connect(m_plot->xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, &ChartView::followPointer);
     redraw();
@@ -152,14 +149,20 @@ QWidget* ChartView::canvas() const
     return m_plot;
 }
 
-void ChartView::copyImage() const
+void ChartView::copyImage()
 {
-    QGuiApplication::clipboard()->setImage(chartImage(m_shown));
+    copyChart(this, m_shown);
 }
 
-void ChartView::exportPng()
+void ChartView::setExportRequest(const ExportRequest& request)
 {
-    saveBytesAs(this, "Export Chart", m_spec.title + ".png", pngBytes(chartImage(m_shown)));
+    m_exportRequest = std::make_shared<ExportRequest>(request);
+}
+
+void ChartView::exportPicture()
+{
+    if (!m_exportRequest || !ExportRelay::send(this, *m_exportRequest))
+        exportChart(this, m_shown);
 }
 
 void ChartView::changeEvent(QEvent* event)
@@ -270,48 +273,6 @@ void ChartView::showTip(const QMouseEvent& event)
     if (hit.point && tip.isEmpty())
         tip = hit.series->name + '\n' + axisText(m_shown.x, hit.point->x) + ": " + axisText(m_shown.y, hit.point->y);
     QToolTip::showText(event.globalPosition().toPoint(), plainTip(tip.trimmed()), m_plot);
-}
-
-QImage chartImage(const ChartSpec& spec, QSize size)
-{
-    constexpr int titleHeight = 38;
-    const Theme theme(lightPalette());
-    QCustomPlot plot;
-    plot.setFont(scaledFont(plot.font(), 1.15));
-    fillPlot(plot, spec, theme, {});
-    showWhole(plot, spec, true);
-    ChartLegend legend;
-    legend.setPalette(lightPalette());
-    legend.setSpec(spec);
-    legend.resize(size.width(), legend.heightForWidth(size.width()));
-    const QFont small = scaledFont(legend.font(), 0.95);
-    const QRect caption = QFontMetrics(small).boundingRect(14, 0, size.width() - 28, 0, Qt::TextWordWrap, spec.caption);
-
-    // A long legend makes the picture taller, not the plot smaller.
-    const int below = legend.height() + (spec.caption.isEmpty() ? 0 : caption.height() + 14);
-    const int plotHeight = size.height() - titleHeight - std::min(below, size.height() / 5);
-    QImage image(2 * QSize(size.width(), titleHeight + plotHeight + below), QImage::Format_RGB32);
-    image.fill(theme.background);
-    QPainter painter(&image);
-    painter.scale(2, 2);
-    painter.drawPixmap(QRect(0, titleHeight, size.width(), plotHeight), plot.toPixmap(size.width(), plotHeight, 2));
-    legend.render(&painter, {0, titleHeight + plotHeight});
-    painter.setPen(theme.text);
-    painter.setFont(scaledFont(plot.font(), 1.1, QFont::DemiBold));
-    painter.drawText(QRect(14, 6, size.width() - 28, titleHeight - 6), Qt::AlignVCenter, spec.title);
-    painter.setPen(theme.mutedText);
-    painter.setFont(small);
-    painter.drawText(QRect(14, titleHeight + plotHeight + legend.height() + 4, size.width() - 28, caption.height()),
-                     Qt::TextWordWrap, spec.caption);
-    painter.end();
-    return image;
-}
-
-QByteArray pngBytes(const QImage& image)
-{
-    QBuffer buffer;
-    image.save(&buffer, "PNG");
-    return buffer.data();
 }
 
 } // namespace twinbench

@@ -5,10 +5,13 @@
 #include <QSet>
 #include <QWidget>
 
+#include <memory>
+
 class QCustomPlot;
 
 namespace twinbench {
 
+struct ExportRequest;
 class ChartLegend;
 class PlainLabel;
 
@@ -43,8 +46,10 @@ public:
     QPoint positionOf(double x, double y) const;
     QWidget* canvas() const;
 
-    void copyImage() const;
-    void exportPng();
+    void copyImage();
+    void exportPicture();
+    /// For a chart of the open session: its export is then derived anew, and so can be anonymized.
+    void setExportRequest(const ExportRequest& request);
 
 signals:
     void pointClicked(const QVariant& payload);
@@ -79,6 +84,7 @@ private:
     ChartLegend* m_legend;
     QSet<QString> m_hidden;
     QString m_emphasised;
+    std::shared_ptr<const ExportRequest> m_exportRequest;
     QVariant m_selected;
     QPoint m_pressedAt;
     bool m_legendVisible = true;
@@ -86,9 +92,5 @@ private:
     bool m_onlyX = false;
     bool m_settingRange = false;
 };
-
-/// The chart on white with its title, legend and caption, at twice `size` in pixels.
-QImage chartImage(const ChartSpec& spec, QSize size = {900, 560});
-QByteArray pngBytes(const QImage& image);
 
 } // namespace twinbench

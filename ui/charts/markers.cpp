@@ -1,5 +1,6 @@
 #include "ui/charts/markers.h"
 
+#include <QPainter>
 #include <QPolygonF>
 
 namespace twinbench {
@@ -32,6 +33,21 @@ Qt::PenStyle penStyleOf(Dash dash)
 {
     constexpr Qt::PenStyle styles[]{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine, Qt::DashDotDotLine};
     return styles[static_cast<int>(dash)];
+}
+
+void paintSwatch(QPainter& painter, const ChartSeries& entry, QPointF centre, const QColor& colour)
+{
+    const SeriesKind kind = entry.kind;
+    if (kind == SeriesKind::Bars || kind == SeriesKind::Area || kind == SeriesKind::Spans) {
+        painter.fillRect(QRectF(centre - QPointF(7, 4), QSizeF(14, 8)), colour);
+        return;
+    }
+    if (kind != SeriesKind::Scatter && kind != SeriesKind::Dots) {
+        painter.setPen(QPen(colour, 1.6, penStyleOf(entry.dash), Qt::FlatCap));
+        painter.drawLine(centre - QPointF(11, 0), centre + QPointF(11, 0));
+    }
+    if (kind != SeriesKind::Trace && kind != SeriesKind::Steps)
+        painter.fillPath(markerPath(entry.colour, 7.5).translated(centre), colour);
 }
 
 } // namespace twinbench

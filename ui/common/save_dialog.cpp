@@ -26,14 +26,16 @@ QString askSavePath(QWidget* parent, const QString& title, const QString& fileNa
     return path;
 }
 
-void saveBytesAs(QWidget* parent, const QString& title, const QString& fileName, const QByteArray& bytes)
+bool saveBytesAs(QWidget* parent, const QString& title, const QString& fileName, const QByteArray& bytes)
 {
     const QString path = askSavePath(parent, title, fileName);
     if (path.isEmpty())
-        return;
+        return false;
     QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-        showProblem(parent, text("Cannot write %1: %2.", path, file.errorString()), "Choose another folder.");
+    if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit())
+        return true;
+    showProblem(parent, text("Cannot write %1: %2.", path, file.errorString()), "Choose another folder.");
+    return false;
 }
 
 void showProblem(QWidget* parent, const QString& cause, const QString& remedy)

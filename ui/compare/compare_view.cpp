@@ -44,7 +44,7 @@ QLayout* CompareView::makeToolbar()
     auto* sessions = new QPushButton("Sessions…");
     auto* runOn = new QPushButton("Run on…");
     runOn->setToolTip("Runs the plan in the grid on several machines at once, through ssh.");
-    m_export->setToolTip("Saves every cell's ratio, interval and verdict as CSV.");
+    m_export->setToolTip("A report, a chart, or every cell's ratio, interval and verdict.");
     m_margin->setAccessibleName("Margin");
     m_margin->setToolTip("Speeds that are shown to lie this close count as the same.");
     m_margin->setDecimals(1);
@@ -123,7 +123,7 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
     }
     m_headline->setText(comparison->headline);
     say(m_otherHeadlines, others.join('\n'));
-    say(m_differences, differencesSentence(*comparison));
+    say(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
     say(m_hint, comparison->hint ? hintText(*comparison->hint) : QString());
     const Settlement settlement = settlementOf(*comparison);
     m_footnote->setText((settlement.sentence() + ' ' + oneSessionCaveat).trimmed());

@@ -1,5 +1,6 @@
 #include "ui/sweep/curves_pane.h"
 
+#include "models/exports/export_request.h"
 #include "models/sweep/wording.h"
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/chart_view.h"
@@ -138,6 +139,7 @@ void CurvesPane::refresh()
         for (const ChartSeries& series : spec.series)
             names.series.push_back({series.name, series.kind, series.colour});
         m_charts[index]->setSpec(std::move(spec));
+        m_charts[index]->setExportRequest(requestForCurves(options, m_document.modes()));
         m_charts[index]->setSelectedPayload(cell ? QVariant::fromValue(*cell) : QVariant());
         m_charts[index]->setEmphasised(emphasised);
     }

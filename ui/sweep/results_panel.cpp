@@ -2,6 +2,7 @@
 
 #include "models/charts/trace_charts.h"
 #include "models/common/text.h"
+#include "models/exports/export_request.h"
 #include "models/sweep/evidence.h"
 #include "models/sweep/wording.h"
 #include "ui/charts/chart_view.h"
@@ -82,6 +83,7 @@ void ResultsPanel::addRatioTab(RatioPane& pane, const QString& title)
     QSplitter* halves = splitterOf(nameOf(pane.kind), Qt::Vertical, pane.chart, pane.table);
     halves->setSizes({580, 420});
     addTab(title, halves);
+    pane.chart->setExportRequest({.kind = ExportKind::Chart, .chart = *fromName<ChartKind>(nameOf(pane.kind))});
     connect(pane.table, &TableView::rowChosen, this,
             [this, &pane](int row) { m_document.selectCell(pane.cells.value(row)); });
     connect(pane.chart, &ChartView::pointClicked, this,

@@ -1,8 +1,8 @@
 #include "ui/tables/table_view.h"
 
 #include "models/formats/table_formats.h"
-#include "ui/common/save_dialog.h"
 #include "ui/common/theme.h"
+#include "ui/export/view_exports.h"
 
 #include <QAction>
 #include <QClipboard>
@@ -35,7 +35,7 @@ TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableMod
 
     setContextMenuPolicy(Qt::ActionsContextMenu);
     addAction("Copy", QKeySequence::Copy, this, &TableView::copy)->setShortcutContext(Qt::WidgetShortcut);
-    addAction("Export as CSV…", this, &TableView::exportCsv);
+    addAction("Export…", this, [this] { exportTable(this, m_model->sorted()); });
     connect(this, &QTableView::activated, this,
             [this](const QModelIndex& index) { emit rowActivated(m_model->sourceRow(index.row())); });
 }
@@ -80,11 +80,6 @@ void TableView::copy() const
         }
     }
     QGuiApplication::clipboard()->setText(toTabSeparated(copied));
-}
-
-void TableView::exportCsv()
-{
-    saveBytesAs(this, "Export Table", table().title + ".csv", toCsv(m_model->sorted()));
 }
 
 void TableView::currentChanged(const QModelIndex& current, const QModelIndex& previous)

@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// Shows a `Table`: sorts by a click on a header, copies for a spreadsheet and exports CSV from its context menu.
+/// Shows a `Table`: sorts by a click on a header, copies for a spreadsheet and exports from its context menu.
 class TableView : public QTableView {
     Q_OBJECT
 
@@ -24,7 +24,6 @@ public:
 
     /// The selected rows, or all, under their header and separated by tabs.
     void copy() const;
-    void exportCsv();
 
 signals:
     /// By a click or the arrow keys.

@@ -1,8 +1,5 @@
 #include "models/common/text.h"
-#include "models/formats/table_formats.h"
-#include "models/tables/session_tables.h"
 #include "ui/charts/chart_view.h"
-#include "ui/common/save_dialog.h"
 #include "ui/grid/grid_view.h"
 #include "ui/sweep/curves_pane.h"
 #include "ui/sweep/plan_bar.h"
@@ -26,7 +23,7 @@ void MainWindow::addFileMenu()
     m_menus.afterOpen = file->addSeparator();
     m_actions.savePlan = file->addAction("Save Plan…", QKeySequence::Save);
     m_menus.exports = file->addMenu("Export");
-    addExports();
+    addChartsOnShow();
     file->addSeparator();
     m_actions.rename = file->addAction("Rename…");
     m_actions.notes = file->addAction("Notes…");
@@ -39,22 +36,13 @@ void MainWindow::addFileMenu()
     file->addAction("Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);
 }
 
-void MainWindow::addExports()
+void MainWindow::addChartsOnShow()
 {
-    QMenu* exports = m_menus.exports;
-    const auto addTable = [&](const QString& title, const QString& suffix, Table (*tableOf)(const Session&)) {
-        m_resultExports << exports->addAction(title, this, [=, this] {
-            saveBytesAs(this, "Export Table", m_document.name() + suffix, toCsv(tableOf(m_document.session())));
-        });
-    };
-    addTable("Cells as CSV…", " cells.csv", cellsTable);
-    addTable("Trials as CSV…", " trials.csv", trialsTable);
-    QMenu* charts = exports->addMenu("Chart");
-    m_resultExports << charts->menuAction();
+    QMenu* charts = m_menus.exports->addMenu("Chart on Show");
     connect(charts, &QMenu::aboutToShow, this, [this, charts] {
         charts->clear();
         for (ChartView* chart : m_sweep->results().charts())
-            charts->addAction(chart->spec().title.section(':', 0, 0) + "…", chart, &ChartView::exportPng);
+            charts->addAction(chart->spec().title.section(':', 0, 0) + "…", chart, &ChartView::exportPicture);
         if (charts->isEmpty())
             charts->addAction("No chart has a point yet")->setEnabled(false);
     });

@@ -174,8 +174,6 @@ void MainWindow::refresh()
     m_actions.notes->setEnabled(writable);
     m_actions.reveal->setEnabled(state != State::Draft && !m_document.path().startsWith(':'));
     m_actions.trash->setEnabled(m_actions.reveal->isEnabled() && state != State::Running && state != State::Watched);
-    for (QAction* action : std::as_const(m_resultExports))
-        action->setEnabled(m_document.session().lastNumber() > 0);
     m_sidebar->setCatalogue(m_document.catalogue());
     // "[*]" is Qt's placeholder for the mark of unsaved changes, and doubling escapes it.
     setWindowTitle(oneLine(m_document.name(), 80).replace("[*]", "[*][*]") + " — Twinbench");

@@ -79,7 +79,7 @@ protected:
 
 private:
     void addFileMenu();
-    void addExports();
+    void addChartsOnShow();
     void addEditMenu();
     void addOtherMenus();
     void refresh();
@@ -95,7 +95,6 @@ private:
     QAction* m_undo = nullptr;
     QAction* m_redo = nullptr;
     QAction* m_afterPages = nullptr;
-    QList<QAction*> m_resultExports;
     std::function<bool()> m_mayClose;
 };
 

@@ -2,11 +2,11 @@
 
 #include "app/desktop/compare/twin_run_controller.h"
 #include "app/desktop/page_host.h"
+#include "app/desktop/report/export_controller.h"
 #include "app/desktop/workbench/desk.h"
 #include "app/host/machine.h"
 #include "models/common/text.h"
 #include "models/compare/verdicts.h"
-#include "models/formats/table_formats.h"
 #include "ui/common/save_dialog.h"
 #include "ui/compare/compare_details.h"
 #include "ui/compare/compare_view.h"
@@ -14,6 +14,7 @@
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/session_chooser.h"
 #include "ui/dialogs/questions.h"
+#include "ui/export/view_exports.h"
 
 #include <QAction>
 #include <QFile>
@@ -94,7 +95,11 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view, &CompareView::moreTrialsRequested, this, &ComparePage::offerMoreTrials);
     connect(view, &CompareView::runOnRequested, m_twins, &TwinRunController::askAndRun);
     connect(view, &CompareView::exportRequested, this, [this] {
-        saveBytesAs(m_view, "Export Comparison", "Comparison.csv", toCsv(comparisonTable(m_content->comparisons)));
+        if (m_shownPaths.size() < 2)
+            return exportTable(m_view, comparisonTable(m_content->comparisons));
+        QStringList paths = m_shownPaths;
+        paths.move(m_content->choice.baseline, 0);
+        openExportDialog(m_view, paths, {.table = TableKind::Comparison, .margin = m_content->choice.margin});
     });
     connect(view->details(), &CompareDetails::historyRequested, this, &ComparePage::findHistory);
     connect(view->details(), &CompareDetails::cellOpened, this,

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "models/exports/export_request.h"
+
+#include <QCommandLineParser>
+
+namespace twinbench {
+
+void declareExportOptions(QCommandLineParser& parser);
+
+/// Only the kind and the format, which follow from the extension, --format, --chart and --table.
+Result<ExportRequest> exportTargetOf(const QCommandLineParser& parser);
+
+/// Refuses an option that would have no effect on what is asked for.
+Result<ExportRequest> exportRequestOf(const QCommandLineParser& parser);
+
+} // namespace twinbench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/sharing/contract.h"
+#include "models/sweep/catalogue.h"
+#include "ui/dialogs/form_dialog.h"
+
+class QComboBox;
+
+namespace twinbench {
+
+/// Maps each row of a contract to a model that this machine offers. Rows start on a model of their name and quant.
+class ContractDialog : public FormDialog {
+    Q_OBJECT
+
+public:
+    ContractDialog(QWidget* parent, const Contract& contract);
+
+    /// Keeps what the analyst has chosen.
+    void setCatalogue(const Catalogue& catalogue);
+    QList<RowMapping> mappings() const;
+    /// Empty for synthetic prompts.
+    QString promptFile() const;
+
+private:
+    Contract m_contract;
+    QList<ModelChoice> m_choices;
+    QStringList m_titles;
+    QList<QComboBox*> m_rows;
+    QSet<QComboBox*> m_chosenByHand;
+    QLineEdit* m_promptFile = nullptr;
+    QLabel* m_notes;
+};
+
+} // namespace twinbench

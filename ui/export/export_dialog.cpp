@@ -1,0 +1,176 @@
+#include "ui/export/export_dialog.h"
+
+#include "models/common/text.h"
+#include "ui/common/layouts.h"
+#include "ui/common/plain_label.h"
+#include "ui/common/segments.h"
+#include "ui/report/picture_files.h"
+#include "ui/report/report_files.h"
+
+#include <QClipboard>
+#include <QDialogButtonBox>
+#include <QEvent>
+#include <QFontDatabase>
+#include <QGuiApplication>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTextBrowser>
+
+namespace twinbench {
+
+ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportRequest& initial)
+    : QDialog(parent->window()), m_form(new ExportForm(subject, initial)), m_preview(new QStackedWidget),
+      m_message(new PlainLabel), m_picture(new QLabel), m_text(new QTextBrowser), m_remains(new QPlainTextEdit),
+      m_status(quietLabel())
+{
+    setWindowTitle("Export");
+    setAttribute(Qt::WA_DeleteOnClose);
+    auto* kinds = new Segments("What to export", QStringList{"Report", "Chart", "Table", "Session"}.first(
+                                                     subject == ExportSubject::Session ? 4 : 3));
+    kinds->setCurrentIndex(static_cast<int>(initial.kind));
+    connect(kinds, &Segments::currentChanged, this,
+            [this](int index) { m_form->setKind(static_cast<ExportKind>(index)); });
+    m_form->setFixedWidth(26 * fontMetrics().height() * 4 / 5);
+
+    m_message->setWordWrap(true);
+    m_message->setMargin(40);
+    m_picture->setAccessibleName("Picture preview");
+    m_picture->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_picture->installEventFilter(this);
+    for (QLabel* label : {m_message, m_picture})
+        label->setAlignment(Qt::AlignCenter);
+    m_text->setAccessibleName("Text preview");
+    m_text->setOpenLinks(false);
+    for (QWidget* page : std::initializer_list<QWidget*>{m_message, m_picture, m_text})
+        m_preview->addWidget(page);
+    m_remains->setAccessibleName("What remains");
+    m_remains->setReadOnly(true);
+
+    auto* buttons = new QDialogButtonBox;
+    m_copy = buttons->addButton("Copy", QDialogButtonBox::ActionRole);
+    m_save = buttons->addButton("Save…", QDialogButtonBox::AcceptRole);
+    buttons->addButton("Close", QDialogButtonBox::RejectRole);
+    setLayout(down({{across({down({across({kinds, BoxItem::space()}), m_form, BoxItem::space()}, 14),
+                             {down({{m_preview, 5}, {m_remains, 2}}, 10), 1}},
+                            20),
+                     1},
+                    across({{m_status, 1}, buttons})},
+                   14, {20, 18, 20, 16}));
+    m_save->setDefault(true);
+    kinds->setVisible(subject != ExportSubject::View);
+    m_remains->hide();
+    resize(1120, 680);
+
+    const auto forget = [this] {
+        m_content.reset();
+        setBusy(false);
+    };
+    forget();
+    showMessage("Reading…");
+    connect(m_form, &ExportForm::changed, this, forget);
+    connect(m_copy, &QPushButton::clicked, this, &ExportDialog::copy);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(buttons, &QDialogButtonBox::accepted, this,
+            [this] { emit saveRequested(ExportContent(*m_content), *m_form->request()); });
+}
+
+void ExportDialog::showContent(Result<ExportContent> content, const std::optional<Table>& remains)
+{
+    const bool copies = std::exchange(m_copyWhenReady, false);
+    m_remains->setVisible(remains.has_value());
+    m_remains->setPlainText(remains ? remainsText(*remains) : QString());
+    if (!content)
+        return showMessage(content.error().message());
+    m_content = std::move(*content);
+    setBusy(false);
+    if (const auto* report = std::get_if<Report>(&*m_content)) {
+        m_text->setLineWrapMode(QTextEdit::WidgetWidth);
+        m_text->setFont(font());
+        m_text->document()->setDocumentMargin(24);
+        m_text->setHtml(reportOutline(*report, m_form->request()->style.dark));
+        m_status->setText(text("The file also has its %1.", counted(report->charts().size(), "chart")));
+        m_preview->setCurrentWidget(m_text);
+    } else if (const auto* bytes = std::get_if<QByteArray>(&*m_content)) {
+        showBytes(*bytes);
+        if (copies)
+            copy();
+    } else {
+        showPicture();
+    }
+}
+
+void ExportDialog::setBusy(bool busy)
+{
+    m_form->setEnabled(!busy);
+    m_save->setEnabled(m_content && !busy);
+    m_copy->setEnabled(m_content && !std::holds_alternative<Report>(*m_content) &&
+                       m_form->request()->kind != ExportKind::Session);
+    m_status->setText(busy ? "Writing…" : QString());
+}
+
+bool ExportDialog::eventFilter(QObject*, QEvent* event)
+{
+    if (event->type() == QEvent::Resize && m_content && std::holds_alternative<Picture>(*m_content))
+        showPicture();
+    return false;
+}
+
+void ExportDialog::showMessage(const QString& message)
+{
+    m_content.reset();
+    setBusy(false);
+    m_message->setText(message);
+    m_preview->setCurrentWidget(m_message);
+}
+
+void ExportDialog::showPicture()
+{
+    const ExportRequest request = *m_form->request();
+    const PicturePage page(std::get<Picture>(*m_content), request.style);
+    if (const auto fits = page.check(); !fits)
+        return showMessage(fits.error().message());
+    const QSize shown =
+        page.outputSize().scaled(m_preview->size().boundedTo(page.outputSize() * 1.5), Qt::KeepAspectRatio);
+    QPixmap pixmap = QPixmap::fromImage(
+        pictureImage(page, 2).scaled(shown * devicePixelRatioF(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+    pixmap.setDevicePixelRatio(devicePixelRatioF());
+    m_picture->setPixmap(pixmap);
+    const QSize size = page.outputSize() * (request.format == FileFormat::Png ? request.style.scale : 1);
+    m_status->setText(text(request.format == FileFormat::Png ? "%1 × %2 pixels" : "%1 × %2, vectors with real text",
+                           size.width(), size.height()));
+    m_preview->setCurrentWidget(m_picture);
+}
+
+void ExportDialog::showBytes(const QByteArray& bytes)
+{
+    constexpr qsizetype mostShown = 60'000;
+    const bool cut = bytes.size() > mostShown;
+    m_text->setLineWrapMode(QTextEdit::NoWrap);
+    m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_text->setHtml({});
+    m_text->document()->setDocumentMargin(10);
+    m_text->setPlainText(
+        QString::fromUtf8(cut ? bytes.left(bytes.lastIndexOf('\n', mostShown) + 1).left(mostShown) : bytes));
+    m_status->setText(text("%1, %2%3", counted(bytes.count('\n'), "line"), sizeText(bytes.size()),
+                           cut ? "; the preview shows the start" : ""));
+    m_preview->setCurrentWidget(m_text);
+}
+
+void ExportDialog::copy()
+{
+    const ExportRequest request = *m_form->request();
+    if (const auto* picture = std::get_if<Picture>(&*m_content)) {
+        const auto copied = copyPicture(*picture, request.style);
+        m_status->setText(copied ? "Copied." : copied.error().message());
+    } else if (request.format == FileFormat::Csv) {
+        // Spreadsheets paste commas into one cell, so the same table is asked for with tabs.
+        m_copyWhenReady = true;
+        m_form->setFormat(FileFormat::Tsv);
+    } else {
+        QGuiApplication::clipboard()->setText(QString::fromUtf8(std::get<QByteArray>(*m_content)));
+        m_status->setText("Copied.");
+    }
+}
+
+} // namespace twinbench

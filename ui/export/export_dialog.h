@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/exports/export_content.h"
+#include "ui/export/export_form.h"
+
+#include <QDialog>
+
+class QLabel;
+class QPushButton;
+class QStackedWidget;
+class QTextBrowser;
+
+namespace twinbench {
+
+/// The choices of an export beside a preview of what will be written. It deletes itself when it closes.
+class ExportDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    ExportDialog(QWidget* parent, ExportSubject subject, const ExportRequest& initial);
+
+    ExportForm& form() const { return *m_form; }
+    /// The answer to the form's latest `changed`. Until it comes, nothing can be saved or copied.
+    void showContent(Result<ExportContent> content, const std::optional<Table>& remains = {});
+    /// While a file is being written.
+    void setBusy(bool busy);
+
+signals:
+    void saveRequested(const twinbench::ExportContent& content, const twinbench::ExportRequest& request);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void showMessage(const QString& message);
+    void showPicture();
+    void showBytes(const QByteArray& bytes);
+    void copy();
+
+    ExportForm* m_form;
+    QStackedWidget* m_preview;
+    QLabel* m_message;
+    QLabel* m_picture;
+    QTextBrowser* m_text;
+    QPlainTextEdit* m_remains;
+    QLabel* m_status;
+    QPushButton* m_copy;
+    QPushButton* m_save;
+    std::optional<ExportContent> m_content;
+    bool m_copyWhenReady = false;
+};
+
+} // namespace twinbench

@@ -1,0 +1,93 @@
+#include "ui/export/view_exports.h"
+
+#include "models/exports/export_charts.h"
+#include "ui/common/save_dialog.h"
+#include "ui/export/export_dialog.h"
+#include "ui/report/picture_files.h"
+
+namespace twinbench {
+namespace {
+
+/// On screen a title can stand in for the y axis's label. An exported title may be replaced, and the unit must stay.
+ChartSpec withLabelledAxis(ChartSpec spec)
+{
+    if (spec.y.label.isEmpty() && spec.y.scale != AxisScale::Category)
+        spec.y.label = spec.title;
+    return spec;
+}
+
+ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const ExportForm& form)
+{
+    const QStringList before = seriesNames(spec);
+    const QStringList after = form.rowNames();
+    std::erase_if(spec.series, [&](const ChartSeries& series) {
+        return !request.rows.isEmpty() && before.contains(series.name) && !request.rows.contains(series.name);
+    });
+    for (ChartSeries& series : spec.series)
+        series.name = after.value(before.indexOf(series.name));
+    spec.title = request.title;
+    spec.caption = form.footer();
+    return spec;
+}
+
+void openViewExport(ExportDialog* dialog, const QString& name,
+                    const std::function<Result<ExportContent>(const ExportRequest&)>& contentOf)
+{
+    const auto refresh = [=] {
+        const auto request = dialog->form().request();
+        dialog->showContent(request ? contentOf(*request) : request.error());
+    };
+    QObject::connect(&dialog->form(), &ExportForm::changed, dialog, refresh);
+    QObject::connect(dialog, &ExportDialog::saveRequested, dialog,
+                     [=](const ExportContent& content, const ExportRequest& request) {
+                         const auto bytes = contentBytes(content, request);
+                         if (!bytes)
+                             showProblem(dialog, bytes.error().cause, bytes.error().remedy);
+                         else if (saveBytesAs(dialog, "Export", name + '.' + nameOf(request.format), *bytes))
+                             dialog->accept();
+                     });
+    dialog->open();
+    refresh();
+}
+
+} // namespace
+
+bool ExportRelay::send(QWidget* view, const ExportRequest& request)
+{
+    auto* relay = view->window()->findChild<ExportRelay*>();
+    if (relay)
+        emit relay->requested(request);
+    return relay != nullptr;
+}
+
+void copyChart(QWidget* view, const ChartSpec& spec)
+{
+    if (const auto copied = copyPicture(withLabelledAxis(spec), {}); !copied)
+        showProblem(view, copied.error().cause, copied.error().remedy);
+}
+
+void exportChart(QWidget* view, const ChartSpec& spec)
+{
+    if (spec.isEmpty())
+        return showProblem(view, "This chart has nothing to show yet.", spec.emptyHint);
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .title = spec.title});
+    dialog->form().setRows(seriesNames(spec), seriesNames(spec));
+    dialog->form().setFooter(spec.caption);
+    openViewExport(dialog, spec.title, [dialog, whole = withLabelledAxis(spec)](const ExportRequest& request) {
+        return ExportContent(Picture(editedChart(whole, request, dialog->form())));
+    });
+}
+
+void exportTable(QWidget* view, const Table& table)
+{
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Table});
+    dialog->form().setColumns(table.columns);
+    openViewExport(dialog, table.title, [table](const ExportRequest& request) -> Result<ExportContent> {
+        const auto shown = withColumns(table, request.columns);
+        if (!shown)
+            return shown.error();
+        return ExportContent(tableBytes(*shown, tableStyleOf(request.format, request.decimalComma)));
+    });
+}
+
+} // namespace twinbench
