@@ -1,9 +1,11 @@
 #include "app/remote/preflight.h"
 
+#include "app/remote/far_paths.h"
 #include "app/remote/remote_link.h"
 #include "app/remote/twin_run.h"
 #include "models/common/text.h"
 #include "models/compare/differences.h"
+#include "models/plan/launch_command.h"
 #include "models/plan/spelling.h"
 
 #include <QDir>
@@ -106,6 +108,28 @@ void addRows(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnsw
     checked.warnings << differing.sentences(plan.rows.size());
 }
 
+void addServers(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
+{
+    QMap<QString, QSet<QString>> hostsByFarUrl;
+    for (const MachineAnswer& answer : answers) {
+        const Plan there = planOnHost(plan, answer.host);
+        for (const RowSpec& row : there.rows) {
+            const ServerSpec server = there.servers.value(row.server);
+            if (server.isLaunched())
+                checked.launches << launchCommand(there, row, "{model}", std::nullopt).shown();
+            else if (const auto endpoint = parseEndpoint(server.url); endpoint && !endpoint->isLoopback())
+                hostsByFarUrl[endpoint->url()] << answer.host;
+        }
+    }
+    checked.launches.removeDuplicates();
+    for (auto url = hostsByFarUrl.begin(); url != hostsByFarUrl.end(); ++url) {
+        if (url->size() > 1)
+            checked.warnings << text(
+                "Several machines would measure the one server at %1 at once. Use 127.0.0.1 for each machine's own.",
+                url.key());
+    }
+}
+
 } // namespace
 
 TwinCheck twinCheckOf(const Plan& plan, const std::vector<MachineAnswer>& answers)
@@ -124,18 +148,7 @@ TwinCheck twinCheckOf(const Plan& plan, const std::vector<MachineAnswer>& answer
         return checked;
     addRows(checked, plan, reached);
     addMachineWarnings(checked.warnings, reached);
-    for (const ServerSpec& server : plan.servers) {
-        const auto isShared = [&](const MachineAnswer& answer) {
-            const Plan there = sweepOnHost({plan}, answer.host).plan.value();
-            return there.servers.values().contains(server);
-        };
-        const auto endpoint = parseEndpoint(server.url);
-        if (endpoint && !endpoint->isLoopback() && std::count_if(reached.begin(), reached.end(), isShared) > 1) {
-            checked.warnings << text("Several machines would measure the one server at %1 at once. Use 127.0.0.1 for "
-                                     "each machine's own.",
-                                     endpoint->url());
-        }
-    }
+    addServers(checked, plan, reached);
     return checked;
 }
 

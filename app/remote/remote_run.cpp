@@ -75,6 +75,8 @@ void RemoteRun::handleReply(const RemoteReply& reply)
         stored = m_mirror->take(*record);
     if (!stored)
         return finish({RunOutcome::Kind::Broken, stored.error()}, true);
+    if (const auto* record = std::get_if<Record>(&reply); record && std::holds_alternative<RunRecord>(record->body))
+        emit began();
     if (const auto* status = std::get_if<RemoteStatus>(&reply)) {
         m_progress = status->progress;
         while (m_warningsTold < status->warnings.size())

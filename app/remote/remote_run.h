@@ -30,6 +30,8 @@ public:
 
 signals:
     void changed();
+    /// The mirror now has its plan and its machine.
+    void began();
     void warned(const QString& message);
     void ended();
 

@@ -14,7 +14,7 @@ namespace {
 /// A ratio to a hundredth, unless that would hide it.
 QString speedText(double speed)
 {
-    return speed >= 0.1 && speed < 10 ? QString::number(speed, 'f', 2) : significant(speed);
+    return speed >= 0.01 && speed < 10 ? QString::number(speed, 'f', speed < 0.1 ? 3 : 2) : significant(speed);
 }
 
 void addSpeedColumns(std::vector<Value>& line, const JudgedRatio& judged)
@@ -179,7 +179,7 @@ Table holdingsTable(const QList<CompareSide>& sides)
 
 QString speedAndVerdict(const JudgedRatio& judged)
 {
-    return judged.ratio ? text("%1× %2", speedText(*judged.speed()), nameOf(judged.verdict)) : nameOf(judged.verdict);
+    return judged.ratio ? text("%1× · %2", speedText(*judged.speed()), nameOf(judged.verdict)) : nameOf(judged.verdict);
 }
 
 QString speedWithInterval(const JudgedRatio& judged)

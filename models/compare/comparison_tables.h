@@ -39,7 +39,7 @@ Table holdingsTable(const QList<CompareSide>& sides);
 /// "Prefill, uncached".
 QString ratioTitle(Mode mode, CompareMetric metric);
 
-/// "0.31× slower".
+/// "0.31× · slower".
 QString speedAndVerdict(const JudgedRatio& judged);
 
 /// "0.31× the speed (95%: 0.30 to 0.32), slower".

@@ -79,15 +79,14 @@ double discoveryCutoff(std::vector<double> pValues)
 
 std::optional<int> trialsToResolve(LogSample a, LogSample b, double margin, double cutoff)
 {
-    constexpr int mostPractical = 100;
     const auto resolves = [&](int more) {
         const auto ratio = welchRatio({a.mean, a.variance, a.count + more}, {b.mean, b.variance, b.count + more});
         return std::abs(ratio->mean) > std::log1p(margin) ? ratio->pValue() <= cutoff : ratio->isWithin(margin);
     };
-    if (!resolves(mostPractical))
+    if (!resolves(mostPracticalTrials))
         return std::nullopt;
     int tooFew = 0;
-    int enough = mostPractical;
+    int enough = mostPracticalTrials;
     while (enough - tooFew > 1) {
         const int middle = (tooFew + enough) / 2;
         (resolves(middle) ? enough : tooFew) = middle;

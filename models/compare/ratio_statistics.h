@@ -5,6 +5,7 @@
 namespace twinbench {
 
 constexpr double falseAlarmRate = 0.05;
+constexpr int mostPracticalTrials = 100;
 
 /// The logarithms of one side's samples.
 struct LogSample {

@@ -12,6 +12,8 @@ struct TwinCheck {
     QStringList warnings;
     /// What keeps it from running.
     QStringList obstacles;
+    /// The commands that it would start. A plan can come from anyone's file, so they are shown before Run.
+    QStringList launches;
 };
 
 } // namespace twinbench

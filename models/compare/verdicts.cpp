@@ -30,10 +30,10 @@ void explainUnresolved(CellRatio& cell, double margin, double cutoff)
         return;
     }
     cell.moreTrials = trialsToResolve(logSample(cell.a->samples), logSample(cell.b->samples), margin, cutoff);
-    cell.reasons.prepend(
-        cell.moreTrials
-            ? text("About %1 on each side would settle it.", counted(*cell.moreTrials, "more trial"))
-            : text("No practical number of trials would settle it against a margin of %1.", percentText(margin)));
+    cell.reasons.prepend(cell.moreTrials
+                             ? text("About %1 on each side would settle it.", counted(*cell.moreTrials, "more trial"))
+                             : text("It would take over %1 more trials to settle it against a margin of %2.",
+                                    mostPracticalTrials, percentText(margin)));
 }
 
 /// Cells with one trial count only when no cell has more.
@@ -141,8 +141,9 @@ QString Settlement::sentence() const
     const QString unresolved =
         text("%1 %2 unresolved.", counted(settled + hopeless, "ratio"), settled + hopeless == 1 ? "is" : "are");
     if (settled == 0)
-        return unresolved +
-               " No practical number of trials would settle that: widen the margin, or quieten the machines.";
+        return text(
+            "%1 Settling that would take over %2 more trials a cell: widen the margin, or quieten the machines.",
+            unresolved, mostPracticalTrials);
     return text("%1 Up to %2 a cell on each side would settle %3.", unresolved, counted(mostTrials, "more trial"),
                 hopeless > 0 ? text("%1 of them", settled) : QString(settled == 1 ? "it" : "them"));
 }

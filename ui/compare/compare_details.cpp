@@ -3,6 +3,8 @@
 #include "models/common/text.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
+#include "ui/common/layouts.h"
+#include "ui/common/segments.h"
 #include "ui/compare/parts.h"
 #include "ui/compare/ratio_grid_view.h"
 #include "ui/compare/twin_curves_view.h"
@@ -10,9 +12,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QScrollArea>
-#include <QSplitter>
-#include <QTabWidget>
-#include <QVBoxLayout>
+#include <QStackedWidget>
 
 namespace twinbench {
 namespace {
@@ -28,15 +28,9 @@ QScrollArea* scrolling(QWidget* content)
     return area;
 }
 
-/// One above the other; those with a stretch of 0 keep their own height.
-QWidget* stackOf(const QList<std::pair<QWidget*, int>>& parts)
+QWidget* tabOf(const QList<BoxItem>& parts)
 {
-    auto* stack = new QWidget;
-    auto* layout = new QVBoxLayout(stack);
-    layout->setContentsMargins(8, 8, 8, 8);
-    for (const auto& [part, stretch] : parts)
-        layout->addWidget(part, stretch, qobject_cast<QComboBox*>(part) ? Qt::AlignLeft : Qt::Alignment());
-    return stack;
+    return panelOf(down(parts, 8, {14, 0, 14, 8}));
 }
 
 QString titleWithCount(const QString& title, size_t count)
@@ -47,43 +41,33 @@ QString titleWithCount(const QString& title, size_t count)
 } // namespace
 
 CompareDetails::CompareDetails(QWidget* parent)
-    : QWidget(parent), m_tabs(new QTabWidget), m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")),
-      m_curves(new TwinCurvesView), m_grid(new RatioGridView), m_cell(paragraph("cell")), m_ratioBars(new BarChart),
-      m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
-      m_study(choiceBox("Factor study", 52)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
-      m_factorBars(new BarChart), m_historySide(choiceBox("History of", 20)), m_history(new ChartView),
-      m_changes(paragraph("changes"))
+    : QWidget(parent),
+      m_tabs(new Segments("Comparison details", {"Side by Side", "Intervals", {}, {}, "History", "Factors"})),
+      m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")), m_curves(new TwinCurvesView),
+      m_grid(new RatioGridView), m_cell(paragraph("cell")), m_ratioBars(new BarChart), m_differences(new TableView),
+      m_unpaired(new TableView), m_holdings(new TableView), m_study(choiceBox("Factor study", 52)),
+      m_studySummary(paragraph("factors")), m_factorTable(new TableView), m_factorBars(new BarChart),
+      m_historySide(choiceBox("History of", 20)), m_history(new ChartView), m_changes(paragraph("changes"))
 {
     m_differences->setEmptyHint(nothingDiffers);
     m_unpaired->setEmptyHint("Every measured cell was compared.");
-    m_tabs->setAccessibleName("Comparison details");
-    m_tabs->addTab(makeCurvesTab(), "Side by Side");
-    m_tabs->addTab(stackOf({{scrolling(m_ratioBars), 1}}), "Intervals");
-    m_tabs->addTab(stackOf({{m_differences, 1}}), {});
-    m_tabs->addTab(stackOf({{m_unpaired, 1}, {new PlainLabel("What each side holds"), 0}, {m_holdings, 1}}), {});
-    m_tabs->addTab(makeHistoryTab(), "History");
-    m_tabs->addTab(makeFactorsTab(), "Factors");
-    auto* corner = new QWidget;
-    auto* options = new QHBoxLayout(corner);
-    options->setContentsMargins(0, 0, 0, 2);
-    options->addWidget(m_overlay);
-    options->addWidget(m_figure);
-    m_tabs->setCornerWidget(corner);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(m_tabs);
+    auto* stack = new QStackedWidget;
+    QLabel* holds = titleLabel(1);
+    holds->setText("What each side holds");
+    for (QWidget* tab : {makeCurvesTab(), tabOf({scrolling(m_ratioBars)}), tabOf({m_differences}),
+                         tabOf({{m_unpaired, 1}, holds, {m_holdings, 1}}), makeHistoryTab(), makeFactorsTab()})
+        stack->addWidget(tab);
+    setLayout(down({across({m_tabs, BoxItem::space(), m_overlay, m_figure}, 10, {16, 8, 16, 8}), {stack, 1}}));
 
-    connect(m_tabs, &QTabWidget::currentChanged, this, &CompareDetails::showTab);
+    connect(m_tabs, &QTabBar::currentChanged, stack, &QStackedWidget::setCurrentIndex);
+    connect(m_tabs, &QTabBar::currentChanged, this, &CompareDetails::showTab);
     connect(m_figure, &QComboBox::activated, this, &CompareDetails::showTab);
     connect(m_overlay, &QCheckBox::toggled, this, &CompareDetails::showTab);
 }
 
 QWidget* CompareDetails::makeCurvesTab()
 {
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_curves);
-    splitter->addWidget(m_grid);
-    splitter->setChildrenCollapsible(false);
+    QSplitter* splitter = splitterOf("compareCurves", Qt::Vertical, m_curves, m_grid);
     splitter->setSizes({2000, 1000});
     connect(m_curves, &TwinCurvesView::pointClicked, m_grid, &RatioGridView::selectCell);
     connect(m_grid, &RatioGridView::cellChosen, this, &CompareDetails::showCell);
@@ -91,23 +75,26 @@ QWidget* CompareDetails::makeCurvesTab()
         if (const auto cell = selectedCell(true))
             emit cellOpened(cell->first, cell->second);
     });
-    return stackOf({{splitter, 1}, {m_cell, 0}});
+    return tabOf({{splitter, 1}, m_cell});
 }
 
 QWidget* CompareDetails::makeFactorsTab()
 {
     connect(m_study, &QComboBox::activated, this, &CompareDetails::showFactors);
-    return stackOf({{m_study, 0}, {m_studySummary, 0}, {m_factorTable, 1}, {scrolling(m_factorBars), 1}});
+    return tabOf(
+        {across({m_study, BoxItem::space()}), m_studySummary, {m_factorTable, 1}, {scrolling(m_factorBars), 1}});
 }
 
 QWidget* CompareDetails::makeHistoryTab()
 {
     connect(m_historySide, &QComboBox::activated, this, &CompareDetails::askForHistory);
-    return stackOf({{m_historySide, 0}, {m_history, 1}, {m_changes, 0}});
+    return tabOf(
+        {across({new PlainLabel("The selected cell in"), m_historySide, BoxItem::space()}), {m_history, 1}, m_changes});
 }
 
-void CompareDetails::setContent(std::shared_ptr<const SideBySide> content)
+void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool growing)
 {
+    const bool isOther = !m_content || m_content->choices != content->choices;
     m_content = std::move(content);
     const SessionComparison& comparison = *m_content->comparison();
     QStringList figures;
@@ -126,6 +113,8 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content)
     m_tabs->setTabText(DifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
     m_tabs->setTabText(UnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
     m_tabs->setTabVisible(FactorsTab, !studies.isEmpty());
+    if (isOther && !growing && !comparison.hasRatios())
+        m_tabs->setCurrentIndex(UnpairedTab);
     showTab();
 }
 
@@ -143,7 +132,7 @@ void CompareDetails::showTab()
     const int tab = m_tabs->currentIndex();
     const auto [mode, metric] =
         m_content->figures().value(m_figure->currentIndex(), {Mode::Uncached, CompareMetric::Prefill});
-    m_overlay->setEnabled(tab == CurvesTab);
+    m_overlay->setVisible(tab == CurvesTab);
     m_figure->setEnabled(m_figure->count() > 0 && (tab == CurvesTab || tab == IntervalsTab || tab == HistoryTab));
     m_grid->setGrid(ratioGrid(*m_content->comparison(), mode, metric));
     if (tab == CurvesTab)

@@ -7,7 +7,7 @@
 class QCheckBox;
 class QComboBox;
 class QLabel;
-class QTabWidget;
+class QTabBar;
 
 namespace twinbench {
 
@@ -24,7 +24,7 @@ class CompareDetails : public QWidget {
 public:
     explicit CompareDetails(QWidget* parent = nullptr);
 
-    void setContent(std::shared_ptr<const SideBySide> content);
+    void setContent(std::shared_ptr<const SideBySide> content, bool growing);
     void showHistory(const CellHistory& history);
 
 signals:
@@ -44,7 +44,7 @@ private:
     std::optional<std::pair<int, CellKey>> selectedCell(bool inB) const;
 
     std::shared_ptr<const SideBySide> m_content;
-    QTabWidget* m_tabs;
+    QTabBar* m_tabs;
     QComboBox* m_figure;
     QCheckBox* m_overlay;
     TwinCurvesView* m_curves;

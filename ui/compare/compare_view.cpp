@@ -2,6 +2,8 @@
 
 #include "models/common/text.h"
 #include "models/compare/verdicts.h"
+#include "ui/common/banner.h"
+#include "ui/common/layouts.h"
 #include "ui/common/theme.h"
 #include "ui/compare/compare_details.h"
 #include "ui/compare/machines_strip.h"
@@ -10,16 +12,16 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 namespace twinbench {
 
 CompareView::CompareView(QWidget* parent)
     : QWidget(parent), m_choices(new QWidget), m_baseline(choiceBox("Baseline", 11)),
       m_against(choiceBox("Compared", 11)), m_margin(new QDoubleSpinBox), m_pair(new QPushButton("Pair Rows…")),
-      m_export(new QPushButton("Export…")), m_machines(new MachinesStrip), m_notes(paragraph("notes")),
-      m_message(paragraph("message")), m_headline(paragraph("headline")), m_otherHeadlines(paragraph("otherHeadlines")),
-      m_differences(paragraph("differences")), m_hint(paragraph("hint")), m_details(new CompareDetails),
+      m_export(new QPushButton("Report…")), m_machines(new MachinesStrip),
+      m_notes(new Banner("Problems with the files")), m_message(paragraph("message")),
+      m_headline(paragraph("headline")), m_otherHeadlines(paragraph("otherHeadlines")),
+      m_differences(paragraph("differences")), m_hint(new Banner("Hint")), m_details(new CompareDetails),
       m_footnote(paragraph("footnote")), m_moreTrials(new QPushButton("Run More Trials…"))
 {
     setAccessibleName("Compare");
@@ -28,14 +30,9 @@ CompareView::CompareView(QWidget* parent)
     m_message->setFont(scaledFont(font(), 1.15));
     m_message->setForegroundRole(QPalette::PlaceholderText);
     m_answer = makeAnswer();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(14, 10, 14, 10);
-    layout->setSpacing(10);
-    layout->addLayout(makeToolbar());
-    layout->addWidget(m_machines);
-    layout->addWidget(m_notes);
-    layout->addWidget(m_message, 1);
-    layout->addWidget(m_answer, 1);
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    setLayout(down({down({makeToolbar(), m_machines, m_notes}, 10, {16, 10, 16, 10}), {m_message, 1}, {m_answer, 1}}));
     setContent(std::make_shared<SideBySide>());
 }
 
@@ -52,18 +49,9 @@ QLayout* CompareView::makeToolbar()
     m_margin->setSuffix("%");
     m_margin->setValue(defaultMargin * 100);
     m_margin->setKeyboardTracking(false);
-    auto* choices = new QHBoxLayout(m_choices);
-    choices->setContentsMargins({});
-    for (QWidget* part :
-         QList<QWidget*>{m_against, new PlainLabel("against"), m_baseline, new PlainLabel("  Margin"), m_margin})
-        choices->addWidget(part, qobject_cast<QComboBox*>(part) ? 1 : 0);
     m_baseline->setToolTip("The baseline");
-    auto* toolbar = new QHBoxLayout;
-    toolbar->addWidget(sessions);
-    toolbar->addWidget(m_choices, 8);
-    toolbar->addStretch(1);
-    for (QPushButton* button : {m_pair, m_export, runOn})
-        toolbar->addWidget(button);
+    m_choices->setLayout(
+        across({{m_against, 1}, new PlainLabel("against"), {m_baseline, 1}, new PlainLabel("  Margin"), m_margin}));
 
     connect(sessions, &QPushButton::clicked, this, &CompareView::sessionsRequested);
     connect(runOn, &QPushButton::clicked, this, &CompareView::runOnRequested);
@@ -72,7 +60,7 @@ QLayout* CompareView::makeToolbar()
     connect(m_baseline, &QComboBox::activated, this, &CompareView::tellChoice);
     connect(m_against, &QComboBox::activated, this, &CompareView::tellChoice);
     connect(m_margin, &QDoubleSpinBox::valueChanged, this, &CompareView::tellChoice);
-    return toolbar;
+    return across({sessions, {m_choices, 8}, BoxItem::space(), m_pair, m_export, runOn});
 }
 
 QWidget* CompareView::makeAnswer()
@@ -80,25 +68,17 @@ QWidget* CompareView::makeAnswer()
     m_headline->setFont(scaledFont(font(), 1.4, QFont::DemiBold));
     m_footnote->setFont(scaledFont(font(), 0.92));
     connect(m_moreTrials, &QPushButton::clicked, this, &CompareView::moreTrialsRequested);
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(m_footnote, 1);
-    footer->addWidget(m_moreTrials);
-    auto* answer = new QWidget;
-    auto* layout = new QVBoxLayout(answer);
-    layout->setContentsMargins({});
-    layout->setSpacing(6);
-    for (QLabel* words : {m_headline, m_differences, m_hint, m_otherHeadlines})
-        layout->addWidget(words);
-    layout->addSpacing(2);
-    layout->addWidget(m_details, 1);
-    layout->addLayout(footer);
-    return answer;
+    return panelOf(down({down({m_headline, m_differences, m_hint, m_otherHeadlines}, 6, {16, 2, 16, 10}),
+                         hairline(),
+                         {m_details, 1},
+                         hairline(),
+                         across({{m_footnote, 1}, m_moreTrials}, 12, {16, 8, 16, 8})}));
 }
 
-void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes)
+void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes, bool growing)
 {
     const SessionComparison* comparison = content->comparison();
-    say(m_notes, notes.join('\n'));
+    m_notes->setMessage(notes.join('\n'));
     if (!comparison) {
         return showMessage(
             content->sessions.isEmpty()
@@ -124,11 +104,11 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
     m_headline->setText(comparison->headline);
     say(m_otherHeadlines, others.join('\n'));
     say(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
-    say(m_hint, comparison->hint ? hintText(*comparison->hint) : QString());
+    m_hint->setMessage(comparison->hint ? hintText(*comparison->hint) : QString(), Banner::Tone::Note);
     const Settlement settlement = settlementOf(*comparison);
-    m_footnote->setText((settlement.sentence() + ' ' + oneSessionCaveat).trimmed());
-    m_moreTrials->setVisible(settlement.settled > 0);
-    m_details->setContent(std::move(content));
+    m_footnote->setText(((growing ? "Still measuring." : settlement.sentence()) + ' ' + oneSessionCaveat).trimmed());
+    m_moreTrials->setVisible(settlement.settled > 0 && !growing);
+    m_details->setContent(std::move(content), growing);
 }
 
 void CompareView::showMessage(const QString& message)

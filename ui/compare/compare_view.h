@@ -11,6 +11,7 @@ class QPushButton;
 
 namespace twinbench {
 
+class Banner;
 class CompareDetails;
 class MachinesStrip;
 
@@ -21,8 +22,8 @@ class CompareView : public QWidget {
 public:
     explicit CompareView(QWidget* parent = nullptr);
 
-    /// `notes` are about the files, such as damage.
-    void setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes = {});
+    /// `notes` are about the files, such as damage. `growing`: a session is still being measured.
+    void setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes = {}, bool growing = false);
     /// In place of a comparison.
     void showMessage(const QString& message);
     CompareDetails* details() const { return m_details; }
@@ -53,13 +54,13 @@ private:
     QPushButton* m_pair;
     QPushButton* m_export;
     MachinesStrip* m_machines;
-    QLabel* m_notes;
+    Banner* m_notes;
     QLabel* m_message;
     QWidget* m_answer = nullptr;
     QLabel* m_headline;
     QLabel* m_otherHeadlines;
     QLabel* m_differences;
-    QLabel* m_hint;
+    Banner* m_hint;
     CompareDetails* m_details;
     QLabel* m_footnote;
     QPushButton* m_moreTrials;

@@ -54,6 +54,7 @@ RatioGridView::RatioGridView(QWidget* parent) : TableView(parent)
     setSelectionMode(NoSelection);
     setItemDelegate(new VerdictDelegate(this));
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 14);
+    horizontalHeader()->setSectionsClickable(false);
     setEmptyHint("No cell has this figure yet.");
 }
 

@@ -1,7 +1,6 @@
 #include "ui/compare/run_on_dialog.h"
 
 #include "models/common/text.h"
-#include "models/plan/launch_command.h"
 #include "ui/compare/parts.h"
 #include "ui/dialogs/questions.h"
 #include "ui/tables/table_view.h"
@@ -17,18 +16,6 @@ namespace {
 
 constexpr const char* uncheckedHint =
     "Name the machines and press Check: every row is looked up on each before anything runs.";
-
-/// A plan can come from anyone's file, so what it starts is shown before Run.
-QString launchesText(const Plan& plan)
-{
-    QStringList commands;
-    for (const RowSpec& row : plan.rows) {
-        if (plan.servers.value(row.server).isLaunched())
-            commands << launchCommand(plan, row, "{model}", std::nullopt).shown();
-    }
-    commands.removeDuplicates();
-    return commands.isEmpty() ? QString() : "\n\nEach machine will start:\n" + commands.join('\n');
-}
 
 } // namespace
 
@@ -100,7 +87,8 @@ void RunOnDialog::showCheck(const TwinCheck& checked)
     const QString verdict = notes.isEmpty()
                                 ? "Every row was found on every machine, and nothing that they report differs."
                                 : "• " + notes.join("\n• ");
-    m_notes->setText(checked.obstacles.isEmpty() ? verdict + launchesText(m_plan) : verdict);
+    m_notes->setText(checked.launches.isEmpty() ? verdict
+                                                : verdict + "\n\nRun starts:\n" + checked.launches.join('\n'));
     m_run->setText(checked.warnings.isEmpty() || !checked.obstacles.isEmpty() ? "Run" : "Run Anyway");
     m_run->setEnabled(checked.obstacles.isEmpty());
     (notes.isEmpty() ? m_run : m_check)->setDefault(true);

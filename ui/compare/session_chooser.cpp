@@ -60,6 +60,8 @@ SessionChooser::SessionChooser(const QList<SessionEntry>& library, QStringList c
     for (const QString& path : QStringList(m_chosen))
         addFile(path);
     connect(search, &QLineEdit::textChanged, this, [this](const QString& typed) { showOnlyMatches(*m_list, typed); });
+    connect(m_list, &QTreeWidget::itemActivated, this,
+            [](QTreeWidgetItem* item) { item->setCheckState(0, Qt::Checked); });
     connect(m_list, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
         const QString path = item->data(0, pathRole).toString();
         m_chosen.removeAll(path);
@@ -81,6 +83,7 @@ void SessionChooser::addEntry(const SessionEntry& entry)
     const QStringList shown{oneLine(entry.example ? entry.name + " (example)" : entry.name), oneLine(entry.machine),
                             entry.startedAt.toLocalTime().toString("yyyy-MM-dd HH:mm")};
     auto* item = new QTreeWidgetItem(shown);
+    item->setSizeHint(0, {0, fontMetrics().height() + 10});
     item->setData(0, pathRole, entry.path);
     item->setData(0, searchedRole, (shown + QStringList{entry.models, entry.note}).join(' '));
     item->setCheckState(0, m_chosen.contains(entry.path) ? Qt::Checked : Qt::Unchecked);

@@ -9,6 +9,7 @@
 #include "app/remote/twin_run.h"
 #include "models/common/text.h"
 #include "models/compare/comparison_tables.h"
+#include "models/formats/session_text.h"
 #include "models/formats/table_formats.h"
 
 #include <QDir>
@@ -78,6 +79,8 @@ int followAndCompare(const Result<std::unique_ptr<TwinRun>>& started)
         comparisons.push_back(compareSides(sides.first(), side));
     if (!comparisons.empty())
         printResult(compareReport(comparisons, sides).toUtf8());
+    else if (!sessions.isEmpty())
+        printResult(sessionText(*sessions.first()).toUtf8());
     return interrupted ? exitCode::interrupted : flawed ? exitCode::flawed : exitCode::done;
 }
 

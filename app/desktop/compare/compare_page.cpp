@@ -143,9 +143,9 @@ void ComparePage::refresh(bool anew)
                 return;
             m_content = result.content;
             m_shownPaths = result.paths;
-            m_view->setContent(m_content, result.notes);
             const bool growing = std::any_of(m_files.begin(), m_files.end(),
                                              [](const WatchedSession& file) { return file.reader.has_value(); });
+            m_view->setContent(m_content, result.notes, growing);
             if (m_shownPaths.size() < std::min<qsizetype>(2, m_files.size()))
                 m_view->showMessage(growing ? "Waiting for the first results…"
                                             : "Choose other sessions with Sessions…");

@@ -134,8 +134,9 @@ void TwinRunController::adopt(Result<std::unique_ptr<TwinRun>> run, bool asked)
         m_host.refreshLibrary();
         QApplication::alert(m_host.window());
     });
+    for (const RemoteRun* machine : m_run->machines())
+        connect(machine, &RemoteRun::began, this, [this] { m_host.refreshLibrary(); });
     showState();
-    m_host.refreshLibrary();
     emit following(paths(), asked);
 }
 

@@ -27,7 +27,9 @@ QByteArray bytesBefore(QFile& file, qint64 position)
 bool WatchedSession::update(const std::atomic_bool& cancelled)
 {
     const QFileInfo info(path);
-    if (info.size() == size && info.lastModified() == changedAt)
+    if (reader && !isBeingWritten(path))
+        reader.reset();
+    else if (info.size() == size && info.lastModified() == changedAt)
         return false;
     changedAt = info.lastModified();
     QFile file(path);

@@ -20,7 +20,7 @@ struct WatchedSession {
 
     qint64 size = -1;
     QDateTime changedAt;
-    /// Present while another writes it.
+    /// Present while it is being measured.
     std::optional<SessionReader> reader;
     /// The last bytes read, which tell a file that grew from one that was replaced.
     QByteArray ending;
