@@ -156,7 +156,7 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
         }
     }
     sortPoints(spec);
-    spec.emptyHint = anyAccepted ? whyAbsent(figure) : "Curves grow here as trials finish.";
+    spec.emptyHint = anyAccepted ? whyAbsent(figure) : figureMeaning(figure) + "\nIts curves grow as trials finish.";
     spec.caption = curveCaption(session, modes);
     if (options.across == Across::Context && isOnChart({}, options) && !options.predictedTiers.isEmpty()) {
         const std::vector<ChartSeries> predicted = predictedSeries(session, figure, options.predictedTiers);

@@ -105,6 +105,8 @@ ChartSpec gapChart(const TrialRecord& trial, int colour)
             stalls.points.push_back(gaps.points.back());
     }
     spec.series = {gaps, stalls};
+    // Room for the label above its line.
+    spec.y.covers = Interval{0, 1.2 * summary->p99Ms};
     spec.marks = {{summary->p99Ms, "p99", chartColour::neutral, true},
                   {summary->p50Ms, "p50", chartColour::neutral, true}};
     return spec;
@@ -133,10 +135,13 @@ ChartSpec liveChart(const Progress& progress, int colour)
         streams.push_back({0, &stream.events});
     ChartSpec spec = streams.size() > 1 ? timelineOf({}, streams) : rateTrace(progress.streams.value(0).events, colour);
     spec.title = "Now: " + (progress.cell ? cellPlace(*progress.cell) : oneLine(progress.activity, 80));
+    spec.emptyHint = "The running trial's speed appears here.";
+    if (!progress.cell || !spec.isEmpty())
+        return spec;
     const auto share = progress.streams.value(0).prefillShare;
-    spec.emptyHint = !progress.cell ? "The running trial's speed appears here."
-                     : share        ? text("The server has read %1% of the prompt.", qRound(*share * 100))
-                                    : "Waiting for the first token.";
+    spec.title += share ? text(" · %1% of the prompt read", qRound(*share * 100)) : " · waiting for tokens";
+    // The axes stay between trials, so that the pane does not flash.
+    spec.series.push_back({.kind = SeriesKind::Trace, .points = {{0, qQNaN()}}});
     return spec;
 }
 

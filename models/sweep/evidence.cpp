@@ -166,9 +166,9 @@ void listTrials(Evidence& evidence, const CellResult& cell)
 {
     evidence.trials = {
         "Trials",
-        {"#", "Status", "TTFT", "Decode", "Server's decode", "Prefill", "Server's prefill", "Salt", "Findings"},
+        {"#", "Status", "TTFT", "Decode", "By server", "Prefill", "Prefill by server", "Salt", "Findings"},
         {},
-        {"#", "TTFT", "Decode", "Server's decode", "Prefill", "Server's prefill"}};
+        {"#", "TTFT", "Decode", "By server", "Prefill", "Prefill by server"}};
     for (const RoundResult& round : cell.rounds) {
         for (const TrialResult& trial : round.streams) {
             const TrialFigures& figures = trial.figures;

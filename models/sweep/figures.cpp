@@ -8,6 +8,7 @@ namespace {
 struct FigureInfo {
     const char* name;
     const char* unit;
+    const char* meaning;
     const char* absent;
 };
 
@@ -17,18 +18,21 @@ FigureInfo figureInfo(Figure figure)
     constexpr const char* needsLoad = "Only cold starts have it, where the server shows when it was ready.";
     constexpr const char* needsTimers = "It needs a server that reports its own timers.";
     constexpr std::array<FigureInfo, EnumNames<Figure>::names.size()> infos{{
-        {"TTFT", "ms", "It needs an accepted trial."},
-        {"Prefill", "tok/s", "Cached and cold-start trials have no prefill rate: neither is a throughput."},
-        {"Decode", "tok/s", needsOutput},
-        {"Load time", "ms", needsLoad},
-        {"First prefill", "ms", needsLoad},
-        {"Aggregate decode", "tok/s", needsOutput},
-        {"Overlap", "streams", needsOutput},
-        {"Peak memory", "GB", "It is known where Twinbench launched the server, or the server reports it."},
-        {"Weights", "GB", "The server did not tell the size of its weights."},
-        {"Draft acceptance", "%", "Only a server that speculates has it."},
-        {"Server's prefill", "tok/s", needsTimers},
-        {"Server's decode", "tok/s", needsTimers},
+        {"TTFT", "ms", "The time from the request to the first token.", "It needs an accepted trial."},
+        {"Prefill", "tok/s", "How fast the prompt is read.",
+         "Cached and cold-start trials have no prefill rate: neither is a throughput."},
+        {"Decode", "tok/s", "How fast the answer is written.", needsOutput},
+        {"Load time", "ms", "The time from the launch until the server is ready.", needsLoad},
+        {"First prefill", "ms", "The time from then to the first token.", needsLoad},
+        {"Aggregate decode", "tok/s", "The tokens of all streams together.", needsOutput},
+        {"Overlap", "streams", "How many streams decode at once.", needsOutput},
+        {"Peak memory", "GB", "The most that the server held.",
+         "It is known where Twinbench launched the server, or the server reports it."},
+        {"Weights", "GB", "The size of the model.", "The server did not tell the size of its weights."},
+        {"Draft acceptance", "%", "The share of drafted tokens that were kept.",
+         "Only a server that speculates has it."},
+        {"Server's prefill", "tok/s", "Prefill by the server's own timer.", needsTimers},
+        {"Server's decode", "tok/s", "Decode by the server's own timer.", needsTimers},
     }};
     return infos[static_cast<size_t>(figure)];
 }
@@ -75,6 +79,11 @@ QString estimateText(Figure figure, const Estimate& estimate)
         return estimate.samples.size() == 1 ? median + " (one trial: no interval)" : median;
     const auto bound = [&](double value) { return isDuration(figure) ? durationText(value) : significant(value); };
     return text("%1 (95%: %2 to %3)", median, bound(estimate.interval->low), bound(estimate.interval->high));
+}
+
+QString figureMeaning(Figure figure)
+{
+    return figureInfo(figure).meaning;
 }
 
 QString whyAbsent(Figure figure)

@@ -37,6 +37,8 @@ bool isDuration(Figure figure);
 QString figureText(Figure figure, std::optional<double> value);
 /// "31.2 tok/s (95%: 30.9 to 31.6)", or that one trial has no interval.
 QString estimateText(Figure figure, const Estimate& estimate);
+/// What the figure is, as a sentence.
+QString figureMeaning(Figure figure);
 /// Why cells may lack the figure, as a sentence.
 QString whyAbsent(Figure figure);
 

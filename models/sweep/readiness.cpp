@@ -138,9 +138,8 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
         return text("Imported from %1: Twinbench did not measure these figures. Add a tier to see its prediction.",
                     oneLine(document.session().runs().first().importedFrom, 80));
     if (document.state() == State::ReadOnly)
-        return document.path().startsWith(':')
-                   ? "This example was really recorded. " + oneLine(document.session().note())
-                   : "This session's file cannot be written, so it stays as it is.";
+        return document.path().startsWith(':') ? "An example. " + oneLine(document.session().note())
+                                               : "This session's file cannot be written, so it stays as it is.";
     if (document.state() != State::Saved || readiness.action != Readiness::Action::Resume)
         return {};
     const auto end = document.session().end();

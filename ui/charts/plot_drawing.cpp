@@ -68,7 +68,11 @@ private:
         // The layout has not run when ticks are first asked for, so the plot's size stands in for the axis's.
         const QRect whole = m_axis->parentPlot()->viewport();
         const bool named = m_spec.scale == AxisScale::Category;
-        const int each = !isAcross() ? (named ? 14 : 26) : isTime() ? 96 : named ? 24 : 42;
+        const int each = !isAcross()                       ? (named ? 14 : 26)
+                         : isTime()                        ? 96
+                         : named                           ? 24
+                         : m_spec.scale == AxisScale::Tier ? 33
+                                                           : 42;
         return std::clamp((isAcross() ? whole.width() - 60 : whole.height() - 44) / each, 3, named ? 200 : 10);
     }
 
@@ -119,13 +123,13 @@ QCPGraph* addGraphOf(QCustomPlot& plot, const ChartSeries& series, Keep keep)
     return graph;
 }
 
-void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour)
+void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, double width = 1.6)
 {
     QCPGraph* graph = addGraphOf(plot, series, [](const ChartPoint&) { return true; });
     const bool stepped = series.kind == SeriesKind::Steps || series.kind == SeriesKind::Area;
     graph->setLineStyle(stepped ? QCPGraph::lsStepLeft : QCPGraph::lsLine);
     // Wide pens are many times slower to draw, which tells on long traces.
-    graph->setPen(QPen(colour, series.points.size() > 100 ? 1 : 1.6, penStyleOf(series.dash)));
+    graph->setPen(QPen(colour, series.points.size() > 100 ? 1 : width, penStyleOf(series.dash)));
     if (series.kind == SeriesKind::Area)
         graph->setBrush(withAlpha(colour, 0.25));
 }
@@ -212,6 +216,7 @@ void addMark(QCustomPlot& plot, const ChartMark& mark, int place, const Theme& t
     // Neighbouring labels take turns on three lines.
     anchor(label->position, mark.horizontal ? 1 - 0.25 * (place % 3) : 0.14 * (place % 3));
     label->setPositionAlignment(mark.horizontal ? Qt::AlignRight | Qt::AlignBottom : Qt::AlignLeft | Qt::AlignTop);
+    label->setClipToAxisRect(!mark.horizontal);
     label->setPadding({3, 0, 3, 0});
     label->setBrush(withAlpha(theme.background, 0.75));
     label->setText(mark.label);
@@ -230,9 +235,26 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
     styleAxis(*plot.xAxis, spec.x, theme, font);
     styleAxis(*plot.yAxis, spec.y, theme, font);
     const Interval shown = spec.yRange();
+    const auto chosen = std::find_if(spec.series.begin(), spec.series.end(), [&](const ChartSeries& series) {
+        return !emphasised.isEmpty() && series.name == emphasised;
+    });
+    // A row's predictions have another name, and its colour.
+    const auto fades = [&](const ChartSeries& series) {
+        return chosen != spec.series.end() && series.name != emphasised &&
+               (series.colour != chosen->colour || !series.name.startsWith('~'));
+    };
+    // Faded curves are bare, opaque lines beneath the rest, so that thirty of them do not add up to mud.
+    const auto isBackdrop = [&](const ChartSeries& series) {
+        return fades(series) && series.kind == SeriesKind::Curve && series.points.size() > 1;
+    };
     for (const ChartSeries& series : spec.series) {
-        const bool faded = !emphasised.isEmpty() && series.name != emphasised;
-        const QColor colour = withAlpha(theme.series(series.colour), faded ? 0.16 : 1);
+        if (isBackdrop(series))
+            addLine(plot, series, blend(theme.series(series.colour), theme.background, 0.7), 1);
+    }
+    for (const ChartSeries& series : spec.series) {
+        if (isBackdrop(series))
+            continue;
+        const QColor colour = withAlpha(theme.series(series.colour), fades(series) ? 0.16 : 1);
         const SeriesKind kind = series.kind;
         const bool markersOnly = kind == SeriesKind::Scatter || kind == SeriesKind::Dots;
         if (kind == SeriesKind::Spans) {

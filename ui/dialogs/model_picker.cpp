@@ -50,7 +50,7 @@ ModelPicker::ModelPicker(QWidget* parent, SweepDocument& document, const QString
     m_tree->setMinimumSize(700, 340);
     m_tree->setColumnWidth(0, 260);
     m_tree->setColumnWidth(1, 80);
-    m_tree->setColumnWidth(2, 70);
+    m_tree->setColumnWidth(2, 76);
     addWide("Search models", m_search);
     addWide("Models", m_tree);
     addWide("Search status", m_status);

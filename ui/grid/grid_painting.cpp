@@ -103,6 +103,8 @@ void GridDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 {
     const GridCell* cell = m_model.cellAt(index);
     const Theme theme(option.palette);
+    // Over the style's own mark of a selection.
+    painter->fillRect(option.rect, theme.background);
     painter->setRenderHint(QPainter::Antialiasing);
     if (!cell)
         return paintLabel(*painter, option, index);

@@ -136,8 +136,14 @@ void CurvesPane::refresh()
             continue;
         options.figure = figures[index];
         ChartSpec spec = curveChart(session, options);
+        if (fades) {
+            std::erase_if(spec.series, [row = placeOfRow(session, cell->row)](const ChartSeries& series) {
+                return series.name.startsWith('~') && series.colour != row;
+            });
+        }
         for (const ChartSeries& series : spec.series)
-            names.series.push_back({series.name, series.kind, series.colour});
+            names.series.push_back(
+                {series.name, series.kind, series.colour, series.dash == Dash::Dashed ? Dash::Dashed : Dash::Solid});
         m_charts[index]->setSpec(std::move(spec));
         m_charts[index]->setExportRequest(requestForCurves(options, m_document.modes()));
         m_charts[index]->setSelectedPayload(cell ? QVariant::fromValue(*cell) : QVariant());
@@ -148,12 +154,15 @@ void CurvesPane::refresh()
     m_modeKey->setFixedWidth(m_modeKey->oneLineWidth());
     m_modeKey->setVisible(!m_legend->isEmpty() || !options.hiddenModes.isEmpty());
     fitLegend();
+    if (std::exchange(m_emphasised, emphasised) != emphasised)
+        m_legendArea->verticalScrollBar()->setValue(m_legend->entryRect(emphasised).top() - 2);
 }
 
 void CurvesPane::fitLegend()
 {
     const int room = width() - m_modeKey->width() - m_legendArea->verticalScrollBar()->sizeHint().width();
-    m_legendArea->setFixedHeight(std::min(m_legend->heightForWidth(room), 3 * (fontMetrics().height() + 4)));
+    m_legendArea->setFixedHeight(
+        std::min(m_legend->heightForWidth(room), 2 * (m_legend->fontMetrics().height() + 4) + 3));
 }
 
 } // namespace twinbench

@@ -44,6 +44,7 @@ private:
     QAction* m_fade;
     QWidget* m_controls;
     ChartLegend* m_modeKey;
+    QString m_emphasised;
     bool m_fadeChosen = false;
 };
 

@@ -68,8 +68,8 @@ EvidencePanel::EvidencePanel(SweepDocument& document)
     m_trialPane = panelOf(down({{m_trials, 1}, across({BoxItem::space(), buttonFor(m_exclude)}, 0, {8, 4, 8, 6})}));
     QSplitter* panes = splitterOf("evidence", Qt::Vertical, m_sentences, m_trialPane);
     panes->setStretchFactor(0, 1);
-    panes->setSizes({300, 150});
-    setLayout(down({down({m_title, m_subtitle}, 1, {12, 9, 12, 0}), {panes, 1}}));
+    panes->setSizes({300, 156});
+    setLayout(down({down({m_title, m_subtitle}, 1, {12, 12, 12, 4}), {panes, 1}}));
 
     connect(m_exclude, &QAction::triggered, this, &EvidencePanel::excludeOrRestore);
     connect(m_trials, &TableView::rowChosen, this,
@@ -90,6 +90,7 @@ void EvidencePanel::refresh()
     const Evidence before = std::exchange(m_evidence, evidenceOf(m_document));
     m_title->setText(m_evidence.title);
     m_subtitle->setText(m_evidence.subtitle);
+    m_subtitle->setVisible(!m_evidence.subtitle.isEmpty());
     if (before.sentences != m_evidence.sentences) {
         const bool sameStart =
             before.sentences.value(0) == m_evidence.sentences.value(0) && before.title == m_evidence.title;

@@ -79,7 +79,7 @@ QWidget* PlanBar::tierField()
     m_tier->setAccessibleName("Add tier");
     m_tier->setPlaceholderText("Add tier: 48K");
     m_tier->setToolTip("Type a prompt length or several, such as 4K, 48K, and press Return.");
-    m_tier->setFixedWidth(fontMetrics().horizontalAdvance(m_tier->placeholderText()) + 24);
+    m_tier->setFixedWidth(fontMetrics().horizontalAdvance(m_tier->placeholderText()) + 28);
     connect(m_tier, &QLineEdit::returnPressed, this, [this] {
         if (m_document.edit("Add Tier", withTypedTiers(m_document.plan(), m_tier->text())))
             m_tier->clear();

@@ -33,7 +33,7 @@ ResultsPanel::ResultsPanel(SweepDocument& document)
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     QSplitter* curves = splitterOf("trace", Qt::Vertical, m_curves, m_trace);
-    curves->setSizes({620, 330});
+    curves->setSizes({680, 300});
     m_trace->setZoomsOnlyX(true);
     addTab("Curves", curves);
     addRatioTab(m_ratios[0], "Cache saving");
@@ -82,6 +82,7 @@ void ResultsPanel::addRatioTab(RatioPane& pane, const QString& title)
 {
     QSplitter* halves = splitterOf(nameOf(pane.kind), Qt::Vertical, pane.chart, pane.table);
     halves->setSizes({580, 420});
+    pane.table->setAccessibleName(title);
     addTab(title, halves);
     pane.chart->setExportRequest({.kind = ExportKind::Chart, .chart = *fromName<ChartKind>(nameOf(pane.kind))});
     connect(pane.table, &TableView::rowChosen, this,

@@ -61,7 +61,7 @@ SweepPage::SweepPage(SweepDocument& document)
     m_refusal->addDismissButton();
     QSplitter* below = splitterOf("results", Qt::Horizontal, m_results, m_evidence);
     below->setStretchFactor(0, 1);
-    below->setSizes({760, 310});
+    below->setSizes({760, 320});
     m_split = splitterOf({}, Qt::Vertical, m_grid, below);
     m_split->setStretchFactor(1, 1);
     setLayout(down({m_state,
@@ -110,7 +110,8 @@ void SweepPage::warn(const QString& message)
 void SweepPage::refresh()
 {
     const Session& session = m_document.session();
-    QStringList byline{sessionByline(session), planSummary(m_document.plan()), oneLine(session.note(), 200)};
+    QStringList byline{sessionByline(session), planSummary(m_document.plan()), // An example's note is in its banner.
+                       m_document.path().startsWith(':') ? QString() : oneLine(session.note(), 200)};
     byline.removeAll(QString());
     m_title->setText(oneLine(m_document.name(), 200));
     m_byline->setText(byline.join(" · "));
@@ -146,7 +147,7 @@ void SweepPage::refreshState()
 void SweepPage::fitGrid()
 {
     const int whole = m_split->height() - m_split->handleWidth();
-    const int wanted = std::clamp(m_grid->wholeHeight(), 90, std::max(90, whole * 2 / 5));
+    const int wanted = std::clamp(m_grid->wholeHeight(), 90, std::max(90, whole / 3));
     if (!m_splitByHand && m_split->sizes().value(0) != wanted)
         m_split->setSizes({wanted, whole - wanted});
 }

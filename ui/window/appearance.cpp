@@ -1,6 +1,7 @@
 #include "ui/window/appearance.h"
 
 #include "ui/common/theme.h"
+#include "ui/window/flat_style.h"
 
 #include <QApplication>
 #include <QToolTip>
@@ -12,6 +13,8 @@ void applyAppearance(const QString& name)
     if (!hasAppearanceChoice())
         return;
     static const bool systemIsDark = Theme(QApplication::palette()).dark;
+    if (!dynamic_cast<FlatStyle*>(QApplication::style()))
+        QApplication::setStyle(new FlatStyle);
     const bool dark = name == "dark" || (name != "light" && systemIsDark);
     QApplication::setPalette(dark ? darkPalette() : lightPalette());
     QToolTip::setPalette(QApplication::palette());

@@ -27,10 +27,9 @@ RunBar::RunBar(SweepDocument& document)
     m_bar->setAccessibleName("Progress");
     m_bar->setTextVisible(false);
     m_bar->setFixedHeight(6);
-    m_bar->setMaximumWidth(360);
     QAbstractButton* run = buttonFor(m_run);
     run->setMinimumWidth(fontMetrics().horizontalAdvance("Run Again") + 44);
-    QBoxLayout* status = down({m_status, m_bar}, 3, {8, 0, 0, 0});
+    QBoxLayout* status = down({m_status, m_bar}, 3, {10, 0, 10, 0});
     setLayout(across({run, buttonFor(m_pause), buttonFor(m_stop), {status, 1}}, 6));
     for (QAction* action : actions())
         action->setIconVisibleInMenu(false);

@@ -11,6 +11,7 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QToolButton>
 #include <QToolTip>
@@ -80,6 +81,7 @@ void styleList(QListView* list, const QString& accessibleName)
     list->setContextMenuPolicy(Qt::ActionsContextMenu);
     list->setAttribute(Qt::WA_MacShowFocusRect, false);
     list->viewport()->setAutoFillBackground(false);
+    list->verticalScrollBar()->setAttribute(Qt::WA_OpaquePaintEvent, false);
 }
 
 QLabel* sectionTitle(const QString& title)

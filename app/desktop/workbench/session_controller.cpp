@@ -42,6 +42,10 @@ SessionController::SessionController(Desk desk, RunController& runs) : m_desk(de
             followFromEnd();
     });
     connect(&m_poll, &QTimer::timeout, this, &SessionController::follow);
+    connect(&m_poll, &QTimer::timeout, this, [this] {
+        if (m_loading.isRunning() != (m_desk.window.cursor().shape() == Qt::BusyCursor))
+            m_desk.window.setCursor(m_loading.isRunning() ? Qt::BusyCursor : Qt::ArrowCursor);
+    });
     m_poll.start(500);
 }
 
