@@ -6,6 +6,7 @@
 
 #include <QApplication>
 #include <QFileInfo>
+#include <QLoggingCategory>
 
 namespace twinbench {
 namespace {
@@ -56,7 +57,10 @@ int execute(const Command& command, int& argc, char** argv)
         application.reset();
         qputenv("QT_QPA_PLATFORM", "offscreen");
         qunsetenv("QT_QPA_PLATFORMTHEME");
+        // Without a desktop session Qt warns of folders that drawing does not need.
+        QLoggingCategory::setFilterRules("default.warning=false");
         const QApplication painting(programOnly, argv);
+        QLoggingCategory::setFilterRules({});
         return command.run(parser);
     }
     return command.run(parser);

@@ -19,9 +19,9 @@ bool exportPaints(const QCommandLineParser& parser)
 Result<QList<ExportFile>> exportedFiles(const ExportContent& content, const ExportRequest& request, const QString& name)
 {
     if (const auto* report = std::get_if<Report>(&content)) {
-        QByteArrayList charts;
+        QList<DrawnChart> charts;
         for (const ChartSpec* chart : report->charts())
-            charts << drawReportChart(*chart, request.style.dark);
+            charts << drawReportChart(*chart, request.format, request.style.dark);
         return reportFiles(*report, charts, request.format, request.style.dark, name);
     }
     const auto bytes = contentBytes(content, request);

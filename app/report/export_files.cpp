@@ -19,7 +19,7 @@ QStringList ownNames()
 
 void removeStaleImages(const QDir& folder, const QList<ExportFile>& files)
 {
-    static const QRegularExpression ours(R"(\Achart-\d+-[0-9a-f]{8}\.png\z)");
+    static const QRegularExpression ours(R"(\Achart-\d+-[0-9a-f]{8}\.svg\z)");
     QDir images(folder.filePath(files.first().name.section('/', 0, 0)));
     QStringList stale = images.entryList(QDir::Files).filter(ours);
     for (const ExportFile& file : files)

@@ -24,7 +24,7 @@ QString reportSubtitle(const ReportFacts& facts)
     QStringList parts;
     for (const CompareSide& side : facts.sides) {
         if (const RunRecord run = side.session->runs().value(0); run.startedAt.isValid()) {
-            parts << text("%1, %2 %3 UTC", side.name, side.session->isImported() ? "imported" : "measured",
+            parts << text("%1, %2 %3 UTC", side.name, side.session->isImported() ? "imported, dated" : "measured",
                           run.startedAt.toUTC().toString("yyyy-MM-dd HH:mm"));
         }
     }

@@ -11,6 +11,7 @@ namespace {
 struct Reading {
     double value = 0;
     QString row;
+    std::optional<Interval> interval;
 };
 
 /// By tier, in rising order of value.
@@ -22,7 +23,7 @@ std::map<int, std::vector<Reading>> readingsOf(const SourceRows& rows, Figure fi
             const auto estimate = figureOf(cell, figure);
             if (estimate && estimate->median > 0 && cell.key.mode == slice.mode &&
                 cell.key.concurrency == slice.concurrency)
-                tiers[cell.key.context].push_back({estimate->median, row.name});
+                tiers[cell.key.context].push_back({estimate->median, row.name, estimate->interval});
         }
     }
     for (auto& entry : tiers)
@@ -41,8 +42,11 @@ QString spreadText(Figure figure, int tier, const std::vector<Reading>& readings
     };
     if (readings.size() == 1)
         return text("at %1, %2", tierText(tier), one(least));
-    return text("at %1, from %2 to %3, a factor of %4", tierText(tier), one(least), one(most),
-                most.value / least.value);
+    const char* doubt = !least.interval || !most.interval            ? " (with no interval)"
+                        : least.interval->high >= most.interval->low ? " (but their intervals overlap)"
+                                                                     : "";
+    return text("at %1, from %2 to %3, a factor of %4%5", tierText(tier), one(least), one(most),
+                most.value / least.value, doubt);
 }
 
 QString figureFinding(const SourceRows& rows, Figure figure)
@@ -93,9 +97,12 @@ QString coverageFinding(const Session& session, const SourceRows& rows)
                     session.runs().first().importedFrom);
     const QString losses =
         text("%1 excluded or failed, %2 skipped", counted(dropped, "trial"), counted(skipped, "cell"));
-    if (withFigures > 0)
-        return text("Figures for %1 of %2, from %3; %4.", withFigures, counted(cells, "cell"),
-                    counted(accepted, "accepted trial"), losses);
+    const bool finished = session.end() && session.end()->reason == RunEnd::Finished;
+    if (withFigures > 0) {
+        return text("Figures for %1 of %2, from %3; %4.%5", withFigures, counted(cells, "cell"),
+                    counted(accepted, "accepted trial"), losses,
+                    finished ? "" : " The run did not reach the end of its plan.");
+    }
     return dropped + skipped == 0
                ? "Nothing was measured: the session holds no trial, so this report has no figure."
                : text("No trial was accepted, so this report has no figure: %1. The reasons are listed below.", losses);

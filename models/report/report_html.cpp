@@ -26,24 +26,23 @@ th:first-child,td:first-child{padding-left:0}
 @media print{main{padding:0}nav{display:none}.chart,tr{break-inside:avoid}h2,h3,h4{break-after:avoid}}
 )";
 
-constexpr const char* printedStyle = R"(
-body{background:%1;color:%2;font-size:13px}
+constexpr const char* previewStyle = R"(
+body{background:%1;color:%2}
 .h1{font-size:26px;font-weight:700;margin-bottom:4px}
-.h2{font-size:18px;font-weight:700;margin-top:26px;margin-bottom:8px}
-.h3{font-size:15px;font-weight:700;margin-top:16px;margin-bottom:4px}
-.h4{font-size:12px;font-weight:700;margin-top:16px;margin-bottom:4px}
+.h2{font-size:19px;font-weight:700;margin-top:26px}
+.h3,.h4{font-weight:700;margin-top:16px}
 p{margin-top:6px;margin-bottom:6px}li{margin-bottom:5px}
-.aside{color:%3;font-size:10px}
+.aside,th{color:%3}
 blockquote{margin-left:16px}
-pre{background:%5;font-family:Menlo,"DejaVu Sans Mono",monospace;font-size:9px;white-space:pre-wrap}
-table{border-collapse:collapse;margin-top:4px}
-th,td{font-size:10px;padding:3px 6px;border-bottom:1px solid %4}th{color:%3}
+pre{background:%5;white-space:pre-wrap}
+table{border-collapse:collapse}
+th,td{padding:3px 8px;border-bottom:1px solid %4}
 )";
 
 class HtmlWriter {
 public:
-    HtmlWriter(const QStringList& pictures, const PageColours& colours, bool printed)
-        : m_pictures(pictures), m_colours(colours), m_printed(printed)
+    HtmlWriter(const QStringList& pictures, const PageColours& colours, bool preview)
+        : m_pictures(pictures), m_colours(colours), m_preview(preview)
     {
     }
 
@@ -60,7 +59,7 @@ private:
 
     const QStringList& m_pictures;
     const PageColours& m_colours;
-    bool m_printed;
+    bool m_preview;
     QString m_body;
     QStringList m_contents;
     qsizetype m_charts = 0;
@@ -77,7 +76,7 @@ QString HtmlWriter::escaped(const QStringList& lines, const char* between)
 /// Qt gives its own sizes to h1 and the like, whatever a style sheet says.
 QString HtmlWriter::heading(int level, const QString& words, const QString& attributes) const
 {
-    return m_printed ? text("<p class=\"h%1\">%2</p>\n", level, escaped(words))
+    return m_preview ? text("<p class=\"h%1\">%2</p>\n", level, escaped(words))
                      : text("<h%1%3>%2</h%1>\n", level, escaped(words), attributes);
 }
 
@@ -112,7 +111,7 @@ void HtmlWriter::write(const Table& table, const FigureGrid* grid)
     if (!table.title.isEmpty())
         m_body += heading(4, table.title);
     QStringList alignments;
-    m_body += m_printed ? "<table><thead><tr>" : "<div class=\"wide\"><table><thead><tr>";
+    m_body += m_preview ? "<table><thead><tr>" : "<div class=\"wide\"><table><thead><tr>";
     for (int column = 0; column < table.columns.size(); ++column) {
         alignments << (table.isNumeric(column) ? " align=\"right\"" : " align=\"left\"");
         m_body += "<th" + alignments.last() + '>' + escaped(table.columns[column]) + "</th>";
@@ -128,7 +127,7 @@ void HtmlWriter::write(const Table& table, const FigureGrid* grid)
         }
         m_body += "</tr>\n";
     }
-    m_body += m_printed ? "</tbody></table>\n" : "</tbody></table></div>\n";
+    m_body += m_preview ? "</tbody></table>\n" : "</tbody></table></div>\n";
 }
 
 void HtmlWriter::write(const FigureGrid& grid)
@@ -141,10 +140,10 @@ QString HtmlWriter::page(const Report& report)
 {
     for (const ReportBlock& block : report.blocks)
         std::visit([this](const auto& one) { write(one); }, block);
-    const QString style = text(m_printed ? printedStyle : webStyle, m_colours.background, m_colours.text,
+    const QString style = text(m_preview ? previewStyle : webStyle, m_colours.background, m_colours.text,
                                m_colours.muted, m_colours.hairline, m_colours.panel);
     const QString top = heading(1, report.title) + "<p class=\"aside\">" + escaped(report.subtitle) + "</p>\n";
-    if (m_printed)
+    if (m_preview)
         return "<html><head><style>" + style + "</style></head><body>" + top + m_body + "</body></html>";
     return text(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -166,7 +165,7 @@ QByteArray webPageOf(const Report& report, const QStringList& pictures, const Pa
     return HtmlWriter(pictures, colours, false).page(report).toUtf8();
 }
 
-QString printedPageOf(const Report& report, const QStringList& pictures, const PageColours& colours)
+QString previewPageOf(const Report& report, const QStringList& pictures, const PageColours& colours)
 {
     return HtmlWriter(pictures, colours, true).page(report);
 }

@@ -18,7 +18,7 @@ struct PageColours {
 /// One file with no script, which forbids itself any use of the network. `pictures` has each chart's markup.
 QByteArray webPageOf(const Report& report, const QStringList& pictures, const PageColours& colours);
 
-/// The same in the subset of HTML that Qt lays out, for pages of paper.
-QString printedPageOf(const Report& report, const QStringList& pictures, const PageColours& colours);
+/// The same in the subset of HTML that Qt lays out, for the preview.
+QString previewPageOf(const Report& report, const QStringList& pictures, const PageColours& colours);
 
 } // namespace twinbench

@@ -73,8 +73,10 @@ void addMethod(Report& report, const ReportFacts& facts)
             report.add(Kind::Bullets, importedDefinitions(facts.rowsOf(session)));
         } else if (const Contract contract = contractOf(session); !contract.rows.isEmpty()) {
             measured = true;
-            report.add(Kind::Paragraph, facts.about(side, text("%1 · definitions version %2.", contract.summary(),
-                                                               contract.definitions)));
+            report.add(
+                Kind::Paragraph,
+                facts.about(side, text("%1 · %2 · definitions version %3.", counted(session.rows().size(), "row"),
+                                       contract.summary().section(" · ", 1), contract.definitions)));
         }
     }
     if (measured) {
@@ -87,9 +89,12 @@ void addMethod(Report& report, const ReportFacts& facts)
     for (const Mode mode : modes)
         definitions.rows.push_back({nameOf(mode), modeDefinitions[static_cast<size_t>(mode)]});
     if (underLoad)
-        definitions.rows.push_back(
-            {"Aggregate decode", "All streams' decoded tokens ÷ the time from the first stream's first token to the "
-                                 "last one's last. Never a sum of rates."});
+        definitions.rows.push_back({"Aggregate decode",
+                                    "All streams' decoded tokens ÷ the time from the first stream's first token to the "
+                                    "last one's last. Never a sum of rates."});
+    // They are not those of imported figures.
+    if (!measured)
+        definitions.rows.clear();
     if (!facts.comparisons.empty()) {
         definitions.rows.push_back(
             {"Verdict",

@@ -12,7 +12,7 @@ namespace twinbench {
 namespace {
 
 constexpr qsizetype mostCurvesInChart = 7;
-constexpr qsizetype mostChartGroups = 8;
+constexpr qsizetype mostChartGroups = 12;
 constexpr qsizetype mostTiersInGrid = 10;
 
 /// Few enough rows that no two share a colour. A model's rows stay together where they fit, and twins are neighbours.
@@ -99,7 +99,11 @@ void addMode(Report& report, const SourceRows& rows, const QList<SourceRows>& gr
     constexpr std::array titles{"Uncached: warm weights, unseen prompts", "Cached: the same prompt again",
                                 "Follow-up: 512 new tokens after a cached context",
                                 "Cold start: from launch to the first token"};
-    report.add(ReportText::Kind::Subheading, titles[static_cast<size_t>(mode)]);
+    const bool imported =
+        std::any_of(rows.begin(), rows.end(), [](const SourceRow& row) { return row.session->isImported(); });
+    // Nothing proves the state that another tool measured in.
+    report.add(ReportText::Kind::Subheading,
+               QString(titles[static_cast<size_t>(mode)]).section(':', 0, imported ? 0 : -1));
     const int fewestStreams = tiersByStreams.begin()->first;
     for (const auto& entry : tiersByStreams) {
         for (const Figure figure : figuresOfMode(mode, entry.first)) {

@@ -240,7 +240,7 @@ void Anonymizer::operator()(const QByteArray& field, TextMap& map)
 QString Anonymizer::kept(Rule rule, const QString& words)
 {
     static const QRegularExpression code(R"(\A[a-z][a-z0-9_-]{0,31}\z)");
-    static const QRegularExpression hash(R"(\A(sha256[:-])?[0-9a-f]{8,128}\z)");
+    static const QRegularExpression hash(R"(\A((sha256|sampled)[:-])?[0-9a-f]{8,128}\z)");
     static const QRegularExpression rowKey(R"(\A(r\d+)?\z)");
     switch (rule) {
     case Rule::Label:
@@ -254,7 +254,8 @@ QString Anonymizer::kept(Rule rule, const QString& words)
     case Rule::Code:
         return code.match(words).hasMatch() ? words : m_remove(words);
     case Rule::Hash:
-        return hash.match(words).hasMatch() ? words : m_remove(words);
+        // A stand-in could equal that of other weights in another export.
+        return hash.match(words).hasMatch() ? words : QString();
     case Rule::Machine:
         return m_aliases.of("machine", words);
     case Rule::Row:

@@ -45,7 +45,9 @@ Plan serverlessPlan(const Contract& contract)
 Result<> checkPolicy(const Json& json, const char* field, const QString& kept)
 {
     const Json& stated = jsonAt(json, field);
-    const QString words = stated.is_string() ? textAt(stated, {}).trimmed() : QString::fromUtf8(dumpJson(stated));
+    const QString words = stated.is_number()   ? QString::number(stated.get<double>())
+                          : stated.is_string() ? textAt(stated, {}).trimmed()
+                                               : QString::fromUtf8(dumpJson(stated));
     if (stated.is_null() || words.compare(kept, Qt::CaseInsensitive) == 0)
         return {};
     return Error{text("%1 is “%2”, and this version would keep “%3”.", field, oneLine(words, 40), kept),

@@ -131,7 +131,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
 void ExportForm::addFileFields(const ExportRequest& initial)
 {
     m_title = addField("Title", new QLineEdit(initial.title));
-    m_title->setPlaceholderText("Its own");
+    m_title->setPlaceholderText("Automatic");
     m_footer = addField("Footer", textBox(5, {}));
     m_notes = addField("Notes", textBox(8, "Plain text, printed after the findings"));
     m_size = addChoice("Size", {"Blog, 800 px wide", "Slide, 16:9", "Paper column, 3.5 in"}, 0);

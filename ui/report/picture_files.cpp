@@ -13,23 +13,25 @@
 namespace twinbench {
 namespace {
 
-QString titleOfPicture(const Picture& picture)
-{
-    const auto* grid = std::get_if<FigureGrid>(&picture);
-    return grid ? grid->table.title : std::get<ChartSpec>(picture).title;
-}
-
 double zoomOf(const PicturePage& page)
 {
     return static_cast<double>(page.outputSize().width()) / page.layoutSize().width();
 }
 
-QByteArray picturePdf(const PicturePage& page, const QString& title)
+QByteArray pngOf(const QImage& image)
+{
+    QBuffer buffer;
+    image.save(&buffer, "PNG");
+    return buffer.data();
+}
+
+QByteArray picturePdf(const PicturePage& page)
 {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     QPdfWriter writer(&buffer);
-    setUpPdf(writer, QPageSize(QSizeF(page.outputSize()) * 0.75, QPageSize::Point, {}, QPageSize::ExactMatch), title);
+    setUpPdf(writer, QPageSize(QSizeF(page.outputSize()) * 0.75, QPageSize::Point, {}, QPageSize::ExactMatch),
+             page.title());
     page.paint(writer, zoomOf(page));
     return buffer.data();
 }
@@ -44,7 +46,7 @@ QImage pictureImage(const PicturePage& page, int scale)
     return image;
 }
 
-QByteArray pictureSvg(const PicturePage& page)
+QByteArray pictureSvg(const PicturePage& page, bool standsAlone)
 {
     QBuffer buffer;
     QSvgGenerator generator;
@@ -53,30 +55,17 @@ QByteArray pictureSvg(const PicturePage& page)
     generator.setSize(page.outputSize());
     generator.setViewBox(QRect({}, page.outputSize()));
     page.paint(generator, zoomOf(page));
-    return buffer.data();
-}
 
-QByteArray portableSvg(const QByteArray& svg, const QString& title, bool standsAlone)
-{
-    static const QRegularExpression viewBox(R"re(viewBox="0 0 ([\d.]+) ([\d.]+)")re");
     static const QRegularExpression emptyGroup(R"(<g [^>]*>\s*</g>\s*)");
     static const QRegularExpression fontFamily(R"(font-family="[^"]*")");
-    QString body = QString::fromUtf8(svg);
-    const auto size = viewBox.match(body);
+    QString body = QString::fromUtf8(buffer.data());
     body = body.mid(body.indexOf("<g "))
                .remove(emptyGroup)
                .replace(fontFamily, R"(font-family="Helvetica, Arial, sans-serif")");
     return text("<svg%1 width=\"%2\" height=\"%3\" viewBox=\"0 0 %2 %3\" role=\"img\">\n<title>%4</title>\n%5",
-                standsAlone ? R"( xmlns="http://www.w3.org/2000/svg")" : "", size.captured(1), size.captured(2),
-                oneLine(title).toHtmlEscaped(), body)
+                standsAlone ? R"( xmlns="http://www.w3.org/2000/svg")" : "", QString::number(page.outputSize().width()),
+                QString::number(page.outputSize().height()), page.title().toHtmlEscaped(), body)
         .toUtf8();
-}
-
-QByteArray pngOf(const QImage& image)
-{
-    QBuffer buffer;
-    image.save(&buffer, "PNG");
-    return buffer.data();
 }
 
 Result<QByteArray> pictureBytes(const Picture& picture, const PictureStyle& style, FileFormat format)
@@ -85,9 +74,8 @@ Result<QByteArray> pictureBytes(const Picture& picture, const PictureStyle& styl
     if (const auto fits = page.check(); !fits)
         return fits.error();
     if (format == FileFormat::Svg)
-        return portableSvg(pictureSvg(page), titleOfPicture(picture), true);
-    return format == FileFormat::Pdf ? picturePdf(page, titleOfPicture(picture))
-                                     : pngOf(pictureImage(page, style.scale));
+        return pictureSvg(page);
+    return format == FileFormat::Pdf ? picturePdf(page) : pngOf(pictureImage(page, style.scale));
 }
 
 Result<QByteArray> contentBytes(const ExportContent& content, const ExportRequest& request)
@@ -103,7 +91,7 @@ Result<> copyPicture(const Picture& picture, const PictureStyle& style)
         return fits;
     auto* data = new QMimeData;
     data->setImageData(pictureImage(page, style.scale));
-    data->setData("image/svg+xml", portableSvg(pictureSvg(page), titleOfPicture(picture), true));
+    data->setData("image/svg+xml", pictureSvg(page));
     QGuiApplication::clipboard()->setMimeData(data);
     return {};
 }

@@ -9,13 +9,8 @@ namespace twinbench {
 
 QImage pictureImage(const PicturePage& page, int scale);
 
-/// As Qt writes it, and reads it back.
-QByteArray pictureSvg(const PicturePage& page);
-
-/// An SVG for other programs: sized in pixels, with fonts to fall back on, and without Qt's empty groups.
-QByteArray portableSvg(const QByteArray& svg, const QString& title, bool standsAlone);
-
-QByteArray pngOf(const QImage& image);
+/// Sized in pixels, with fonts to fall back on. Inside HTML it does not stand alone, and names no namespace.
+QByteArray pictureSvg(const PicturePage& page, bool standsAlone = true);
 
 /// PNG, SVG or PDF.
 Result<QByteArray> pictureBytes(const Picture& picture, const PictureStyle& style, FileFormat format);

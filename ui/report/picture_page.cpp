@@ -51,6 +51,19 @@ QString printableLines(const QString& words)
     return lines.join('\n');
 }
 
+QString footerOf(const ChartSpec& spec)
+{
+    const Interval y = spec.yRange();
+    for (const ChartSeries& series : spec.series) {
+        for (const ChartPoint& point : series.points) {
+            if (point.interval && series.kind != SeriesKind::Spans &&
+                (point.interval->low < y.low || point.interval->high > y.high))
+                return "Intervals that reach the edge go on beyond it. " + spec.caption;
+        }
+    }
+    return spec.caption;
+}
+
 /// Names that would not fit side by side are slanted, not cut.
 void slantCrowdedCategories(QCustomPlot& plot, const ChartAxis& axis, int width)
 {
@@ -139,7 +152,7 @@ PicturePage::PicturePage(Picture picture, const PictureStyle& style)
     const auto* grid = std::get_if<FigureGrid>(&m_picture);
     m_title = oneLine(grid ? grid->table.title : std::get<ChartSpec>(m_picture).title);
     m_footer = printableLines(grid ? "Medians; a stronger colour is a higher figure. " + grid->caption
-                                   : std::get<ChartSpec>(m_picture).caption);
+                                   : footerOf(std::get<ChartSpec>(m_picture)));
     QSize size = shapeOf(style.size).layout;
     const QSize step = size / 20;
     while (!layOut(size, style.size != PictureSize::Slide) && check())

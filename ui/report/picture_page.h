@@ -20,6 +20,7 @@ public:
     QSize outputSize() const;
     QRect bodyRect() const { return m_body; }
     QRect legendRect() const { return m_legend; }
+    QString title() const { return m_title; }
     QColor background() const { return m_theme.background; }
     /// Fails if it is too tall or too crowded for any reader.
     Result<> check() const;

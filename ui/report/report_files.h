@@ -2,6 +2,8 @@
 
 #include "models/report/report.h"
 
+#include <QSize>
+
 namespace twinbench {
 
 struct ExportFile {
@@ -10,12 +12,18 @@ struct ExportFile {
     QByteArray bytes;
 };
 
+/// SVG, or for a PDF the recording of a `QPicture`.
+struct DrawnChart {
+    QByteArray bytes;
+    QSize size;
+};
+
 /// One chart of a report, for `reportFiles`. Call it on the main thread.
-QByteArray drawReportChart(const ChartSpec& chart, bool dark);
+DrawnChart drawReportChart(const ChartSpec& chart, FileFormat format, bool dark);
 
 /// HTML, PDF, or Markdown with its images in a folder beside it. The main file, `fileName`, comes last.
 /// `charts` has the drawing of each of the report's charts. Any thread may call it.
-QList<ExportFile> reportFiles(const Report& report, const QByteArrayList& charts, FileFormat format, bool dark,
+QList<ExportFile> reportFiles(const Report& report, const QList<DrawnChart>& charts, FileFormat format, bool dark,
                               const QString& fileName);
 
 /// For a text view: the report with a line in place of each chart.

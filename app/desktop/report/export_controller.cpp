@@ -50,7 +50,7 @@ private:
     void drawNextChart()
     {
         if (const ChartSpec* chart = m_report.charts().value(m_charts.size())) {
-            m_charts << drawReportChart(*chart, m_request.style.dark);
+            m_charts << drawReportChart(*chart, m_request.format, m_request.style.dark);
             QTimer::singleShot(0, this, [this] { drawNextChart(); });
             return;
         }
@@ -79,7 +79,7 @@ private:
     ExportRequest m_request;
     Done m_done;
     Report m_report;
-    QByteArrayList m_charts;
+    QList<DrawnChart> m_charts;
     BackgroundJob m_job;
 };
 

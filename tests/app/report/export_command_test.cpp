@@ -5,7 +5,6 @@
 #include "tests/support/test_main.h"
 
 #include <QDir>
-#include <QImage>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QProcess>
@@ -112,10 +111,14 @@ private slots:
         for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark"}) {
             QCOMPARE(twinbench(QString("export a.twinbench --force -o out.pdf ") + what).code, 0);
             const QString words = run("pdftotext", {"out.pdf", "-"}).out;
-            for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) << "cache proof")
+            for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) + QStringList{"cache proof"})
                 QVERIFY2(words.simplified().contains(name), qPrintable(name));
-            QVERIFY(!QString::fromLatin1(read("out.pdf")).contains(QRegularExpression("/Width [0-9]{2}")));
+            QVERIFY(!read("out.pdf").contains("/Subtype /Image"));
         }
+        const QString report = run("pdftotext", {"out.pdf", "-"}).out;
+        for (const char* part : {"Context (tokens)", "Health", "Method", "No trial was excluded", "Every cell",
+                                 "What this does not prove"})
+            QVERIFY2(report.contains(part), part);
     }
 
     void aGermanLocaleChangesNoByte()
@@ -136,7 +139,7 @@ private slots:
         QCOMPARE(twinbench("export b.twinbench -o post.md --force").code, 0);
         QStringList linked{"mine.png"};
         for (const auto& link : QRegularExpression(R"(\]\(post-images/(.+)\))").globalMatch(QString(read("post.md")))) {
-            QCOMPARE(QImage::fromData(read("post-images/" + link.captured(1))).width(), 1600);
+            QVERIFY(read("post-images/" + link.captured(1)).startsWith("<svg xmlns"));
             linked << link.captured(1);
         }
         linked.sort();

@@ -75,7 +75,7 @@ private slots:
         QVERIFY(page.contains("<svg ") && page.contains("What this does not prove"));
     }
 
-    void aPdfIsLaidOutOffTheMainThread()
+    void thePreviewSavesAPdfReport()
     {
         const WindowFixture fixture;
         openSession(fixture);

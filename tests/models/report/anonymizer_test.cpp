@@ -37,6 +37,7 @@ class AnonymizerTest : public QObject {
                                  .dialect = "llama-server",
                                  .version = "b1",
                                  .label = {"Qwen2.5-32B", "Q4_K_M"},
+                                 .digest = "sampled:0123abcd",
                                  .arguments = {"llama-server", "--port", "4711", "-lproject-x"},
                                  .settings = {{"n_batch", "512"}, {"path", "/Volumes/x"}},
                                  .otherModels = {"project-x"}});
@@ -101,7 +102,7 @@ private slots:
         const ExportSource source = sourceOf({privateSession()}, {true});
         const QString remains = remainsText(*source.remains);
         for (const char* kept : {"machine.chip: Test chip", "Qwen2.5-32B-Q4_K_M", "-ctk", "q8_0", "n_batch=512",
-                                 "LLAMA_ARG_CACHE_RAM", "top_k", "process-1"})
+                                 "LLAMA_ARG_CACHE_RAM", "top_k", "process-1", "sampled:0123abcd"})
             QVERIFY2(remains.contains(kept), kept);
     }
 

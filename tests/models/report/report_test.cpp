@@ -98,8 +98,8 @@ private slots:
         builder.addTrial(trialOf({"r2", 1024}, 1000, 50));
         builder.addTrial(trialOf({"r2", 1024, Mode::Cached}, 10, 50));
         const QString words = markdown({builder.bytes()});
-        QVERIFY2(words.contains(
-                     "Decode, uncached: at 1K, from 20.0 tok/s (m Q8_0) to 50.0 tok/s (m Q4_0), a factor of 2.50."),
+        QVERIFY2(words.contains("Decode, uncached: at 1K, from 20.0 tok/s (m Q8_0) to 50.0 tok/s (m Q4_0), a factor of "
+                                "2.50 (with no interval)."),
                  qPrintable(words));
         QVERIFY(words.contains("The largest cache saving is 100×, for m Q4_0 at 1K"));
         QVERIFY(words.contains("Figures for 3 of 4 cells, from 3 accepted trials"));
