@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 #include "models/predict/predicted_views.h"
+#include "models/report/provenance.h"
 #include "models/sweep/wording.h"
 
 #include <QRegularExpression>
@@ -93,16 +94,6 @@ QString withFindings(const QString& tip, const Findings& findings)
     return findings.isEmpty() ? tip : tip + '\n' + codesOf(findings).join(", ");
 }
 
-QString curveCaption(const Session& session, const std::set<Mode>& modes)
-{
-    constexpr std::array dashNames{"Solid", "Dashed", "Dotted", "Dash-dot", "Dash-dot-dot"};
-    QString caption;
-    for (const Mode mode : modes)
-        caption += text("%1: %2. ", dashNames[static_cast<size_t>(dashOf(mode))], nameOf(mode));
-    return caption + "Points are medians, bars 95% intervals; at hollow points the cache state is unproven.\n" +
-           oneLine(session.name()) + " · " + sessionByline(session);
-}
-
 void sortPoints(ChartSpec& spec)
 {
     for (ChartSeries& series : spec.series)
@@ -118,6 +109,27 @@ Dash dashOf(Mode mode)
     return dashes[static_cast<size_t>(mode)];
 }
 
+QString curveReading(const ChartSpec& spec, bool imported)
+{
+    constexpr std::array dashNames{"Solid", "Dashed", "Dotted", "Dash-dot", "Dash-dot-dot"};
+    std::set<Mode> modes;
+    bool bars = false;
+    bool hollow = false;
+    for (const ChartSeries& series : spec.series) {
+        for (const ChartPoint& point : series.points) {
+            modes.insert(point.payload.value<CellKey>().mode);
+            bars |= point.interval.has_value();
+            hollow |= point.hollow;
+        }
+    }
+    QString reading;
+    for (const Mode mode : modes.size() > 1 ? modes : std::set<Mode>())
+        reading += text("%1: %2. ", dashNames[static_cast<size_t>(dashOf(mode))], nameOf(mode));
+    return reading + (imported ? "Imported points keep their source's definition" : "Points are medians") +
+           (bars ? "; bars are 95% intervals" : "") +
+           (hollow ? "; at hollow points the cache state is unproven." : ".");
+}
+
 ChartSpec curveChart(const Session& session, const CurveOptions& options)
 {
     const Figure figure = options.figure;
@@ -125,7 +137,6 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
                    acrossAxis(session, options),
                    {.scale = isDuration(figure) ? AxisScale::Log : AxisScale::Linear, .fromZero = true}};
     const QStringList titles = rowTitles(session);
-    std::set<Mode> modes;
     bool anyAccepted = false;
     for (int index = 0; index < titles.size(); ++index) {
         const RowResult& row = session.result(session.rows()[index].key);
@@ -144,7 +155,6 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
                 titles[index] + '\n' + cellPlace(cell.key) + (cell.origin == Origin::Imported ? ", imported\n" : "\n");
             const QVariant payload = QVariant::fromValue(cell.key);
             const bool unproven = cell.cacheProof == CacheProof::None;
-            modes.insert(cell.key.mode);
             seriesFor(spec, {name, SeriesKind::Curve, index, dashOf(cell.key.mode)})
                 .points.push_back({x, value->median, value->interval, unproven,
                                    withFindings(place + estimateText(figure, *value), cell.findings), payload});
@@ -157,7 +167,8 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
     }
     sortPoints(spec);
     spec.emptyHint = anyAccepted ? whyAbsent(figure) : figureMeaning(figure) + "\nIts curves grow as trials finish.";
-    spec.caption = curveCaption(session, modes);
+    spec.caption = curveReading(spec, session.isImported()) + '\n' +
+                   provenanceOf(session, [&](const CellKey& cell) { return isOnChart(cell, options); });
     if (options.across == Across::Context && isOnChart({}, options) && !options.predictedTiers.isEmpty()) {
         const std::vector<ChartSeries> predicted = predictedSeries(session, figure, options.predictedTiers);
         spec.series.insert(spec.series.end(), predicted.begin(), predicted.end());
@@ -172,7 +183,7 @@ ChartSpec modeRatioChart(const Session& session, ModeRatioKind kind)
     const bool saving = kind == ModeRatioKind::CacheSaving;
     ChartSpec spec{saving ? "Cache saving: uncached ÷ cached TTFT" : "Cold-start penalty: cold-start ÷ uncached TTFT",
                    contextAxis(session),
-                   {.label = "times", .fromZero = true}};
+                   {.label = "Ratio of TTFTs (×)", .fromZero = true}};
     spec.marks.push_back({1, {}, chartColour::neutral, true});
     const QStringList titles = rowTitles(session);
     QHash<QString, int> places;
@@ -206,8 +217,8 @@ ChartSpec modeRatioChart(const Session& session, ModeRatioKind kind)
     sortPoints(spec);
     spec.emptyHint = saving ? "A warm sweep measures each prompt unseen and then replayed. Their ratio appears here."
                             : "Choose Cold and tick “Also warm” to measure launches beside warm trials.";
-    spec.caption = text("Large points are ratios of medians; beside them is each %1.\n%2 · %3",
-                        saving ? "replay" : "launch", oneLine(session.name()), sessionByline(session));
+    spec.caption = text("Large points are ratios of medians; beside them is each %1.\n%2", saving ? "replay" : "launch",
+                        provenanceOf(session));
     return spec;
 }
 

@@ -23,6 +23,9 @@ struct CurveOptions {
 
 Dash dashOf(Mode mode);
 
+/// How to read these curves: only the dashes, bars and hollow points that they have.
+QString curveReading(const ChartSpec& spec, bool imported);
+
 /// A curve for each row and mode; across quants, for each model, server, setup and mode.
 /// A point's payload is its `CellKey`, and a row's colour is its place in the session.
 ChartSpec curveChart(const Session& session, const CurveOptions& options);

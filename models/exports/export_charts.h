@@ -5,8 +5,8 @@
 
 namespace twinbench {
 
-/// The Sweep view's curves of these rows; those of several sessions are overlaid.
-Result<ChartSpec> curvesOf(const SourceRows& rows, const FigureSlice& slice, Across across = Across::Context);
+/// The Sweep view's curves of these rows; those of several sessions are overlaid, in one mode.
+Result<ChartSpec> curvesOf(const SourceRows& rows, FigureSlice slice, Across across = Across::Context);
 
 ChartSpec modeRatiosOf(const SourceRows& rows, ModeRatioKind kind);
 

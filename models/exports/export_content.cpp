@@ -52,8 +52,7 @@ Result<ExportContent> pictureContent(const ExportSource& source, const SourceRow
     if (!spec)
         return spec.error();
     if (spec->isEmpty())
-        return Error{text("There is nothing to draw for “%1”: no accepted trial has that figure.",
-                          spec->title.isEmpty() ? "an empty session" : spec->title),
+        return Error{text("There is nothing to draw. %1", spec->emptyHint),
                      "Choose another chart, or export the report, which says what became of each trial."};
     if (!request.title.isEmpty())
         spec->title = request.title;

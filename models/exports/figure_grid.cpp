@@ -278,8 +278,12 @@ Result<FigureGrid> GridBuilder::build()
         return added.error();
     grid.table.figureColumns = grid.table.columns.mid(1);
     addHeat(grid);
-    grid.caption = (marked ? "† marked by a finding.\n" : "") +
-                   provenanceOf(m_rows, [this](const CellKey& key) { return isShown(key); });
+    const bool imported =
+        std::any_of(m_rows.cbegin(), m_rows.cend(), [](const SourceRow& row) { return row.session->isImported(); });
+    grid.caption =
+        text("%1%2\n", imported ? "Imported figures keep their source's definition." : "Figures are medians.",
+             marked ? " † marked by a finding." : "") +
+        provenanceOf(m_rows, [this](const CellKey& key) { return isShown(key); });
     return grid;
 }
 

@@ -48,7 +48,8 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                 continue;
             const Visit& visit = cell.visit ? *cell.visit : *session.result(row.key).visit;
             machines << machineWithHardware(visit.run.machine);
-            servers << serverText(visit.server);
+            // A plain table names no server.
+            servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
             modes.insert(cell.key.mode);
             trials.insert(cell.roundsAccepted);
             proofs.insert(cell.cacheProof);

@@ -108,17 +108,16 @@ void addMachines(Report& report, const ReportFacts& facts)
 void addDroppedTrials(Report& report, const ReportFacts& facts)
 {
     Table dropped{{}, {"Row", "Cell", "Trial", "Status", "Reason"}};
+    Table failedPreparation{"Warm-up and other preparatory requests that failed, which are not trials",
+                            {"Row", "Cell", "Reason"}};
     std::set<Code> codes;
     for (const SourceRow& row : facts.rows) {
-        const auto addLine = [&](const CellKey& cell, const Value& trial, const Findings& findings) {
-            dropped.rows.push_back(
-                {row.title(), cellPlace(cell), trial, nameOf(statusOf(findings)), reasonsOf(findings)});
-        };
         for (const CellResult& cell : row.result->cells) {
             for (const RoundResult& round : cell.rounds) {
                 for (const TrialResult& trial : round.streams) {
                     if (trial.status != Status::Accepted)
-                        addLine(cell.key, trialName(*trial.record), trial.findings);
+                        dropped.rows.push_back({row.title(), cellPlace(cell.key), trialName(*trial.record),
+                                                nameOf(trial.status), reasonsOf(trial.findings)});
                 }
             }
             if (cell.skip) {
@@ -132,7 +131,8 @@ void addDroppedTrials(Report& report, const ReportFacts& facts)
         }
         for (const RoundResult& round : row.result->preparation) {
             if (round.status == Status::Failed)
-                addLine(round.first().cell, nameOf(round.first().role), round.findings());
+                failedPreparation.rows.push_back(
+                    {row.title(), cellPlace(round.first().cell), reasonsOf(round.findings())});
         }
     }
     Table meanings{"What the findings mean", {"Finding", "Effect", "Likely cause", "Next step"}};
@@ -145,6 +145,7 @@ void addDroppedTrials(Report& report, const ReportFacts& facts)
     if (dropped.rows.empty())
         report.add(ReportText::Kind::Paragraph, "No trial was excluded, failed or skipped.");
     report.add(std::move(dropped));
+    report.add(std::move(failedPreparation));
     report.add(std::move(meanings));
 }
 

@@ -42,6 +42,9 @@ QString spreadText(Figure figure, int tier, const std::vector<Reading>& readings
     };
     if (readings.size() == 1)
         return text("at %1, %2", tierText(tier), one(least));
+    if (most.value < least.value * (1 + defaultMargin))
+        return text("at %1, about %2 for each of %3", tierText(tier),
+                    figureText(figure, readings[readings.size() / 2].value), counted(readings.size(), "row"));
     const char* doubt = !least.interval || !most.interval            ? " (with no interval)"
                         : least.interval->high >= most.interval->low ? " (but their intervals overlap)"
                                                                      : "";

@@ -21,8 +21,8 @@ pre{background:%5;padding:14px;border-radius:6px;font:13px/1.45 ui-monospace,Men
 .wide{overflow-x:auto}
 table{border-collapse:collapse;font-size:14px;line-height:1.35;font-variant-numeric:tabular-nums}
 th,td{padding:6px 12px;vertical-align:top;border-bottom:1px solid %4}
-th{color:%3;font-weight:600;vertical-align:bottom}td[align=right]{white-space:nowrap}
-th:first-child,td:first-child{padding-left:0}
+th{color:%3;font-weight:600;vertical-align:bottom}th,td[align=right]{white-space:nowrap}
+th:first-child,td:first-child{padding-left:0}td:first-child{min-width:9em}
 @media print{main{padding:0}nav{display:none}.chart,tr{break-inside:avoid}h2,h3,h4{break-after:avoid}}
 )";
 

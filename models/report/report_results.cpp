@@ -61,10 +61,11 @@ void addCharts(Report& report, const QList<SourceRows>& groups,
         if (groups.size() > 1) {
             chart.title += text(" (%1 of %2)", index + 1, groups.size());
             QList<int> colours;
-            for (const SourceRow& row : groups[index])
-                colours << row.place;
-            for (ChartSeries& series : chart.series)
+            for (ChartSeries& series : chart.series) {
+                if (!colours.contains(series.colour))
+                    colours << series.colour;
                 series.colour = static_cast<int>(colours.indexOf(series.colour));
+            }
         }
         report.add(std::move(chart));
     }
@@ -139,7 +140,9 @@ void addComparison(Report& report, const ReportFacts& facts)
     using Kind = ReportText::Kind;
     for (size_t index = 0; index < facts.comparisons.size(); ++index) {
         const SessionComparison& comparison = facts.comparisons[index];
-        report.add(Kind::Heading, text("%1 against %2", comparison.nameB, comparison.nameA));
+        report.add(Kind::Heading, facts.comparisons.size() == 1
+                                      ? "Comparison"
+                                      : text("%1 against %2", comparison.nameB, comparison.nameA));
         if (comparison.differences.isEmpty() && comparison.hasRatios())
             report.add(Kind::Paragraph, "Nothing on record differs: machines, servers, weights and settings match.");
         report.add(differencesTable(comparison));

@@ -43,7 +43,7 @@ Json publicJson(const Json& json, const QString& name, const Replace& replace)
 bool namesAddress(const QString& name)
 {
     static const QRegularExpression pattern(
-        R"((^|[-_])(host|hosts|hostname|machine|owner|username|port|addr|address|ip|url|rpc|user|uid)$|^-p$)",
+        R"((^|[-_])(host|hosts|hostname|node|machine|owner|username|port|addr|address|ip|url|rpc|user|uid)$|^-p$)",
         QRegularExpression::CaseInsensitiveOption);
     return pattern.match(name).hasMatch();
 }

@@ -151,7 +151,7 @@ PicturePage::PicturePage(Picture picture, const PictureStyle& style)
 {
     const auto* grid = std::get_if<FigureGrid>(&m_picture);
     m_title = oneLine(grid ? grid->table.title : std::get<ChartSpec>(m_picture).title);
-    m_footer = printableLines(grid ? "Medians; a stronger colour is a higher figure. " + grid->caption
+    m_footer = printableLines(grid ? "A stronger colour is a higher figure. " + grid->caption
                                    : footerOf(std::get<ChartSpec>(m_picture)));
     QSize size = shapeOf(style.size).layout;
     const QSize step = size / 20;
@@ -281,8 +281,7 @@ void PicturePage::paintGrid(QPainter& painter, const FigureGrid& grid) const
     const Table& table = grid.table;
     const double pad = m_font.pixelSize() * 0.7;
     const double labels = labelWidth(grid);
-    const double width = std::min((m_body.width() - labels) / static_cast<double>(table.columns.size() - 1),
-                                  std::max<double>(12 * m_font.pixelSize(), gridSize(grid).width() - labels));
+    const double width = (m_body.width() - labels) / static_cast<double>(table.columns.size() - 1);
     const double height =
         std::min(m_body.height() / static_cast<double>(table.rows.size() + 1), 3.5 * m_font.pixelSize());
     for (int line = -1; line < std::ssize(table.rows); ++line) {

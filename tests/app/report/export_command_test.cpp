@@ -108,7 +108,7 @@ private slots:
     {
         NEEDS(run("pdftotext", {"-v"}).code == 0, "pdftotext (poppler-utils)")
         const bool hasHanFont = !run("fc-list", {":lang=zh"}).out.isEmpty();
-        for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark"}) {
+        for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark b.twinbench"}) {
             QCOMPARE(twinbench(QString("export a.twinbench --force -o out.pdf ") + what).code, 0);
             const QString words = run("pdftotext", {"out.pdf", "-"}).out;
             for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) + QStringList{"cache proof"})
@@ -211,7 +211,7 @@ private slots:
         QVERIFY2(first.code == 0, qPrintable(first.err));
         QCOMPARE(twinbench("contract first.twinbench -o contract.json").code, 0);
         QVERIFY(twinbench("contract contract.json").err.contains("--model once for each row"));
-        const QString model = sessionFromBytes(read("first.twinbench")).result("r1").label.model;
+        const QString model = Script().models.first();
         QCOMPARE(twinbench("contract contract.json -o plan.json --model " + model + url).code, 0);
         QCOMPARE(twinbench("run plan.json --no-probe -o second.twinbench").code, 0);
         const QString fingerprint = QJsonDocument::fromJson(read("contract.json"))["fingerprint"].toString();

@@ -26,6 +26,7 @@ class AnonymizerTest : public QObject {
                                  .env = {{"LLAMA_ARG_CACHE_RAM", "0"}, {"CLIENT", "project-x"}}};
         plan.servers["project-x"] = {.url = "https://gpu.corp.example:4711", .log = "/Volumes/a.log"};
         plan.rows[0].setup.args = {"-ctk", "q8_0", "--slot-save-path=/Volumes/slots", "--alias", "project-x"};
+        plan.rows[0].setup.tags = {{"node", "Zoom"}};
         plan.rows[1].server = "project-x";
         plan.rows[1].setup = {.name = "on adas-studio via gpu.corp.example",
                               .request = R"({"top_k":1,"user":"project-x"})"};
