@@ -8,6 +8,17 @@
 #include <algorithm>
 
 namespace twinbench {
+namespace {
+
+/// "ollama-11434", so that two servers of one kind are told apart as the sidebar tells them.
+QString planNameOf(const FoundServer& server)
+{
+    const auto endpoint = parseEndpoint(server.url);
+    const QString kind = server.dialect.isEmpty() ? "server" : server.dialect;
+    return !endpoint ? kind : kind + '-' + (endpoint->isLoopback() ? QString::number(endpoint->port) : endpoint->host);
+}
+
+} // namespace
 
 const FoundServer* Catalogue::serverAt(const QString& url) const
 {
@@ -50,8 +61,7 @@ QList<ModelChoice> modelChoices(const Catalogue& catalogue)
     QList<ModelChoice> choices;
     for (const FoundServer& server : catalogue.servers) {
         for (const ModelInfo& model : server.models)
-            choices << ModelChoice{
-                server.dialect.isEmpty() ? "server" : server.dialect, {server.url}, model, serverTitle(server)};
+            choices << ModelChoice{planNameOf(server), {server.url}, model, serverTitle(server)};
     }
     for (const LocalModel& model : catalogue.onDisk)
         choices << choiceOf(model);

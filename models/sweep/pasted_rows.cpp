@@ -56,7 +56,8 @@ Result<ModelChoice> findPasted(const Plan& plan, const TextMap& line, const Cata
         const ModelLabel& label = choice.info.label;
         const bool byLabel =
             sameWords(label.model, name) && (line["quant"].isEmpty() || sameWords(label.quant, line["quant"]));
-        const bool onServer = server.isEmpty() || sameWords(choice.serverName, server) || choice.server.url == server;
+        const bool onServer = server.isEmpty() || sameWords(choice.serverName, server) ||
+                              sameWords(choice.serverName.section('-', 0, -2), server) || choice.server.url == server;
         return !onServer || (choice.info.id != name && !byLabel);
     });
     const auto isOtherQuant = [&](const ModelChoice& choice) { return choice.info.label != known[0].info.label; };

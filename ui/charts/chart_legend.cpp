@@ -38,6 +38,9 @@ void ChartLegend::setSpec(const ChartSpec& spec)
     if (entries == m_entries)
         return;
     m_entries = std::move(entries);
+    m_nameWidths.clear();
+    for (const ChartSeries& entry : m_entries)
+        m_nameWidths << fontMetrics().horizontalAdvance(entry.name);
     m_pointed = -1;
     if (!names.contains(m_hidden))
         emit hiddenChanged(m_hidden.intersect(names));
@@ -67,9 +70,8 @@ QList<QRect> ChartLegend::places(int width) const
     const int line = fontMetrics().height() + 4;
     QList<QRect> places;
     QPoint next(legendMargin, 2);
-    for (const ChartSeries& entry : m_entries) {
-        const int wanted =
-            std::min(legendSwatch + fontMetrics().horizontalAdvance(entry.name) + 4, width - 2 * legendMargin);
+    for (const int words : m_nameWidths) {
+        const int wanted = std::min(legendSwatch + words + 4, width - 2 * legendMargin);
         if (next.x() > legendMargin && next.x() + wanted > width - legendMargin)
             next = {legendMargin, next.y() + line};
         places << QRect(next, QSize(wanted, line));
@@ -85,7 +87,7 @@ int ChartLegend::entryAt(QPoint position) const
     return found == all.end() ? -1 : static_cast<int>(found - all.begin());
 }
 
-void ChartLegend::paintEvent(QPaintEvent*)
+void ChartLegend::paintEvent(QPaintEvent* event)
 {
     const Theme theme(palette());
     QPainter painter(this);
@@ -93,6 +95,8 @@ void ChartLegend::paintEvent(QPaintEvent*)
     painter.setRenderHint(QPainter::Antialiasing);
     const QList<QRect> all = places(width());
     for (int index = 0; index < all.size(); ++index) {
+        if (!event->rect().intersects(all[index]))
+            continue;
         const ChartSeries& entry = m_entries[index];
         const bool hidden = m_hidden.contains(entry.name);
         if (index == m_pointed)

@@ -45,6 +45,7 @@ private:
 
     /// The first series of each name, without its points.
     std::vector<ChartSeries> m_entries;
+    QList<int> m_nameWidths;
     QSet<QString> m_hidden;
     int m_pointed = -1;
 };

@@ -132,6 +132,26 @@ void GridView::followDocument()
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
 }
 
+int GridView::sizeHintForColumn(int column) const
+{
+    // Measuring every cell's text costs more than all else in a refresh, so a tier goes by its longest.
+    qsizetype longest = 0;
+    const QModelIndexList cells = m_model->columnCells(column);
+    for (const QModelIndex& cell : cells)
+        longest = std::max(longest, cell.data().toString().size());
+    QSet<QString> measured;
+    int width = 0;
+    for (const QModelIndex& cell : cells) {
+        const QString words = cell.data().toString();
+        const bool isLabel = column < GridModel::FirstTierColumn;
+        if (isLabel ? !measured.contains(words) : measured.isEmpty() && words.size() == longest) {
+            measured << words;
+            width = std::max(width, sizeHintForIndex(cell).width() + (isLabel ? 0 : 2));
+        }
+    }
+    return width;
+}
+
 void GridView::fitColumns()
 {
     const int tiers = m_model->columnCount() - GridModel::FirstTierColumn;

@@ -24,6 +24,7 @@ public:
     void addTextTaker(std::function<bool(const QString&)> taker) { m_textTakers << std::move(taker); }
 
 protected:
+    int sizeHintForColumn(int column) const override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void mousePressEvent(QMouseEvent* event) override;

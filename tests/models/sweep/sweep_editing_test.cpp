@@ -41,6 +41,7 @@ private slots:
             << "Quant,Notes,Model\nq8_0,\"a, b\",Qwen-7B-Q8_0\n,,/m/Llama-1B-F16.gguf";
         QTest::newRow("semicolons, CR and a BOM")
             << QChar(0xFEFF) + QString("model;quant\r Qwen-7B-Q8_0 ;\r/m/Llama-1B-F16.gguf;");
+        QTest::newRow("a server by its kind") << "id\tserver\nQwen-7B-Q8_0\tOllama\n/m/Llama-1B-F16.gguf";
         QTest::newRow("labels") << labelFromId("Qwen-7B-Q8_0").model.toUpper() + "\tq8_0\n" +
                                        labelFromId("Llama-1B-F16").model;
     }
@@ -54,6 +55,7 @@ private slots:
         QVERIFY(checkPlan(*plan));
         QCOMPARE(plan->rows.size(), 2);
         QCOMPARE(plan->rows[0].id, "Qwen-7B-Q8_0");
+        QCOMPARE(plan->rows[0].server, "ollama-1");
         QVERIFY(plan->servers[plan->rows[1].server].isLaunched());
     }
 
