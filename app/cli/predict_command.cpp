@@ -3,11 +3,7 @@
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/formats/table_formats.h"
-#include "models/import/text/typed_numbers.h"
-#include "models/plan/spelling.h"
 #include "models/predict/prediction_table.h"
-
-#include <algorithm>
 
 namespace twinbench {
 namespace {
@@ -21,48 +17,16 @@ void declarePredict(QCommandLineParser& parser)
                        {"format", "text (the default) or csv.", "FORMAT"}});
 }
 
-Result<QList<int>> predictedContexts(const QString& typed)
-{
-    constexpr qsizetype mostContexts = 100;
-    QList<int> contexts;
-    for (const QString& item : splitList(typed)) {
-        const auto tier = parseTier(item);
-        if (!tier)
-            return tier.error();
-        if (!contexts.contains(*tier))
-            contexts << *tier;
-    }
-    if (contexts.isEmpty() || contexts.size() > mostContexts)
-        return Error{text("--contexts takes 1 to %1 prompt lengths.", mostContexts), "Write it like 64K,128K."};
-    return contexts;
-}
-
-Result<std::optional<SpeedRequirement>> requirementOf(const QCommandLineParser& parser)
-{
-    std::optional<SpeedRequirement> requirement;
-    for (const auto& [option, member] :
-         {std::pair{"min-decode", &SpeedRequirement::leastDecodeTps}, {"max-ttft", &SpeedRequirement::mostTtftS}}) {
-        if (!parser.isSet(option))
-            continue;
-        const auto number = readNumber(parser.value(option));
-        if (!number || !number->unit.isEmpty())
-            return Error{text("--%1 cannot be “%2”.", option, oneLine(parser.value(option), 40)),
-                         "Write a number above 0."};
-        requirement = requirement.value_or(SpeedRequirement());
-        (*requirement).*member = number->value;
-    }
-    return requirement;
-}
-
 int runPredict(const QCommandLineParser& parser)
 {
     const auto format = choiceOf(parser, "format", {"text", "csv"});
-    const auto contexts = predictedContexts(parser.value("contexts"));
-    const auto requirement = requirementOf(parser);
+    const auto contexts = parsePredictedTiers(parser.value("contexts"));
+    const auto requirement = parseRequirement(parser.value("min-decode"), parser.value("max-ttft"));
     if (!format || !contexts || !requirement)
         return refuse(!format ? format.error() : !contexts ? contexts.error() : requirement.error());
-    if (parser.positionalArguments().size() != 1)
-        return refuse({"Predict takes one session.", "Write “twinbench predict SESSION --contexts 64K,128K”."});
+    if (parser.positionalArguments().size() != 1 || contexts->isEmpty())
+        return refuse(
+            {"Predict takes one session and some contexts.", "Write “twinbench predict SESSION --contexts 64K,128K”."});
     const auto loaded = loadSession(parser.positionalArguments().first());
     if (!loaded)
         return refuse(loaded.error());
@@ -77,9 +41,7 @@ int runPredict(const QCommandLineParser& parser)
     for (size_t line = 0; line < table.rows.size(); ++line)
         empty += table.at(line, "decode_tps").number() || table.at(line, "ttft_ms").number() ? 0 : 1;
     if (empty > 0)
-        printNote(
-            text("Too few points for a prediction in %1: it takes three uncached tiers, or two in each of two quants.",
-                 counted(empty, "line")));
+        printNote(text("Too few points for %1. %2", counted(empty, "line"), tooFewPoints));
     const auto delivered = deliver(toCsv(table), {}, false);
     return delivered ? exitCode::done : refuse(delivered.error());
 }

@@ -1,6 +1,8 @@
 #include "app/desktop/pages.h"
 
 #include "app/desktop/compare/compare_page.h"
+#include "app/desktop/import/import_controller.h"
+#include "app/desktop/import/prediction_controller.h"
 #include "app/desktop/page_host.h"
 #include "app/desktop/report/export_menu.h"
 
@@ -11,6 +13,8 @@ void addFurtherPages(PageHost& host)
     // A line for each page: a function that makes its view and controller, and calls `host.addPage`.
     addExportMenu(host);
     addComparePage(host);
+    addImporting(host);
+    addPredictions(host);
 }
 
 } // namespace twinbench

@@ -263,6 +263,9 @@ std::optional<Finding> RowSweep::obstacle(const CellKey& cell) const
                        "The weights cannot be evicted, since their file is not known on this machine."};
     const auto tokens = tokensFor(cell);
     if (!tokens) {
+        // The window is kept small where memory would not hold a larger one.
+        if (auto reason = forecastObstacle(m_sweep.session(), cell); reason && reason->code == Code::TooBig)
+            return reason;
         return Finding{Code::TooBig, text("%1 prompt and %2 output tokens do not fit the window of %3.",
                                           cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0),
                                           m_sweep.plan.outputTokens, *result().visit->server.window)};

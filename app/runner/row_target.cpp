@@ -1,11 +1,13 @@
 #include "app/runner/row_target.h"
 
 #include "app/async/offload.h"
+#include "app/host/machine.h"
 #include "app/host/programs.h"
 #include "app/servers/dialect_list.h"
 #include "app/servers/meet_server.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
+#include "models/predict/memory_need.h"
 
 #include <QFileInfo>
 
@@ -65,6 +67,14 @@ Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target)
                     "Correct the row's id, or download the model first: Twinbench downloads none."};
 }
 
+RowSpec rowInMemory(const Plan& plan, const RowTarget& target, const ModelInfo& model)
+{
+    const bool isHere = target.server.isLaunched() || target.endpoint.isLoopback();
+    return withFittingTiers(plan, target.spec,
+                            {model.shape, model.bytes, target.server.launch + target.spec.setup.args,
+                             isHere ? thisMachine() : MachineIdentity()});
+}
+
 Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
 {
     const QString named = target.server.launch.first();
@@ -86,7 +96,7 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
         }
         target.model.id = path->isEmpty() ? target.spec.id : *path;
     }
-    target.command = launchCommand(plan, target.spec, target.model.id, target.model.window);
+    target.command = launchCommand(plan, rowInMemory(plan, target, target.model), target.model.id, target.model.window);
     target.command.arguments.first() = *program;
     target.endpoint = {false, "127.0.0.1"};
     co_return restoreKeys(target);
@@ -160,7 +170,8 @@ Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target
         addFileFacts(dialect.model.info, *target.files);
         dialect.model.eosTokens = target.files->eosTokens;
     }
-    dialect.model.wantedWindow = neededWindow(plan, target.spec, dialect.model.info.window);
+    dialect.model.wantedWindow =
+        neededWindow(plan, rowInMemory(plan, target, dialect.model.info), dialect.model.info.window);
     if (!target.launchedWithModel)
         target.model = dialect.model.info;
     co_return Result<>();

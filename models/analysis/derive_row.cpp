@@ -6,7 +6,7 @@
 #include "models/analysis/pool_cell.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
-#include "models/import/imported_cells.h"
+#include "models/import/cells/imported_cells.h"
 
 #include <algorithm>
 

@@ -2,6 +2,8 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "models/predict/memory_need.h"
+#include "models/predict/run_cost.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +25,7 @@ std::map<int, double> knownTtfts(const RowResult& row)
             known[trial.cell.context] = *ttft;
     }
     for (const CellResult& cell : row.cells) {
-        if (cell.ttftMs && cell.key.mode == Mode::Uncached && cell.key.concurrency == 1)
+        if (cell.ttftMs && isCurveCell(cell.key) && !hasCode(cell.findings, Code::OffCurve))
             known[cell.key.context] = cell.ttftMs->median;
     }
     return known;
@@ -135,11 +137,20 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
             return Finding{Code::TooBig,
                            text("The server ran out of memory at %1.", tierText(round->first().cell.context))};
     }
-    const auto limitS = session.plan().maxTtftS;
-    const auto ttftMs = limitS ? expectedTtftMs(row, cell.context) : std::nullopt;
     // A cell that has begun is finished, so that it has an interval.
-    const CellResult* own = row.cell(cell);
-    if (ttftMs && *ttftMs > *limitS * 1000 && !(own && own->roundsAccepted > 0)) {
+    if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)
+        return std::nullopt;
+    const MemoryBudget budget = row.visit ? budgetOf(row.visit->server, row.visit->run.machine) : MemoryBudget();
+    if (auto excess = budget.excess(tokensHeld(cell, session.plan().outputTokens), cell.concurrency))
+        return excess;
+    const auto limitS = session.plan().maxTtftS;
+    if (!limitS)
+        return std::nullopt;
+    // The row's own warm-ups say more than its other quants.
+    const Prediction fitted = Predictor(session).at(row, cell.context);
+    const auto ttftMs =
+        fitted.ttftMs && !fitted.fromOtherQuants ? fitted.ttftMs->median : expectedTtftMs(row, cell.context);
+    if (ttftMs > *limitS * 1000) {
         return Finding{Code::TooSlow, text("A TTFT of about %1 is predicted; the plan allows %2.", durationText(ttftMs),
                                            durationText(*limitS * 1000))};
     }
@@ -150,6 +161,7 @@ Workload workloadOf(const Session& session)
 {
     const Plan& plan = session.plan();
     Workload workload{.secondsLeft = 0};
+    const Predictor predictor(session);
     const RowResult* guide = nullptr;
     std::map<int, double> known;
     for (const RowSpec& spec : plan.rows) {
@@ -166,7 +178,15 @@ Workload workloadOf(const Session& session)
             workload.roundsPlanned += done + left;
             if (left == 0 || !workload.secondsLeft)
                 continue;
-            if (const auto seconds = guide ? roundSeconds(*guide, known, key, plan.outputTokens) : std::nullopt)
+            const Prediction fitted =
+                cell.rounds.empty() && key.mode != Mode::ColdStart ? predictor.at(row, key.context) : Prediction();
+            if (fitted.ttftMs && plan.maxTtftS && fitted.ttftMs->median > *plan.maxTtftS * 1000 &&
+                !spec.runAnyway.contains(key.context))
+                continue;
+            auto seconds = predictedRoundSeconds(fitted, key, plan.outputTokens);
+            if (!seconds && guide)
+                seconds = roundSeconds(*guide, known, key, plan.outputTokens);
+            if (seconds)
                 *workload.secondsLeft += left * (*seconds + plan.cooldownS);
             else
                 workload.secondsLeft.reset();

@@ -16,7 +16,7 @@ std::optional<int> nextAttempt(const CellResult& cell, int trial);
 /// What one round of a cell is likely to take.
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens);
 
-/// Why a cell is not worth trying: it is predicted to be too slow, or a smaller one ran out of memory.
+/// Why a cell is not worth trying: it is predicted to be too slow or too big, or a smaller one ran out of memory.
 std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell);
 
 struct Workload {
@@ -25,7 +25,7 @@ struct Workload {
     std::optional<double> secondsLeft;
 };
 
-/// Rows that have not begun are assumed to run like the last one that has.
+/// By the fit. Until there is one, rows that have not begun are assumed to run like the last one that has.
 Workload workloadOf(const Session& session);
 
 } // namespace twinbench

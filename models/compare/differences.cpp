@@ -1,7 +1,7 @@
 #include "models/compare/differences.h"
 
 #include "models/common/text.h"
-#include "models/import/imported_cells.h"
+#include "models/import/cells/imported_cells.h"
 #include "models/report/provenance.h"
 
 #include <QRegularExpression>

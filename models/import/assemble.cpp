@@ -158,7 +158,7 @@ void addRowsOf(const ImportedRow& row, std::vector<ImportedRow>& rows)
     }
 }
 
-std::vector<ImportedRow> rowsOf(ImportDraft& draft)
+std::vector<ImportedRow> importedRowsOf(ImportDraft& draft)
 {
     const std::vector<TextMap> tags = tellingSettings(draft.subjects);
     std::vector<ImportedRow> bySubject;
@@ -244,7 +244,7 @@ void assembleSession(ImportDraft draft, const ImportOptions& options, Import& in
 {
     into.lacksModel = nameModels(draft, options.model.trimmed());
     into.machine = machineNamedBy(draft.subjects);
-    std::vector<ImportedRow> rows = rowsOf(draft);
+    std::vector<ImportedRow> rows = importedRowsOf(draft);
     const QString source = options.source.isEmpty() ? "Pasted results" : options.source;
     Plan plan = planOfImport(rows, source);
     if (isTooLargeToStore(plan)) {

@@ -6,7 +6,10 @@
 #include "models/import/plain_table.h"
 #include "models/import/text/json_table.h"
 #include "models/import/text/text_tables.h"
+#include "models/import/text/typed_numbers.h"
 #include "models/import/tools/tool_readers.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -31,6 +34,22 @@ std::optional<Error> refusalOf(const QByteArray& bytes)
     if (bytes.startsWith("{\\rtf"))
         return Error{"It is saved as rich text.", "In TextEdit, choose Format ▸ Make Plain Text and save again."};
     return std::nullopt;
+}
+
+/// With one kind of line end, ordinary digits, and none of a terminal's colours.
+QString plainContent(const QByteArray& bytes)
+{
+    static const QRegularExpression colour("\x1B\\[[0-9;]*[A-Za-z]");
+    QString content = decodeText(bytes);
+    if (content.contains('\r'))
+        content.replace("\r\n", "\n").replace('\r', '\n');
+    if (content.contains('\x1B'))
+        content.remove(colour);
+    for (QChar& letter : content) {
+        if (letter >= u'．' && letter <= u'９')
+            letter = QChar(letter.unicode() - u'０' + '0');
+    }
+    return content;
 }
 
 bool isResultColumn(const QString& name)
@@ -112,14 +131,33 @@ QStringList Import::report() const
            leftOutSentences(leftOut) + notes;
 }
 
+bool looksLikeResults(const QByteArray& head, const QString& suffix)
+{
+    if (QStringList{"csv", "tsv", "xlsx", "xls", "numbers"}.contains(suffix))
+        return true;
+    const Import sample = importResults(head, {});
+    const auto has = [&](auto holds) { return std::any_of(sample.columns.cbegin(), sample.columns.cend(), holds); };
+    const bool hasSpeed = has([](const ImportColumn& column) {
+        return column.role >= ColumnRole::TtftMs && column.role <= ColumnRole::AggregateTps;
+    });
+    // Rows of a plan also have a column for each tier, but name their server and hold ticks.
+    const bool isGridOfFigures =
+        has([](const ImportColumn& column) {
+            return column.role == ColumnRole::Model || column.role == ColumnRole::Quant;
+        }) &&
+        has([](const ImportColumn& column) {
+            return column.name == "value" && readNumber(column.example).value_or(TypedNumber()).value > 1;
+        }) &&
+        !has([](const ImportColumn& column) { return column.role == ColumnRole::Server || column.name == "id"; });
+    return !sample.kind.isEmpty() || hasSpeed || isGridOfFigures;
+}
+
 Import importResults(const QByteArray& bytes, const ImportOptions& options)
 {
     Import result{.problem = refusalOf(bytes)};
     if (result.problem)
         return result;
-    QString content = decodeText(bytes);
-    if (content.contains('\r'))
-        content.replace("\r\n", "\n").replace('\r', '\n');
+    const QString content = plainContent(bytes);
     ImportDraft draft;
     std::optional<Error> unread;
     if (!readMlxBenchmark(content, draft))

@@ -58,4 +58,7 @@ struct Import {
 /// Tells what kind of results the bytes hold, and makes a session of them.
 Import importResults(const QByteArray& bytes, const ImportOptions& options);
 
+/// Whether a file that begins so, or a pasted text, is meant as results, even if it cannot be imported as it stands.
+bool looksLikeResults(const QByteArray& head, const QString& suffix = {});
+
 } // namespace twinbench

@@ -50,6 +50,26 @@ void unpivotGrid(RawTable& table)
     table.setColumns(labelsOf(names) + QStringList{"context", "value"});
 }
 
+/// A spreadsheet saves a merged cell in its first row only, so names that are blank at the start of a row are those
+/// above. Returns whether there were any.
+bool fillMergedCells(RawTable& table, const TableLayout& layout)
+{
+    const QList<int> names =
+        layout.columnsOf({ColumnRole::Machine, ColumnRole::Server, ColumnRole::Model, ColumnRole::Quant});
+    bool filled = false;
+    for (size_t index = 1; index < table.rows.size(); ++index) {
+        QStringList& cells = table.rows[index].cells;
+        for (int column = 0; column < cells.size() && cells.at(column).isEmpty(); ++column) {
+            if (const QString above = table.rows[index - 1].cells.value(column);
+                names.contains(column) && !above.isEmpty()) {
+                cells[column] = above;
+                filled = true;
+            }
+        }
+    }
+    return filled;
+}
+
 /// Undoes the guard that keeps a spreadsheet from running text as a formula.
 QString unguarded(const QString& cell)
 {
@@ -71,6 +91,9 @@ public:
           m_named(subjectNamedAbove(m_tool, table)), m_statistic(layout.statistic()), m_origin(table.indexOf("origin"))
     {
         draft.sawTool(m_tool);
+        m_namesModels = !layout.isOwn() && std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
+            return !isBlankCell(cell(row, ColumnRole::Model));
+        });
     }
 
     std::vector<ImportedResult> read()
@@ -91,7 +114,7 @@ private:
         const auto number = readNumber(given, m_decimalMark);
         const auto scale = number ? scaleOf(role, number->unit) : std::nullopt;
         if (!scale || number->value * *scale > 4e12) {
-            if (m_unread.isEmpty() && !given.isEmpty())
+            if (!given.isEmpty() && isBlankCell(m_unread))
                 m_unread = given;
             return {};
         }
@@ -138,11 +161,21 @@ private:
         summary.peakMemoryGb = figure(row, ColumnRole::PeakMemoryGb).value;
     }
 
+    /// Names that differ only in letter case or spacing are one name, spelled as it was first.
+    QString spellingOf(const RawRow& row, int column)
+    {
+        const QString given = unguarded(row.cells.value(column)).left(300).simplified();
+        if (given.isEmpty())
+            return given;
+        QString& first = m_spellings[{column, given.normalized(QString::NormalizationForm_KC).toCaseFolded()}];
+        return first.isEmpty() ? first = given : first;
+    }
+
     ImportSubject subjectOf(const RawRow& row)
     {
         const auto words = [&](ColumnRole role, const QString& otherwise = {}) {
-            const QString given = cell(row, role);
-            return isBlankCell(given) ? otherwise : unguarded(given).left(300);
+            const QString given = spellingOf(row, m_layout.columnOf(role));
+            return isBlankCell(given) ? otherwise : given;
         };
         ImportSubject subject{m_tool,
                               words(ColumnRole::Server),
@@ -155,7 +188,7 @@ private:
         for (const int column : m_subjectColumns) {
             if (const QString given = row.cells.value(column);
                 m_layout.roleOf(column) == ColumnRole::Setting && !given.isEmpty())
-                subject.settings[m_table.keys[column]] = unguarded(given).left(300);
+                subject.settings[m_table.keys[column]] = spellingOf(row, column);
         }
         if (const auto size = figure(row, ColumnRole::WeightsGb).value; size && *size < 4000)
             subject.weightsBytes = std::llround(*size * 1e9);
@@ -177,6 +210,9 @@ private:
             return text("%1 under a header of %2", counted(row.cells.size(), "field"), m_table.columns.size());
         if (row.cells.value(m_origin) == nameOf(Origin::Predicted))
             return "predicted, not measured";
+        static const QStringList sums{"total", "totals", "sum", "average", "mean"};
+        if (sums.contains(row.cells.value(0), Qt::CaseInsensitive))
+            return "a total or an average of other rows";
         ImportedResult result{0, {.line = row.line, .statistic = m_statistic}};
         SummaryRecord& summary = result.summary;
         readFigures(row, summary);
@@ -192,6 +228,8 @@ private:
         if (!isBlankCell(m_unread))
             m_draft.note(
                 text("Line %1: “%2” is no figure; the rest of the row is kept.", row.line, oneLine(m_unread, 40)));
+        if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
+            return "no model, where other rows name one";
         if (const QString reason = readPlace(row, summary.cell); !reason.isEmpty())
             return reason;
         result.subject =
@@ -262,11 +300,13 @@ private:
     ImportSubject m_named;
     Statistic m_statistic;
     int m_origin;
+    bool m_namesModels = false;
     /// Keeps apart the rows of tables whose columns or captions differ.
     QString m_place = QString::number(qHash(m_table.before + m_table.keys.join(' ')));
     /// The first cell of the current row that should have been a figure.
     QString m_unread;
     QString m_goodStatus;
+    QHash<std::pair<int, QString>, QString> m_spellings;
     std::vector<SummaryRecord> m_streams;
     std::vector<ImportedResult> m_results;
 };
@@ -360,6 +400,8 @@ Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDra
                           : options.decimalMark;
     if (!mark)
         return mark.error();
+    if (!layout.isOwn() && table.syntax != RawTable::Syntax::Json && fillMergedCells(table, layout))
+        draft.note("Blank names at the start of a row were taken from the row above, as for merged cells.");
     std::vector<ImportedResult> results = PlainReader(table, layout, *mark, draft).read();
     if (auto checked = checkPromptLengths(table, layout, results); !checked)
         return checked;

@@ -62,7 +62,7 @@ QString quantName(const RowResult& row)
 QStringList explainCell(const Session& session, const Predictor& predictor, const RowResult& row, int context)
 {
     const FamilyFit& fit = predictor.fitOf(row);
-    const ModelShape shape = shapeOf(fit.rows());
+    const ModelShape shape = familyShape(fit.rows());
     const auto weights = weightBytesRead(row, shape);
     const auto cache = kvCacheBytes(shape, context, row.visit ? row.visit->server.arguments : row.spec.setup.args);
     const auto decode = rateAt(Phase::Decode, fit, row, context);
@@ -135,12 +135,15 @@ QString explainQuant(const Predictor& predictor, const RowResult& row, int longe
     if (!*pays(shortest))
         return sentence + text(" It gains under 10% over %1 even at %2.", quantName(next), tierText(shortest));
     constexpr int kilo = 1024;
-    for (int context = kilo; context <= limits::maxTier; context += std::max(1, context / kilo / 16) * kilo) {
-        if (context > shortest && pays(context) == false)
+    int reached = shortest;
+    for (int context = (shortest / kilo + 1) * kilo; pays(context) && fit.at(row, context).reach <= testedReach;
+         context += std::max(1, context / kilo / 16) * kilo) {
+        reached = context;
+        if (!*pays(context))
             return sentence + text(" It stops paying at ~%1, where its lead over %2 falls under 10%.",
                                    tierText(context), quantName(next));
     }
-    return sentence + text(" Its lead over %1 stays above 10%.", quantName(next));
+    return sentence + text(" Its lead over %1 stays above 10% as far as %2.", quantName(next), tierText(reached));
 }
 
 } // namespace twinbench

@@ -22,7 +22,7 @@ CurveDoubt doubtOf(Phase phase)
     return phase == Phase::Decode ? CurveDoubt{0.01, 0.25} : CurveDoubt{0.025, 0.35};
 }
 
-ModelShape shapeOf(const RowFamily& family)
+ModelShape familyShape(const RowFamily& family)
 {
     for (const RowResult* row : family) {
         if (row->visit && row->visit->server.shape.kvBytesPerToken)
@@ -61,7 +61,7 @@ std::optional<double> tokenMs(Phase phase, const CellResult& cell)
 
 FamilyPoints pointsOf(const RowFamily& family, Phase phase)
 {
-    const ModelShape shape = shapeOf(family);
+    const ModelShape shape = familyShape(family);
     FamilyPoints found;
     int longest = 1;
     for (int row = 0; row < std::ssize(family); ++row) {

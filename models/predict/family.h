@@ -16,7 +16,7 @@ enum class Phase { Prefill, Decode };
 CurveDoubt doubtOf(Phase phase);
 
 /// The architecture, from whichever row knows it.
-ModelShape shapeOf(const RowFamily& family);
+ModelShape familyShape(const RowFamily& family);
 
 /// The tokens that one token attends to: the context in decode, half of it over a prefill, less in sliding layers.
 double contextLoad(Phase phase, const ModelShape& shape, int context);

@@ -67,17 +67,14 @@ int tokensHeld(const CellKey& cell, int outputTokens)
     return cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0) + outputTokens;
 }
 
-std::optional<int> largestFittingTier(const Plan& plan, const RowSpec& row, const MemoryBudget& budget)
+RowSpec withFittingTiers(const Plan& plan, RowSpec row, const MemoryBudget& budget)
 {
-    const QList<int> tiers = plan.tiersOf(row);
     const int streams =
         plan.concurrency.isEmpty() ? 1 : *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
-    const auto fitting = std::find_if(tiers.rbegin(), tiers.rend(), [&](int tier) {
-        return row.runAnyway.contains(tier) || !budget.excess(tier + plan.outputTokens, streams);
-    });
-    if (fitting == tiers.rbegin())
-        return std::nullopt;
-    return fitting == tiers.rend() ? limits::minTier : *fitting;
+    row.contexts = plan.tiersOf(row);
+    row.contexts->removeIf(
+        [&](int tier) { return !row.runAnyway.contains(tier) && budget.excess(tier + plan.outputTokens, streams); });
+    return row;
 }
 
 } // namespace twinbench

@@ -27,8 +27,8 @@ MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine
 /// The tokens that a stream of the cell leaves in the cache.
 int tokensHeld(const CellKey& cell, int outputTokens);
 
-/// The row's largest tier that fits or is to be run anyway, if a larger one does not fit. A server that reserves its
-/// whole cache at launch must be started for no more.
-std::optional<int> largestFittingTier(const Plan& plan, const RowSpec& row, const MemoryBudget& budget);
+/// The row without the tiers that do not fit and are not to be run anyway. A server that reserves its whole cache
+/// when it loads the model must be asked for no more, or it could not measure the others either.
+RowSpec withFittingTiers(const Plan& plan, RowSpec row, const MemoryBudget& budget);
 
 } // namespace twinbench

@@ -123,8 +123,15 @@ QStringList markOffCurve(const std::vector<RowResult*>& rows)
     };
     const RowFamily family(rows.begin(), rows.end());
     mark(farFromCurve(family, Phase::Decode));
-    if (family.size() > 1)
-        mark(slowerThanOtherQuants(family));
+    if (const CellMarks slow = family.size() > 1 ? slowerThanOtherQuants(family) : CellMarks(); !slow.empty()) {
+        // Those cells may have outvoted the sound ones of their row, so the curve is judged again without them.
+        for (size_t index = 0; index < rows.size(); ++index) {
+            takeMarks(*rows[index]);
+            after[index].clear();
+        }
+        mark(slow);
+        mark(farFromCurve(family, Phase::Decode));
+    }
     mark(farFromCurve(family, Phase::Prefill));
     QStringList changed;
     for (size_t index = 0; index < rows.size(); ++index) {

@@ -27,35 +27,41 @@ std::optional<Estimate> figureOf(const Prediction& predicted, Figure figure)
 std::vector<ChartSeries> predictedSeries(const Session& session, Figure figure, const QList<int>& tiers)
 {
     const Predictor predictor(session);
-    std::vector<ChartSeries> all;
+    // The first has no points: it gives the legend's entry no row's colour.
+    std::vector<ChartSeries> all{{"~ predicted", SeriesKind::Trace, chartColour::neutral, Dash::Dashed}};
     for (int index = 0; index < session.rows().size(); ++index) {
         const RowResult& row = session.result(session.rows()[index].key);
-        ChartSeries series{"~ predicted", SeriesKind::Trace, index, Dash::Dashed};
-        ChartSeries ranges{series.name, SeriesKind::Dots, index};
-        // The last measured point, while no prediction has followed it.
-        std::optional<ChartPoint> anchor;
-        bool predicting = false;
+        ChartSeries line{all.front().name, SeriesKind::Trace, index, Dash::Dashed};
+        ChartSeries ranges{line.name, SeriesKind::Dots, index};
+        std::optional<ChartPoint> lastKnown;
+        std::vector<ChartPoint> stretch;
         for (const int tier : tiers) {
             const CellKey key{row.spec.key, tier};
             const CellResult* cell = row.cell(key);
             const auto x = static_cast<double>(tier);
             if (const auto known = cell && tier > 0 ? figureOf(*cell, figure) : std::nullopt) {
-                anchor = ChartPoint{x, known->median, {}, false, {}, QVariant::fromValue(key)};
-                if (std::exchange(predicting, false))
-                    series.points.insert(series.points.end(), {*anchor, {x, NAN}});
+                const ChartPoint point{x, known->median, {}, false, {}, QVariant::fromValue(key)};
+                // Between two known points the row's own line is drawn already.
+                if (!lastKnown && !stretch.empty()) {
+                    line.points = stretch;
+                    line.points.insert(line.points.end(), {point, {x, NAN}});
+                }
+                lastKnown = point;
+                stretch.clear();
             } else if (const auto value = tier > 0 ? figureOf(predictor.at(row, tier), figure) : std::nullopt) {
-                if (!std::exchange(predicting, true) && anchor)
-                    series.points.push_back(*anchor);
                 const QString tip = text("%1\n%2, predicted\n%3", oneLine(row.title()), tierText(tier),
                                          predictedFigureText(figure, *value));
-                series.points.push_back({x, value->median, value->interval, true, tip, QVariant::fromValue(key)});
-                ranges.points.push_back(series.points.back());
+                stretch.push_back({x, value->median, value->interval, true, tip, QVariant::fromValue(key)});
+                ranges.points.push_back(stretch.back());
             }
         }
-        if (!series.points.empty())
-            all.insert(all.end(), {std::move(series), std::move(ranges)});
+        if (lastKnown && !stretch.empty())
+            line.points.push_back(*lastKnown);
+        line.points.insert(line.points.end(), stretch.begin(), stretch.end());
+        if (!ranges.points.empty())
+            all.insert(all.end(), {std::move(line), std::move(ranges)});
     }
-    return all;
+    return all.size() > 1 ? all : std::vector<ChartSeries>();
 }
 
 QStringList predictionSentences(const Prediction& predicted)
@@ -66,8 +72,7 @@ QStringList predictionSentences(const Prediction& predicted)
             sentences << predictedFigureText(figure, *value);
     }
     if (!sentences.isEmpty())
-        sentences << (predicted.fromOtherQuants ? "Predicted from the model's other quants, not measured."
-                                                : "Predicted from the other tiers, not measured.");
+        sentences << "Predicted, not measured." << predicted.caveats();
     return sentences;
 }
 

@@ -49,10 +49,8 @@ QStringList remarksOn(const Session& session, const Predictor& predictor, const 
     }
     const Prediction predicted = predictor.at(row, longest);
     if (predicted.isEmpty())
-        remarks << "Too few points for a prediction: it takes three uncached tiers, or two in each of two quants.";
-    if (predicted.fromOtherQuants)
-        remarks << "Predicted from the model's other quants.";
-    for (const QString& sentence : explainCell(session, predictor, row, longest))
+        remarks << text("Too few points for %1. %2", tierText(longest), tooFewPoints);
+    for (const QString& sentence : predicted.caveats() + explainCell(session, predictor, row, longest))
         remarks << text("At %1: %2", tierText(longest), sentence);
     for (const Finding& finding : obstaclesAt(session, row, longest))
         remarks << text("too-big at %1: %2", tierText(longest), finding.detail);
@@ -127,7 +125,10 @@ QString predictionReport(const Session& session, const QList<int>& contexts,
             !own.isEmpty())
             remarks += '\n' + title + "\n  " + own.join("\n  ") + '\n';
     }
-    return toPlainText(table) + remarks;
+    QString answers;
+    for (const int context : requirement ? contexts : QList<int>())
+        answers += filterRows(session, {context, requirement->leastDecodeTps, requirement->mostTtftS}).summary + ".\n";
+    return answers + (answers.isEmpty() ? "" : "\n") + toPlainText(table) + remarks;
 }
 
 } // namespace twinbench

@@ -43,25 +43,41 @@ std::optional<BaseGuess> baseBySize(const std::vector<QuantBase>& known, double 
     return BaseGuess{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(reach, 3.0)};
 }
 
-Estimate rateOf(const Estimate& ms)
+Estimate tokenRateOf(const Estimate& ms)
 {
     return {1000 / ms.median, Interval{1000 / ms.interval->high, 1000 / ms.interval->low}};
 }
 
 QString identityOfRow(const RowSpec& spec)
 {
-    return familyKey(spec, {"-"}) + '\n' + spec.id;
+    return familyKey(spec, {"any model"}) + '\n' + spec.id;
 }
 
 } // namespace
 
+QStringList Prediction::caveats() const
+{
+    QStringList sentences;
+    if (!isEmpty() && fromOtherQuants)
+        sentences << "It rests on the model's other quants.";
+    if (!isEmpty() && reach > testedReach)
+        sentences << text(
+            "It lies at %1× the longest tier that is known, so the range may not hold, nor the model's window.",
+            qRound(reach));
+    return sentences;
+}
+
 FamilyFit::FamilyFit(RowFamily family)
-    : m_family(std::move(family)), m_shape(shapeOf(m_family)),
+    : m_family(std::move(family)), m_shape(familyShape(m_family)),
       m_prefill(SharedCurve::fit(pointsOf(m_family, Phase::Prefill).points, doubtOf(Phase::Prefill))),
       m_decode(SharedCurve::fit(pointsOf(m_family, Phase::Decode).points, doubtOf(Phase::Decode)))
 {
     for (const RowResult* row : m_family)
         m_places.insert(row, static_cast<int>(m_places.size()));
+    for (const Phase phase : {Phase::Prefill, Phase::Decode}) {
+        for (const CellResult* cell : pointsOf(m_family, phase).cells)
+            m_longest = std::max(m_longest, cell->key.context);
+    }
 }
 
 std::optional<Estimate> FamilyFit::tokenMsAt(Phase phase, const RowResult& row, int context, bool& fromOthers) const
@@ -94,12 +110,12 @@ std::optional<Estimate> FamilyFit::tokenMsAt(Phase phase, const RowResult& row, 
 
 Prediction FamilyFit::at(const RowResult& row, int context) const
 {
-    Prediction prediction;
+    Prediction prediction{.reach = 1.0 * context / m_longest};
     if (const auto ms = tokenMsAt(Phase::Decode, row, context, prediction.fromOtherQuants))
-        prediction.decodeTps = rateOf(*ms);
+        prediction.decodeTps = tokenRateOf(*ms);
     if (const auto ms =
             context > 0 ? tokenMsAt(Phase::Prefill, row, context, prediction.fromOtherQuants) : std::nullopt) {
-        prediction.prefillTps = rateOf(*ms);
+        prediction.prefillTps = tokenRateOf(*ms);
         prediction.ttftMs =
             Estimate{ms->median * context, Interval{ms->interval->low * context, ms->interval->high * context}};
     }
@@ -144,9 +160,10 @@ const FamilyFit& Predictor::fitOf(const RowResult& row) const
 
 QString predictionText(const Estimate& figure, bool isTime)
 {
-    const auto spelled = [&](double value) { return isTime ? durationText(value) : significant(value); };
-    return text("~%1 (%2 to %3)", spelled(figure.median), spelled(figure.interval->low),
-                spelled(figure.interval->high));
+    const double ms = figure.median;
+    const double unit = !isTime || ms < 1000 ? 1 : ms < 120'000 ? 1000 : 60'000;
+    const char* name = !isTime ? "" : unit == 1 ? " ms" : unit == 1000 ? " s" : " min";
+    return text("~%1%2 (%3 to %4)", ms / unit, name, figure.interval->low / unit, figure.interval->high / unit);
 }
 
 } // namespace twinbench

@@ -5,6 +5,12 @@
 
 namespace twinbench {
 
+/// How far beyond the longest fitted tier predictions have been checked against published results.
+constexpr double testedReach = 8;
+
+constexpr const char* tooFewPoints =
+    "A prediction takes three uncached tiers, or two in each of two quants, and a range under 3× either way.";
+
 /// What to expect of an unseen prompt in one stream. Each figure's interval is its range; none has samples.
 struct Prediction {
     std::optional<Estimate> ttftMs;
@@ -12,8 +18,12 @@ struct Prediction {
     std::optional<Estimate> decodeTps;
     /// The row has no cell of its own on a curve, so its other quants stand in.
     bool fromOtherQuants = false;
+    /// The context ÷ the longest tier that was fitted.
+    double reach = 0;
 
     bool isEmpty() const { return !ttftMs && !decodeTps; }
+    /// What it rests on, where that is cause for doubt, a sentence each.
+    QStringList caveats() const;
 };
 
 /// The two curves of a family. It refers to the rows, which must outlive it.
@@ -33,6 +43,7 @@ private:
     RowFamily m_family;
     QHash<const RowResult*, int> m_places;
     ModelShape m_shape;
+    int m_longest = 1;
     std::optional<SharedCurve> m_prefill;
     std::optional<SharedCurve> m_decode;
 };

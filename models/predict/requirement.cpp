@@ -1,5 +1,9 @@
 #include "models/predict/requirement.h"
 
+#include "models/common/text.h"
+#include "models/import/text/typed_numbers.h"
+#include "models/plan/spelling.h"
+
 #include <algorithm>
 
 namespace twinbench {
@@ -37,6 +41,65 @@ Fulfilment fulfilmentOf(const SpeedRequirement& requirement, const RowResult& ro
         worst = std::max(worst, judge(known, predicted.ttftMs, [&](double ms) { return ms <= *most * 1000; }));
     }
     return worst;
+}
+
+RowFilter filterRows(const Session& session, const SpeedRequirement& requirement)
+{
+    const Predictor predictor(session);
+    RowFilter filter;
+    std::map<Fulfilment, int> counts;
+    for (const RowSpec& spec : session.rows()) {
+        const RowResult& row = session.result(spec.key);
+        const Fulfilment fulfilment = fulfilmentOf(requirement, row, predictor.at(row, requirement.context));
+        ++counts[fulfilment];
+        if (fulfilment >= Fulfilment::Unknown)
+            filter.hidden << spec.key;
+    }
+    QStringList limits;
+    if (requirement.leastDecodeTps)
+        limits << QString::number(*requirement.leastDecodeTps) + " tok/s";
+    if (requirement.mostTtftS)
+        limits << QString::number(*requirement.mostTtftS) + " s";
+    filter.summary = text("%1 of %2 keep %3 at %4", counts[Fulfilment::Meets] + counts[Fulfilment::Predicted],
+                          session.rows().size(), limits.join(" and "), tierText(requirement.context));
+    for (const Fulfilment doubt : {Fulfilment::Borderline, Fulfilment::Unknown}) {
+        if (counts[doubt] > 0)
+            filter.summary += text(", %1 %2", counts[doubt], nameOf(doubt));
+    }
+    return filter;
+}
+
+Result<std::optional<SpeedRequirement>> parseRequirement(const QString& leastDecodeTps, const QString& mostTtftS)
+{
+    std::optional<double> limits[2];
+    for (const int index : {0, 1}) {
+        const QString typed = (index == 0 ? leastDecodeTps : mostTtftS).trimmed();
+        const auto number = readNumber(typed);
+        if (number && (number->unit.isEmpty() || number->unit == (index == 0 ? "tok/s" : "s")))
+            limits[index] = number->value;
+        else if (!typed.isEmpty())
+            return Error{
+                text("“%1” is not a %2.", oneLine(typed, 40), index == 0 ? "rate in tok/s" : "time in seconds"),
+                "Write a number above 0."};
+    }
+    return limits[0] || limits[1] ? std::optional(SpeedRequirement{0, limits[0], limits[1]}) : std::nullopt;
+}
+
+Result<QList<int>> parsePredictedTiers(const QString& typed)
+{
+    constexpr qsizetype mostTiers = 100;
+    const QStringList items = splitList(typed);
+    if (items.size() > mostTiers)
+        return Error{text("At most %1 tiers can be predicted at once.", mostTiers), "Name fewer."};
+    QList<int> tiers;
+    for (const QString& item : items) {
+        const auto tier = parseTier(item);
+        if (!tier)
+            return tier.error();
+        if (!tiers.contains(*tier))
+            tiers << *tier;
+    }
+    return tiers;
 }
 
 } // namespace twinbench

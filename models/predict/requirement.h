@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/common/result.h"
 #include "models/predict/predictor.h"
 
 namespace twinbench {
@@ -29,5 +30,20 @@ struct EnumNames<Fulfilment> {
 
 /// By the row's figures at that context, or else by their prediction.
 Fulfilment fulfilmentOf(const SpeedRequirement& requirement, const RowResult& row, const Prediction& predicted);
+
+struct RowFilter {
+    /// The rows that fail, and those of which too little is known.
+    QSet<QString> hidden;
+    /// "5 of 18 rows keep 20 tok/s at 32K", with how many are borderline or unknown.
+    QString summary;
+};
+
+RowFilter filterRows(const Session& session, const SpeedRequirement& requirement);
+
+/// From the two limits as typed, without a context. None if both are empty.
+Result<std::optional<SpeedRequirement>> parseRequirement(const QString& leastDecodeTps, const QString& mostTtftS);
+
+/// A typed list such as "64K, 128K", in its order.
+Result<QList<int>> parsePredictedTiers(const QString& typed);
 
 } // namespace twinbench

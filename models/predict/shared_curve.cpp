@@ -118,7 +118,8 @@ std::optional<Estimate> SharedCurve::ranged(double ms, double load, double centr
     // Below the smallest point, fixed costs that the curve lacks begin to count.
     variance += std::pow(m_doubt.scatter * 5 * ms * std::log2(std::max(1.0, m_loads.low / std::max(load, 1.0))), 2);
     const double factor = 1 + std::sqrt(variance) / ms;
-    return Estimate{ms, Interval{ms / factor, ms * factor}};
+    constexpr double widestFactor = 3;
+    return factor <= widestFactor ? std::optional(Estimate{ms, Interval{ms / factor, ms * factor}}) : std::nullopt;
 }
 
 std::vector<bool> agreeingPoints(const std::vector<CurvePoint>& points)

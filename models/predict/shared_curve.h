@@ -32,7 +32,7 @@ public:
     double slope() const { return m_slope; }
     /// A row's time without any context. None for a row without a point.
     std::optional<double> baseOf(int row) const;
-    /// In milliseconds, with a range.
+    /// In milliseconds, with a range. None where the range would be too wide to say anything.
     std::optional<Estimate> at(int row, double load) const;
     /// For a row without a point, whose base is estimated to within `baseDoubt` milliseconds.
     std::optional<Estimate> at(double base, double baseDoubt, double load) const;

@@ -1,5 +1,5 @@
 #include "models/common/text.h"
-#include "models/import/imported_cells.h"
+#include "models/import/cells/imported_cells.h"
 #include "models/report/report_parts.h"
 #include "models/sharing/contract.h"
 

@@ -1,7 +1,7 @@
 #include "models/sweep/evidence.h"
 
 #include "models/common/text.h"
-#include "models/import/imported_cells.h"
+#include "models/import/cells/imported_cells.h"
 #include "models/plan/spelling.h"
 #include "models/predict/explanation.h"
 #include "models/predict/predicted_views.h"
@@ -92,7 +92,7 @@ Sentences proofSentences(const CellResult& cell)
                                         text("Weights in the page cache before each launch: %1.", shares.join(", "))});
 }
 
-Sentences findingSentences(const Findings& findings)
+Sentences findingSentences(const Findings& findings, bool imported = false)
 {
     Sentences sentences;
     for (const Finding& finding : findings) {
@@ -100,8 +100,9 @@ Sentences findingSentences(const Findings& findings)
         const Tone tone = finding.code == Code::CacheUnproven ? Tone::Unknown
                           : info.effect == Status::Failed     ? Tone::Bad
                                                               : Tone::Warning;
-        sentences << Sentence{tone, nameOf(finding.code) + ": " + finding.detail.left(2000)}
-                  << Sentence{Tone::Aside, text("%1 %2", info.likelyCause, info.nextStep)};
+        sentences << Sentence{tone, nameOf(finding.code) + ": " + finding.detail.left(2000)};
+        if (!imported || finding.code != Code::CacheUnproven)
+            sentences << Sentence{Tone::Aside, text("%1 %2", info.likelyCause, info.nextStep)};
     }
     return sentences;
 }
@@ -257,7 +258,7 @@ Evidence evidenceOf(const SweepDocument& document)
                              : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
     if (const TrialResult* trial = chosenTrial(document))
         evidence.sentences << trialSentences(*trial);
-    evidence.sentences << proofSentences(*cell) << findingSentences(cell->findings) << figureSentences(*cell)
+    evidence.sentences << proofSentences(*cell) << findingSentences(cell->findings, imported) << figureSentences(*cell)
                        << sectionOf("Source and definition", importedEvidence(*cell))
                        << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : document.result(key->row)->visit)

@@ -63,6 +63,7 @@ std::vector<GridCell> gridCellsOf(const SweepDocument& document)
     const QList<int> tiers = document.tiers();
     const bool slicePlanned = plan.modes.contains(slice.mode) && plan.concurrency.contains(slice.concurrency);
     const Predictor predictor(document.session());
+    const bool imported = document.session().isImported();
     std::vector<GridCell> cells;
     for (const RowSpec& row : document.rows()) {
         const QList<int> ticked = plan.row(row.key) ? plan.tiersOf(row) : QList<int>();
@@ -70,7 +71,7 @@ std::vector<GridCell> gridCellsOf(const SweepDocument& document)
         const ModelLabel label = document.labelOf(row);
         for (const int tier : tiers) {
             const CellKey key{row.key, tier, slice.mode, slice.concurrency};
-            GridCell& shown = cells.emplace_back(GridCell{.ticked = ticked.contains(tier)});
+            GridCell& shown = cells.emplace_back(GridCell{.ticked = ticked.contains(tier), .locked = imported});
             const CellResult* cell = document.cell(key);
             if (cell && (cell->skip || !cell->rounds.empty() || cell->origin == Origin::Imported)) {
                 showResult(shown, *cell, slice.figure);
@@ -101,7 +102,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, int tier
     const CellResult* cell = document.cell(key);
     if (shown.kind == GridCell::Kind::Blocked)
         lines << obstaclesOf(document.plan(), row, document.catalogue()).value(tier).error.message();
-    else if (shown.hasBox() || !cell)
+    else if (!shown.locked && (shown.hasBox() || !cell))
         lines << (shown.running ? "Running." : shown.ticked ? "Ticked: to be measured." : "Not ticked.");
     if (isCurveCell(key) && !shown.value)
         lines << predictionSentences(Predictor(document.session()).at(row, document.labelOf(row), tier));

@@ -14,6 +14,8 @@ struct GridCell {
     /// It has a result, and more trials are planned.
     bool awaitsMore = false;
     bool running = false;
+    /// In an imported session nothing can be planned.
+    bool locked = false;
     Mark mark = Mark::None;
     /// The figure, a forecast, or in brief why there is none.
     QString text;
@@ -24,7 +26,7 @@ struct GridCell {
     std::optional<double> prefillShare;
 
     /// What has a result has no box to tick.
-    bool hasBox() const { return kind == Kind::Open || kind == Kind::Blocked; }
+    bool hasBox() const { return !locked && (kind == Kind::Open || kind == Kind::Blocked); }
     bool operator==(const GridCell&) const = default;
 };
 

@@ -102,7 +102,8 @@ bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellK
         return !cell || settledTrials(*cell) < planned;
     // A cell that was left out is tried again once the analyst asks for more of it.
     const RowSpec* stored = document.session().plan().row(row.key);
-    return !stored || planned > document.session().plan().trialsOf(*stored, key.context);
+    return !stored || planned > document.session().plan().trialsOf(*stored, key.context) ||
+           (row.runAnyway.contains(key.context) && !stored->runAnyway.contains(key.context));
 }
 
 Readiness readinessOf(const SweepDocument& document)
@@ -135,7 +136,7 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
     if (document.state() == State::Watched)
         return "Another Twinbench is writing this session. You are watching it grow.";
     if (document.session().isImported())
-        return text("Imported from %1: Twinbench did not measure these figures. Add a tier to see its prediction.",
+        return text("Imported from %1: Twinbench did not measure these figures.",
                     oneLine(document.session().runs().first().importedFrom, 80));
     if (document.state() == State::ReadOnly)
         return document.path().startsWith(':') ? "An example. " + oneLine(document.session().note())

@@ -59,7 +59,7 @@ QList<RowSpec> SweepDocument::rows() const
 
 QList<int> SweepDocument::tiers() const
 {
-    return plannedOrMeasured(allTiers(plan()), m_session, &CellKey::context);
+    return plannedOrMeasured(allTiers(plan()) + m_predictedTiers, m_session, &CellKey::context);
 }
 
 QList<Mode> SweepDocument::modes() const
@@ -177,6 +177,12 @@ void SweepDocument::setCatalogue(Catalogue catalogue)
     announce();
 }
 
+void SweepDocument::setPredictedTiers(QList<int> tiers)
+{
+    m_predictedTiers = std::move(tiers);
+    announce();
+}
+
 Result<> SweepDocument::allows(const Plan& edited) const
 {
     if (isEditable())
@@ -246,6 +252,7 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     m_path = path;
     m_state = state;
     m_progress = {};
+    m_predictedTiers.clear();
     m_spot.reset();
     m_trial = 0;
     m_following = true;

@@ -79,6 +79,8 @@ public:
     void apply(const Record& record);
     void setProgress(Progress progress);
     void setCatalogue(Catalogue catalogue);
+    /// Further columns, for predictions alone. They go with the session that is shown.
+    void setPredictedTiers(QList<int> tiers);
 
     Result<> allows(const Plan& edited) const;
     /// One step that can be undone. An error, or an edit that the session forbids, comes back as `refused`.
@@ -113,6 +115,7 @@ private:
     Progress m_progress;
     Catalogue m_catalogue;
     Slice m_slice;
+    QList<int> m_predictedTiers;
     std::optional<GridSpot> m_spot;
     /// Until the analyst picks a cell, the selection goes along with the sweep.
     bool m_following = true;

@@ -128,6 +128,8 @@ void ResultsPanel::refreshRatios(RatioPane& pane)
 
 void ResultsPanel::refreshTrace()
 {
+    // Imported figures have no trials to trace.
+    m_trace->setHidden(m_document.session().isImported());
     const Session& session = m_document.session();
     if (m_document.state() == SweepDocument::State::Running && m_document.selectedTrial() == 0) {
         const Progress& progress = m_document.progress();

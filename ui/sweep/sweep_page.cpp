@@ -110,7 +110,9 @@ void SweepPage::warn(const QString& message)
 void SweepPage::refresh()
 {
     const Session& session = m_document.session();
-    QStringList byline{sessionByline(session), planSummary(m_document.plan()), // An example's note is in its banner.
+    QStringList byline{sessionByline(session),
+                       session.isImported() ? counted(session.rows().size(), "row") : planSummary(m_document.plan()),
+                       // An example's note is in its banner.
                        m_document.path().startsWith(':') ? QString() : oneLine(session.note(), 200)};
     byline.removeAll(QString());
     m_title->setText(oneLine(m_document.name(), 200));
@@ -142,6 +144,7 @@ void SweepPage::refreshState()
                         blocked ? Banner::Tone::Warning : Banner::Tone::Note);
     m_locate->setVisible(blocked && !readiness.missingProgram.isEmpty());
     m_copy->setVisible(!m_document.isEditable());
+    m_planBar->setVisible(!m_document.session().isImported());
 }
 
 void SweepPage::fitGrid()

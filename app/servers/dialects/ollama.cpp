@@ -1,6 +1,7 @@
 #include "app/servers/dialect_list.h"
 #include "models/common/text.h"
 #include "models/formats/json.h"
+#include "models/weights/architecture.h"
 
 #include <QRegularExpression>
 
@@ -113,6 +114,11 @@ public:
             record.settings["on_gpu"] = text("%1%", *onGpu * 100 / *size);
         if (record.digest.isEmpty())
             record.digest = textAt(own, "digest");
+        if (!record.shape.kvBytesPerToken) {
+            const auto shown = co_await postJson("/api/show", "model", model.info.id);
+            if (shown)
+                record.shape = shapeFromModelInfo(jsonAt(*shown, "model_info"));
+        }
     }
 
     Task<ServerState> state() override

@@ -173,7 +173,8 @@ std::vector<RawTable> markdownTables(const QString& text)
             if (!tables.empty())
                 tables.back().after = between;
             tables.push_back({.syntax = RawTable::Syntax::Markdown, .before = std::exchange(between, {})});
-            tables.back().setColumns(markdownCells(previous));
+            tables.back().setColumns(
+                markdownCells(line.endsWith('|') ? previous.first(previous.lastIndexOf('|')) : previous));
         } else if (continues && previous.startsWith('|') && !line.endsWith('|') && line.startsWith('|')) {
             tables.back().damagedLines << number;
         } else if (continues) {

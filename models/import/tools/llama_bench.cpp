@@ -17,7 +17,7 @@ constexpr const char* llamaBench = "llama-bench";
 ModelLabel labelFromType(const QString& type)
 {
     static const QRegularExpression quant(
-        R"( (?:mostly |all |\(guessed\) )*((?:[IT]?Q\d\w*|B?F(?:16|32)|(?:MX|NV)FP4))(?: - (Small|Medium|Large))?)",
+        R"( (?:mostly |all |\(guessed\) )*((?:[IT]?Q\d\w*|B?F(?:16|32)|(?:MX|NV)FP4))(?: [-–—] (Small|Medium|Large))?)",
         QRegularExpression::CaseInsensitiveOption);
     const auto match = quant.match(type);
     if (!match.hasMatch())
@@ -112,7 +112,8 @@ ImportSubject benchSubject(const RawTable& table, const RawRow& row, const QList
     subject.weightsBytes = scaledCount(table.cell(row, isMarkdown ? "size" : "model_size"));
     subject.parameters = scaledCount(table.cell(row, isMarkdown ? "params" : "model_n_params"));
     const QString build = isMarkdown ? footer.match(table.after).captured(1) : table.cell(row, "build_number");
-    subject.version = build.isEmpty() ? QString() : 'b' + build;
+    if (const auto number = readCount(build))
+        subject.version = 'b' + QString::number(*number);
     for (const char* key : {"cpu_info", "gpu_info"}) {
         if (const QString device = table.cell(row, key); !device.isEmpty())
             subject.machine = device;

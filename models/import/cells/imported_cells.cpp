@@ -1,4 +1,4 @@
-#include "models/import/imported_cells.h"
+#include "models/import/cells/imported_cells.h"
 
 #include "models/common/text.h"
 
@@ -105,7 +105,8 @@ QList<DefinitionPart> definitionOf(const CellResult& cell)
             "follow-up", text("%1 on top of the context",
                               ofPrompt->promptTokens ? counted(*ofPrompt->promptTokens, "token") : "new tokens")};
     else if (cell.prefillTps)
-        parts << DefinitionPart{"prefill", "from an empty cache"};
+        parts << DefinitionPart{"prefill", ofPrompt->timedAt == TimedAt::Unstated ? "taken to be from an empty cache"
+                                                                                  : "from an empty cache"};
     return parts;
 }
 
@@ -119,6 +120,10 @@ QStringList importedEvidence(const CellResult& cell)
     for (size_t index = 0; index < std::min(cell.summaries.size(), mostShown); ++index) {
         const SummaryRecord& summary = *cell.summaries[index];
         lines << QString::number(summary.line.value_or(0));
+        // A bare value is the cell's figure, which is shown already.
+        if (cell.summaries.size() == 1 && summary.statistic == Statistic::Unstated && !summary.decodeTps.deviation &&
+            !summary.prefillTps.deviation)
+            continue;
         if (summary.ttftMs.value)
             reported << reportedText("TTFT", summary.ttftMs, "ms", summary.statistic);
         if (summary.prefillTps.value)

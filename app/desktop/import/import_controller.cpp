@@ -1,0 +1,124 @@
+#include "app/desktop/import/import_controller.h"
+
+#include "app/async/background.h"
+#include "app/desktop/page_host.h"
+#include "app/storage/files.h"
+#include "app/storage/import_file.h"
+#include "app/storage/paths.h"
+#include "models/import/cells/import_preview.h"
+#include "ui/import/import_dialog.h"
+
+#include <QAction>
+#include <QFileDialog>
+#include <QTimer>
+
+namespace twinbench {
+namespace {
+
+constexpr qint64 sniffedBytes = 256 << 10;
+
+/// A file, or else pasted text.
+struct ImportInput {
+    QString path;
+    QByteArray pasted;
+
+    Import read(ImportOptions options) const
+    {
+        const auto bytes = path.isEmpty() ? pasted : readFile(path, limits::maxImportBytes);
+        options.now = QDateTime::currentDateTimeUtc();
+        return bytes ? importResults(*bytes, options) : Import{.problem = bytes.error()};
+    }
+};
+
+/// One import, from its preview to its session. It lives as long as its dialog.
+class ImportFlow : public QObject {
+public:
+    ImportFlow(PageHost& host, ImportInput input)
+        : m_host(host), m_input(std::move(input)),
+          m_dialog(new ImportDialog(host.window(),
+                                    m_input.path.isEmpty() ? "pasted text" : QFileInfo(m_input.path).fileName()))
+    {
+        setParent(m_dialog);
+        m_settling.setSingleShot(true);
+        m_settling.setInterval(120);
+        connect(m_dialog, &ImportDialog::optionsChanged, &m_settling, qOverload<>(&QTimer::start));
+        connect(&m_settling, &QTimer::timeout, this, &ImportFlow::preview);
+        m_dialog->askSlowly([this] { save(); });
+        preview();
+    }
+
+private:
+    void preview()
+    {
+        if (m_saving.isRunning())
+            return;
+        m_reading.start(
+            [input = m_input, options = m_dialog->options()](const std::atomic_bool&) {
+                Import imported = input.read(options);
+                Table table = previewOf(imported);
+                imported.records = {};
+                return std::pair(std::move(imported), std::move(table));
+            },
+            [this](std::pair<Import, Table> read) { m_dialog->showPreview(read.first, std::move(read.second)); });
+    }
+
+    void save()
+    {
+        m_reading.cancel();
+        const ImportOptions options = m_dialog->options();
+        const QString path = newSessionPath(options.source);
+        m_saving.start(
+            [input = m_input, options, path](const std::atomic_bool& cancelled) -> Result<> {
+                Import imported = input.read(options);
+                if (imported.problem)
+                    return *imported.problem;
+                return cancelled ? Result<>() : saveImport(std::move(imported.records), path);
+            },
+            [this, path](const Result<>& saved) {
+                m_dialog->conclude(saved);
+                if (saved) {
+                    m_host.refreshLibrary();
+                    m_host.showSession(path);
+                }
+            });
+    }
+
+    PageHost& m_host;
+    ImportInput m_input;
+    ImportDialog* m_dialog;
+    QTimer m_settling;
+    BackgroundJob m_reading;
+    BackgroundJob m_saving;
+};
+
+bool holdsResults(const QString& path)
+{
+    QFile file(path);
+    const QFileInfo info(path);
+    return info.isFile() && file.open(QIODevice::ReadOnly) &&
+           looksLikeResults(file.read(sniffedBytes), info.suffix().toLower());
+}
+
+} // namespace
+
+void addImporting(PageHost& host)
+{
+    const auto beginIf = [&host](bool wanted, ImportInput input) {
+        if (wanted)
+            new ImportFlow(host, std::move(input));
+        return wanted;
+    };
+    host.addFileTaker([beginIf](const QString& path) { return beginIf(holdsResults(path), {path}); });
+    host.addTextTaker([beginIf](const QString& pasted) {
+        const QByteArray bytes = pasted.toUtf8();
+        return beginIf(looksLikeResults(bytes.left(sniffedBytes)), {{}, bytes});
+    });
+    auto* action = new QAction("Import Results…", host.window());
+    QObject::connect(action, &QAction::triggered, host.window(), [&host, beginIf] {
+        const QString path = QFileDialog::getOpenFileName(host.window(), "Import Results");
+        beginIf(!path.isEmpty(), {path});
+    });
+    host.addAction(PageHost::Menu::File, action);
+}
+
+} // namespace twinbench

@@ -1,0 +1,149 @@
+#include "app/host/machine.h"
+#include "app/storage/paths.h"
+#include "models/sweep/evidence.h"
+#include "models/sweep/grid_model.h"
+#include "tests/desktop/window_fixture.h"
+#include "tests/support/imported.h"
+#include "tests/support/session_builder.h"
+#include "tests/support/test_main.h"
+#include "ui/common/banner.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/grid/grid_view.h"
+#include "ui/tables/table_view.h"
+
+#include <QComboBox>
+#include <QDir>
+#include <QLabel>
+#include <QPushButton>
+#include <QTest>
+
+namespace twinbench::test {
+
+class ImportWindowTest : public QObject {
+    Q_OBJECT
+
+    static QString cellText(const WindowFixture& fixture, int row, int tier)
+    {
+        const auto column = static_cast<int>(GridModel::FirstTierColumn + fixture.document().tiers().indexOf(tier));
+        return fixture.grid().model()->index(row, column).data().toString();
+    }
+
+    static QString evidenceText(const WindowFixture& fixture, const CellKey& cell)
+    {
+        fixture.document().selectCell(cell);
+        QString all;
+        for (const Sentence& sentence : evidenceOf(fixture.document()).sentences)
+            all += sentence.text + '\n';
+        return all;
+    }
+
+    static void finishImport(const WindowFixture& fixture, FormDialog& dialog)
+    {
+        waitUntil([&] { return dialog.acceptButton()->isEnabled(); }, "a preview without a problem");
+        click(dialog, "Import");
+        waitUntil([&] { return fixture.document().session().isImported(); }, "the imported session");
+    }
+
+    /// Four tiers at 10 ms a prompt token, so that 128K takes over twenty minutes.
+    static SessionBuilder measuredTiers(double slowdownAt4K)
+    {
+        Plan plan = planOf({"Tiny-Q4_0"}, {1024, 2048, 4096, 8192});
+        plan.modes = {Mode::Uncached};
+        plan.trials = 1;
+        SessionBuilder builder(plan, thisMachine().name);
+        for (const int tier : plan.contexts)
+            builder.addTrial(trialOf({"r1", tier}, 10.0 * tier, 50 / (tier == 4096 ? slowdownAt4K : 1)));
+        builder.add(EndRecord());
+        return builder;
+    }
+
+private slots:
+    void anOpenedFileIsPreviewedNamedAndShownAsImported()
+    {
+        const WindowFixture fixture;
+        fixture.workbench().openFile(TWINBENCH_FIXTURES "/import/batched-bench.txt");
+        FormDialog& dialog = fixture.dialog("Import Results");
+        type(dialog, "Machine", "studio-z");
+        type(dialog, "Model", "Tiny-Q8_0");
+        const TableView& preview = named<TableView>(dialog, "Preview");
+        waitUntil([&] { return !preview.table().rows.empty() && preview.table().at(0, "Quant") == Value("Q8_0"); },
+                  "the named preview");
+        finishImport(fixture, dialog);
+        QCOMPARE(fixture.document().session().machine().name, "studio-z");
+        QCOMPARE(cellText(fixture, 0, 1024), "100");
+        QVERIFY(fixture.banner("State").startsWith("Imported from batched-bench.txt"));
+        QVERIFY(evidenceText(fixture, {"r1", 1024}).contains("Timing: in-process."));
+    }
+
+    void aPastedGridIsMappedPredictedAndFiltered()
+    {
+        const WindowFixture fixture;
+        fixture.grid().paste(bytesOfFile(TWINBENCH_FIXTURES "/import/grid.txt"));
+        FormDialog& dialog = fixture.dialog("Import Results");
+        waitUntil([&] { return named<Banner>(dialog, "Import report").message().contains("lacks a column"); },
+                  "the problem");
+        QVERIFY(!dialog.acceptButton()->isEnabled());
+        auto& role = named<QComboBox>(dialog, "Role of value");
+        emit role.activated(role.findText("Decode (tok/s)"));
+        finishImport(fixture, dialog);
+        QVERIFY(cellText(fixture, 1, 16384).startsWith('~'));
+
+        fixture.trigger("Predict Tiers…");
+        click(fixture.dialog("Predict Tiers"), "Predict");
+        QVERIFY(cellText(fixture, 0, 131072).startsWith('~'));
+        QVERIFY(evidenceText(fixture, {"r2", 131072}).contains("as fast as F16"));
+
+        fixture.trigger("Filter Rows…");
+        type(fixture.dialog("Filter Rows"), "Decode at least (tok/s)", "12");
+        type(fixture.dialog("Filter Rows"), "TTFT at most (s)", " ");
+        click(fixture.dialog("Filter Rows"), "Filter");
+        QVERIFY(fixture.grid().isRowHidden(0) && !fixture.grid().isRowHidden(1));
+        click(fixture.window(), "1 of 2 keep 12 tok/s at 32K");
+        click(fixture.dialog("Filter Rows"), "Show All Rows");
+        QVERIFY(!fixture.grid().isRowHidden(0));
+    }
+
+    void slowCellsAreListedBeforeRunAndDroppedTogether()
+    {
+        WindowFixture fixture;
+        QDir().mkpath(libraryFolder());
+        QVERIFY(
+            QFile::copy(fixture.write("earlier", measuredTiers(1).bytes()), libraryFolder() + "/earlier.twinbench"));
+        fixture.restart();
+        fixture.workbench().showPlan(planOf({"Tiny-Q4_0"}, {1024, 65536, 131072}));
+        waitUntil([&] { return named<QLabel>(fixture.window(), "Cost estimate").text() == "~1 h 39 min to run"; },
+                  "the estimate");
+        click(fixture.window(), "Run");
+        FormDialog& dialog = fixture.dialog("Some Cells Are Slow");
+        QCOMPARE(named<TableView>(dialog, "Costly cells").table().rows.size(), 2U);
+        click(dialog, "Drop and Run");
+        QCOMPARE(fixture.document().plan().tiersOf(fixture.document().plan().rows[0]), QList{1024});
+        // The run begins, and finds nobody at the plan's address.
+        QVERIFY(fixture.takeProblem().contains("127.0.0.1:1"));
+    }
+
+    void offCurveAndSkippedCellsGetASecondChance()
+    {
+        const WindowFixture fixture;
+        SessionBuilder builder = measuredTiers(10);
+        Plan plan = builder.session().plan();
+        plan.contexts << 131072;
+        builder.add(PlanRecord{plan});
+        builder.add(SkipRecord{{"r1", 131072}, "too-slow", "Predicted."});
+        fixture.open(fixture.write("slow.twinbench", builder.bytes()));
+        click(fixture.window(), "Measure Off-Curve Cells Again");
+        waitUntil([&] { return fixture.document().cell({"r1", 4096})->roundsAccepted == 0; }, "the exclusion");
+        fixture.document().selectCell({"r1", 131072});
+        click(fixture.window(), "Run Anyway");
+        const RowSpec row = fixture.document().plan().rows[0];
+        QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 4096}) &&
+                awaitsTrials(fixture.document(), row, {"r1", 131072}));
+        QVERIFY(!awaitsTrials(fixture.document(), row, {"r1", 8192}));
+    }
+};
+
+TWINBENCH_SUITE(ImportWindowTest)
+
+} // namespace twinbench::test
+
+#include "import_window_test.moc"

@@ -1,0 +1,307 @@
+#include "models/compare/comparison.h"
+#include "models/formats/table_formats.h"
+#include "models/import/cells/imported_cells.h"
+#include "models/tables/session_tables.h"
+#include "tests/support/imported.h"
+#include "tests/support/session_builder.h"
+#include "tests/support/test_main.h"
+
+#include <QDirIterator>
+#include <QRegularExpression>
+#include <QStringEncoder>
+#include <QTest>
+
+using namespace twinbench;
+using namespace twinbench::test;
+
+class ImportTest : public QObject {
+    Q_OBJECT
+
+    static QByteArray fixture(const QString& name) { return bytesOfFile(TWINBENCH_FIXTURES "/import/" + name); }
+
+    /// A line a cell: "row | context mode streams | TTFT prefill decode".
+    static QStringList cellsOf(const Session& session)
+    {
+        const auto shown = [](const std::optional<Estimate>& figure) {
+            return figure ? QString::number(figure->median) : "-";
+        };
+        QStringList lines;
+        for (const RowSpec& spec : session.rows()) {
+            const RowResult& row = session.result(spec.key);
+            for (const CellResult& cell : row.cells) {
+                lines << QStringList{row.title(),
+                                     "|",
+                                     QString::number(cell.key.context),
+                                     nameOf(cell.key.mode),
+                                     QString::number(cell.key.concurrency),
+                                     "|",
+                                     shown(cell.ttftMs),
+                                     shown(cell.prefillTps),
+                                     shown(cell.decodeTps)}
+                             .join(' ');
+            }
+        }
+        return lines;
+    }
+
+    static QString problemOf(const QByteArray& bytes, const ImportOptions& options = {})
+    {
+        return importResults(bytes, options).problem.value_or(Error()).message();
+    }
+
+    static QString reportOf(const QByteArray& bytes) { return importResults(bytes, {}).report().join('\n'); }
+
+private slots:
+    void eachKindGivesItsCells_data()
+    {
+        QTest::addColumn<QString>("kind");
+        QTest::addColumn<QStringList>("cells");
+        QTest::newRow("llama-bench.md") << "llama-bench"
+                                        << QStringList{"llama 8B Q4_K_M (threads=8) | 0 uncached 1 | - - 80",
+                                                       "llama 8B Q4_K_M (threads=8) | 4096 uncached 1 | - 1000 70",
+                                                       "llama 8B Q4_K_M (threads=8) | 4096 follow-up 1 | - 850 -",
+                                                       "llama 8B Q4_K_M (threads=4) | 4096 uncached 1 | - 900 -"};
+        QTest::newRow("llama-bench-cut.json")
+            << "llama-bench" << QStringList{"Tiny-1B Q8_0 | 1024 uncached 1 | - - 101"};
+        QTest::newRow("llama-bench.csv") << "llama-bench"
+                                         << QStringList{"llama 7B Q4_0 (fa=0) | 512 uncached 1 | - 2000 -",
+                                                        "llama 7B Q4_0 (fa=1) | 512 uncached 1 | - 2500 -"};
+        QTest::newRow("batched-bench.txt") << "llama-batched-bench"
+                                           << QStringList{"Unnamed model | 1024 uncached 1 | 512 2000 100",
+                                                          "Unnamed model | 1024 uncached 4 | 2048 500 50"};
+        QTest::newRow("batched-bench.jsonl")
+            << "llama-batched-bench" << QStringList{"Unnamed model | 1024 uncached 4 | 512 2000 50"};
+        QTest::newRow("benchy.md")
+            << "llama-benchy"
+            << QStringList{"Tiny FP8 (machine=Test box prefix_caching=off) | 6144 uncached 1 | 1080 6144 70",
+                           "Tiny FP8 (prefix_caching=on) | 4096 uncached 2 | 1090 4096 56",
+                           "Tiny FP8 (prefix_caching=on) | 4096 follow-up 2 | 600 4000 51"};
+        QTest::newRow("benchy.csv") << "llama-benchy" << QStringList{"tiny | 4096 follow-up 1 | 580 4096 70"};
+        QTest::newRow("benchy.json") << "llama-benchy" << QStringList{"tiny | 2048 uncached 1 | 2100 1000 50"};
+        QTest::newRow("mlx-benchmark.txt")
+            << "mlx_lm.benchmark"
+            << QStringList{"Tiny 4bit | 2048 uncached 1 | - 910 61", "Tiny 8bit | 8192 uncached 1 | - 800 40"};
+        QTest::newRow("vllm.json") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 4 | 300 - 40"};
+        QTest::newRow("vllm.log") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 3 | 300 - 40"};
+        QTest::newRow("table.csv") << "table"
+                                   << QStringList{"Tiny Q4 (nodes=1) | 1024 uncached 1 | 1000 1024.5 31.25",
+                                                  "Tiny Q4 (nodes=1) | 4096 uncached 1 | 4100 1000.25 29.5",
+                                                  "Tiny Q4 (nodes=2) | 4096 uncached 1 | 2300 1800.5 21.75"};
+    }
+
+    void eachKindGivesItsCells()
+    {
+        QFETCH(QString, kind);
+        QFETCH(QStringList, cells);
+        const QByteArray bytes = fixture(QTest::currentDataTag());
+        QVERIFY(looksLikeResults(bytes));
+        QCOMPARE(importResults(bytes, {}).kind, kind);
+        QCOMPARE(cellsOf(importedSession(bytes)), cells);
+        const QString windows = QString::fromUtf8(bytes).replace("\n", "\r\n");
+        QCOMPARE(
+            cellsOf(importedSession(QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(windows))),
+            cells);
+    }
+
+    void aMeanGivesNoTrialsAndNoInterval()
+    {
+        const Session session = importedSession(fixture("llama-bench.md"), {.source = "post.md"});
+        const CellResult& cell = *session.cell({"r1", 4096});
+        QVERIFY(!cell.decodeTps->interval && cell.decodeTps->samples.empty());
+        QVERIFY(trialsTable(session).rows.empty());
+        const Table cells = cellsTable(session);
+        QCOMPARE(cells.at(1, "origin"), Value("imported"));
+        QCOMPARE(cells.at(1, "cache_proof"), Value("none"));
+        QCOMPARE(cells.at(1, "machine"), Value("Test GPU"));
+        const QString evidence = importedEvidence(cell).join('\n');
+        for (const char* fact : {"post.md, line 5, 9 (llama-bench b4321)", "in-process", "n tokens over n steps",
+                                 "from an empty cache", "a mean of 70.0 ± 0.250"})
+            QVERIFY2(evidence.contains(fact), qPrintable(evidence));
+    }
+
+    void samplesGiveAnInterval()
+    {
+        const Session session = importedSession(fixture("llama-bench-cut.json"));
+        QCOMPARE(*session.cell({"r1", 1024})->decodeTps, *estimate({100, 101, 106}));
+        QCOMPARE(session.runs().first().startedAt.date(), QDate(2025, 3, 4));
+    }
+
+    void rowsLeftOutAreCountedWithTheReason()
+    {
+        QVERIFY(reportOf(fixture("llama-bench.md")).contains("Left out 1 row (line 10): pp+tg blends"));
+        QVERIFY(reportOf(fixture("llama-bench-cut.json")).contains("(line 25): damaged or cut off"));
+        QVERIFY(reportOf(fixture("llama-bench.csv")).contains("(line 4): damaged or cut off"));
+        QVERIFY(reportOf(fixture("table.csv")).contains("(line 5): no figure (“oom”)"));
+        QVERIFY(reportOf(fixture("vllm.json")).contains("2 requests failed"));
+        const QString report = reportOf(
+            "model,context,decode_tps\na,1K,30\na,2K,—\na,4K,OOM\na,8K,OOM\na,long,9\na,16K,9,5\na,32K,-3\na,64K,~8\n");
+        for (const char* reason : {"Read 1 result", "no figure (“—”)", "2 rows (lines 4, 5): no figure (“OOM”)",
+                                   "“long” is not a prompt length", "4 fields under a header of 3", "“-3”", "“~8”"})
+            QVERIFY2(report.contains(reason), qPrintable(report));
+    }
+
+    void tablesAsPeopleSaveThem_data()
+    {
+        QTest::addColumn<QByteArray>("bytes");
+        QTest::newRow("BOM") << QByteArray("\xEF\xBB\xBFmodel,context,ttft_ms,decode_tps\nTiny,4096,1234.5,29.5");
+        QTest::newRow("semicolons") << QByteArray("sep=;\nmodel;context;ttft_ms;decode_tps\nTiny;4.096;1.234,5;29,5\n");
+        QTest::newRow("title") << QByteArray("Model speeds, by context,,\n,,,\n\nMODEL,Context,TTFT (ms),Decode "
+                                             "(tok/s),\n,,,\nTiny,4K,\"1,234.5\",29.5,\n\n");
+        QTest::newRow("tabs and CR") << QByteArray(
+            "model\tctx\tTime to first token\tTokens/s\rTiny\t4 096\t1.2345 s\t29.5 tok/s\r");
+        QTest::newRow("quoted commas") << QByteArray(
+            "model,context,ttft_ms,decode_tps\n\"Tiny\" , 4096.0,\"1234,5\",\"29,5\"\n");
+        QTest::newRow("JSON Lines") << QByteArray("starting\n{\"model\": \"Tiny\", \"prompt_tokens\": 4096, \"ttft\": "
+                                                  "{\"s\": 1.2345}, \"gen_tps\": 2.95e1}\n{\"model\": \"Ti");
+        QTest::newRow("letter case and a total")
+            << QByteArray("model,context,ttft_ms,decode_tps\nTiny,4K,1234.5,\nTINY,4K,,29.5\nTotal,8K,1234.5,29.5\n");
+        QTest::newRow("colours and wide digits")
+            << QByteArray("\x1B[1m|model|context|ttft_ms|tps|\x1B[0m\n|-|-|-|-|\n|Tiny|４K|1234.5|29.5|\n");
+        QTest::newRow("Markdown") << QByteArray(
+            "Model | Context | TTFT ms | Decode\n--|--|--|--\n**Tiny** | 4k | 1234.5 | 29.5\n");
+    }
+
+    void tablesAsPeopleSaveThem()
+    {
+        QFETCH(QByteArray, bytes);
+        QCOMPARE(cellsOf(importedSession(bytes)), QStringList{"Tiny | 4096 uncached 1 | 1234.5 - 29.5"});
+    }
+
+    void ambiguityIsNamedAndCanBeSettled()
+    {
+        const QByteArray marks = "model\tcontext\tprefill_tps\na\t1K\t1,234\n";
+        QVERIFY(problemOf(marks).contains("Line 2: “1,234”"));
+        QCOMPARE(importedSession(marks, {.decimalMark = '.'}).cell({"r1", 1024})->prefillTps->median, 1234.0);
+        QCOMPARE(importedSession(marks, {.decimalMark = ','}).cell({"r1", 1024})->prefillTps->median, 1.234);
+        const QByteArray unitless = "model,context,TTFT\na,1K,2.5\n";
+        QVERIFY(problemOf(unitless).contains("seconds or milliseconds"));
+        QCOMPARE(importedSession(unitless, {.roles = {{"ttft", ColumnRole::TtftS}}}).cell({"r1", 1024})->ttftMs->median,
+                 2500.0);
+        const QByteArray window = "model,context_length,avg_ttft_ms,avg_tps\na,16384,9.5,100\n";
+        QVERIFY(problemOf(window).contains("looks like the server's window"));
+        const Session anyway = importedSession(window, {.roles = {{"context_length", ColumnRole::Context}}});
+        QVERIFY(importedEvidence(*anyway.cell({"r1", 16384})).join(' ').contains("the prompt was shorter"));
+    }
+
+    void whatAFileLacksIsNamed()
+    {
+        QVERIFY(problemOf("model,quant,perplexity\na,Q4,5.1\n").contains("lacks a column of TTFT, prefill or decode"));
+        QVERIFY(problemOf("model,decode_tps\na,5.1\n").contains("lacks a column with the prompt's length"));
+        QVERIFY(problemOf("| model | test | t/s |\n|-|-|-|\nSegmentation fault\n")
+                    .contains("ended before its first result"));
+        QVERIFY(problemOf("Averages: prompt_tps=9.0, generation_tps=4.0, peak_memory=5.0").contains("prompt's length"));
+        QVERIFY(problemOf(fixture("table.csv"), {.roles = {{"speed", ColumnRole::DecodeTps}}})
+                    .contains("no column “speed”"));
+        QVERIFY(problemOf({}).contains("no table"));
+        QVERIFY(problemOf("PK\3\4").contains("Save the sheet as CSV"));
+        QVERIFY(problemOf(QByteArray(limits::maxImportLines + 1, '\n')).contains("1,000,000 lines"));
+    }
+
+    void aGridOfTiersIsMappedByHandAndNamed()
+    {
+        const Import unmapped = importResults(fixture("grid.txt"), {});
+        QVERIFY(unmapped.problem->remedy.contains("value=decode_tps"));
+        QCOMPARE(unmapped.columns.last().example, "10.5");
+        const Session session = importedSession(
+            fixture("grid.txt"), {.machine = "studio", .model = "Tiny", .roles = {{"value", ColumnRole::DecodeTps}}});
+        QCOMPARE(cellsOf(session).size(), 5);
+        QCOMPARE(cellsOf(session).last(), "Tiny Q4 | 4096 uncached 1 | - - 29");
+        QCOMPARE(session.machine().name, "studio");
+    }
+
+    void rowsThatDifferAreNeverPooled()
+    {
+        QCOMPARE(
+            cellsOf(importedSession("model,context,decode_tps,cooling,watts\na,1K,30,fan,101\na,1K,20,none,88\n")),
+            (QStringList{"a (cooling=fan) | 1024 uncached 1 | - - 30", "a (cooling=none) | 1024 uncached 1 | - - 20"}));
+        QCOMPARE(cellsOf(importedSession(
+                     "|model|test|t/s|\n|-|-|-|\n|a Q4_0|tg32|30|\n|a Q4_0|tg64|29|\n|a Q4_0|tg64|28|\n")),
+                 (QStringList{"a Q4_0 (tg=32) | 0 uncached 1 | - - 30", "a Q4_0 (tg=64) | 0 uncached 1 | - - 29",
+                              "a Q4_0 (repeat=2 tg=64) | 0 uncached 1 | - - 28"}));
+        const Table machines = cellsTable(importedSession("machine,model,context,decode_tps\nx,a,1K,30\ny,a,1K,20\n"));
+        QCOMPARE(machines.at(0, "machine"), Value("x"));
+        QCOMPARE(machines.at(1, "machine"), Value("y"));
+        const Session runs = importedSession("model,trial,context,decode_tps\na,1,1K,30\na,2,1K,31\na,3,1K,35\n");
+        QCOMPARE(*runs.cell({"r1", 1024})->decodeTps, *estimate({30, 31, 35}));
+    }
+
+    void mergedCellsAreFilledAndNamelessRowsLeftOut()
+    {
+        const QByteArray merged = "model,quant,context,decode_tps\nA,Q4,1K,30\n,,2K,29\n,Q8,1K,18\nB,,1K,60\n,,2K,58\n";
+        QCOMPARE(cellsOf(importedSession(merged)),
+                 (QStringList{"A Q4 | 1024 uncached 1 | - - 30", "A Q4 | 2048 uncached 1 | - - 29",
+                              "A Q8 | 1024 uncached 1 | - - 18", "B | 1024 uncached 1 | - - 60",
+                              "B | 2048 uncached 1 | - - 58"}));
+        QVERIFY(reportOf(merged).contains("taken from the row above"));
+        QVERIFY(reportOf("context,model,decode_tps\n1K,A,30\n2K,,29\n").contains("(line 3): no model"));
+    }
+
+    void ownCsvKeepsFiguresAndIntervals()
+    {
+        Plan plan = planOf({"=Tiny-Q4_0"}, {1024});
+        plan.modes = {Mode::Uncached};
+        plan.rows[0].setup.request = R"({"top_k":1,"a":2})";
+        SessionBuilder builder(plan);
+        for (const double ttft : {500, 520, 590}) {
+            builder.addTrial(trialOf({"r1", 1024}, ttft, 50));
+            builder.addRound({trialOf({"r1", 1024, Mode::Uncached, 2}, ttft, 40),
+                              trialOf({"r1", 1024, Mode::Uncached, 2}, 2 * ttft, 20)});
+        }
+        builder.add(AnnotationRecord{AnnotationKind::Exclude, builder.addTrial(trialOf({"r1", 1024}, 9000)), "noise"});
+        for (const Table& table : {cellsTable(builder.session()), trialsTable(builder.session())}) {
+            const Session session = importedSession(toCsv(table));
+            QCOMPARE(cellsOf(session), cellsOf(builder.session()));
+            for (const CellResult& cell : session.result("r1").cells)
+                QCOMPARE(qRound(cell.ttftMs->interval->high), qRound(builder.cell(cell.key).ttftMs->interval->high));
+        }
+    }
+
+    void compareSaysWhereDefinitionsDiffer()
+    {
+        SessionBuilder measured(planOf({"Tiny-4bit"}, {2048}));
+        measured.addTrial(trialOf({"r1", 2048}, 2000, 60));
+        const Session imported = importedSession(fixture("mlx-benchmark.txt"));
+        QStringList lines;
+        for (const SideDifference& one : compareSides({&measured.session(), "a"}, {&imported, "b"}).differences)
+            lines << one.what + ": " + one.a + " / " + one.b;
+        QVERIFY2(lines.contains("definition: timing: over HTTP / in-process"), qPrintable(lines.join('\n')));
+        QCOMPARE(lines.filter("definition: decode count").size(), 1);
+        QVERIFY(lines.filter("definition: prefill").isEmpty());
+    }
+
+    void plansAndLogsAreNotTakenForResults()
+    {
+        QVERIFY(!looksLikeResults(
+            R"({"rows": [{"id": "a.gguf", "model": "a"}], "contexts": ["1K"], "output_tokens": 65})", "json"));
+        QVERIFY(!looksLikeResults("model\tquant\t1K\t4K\nTiny\tQ4\tx\t1\n"));
+        QVERIFY(looksLikeResults(fixture("grid.txt")));
+        for (QDirIterator logs(TWINBENCH_FIXTURES "/logs", QDir::Files); logs.hasNext();)
+            QVERIFY2(!looksLikeResults(bytesOfFile(logs.next())), qPrintable(logs.fileName()));
+    }
+
+    void publishedFilesImportOrSayWhatTheyLack()
+    {
+        const QString folder = qEnvironmentVariable("TWINBENCH_SAMPLE_DATA");
+        if (folder.isEmpty())
+            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of published results.");
+        for (const char* kind :
+             {"grids", "llama-bench", "llama-benchy", "mlx-benchmarks", "mlx-lm-benchmark", "vllm-bench"}) {
+            for (QDirIterator files(folder + '/' + kind, QDir::Files); files.hasNext();) {
+                const QByteArray bytes = bytesOfFile(files.next());
+                const Import imported = importResults(bytes, {});
+                const bool lacks = files.fileName().contains(QRegularExpression("failed|perplexity|nvidia|rtx"));
+                QVERIFY2(imported.problem.has_value() == lacks && looksLikeResults(bytes, files.fileInfo().suffix()),
+                         qPrintable(files.fileName()));
+                QVERIFY2(lacks || !toCsv(cellsTable(sessionOf(imported))).contains("off-curve"),
+                         qPrintable(files.fileName()));
+            }
+        }
+        for (const char* kind : {"llama-server-logs", "other-server-logs"}) {
+            for (QDirIterator files(folder + '/' + kind, QDir::Files); files.hasNext();)
+                QVERIFY2(!looksLikeResults(bytesOfFile(files.next())), qPrintable(files.fileName()));
+        }
+    }
+};
+
+TWINBENCH_SUITE(ImportTest)
+#include "import_test.moc"

@@ -1,0 +1,136 @@
+#include "ui/import/import_dialog.h"
+
+#include "models/common/text.h"
+#include "models/import/text/raw_table.h"
+#include "ui/common/banner.h"
+#include "ui/common/layouts.h"
+#include "ui/common/plain_label.h"
+#include "ui/tables/table_view.h"
+
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTableWidget>
+
+namespace twinbench {
+namespace {
+
+/// In the order of `ColumnRole`.
+constexpr std::array roleTitles{"Ignore",
+                                "A setting",
+                                "Machine",
+                                "Server",
+                                "Model",
+                                "Quant",
+                                "Setup",
+                                "Context",
+                                "Mode",
+                                "Streams",
+                                "Output tokens",
+                                "Status",
+                                "TTFT (ms)",
+                                "TTFT (s)",
+                                "Prefill (tok/s)",
+                                "Decode (tok/s)",
+                                "Decode (ms a token)",
+                                "Aggregate (tok/s)",
+                                "Load time (ms)",
+                                "Peak memory (GB)",
+                                "Weights (GB)"};
+static_assert(roleTitles.size() == EnumNames<ColumnRole>::names.size());
+
+} // namespace
+
+ImportDialog::ImportDialog(QWidget* parent, const QString& source)
+    : FormDialog(parent, "Import Results", "Import",
+                 text("From %1. The figures keep their source and definition, and are shown as imported and unproven.",
+                      oneLine(source, 80))),
+      m_source(source), m_machine(addLine("Machine", {})), m_model(addLine("Model", {})), m_decimalMark(new QComboBox),
+      m_columns(new QTableWidget(0, 3)), m_mapping(new QWidget), m_preview(new TableView),
+      m_report(new Banner("Import report"))
+{
+    m_decimalMark->setAccessibleName("Decimal mark");
+    m_decimalMark->addItems({"Automatic", "Point: 1,234.5", "Comma: 1.234,5"});
+    m_columns->setAccessibleName("Columns");
+    m_columns->setHorizontalHeaderLabels({"Column", "First value", "Holds"});
+    m_columns->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    m_columns->horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
+    m_columns->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    m_columns->verticalHeader()->hide();
+    m_columns->setShowGrid(false);
+    m_columns->setWordWrap(false);
+    m_columns->setTabKeyNavigation(false);
+    m_columns->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    m_columns->setSelectionMode(QAbstractItemView::NoSelection);
+    m_mapping->setLayout(
+        down({{m_columns, 1}, across({new PlainLabel("Decimal mark:"), m_decimalMark, BoxItem::space()})}, 8));
+    m_mapping->setFixedWidth(410);
+    m_mapping->hide();
+    m_preview->setAccessibleName("Preview");
+    m_preview->setEmptyHint("Reading…");
+    auto* tables = new QWidget;
+    tables->setLayout(down({{across({m_mapping, {m_preview, 1}}, 12), 1}, m_report}, 10, {0, 4, 0, 0}));
+    tables->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    addWide("What it becomes", tables);
+    acceptButton()->setEnabled(false);
+    resize(1120, 640);
+
+    for (const QLineEdit* line : {m_machine, m_model})
+        connect(line, &QLineEdit::textChanged, this, &ImportDialog::optionsChanged);
+    connect(m_decimalMark, &QComboBox::currentIndexChanged, this, &ImportDialog::optionsChanged);
+}
+
+ImportOptions ImportDialog::options() const
+{
+    return {.source = m_source,
+            .machine = m_machine->text(),
+            .model = m_model->text(),
+            .roles = m_roles,
+            .decimalMark = QList<QChar>{{}, '.', ','}[m_decimalMark->currentIndex()]};
+}
+
+void ImportDialog::showPreview(const Import& imported, Table preview)
+{
+    const QString unnamed = "The file does not say. Name it here.";
+    m_machine->setPlaceholderText(imported.machine.isEmpty() ? unnamed : oneLine(imported.machine));
+    if (m_model->text().isEmpty())
+        m_model->setPlaceholderText(imported.lacksModel ? unnamed : "As the file names it");
+    showColumns(imported.columns);
+    m_preview->setEmptyHint("Nothing can be imported yet.");
+    m_preview->setTable(std::move(preview));
+    constexpr qsizetype mostLines = 6;
+    const QStringList report = imported.problem ? QStringList{imported.problem->message()} : imported.report();
+    m_report->setMessage(report.mid(0, mostLines).join('\n') +
+                             (report.size() > mostLines
+                                  ? text("\n… and %1.", counted(report.size() - mostLines, "further note"))
+                                  : QString()),
+                         imported.problem || !imported.leftOut.isEmpty() ? Banner::Tone::Warning : Banner::Tone::Note);
+    acceptButton()->setEnabled(!imported.problem);
+}
+
+void ImportDialog::showColumns(const QList<ImportColumn>& columns)
+{
+    m_mapping->setVisible(!columns.isEmpty());
+    for (int row = 0; row < columns.size(); ++row) {
+        const ImportColumn& column = columns[row];
+        if (row == m_columns->rowCount()) {
+            auto* choice = new QComboBox;
+            choice->setAccessibleName("Role of " + oneLine(column.name));
+            choice->addItems({roleTitles.begin(), roleTitles.end()});
+            choice->setMaxVisibleItems(choice->count());
+            connect(choice, &QComboBox::activated, this, [this, key = columnKey(column.name)](int role) {
+                m_roles[key] = static_cast<ColumnRole>(role);
+                emit optionsChanged();
+            });
+            m_columns->insertRow(row);
+            m_columns->setItem(row, 0, new QTableWidgetItem(oneLine(column.name)));
+            m_columns->setItem(row, 1, new QTableWidgetItem(oneLine(column.example)));
+            m_columns->setCellWidget(row, 2, choice);
+            m_columns->setColumnWidth(2, choice->sizeHint().width());
+        }
+        static_cast<QComboBox*>(m_columns->cellWidget(row, 2))->setCurrentIndex(static_cast<int>(column.role));
+    }
+}
+
+} // namespace twinbench
