@@ -6,6 +6,8 @@
 #include "models/compare/verdicts.h"
 #include "models/formats/table_formats.h"
 
+#include <QFileInfo>
+
 #include <algorithm>
 
 namespace twinbench {
@@ -106,8 +108,13 @@ int applyGate(const SessionComparisons& comparisons, double share)
                                           [](const CellRatio& cell) { return cell.logRatio.has_value(); });
         blind |= judged == 0;
         if (const auto unjudged = std::ssize(comparison.cells) - judged; unjudged > 0) {
-            printNote(text("--fail-below could not judge %1 of %2 figures of %3.", unjudged, comparison.cells.size(),
-                           comparison.nameB));
+            printNote(text("--fail-below could not judge %1 of %2 figures of %3; the comparison says why of each.",
+                           unjudged, comparison.cells.size(), comparison.nameB));
+        }
+        for (const CellRatio* cell : comparison.failures(&CellRatio::failedOnB)) {
+            tripped = true;
+            printNote(text("%1 at %2, %3: %4", oneLine(comparison.rows[cell->row].nameB), cell->tier(),
+                           nameOf(cell->mode), cell->reasons.join(' ')));
         }
         for (const CellRatio* cell : cellsShownBelow(comparison, share)) {
             tripped = true;
@@ -124,10 +131,27 @@ int applyGate(const SessionComparisons& comparisons, double share)
     return tripped ? exitCode::flawed : exitCode::done;
 }
 
+/// --format, or else the output's extension.
+Result<QString> comparedFormat(const QCommandLineParser& parser)
+{
+    const QFileInfo output(parser.value("output"));
+    const QString suffix = output.suffix().toLower();
+    const QStringList inputs = parser.positionalArguments();
+    const auto isOutput = [&](const QString& input) { return output.exists() && QFileInfo(input) == output; };
+    if (suffix == "twinbench" || std::any_of(inputs.begin(), inputs.end(), isOutput))
+        return Error{text("-o names a session, %1.", output.filePath()), "Name a .txt, .csv or .json file."};
+    if (parser.isSet("format") || QStringList{"", "txt", "log"}.contains(suffix))
+        return choiceOf(parser, "format", {"text", "csv", "json"});
+    if (suffix == "csv" || suffix == "json")
+        return suffix;
+    return Error{text("compare does not write .%1.", oneLine(suffix, 20)),
+                 "Name a .txt, .csv or .json file, or make a report with “twinbench export”."};
+}
+
 Result<SessionComparisons> compareAsAsked(const QCommandLineParser& parser, const QList<CompareSide>& sides,
                                           double margin)
 {
-    if (sides.size() == 1 && (parser.value("format") == "csv" || factorStudies(*sides.first().session).empty())) {
+    if (sides.size() == 1 && (*comparedFormat(parser) == "csv" || factorStudies(*sides.first().session).empty())) {
         return Error{"One session is named, and there is nothing to set it against.",
                      "Name a second session, or two of its rows with --row A --row B."};
     }
@@ -147,7 +171,7 @@ Result<SessionComparisons> compareAsAsked(const QCommandLineParser& parser, cons
 
 int runCompare(const QCommandLineParser& parser)
 {
-    const auto format = choiceOf(parser, "format", {"text", "csv", "json"});
+    const auto format = comparedFormat(parser);
     if (!format)
         return refuse(format.error());
     const auto margin =

@@ -82,6 +82,8 @@ public:
 
 signals:
     void libraryChanged();
+    /// Several sessions were named, opened or dropped at once.
+    void sessionsOpened(const QStringList& paths);
     /// Another session is open, or none, or the open one grew. At most ten times a second.
     void sessionChanged();
     /// A sweep started in this window has ended, however it ended, and its file is unlocked.

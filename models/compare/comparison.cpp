@@ -99,6 +99,8 @@ struct CellMatcher {
                 line.reasons << whyNoFigure(comparison.nameA, rowA, a);
             if (!line.b && (rowB || measured))
                 line.reasons << whyNoFigure(comparison.nameB, rowB, b);
+            line.failedOnA = line.b && a && a->hasFailed() && !hasComparedFigure(*a);
+            line.failedOnB = line.a && b && b->hasFailed() && !hasComparedFigure(*b);
             if (line.a && line.b)
                 explainRatio(line, *a, *b);
         }
@@ -195,9 +197,10 @@ QString CellRatio::tier() const
 
 QString ComparedRow::title() const
 {
-    if (!isPair() || nameA == nameB)
+    if (!isPair())
         return a.isEmpty() ? nameB : nameA;
-    return text("%1 ↔ %2", nameA, nameB);
+    const QString names = alike || nameA == nameB ? nameA : text("%1 ↔ %2", nameA, nameB);
+    return differentWeights ? names + " (different weights)" : names;
 }
 
 bool SessionComparison::hasRatios() const
@@ -211,6 +214,19 @@ const PooledRatio* SessionComparison::overall(Mode mode, CompareMetric metric) c
         return pool.model.isEmpty() && pool.mode == mode && pool.metric == metric;
     });
     return found == pooled.end() ? nullptr : &*found;
+}
+
+std::vector<const CellRatio*> SessionComparison::failures(bool CellRatio::*failedOn) const
+{
+    const auto place = [](const CellRatio& cell) {
+        return std::tie(cell.row, cell.mode, cell.context, cell.concurrency);
+    };
+    std::vector<const CellRatio*> failed;
+    for (const CellRatio& cell : cells) {
+        if (cell.*failedOn && (failed.empty() || place(*failed.back()) != place(cell)))
+            failed.push_back(&cell);
+    }
+    return failed;
 }
 
 std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, CompareMetric metric) const
@@ -231,6 +247,7 @@ QString percentText(double share)
 SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options)
 {
     SessionComparison comparison{a.name, b.name, a.session->machine().name, b.session->machine().name, options.margin};
+    comparison.ofRows = !a.row.isEmpty();
     for (const RowPair& pair : withUnpairedRows(pairRows(a, b, options.pairs), a, b)) {
         const RowResult* rowA = pair.a.isEmpty() ? nullptr : &a.session->result(pair.a);
         const RowResult* rowB = pair.b.isEmpty() ? nullptr : &b.session->result(pair.b);
@@ -241,6 +258,10 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
                                        rowA ? rowName(*a.session, pair.a) : QString(),
                                        rowB ? rowName(*b.session, pair.b) : QString(),
                                        rowA && rowB && haveDifferentWeights(*rowA, *rowB)};
+        ComparedRow& row = comparison.rows.last();
+        row.alike = rowA && rowB && !comparison.ofRows && !row.byHand && !row.differentWeights &&
+                    row.setup == rowB->spec.setup.label() &&
+                    modelSpellingKey(rowA->label.model) == modelSpellingKey(rowB->label.model);
         CellMatcher{comparison, static_cast<int>(comparison.rows.size() - 1), rowA, rowB}.addAll();
     }
     comparison.differences = differencesBetween(*a.session, *b.session, comparison.rows);

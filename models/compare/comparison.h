@@ -70,6 +70,9 @@ struct CellRatio : JudgedRatio {
     std::optional<int> moreTrials;
     /// Decode with speculation on one side only.
     bool servingResult = false;
+    /// That side tried the cell and got no accepted trial, while the other has a figure.
+    bool failedOnA = false;
+    bool failedOnB = false;
 
     /// "4K", or "4K ×4" under concurrency.
     QString tier() const;
@@ -88,9 +91,11 @@ struct ComparedRow : RowPair {
     QString nameA;
     QString nameB;
     bool differentWeights = false;
+    /// Paired by likeness, with the same weights and setup, so the names differ at most in spelling.
+    bool alike = false;
 
     bool isPair() const { return !a.isEmpty() && !b.isEmpty(); }
-    /// One name, or both where they differ.
+    /// One name, or both where they mean different things. It says if the weights differ.
     QString title() const;
 };
 
@@ -131,10 +136,14 @@ struct SessionComparison {
     /// Whether both kept one contract, or who departed from it and where. Empty for rows of one session.
     QString contract;
     bool keptContract = false;
+    /// The sides are two rows of one session.
+    bool ofRows = false;
 
     bool hasRatios() const;
     /// Over all models. Null if no such cell has a ratio.
     const PooledRatio* overall(Mode mode, CompareMetric metric) const;
+    /// A line for each cell that has this flag, whatever its metrics.
+    std::vector<const CellRatio*> failures(bool CellRatio::*failedOn) const;
     /// Those that have a ratio.
     std::vector<const CellRatio*> ratiosOf(Mode mode, CompareMetric metric) const;
 };

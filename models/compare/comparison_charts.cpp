@@ -39,10 +39,11 @@ std::vector<QHash<QString, CurveRow>> curveRowsOf(const SideBySide& all)
         for (int place = 0; place < comparison.rows.size(); ++place) {
             const ComparedRow& row = comparison.rows[place];
             const bool isShown = &comparison == all.comparison();
-            // Other weights keep their own name, so that no legend passes one quant off as another.
-            const bool alike = row.isPair() && !row.differentWeights && !row.byHand && all.a().row.isEmpty();
             if (!row.b.isEmpty()) {
-                rows[index + 1][row.b] = named(alike ? row.nameA : row.nameB);
+                // Other weights keep their own name, so that no legend passes one quant off as another.
+                rows[index + 1][row.b] = row.isPair() && !comparison.ofRows
+                                             ? CurveRow{row.alike ? row.nameA : row.nameB, rows[0][row.a].colour}
+                                             : named(row.nameB);
                 rows[index + 1][row.b].compared = isShown ? place : -1;
             }
             if (isShown && !row.a.isEmpty())

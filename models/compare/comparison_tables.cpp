@@ -88,9 +88,7 @@ RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetri
         grid.table.figureColumns << tier.second;
     grid.table.columns << grid.table.figureColumns;
     for (auto& [row, cells] : rows) {
-        const ComparedRow& compared = comparison.rows[row];
-        auto& line = grid.table.rows.emplace_back(1, compared.title() +
-                                                         (compared.differentWeights ? " (different weights)" : ""));
+        auto& line = grid.table.rows.emplace_back(1, comparison.rows[row].title());
         for (const auto& tier : tiers) {
             const CellRatio* cell = cells[tier.first];
             if (cell)
@@ -119,7 +117,7 @@ Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMe
 Table pooledRatioTable(const SessionComparison& comparison)
 {
     Table table{text("Pooled: the speed of %1 as a multiple of %2", comparison.nameB, comparison.nameA),
-                {"model", "figure", "cells", "speed", "95% interval", "verdict"},
+                {"model", "figure", "cells", "speed", "95% interval", "verdict", "note"},
                 {},
                 {"speed", "95% interval"}};
     QSet<QString> models;
@@ -131,6 +129,10 @@ Table pooledRatioTable(const SessionComparison& comparison)
         std::vector<Value> line{pool.model.isEmpty() ? "all" : pool.model, ratioTitle(pool.mode, pool.metric),
                                 pool.cells};
         addSpeedColumns(line, pool);
+        line.emplace_back(pool.verdict != RatioVerdict::Unresolved || !pool.logRatio
+                              ? QString()
+                              : text("Shown neither within %1 nor, among so many ratios, beyond it.",
+                                     percentText(comparison.margin)));
         table.rows.push_back(std::move(line));
     }
     return table;
@@ -203,7 +205,8 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
                             side);
         }
     }
-    return text("%1 at %2: %3%4. %5", oneLine(comparison.rows[cell.row].title(), 100), cell.tier(),
+    const ComparedRow& row = comparison.rows[cell.row];
+    return text("%1 %2: %3%4. %5", comparison.ofRows ? "At" : oneLine(row.title(), 100) + " at", cell.tier(),
                 figures.isEmpty() ? QString() : figures.join(" against ") + "; ", speedWithInterval(cell),
                 cell.reasons.join(' '))
         .trimmed();
@@ -217,8 +220,11 @@ QString differencesSentence(const SessionComparison& comparison)
         return comparison.hasRatios() ? nothingDiffers : "";
     std::stable_partition(all.begin(), all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
     QStringList named;
-    for (const SideDifference& one : all.mid(0, mostNamed))
-        named << text("%1 %2 against %3", one.what, oneLine(one.b, 36), oneLine(one.a, 36));
+    for (const SideDifference& one : all.mid(0, mostNamed)) {
+        // Cut short, two digests or command lines could look alike.
+        const bool fits = one.a.size() + one.b.size() <= 64;
+        named << (fits ? text("%1 %2 against %3", one.what, one.b, one.a) : one.what);
+    }
     if (all.size() > mostNamed)
         named << text("and %1 more", all.size() - mostNamed);
     return text("What differs: %1.", named.join("; "));
@@ -257,6 +263,11 @@ QString comparisonText(const SessionComparison& comparison)
 QString compareReport(const SessionComparisons& comparisons, const QList<CompareSide>& sides)
 {
     QStringList parts;
+    if (comparisons.size() > 1) {
+        for (const SessionComparison& comparison : comparisons)
+            parts << comparison.headline;
+        parts << QString();
+    }
     for (const SessionComparison& comparison : comparisons)
         parts << comparisonText(comparison);
     const auto hasRatios = std::mem_fn(&SessionComparison::hasRatios);

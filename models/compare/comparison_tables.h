@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-constexpr const char* nothingDiffers = "Nothing on record differs: machines, servers, weights and settings match.";
+constexpr const char* nothingDiffers = "Nothing on record differs. What neither side reports is not known.";
 
 using SessionComparisons = std::vector<SessionComparison>;
 

@@ -74,6 +74,12 @@ QString differenceText(const SessionComparison& comparison, const PooledRatio& p
     } else {
         return {};
     }
+    const RatioCells& judged = differing.empty() || (!faster.empty() && !slower.empty()) ? all : differing;
+    const auto unlike = std::count_if(judged.begin(), judged.end(), [&](const CellRatio* cell) {
+        return comparison.rows[cell->row].differentWeights;
+    });
+    if (unlike > 0 && !comparison.ofRows)
+        words += unlike == std::ssize(judged) ? " (different weights)" : " (in part, different weights)";
     const bool serving = std::any_of(all.begin(), all.end(), [](const CellRatio* cell) { return cell->servingResult; });
     return serving ? words + " (speculation on one side: a serving result, not a kernel one)" : words;
 }
@@ -88,8 +94,12 @@ QString undifferingClause(const SessionComparison& comparison, const PooledRatio
 {
     if (pool.verdict == RatioVerdict::Same)
         return text("%1 is within %2", ratioNoun(pool), percentText(comparison.margin));
-    if (const auto speeds = pool.speedInterval())
-        return text("%1 is unresolved (%2× to %3× the speed)", ratioNoun(pool), speeds->low, speeds->high);
+    if (const auto speeds = pool.speedInterval()) {
+        // Near 1, two decimals can hide that an end lies just past the margin.
+        const int decimals = speeds->low > 0.9 && speeds->high < 1.1 ? 3 : 2;
+        return text("%1 is unresolved (%2× to %3× the speed)", ratioNoun(pool),
+                    QString::number(speeds->low, 'f', decimals), QString::number(speeds->high, 'f', decimals));
+    }
     return text("%1 is unresolved (%2× the speed, with no interval)", ratioNoun(pool), *pool.speed());
 }
 
@@ -109,6 +119,46 @@ QString nothingInCommon(const SessionComparison& comparison)
 bool repeatsPrefill(const SessionComparison& comparison, const PooledRatio& pool)
 {
     return pool.metric == CompareMetric::Ttft && comparison.overall(pool.mode, CompareMetric::Prefill);
+}
+
+QString speedsInWords(const SessionComparison& comparison)
+{
+    if (!comparison.hasRatios())
+        return nothingInCommon(comparison);
+    const auto leading = leadingRatios(comparison);
+    if (comparison.verdict == RatioVerdict::Same) {
+        QStringList nouns;
+        for (const PooledRatio* pool : leading)
+            nouns << ratioNoun(*pool);
+        const QString last = nouns.takeLast();
+        return text("%1 is the same as %2: %3 within %4 overall.", comparison.nameB, comparison.nameA,
+                    nouns.isEmpty() ? last + " is" : text("%1 and %2 are", nouns.join(", "), last),
+                    percentText(comparison.margin));
+    }
+
+    QStringList differing;
+    QStringList others;
+    const auto addDifference = [&](const PooledRatio& pool) {
+        const QString words = differenceText(comparison, pool);
+        if (words.isEmpty())
+            return false;
+        const QString mode = pool.mode == Mode::Uncached ? QString() : text(" (%1)", nameOf(pool.mode));
+        differing << (differing.isEmpty() ? text("%1 %2%3 %4", comparison.nameB, infoOf(pool.metric).verb, mode, words)
+                                          : text("%1 is %2", ratioNoun(pool), words));
+        return true;
+    };
+    for (const PooledRatio* pool : leading) {
+        if (!addDifference(*pool))
+            others << undifferingClause(comparison, *pool);
+    }
+    // Other modes mostly repeat the first, so they are named only when they alone differ.
+    for (const PooledRatio& pool : comparison.pooled) {
+        if (differing.isEmpty() && pool.model.isEmpty())
+            addDifference(pool);
+    }
+    if (differing.isEmpty())
+        return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));
+    return (differing + others).join("; ") + '.';
 }
 
 } // namespace
@@ -154,47 +204,22 @@ RatioVerdict overallVerdict(const SessionComparison& comparison)
     const auto leading = leadingRatios(comparison);
     const bool same = std::all_of(leading.begin(), leading.end(),
                                   [](const PooledRatio* pool) { return pool->verdict == RatioVerdict::Same; });
-    return same && !faster ? RatioVerdict::Same : RatioVerdict::Unresolved;
+    const bool whole =
+        comparison.failures(&CellRatio::failedOnA).empty() && comparison.failures(&CellRatio::failedOnB).empty();
+    return same && whole && !faster ? RatioVerdict::Same : RatioVerdict::Unresolved;
 }
 
 QString headlineOf(const SessionComparison& comparison)
 {
-    if (!comparison.hasRatios())
-        return nothingInCommon(comparison);
-    const auto leading = leadingRatios(comparison);
-    if (comparison.verdict == RatioVerdict::Same) {
-        QStringList nouns;
-        for (const PooledRatio* pool : leading)
-            nouns << ratioNoun(*pool);
-        const QString last = nouns.takeLast();
-        return text("%1 is the same as %2: %3 within %4 overall.", comparison.nameB, comparison.nameA,
-                    nouns.isEmpty() ? last + " is" : text("%1 and %2 are", nouns.join(", "), last),
-                    percentText(comparison.margin));
+    QString headline = speedsInWords(comparison);
+    for (const bool isB : {true, false}) {
+        if (const auto failed = comparison.failures(isB ? &CellRatio::failedOnB : &CellRatio::failedOnA);
+            !failed.empty()) {
+            headline += text(" %1 failed in %2 that %3 measured.", isB ? comparison.nameB : comparison.nameA,
+                             counted(std::ssize(failed), "cell"), isB ? comparison.nameA : comparison.nameB);
+        }
     }
-
-    QStringList differing;
-    QStringList others;
-    const auto addDifference = [&](const PooledRatio& pool) {
-        const QString words = differenceText(comparison, pool);
-        if (words.isEmpty())
-            return false;
-        const QString mode = pool.mode == Mode::Uncached ? QString() : text(" (%1)", nameOf(pool.mode));
-        differing << (differing.isEmpty() ? text("%1 %2%3 %4", comparison.nameB, infoOf(pool.metric).verb, mode, words)
-                                          : text("%1 is %2", ratioNoun(pool), words));
-        return true;
-    };
-    for (const PooledRatio* pool : leading) {
-        if (!addDifference(*pool))
-            others << undifferingClause(comparison, *pool);
-    }
-    // Other modes mostly repeat the first, so they are named only when they alone differ.
-    for (const PooledRatio& pool : comparison.pooled) {
-        if (differing.isEmpty() && pool.model.isEmpty())
-            addDifference(pool);
-    }
-    if (differing.isEmpty())
-        return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));
-    return (differing + others).join("; ") + '.';
+    return headline;
 }
 
 } // namespace twinbench

@@ -32,7 +32,7 @@ double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<E
 }
 
 /// None if the metric is missing, or is not the hardware's alone.
-std::optional<Deficit> deficitOf(const SessionComparison& comparison, CompareMetric metric)
+std::optional<Deficit> deficitOf(const SessionComparison& comparison, CompareMetric metric, bool bIsSlow)
 {
     // A healthy machine repeats within 1 or 2%.
     constexpr double erraticSpread = 0.05;
@@ -41,11 +41,11 @@ std::optional<Deficit> deficitOf(const SessionComparison& comparison, CompareMet
     if (!pool || !pool->logRatio ||
         std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->servingResult; }))
         return std::nullopt;
-    const bool bIsSlow = comparison.verdict == RatioVerdict::Slower;
     const double slowSpread = typicalSpread(cells, bIsSlow ? &CellRatio::b : &CellRatio::a);
     const double fastSpread = typicalSpread(cells, bIsSlow ? &CellRatio::a : &CellRatio::b);
     Deficit deficit{bIsSlow ? -pool->logRatio->mean : pool->logRatio->mean,
-                    bIsSlow ? -std::log(pool->interval()->low) : std::log(pool->interval()->high), pool->differs(),
+                    bIsSlow ? -std::log(pool->interval()->low) : std::log(pool->interval()->high),
+                    pool->verdict == (bIsSlow ? RatioVerdict::Slower : RatioVerdict::Faster),
                     slowSpread > erraticSpread && slowSpread > 2 * fastSpread, differsFromTier(cells)};
     // Short tiers that are merely unresolved can be as slow as the long ones.
     std::vector<double> gaps[2];
@@ -79,7 +79,9 @@ std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& de
     }
     if (prefill.shown && decode.largest < prefill.size / 3) {
         return PatternHint{
-            "compute", text("Prefill is down on %1 with decode near normal, which points to compute or clocks.", slow),
+            "compute",
+            text("Prefill is down on %1 with decode %2, which points to compute or clocks.", slow,
+                 decode.largest < 0 ? "no slower" : "near normal"),
             text("look at the power mode and the GPU's frequency under load on %1; if they make no sense, restart it "
                  "and measure again.",
                  slow)};
@@ -96,20 +98,28 @@ std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& de
 
 std::optional<PatternHint> patternHint(const SessionComparison& comparison)
 {
-    if (comparison.verdict != RatioVerdict::Slower && comparison.verdict != RatioVerdict::Faster)
+    // A side that prefills slower and decodes faster has no overall verdict, and still a pattern.
+    const PooledRatio* pool = comparison.overall(Mode::Uncached, CompareMetric::Prefill);
+    const RatioVerdict verdict = pool && pool->differs() ? pool->verdict : comparison.verdict;
+    if (verdict != RatioVerdict::Slower && verdict != RatioVerdict::Faster)
         return std::nullopt;
-    const auto prefill = deficitOf(comparison, CompareMetric::Prefill);
-    const auto decode = deficitOf(comparison, CompareMetric::Decode);
+    const bool bIsSlow = verdict == RatioVerdict::Slower;
+    const auto prefill = deficitOf(comparison, CompareMetric::Prefill, bIsSlow);
+    const auto decode = deficitOf(comparison, CompareMetric::Decode, bIsSlow);
     if (!prefill || !decode)
         return std::nullopt;
-    auto hint = readPattern(*prefill, *decode,
-                            comparison.verdict == RatioVerdict::Slower ? comparison.nameB : comparison.nameA);
+    auto hint = readPattern(*prefill, *decode, bIsSlow ? comparison.nameB : comparison.nameA);
     QStringList suspects;
     for (const SideDifference& difference : comparison.differences) {
         if (difference.affectsSpeed && !suspects.contains(difference.what))
             suspects << difference.what;
     }
-    if (hint && !suspects.isEmpty())
+    if (hint && comparison.ofRows)
+        hint->nextCheck =
+            suspects.isEmpty()
+                ? QString("measure both rows again: the machine may have changed between them.")
+                : text("both rows ran on one machine, so look to what differs (%1).", suspects.join(", "));
+    else if (hint && !suspects.isEmpty())
         hint->nextCheck =
             text("what differs (%1) may be the whole cause. If not, %2", suspects.join(", "), hint->nextCheck);
     return hint;

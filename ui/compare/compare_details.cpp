@@ -17,7 +17,14 @@
 namespace twinbench {
 namespace {
 
-enum DetailTab { CurvesTab, IntervalsTab, DifferencesTab, UnpairedTab, HistoryTab, FactorsTab };
+enum CompareTab {
+    CompareCurvesTab,
+    CompareIntervalsTab,
+    CompareDifferencesTab,
+    CompareUnpairedTab,
+    CompareHistoryTab,
+    CompareFactorsTab
+};
 
 QScrollArea* scrolling(QWidget* content)
 {
@@ -110,11 +117,11 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     m_differences->setTable(differencesTable(comparison));
     m_unpaired->setTable(unpairedTable(comparison));
     m_holdings->setTable(holdingsTable({m_content->a(), m_content->b()}));
-    m_tabs->setTabText(DifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
-    m_tabs->setTabText(UnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
-    m_tabs->setTabVisible(FactorsTab, !studies.isEmpty());
+    m_tabs->setTabText(CompareDifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
+    m_tabs->setTabText(CompareUnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
+    m_tabs->setTabVisible(CompareFactorsTab, !studies.isEmpty());
     if (isOther && !growing && !comparison.hasRatios())
-        m_tabs->setCurrentIndex(UnpairedTab);
+        m_tabs->setCurrentIndex(CompareUnpairedTab);
     showTab();
 }
 
@@ -132,16 +139,17 @@ void CompareDetails::showTab()
     const int tab = m_tabs->currentIndex();
     const auto [mode, metric] =
         m_content->figures().value(m_figure->currentIndex(), {Mode::Uncached, CompareMetric::Prefill});
-    m_overlay->setVisible(tab == CurvesTab);
-    m_figure->setEnabled(m_figure->count() > 0 && (tab == CurvesTab || tab == IntervalsTab || tab == HistoryTab));
+    m_overlay->setVisible(tab == CompareCurvesTab);
+    m_figure->setEnabled(m_figure->count() > 0 &&
+                         (tab == CompareCurvesTab || tab == CompareIntervalsTab || tab == CompareHistoryTab));
     m_grid->setGrid(ratioGrid(*m_content->comparison(), mode, metric));
-    if (tab == CurvesTab)
+    if (tab == CompareCurvesTab)
         m_curves->setSpecs(twinCurves(*m_content, mode, metric, m_overlay->isChecked()));
-    else if (tab == IntervalsTab)
+    else if (tab == CompareIntervalsTab)
         m_ratioBars->setSpec(ratioBars(*m_content->comparison(), mode, metric));
-    else if (tab == FactorsTab)
+    else if (tab == CompareFactorsTab)
         showFactors();
-    if (tab == HistoryTab)
+    if (tab == CompareHistoryTab)
         askForHistory();
     else
         m_historyAsked.clear();

@@ -49,9 +49,12 @@ QLayout* CompareView::makeToolbar()
     m_margin->setSuffix("%");
     m_margin->setValue(defaultMargin * 100);
     m_margin->setKeyboardTracking(false);
-    m_baseline->setToolTip("The baseline");
-    m_choices->setLayout(
-        across({{m_against, 1}, new PlainLabel("against"), {m_baseline, 1}, new PlainLabel("  Margin"), m_margin}));
+    m_choices->setLayout(across({new PlainLabel(" Baseline"),
+                                 {m_baseline, 1},
+                                 new PlainLabel("and"),
+                                 {m_against, 1},
+                                 new PlainLabel(" Margin"),
+                                 m_margin}));
 
     connect(sessions, &QPushButton::clicked, this, &CompareView::sessionsRequested);
     connect(runOn, &QPushButton::clicked, this, &CompareView::runOnRequested);

@@ -52,6 +52,7 @@ RatioGridView::RatioGridView(QWidget* parent) : TableView(parent)
     setAlternatingRowColors(false);
     setSelectionBehavior(SelectItems);
     setSelectionMode(NoSelection);
+    setTextElideMode(Qt::ElideMiddle);
     setItemDelegate(new VerdictDelegate(this));
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 14);
     horizontalHeader()->setSectionsClickable(false);

@@ -12,7 +12,7 @@ TwinCurvesView::TwinCurvesView(QWidget* parent) : QWidget(parent), m_grid(new QG
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
+    layout->setContentsMargins(0, 0, 0, 8);
     layout->setSpacing(0);
     layout->addLayout(m_grid, 1);
     layout->addWidget(m_legend);

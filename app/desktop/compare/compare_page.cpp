@@ -111,6 +111,13 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
         if (asked)
             m_host.showPage(m_view);
     });
+    connect(&host, &PageHost::sessionsOpened, this, [this](const QStringList& paths) {
+        if (paths.size() > mostComparedSessions)
+            return showProblem(m_host.window(), text("Compare takes at most %1 sessions.", mostComparedSessions),
+                               "Open fewer at once.");
+        compare(paths);
+        m_host.showPage(m_view);
+    });
     auto* runOn = new QAction("Run on…", this);
     runOn->setShortcut(Qt::CTRL | Qt::ALT | Qt::Key_R);
     connect(runOn, &QAction::triggered, m_twins, &TwinRunController::askAndRun);

@@ -38,8 +38,7 @@ int runWindow(int& argc, char** argv)
     applyAppearance(QSettings(settingsFile(), QSettings::IniFormat).value(appearanceSetting).toString());
     Workbench workbench;
     workbench.mainWindow().show();
-    for (const QString& path : QApplication::arguments().mid(1))
-        workbench.openFile(path);
+    workbench.openFiles(QApplication::arguments().mid(1));
     return QApplication::exec();
 }
 

@@ -57,15 +57,11 @@ struct Workbench::Parts {
 Workbench::Workbench() : m_parts(std::make_unique<Parts>())
 {
     Parts& parts = *m_parts;
-    const auto openAll = [this](const QStringList& paths) {
-        for (const QString& path : paths)
-            openFile(path);
-    };
     // Queued, so that the file manager does not wait for a dialog that a drop opens.
-    connect(&parts.window, &MainWindow::filesDropped, this, openAll, Qt::QueuedConnection);
-    connect(parts.window.commands().open, &QAction::triggered, this, [this, openAll] {
-        openAll(QFileDialog::getOpenFileNames(window(), "Open", {},
-                                              "All files (*);;Sessions and plans (*.twinbench *.json)"));
+    connect(&parts.window, &MainWindow::filesDropped, this, &Workbench::openFiles, Qt::QueuedConnection);
+    connect(parts.window.commands().open, &QAction::triggered, this, [this] {
+        openFiles(QFileDialog::getOpenFileNames(window(), "Open", {},
+                                                "All files (*);;Sessions and plans (*.twinbench *.json)"));
     });
     connect(&parts.window.sidebar(), &Sidebar::sessionChosen, this, [this](const QString& path) { showSession(path); });
     connect(&parts.catalogue, &CatalogueController::searched, &parts.plans, &PlanController::offerOwnModel);
@@ -105,6 +101,22 @@ MainWindow& Workbench::mainWindow() const
 SweepDocument& Workbench::document() const
 {
     return m_parts->document;
+}
+
+void Workbench::openFiles(const QStringList& paths)
+{
+    QStringList sessions;
+    for (const QString& path : paths) {
+        if (path.endsWith(".twinbench", Qt::CaseInsensitive))
+            sessions << fullPath(path);
+    }
+    sessions.removeDuplicates();
+    for (const QString& path : paths) {
+        if (sessions.size() < 2 || !sessions.contains(fullPath(path)))
+            openFile(path);
+    }
+    if (sessions.size() > 1)
+        emit sessionsOpened(sessions);
 }
 
 void Workbench::openFile(const QString& given)

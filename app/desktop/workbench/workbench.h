@@ -19,6 +19,8 @@ public:
     MainWindow& mainWindow() const;
     /// A session, a plan, a model, or whatever a page takes.
     void openFile(const QString& path);
+    /// Several sessions among them are compared.
+    void openFiles(const QStringList& paths);
 
     void addPage(const QString& title, QWidget* page, FileTaker takeFile) override;
     void showPage(QWidget* page) override;

@@ -63,6 +63,31 @@ private slots:
         QCOMPARE(compare("a c --fail-below 0.9"), 2);
     }
 
+    void aCellThatFailsOnlyOnBTripsTheGate()
+    {
+        const auto cutAt4K = [](TrialRecord& trial) {
+            trial.ending = trial.cell.context == 4096 ? Ending::Cut : Ending::Complete;
+        };
+        const Plan plan = uncachedPlanOf({"m-7b-Q4_0"}, {1024, 4096});
+        QVERIFY(writeFile(m_folder.filePath("d"), twinSession(plan, "studio-d", {.alter = cutAt4K}).bytes()));
+        QCOMPARE(compare("a d --fail-below 0.7"), 1);
+        QVERIFY2(m_notes.contains("at 4K, uncached: studio-d has no accepted trial here (cut-stream)."),
+                 qPrintable(m_notes));
+        const QString headline = m_output.section('\n', 0, 0);
+        QVERIFY(headline.endsWith("studio-d failed in 1 cell that studio-a measured.") &&
+                !headline.contains("the same"));
+        QCOMPARE(compare("d a --fail-below 0.7"), 0);
+    }
+
+    void theOutputGoesByItsExtensionAndSparesSessions()
+    {
+        QCOMPARE(compare("a b -o out.csv"), 0);
+        QVERIFY(readFile(m_folder.filePath("out.csv"), 1 << 20)->startsWith("model,quant,"));
+        for (const char* output : {"./b", "other.twinbench", "out.pdf"})
+            QCOMPARE(compare(QString("a b --force -o ") + output), 2);
+        QCOMPARE(compare("a b"), 0);
+    }
+
     void strangersShowWhatEachHoldsAndCanBePairedByHand()
     {
         QCOMPARE(compare("a c"), 0);

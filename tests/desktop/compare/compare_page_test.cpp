@@ -139,7 +139,7 @@ private slots:
     {
         const QString a = saved("a", twinSession(m_plan, "studio-a").bytes(), 1);
         const QString b = saved("b", twinSession(uncachedPlanOf({"<b>mine</b>"}, {1024}), "studio-b").bytes());
-        open({a, b});
+        m_app->workbench().openFiles({a, b});
         QTRY_VERIFY(label("headline").contains("no cell in common"));
         QVERIFY(named<TableView>(*find<CompareView>(), "What each holds").isVisible());
         press("Pair Rows…");

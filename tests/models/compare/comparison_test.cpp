@@ -53,6 +53,17 @@ private slots:
         QVERIFY(comparison.hint->reading.contains("down on studio-a"));
     }
 
+    void fasterDecodeOnOtherWeightsIsLabelledAndHidesNoHint()
+    {
+        const Plan other = uncachedPlanOf({"qwen-32b-4bit"}, m_plan.contexts);
+        const SessionComparison comparison =
+            compared(twinSession(m_plan, "a").session(),
+                     twinSession(other, "b", {.prefillTps = 118, .decodeTps = 90}).session());
+        QVERIFY2(comparison.headline.endsWith("faster at every tier (different weights)."),
+                 qPrintable(comparison.headline));
+        QCOMPARE(comparison.hint.value_or(PatternHint()).code, "compute");
+    }
+
     void erraticAndDownReadsAsLoad()
     {
         QCOMPARE(against({.prefillTps = 80, .decodeTps = 12, .noise = 0.2}).hint->code, "load");
@@ -197,6 +208,7 @@ private slots:
         const auto comparison = compareSides(rowSide(builder.session(), "r1"), rowSide(builder.session(), "r2"));
         QCOMPARE(comparison.headline, "m Q8_0 decodes 3.0× slower at every tier; prefill is within 3%.");
         QCOMPARE(differencesOf(comparison), QStringList{"weights: Q4_0 | Q8_0"});
+        QCOMPARE(comparison.hint->nextCheck, "both rows ran on one machine, so look to what differs (weights).");
     }
 };
 
