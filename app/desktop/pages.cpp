@@ -3,6 +3,7 @@
 #include "app/desktop/compare/compare_page.h"
 #include "app/desktop/import/import_controller.h"
 #include "app/desktop/import/prediction_controller.h"
+#include "app/desktop/logs/logs_page.h"
 #include "app/desktop/page_host.h"
 #include "app/desktop/report/export_menu.h"
 
@@ -13,6 +14,7 @@ void addFurtherPages(PageHost& host)
     // A line for each page: a function that makes its view and controller, and calls `host.addPage`.
     addExportMenu(host);
     addComparePage(host);
+    addLogsPage(host);
     addImporting(host);
     addPredictions(host);
 }

@@ -71,7 +71,7 @@ std::optional<LogExcerpt> excerptFrom(const QString& path, const LogSource& sour
 Result<LogExcerpt> readLogExcerpt(const QString& path, const LogSource& source, const LogLineRange& range,
                                   const std::atomic_bool& cancelled)
 {
-    for (const QString& candidate : rotationsOf(path)) {
+    for (const QString& candidate : rotationsOf(path).mid(source.wasRotated ? 1 : 0)) {
         if (const auto excerpt =
                 QFileInfo(candidate).isFile() ? excerptFrom(candidate, source, range, cancelled) : std::nullopt)
             return *excerpt;

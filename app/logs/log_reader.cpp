@@ -3,15 +3,50 @@
 #include "app/storage/files.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 #include <QSet>
 
+#include <algorithm>
+
 namespace twinbench {
+
+namespace {
+
+/// "server.log.2.gz" is "server.log" after two rotations.
+std::pair<QString, int> stemAndAge(const QString& path)
+{
+    static const QRegularExpression rotated(R"(^(.*?)(?:\.(\d{1,3}))?(?:\.gz)?$)");
+    const auto parts = rotated.match(path);
+    return {parts.captured(1), parts.captured(2).toInt()};
+}
+
+/// Keeps the order given, but puts the rotations of a file together, the oldest first.
+QStringList inOrderOfWriting(QStringList paths)
+{
+    QStringList stems;
+    for (const QString& path : std::as_const(paths))
+        stems << stemAndAge(path).first;
+    const auto rank = [&](const QString& path) {
+        const auto [stem, age] = stemAndAge(path);
+        return std::pair(stems.indexOf(stem), -age);
+    };
+    std::stable_sort(paths.begin(), paths.end(), [&](const QString& a, const QString& b) { return rank(a) < rank(b); });
+    return paths;
+}
+
+bool continuesRotation(const QString& earlier, const QString& later)
+{
+    const auto [stem, age] = stemAndAge(later);
+    return stemAndAge(earlier) == std::pair(stem, age + 1);
+}
+
+} // namespace
 
 LogReader::LogReader(const QStringList& paths)
 {
     // A file that is named twice would double the throughput.
     QSet<QString> seen;
-    for (const QString& path : paths) {
+    for (const QString& path : inOrderOfWriting(paths)) {
         const QFileInfo info(path);
         const QString identity = info.canonicalFilePath().isEmpty() ? path : info.canonicalFilePath();
         if (seen.contains(identity))
@@ -79,8 +114,10 @@ Result<bool> LogReader::follow(const LogProgress& progress)
         if (outcome && (isTruncated || (isReplaced && QFileInfo(m_sourcePaths.last()).size() > 0)))
             outcome = readAnew(QString(m_sourcePaths.last()), true);
     }
-    while (outcome && !m_waiting.isEmpty())
-        outcome = readAnew(m_waiting.takeFirst(), false);
+    while (outcome && !m_waiting.isEmpty()) {
+        const QString path = m_waiting.takeFirst();
+        outcome = readAnew(path, m_file && continuesRotation(m_sourcePaths.last(), path));
+    }
     if (!outcome)
         return outcome.error();
     return readSoFar() != before;

@@ -9,8 +9,6 @@
 #include "models/formats/log_proof.h"
 #include "models/plan/secrets.h"
 
-#include <QRegularExpression>
-
 namespace twinbench {
 namespace {
 
@@ -19,12 +17,6 @@ bool asksForSpeculation(const QStringList& arguments, const QByteArray& requestF
     const auto draft = flagValue(arguments, {"-md", "--model-draft", "--spec-draft-model", "-hfd", "--draft-model",
                                              "--spec-type", "--speculative-config", "--speculative-algorithm"});
     return draft.value_or("none") != "none" || requestFields.contains(R"("draft_model")");
-}
-
-QString logFileName(const QString& rowKey)
-{
-    static const QRegularExpression unsafe(R"([^\w-])");
-    return QString(rowKey).replace(unsafe, "_").left(100) + ".log";
 }
 
 } // namespace
@@ -144,7 +136,7 @@ QString RowServer::takeLog()
 
 Task<Result<>> RowServer::launch()
 {
-    const QString logPath = serverLogFolder(m_sweep.file->path()) + '/' + logFileName(m_target.spec.key);
+    const QString logPath = serverLogPath(m_sweep.file->path(), m_target.spec.key);
     m_process = std::make_unique<LaunchedServer>(m_target.command, m_sweep.plan.folder, logPath, m_sweep.secrets);
     return m_process->waitUntilReady(m_client, m_sweep.request().patience.launchMs);
 }

@@ -53,4 +53,10 @@ QString serverLogFolder(const QString& sessionPath)
     return QFileInfo(sessionPath).absoluteFilePath() + ".logs";
 }
 
+QString serverLogPath(const QString& sessionPath, const QString& rowKey)
+{
+    static const QRegularExpression unsafe(R"([^\w-])");
+    return serverLogFolder(sessionPath) + '/' + QString(rowKey).replace(unsafe, "_").left(100) + ".log";
+}
+
 } // namespace twinbench

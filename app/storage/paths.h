@@ -23,5 +23,6 @@ QString newSessionPath(const QString& name);
 
 /// The folder beside a session that holds the output of the servers that it launched, a file a row.
 QString serverLogFolder(const QString& sessionPath);
+QString serverLogPath(const QString& sessionPath, const QString& rowKey);
 
 } // namespace twinbench

@@ -9,25 +9,25 @@ namespace {
 /// What luck alone may explain.
 constexpr double luckLimit = 0.05;
 
-double requestsOf(const LogSummary& side)
+double exposedRequests(const LogSummary& side)
 {
     return static_cast<double>(std::max(side.requests, side.httpRequests));
 }
 
 /// Zero where a part of the log has no clock, since its trouble would be charged to the rest.
-double secondsOf(const LogSummary& side)
+double exposedSeconds(const LogSummary& side)
 {
     return side.undatedRequests == 0 ? side.seconds.value_or(0) : 0;
 }
 
-LogTroubleRate rateOf(const LogSummary& side, LogTrouble trouble)
+LogTroubleRate troubleRateOf(const LogSummary& side, LogTrouble trouble)
 {
     const LogTroubleSum* sum = side.find(trouble);
     LogTroubleRate rate{sum ? sum->count : 0};
-    if (requestsOf(side) > 0)
-        rate.perRequest = static_cast<double>(rate.count) / requestsOf(side);
-    if (secondsOf(side) > 0)
-        rate.perHour = static_cast<double>(rate.count) * 3600 / secondsOf(side);
+    if (exposedRequests(side) > 0)
+        rate.perRequest = static_cast<double>(rate.count) / exposedRequests(side);
+    if (exposedSeconds(side) > 0)
+        rate.perHour = static_cast<double>(rate.count) * 3600 / exposedSeconds(side);
     return rate;
 }
 
@@ -52,29 +52,30 @@ double cleanExposureNeeded(double earlier, double events)
 void judgeAbsence(LogTroubleChange& change, const LogSummary& before, const LogSummary& after)
 {
     const LogTroubleSum& sum = *before.find(change.trouble);
-    if (requestsOf(before) > 0) {
-        const double events = std::min(static_cast<double>(sum.count), requestsOf(before));
-        if (const double lacking = std::ceil(cleanExposureNeeded(requestsOf(before), events) - requestsOf(after));
+    if (exposedRequests(before) > 0) {
+        const double events = std::min(static_cast<double>(sum.count), exposedRequests(before));
+        if (const double lacking =
+                std::ceil(cleanExposureNeeded(exposedRequests(before), events) - exposedRequests(after));
             lacking > 0)
             change.waitRequests = static_cast<qint64>(lacking);
     }
-    const bool isTimed = secondsOf(before) > 0 && secondsOf(after) > 0;
+    const bool isTimed = exposedSeconds(before) > 0 && exposedSeconds(after) > 0;
     if (isTimed) {
         if (const double lacking =
-                cleanExposureNeeded(secondsOf(before), static_cast<double>(sum.bursts)) - secondsOf(after);
+                cleanExposureNeeded(exposedSeconds(before), static_cast<double>(sum.bursts)) - exposedSeconds(after);
             lacking > 0)
             change.waitSeconds = lacking;
     }
     if (change.waitRequests || change.waitSeconds)
         change.verdict = LogVerdict::tooEarly;
-    else if (isTimed || requestsOf(before) > 0)
+    else if (isTimed || exposedRequests(before) > 0)
         change.verdict = LogVerdict::gone;
 }
 
 LogVerdict judgeRates(const LogTroubleChange& change, const LogSummary& before, const LogSummary& after)
 {
-    const bool byRequest = requestsOf(before) > 0 && requestsOf(after) > 0;
-    const auto exposure = byRequest ? requestsOf : secondsOf;
+    const bool byRequest = exposedRequests(before) > 0 && exposedRequests(after) > 0;
+    const auto exposure = byRequest ? exposedRequests : exposedSeconds;
     if (exposure(before) <= 0 || exposure(after) <= 0)
         return LogVerdict::unresolved;
     // Incidents of one burst, or of one request, are not separate evidence.
@@ -99,7 +100,7 @@ LogComparison compareLogs(LogSummary before, LogSummary after, const QString& ba
     std::vector<LogTroubleChange> changes;
     for (size_t kind = 0; kind < EnumNames<LogTrouble>::names.size(); ++kind) {
         const auto trouble = static_cast<LogTrouble>(kind);
-        LogTroubleChange change{trouble, rateOf(before, trouble), rateOf(after, trouble)};
+        LogTroubleChange change{trouble, troubleRateOf(before, trouble), troubleRateOf(after, trouble)};
         if (change.after.count > 0)
             change.verdict = judgeRates(change, before, after);
         else if (change.before.count > 0)

@@ -66,8 +66,9 @@ std::vector<LogWork> logWork(const LogScope& scope, LogPhase phase)
             work.push_back({*end - seconds, seconds, static_cast<float>(tokens)});
     };
     if (phase == LogPhase::httpRequest) {
+        // Access lines are dated to the second, so only this much of each is certain.
         for (const LogAccess& access : scope.log.accesses)
-            add(access, access.durationMs.orZero(), 0);
+            add(access, access.durationMs.orZero() - 1000, 0);
     } else if (scope.axis.extent()) {
         work.reserve(scope.log.requests.size());
         for (const LogRequest& request : scope.log.requests) {

@@ -29,23 +29,24 @@ struct EnumNames<LogClock> {
     static constexpr std::array names{"none", "uptime", "time-of-day", "yearless", "dated"};
 };
 
+/// The gravest first.
 enum class LogTrouble : quint8 {
-    reprocessing,
-    checkpoint,
-    slowCacheUpdate,
-    kvExhaustion,
     contextExceeded,
     oversizePrompt,
     truncation,
+    kvExhaustion,
     slowPrefill,
-    modelReload
+    reprocessing,
+    slowCacheUpdate,
+    modelReload,
+    checkpoint
 };
 
 template <>
 struct EnumNames<LogTrouble> {
-    static constexpr std::array names{"prompt-reprocessed", "context-checkpoint", "slow-cache-update",
-                                      "kv-exhaustion",      "context-exceeded",   "oversize-prompt",
-                                      "truncated",          "slow-prefill",       "model-reloaded"};
+    static constexpr std::array names{"context-exceeded",  "oversize-prompt", "truncated",
+                                      "kv-exhaustion",     "slow-prefill",    "prompt-reprocessed",
+                                      "slow-cache-update", "model-reloaded",  "context-checkpoint"};
 };
 
 /// Fewer tokens than this make no rate.
@@ -158,6 +159,8 @@ struct LogSource {
     /// Its first bytes, by which it is found again after rotation.
     QByteArray head;
     bool isKnownKind = false;
+    /// Its path has since been seen to hold another file, which may well begin with the same banner.
+    bool wasRotated = false;
 
     bool operator==(const LogSource&) const = default;
 };

@@ -63,6 +63,7 @@ LogOverview logOverview(const LogReport& report)
         const LogIncident& first = log.incidents[sum.examples.front()];
         overview.troubleLines.push_back({first.firstLine, first.lastLine});
     }
+    overview.noTroubleHint = noTroubleText(log);
     overview.restarts = static_cast<int>(logRestarts(log).size());
     if (const auto extent = report.axis.extent())
         overview.middleTime = logTimeText(report.axis.clock(), (extent->low + extent->high) / 2);

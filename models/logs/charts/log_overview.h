@@ -26,6 +26,7 @@ struct LogOverview {
     Table trouble;
     /// The first incident of each row of `trouble`.
     std::vector<LogLineRange> troubleLines;
+    QString noTroubleHint;
     int restarts = 0;
     /// A time on its clock, to show how one is written. Empty without a clock.
     QString middleTime;

@@ -75,9 +75,9 @@ ChartSpec logHistogram(const LogReport& report, LogRate rate)
     }
     bars.points.resize(bars.points.size() - chart.series.size());
     chart.series.push_back(std::move(bars));
-    chart.x = {.label = "tok/s", .fromZero = true};
+    chart.x = {.label = text("tok/s; the line marks the median, %1", spread->median), .fromZero = true};
     chart.y = {.label = "Requests", .fromZero = true, .covers = Interval{0, 5}};
-    chart.marks = {{spread->median, text("median %1", spread->median)}};
+    chart.marks = {ChartMark{spread->median}};
     return chart;
 }
 

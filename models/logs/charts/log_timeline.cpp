@@ -27,6 +27,7 @@ struct TimelineBins {
         count = static_cast<size_t>(std::llround((range.high - range.low) / step));
     }
 
+    QString stepText() const { return step < 3600 ? roughDuration(step) : text("%1 h", std::llround(step / 3600)); }
     bool holds(double time) const { return time >= range.low && time < range.high; }
     size_t indexOf(double time) const { return std::min(count - 1, static_cast<size_t>((time - range.low) / step)); }
     double startOf(size_t bin) const { return range.low + static_cast<double>(bin) * step; }
@@ -54,8 +55,8 @@ public:
                       1);
         const std::vector<LogWork> decodes = work(LogPhase::decode);
         addMostAtOnce(timeline.concurrency, "Decoding", decodes, SeriesKind::Area, 0);
-        if (timeline.concurrency.isEmpty())
-            addMostAtOnce(timeline.concurrency, "HTTP requests under way", work(LogPhase::httpRequest),
+        if (timeline.concurrency.series.empty())
+            addMostAtOnce(timeline.concurrency, "HTTP requests under way, at least", work(LogPhase::httpRequest),
                           SeriesKind::Area, 0);
         if (!m_report.summary.delivery)
             return;
@@ -67,7 +68,7 @@ public:
                 peaks[bin] = std::max(peaks[bin], tokens);
             });
         });
-        const QString width = m_bins.step < 7200 ? roughDuration(m_bins.step) : logSpanText(m_bins.step);
+        const QString width = m_bins.stepText();
         if (m_bins.step > 1)
             timeline.throughput.series.push_back(stepsOf("Best second in " + width, peaks, SeriesKind::Steps, 1));
         timeline.throughput.series.push_back(
@@ -84,7 +85,8 @@ public:
                     kept = !kept || figure(window) > figure(*kept) ? &window : kept;
                 }
             }
-            ChartSeries series{name, SeriesKind::Scatter, colour};
+            ChartSeries series{m_bins.step > 10 ? text("%1, highest in %2", name, m_bins.stepText()) : name,
+                               SeriesKind::Scatter, colour};
             for (const LogWindow* window : best) {
                 if (window && figure(*window) >= 0)
                     series.points.push_back(pointAt(*window, figure(*window), text("%1: %2", name, figure(*window))));
@@ -232,6 +234,8 @@ LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, 
                          {.title = "Trouble", .y = {.scale = AxisScale::Category}}};
     if (!report.summary.delivery)
         timeline.throughput.emptyHint = noDeliveryText(report.log, report.summary);
+    if (const qint64 untimed = report.log.tally.untimedRequests; untimed > 0)
+        timeline.concurrency.title += text(", without the %1 that logged no timing", untimed);
     listRecords(timeline, report, shown);
     const auto extent = report.axis.extent();
     if (!extent)

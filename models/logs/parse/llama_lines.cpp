@@ -130,7 +130,6 @@ bool findLlamaMessage(LogPrefix& prefix)
         if (uptime) {
             prefix.uptime = uptime;
             prefix.message = candidate;
-            prefix.message.rest.remove_prefix(2);
             prefix.message.skipSpaces();
             return true;
         }

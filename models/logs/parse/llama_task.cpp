@@ -51,7 +51,7 @@ bool LlamaTaskLine::read(LogCursor message)
         m_task.promptTokens = message.countAfter(message.has("n_prompt_tokens") ? "n_prompt_tokens =" : "n_tokens =");
     } else if (message.skip("prompt processing, ")) {
         const auto seconds = message.decimalAfter(" t =", "s");
-        if (const auto tokens = message.countAfter("n_tokens ="); tokens && seconds)
+        if (const auto tokens = message.countAfter("n_tokens ="); tokens >= fewestTokensForLogRate && seconds)
             judgePrefill(*seconds * 1000, *tokens);
     } else if (message.skip("forcing full prompt re-processing")) {
         m_recorder.note(LogTrouble::reprocessing, m_task.reprocessing);

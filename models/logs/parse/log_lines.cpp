@@ -9,6 +9,8 @@ namespace twinbench {
 namespace {
 
 constexpr char escapeByte = '\x1b';
+/// A log that was copied from a web page has these.
+constexpr std::string_view noBreakSpace = "\xc2\xa0";
 
 std::optional<QStringConverter::Encoding> utf16Of(std::string_view head)
 {
@@ -25,9 +27,10 @@ bool isControlByte(char letter)
     return static_cast<unsigned char>(letter) < ' ' && letter != '\t' && letter != escapeByte;
 }
 
-bool hasEscapeOrZero(std::string_view bytes)
+bool needsCleaning(std::string_view bytes)
 {
-    return bytes.find(escapeByte) != std::string_view::npos || bytes.find('\0') != std::string_view::npos;
+    const auto has = [&](char byte) { return bytes.find(byte) != std::string_view::npos; };
+    return has(escapeByte) || has('\0') || has(noBreakSpace.back());
 }
 
 } // namespace
@@ -56,9 +59,14 @@ Result<> LogLines::feed(QByteArrayView bytes, const Reader& read)
 
 Result<> LogLines::split(std::string_view bytes, const Reader& read)
 {
-    const bool isClean = !hasEscapeOrZero(bytes);
+    const bool isClean = !needsCleaning(bytes);
     while (!bytes.empty()) {
-        const size_t end = bytes.find('\n');
+        if (std::exchange(m_endedAtReturn, false) && bytes.front() == '\n') {
+            m_hasLineFeeds = true;
+            bytes.remove_prefix(1);
+            continue;
+        }
+        const size_t end = m_hasLineFeeds ? bytes.find('\n') : bytes.find_first_of("\r\n");
         std::string_view line = bytes.substr(0, end);
         if (m_partial.size() + line.size() > longestLogLine)
             return Error{text("Line %1 is longer than the limit of %2 MiB.", m_lines + 1, longestLogLine >> 20),
@@ -68,6 +76,8 @@ Result<> LogLines::split(std::string_view bytes, const Reader& read)
             line = m_partial.append(line);
         if (end == std::string_view::npos)
             break;
+        m_endedAtReturn = bytes[end] == '\r';
+        m_hasLineFeeds = !m_endedAtReturn;
         bytes.remove_prefix(end + 1);
         ++m_lines;
         while (line.ends_with('\r'))
@@ -80,7 +90,7 @@ Result<> LogLines::split(std::string_view bytes, const Reader& read)
 
 std::string_view LogLines::cleaned(std::string_view line)
 {
-    if (!hasEscapeOrZero(line))
+    if (!needsCleaning(line))
         return line;
     // A crash leaves binary in front of the next whole line.
     const auto tail = std::find_if(line.rbegin(), line.rend(), isControlByte) - line.rbegin();
@@ -91,6 +101,9 @@ std::string_view LogLines::cleaned(std::string_view line)
         if (line[at] == escapeByte && line.substr(at + 1).starts_with('[')) {
             for (at += 2; at < line.size() && line[at] >= '0' && line[at] <= '?';)
                 ++at;
+        } else if (line.substr(at).starts_with(noBreakSpace)) {
+            m_cleaned += ' ';
+            ++at;
         } else if (line[at] != escapeByte && !isControlByte(line[at])) {
             m_cleaned += line[at];
         }

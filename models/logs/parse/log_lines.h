@@ -31,6 +31,9 @@ private:
 
     bool m_knowsEncoding = false;
     std::optional<QStringDecoder> m_utf16;
+    /// Until one is seen, a carriage return alone ends a line too.
+    bool m_hasLineFeeds = false;
+    bool m_endedAtReturn = false;
     std::string m_partial;
     std::string m_cleaned;
     qint64 m_lines = 0;

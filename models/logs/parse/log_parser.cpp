@@ -12,6 +12,8 @@ namespace {
 /// llama.cpp's command-line tools and bindings print timings that look like the server's.
 bool isCommandLineTiming(LogCursor message)
 {
+    if (message.sees("slot ") || message.sees("srv "))
+        return false;
     const std::string_view head = message.rest.substr(0, 80);
     const size_t colon = head.find(": ");
     const std::string_view name = head.substr(0, colon);
@@ -65,7 +67,7 @@ void LogParser::endSource()
 void LogParser::readLine(std::string_view line)
 {
     ++log().tally.lines;
-    if (line.starts_with("{\""))
+    if (LogCursor{line}.sees("{\""))
         readPlainLine(unwrapJsonLogLine(line));
     else if (!line.empty())
         readPlainLine(line);
@@ -75,12 +77,12 @@ void LogParser::readPlainLine(std::string_view line)
 {
     LogPrefix prefix = peelLogLine(line);
     LogTally& tally = log().tally;
-    if (prefix.message.peek() != 's' && isCommandLineTiming(prefix.message)) {
+    if (isCommandLineTiming(prefix.message)) {
         tally.commandLineTimings += prefix.message.has("prompt eval time") ? 1 : 0;
         return;
     }
     tally.hiddenLines += isHiddenByJournal(prefix.message) ? 1 : 0;
-    std::optional<LogKind> kind = prefix.kind ? prefix.kind : findOtherMessage(prefix);
+    std::optional<LogKind> kind = prefix.kind || prefix.uptime ? prefix.kind : findOtherMessage(prefix);
     if (!kind && findLlamaMessage(prefix))
         kind = LogKind::llamaServer;
 
@@ -95,15 +97,17 @@ void LogParser::readPlainLine(std::string_view line)
             readUvicornLine(m_recorder, prefix.message);
         return;
     }
-    if (kind != m_lastKind) {
-        m_lastKind = kind;
-        log().kinds.insert(*kind);
-        log().sources.back().isKnownKind = true;
-    }
     if (kind == LogKind::llamaServer)
         readLlamaLine(m_recorder, prefix);
     else
         readOtherLine(m_recorder, *kind, prefix);
+    // vLLM's benchmark client writes through the same logger.
+    const LogStream& stream = m_recorder.stream();
+    if (kind != m_lastKind && (kind != LogKind::vllm || stream.isServing || stream.loadStart)) {
+        m_lastKind = kind;
+        log().kinds.insert(*kind);
+        log().sources.back().isKnownKind = true;
+    }
 }
 
 Result<> LogParser::checkKind() const

@@ -49,10 +49,6 @@ void peelUnit(LogPrefix& prefix)
 bool peelTime(LogPrefix& prefix)
 {
     LogCursor& at = prefix.message;
-    if (const auto uptime = readLogUptime(at)) {
-        prefix.uptime = uptime;
-        return true;
-    }
     // Go's default logger stamps a stray line here and there, which gives the lines around it no clock.
     const bool isSpacedDate = at.peek(4) == '-' && at.peek(10) == ' ';
     if (at.peek(4) == '/' || !peelStamp(prefix, at))
@@ -123,6 +119,13 @@ bool peelOne(LogPrefix& prefix)
 {
     LogCursor& at = prefix.message.skipSpaces();
     const char first = at.peek();
+    if (const auto uptime = LogCursor::isDigit(first) ? readLogUptime(at) : std::nullopt) {
+        // The message follows, unless a router passes on a child's line.
+        prefix.uptime = uptime;
+        return at.skipSpaces().peek() == '[';
+    }
+    if (at.sees("slot ") || at.sees("srv "))
+        return false;
     if (first == '[')
         return peelBrackets(prefix);
     if (LogCursor process = at; first == '(' && process.seek(" pid=", 40) && process.count() && process.skip(")")) {

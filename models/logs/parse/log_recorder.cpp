@@ -16,6 +16,8 @@ constexpr size_t mostLogWriters = 4096;
 
 void LogRecorder::beginSource(const QString& name, bool continues)
 {
+    if (continues && log.sources.back().name == name)
+        log.sources.back().wasRotated = true;
     log.sources.push_back({name, line(), continues});
     if (continues)
         return;

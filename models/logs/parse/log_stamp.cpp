@@ -87,7 +87,7 @@ std::optional<double> readLogUptime(LogCursor& cursor)
     const auto millis = seconds && at.skip(".") ? at.digits(3, 3) : std::nullopt;
     const auto micros = millis && at.skip(".") ? at.digits(3, 3) : std::nullopt;
     // The level tells it from an address such as 10.20.100.200.
-    if (!micros || at.peek() != ' ' || std::string_view("IWED").find(at.peek(1)) == std::string_view::npos)
+    if (!micros || !(at.skip(" I") || at.skip(" W") || at.skip(" E") || at.skip(" D")))
         return std::nullopt;
     cursor = at;
     return static_cast<double>(((*minutes * 60 + *seconds) * 1000 + *millis) * 1000 + *micros) / 1e6;

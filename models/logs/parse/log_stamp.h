@@ -22,7 +22,7 @@ constexpr int yearOfYearlessLogs = 1970;
 /// ISO 8601 and its relatives, syslog's "May 23 01:44:51", "05-23 01:44:51", "01:44:51", or Unix time with a fraction.
 LogStamp readLogStamp(LogCursor& cursor);
 
-/// llama.cpp's minutes.seconds.milliseconds.microseconds since the process started, as seconds.
+/// llama.cpp's minutes.seconds.milliseconds.microseconds since the process started, as seconds. Takes the level too.
 std::optional<double> readLogUptime(LogCursor& cursor);
 
 /// "54.3µs", "1.97s" or "1h2m3.5s", as milliseconds.

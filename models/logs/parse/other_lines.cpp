@@ -226,16 +226,15 @@ bool isSplashMessage(LogCursor message)
 
 std::optional<LogKind> findOtherMessage(const LogPrefix& prefix)
 {
-    const auto starts = [&](std::string_view words) { return prefix.message.rest.starts_with(words); };
     const LogCursor& message = prefix.message;
-    if (starts("Prompt Cache: ") || starts("Starting httpd at ") ||
-        (starts("Prompt processing progress: ") && !message.has("%")))
+    if (message.sees("Prompt Cache: ") || message.sees("Starting httpd at ") ||
+        (message.sees("Prompt processing progress: ") && !message.has("%")))
         return LogKind::mlxLm;
-    if (starts("[LM STUDIO SERVER]") || starts("LlamaV4") ||
+    if (message.sees("[LM STUDIO SERVER]") || message.sees("LlamaV4") ||
         (prefix.opensRecord && (message.has("Running chat completion") || message.has("Prompt processing progress"))))
         return LogKind::lmStudio;
-    if (starts("llama-swap listening on") || (starts("<") && message.has("> Health check passed")) ||
-        (starts("Request ") && message.has(" HTTP/") && message.rest.ends_with('s')))
+    if (message.sees("llama-swap listening on") || (message.sees("<") && message.has("> Health check passed")) ||
+        (message.sees("Request ") && message.has(" HTTP/") && message.rest.ends_with('s')))
         return LogKind::llamaSwap;
     if (isSplashMessage(message))
         return LogKind::splash;

@@ -4,6 +4,7 @@
 #include "models/logs/show/log_words.h"
 
 #include <algorithm>
+#include <map>
 
 namespace twinbench {
 namespace {
@@ -32,9 +33,23 @@ QString missingTimingsText(const ServerLog& log)
            "records.";
 }
 
+void noteCopies(const ServerLog& log, QStringList& notes)
+{
+    std::map<std::pair<qint64, QByteArray>, QString> names;
+    for (size_t index = 0; index < log.sources.size(); ++index) {
+        const LogSource& source = log.sources[index];
+        const qint64 end = index + 1 < log.sources.size() ? log.sources[index + 1].linesBefore : log.tally.lines;
+        const auto [entry, isFirst] = names.try_emplace({end - source.linesBefore, source.head}, source.name);
+        if (!isFirst && source.isKnownKind)
+            notes << text("%1 begins like %2 and has as many lines. If it is a copy, all of it counts twice.",
+                          source.name, entry->second);
+    }
+}
+
 void noteDamage(const ServerLog& log, QStringList& notes)
 {
     notes << log.damage;
+    noteCopies(log, notes);
     for (const LogSource& source : log.sources) {
         if (!source.isKnownKind && !source.continues)
             notes << text("%1 is %2, and adds nothing.", source.name,
@@ -61,9 +76,6 @@ void noteClock(const ServerLog& log, const LogAxis& axis, const LogSummary& summ
             axis.seams().size() + 1);
     if (std::any_of(log.runs.begin(), log.runs.end(), [](const LogRun& run) { return run.isCoarse; }))
         notes << "Requests are dated only to the second, so the best 1 s and the overlap are rough.";
-    if (*summary.seconds < logPeakSeconds.back())
-        notes << text("The log covers only %1, so a longer window counts the rest as idle.",
-                      logSpanText(*summary.seconds));
     notes << "The duty cycle and delivered throughput are floors: cancelled and failed requests log no timing.";
 }
 
@@ -109,7 +121,8 @@ QString noDeliveryText(const ServerLog& log, const LogSummary& summary)
         return "No request decoded more than one token, so there is no throughput over time.";
     return "The log has no clock, so throughput over time and the duty cycle cannot be had. " +
            QString(log.kinds.contains(LogKind::ollama) ? "Save it with journalctl -o short-precise, or docker logs -t."
-                                                       : "Start llama-server with --log-prefix --log-timestamps.");
+                                                       : "Start llama-server with --log-prefix --log-timestamps, or "
+                                                         "save a journal with -o short-iso-precise.");
 }
 
 QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSummary& summary)
@@ -124,6 +137,9 @@ QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSumm
     if (summary.delivery && axis.hasOverlap())
         notes << "Several processes or files cover the same time, and throughput is their sum. If the files repeat "
                  "each other, read only one.";
+    if (summary.delivery && *summary.seconds < logPeakSeconds.back())
+        notes << text("The log covers only %1, so a best window that is longer counts the rest as idle.",
+                      logSpanText(*summary.seconds));
     notePooling(log, summary, notes);
     return notes;
 }
@@ -133,6 +149,8 @@ QStringList logNotes(const ServerLog& log, const LogAxis& axis, const LogSummary
     QStringList notes = logWarnings(log, axis, summary);
     noteClock(log, axis, summary, notes);
     noteRequests(log, summary, notes);
+    if (const QString unseen = unseenTroubleText(log); !unseen.isEmpty() && !summary.trouble.empty())
+        notes << unseen;
     return notes;
 }
 

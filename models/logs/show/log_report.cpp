@@ -25,11 +25,11 @@ QString wrappedLogText(const QString& words, const QString& lead)
 QString troubleText(const LogReport& report)
 {
     const Table table = logTroubleTable(report.log, report.summary);
-    QString words = table.rows.empty() ? "No trouble is logged.\n" : "Trouble\n";
+    QString words = table.rows.empty() ? wrappedLogText(noTroubleText(report.log), {}) : QString("Trouble\n");
     for (size_t row = 0; row < table.rows.size(); ++row) {
         const auto at = [&](const char* column) { return table.at(row, column).display(); };
         words += text("%1 × %2: %3\n", at("Trouble"), at("Count"), at("Cost")) +
-                 wrappedLogText("Lines " + at("Lines"), "    ") + wrappedLogText(at("Try"), "    ");
+                 wrappedLogText("In the log at " + at("Lines"), "    ") + wrappedLogText(at("Try"), "    ");
     }
     return words;
 }

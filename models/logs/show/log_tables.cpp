@@ -73,7 +73,8 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
     table.rows.push_back({"Overlap", text("%1 requests at once while decoding", delivery.overlap)});
     for (size_t requests = 0; requests < delivery.secondsAtConcurrency.size(); ++requests) {
         if (const double seconds = delivery.secondsAtConcurrency[requests]; seconds > 0)
-            table.rows.push_back({text("  %1 decoding", requests), logSpanText(seconds)});
+            table.rows.push_back(
+                {text("Time with %1 decoding", requests), (requests == 0 ? "at most " : "") + logSpanText(seconds)});
     }
 }
 
@@ -81,7 +82,7 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
 
 Table logRequestTable(const ServerLog& log, const std::vector<size_t>& requests, LogHeadings headings)
 {
-    Table table{"Requests", placeColumns(log, headings)};
+    Table table{"Requests", placeColumns(log, headings), {}, {"Time"}};
     if (headings == LogHeadings::csv)
         table.columns
             << QString("slot prompt_tokens cached_tokens output_tokens prefill_tps decode_tps prefill_ms decode_ms "
@@ -173,7 +174,8 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     add("Log", text("%1; %2, %3, %4", logKindNames(log).join(", "), counted(tally.lines, "line"),
                     summary.seconds ? logSpanText(*summary.seconds) : "no span of time",
                     counted(std::ssize(logRestarts(log)), "restart")));
-    add("Requests", text("%1 with timings", summary.requests));
+    if (summary.requests > 0 || summary.httpRequests == 0)
+        add("Requests", text("%1 with timings", summary.requests));
     if (summary.httpRequests > 0)
         add("HTTP requests",
             text("%1 for completions, %2 logged as failed", summary.httpRequests, summary.failedHttpRequests));
@@ -218,7 +220,7 @@ Table logContextTable(const LogSummary& summary)
 Table logTroubleTable(const ServerLog& log, const LogSummary& summary)
 {
     constexpr size_t named = 3;
-    Table table{"Trouble", {"Trouble", "Count", "Cost", "Lines", "Try"}};
+    Table table{"Trouble", {"Trouble", "Count", "Cost", "Lines", "Try"}, {}, {"Cost"}};
     for (const LogTroubleSum& sum : summary.trouble) {
         QStringList lines;
         for (size_t example = 0; example < std::min(named, sum.examples.size()); ++example)

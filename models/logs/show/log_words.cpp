@@ -100,9 +100,9 @@ QString logLinesText(const ServerLog& log, const LogPlace& place)
 
 QString troubleTitle(LogTrouble trouble)
 {
-    static constexpr std::array titles{"Prompt re-processed", "Context checkpoint", "Slow cache update",
-                                       "KV cache exhausted",  "Context exceeded",   "Oversize prompt",
-                                       "Truncation",          "Slow prefill",       "Model reloaded"};
+    static constexpr std::array titles{"Context exceeded",   "Oversize prompt", "Truncation",
+                                       "KV cache exhausted", "Slow prefill",    "Prompt re-processed",
+                                       "Slow cache update",  "Model reloaded",  "Context checkpoint"};
     static_assert(titles.size() == EnumNames<LogTrouble>::names.size());
     return titles[static_cast<size_t>(trouble)];
 }
@@ -116,7 +116,7 @@ QString troubleCost(const LogTroubleSum& sum)
         parts << logSpanText(*sum.costMs / 1000);
     if (sum.amountRange)
         parts << amountText(sum);
-    return parts.isEmpty() ? "not logged" : parts.join(", ");
+    return parts.isEmpty() ? "cost unknown" : parts.join(", ");
 }
 
 QString incidentCost(const LogIncident& incident)
@@ -161,10 +161,10 @@ QString troubleAdvice(LogTrouble trouble, const ServerLog& log)
     case LogTrouble::truncation:
         return text("A prompt or its answer was cut to fit, and the caller saw no error. Raise %1.", context);
     case LogTrouble::slowPrefill:
-        return text(
-            "Prefill took %1 ms a token or more. Mend any KV exhaustion or checkpoints at the same time first; "
-            "else check that the model fits in GPU memory (--n-gpu-layers) and that the machine is not swapping.",
-            slowPrefillMsPerToken);
+        return text("Prefill took %1 ms a token or more. It may have waited for another slot's prompt, or for a halved "
+                    "batch. If not, check that the model fits in GPU memory (--n-gpu-layers) and that the machine is "
+                    "not swapping.",
+                    slowPrefillMsPerToken);
     case LogTrouble::modelReload:
         return "A model that had been loaded was loaded again. " +
                QString(is(LogKind::ollama) ? "Raise OLLAMA_KEEP_ALIVE and OLLAMA_MAX_LOADED_MODELS, and have all "
@@ -176,6 +176,28 @@ QString troubleAdvice(LogTrouble trouble, const ServerLog& log)
                                                   : "Unless you restarted the server, look for a crash just before.");
     }
     return {};
+}
+
+QString unseenTroubleText(const ServerLog& log)
+{
+    const auto is = [&](LogKind kind) { return log.kinds.contains(kind); };
+    if (is(LogKind::llamaServer))
+        return {};
+    QStringList seen;
+    if (is(LogKind::vllm) || is(LogKind::splash))
+        seen << "oversize prompts";
+    if (is(LogKind::ollama))
+        seen << "truncation";
+    if (is(LogKind::vllm) || is(LogKind::ollama) || is(LogKind::llamaSwap))
+        seen << "model reloads";
+    return seen.isEmpty() ? QString("This kind of log cannot show any of the trouble that Twinbench looks for.")
+                          : text("Of the trouble that Twinbench looks for, this kind of log can show only %1.",
+                                 seen.join(" and "));
+}
+
+QString noTroubleText(const ServerLog& log)
+{
+    return ("No trouble was found. " + unseenTroubleText(log)).trimmed();
 }
 
 QString logVerdictText(const LogTroubleChange& change)

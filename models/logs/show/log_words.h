@@ -26,6 +26,10 @@ QString incidentCost(const LogIncident& incident);
 /// The setting to try, on the servers that wrote this log.
 QString troubleAdvice(LogTrouble trouble, const ServerLog& log);
 
+/// Most trouble shows only in llama-server's lines. Empty if the log has those.
+QString unseenTroubleText(const ServerLog& log);
+QString noTroubleText(const ServerLog& log);
+
 QString logVerdictText(const LogTroubleChange& change);
 /// Says when clean counts prove little yet, and how long to wait. Then the comparison's own cautions.
 QStringList logCautions(const LogComparison& comparison);

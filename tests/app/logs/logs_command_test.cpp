@@ -93,6 +93,17 @@ private slots:
         QVERIFY(cut["notes"][0].toString().contains("ends early"));
     }
 
+    void joinsRotationsOldestFirstAndWarnsOfCopies()
+    {
+        const QString newest = write("r.log", request(3));
+        const QJsonObject joined =
+            logs({newest, write("r.log.1", request(2)), appendGzip("r.log.2.gz", request(1)), "--format", "json"})
+                .json();
+        QCOMPARE(joined["files"].toArray(), (QJsonArray{"r.log.2.gz", "r.log.1", "r.log"}));
+        QCOMPARE(joined["span_s"].toDouble(), 21.5);
+        QVERIFY(logs({newest, appendGzip("r.log.gz", request(3))}).out.contains("r.log.gz begins like r.log"));
+    }
+
     void comparesWithAnEarlierLog()
     {
         const QStringList arguments{"--before", TWINBENCH_FIXTURES "/logs/llama-trouble.log"};

@@ -55,6 +55,8 @@ private slots:
         QTest::newRow("UTF-16") << utf16(QStringConverter::Utf16LE, QStringConverter::Flag::WriteBom) << "none";
         QTest::newRow("UTF-16 BE, no BOM") << utf16(QStringConverter::Utf16BE, {}) << "none";
         QTest::newRow("stray binary") << QByteArray("start\n\xff\x01\x80" + QByteArray(50, '\0') + stamped) << "uptime";
+        QTest::newRow("CR alone") << QByteArray(plain).replace('\n', '\r') << "none";
+        QTest::newRow("no-break spaces") << QByteArray(stamped).replace(' ', "\xc2\xa0") << "uptime";
         QTest::newRow("decimal comma") << QByteArray(plain).replace(".00 ms", ",00 ms") << "none";
         QTest::newRow("tok/s") << QByteArray(plain).replace("tokens per second", "tok/s") << "none";
     }
@@ -87,14 +89,14 @@ private slots:
         QStringList rows;
         for (const auto& row : table.rows)
             rows << QStringList{row[0].display(), row[1].display(), row[2].display(), row[3].display()}.join('|');
-        QCOMPARE(
-            rows,
-            (QStringList{"Prompt re-processed|1|8.00 s, 20 tokens processed|6",
-                         "Context checkpoint|2|150 MiB copied, up to 100 MiB each|7, 8", "Slow cache update|1|700 ms|4",
-                         "KV cache exhausted|1|1.00 s, 3 retry lines, batch down to 1|17–19",
-                         "Context exceeded|1|2 requests failed|20–23",
-                         "Oversize prompt|1|1 request refused, up to 5,000 tokens|25", "Truncation|1|not logged|14",
-                         "Slow prefill|1|8.00 s, up to 400 ms a token|9–11", "Model reloaded|1|3.00 s|26–27"}));
+        QCOMPARE(rows, (QStringList{"Context exceeded|1|2 requests failed|20–23",
+                                    "Oversize prompt|1|1 request refused, up to 5,000 tokens|25",
+                                    "Truncation|1|cost unknown|14",
+                                    "KV cache exhausted|1|1.00 s, 3 retry lines, batch down to 1|17–19",
+                                    "Slow prefill|1|8.00 s, up to 400 ms a token|9–11",
+                                    "Prompt re-processed|1|8.00 s, 20 tokens processed|6",
+                                    "Slow cache update|1|700 ms|4", "Model reloaded|1|3.00 s|26–27",
+                                    "Context checkpoint|2|150 MiB copied, up to 100 MiB each|7, 8"}));
         QVERIFY(table.at(3, "Try").display().contains("--ctx-size"));
         QCOMPARE(report.log.tally.cacheUpdates, 2);
         QCOMPARE(report.log.tally.untimedRequests, 2);
@@ -144,6 +146,7 @@ private slots:
         QCOMPARE(report.summary.draftAcceptance, 0.6);
         QCOMPARE(report.summary.seconds, 20.0);
         QVERIFY(notesSay(report, "not the speed of a request"));
+        QVERIFY(noTroubleText(report.log).endsWith("only oversize prompts and model reloads."));
     }
 
     void aCutLastLineNeverGivesAWrongNumber()
@@ -167,6 +170,7 @@ private slots:
         QCOMPARE(prose.error().cause, "notes.txt is no known server log.");
         for (const QString& kind : namesOf<LogKind>())
             QVERIFY(prose.error().remedy.contains(kind));
+        QVERIFY(!parseServerLog("INFO 01-02 10:00:00 [datasets.py:10] Sampling prompts\n", "client.log"));
         QCOMPARE(parseServerLog("", "a").error().cause, "a is empty.");
         const auto tool = parseServerLog("llama_perf_context_print: prompt eval time = 9.00 ms / 9 tokens\n", "a");
         QVERIFY(tool.error().cause.contains("command-line tool"));

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace twinbench {
+
+class PageHost;
+
+void addLogsPage(PageHost& host);
+
+} // namespace twinbench

@@ -1,0 +1,139 @@
+#include "app/storage/paths.h"
+#include "tests/desktop/window_fixture.h"
+#include "tests/support/llama_log.h"
+#include "tests/support/session_builder.h"
+#include "tests/support/test_main.h"
+#include "ui/charts/chart_view.h"
+#include "ui/common/banner.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/logs/logs_view.h"
+#include "ui/tables/table_view.h"
+
+#include <QComboBox>
+#include <QDir>
+#include <QDropEvent>
+#include <QLabel>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QTabBar>
+#include <QTest>
+
+namespace twinbench::test {
+
+class LogsPageTest : public QObject {
+    Q_OBJECT
+
+    static LogsView& pageOf(const WindowFixture& app) { return *app.window().findChild<LogsView*>(); }
+
+    static void waitForFigure(const LogsView& page, const QString& name, const QString& figure)
+    {
+        waitUntil([&] { return page.findChild<QLabel*>(name) && page.findChild<QLabel*>(name)->text() == figure; },
+                  qPrintable(name + ' ' + figure));
+    }
+
+    static QByteArray requestAt(int minute) { return LoggedRequest{.end = 60.0 * minute, .task = minute}.lines(); }
+
+    static void drop(QWidget& page, const QString& path)
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(path)});
+        QDragEnterEvent enter({}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&page, &enter);
+        QDropEvent event({}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&page, &event);
+    }
+
+private slots:
+    void troubleLeadsToItsLinesAndAnUnknownFileLosesNothing()
+    {
+        const WindowFixture app;
+        LogsView& page = pageOf(app);
+        app.workbench().openFile(TWINBENCH_FIXTURES "/logs/llama-trouble.log");
+        waitForFigure(page, "Median decode", "20.0 tok/s");
+        QVERIFY(page.isVisible());
+        auto& trouble = named<TableView>(page, "Trouble");
+        trouble.setCurrentIndex(trouble.model()->index(3, 0));
+        const auto& lines = named<QPlainTextEdit>(page, "Log lines");
+        waitUntil([&] { return lines.toPlainText().contains("17  0.21.000.000 W srv  update_slots: failed to find"); },
+                  "the lines");
+        QVERIFY(named<Banner>(page, "What to try").message().contains("--ctx-size"));
+
+        drop(page, app.write("notes.txt", "hello\n"));
+        waitUntil([&] { return named<Banner>(page, "Problem with the log").message().contains("no known server log"); },
+                  "the refusal");
+        QCOMPARE(trouble.table().rows.size(), 9);
+
+        drop(page, TWINBENCH_FIXTURES "/logs/llama-no-clock.log");
+        waitForFigure(page, "Duty cycle", "–");
+        QVERIFY(named<Banner>(page, "Limits of the log").message().contains("--log-timestamps"));
+        QVERIFY(named<ChartView>(page, "Decode rate of each request").isVisible());
+    }
+
+    void zoomingNarrowsTheRequestsAndASplitComparesThem()
+    {
+        const WindowFixture app;
+        LogsView& page = pageOf(app);
+        app.workbench().openFile(app.write("a.log", requestAt(1) + requestAt(10) + requestAt(60)));
+        waitForFigure(page, "Requests", "3");
+        const auto& requests = named<TableView>(page, "Requests");
+        waitUntil([&] { return requests.table().rows.size() == 3; }, "the table");
+        auto& chart = named<ChartView>(page, "Delivered throughput");
+        const QPoint at = chart.positionOf(10, 50);
+        QWheelEvent wheel(at, chart.canvas()->mapToGlobal(at), {}, {0, 120 * 12}, Qt::NoButton, {}, Qt::NoScrollPhase,
+                          false);
+        QCoreApplication::sendEvent(chart.canvas(), &wheel);
+        waitUntil([&] { return requests.table().rows.size() == 1; }, "the zoomed table");
+        QCOMPARE(requests.table().at(0, "Task").number(), 10.0);
+        QCOMPARE(named<ChartView>(page, "Requests at once").xRange(), chart.xRange());
+
+        named<QTabBar>(page, "Views of the log").setCurrentIndex(3);
+        click(page, "Split at…");
+        FormDialog& dialog = app.dialog("Split the Log");
+        type(dialog, "Split at", "5h");
+        click(dialog, "Split");
+        waitUntil([&] { return dialog.problem().contains("lies outside the log"); }, "the refusal");
+        type(dialog, "Split at", "30m");
+        click(dialog, "Split");
+        waitUntil([&] { return chart.spec().marks.size() == 1; }, "the mark");
+        const Table& sides = named<TableView>(page, "Before and after, split at 0:30:00").table();
+        QCOMPARE(sides.rows.at(1), (std::vector<Value>{"Requests with timings", 2, 1}));
+    }
+
+    void followsAFileThroughRotation()
+    {
+        const WindowFixture app;
+        LogsView& page = pageOf(app);
+        const QString path = app.write("live.log", requestAt(1));
+        app.workbench().openFile(path);
+        waitForFigure(page, "Requests", "1");
+        app.write("live.log", requestAt(1) + requestAt(2));
+        click(page, "Follow");
+        waitForFigure(page, "Requests", "2");
+        QVERIFY(QFile::rename(path, path + ".1"));
+        app.write("live.log", requestAt(3));
+        waitForFigure(page, "Requests", "3");
+    }
+
+    void turningToThePageShowsTheOpenSessionsLog()
+    {
+        const WindowFixture app;
+        LogsView& page = pageOf(app);
+        const QString session = app.write("run.twinbench", SessionBuilder(planOf({"a", "b"}, {1024})).bytes());
+        QVERIFY(QDir().mkpath(serverLogFolder(session)));
+        app.write("run.twinbench.logs/r1.log", requestAt(1));
+        app.write("run.twinbench.logs/r2.log", requestAt(1) + requestAt(2));
+        app.open(session);
+        app.workbench().showPage(&page);
+        waitForFigure(page, "Requests", "1");
+        auto& rows = named<QComboBox>(page, "Server logs of the session");
+        QCOMPARE(rows.currentText(), app.document().session().result("r1").title());
+        QTest::keyClick(&rows, Qt::Key_Down);
+        waitForFigure(page, "Requests", "2");
+    }
+};
+
+TWINBENCH_SUITE(LogsPageTest)
+
+} // namespace twinbench::test
+
+#include "logs_page_test.moc"

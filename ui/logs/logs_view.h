@@ -1,0 +1,89 @@
+#pragma once
+
+#include "models/logs/charts/log_overview.h"
+
+#include <QWidget>
+
+class QAbstractButton;
+class QBoxLayout;
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QPlainTextEdit;
+class QProgressBar;
+class QStackedWidget;
+
+namespace twinbench {
+
+class Banner;
+class ChartView;
+class LogComparisonPane;
+class LogRecordsPane;
+class LogTimelinePane;
+class Segments;
+class TableView;
+
+/// The Logs page.
+class LogsView : public QWidget {
+    Q_OBJECT
+
+public:
+    LogsView();
+
+    /// `isNew`: another log, not the same one grown.
+    void setOverview(const LogOverview& overview, bool isNew);
+    /// From 0 to 1 while a log is read; empty otherwise.
+    void setProgress(std::optional<double> share);
+    /// Empty: there is none.
+    void setProblem(const QString& message);
+    void setFollowing(bool follows);
+    /// The logs of the open session's servers, and the title of each one's row.
+    void setSessionLogs(const QStringList& paths, const QStringList& titles);
+    /// None is chosen if it is not among them.
+    void chooseSessionLog(const QString& path);
+
+    QAction* openAction() const { return m_open; }
+    LogTimelinePane& timeline() { return *m_timeline; }
+    LogRecordsPane& records() { return *m_records; }
+    LogComparisonPane& comparison() { return *m_comparison; }
+
+signals:
+    void shown();
+    void filesChosen(const QStringList& paths);
+    void sessionLogChosen(const QString& path);
+    void followToggled(bool follows);
+    void cancelled();
+    void linesChosen(const twinbench::LogLineRange& lines);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QLayout* makeBar();
+    QWidget* makeResults();
+    void setHeadlines(const std::vector<LogHeadline>& headlines);
+
+    QAction* m_open;
+    QLabel* m_title;
+    QLabel* m_origin;
+    QProgressBar* m_progress;
+    QAbstractButton* m_cancel;
+    QCheckBox* m_follow;
+    QComboBox* m_sessionLogs;
+    Banner* m_problem;
+    Banner* m_warning;
+    QStackedWidget* m_body;
+    QBoxLayout* m_headlineRow;
+    std::vector<std::array<QLabel*, 3>> m_headlines;
+    Segments* m_tabs;
+    LogTimelinePane* m_timeline;
+    std::array<ChartView*, 4> m_speed{};
+    TableView* m_figures;
+    QPlainTextEdit* m_notes;
+    LogComparisonPane* m_comparison;
+    LogRecordsPane* m_records;
+};
+
+} // namespace twinbench
