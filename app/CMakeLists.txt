@@ -6,6 +6,7 @@ target_precompile_headers(twinbench_app PRIVATE <QtCore/QtCore> <QtNetwork/QTcpS
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB examples CONFIGURE_DEPENDS ${resources}/examples/*.twinbench)
 qt_add_resources(twinbench_app window_resources PREFIX / BASE ${resources} FILES ${resources}/icons/twinbench.png ${examples})
+qt_add_resources(twinbench_app probe_resources PREFIX / BASE ${resources} FILES ${resources}/probe/mlx_probe.py)
 
 add_executable(twinbench main.cpp)
 target_link_libraries(twinbench PRIVATE twinbench_app)

@@ -75,7 +75,7 @@ install_test_tools() {
     if is_mac; then
         brew_install poppler python
     elif has apt-get; then
-        apt_install openssh-server openssl python3-venv python3-jsonschema poppler-utils fonts-liberation \
+        apt_install openssh-server openssl python3-venv python3-numpy python3-jsonschema poppler-utils fonts-liberation \
             fonts-wqy-microhei
     fi
 }

@@ -2,10 +2,12 @@
 
 #include "app/cli/compare_command.h"
 #include "app/cli/contract_command.h"
+#include "app/cli/doctor_command.h"
 #include "app/cli/export_command.h"
 #include "app/cli/import_command.h"
 #include "app/cli/logs_command.h"
 #include "app/cli/predict_command.h"
+#include "app/cli/probe_command.h"
 #include "app/cli/run_command.h"
 #include "app/cli/servers_command.h"
 #include "app/cli/twins/remote_command.h"
@@ -24,6 +26,7 @@ QList<Command> allCommands()
     commands << importCommand();
     commands << predictCommand();
     commands << remoteCommand();
+    commands << probeCommand() << doctorCommand() << cpuProbeCommand();
     return commands;
 }
 

@@ -1,6 +1,7 @@
 #include "app/desktop/pages.h"
 
 #include "app/desktop/compare/compare_page.h"
+#include "app/desktop/health/health_page.h"
 #include "app/desktop/import/import_controller.h"
 #include "app/desktop/import/prediction_controller.h"
 #include "app/desktop/logs/logs_page.h"
@@ -14,6 +15,7 @@ void addFurtherPages(PageHost& host)
     // A line for each page: a function that makes its view and controller, and calls `host.addPage`.
     addExportMenu(host);
     addComparePage(host);
+    addHealthPage(host);
     addLogsPage(host);
     addImporting(host);
     addPredictions(host);

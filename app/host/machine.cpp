@@ -1,5 +1,6 @@
 #include "app/host/machine.h"
 
+#include "app/health/host/host_platform.h"
 #include "app/host/platform.h"
 
 #include <QStandardPaths>
@@ -19,6 +20,7 @@ MachineIdentity thisMachine(const QString& name)
         machine.cores = static_cast<int>(cores);
     if (const qint64 pages = ::sysconf(_SC_PHYS_PAGES); pages > 0)
         machine.memoryBytes = pages * ::sysconf(_SC_PAGESIZE);
+    platform::addGpuAndPower(machine);
     return machine;
 }
 

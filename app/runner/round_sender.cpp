@@ -272,8 +272,8 @@ qint64 RoundSender::prefillDeadlineMs(const RoundOrder& order) const
 
 void RoundSender::sampleMemory()
 {
-    if (const LaunchedServer* process = m_server.process(); process && process->processId())
-        m_peakMemory = std::max(m_peakMemory, platform::memoryOfProcessTree(*process->processId()));
+    if (const auto processId = m_server.process() ? m_server.process()->processId() : m_server.attachedProcess)
+        m_peakMemory = std::max(m_peakMemory, platform::memoryOfProcessTree(*processId));
 }
 
 } // namespace twinbench

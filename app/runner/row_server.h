@@ -40,6 +40,9 @@ public:
     /// What it has logged since the last call.
     QString takeLog();
 
+    /// The process of an attached server, where it is known.
+    std::optional<qint64> attachedProcess;
+
 private:
     Task<Result<>> launch();
     Task<Result<>> release();

@@ -82,7 +82,7 @@ Task<> RowSweep::beginVisit()
         m_gaveUp = ready.error();
         co_return;
     }
-    m_watch.serverChanged(m_server.process() ? m_server.process()->processId() : std::nullopt);
+    m_watch.serverChanged(m_server);
     if (!earlier || earlier->run != result().visit->run) {
         for (const Finding& finding : visitFindings(*result().visit, earlier ? *earlier : *result().visit))
             emit m_sweep.warned(text("%1: %2", result().title(), finding.detail));

@@ -9,6 +9,9 @@
 namespace twinbench {
 
 class Clock;
+struct ProbeOptions;
+template <class T>
+class Task;
 
 struct RunRequest {
     /// For a resume, a revision of the session's plan, or absent to go on with it as it is.
@@ -29,6 +32,10 @@ struct RunRequest {
     Patience patience;
     /// Null: the real one.
     std::shared_ptr<Clock> clock;
+    /// Somebody answers `SweepJob::asked`.
+    bool canAsk = false;
+    /// Takes the hardware checks. Null: the real probe.
+    Task<ProbeRecord> (*prober)(ProbeOptions) = nullptr;
 };
 
 struct RunOutcome {

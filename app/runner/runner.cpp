@@ -24,11 +24,15 @@ QDateTime nextTime(const QDateTime& now, QTime time)
     return today > now ? today : today.addDays(1);
 }
 
+bool isOnThisMachine(const RowTarget& target)
+{
+    return target.endpoint.isLoopback();
+}
+
 /// A server on another host has none of this machine's facts.
 MachineIdentity machineOf(const QList<RowTarget>& targets, const QString& name)
 {
-    const auto isHere = [](const RowTarget& target) { return target.endpoint.isLoopback(); };
-    if (targets.isEmpty() || std::any_of(targets.begin(), targets.end(), isHere))
+    if (targets.isEmpty() || std::any_of(targets.begin(), targets.end(), isOnThisMachine))
         return thisMachine(name);
     return {name.isEmpty() ? targets.first().endpoint.host : name};
 }
@@ -63,7 +67,7 @@ Task<> Runner::run()
         co_return;
     }
     co_await recordStart();
-    m_watch.emplace(m_sweep);
+    m_watch.emplace(m_sweep, std::any_of(m_targets.cbegin(), m_targets.cend(), isOnThisMachine));
     co_await m_watch->beforeSweep();
 
     // With a time to finish by, every cell gets one trial before any gets a second.
@@ -75,6 +79,9 @@ Task<> Runner::run()
     for (int pass = 1; pass <= passes; ++pass) {
         const TrialRange trials = finishBy ? TrialRange{pass, pass} : TrialRange();
         co_await sweepRows(trials);
+        const TrialRange soFar{1, trials.last};
+        while (m_watch->takeRemeasure())
+            co_await sweepRows(soFar);
         if (finishBy)
             m_sweep.deadline = nextTime(began, *finishBy);
     }

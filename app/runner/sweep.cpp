@@ -22,6 +22,8 @@ Sweep::Sweep(RunRequest request) : m_request(std::move(request))
 
 bool Sweep::write(std::vector<RecordBody> bodies)
 {
+    for (RecordBody& reading : std::exchange(m_readings, {}))
+        bodies.push_back(std::move(reading));
     const auto records = file->append(std::move(bodies));
     if (!records) {
         emit broke(records.error());
@@ -53,6 +55,33 @@ Task<> Sweep::leaveOut(CellKey cell, Code code, QString detail)
     const RecordBody skip = SkipRecord{cell, nameOf(code), detail};
     if (!result || result->skip != reason)
         co_await record(skip);
+}
+
+void Sweep::writeReadings()
+{
+    if (file && !m_readings.empty())
+        write({});
+}
+
+Task<> Sweep::doubt(QString why)
+{
+    emit warned(why);
+    if (m_request.canAsk) {
+        setPaused(true);
+        emit asked(why);
+    }
+    return waitWhilePaused();
+}
+
+Task<> Sweep::halt(Error why)
+{
+    if (m_request.canAsk) {
+        co_await doubt(why.message());
+        co_return;
+    }
+    emit broke(why);
+    Wakeup never;
+    co_await never.wait();
 }
 
 void Sweep::setActivity(const QString& activity, const QString& row, const std::optional<CellKey>& cell)

@@ -29,6 +29,14 @@ public:
     /// Records why a cell is left out, and keeps this run from trying it.
     Task<> leaveOut(CellKey cell, Code code, QString detail);
 
+    /// Written after the next records, so that nothing is written during a trial.
+    void addReading(const HostRecord& reading) { m_readings.emplace_back(reading); }
+    void writeReadings();
+    /// Pauses and asks whether to go on, or where nobody can be asked, only warns.
+    Task<> doubt(QString why);
+    /// The same, but where nobody can be asked it ends the run, and so never returns.
+    Task<> halt(Error why);
+
     void setActivity(const QString& activity, const QString& row = {}, const std::optional<CellKey>& cell = {});
     void showStreams(QList<LiveStream> streams);
     void setPaused(bool paused);
@@ -53,12 +61,14 @@ signals:
     void recorded(const twinbench::Record& record);
     void progressed(const twinbench::Progress& progress);
     void warned(const QString& message);
+    void asked(const QString& why);
     void broke(const twinbench::Error& error);
 
 private:
     void announceSoon();
 
     RunRequest m_request;
+    std::vector<RecordBody> m_readings;
     Progress m_progress;
     qint64 m_forecastAtUs = 0;
     bool m_pauseWanted = false;

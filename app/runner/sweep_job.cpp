@@ -26,6 +26,7 @@ void SweepJob::start()
             connect(sweep, &Sweep::recorded, this, &SweepJob::recorded);
             connect(sweep, &Sweep::progressed, this, &SweepJob::progressed);
             connect(sweep, &Sweep::warned, this, &SweepJob::warned);
+            connect(sweep, &Sweep::asked, this, &SweepJob::asked);
             connect(
                 m_runner, &Runner::finished, &m_mailbox,
                 [this](const RunOutcome& outcome) {

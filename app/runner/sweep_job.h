@@ -37,6 +37,8 @@ signals:
     void progressed(const twinbench::Progress& progress);
     /// Something to tell the analyst now, such as a row whose server did not start.
     void warned(const QString& message);
+    /// It has paused because the machine is unwell. Answer with `setPaused(false)` or `stop`.
+    void asked(const QString& why);
     /// The file is unlocked by now, and launched servers are gone.
     void finished(const twinbench::RunOutcome& outcome);
 

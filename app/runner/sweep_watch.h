@@ -1,14 +1,18 @@
 #pragma once
 
+#include "app/health/host/gpu_meter.h"
+#include "app/health/host/host_sampler.h"
 #include "app/host/machine.h"
-#include "app/runner/sweep.h"
+#include "app/runner/row_server.h"
 
 namespace twinbench {
 
 /// Looks after the machine while a sweep runs. The runner calls it at each of these points.
 class SweepWatch {
 public:
-    explicit SweepWatch(Sweep& sweep) : m_sweep(sweep) {}
+    /// `isHere`: a server of the sweep is on this machine. Otherwise this machine is of no interest.
+    SweepWatch(Sweep& sweep, bool isHere) : m_sweep(sweep), m_isHere(isHere) {}
+    ~SweepWatch();
 
     /// The file is open, and no server has been started.
     Task<> beforeSweep();
@@ -16,11 +20,22 @@ public:
     Task<> betweenRows();
     Task<> afterServerDeath();
     Task<> afterWarmUp(QString rowKey);
-    /// The process of a launched server; absent for an attached one.
-    void serverChanged(std::optional<qint64> processId);
+    void serverChanged(RowServer& server);
+    /// True once after a failed check has excluded trials, which are then due again.
+    bool takeRemeasure() { return std::exchange(m_remeasure, false); }
 
 private:
+    Task<> check(ProbeOccasion occasion);
+    Task<> checkUntilSound(ProbeOccasion occasion);
+    void stopSampling();
+
     Sweep& m_sweep;
+    bool m_isHere;
+    bool m_remeasure = false;
+    bool m_toldOfNice = false;
+    QDateTime m_checkedAt;
+    std::optional<HostSampler> m_sampler;
+    std::optional<GpuMeter> m_meter;
     KeepAwake m_awake;
 };
 

@@ -6,6 +6,7 @@
 #include "models/analysis/pool_cell.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
+#include "models/health/machine_findings.h"
 #include "models/import/cells/imported_cells.h"
 
 #include <algorithm>
@@ -34,7 +35,8 @@ std::optional<Finding> failedEviction(const TrialRecord& trial)
     return Finding{Code::NotEvicted, text("%1% of the weights stayed in the page cache.", *trial.residentShare * 100)};
 }
 
-std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, const Annotations& annotations)
+std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, const Annotations& annotations,
+                                     const MachineLog& machineLog)
 {
     QHash<qint64, qint64> exclusions;
     for (const auto& [number, annotation] : annotations) {
@@ -54,6 +56,7 @@ std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, con
             trial.exclusion = exclusions[logged.number];
             trial.findings << Finding{Code::ExcludedByHand, annotations.at(*trial.exclusion).text};
         }
+        trial.findings << machineFindings(logged, machineLog);
         trial.status = statusOf(trial.findings);
         if (rounds.empty() || rounds.back().first().round != logged.record->round)
             rounds.emplace_back();
@@ -91,7 +94,7 @@ void addVisitFindings(RowResult& row, const RowLog& log, const MachineIdentity& 
 } // namespace
 
 RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, const Annotations& annotations,
-                    const MachineIdentity& machine)
+                    const MachineIdentity& machine, const MachineLog& machineLog)
 {
     RowResult row{.spec = spec};
     if (!log.visits.empty())
@@ -103,7 +106,7 @@ RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, co
         for (const CellKey& key : plan.cellsOf(spec))
             cells[key];
     }
-    for (RoundResult& round : judgeRounds(spec, log, annotations)) {
+    for (RoundResult& round : judgeRounds(spec, log, annotations, machineLog)) {
         auto& rounds = round.first().role == Role::Measure ? cells[round.first().cell].rounds : row.preparation;
         rounds.push_back(std::move(round));
     }
@@ -116,6 +119,7 @@ RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, co
     for (auto& [key, cell] : cells) {
         cell.key = key;
         poolCell(cell);
+        addEnergy(cell, machineLog);
         row.cells.push_back(std::move(cell));
     }
     addVisitFindings(row, log, machine);

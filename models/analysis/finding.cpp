@@ -90,7 +90,7 @@ CodeInfo infoOf(Code code)
         return {marked, false, "Memory left wired by a killed server, swapping, or other load while this cell ran.",
                 "Measure it again, after a restart if a server was killed. It is left out of predictions."};
     case Code::MachineUnhealthy:
-        return {excluded, false, "The machine slowed down at some time between two hardware checks.",
+        return {excluded, true, "The machine slowed down at some time between two hardware checks.",
                 "Follow the next step in Health, then resume: these trials are measured again."};
     case Code::MachineBusy:
         return {marked, false, "Other processes competed with the server.", "Quit them and measure again."};

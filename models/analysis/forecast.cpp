@@ -82,6 +82,8 @@ std::optional<double> roundSeconds(const RowResult& row, const std::map<int, dou
 
 std::optional<int> attemptAfter(const RoundResult& last)
 {
+    if (last.status == Status::Excluded && hasCode(last.findings(), Code::MachineUnhealthy))
+        return last.first().attempt + 1;
     if (!last.worthRetrying())
         return std::nullopt;
     if (last.first().attempt >= mostAttempts && !hasCode(last.findings(), Code::WindowChanged))

@@ -1,6 +1,7 @@
 #include "models/compare/differences.h"
 
 #include "models/common/text.h"
+#include "models/health/views/probe_tables.h"
 #include "models/import/cells/imported_cells.h"
 #include "models/report/provenance.h"
 
@@ -66,6 +67,16 @@ constexpr ComparedFact<RowResult> rowFacts[] = {
     {"setup", [](const RowResult& row) { return textOrNone(row.spec.setup.label()); }},
     {"request fields", [](const RowResult& row) { return textOrNone(row.spec.setup.request); }},
 };
+
+/// An unwell machine is listed even if the other side is just as unwell.
+void addHealth(DifferenceList& list, const Session& a, const Session& b)
+{
+    const auto shown = [](const Session& session) { return oneLine(textOrNone(sessionHealthText(session))); };
+    if (!(sessionAilment(a) + sessionAilment(b)).isEmpty())
+        list.all << SideDifference{"hardware check", shown(a), shown(b), {}, sessionAilment(a) != sessionAilment(b)};
+    if (!serverNiceText(a).isEmpty() && !serverNiceText(b).isEmpty())
+        list.addRead("server's nice value", a, b, serverNiceText);
+}
 
 /// Each flag with its values. Ports and folders differ between healthy twins, and the weights have lines of their own.
 QStringList tuningFlags(const QStringList& arguments)
@@ -245,6 +256,7 @@ bool haveDifferentWeights(const RowResult& a, const RowResult& b)
 QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows)
 {
     DifferenceList list;
+    addHealth(list, a, b);
     for (const auto& fact : sessionFacts)
         list.addRead(fact.what, a, b, fact.read, fact.affectsSpeed);
     QHash<QStringList, qsizetype> positions;

@@ -32,7 +32,8 @@ QString besideProbe(const Session& session, Gauge ofGpu, Gauge ofCpu, double sca
     for (const Gauge gauge : {ofGpu, ofCpu}) {
         for (const LoggedProbe& probe : session.machineLog().probes) {
             for (const ProbeSeries& series : probe.record.series) {
-                if (const auto value = series.gauge == gauge ? median(series.values) : std::nullopt)
+                if (const auto value = series.gauge == gauge && series.onGpu == (gauge == ofGpu) ? median(series.values)
+                                                                                                 : std::nullopt)
                     return text(", beside the probe's %1 %2 (%3)", *value * scale, unit, nameOf(gauge));
             }
         }

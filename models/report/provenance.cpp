@@ -1,6 +1,7 @@
 #include "models/report/provenance.h"
 
 #include "models/common/text.h"
+#include "models/health/views/probe_tables.h"
 
 #include <cmath>
 #include <set>
@@ -69,6 +70,8 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                       "cache proof: " + joinedNames(proofs),
                       marks.empty() ? QString() : "marked: " + joinedNames(marks),
                       session.isImported() ? QString() : run.startedAt.toUTC().toString("yyyy-MM-dd")};
+    if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
+        parts.insert(1, "hardware check: " + ailment);
     parts.removeAll(QString());
     return parts.join(" · ");
 }

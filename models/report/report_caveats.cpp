@@ -1,4 +1,5 @@
 #include "models/common/text.h"
+#include "models/health/views/probe_tables.h"
 #include "models/plan/reference_model.h"
 #include "models/report/report_parts.h"
 
@@ -74,6 +75,9 @@ QStringList sessionCaveats(const Session& session, const SourceRows& rows)
     if (doubts.measured + doubts.imported == 0)
         return {"Anything about speed: no trial was accepted."};
     QStringList caveats;
+    if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
+        caveats << text("Unwell machine. A hardware check said %1, so these may not be the machine's true speeds.",
+                        ailment);
     const auto raise = [&](int cells, const char* pattern) {
         if (cells > 0)
             caveats << text(pattern, doubts.share(cells));

@@ -108,13 +108,4 @@ void addMethod(Report& report, const ReportFacts& facts)
         report.add(Kind::Paragraph, oneSessionCaveat);
 }
 
-void addHealth(Report& report, const ReportFacts& facts)
-{
-    report.add(ReportText::Kind::Heading, "Health");
-    for (const CompareSide& side : facts.sides) {
-        if (side.session->machineLog().probes.isEmpty())
-            report.add(ReportText::Kind::Paragraph, facts.about(side, "No hardware check is on record."));
-    }
-}
-
 } // namespace twinbench

@@ -1,6 +1,7 @@
 #include "models/session/session.h"
 
 #include "models/analysis/derive_row.h"
+#include "models/health/machine_findings.h"
 #include "models/predict/family.h"
 #include "models/predict/off_curve.h"
 
@@ -62,8 +63,8 @@ RowResult& Session::derived(const QString& rowKey) const
     static const RowLog nothingYet;
     const auto log = m_logs.find(rowKey);
     const RowSpec spec = m_rows.value(m_rowIndex.value(rowKey, -1), RowSpec{.key = rowKey});
-    return m_results[rowKey] =
-               deriveRow(m_plan, spec, log == m_logs.end() ? nothingYet : log->second, m_annotations, machine());
+    return m_results[rowKey] = deriveRow(m_plan, spec, log == m_logs.end() ? nothingYet : log->second, m_annotations,
+                                         machine(), m_machineLog);
 }
 
 void Session::add(PlanRecord record)
@@ -151,6 +152,7 @@ void Session::add(HostRecord record)
 void Session::add(ProbeRecord record)
 {
     m_machineLog.probes << LoggedProbe{m_lastNumber, std::move(record)};
+    judgeLatestCheck(m_machineLog);
     for (const auto& entry : m_logs)
         touch(entry.first);
 }

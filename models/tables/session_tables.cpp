@@ -58,7 +58,7 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
            {medianOf(cell.loadMs), medianOf(cell.firstPrefillMs), medianOf(cell.aggregateTps), cell.overlap,
             cell.peakMemoryGb, server.weightsBytes ? Value(static_cast<double>(*server.weightsBytes) / 1e9) : Value(),
             server.window, server.version, cell.draftAcceptance, nameOf(cell.origin), cell.serverPrefillTps,
-            cell.serverDecodeTps, exclusionReasons(ofTrials)});
+            cell.serverDecodeTps, exclusionReasons(ofTrials), cell.prefillJoulesPerToken, cell.decodeJoulesPerToken});
     return line;
 }
 
@@ -132,11 +132,11 @@ QString saltText(quint64 salt)
 Table cellsTable(const Session& session, const QString& rowKey)
 {
     Table table{"Cells", cellIdentity};
-    table.columns << QString(
-                         "trials_accepted trials_dropped findings cache_proof ttft_ms ttft_ms_low ttft_ms_high "
-                         "prefill_tps prefill_tps_low prefill_tps_high decode_tps decode_tps_low decode_tps_high "
-                         "load_ms first_prefill_ms aggregate_tps overlap peak_memory_gb weights_gb window "
-                         "server_version draft_acceptance origin server_prefill_tps server_decode_tps exclusion_reason")
+    table.columns << QString("trials_accepted trials_dropped findings cache_proof ttft_ms ttft_ms_low ttft_ms_high "
+                             "prefill_tps prefill_tps_low prefill_tps_high decode_tps decode_tps_low decode_tps_high "
+                             "load_ms first_prefill_ms aggregate_tps overlap peak_memory_gb weights_gb window "
+                             "server_version draft_acceptance origin server_prefill_tps server_decode_tps "
+                             "exclusion_reason prefill_j_per_token decode_j_per_token")
                          .split(' ');
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {

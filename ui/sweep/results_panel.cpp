@@ -8,6 +8,7 @@
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
+#include "ui/health/host_pane.h"
 #include "ui/sweep/curves_pane.h"
 #include "ui/tables/table_view.h"
 
@@ -28,11 +29,11 @@ ResultsPanel::ResultsPanel(SweepDocument& document)
       m_curves(new CurvesPane(document)),
       m_trace(new ChartView), m_ratios{{{ModeRatioKind::CacheSaving, new ChartView, new TableView},
                                         {ModeRatioKind::ColdStartPenalty, new ChartView, new TableView}}},
-      m_findings(new TableView)
+      m_findings(new TableView), m_host(new HostPane(1))
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
-    QSplitter* curves = splitterOf("trace", Qt::Vertical, m_curves, m_trace);
+    QSplitter* curves = splitterOf("trace", Qt::Vertical, m_curves, panelOf(across({{m_trace, 2}, {m_host, 1}}, 0)));
     curves->setSizes({680, 300});
     m_trace->setZoomsOnlyX(true);
     addTab("Curves", curves);
@@ -64,6 +65,8 @@ void ResultsPanel::addTab(const QString& title, QWidget* tab)
 {
     m_stack->addWidget(tab);
     m_tabs->addTab(title);
+    // A tab bar that is not yet shown keeps its old width.
+    m_tabs->updateGeometry();
 }
 
 QList<ChartView*> ResultsPanel::charts()
@@ -96,6 +99,8 @@ void ResultsPanel::refresh()
     const int tab = m_tabs->currentIndex();
     m_stack->setCurrentIndex(tab);
     m_curves->controls()->setVisible(tab == CurvesTab);
+    m_host->showSession(m_document.session());
+    m_host->setVisible(!m_document.session().machineLog().host.isEmpty());
     const FindingList findings = findingsOf(m_document.session());
     const QString title = findings.cells.isEmpty() ? "Findings" : text("Findings (%1)", findings.cells.size());
     if (m_tabs->tabText(FindingsTab) != title)

@@ -11,6 +11,7 @@ namespace twinbench {
 
 class ChartView;
 class CurvesPane;
+class HostPane;
 class Segments;
 class TableView;
 
@@ -45,6 +46,7 @@ private:
     ChartView* m_trace;
     std::array<RatioPane, 2> m_ratios;
     TableView* m_findings;
+    HostPane* m_host;
     QList<CellKey> m_findingCells;
     QTimer m_traceTimer;
 };

@@ -8,6 +8,7 @@
 #include "models/sweep/readiness.h"
 #include "models/sweep/wording.h"
 #include "ui/dialogs/questions.h"
+#include "ui/health/health_dialogs.h"
 #include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/run_bar.h"
@@ -132,6 +133,7 @@ void RunController::start()
                  .machineName = m_desk.settings.value(machineNameSetting).toString(),
                  .apiKeys = m_catalogue.apiKeysFor(document.plan())};
     m_request.watchHost = true;
+    m_request.canAsk = true;
     m_request.probe = m_desk.settings.value("probe/beforeSweep", true).toBool();
     if (resumes && document.plan() == document.session().plan())
         m_request.plan.reset();
@@ -141,6 +143,11 @@ void RunController::start()
     m_job = new SweepJob(m_request, this);
     connect(m_job, &SweepJob::recorded, this, &RunController::take);
     connect(m_job, &SweepJob::warned, &m_desk.window.sweepPage(), &SweepPage::warn);
+    connect(m_job, &SweepJob::asked, this, [this](const QString& why) {
+        askWhetherToGoOn(&m_desk.window, why, m_job,
+                         [job = m_job](bool goOn) { goOn ? job->setPaused(false) : job->stop(); });
+        m_desk.window.notify("The sweep is paused", why);
+    });
     connect(m_job, &SweepJob::finished, this, &RunController::finish);
     connect(m_job, &SweepJob::progressed, this, [this](const Progress& progress) {
         m_progress = progress;

@@ -1,0 +1,346 @@
+#include "app/desktop/health/health_controller.h"
+
+#include "app/desktop/page_host.h"
+#include "app/desktop/workbench/desk.h"
+#include "app/health/doctor.h"
+#include "app/health/health_store.h"
+#include "app/health/mlx_python.h"
+#include "app/health/remote_probe.h"
+#include "app/health/take_probe.h"
+#include "app/storage/paths.h"
+#include "app/storage/session_file.h"
+#include "models/common/decoding.h"
+#include "models/common/text.h"
+#include "models/health/gauges.h"
+#include "models/health/probe_files.h"
+#include "ui/common/banner.h"
+#include "ui/common/save_dialog.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/questions.h"
+#include "ui/health/health_dialogs.h"
+#include "ui/health/health_view.h"
+
+#include <QCheckBox>
+#include <QClipboard>
+#include <QElapsedTimer>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QSettings>
+
+namespace twinbench {
+namespace {
+
+constexpr const char* checkBeforeSweepSetting = "probe/beforeSweep";
+constexpr const char* twinHostSetting = "probe/twinHost";
+
+Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
+{
+    ProbeRecord probe = co_await takeProbe(std::move(options));
+    chooseReference(probe, keptTwin());
+    co_return probe;
+}
+
+} // namespace
+
+HealthController::HealthController(PageHost& host, HealthView& view) : QObject(&view), m_host(host), m_view(view)
+{
+    view.checksBeforeSweep().setChecked(host.settings().value(checkBeforeSweepSetting, true).toBool());
+    connect(&view.checksBeforeSweep(), &QCheckBox::toggled, this,
+            [this](bool checks) { m_host.settings().setValue(checkBeforeSweepSetting, checks); });
+    connect(&view, &HealthView::checkRequested, this, &HealthController::check);
+    connect(&view, &HealthView::stopRequested, this, &HealthController::stopTask);
+    connect(&view, &HealthView::opened, this, &HealthController::reload);
+    connect(&view.twinMenu(), &QMenu::aboutToShow, this, &HealthController::offerTwins);
+    connect(&host, &PageHost::sessionChanged, this, &HealthController::followSession);
+    connect(&host, &PageHost::sweepEnded, this, &HealthController::reload);
+    connect(&host, &PageHost::libraryChanged, this, &HealthController::reload);
+    // A sweep must have the machine to itself.
+    host.addRunCheck([this](const Plan&, const std::function<void()>& proceed) {
+        stopTask();
+        proceed();
+    });
+    addTools();
+    offerTwins();
+}
+
+bool HealthController::takeFile(const QString& path)
+{
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly) || !decodeText(file.read(4096)).contains("twinbench-probe/"))
+        return false;
+    loadTwin(path);
+    return true;
+}
+
+void HealthController::addTools()
+{
+    QMenu& menu = m_view.toolsMenu();
+    QAction* save = menu.addAction("Save Probe…", this, [this] {
+        saveBytesAs(&m_view, "Save Probe", "probe.json", probeJson(*m_view.shownProbe()));
+    });
+    QAction* confirm = menu.addAction("Confirm with powermetrics…", this, &HealthController::confirmWithPowermetrics);
+    menu.addSeparator();
+    menu.addAction("Choose a Python with MLX…", this, &HealthController::choosePython);
+    menu.addAction("Install MLX for the Probe…", this, [this] {
+        askToConfirm(&m_view, "Install MLX for the probe?",
+                     "Twinbench makes a venv in its own cache folder, and pip downloads MLX into it. No other Python "
+                     "is changed.",
+                     "Install", [this] { makeVenv(); });
+    });
+    menu.addSeparator();
+    menu.addAction("Copy Raw Readings", this, &HealthController::copyDoctorReport);
+    connect(&menu, &QMenu::aboutToShow, this, [this, save, confirm] {
+        save->setEnabled(m_view.shownProbe() != nullptr);
+        confirm->setEnabled(!m_host.isSweepRunning());
+    });
+    save->setEnabled(false);
+}
+
+void HealthController::offerTwins()
+{
+    QMenu& menu = m_view.twinMenu();
+    menu.clear();
+    QStringList machines{m_view.shownProbe() ? m_view.shownProbe()->machine.name : QString()};
+    for (const SessionEntry& entry : m_host.librarySessions()) {
+        if (entry.example || machines.contains(entry.machine) || machines.size() > 12)
+            continue;
+        machines << entry.machine;
+        menu.addAction(text("Latest Session of %1", oneLine(entry.machine, 40).replace('&', "&&")), this,
+                       [this, path = entry.path] { loadTwin(path); });
+    }
+    menu.addSeparator();
+    menu.addAction("Probe File or Session…", this, [this] {
+        const QString path = QFileDialog::getOpenFileName(&m_view, "Choose the Twin's Probe", libraryFolder(),
+                                                          "Probes and sessions (*.json *.twinbench);;All files (*)");
+        if (!path.isEmpty())
+            loadTwin(path);
+    });
+    menu.addAction("Probe a Twin over SSH…", this, [this] {
+        askForLine(&m_view, "Probe a Twin over SSH", "It needs Twinbench, and a login that asks for no password.",
+                   "Host", m_host.settings().value(twinHostSetting).toString(),
+                   [this](const QString& host) { probeTwinOverSsh(host); });
+    });
+    menu.addSeparator();
+    QAction* none = menu.addAction("No Twin", this, [this] {
+        forgetTwin();
+        m_view.setTwin(m_twin = std::nullopt);
+    });
+    none->setEnabled(m_twin.has_value());
+}
+
+void HealthController::followSession()
+{
+    m_view.setSweepRunning(m_host.isSweepRunning());
+    const Session* session = m_host.openSession();
+    const QList<LoggedProbe> probes = session ? session->machineLog().probes : QList<LoggedProbe>();
+    if (probes.size() == m_ofSession.size() && probes.value(0).record.startedAt == m_ofSession.value(0).startedAt)
+        return;
+    m_ofSession.clear();
+    for (const LoggedProbe& probe : probes)
+        m_ofSession << probe.record;
+    showProbes();
+}
+
+void HealthController::reload()
+{
+    m_view.setSweepRunning(m_host.isSweepRunning());
+    if (!m_view.isVisible())
+        return;
+    m_loading.start([](const std::atomic_bool&) { return std::pair(loadProbeHistory(), keptTwin()); },
+                    [this](const std::pair<QList<ProbeRecord>, std::optional<ProbeRecord>>& loaded) {
+                        m_history = loaded.first;
+                        m_view.setTwin(m_twin = loaded.second);
+                        showProbes();
+                    });
+    // Reading the whole library would disturb a sweep.
+    const QList<SessionEntry> entries = m_host.isSweepRunning() ? QList<SessionEntry>() : m_host.librarySessions();
+    const auto gather = [entries, cache = m_warmUps](const std::atomic_bool& cancelled) mutable {
+        for (const SessionEntry& entry : entries) {
+            const QDateTime changed = QFileInfo(entry.path).lastModified();
+            if (cancelled || entry.example || cache.value(entry.path).first == changed)
+                continue;
+            if (const auto loaded = loadSession(entry.path, &cancelled))
+                cache[entry.path] = {changed, warmUpsOf(loaded->session)};
+        }
+        cache[healthFolder()].second = loadWarmUps();
+        return cache;
+    };
+    m_loadingWarmUps.start(gather, [this](const WarmUpCache& cache) {
+        m_warmUps = cache;
+        QList<WarmUp> all;
+        for (const auto& ofFile : cache)
+            all << ofFile.second;
+        m_view.setWarmUps(mergedWarmUps(all));
+    });
+}
+
+void HealthController::showProbes()
+{
+    QList<ProbeRecord> probes = m_history + m_ofSession;
+    std::stable_sort(probes.begin(), probes.end(),
+                     [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt > b.startedAt; });
+    const auto isRepeat = [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt == b.startedAt; };
+    probes.erase(std::unique(probes.begin(), probes.end(), isRepeat), probes.end());
+    m_view.setProbes(std::move(probes));
+}
+
+template <class MakeTask, class Done>
+void HealthController::startTask(const QString& title, const QString& words, MakeTask makeTask, Done done)
+{
+    m_view.banner().setMessage({});
+    m_view.showActivity(title, words);
+    m_task = std::make_unique<TaskThread>(makeTask, [this, done](const auto& result) {
+        // This call is one of that thread object's events.
+        m_task.release()->deleteLater();
+        m_view.showActivity({});
+        done(result);
+    });
+}
+
+void HealthController::stopTask()
+{
+    if (std::exchange(m_task, nullptr))
+        m_view.showActivity({});
+}
+
+void HealthController::check(bool sustained)
+{
+    if (m_host.isSweepRunning())
+        return m_view.setSweepRunning(true);
+    m_loadingWarmUps.cancel();
+    const ProbeOptions options{.sustainSeconds = sustained ? usualSustainSeconds : 0,
+                               .machineName = m_host.settings().value(machineNameSetting).toString()};
+    const QString advice = sustained ? "Leave the machine alone for a little over a minute."
+                                     : "Leave the machine alone for about ten seconds.";
+    const auto makeTask = [this, options, advice](TaskThread& thread) {
+        ProbeOptions reporting = options;
+        reporting.progress = [this, &thread, advice, shown = std::optional<Gauge>(),
+                              drawn = QElapsedTimer()](const ProbeRecord& soFar, Gauge gauge) mutable {
+            if (std::exchange(shown, gauge) != gauge) {
+                drawn.start();
+                const ProbeSeries* series = findSeries(soFar.series, gauge);
+                const QString words = text("%1\n\nNow: %2", advice, series ? titleOf(*series) : infoOf(gauge).title);
+                thread.post([this, words] { m_view.showActivity("Checking…", words); });
+            }
+            // Drawing takes from what is being measured, so only a sustained check is drawn, and seldom.
+            if (soFar.sustained && drawn.hasExpired(3000)) {
+                drawn.start();
+                thread.post([this, soFar, gauge] { m_view.showGrowing(soFar, gauge); });
+            }
+        };
+        return takeJudgedProbe(reporting);
+    };
+    startTask("Checking…", advice, makeTask, [this](const ProbeRecord& probe) {
+        keep(probe);
+        addPowermetrics();
+    });
+}
+
+void HealthController::keep(const ProbeRecord& probe)
+{
+    if (const Result<> kept = keepProbe(probe); !kept)
+        m_view.banner().setMessage(kept.error().message());
+    m_loading.cancel();
+    m_history.removeIf([&](const ProbeRecord& earlier) { return earlier.startedAt == probe.startedAt; });
+    m_history << probe;
+    showProbes();
+    m_view.selectProbe(probe.startedAt);
+}
+
+void HealthController::loadTwin(const QString& path)
+{
+    m_loadingTwin.start([path](const std::atomic_bool&) { return loadProbe(path); },
+                        [this](const Result<ProbeRecord>& twin) { takeTwin(twin); });
+}
+
+void HealthController::probeTwinOverSsh(const QString& host)
+{
+    m_host.settings().setValue(twinHostSetting, host);
+    startTask(
+        "Checking the twin…", text("%1 is taking its quick check.", oneLine(host, 60)),
+        [host](TaskThread&) { return probeOverSsh(host); },
+        [this](const Result<ProbeRecord>& twin) { takeTwin(twin); });
+}
+
+void HealthController::takeTwin(const Result<ProbeRecord>& twin)
+{
+    const Result<> kept = twin ? keepTwin(*twin) : Result<>(twin.error());
+    m_view.banner().setMessage(kept ? QString() : kept.error().message());
+    if (!twin)
+        return;
+    m_view.setTwin(m_twin = *twin);
+    // The latest check is judged again, so that one that had nothing to show it sick does not stay a baseline.
+    m_history = loadProbeHistory();
+    const auto latest =
+        std::max_element(m_history.cbegin(), m_history.cend(),
+                         [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt < b.startedAt; });
+    if (latest == m_history.cend() || latest->startedAt == twin->startedAt)
+        return showProbes();
+    ProbeRecord probe = *latest;
+    chooseReference(probe, m_twin);
+    if (probe.reference.twin) {
+        keep(probe);
+    } else {
+        m_view.banner().setMessage(probe.unavailable.value("twin"));
+        showProbes();
+    }
+}
+
+void HealthController::confirmWithPowermetrics()
+{
+    check(true);
+    m_pasted.reset();
+    m_powermetrics = askForPowermetrics(&m_view, [this](const QString& pasted) {
+        m_pasted = pasted;
+        if (!m_task)
+            addPowermetrics();
+    });
+    connect(m_powermetrics, &QDialog::rejected, this, &HealthController::stopTask);
+}
+
+void HealthController::addPowermetrics()
+{
+    const std::optional<QString> pasted = std::exchange(m_pasted, std::nullopt);
+    if (!m_powermetrics || !pasted)
+        return;
+    const auto confirmed = withPowermetrics(m_history.value(m_history.size() - 1), *pasted);
+    if (confirmed)
+        keep(*confirmed);
+    m_powermetrics->conclude(confirmed ? Result<>() : confirmed.error());
+}
+
+void HealthController::choosePython()
+{
+    const QString path = QFileDialog::getOpenFileName(&m_view, "Choose a Python with MLX", {}, {}, nullptr,
+                                                      QFileDialog::DontResolveSymlinks);
+    if (path.isEmpty())
+        return;
+    const Result<> chosen = chooseMlxPython(path);
+    m_view.banner().setMessage(chosen ? text("The GPU probe now runs with %1.", path) : chosen.error().message(),
+                               chosen ? Banner::Tone::Note : Banner::Tone::Warning);
+}
+
+void HealthController::makeVenv()
+{
+    startTask(
+        "Installing MLX…", "This takes about a minute.", [](TaskThread&) { return installMlx(); },
+        [this](const Result<>& installed) {
+            m_view.banner().setMessage(installed ? "MLX is installed. The next check uses it."
+                                                 : installed.error().message(),
+                                       installed ? Banner::Tone::Note : Banner::Tone::Warning);
+        });
+}
+
+void HealthController::copyDoctorReport()
+{
+    startTask(
+        "Reading…", "This takes a few seconds.", [](TaskThread&) { return doctorReport(); },
+        [this](const QString& report) {
+            QGuiApplication::clipboard()->setText(report);
+            m_view.banner().setMessage("Every raw reading and tool is on the clipboard, without serial numbers.",
+                                       Banner::Tone::Note);
+        });
+}
+
+} // namespace twinbench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "app/async/background.h"
+#include "app/desktop/health/task_thread.h"
+#include "models/common/result.h"
+#include "models/health/warm_ups.h"
+
+#include <QPointer>
+
+namespace twinbench {
+
+class FormDialog;
+class HealthView;
+class PageHost;
+
+/// Connects the Health view to the probes, their history and the library.
+class HealthController : public QObject {
+    Q_OBJECT
+
+public:
+    HealthController(PageHost& host, HealthView& view);
+
+    /// A probe file becomes the twin. False for any other file.
+    bool takeFile(const QString& path);
+
+private:
+    /// A session's warm-ups, and when its file was last changed.
+    using WarmUpCache = QHash<QString, std::pair<QDateTime, QList<WarmUp>>>;
+
+    void addTools();
+    void offerTwins();
+    void followSession();
+    void reload();
+    void showProbes();
+
+    void check(bool sustained);
+    void keep(const ProbeRecord& probe);
+    void loadTwin(const QString& path);
+    void probeTwinOverSsh(const QString& host);
+    void takeTwin(const Result<ProbeRecord>& twin);
+    void confirmWithPowermetrics();
+    void addPowermetrics();
+    void choosePython();
+    void makeVenv();
+    void copyDoctorReport();
+
+    template <class MakeTask, class Done>
+    void startTask(const QString& title, const QString& words, MakeTask makeTask, Done done);
+    void stopTask();
+
+    PageHost& m_host;
+    HealthView& m_view;
+    QList<ProbeRecord> m_history;
+    QList<ProbeRecord> m_ofSession;
+    std::optional<ProbeRecord> m_twin;
+    WarmUpCache m_warmUps;
+    QPointer<FormDialog> m_powermetrics;
+    std::optional<QString> m_pasted;
+    BackgroundJob m_loading;
+    BackgroundJob m_loadingWarmUps;
+    BackgroundJob m_loadingTwin;
+    std::unique_ptr<TaskThread> m_task;
+};
+
+} // namespace twinbench

@@ -1,0 +1,108 @@
+#include "app/health/model_probe.h"
+
+#include "app/async/offload.h"
+#include "app/health/host/tool_process.h"
+#include "app/host/programs.h"
+#include "app/servers/launched_server.h"
+#include "app/storage/model_files.h"
+#include "app/storage/paths.h"
+#include "models/common/text.h"
+#include "models/formats/json.h"
+#include "models/health/gauges.h"
+#include "models/health/probe_files.h"
+#include "models/health/readings/text_fields.h"
+
+#include <QElapsedTimer>
+
+namespace twinbench {
+namespace {
+
+/// By the device alone: a slow machine must run the same probe as a healthy one.
+struct StandInLoad {
+    int promptTokens;
+    int decodeSteps;
+};
+
+QByteArray standInRequest(StandInLoad load, int repeat)
+{
+    constexpr int firstPlainToken = 1000;
+    Json prompt = Json::array();
+    for (int index = 0; index < load.promptTokens; ++index)
+        prompt.push_back(firstPlainToken + (repeat * 37 + index * 101) % 1000);
+    return dumpJson({{"prompt", prompt},
+                     {"n_predict", load.decodeSteps + 1},
+                     {"cache_prompt", false},
+                     {"ignore_eos", true},
+                     {"temperature", 0}});
+}
+
+/// False unless the server's timers cover exactly the work that was asked for.
+bool printTimings(const QByteArray& body, StandInLoad load, const QString& device, double from,
+                  const ProbeLineSink& print)
+{
+    const Json reply = parseJson(body);
+    const double prefillMs = numberAt(reply, "timings.prompt_ms").value_or(0);
+    const double decodeMs = numberAt(reply, "timings.predicted_ms").value_or(0);
+    if (prefillMs <= 0 || decodeMs <= 0 || countAt(reply, "timings.prompt_n") != load.promptTokens ||
+        countAt(reply, "timings.predicted_n") != load.decodeSteps + 1)
+        return false;
+    const double to = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
+    const auto report = [&](Gauge gauge, int tokens, double milliseconds) {
+        const QString kind =
+            text("llama-server, 1B Q4_0, %1, %2", counted(tokens, "token"), device.isEmpty() ? "CPU" : device);
+        print(probeLine({gauge, kind, {}, !device.isEmpty()}, tokens * 1000 / milliseconds, from, to));
+    };
+    report(Gauge::ModelPrefill, load.promptTokens, prefillMs);
+    report(Gauge::ModelDecode, load.decodeSteps, decodeMs);
+    return true;
+}
+
+} // namespace
+
+Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeLineSink print)
+{
+    const auto program = findProgram("llama-server");
+    if (!program)
+        co_return program.error();
+    const ReferenceModel model{ReferenceSize::Billion, ReferenceQuant::Q4};
+    const auto write = [model](const std::atomic_bool& cancelled) { return ensureReferenceModel(model, cancelled); };
+    const Result<> written = co_await offload(write);
+    if (!written)
+        co_return written;
+
+    const auto listDevices = [path = *program](const std::atomic_bool&) {
+        return toolOutput({path, "--list-devices"});
+    };
+    const QString devices = co_await offload(listDevices);
+    const QString device = capturedIn(devices, R"(^\s*(Metal|MTL|CUDA|ROCm|Vulkan|SYCL)\d*:)");
+    const StandInLoad load = device.isEmpty() ? StandInLoad{8, 2} : StandInLoad{256, 8};
+    const LaunchCommand command{{*program, "-m", referenceModelPath(model), "-c", "512", "-np", "1", "-ngl", "99",
+                                 "--host", "127.0.0.1", "--port", "{port}"}};
+    const QString logPath = cacheFolder() + "/probe-server.log";
+    QFile::remove(logPath);
+
+    TimingThread thread;
+    HttpClient client(thread, {false, "127.0.0.1"}, {});
+    LaunchedServer server(command, {}, logPath, {});
+    const Result<> ready = co_await server.waitUntilReady(client, patienceMs);
+    if (!ready)
+        co_return Error{ready.error().cause};
+
+    const ProbeLineSink discard = [](const QByteArray&) {};
+    const double seconds = device.isEmpty() ? 0 : std::max(2.5, static_cast<double>(sustainSeconds));
+    QElapsedTimer timed;
+    for (int repeat = 0; repeat <= static_cast<int>(fewestRepeats) || timed.elapsed() < qRound64(seconds * 1000);
+         ++repeat) {
+        const double from = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
+        const QByteArray request = standInRequest(load, repeat);
+        const HttpReply reply = co_await client.post("/completion", request, patienceMs);
+        if (!printTimings(reply.body, load, device, from, repeat == 0 ? discard : print))
+            co_return Error{text("llama-server gave no timings: %1", oneLine(reply.failure + reply.body, 160))};
+        if (repeat == 0)
+            timed.start();
+    }
+    co_await server.stop();
+    co_return Result<>();
+}
+
+} // namespace twinbench

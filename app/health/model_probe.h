@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/async/task.h"
+#include "app/health/cpu_probe.h"
+#include "models/common/result.h"
+
+namespace twinbench {
+
+/// The stand-in for MLX: prefill and decode of the 1B reference model, on a llama-server of its own.
+/// With `sustainSeconds`, it keeps a GPU loaded for that long.
+Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeLineSink print);
+
+} // namespace twinbench

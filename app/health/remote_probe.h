@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/async/task.h"
+#include "models/common/result.h"
+#include "models/session/records.h"
+
+namespace twinbench {
+
+/// Has a machine take its quick check, through the user's ssh. It joins that machine's own history.
+Task<Result<ProbeRecord>> probeOverSsh(QString host);
+
+} // namespace twinbench

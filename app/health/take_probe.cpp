@@ -1,0 +1,138 @@
+#include "app/health/take_probe.h"
+
+#include "app/health/host/gpu_meter.h"
+#include "app/health/host/host_platform.h"
+#include "app/health/host/host_sampler.h"
+#include "app/health/mlx_python.h"
+#include "app/health/model_probe.h"
+#include "app/host/machine.h"
+#include "models/common/text.h"
+#include "models/health/gauges.h"
+#include "models/health/probe_files.h"
+
+namespace twinbench {
+namespace {
+
+/// The steps of one probe, in order.
+class Prober {
+public:
+    explicit Prober(ProbeOptions options) : m_options(std::move(options)) {}
+
+    Task<ProbeRecord> run();
+
+private:
+    Task<> runCpu(QList<Gauge> gauges, int sustainSeconds);
+    Task<> runGpu();
+    Task<> runTool(QStringList command, QList<Gauge> gauges);
+    bool takeLine(const QByteArray& line);
+    /// Drops each of these that lacks its repeats, and says why.
+    void settle(const QList<Gauge>& gauges, const QString& why);
+
+    ProbeOptions m_options;
+    ProbeRecord m_probe;
+};
+
+Task<ProbeRecord> Prober::run()
+{
+    constexpr int telemetryMs = 500;
+    constexpr double listingShare = 0.05;
+    m_probe.occasion = m_options.occasion;
+    m_probe.sustained = m_options.sustainSeconds > 0;
+    m_probe.machine = thisMachine(m_options.machineName);
+    m_probe.bootedAt = platform::bootTime();
+    const std::optional<double> gpuUseBefore = platform::gpuUtilisation();
+    m_probe.startedAt = QDateTime::currentDateTimeUtc();
+    HostSampler sampler([this](const HostRecord& reading) { m_probe.host.push_back(reading); }, listingShare);
+    const GpuMeter meter(telemetryMs, [this](const HostRecord& reading) { m_probe.telemetry.push_back(reading); });
+
+    const QList<Gauge> onCpu{Gauge::CpuMatmul, Gauge::CpuBandwidth};
+    co_await runCpu(onCpu, 0);
+    co_await runGpu();
+    if (const ProbeSeries* compute = computeSeries(m_probe); m_probe.sustained && compute && !compute->onGpu) {
+        std::erase_if(m_probe.series, [](const ProbeSeries& series) { return series.gauge == Gauge::CpuMatmul; });
+        const QList<Gauge> matmulAlone{Gauge::CpuMatmul};
+        co_await runCpu(matmulAlone, m_options.sustainSeconds);
+    }
+
+    sampler.finishSpan();
+    if (!m_probe.host.empty()) {
+        m_probe.host.front().gpuActive = gpuUseBefore;
+        std::vector<ProcessReading>& named = m_probe.host.back().processes;
+        for (const ProcessReading& server : sampler.residentServers()) {
+            if (std::none_of(named.begin(), named.end(),
+                             [&](const ProcessReading& one) { return one.pid == server.pid; }))
+                named.push_back(server);
+        }
+    }
+    if (m_probe.telemetry.empty())
+        m_probe.unavailable["gpu-telemetry"] = meter.account();
+    co_return m_probe;
+}
+
+Task<> Prober::runCpu(QList<Gauge> gauges, int sustainSeconds)
+{
+    return runTool({ownProgram(), "probe-cpu", QString::number(sustainSeconds)}, std::move(gauges));
+}
+
+Task<> Prober::runGpu()
+{
+    const GpuProbe wanted = m_options.gpu;
+    if (wanted == GpuProbe::Auto || wanted == GpuProbe::Mlx) {
+        const auto python = findMlxPython();
+        if (python) {
+            const QList<Gauge> gauges{Gauge::GpuMatmul, Gauge::GpuQuantMatmul, Gauge::GpuBandwidth, Gauge::GpuDispatch,
+                                      Gauge::MlxCpuMatmul};
+            const QStringList command = mlxProbeCommand(*python, m_options.sustainSeconds);
+            co_await runTool(command, gauges);
+            co_return;
+        }
+        m_probe.unavailable["mlx"] = python.error().message();
+    }
+    if (wanted == GpuProbe::Auto || wanted == GpuProbe::Model) {
+        const ProbeLineSink take = [this](const QByteArray& line) { takeLine(line); };
+        if (m_options.progress)
+            m_options.progress(m_probe, Gauge::ModelPrefill);
+        const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.patienceMs, take);
+        if (!probed)
+            settle({Gauge::ModelPrefill, Gauge::ModelDecode}, oneLine(probed.error().message()));
+    }
+}
+
+Task<> Prober::runTool(QStringList command, QList<Gauge> gauges)
+{
+    // Generous, since ten repeats take ten times as long on the machines that matter most.
+    const qint64 totalMs = 10 * m_options.patienceMs + qint64{m_options.sustainSeconds} * 1000;
+    ToolProcess tool(command, [this](const QByteArray& line) { return takeLine(line); });
+    co_await tool.finish(m_options.patienceMs, totalMs);
+    settle(gauges, tool.account());
+}
+
+bool Prober::takeLine(const QByteArray& line)
+{
+    const std::optional<Gauge> gauge = addProbeLine(m_probe, line);
+    if (gauge && m_options.progress)
+        m_options.progress(m_probe, *gauge);
+    return gauge.has_value();
+}
+
+void Prober::settle(const QList<Gauge>& gauges, const QString& why)
+{
+    for (const Gauge gauge : gauges) {
+        std::erase_if(m_probe.series, [&](const ProbeSeries& series) {
+            return series.gauge == gauge && series.values.size() < fewestRepeats;
+        });
+        if (!findSeries(m_probe.series, gauge) && !m_probe.unavailable.contains(nameOf(gauge)))
+            m_probe.unavailable[nameOf(gauge)] = why;
+    }
+}
+
+} // namespace
+
+Task<ProbeRecord> takeProbe(ProbeOptions options)
+{
+    Prober prober(std::move(options));
+    ProbeRecord probe = co_await prober.run();
+    co_return probe;
+}
+
+} // namespace twinbench

@@ -1,0 +1,152 @@
+#include "models/health/gauges.h"
+
+#include "models/analysis/statistics.h"
+#include "models/common/text.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace twinbench {
+namespace {
+
+constexpr double erraticSpread = 0.25;
+
+double quantileOfThird(const std::vector<double>& values, int third, double share)
+{
+    const auto size = std::ssize(values);
+    return quantile({values.begin() + size * third / 3, values.begin() + size * (third + 1) / 3}, share).value_or(0);
+}
+
+bool rampsDown(const ProbeSeries& series)
+{
+    constexpr double longSeconds = 20;
+    const auto third = [&](int which, double share) { return quantileOfThird(series.values, which, share); };
+    if (third(2, 0.8) >= third(0, 0.2))
+        return false;
+    if (!series.endSeconds.empty() && series.endSeconds.back() - series.startSeconds >= longSeconds)
+        return std::min(endToStart(series),
+                        third(2, 0.5) / *median({series.values.begin(), series.values.begin() + 5})) < 0.88;
+    // Within a few seconds, one step down is more likely another process than heat.
+    return endToStart(series) < 0.8 && third(1, 0.5) < 0.95 * third(0, 0.5) && third(2, 0.5) < 0.95 * third(1, 0.5);
+}
+
+/// The trace is wide, and resembles itself at some lag after having been its own opposite at a shorter one.
+bool oscillates(const ProbeSeries& series)
+{
+    const std::vector<double>& values = series.values;
+    if (spreadOf(series) < 0.12)
+        return false;
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    const auto covariance = [&](size_t lag) {
+        double sum = 0;
+        for (size_t index = lag; index < values.size(); ++index)
+            sum += (values[index] - mean) * (values[index - lag] - mean);
+        return sum / static_cast<double>(values.size() - lag);
+    };
+    // Few samples resemble themselves by chance.
+    const double needed = (values.size() < 40 ? 0.85 : 0.6) * covariance(0);
+    bool wasOpposite = false;
+    for (size_t lag = 1; lag <= std::min<size_t>(values.size() / 3, 200); ++lag) {
+        if (wasOpposite && covariance(lag) >= needed)
+            return true;
+        wasOpposite |= covariance(lag) < -needed / 2;
+    }
+    return false;
+}
+
+} // namespace
+
+GaugeInfo infoOf(Gauge gauge)
+{
+    static constexpr std::array all{GaugeInfo{"GPU matmul", "GFLOP/s", "gpu_gflops"},
+                                    GaugeInfo{"GPU 4-bit matmul", "GFLOP/s", "gpu_4bit_gflops"},
+                                    GaugeInfo{"GPU bandwidth", "GB/s", "gpu_bandwidth_gbs"},
+                                    GaugeInfo{"GPU dispatch", "µs", "gpu_dispatch_us"},
+                                    GaugeInfo{"GPU's matmul on the CPU", "GFLOP/s", "mlx_cpu_gflops"},
+                                    GaugeInfo{"1B model prefill", "tok/s", "model_prefill_tps"},
+                                    GaugeInfo{"1B model decode", "tok/s", "model_decode_tps"},
+                                    GaugeInfo{"CPU matmul", "GFLOP/s", "cpu_gflops"},
+                                    GaugeInfo{"Memory bandwidth", "GB/s", "bandwidth_gbs"}};
+    static_assert(all.size() == EnumNames<Gauge>::names.size());
+    return all[static_cast<size_t>(gauge)];
+}
+
+const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Gauge gauge)
+{
+    const auto found = std::find_if(all.begin(), all.end(),
+                                    [&](const ProbeSeries& one) { return one.gauge == gauge && medianOf(one) > 0; });
+    return found == all.end() ? nullptr : &*found;
+}
+
+const ProbeSeries* findComparable(const std::vector<ProbeSeries>& all, const ProbeSeries& series)
+{
+    const ProbeSeries* other = findSeries(all, series.gauge);
+    return other && other->kind == series.kind && other->onGpu == series.onGpu ? other : nullptr;
+}
+
+double medianOf(const ProbeSeries& series)
+{
+    return median(series.values).value_or(0);
+}
+
+double spreadOf(const ProbeSeries& series)
+{
+    const double middle = medianOf(series);
+    return middle > 0 ? (*quantile(series.values, 0.75) - *quantile(series.values, 0.25)) / middle : 0;
+}
+
+QString titleOf(const ProbeSeries& series)
+{
+    QString title = infoOf(series.gauge).title;
+    if (series.onGpu || series.gauge >= Gauge::CpuMatmul)
+        return title;
+    return series.gauge == Gauge::MlxCpuMatmul ? "MLX matmul, CPU stream" : title.replace("GPU", "MLX") + " (no GPU)";
+}
+
+QString figureText(Gauge gauge, double value)
+{
+    const QString unit = infoOf(gauge).unit;
+    return unit == "GFLOP/s" && value >= 1000 ? text("%1 TFLOP/s", value / 1000) : text("%1 %2", value, unit);
+}
+
+bool decidesVerdict(const ProbeSeries& series)
+{
+    return series.gauge >= Gauge::CpuMatmul || (series.onGpu && series.gauge != Gauge::GpuDispatch);
+}
+
+const ProbeSeries* computeSeries(const ProbeRecord& probe)
+{
+    for (const Gauge gauge : {Gauge::GpuMatmul, Gauge::ModelPrefill, Gauge::CpuMatmul}) {
+        if (const ProbeSeries* series = findSeries(probe.series, gauge); series && decidesVerdict(*series))
+            return series;
+    }
+    return nullptr;
+}
+
+std::optional<double> speedRatio(const ProbeSeries& series, const std::vector<ProbeSeries>& reference)
+{
+    const ProbeSeries* other = findComparable(reference, series);
+    if (!other || medianOf(series) <= 0)
+        return std::nullopt;
+    const double ratio = medianOf(series) / medianOf(*other);
+    return series.gauge == Gauge::GpuDispatch ? 1 / ratio : ratio;
+}
+
+TraceShape shapeOf(const ProbeSeries& series)
+{
+    if (series.values.size() < fewestRepeats || medianOf(series) <= 0)
+        return TraceShape::Flat;
+    if (rampsDown(series))
+        return TraceShape::RampsDown;
+    if (oscillates(series))
+        return TraceShape::Oscillates;
+    return spreadOf(series) >= erraticSpread ? TraceShape::Erratic : TraceShape::Flat;
+}
+
+double endToStart(const ProbeSeries& series)
+{
+    const double start = quantileOfThird(series.values, 0, 0.5);
+    return start > 0 ? quantileOfThird(series.values, 2, 0.5) / start : 1;
+}
+
+} // namespace twinbench

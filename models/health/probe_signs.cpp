@@ -1,0 +1,115 @@
+#include "models/health/probe_signs.h"
+
+#include "models/health/chip_table.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+std::optional<double> firstRatio(const ProbeRecord& probe, std::initializer_list<Gauge> gauges)
+{
+    for (const Gauge gauge : gauges) {
+        const ProbeSeries* series = findSeries(probe.series, gauge);
+        if (series && decidesVerdict(*series) && findComparable(probe.reference.series, *series))
+            return speedRatio(*series, probe.reference.series);
+    }
+    return std::nullopt;
+}
+
+void compareSeries(ProbeSigns& signs)
+{
+    const ProbeRecord& probe = signs.probe;
+    signs.computeRatio = firstRatio(probe, {Gauge::GpuMatmul, Gauge::ModelPrefill, Gauge::CpuMatmul});
+    // A small model's decode falls with the clock too, so the plain triad says more about memory.
+    signs.bandwidthRatio = firstRatio(probe, {Gauge::GpuBandwidth, Gauge::CpuBandwidth, Gauge::ModelDecode});
+    signs.cpuRatio = firstRatio(probe, {Gauge::CpuMatmul});
+    for (const ProbeSeries& series : probe.series) {
+        if (!decidesVerdict(series))
+            continue;
+        const auto ratio = speedRatio(series, probe.reference.series);
+        if (ratio && (!signs.slowestRatio || ratio < signs.slowestRatio)) {
+            signs.slowest = &series;
+            signs.slowestRatio = ratio;
+        }
+        if (shapeOf(series) == TraceShape::Erratic && (!signs.erratic || spreadOf(series) > spreadOf(*signs.erratic)))
+            signs.erratic = &series;
+    }
+}
+
+void readTelemetry(ProbeSigns& signs)
+{
+    const ProbeRecord& probe = signs.probe;
+    std::vector<const HostRecord*> atRest;
+    if (const ProbeSeries* cpu = findSeries(probe.series, Gauge::CpuMatmul))
+        atRest = readingsDuring(probe.telemetry, probe, *cpu);
+    // The first host reading precedes all work, and holds the system's own count of GPU use.
+    if (!stateOf(atRest).gpuActive && !probe.host.empty())
+        atRest = {&probe.host.front()};
+    signs.gpuAtRest = stateOf(atRest);
+    if (!signs.compute || !signs.compute->onGpu)
+        return;
+
+    const auto atWork = readingsDuring(probe.telemetry, probe, *signs.compute);
+    signs.gpuAtWork = stateOf(atWork);
+    int zerosInRow = 0;
+    for (const HostRecord* reading : atWork) {
+        if (!reading->gpuMhz || !reading->gpuWatts)
+            continue;
+        ++signs.samplesAtWork;
+        zerosInRow = *reading->gpuMhz == 0 && *reading->gpuWatts == 0 ? zerosInRow + 1 : 0;
+        signs.deadTelemetry |= zerosInRow >= 3 && signs.isGpuProven();
+    }
+}
+
+bool ranOnCpuInstead(const ProbeSigns& signs)
+{
+    const ProbeRecord& probe = signs.probe;
+    for (const Gauge gauge : {Gauge::GpuMatmul, Gauge::ModelPrefill}) {
+        const ProbeSeries* series = findSeries(probe.series, gauge);
+        const ProbeSeries* usual = findSeries(probe.reference.series, gauge);
+        if (series && !series->onGpu)
+            return probe.machine.gpuCores || probe.machine.chip.startsWith("Apple M") || (usual && usual->onGpu);
+    }
+    return signs.gpuToCpu && *signs.gpuToCpu < 1.25 && !(signs.gpuAtWork.gpuActive >= 0.5);
+}
+
+} // namespace
+
+ProbeSigns::ProbeSigns(const ProbeRecord& record) : probe(record), compute(computeSeries(record))
+{
+    host = stateOf(probe.host);
+    host.thermalLevel = std::max(host.thermalLevel, stateOf(probe.telemetry).thermalLevel);
+    if (compute)
+        shape = shapeOf(*compute);
+    const ProbeSeries* onCpu = findSeries(probe.series, Gauge::MlxCpuMatmul);
+    if (compute && compute->gauge == Gauge::GpuMatmul) {
+        if (onCpu)
+            gpuToCpu = medianOf(*compute) / medianOf(*onCpu);
+        const auto band = chipBand(probe.machine);
+        farBelowBand = band && band->gflops && medianOf(*compute) < band->gflops->low * 2 / 3;
+    }
+    compareSeries(*this);
+    readTelemetry(*this);
+    fellBack = ranOnCpuInstead(*this);
+}
+
+bool ProbeSigns::isGpuProven() const
+{
+    return gpuToCpu >= 1.5;
+}
+
+std::vector<const HostRecord*> readingsDuring(const std::vector<HostRecord>& telemetry, const ProbeRecord& probe,
+                                              const ProbeSeries& series)
+{
+    std::vector<const HostRecord*> inside;
+    for (const HostRecord& reading : telemetry) {
+        const double end = static_cast<double>(probe.startedAt.msecsTo(reading.at)) / 1000;
+        if (reading.at.isValid() && !series.endSeconds.empty() && end <= series.endSeconds.back() &&
+            end - static_cast<double>(reading.spanMs) / 1000 >= series.startSeconds)
+            inside.push_back(&reading);
+    }
+    return inside;
+}
+
+} // namespace twinbench

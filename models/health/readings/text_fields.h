@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QString>
+
+#include <optional>
+
+namespace twinbench {
+
+/// The first group of the first match, with ^ and $ at every line. Empty if nothing matches.
+QString capturedIn(const QString& text, const QString& pattern);
+
+/// None unless the text is a number that a reading can be: not negative, and of a size that can be stored.
+std::optional<double> readingOf(const QString& text);
+
+inline std::optional<double> numberIn(const QString& text, const QString& pattern)
+{
+    return readingOf(capturedIn(text, pattern));
+}
+
+template <class T = double>
+std::optional<T> scaled(std::optional<double> value, double factor = 1)
+{
+    return value ? std::optional(static_cast<T>(*value * factor)) : std::nullopt;
+}
+
+} // namespace twinbench

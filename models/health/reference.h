@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/session/row_log.h"
+
+namespace twinbench {
+
+bool isSameHardware(const MachineIdentity& a, const MachineIdentity& b);
+
+/// Never one with a bad verdict, or with none but far below its chip's band.
+bool canBeBaseline(const ProbeRecord& probe);
+
+/// For each series of `probe`, the middle one among its like in the healthy probes of the same hardware.
+ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecord>& history);
+
+/// Refuses a twin that is other hardware, sick, or probed in another way.
+Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin);
+
+/// The check that says most about a session: the latest bad one, else the latest. Null if it has none.
+const ProbeRecord* tellingProbe(const MachineLog& log);
+
+} // namespace twinbench

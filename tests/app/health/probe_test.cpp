@@ -1,0 +1,173 @@
+#include "app/health/health_store.h"
+#include "app/health/host/gpu_meter.h"
+#include "app/health/host/host_platform.h"
+#include "app/health/host/host_sampler.h"
+#include "app/health/mlx_python.h"
+#include "app/health/take_probe.h"
+#include "app/storage/files.h"
+#include "models/health/gauges.h"
+#include "models/health/probe_files.h"
+#include "tests/support/played_tools.h"
+#include "tests/support/real_servers.h"
+#include "tests/support/recorded_probes.h"
+#include "tests/support/run_program.h"
+#include "tests/support/session_builder.h"
+#include "tests/support/test_main.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTcpServer>
+
+namespace twinbench::test {
+
+class ProbeTest : public QObject {
+    Q_OBJECT
+
+    std::optional<QTemporaryDir> m_home;
+    QByteArray m_formerHome = qgetenv("TWINBENCH_HOME");
+
+    static QString accountOf(const QStringList& command, qint64 patienceMs)
+    {
+        ToolProcess tool(command, [](const QByteArray&) { return false; });
+        return finish(tool.finish(patienceMs, patienceMs)) ? "succeeded" : tool.account();
+    }
+
+private slots:
+    void init() { qputenv("TWINBENCH_HOME", m_home.emplace().path().toUtf8()); }
+    void cleanup() { qputenv("TWINBENCH_HOME", m_formerHome); }
+
+    void besideHogsItIsBusyAndNamesThem()
+    {
+        QProcess cpuHog;
+        QProcess memoryHog;
+        cpuHog.setStandardOutputFile(QProcess::nullDevice());
+        cpuHog.start("yes", QStringList());
+        memoryHog.start("dd", {"if=/dev/zero", "of=/dev/null", "bs=268435456"});
+        const QString saved = m_home->filePath("probe.json");
+        const ProgramRun run = runTwinbench({"probe", "--gpu", "none", "--format", "json", "-o", saved});
+        const QJsonObject json = QJsonDocument::fromJson(run.out.toUtf8()).object();
+        const QString summary = json["summary"].toString();
+        for (QProcess* hog : {&cpuHog, &memoryHog}) {
+            const bool named = summary.contains(QString("%1 (pid %2,").arg(hog->program()).arg(hog->processId()));
+            const bool leftRunning = !hog->waitForFinished(0);
+            hog->kill();
+            hog->waitForFinished();
+            QVERIFY2(named && leftRunning, qPrintable(summary + run.err));
+        }
+        QCOMPARE(json["verdict"].toString(), "busy");
+        QCOMPARE(run.exitCode, 1);
+        QVERIFY(json["cpu_gflops"].toDouble() > 0 && json["bandwidth_gbs"].toDouble() > 0 &&
+                json["gpu_gflops"].isNull());
+
+        const QList<ProbeRecord> history = loadProbeHistory();
+        QCOMPARE(history.size(), 1);
+        QVERIFY(*loadProbe(saved) == history[0]);
+        QVERIFY(findSeries(history[0].series, Gauge::CpuMatmul)->values.size() >= fewestRepeats);
+        ProbeRecord next = history[0];
+        next.startedAt = next.startedAt.addDays(1);
+        chooseReference(next, std::nullopt);
+        QVERIFY(next.reference.series.empty());
+    }
+
+    void aToolThatMisbehavesCostsItsReadingOnly()
+    {
+        playTool(m_home->path(), "macmon", "echo '{\"gpu_power\":'; exec sleep 600");
+        playTool(m_home->path(), mlxPythonName,
+                 "echo Warning; repeats gpu-matmul 9000; repeats gpu-bandwidth 500 | head -3; repeats gpu-dispatch -1; "
+                 "echo '{\"gauge\":\"gpu-4bit-matmul\",\"error\":\"no kernel\"}'; kill -SEGV $$");
+        const ProbeRecord probe = finish(takeProbe({.patienceMs = 60'000}));
+        QCOMPARE(probe.series.size(), size_t{3});
+        QCOMPARE(medianOf(*computeSeries(probe)), 9000.0);
+        QCOMPARE(probe.unavailable.keys(),
+                 (QStringList{"gpu-4bit-matmul", "gpu-bandwidth", "gpu-dispatch", "gpu-telemetry", "mlx-cpu-matmul"}));
+        QCOMPARE(probe.unavailable["gpu-4bit-matmul"], "no kernel");
+        QVERIFY(probe.unavailable["gpu-bandwidth"].contains("ended by signal 11"));
+        QVERIFY(probe.telemetry.empty() && probe.host.back().availableBytes && probe.bootedAt < probe.startedAt);
+    }
+
+    void aToolThatIsMissingHangsOrFloodsIsStopped()
+    {
+        QVERIFY(accountOf({m_home->filePath("missing")}, 60'000).contains("No such file"));
+        QVERIFY(accountOf({"sleep", "600"}, 100).contains("gave no reading for"));
+        QVERIFY(accountOf({"yes"}, 60'000).contains("printed rubbish"));
+        QVERIFY(accountOf({"cat", "/dev/zero"}, 60'000).contains("printed rubbish"));
+        QCOMPARE(toolOutput({"sleep", "600"}, 50), "");
+    }
+
+    void theSamplerTakesTheMetersReadingsAndTheServersNice()
+    {
+        playTool(m_home->path(), "macmon",
+                 R"(while echo '{"gpu_freq_mhz":1380,"gpu_power":41.5}'; do sleep 0.4; done)");
+        QProcess server;
+        server.start("nice", {"-n", "19", "sh", "-c", "echo; exec cat"});
+        QVERIFY(server.waitForReadyRead());
+        HostRecord latest;
+        HostSampler sampler([&](const HostRecord& reading) { latest = reading; });
+        sampler.watchServer(server.processId(), true);
+        const GpuMeter meter(400, [&](const HostRecord& gpu) { sampler.addGpuReading(gpu); });
+        QTRY_VERIFY_WITH_TIMEOUT(latest.gpuWatts == 41.5, 60'000);
+        QCOMPARE(latest.serverNice, short{19});
+        QVERIFY(latest.otherCores && latest.load && latest.spanMs >= 300);
+        server.closeWriteChannel();
+        server.waitForFinished();
+
+        QTcpServer listener;
+        QVERIFY(listener.listen(QHostAddress::LocalHost));
+        QCOMPARE(platform::listenerOn(listener.serverPort()), QCoreApplication::applicationPid());
+    }
+
+    void historySurvivesATornLineAndTwinsComeFromSessions()
+    {
+        QVERIFY(keepProbe(studioProbe({}, 1)));
+        QFile history(healthFolder() + "/probes.jsonl");
+        QVERIFY(history.open(QIODevice::Append | QIODevice::Unbuffered) &&
+                history.write("{\"n\":1,\"type\":\"pro") > 0);
+        QVERIFY(keepProbe(studioProbe({}, 2)));
+        QCOMPARE(loadProbeHistory().size(), 2);
+
+        SessionBuilder twin(planOf({"model"}, {1024}), "studio-b");
+        const QString path = m_home->filePath("twin.twinbench");
+        QVERIFY(writeFile(path, twin.bytes()));
+        QVERIFY(loadProbe(path).error().cause.contains("holds no hardware check"));
+        twin.add(studioProbe({}, 3, "studio-b"));
+        twin.add(wedgedProbe(4));
+        QVERIFY(writeFile(path, twin.bytes()));
+        ProbeRecord probe = studioProbe({}, 5);
+        chooseReference(probe, *loadProbe(path));
+        QCOMPARE(probe.reference.name, "studio-b");
+        chooseReference(probe, wedgedProbe());
+        QVERIFY(probe.reference.name.startsWith("its own past (2 healthy probes") &&
+                probe.unavailable.contains("twin"));
+    }
+
+    void badOptionsAreRefusedBeforeAnyLoad()
+    {
+        const QString taken = m_home->filePath("taken.json");
+        QVERIFY(writeFile(taken, "{}"));
+        const QList<std::pair<QStringList, QString>> cases{{{"--against", taken}, "not a whole probe file"},
+                                                           {{"-o", taken}, "--force"},
+                                                           {{"--seconds", "1h"}, "from 5 to 3600"},
+                                                           {{"--python", "/bin/sh"}, "not a Python that has MLX"}};
+        for (const auto& [options, words] : cases) {
+            const ProgramRun run = runTwinbench(QStringList{"probe"} + options);
+            QVERIFY2(run.exitCode == 2 && run.err.contains(words), qPrintable(run.err));
+        }
+        QVERIFY(loadProbeHistory().isEmpty());
+    }
+
+    void doctorShowsToolsAndRawReadings()
+    {
+        const QString meter = playTool(m_home->path(), "nvidia-smi", "echo '1980, 212.5, 97'; exec sleep 600");
+        const ProgramRun run = runTwinbench({"doctor"});
+        QCOMPARE(run.exitCode, 0);
+        for (const QString& part :
+             {meter.section('/', -2), QString("Raw readings"), QString("Available memory"), QString("BLAS")})
+            QVERIFY2(run.out.contains(part), qPrintable(run.out));
+    }
+};
+
+TWINBENCH_SUITE(ProbeTest)
+
+} // namespace twinbench::test
+
+#include "probe_test.moc"

@@ -1,0 +1,105 @@
+#include "app/health/health_store.h"
+#include "app/health/mlx_python.h"
+#include "models/health/probe_files.h"
+#include "tests/desktop/window_fixture.h"
+#include "tests/support/played_tools.h"
+#include "tests/support/recorded_probes.h"
+#include "tests/support/run_sweep.h"
+#include "tests/support/scripted_server.h"
+#include "tests/support/test_main.h"
+#include "ui/charts/bar_chart.h"
+#include "ui/charts/chart_view.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/health/health_view.h"
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QTest>
+
+namespace twinbench::test {
+
+class HealthPageTest : public QObject {
+    Q_OBJECT
+
+    static HealthView& openHealth(const WindowFixture& fixture)
+    {
+        auto& view = named<HealthView>(fixture.window(), "Health");
+        fixture.workbench().showPage(&view);
+        return view;
+    }
+
+    static void waitForVerdict(const HealthView& view, const QString& verdict)
+    {
+        waitUntil([&] { return named<QLabel>(view, "Verdict").text() == verdict; }, qPrintable(verdict));
+    }
+
+    static ChartSpec chartTitled(const HealthView& view, const QString& words)
+    {
+        for (const ChartView* chart : view.findChildren<ChartView*>()) {
+            if (chart->spec().title.contains(words))
+                return chart->spec();
+        }
+        return {};
+    }
+
+    /// Its GPU is no faster than its CPU, so that the check is bad however quiet this machine is.
+    static void playFallback(const WindowFixture& fixture)
+    {
+        playTool(fixture.path(""), mlxPythonName, "repeats gpu-matmul 900; repeats mlx-cpu-matmul 900");
+    }
+
+private slots:
+    void aTwinsFileShowsTheLatestCheckForWhatItIs()
+    {
+        const WindowFixture fixture;
+        QVERIFY(keepProbe(studioProbe({3.3, 2.4, 1}, 2)));
+        QVERIFY(keepWarmUp({QDateTime::currentDateTimeUtc(), "studio-a", "<b>model</b>", 2560, 350}));
+        const HealthView& view = openHealth(fixture);
+        waitForVerdict(view, "No reference yet");
+        waitUntil([&] { return !chartTitled(view, "Warm-up").isEmpty(); }, "the warm-ups");
+
+        fixture.workbench().openFile(fixture.write("twin.json", probeJson(studioProbe({}, 1, "studio-b"))));
+        waitForVerdict(view, "Wedged clock");
+        QCOMPARE(view.findChild<BarChart*>()->spec().bars.size(), size_t{8});
+        QCOMPARE(chartTitled(view, "every sample").series.size(), size_t{2});
+        QCOMPARE(loadProbeHistory().value(0).reference.name, "studio-b");
+        QCOMPARE(keptTwin()->machine.name, "studio-b");
+    }
+
+    void aCheckJoinsTheHistoryUnlessItIsStopped()
+    {
+        const WindowFixture fixture;
+        playFallback(fixture);
+        const HealthView& view = openHealth(fixture);
+        click(view, "Sustained Check");
+        waitForVerdict(view, "Checking…");
+        click(view, "Stop Check");
+        waitForVerdict(view, "Not checked yet");
+        click(view, "Check Now");
+        waitUntil([&] { return view.shownProbe() != nullptr; }, "the check");
+        QCOMPARE(loadProbeHistory().size(), 1);
+        QVERIFY(!view.shownProbe()->sustained && !chartTitled(view, "every sample").isEmpty());
+    }
+
+    void aBadCheckAsksBeforeTheSweep()
+    {
+        const WindowFixture fixture;
+        const ScriptedServer server;
+        playFallback(fixture);
+        fixture.workbench().settings().setValue("probe/beforeSweep", true);
+        fixture.workbench().showPlan(planFor(server.url(), {256}, "scripted-7b-Q4_K_M"));
+        click(fixture.window(), "Run");
+        const FormDialog& question = fixture.dialog("Go on measuring on this machine?");
+        QVERIFY(server.completions().isEmpty());
+        click(question, "Go On");
+        waitUntil([&] { return !fixture.workbench().isSweepRunning(); }, "the sweep");
+        QCOMPARE(fixture.document().session().end()->reason, RunEnd::Finished);
+        QCOMPARE(fixture.document().session().machineLog().probes.size(), 1);
+    }
+};
+
+TWINBENCH_SUITE(HealthPageTest)
+
+} // namespace twinbench::test
+
+#include "health_page_test.moc"

@@ -1,0 +1,242 @@
+#include "models/health/readings/gpu_telemetry.h"
+#include "models/health/readings/linux_text.h"
+#include "models/health/readings/load_ledger.h"
+#include "models/health/readings/macos_text.h"
+#include "models/health/readings/process_names.h"
+#include "tests/support/test_main.h"
+
+#include <QDir>
+#include <QTest>
+
+using namespace twinbench;
+
+class HostReadingsTest : public QObject {
+    Q_OBJECT
+
+    /// "count: MHz W active thermal", each summed over the readings; a dash where none has it.
+    static QString totals(const std::vector<HostRecord>& readings)
+    {
+        const auto sum = [&](auto member) {
+            std::optional<double> total;
+            for (const HostRecord& reading : readings) {
+                if (reading.*member)
+                    total = total.value_or(0) + *(reading.*member);
+            }
+            return total ? QString::number(*total, 'g', 5) : "-";
+        };
+        return QStringList{QString::number(readings.size()) + ':', sum(&HostRecord::gpuMhz), sum(&HostRecord::gpuWatts),
+                           sum(&HostRecord::gpuActive), sum(&HostRecord::thermalLevel)}
+            .join(' ');
+    }
+
+    static QString meterLine(const QByteArray& line)
+    {
+        const auto reading = parseGpuMeterLine(line);
+        return reading ? totals({*reading}) : "none";
+    }
+
+    /// Twinbench is 10, with a server under a guard; 20 and 30 are strangers.
+    static LoadLedger startedLedger(OwnProcesses own)
+    {
+        LoadLedger ledger;
+        ledger.setOwn(own);
+        ledger.noteProcesses({{10, 1, "twinbench", 5},
+                              {11, 10, "twinbench"},
+                              {12, 11, "server", 50},
+                              {20, 1, "ffmpeg", 100},
+                              {30, 1, "ollama", 7, 0, 9'000'000'000, 5}},
+                             true, 1);
+        ledger.closeSpan({.busySeconds = 1000}, 1);
+        return ledger;
+    }
+
+private slots:
+    void readsMacText()
+    {
+        const MemoryCounters memory =
+            parseVmStat("Mach Virtual Memory Statistics: (page size of 16384 bytes)\nPages free:   10.\n"
+                        "Pages wired down:  7.\nPages purgeable: 1.\nFile-backed pages: 100.\n"
+                        "Swapins:   5000000000.\nSwapouts:  2.\n");
+        QCOMPARE(memory.availableBytes, 111 * 16384);
+        QCOMPARE(memory.wiredBytes, 7 * 16384);
+        QCOMPARE(memory.swappedBytes, 5'000'000'002 * 16384);
+        QCOMPARE(parsePowerMode(" sleep  0\n powermode   2\n"), "high");
+        QCOMPARE(parsePowerMode(" lowpowermode  1\n"), "low");
+        const GpuRegistry gpu = parseIoreg(
+            R"re({"In use system memory (driver)"=0,"Device Utilization %"=40,"In use system memory"=12} "gpu-core-count" = 76)re");
+        QCOMPARE(gpu.bytesInUse, 12);
+        QCOMPARE(gpu.utilisation, 0.4);
+        QCOMPARE(gpu.cores, 76);
+        const QString profile =
+            "Graphics/Displays:\n\n  Chipset Model: Apple M2 Ultra\n  Bus: Built-In\n  Total Number of Cores: 76\n\n"
+            "Hardware:\n\n  Chip: Apple M2 Ultra\n  Total Number of Cores: 24 (16 performance and 8 efficiency)\n"
+            "  Memory: 192 GB\n  Serial Number (system): SECRET\n  Hardware UUID: SECRET\n  Provisioning UDID: "
+            "SECRET\n";
+        QVERIFY(parseSystemProfiler(profile) == (MachineIdentity{{}, "Apple M2 Ultra", 24, 192LL << 30, {}, 76}));
+        QVERIFY(!withoutSerialNumbers(profile + " -InternalBattery-0 (id=SECRET) 80%").contains("SECRET"));
+        QVERIFY(withoutSerialNumbers(profile).contains("192 GB"));
+        QCOMPARE(macPressureLevel(4), 2);
+
+        const auto processes =
+            parsePs("  501     1  -5 125:03.50  2048 /Applications/LM Studio.app/Contents/MacOS/LM Studio\n"
+                    "    7     0   0 1-02:00:01    16 launchd\nrubbish\n");
+        QCOMPARE(processes.size(), size_t{2});
+        QCOMPARE(processes[0].name, "LM Studio");
+        QCOMPARE(processes[0].cpuSeconds, 7503.5);
+        QCOMPARE(processes[0].nice, short{-5});
+        QCOMPARE(processes[1].cpuSeconds, 93'601.0);
+    }
+
+    void readsLinuxText()
+    {
+        const HostCounters counters =
+            parseProc({"cpu  100 20 30 9000 500 4 6 77 0 0\ncpu0 1 1 1 1 1 1 1\n", "1.25 0.5 0.1 1/2 3",
+                       "MemTotal: 9 kB\nMemAvailable:   4 kB\n", "pswpin 1\npswpout 2\n",
+                       "some avg10=12.00 avg60=0\nfull avg10=1.00 avg60=0\n"},
+                      {});
+        QCOMPARE(*counters.busySeconds, 1.6);
+        QCOMPARE(counters.load, 1.25);
+        QCOMPARE(counters.memory.availableBytes, 4096);
+        QCOMPARE(counters.memory.swappedBytes, 3 * 4096);
+        QCOMPARE(counters.memoryPressure, 1);
+        const auto process =
+            parseProcessStat("42 (a) b (c) S 7 1 1 0 -1 0 0 0 0 0 150 50 30 20 20 5 1 0 9 999 3 0", {});
+        QCOMPARE(process->name, "a) b (c");
+        QCOMPARE(process->parent, 7);
+        QCOMPARE(process->cpuSeconds, 2.0);
+        QCOMPARE(process->childSeconds, 0.5);
+        QCOMPARE(process->nice, short{5});
+        QCOMPARE(process->memoryBytes, 3 * 4096);
+    }
+
+    void readsGpuMeters()
+    {
+        QCOMPARE(meterLine(R"({"gpu_freq_mhz":0,"gpu_usage":[900,0.4],"gpu_power":0.0,"gpu_active_ratio":0.0})"),
+                 "1: 0 0 0 -");
+        QCOMPARE(meterLine(R"({"gpu_usage":[900,0.4],"gpu_power":12.5})"), "1: 900 12.5 - -");
+        QCOMPARE(meterLine("1980, [N/A], 97\n"), "1: 1980 - 0.97 -");
+        QCOMPARE(totals(parsePowermetrics(
+                     "*** Sampled system activity (Mon Jan  5 10:00:00 2026 -0800) (1001.20ms elapsed) ***\n"
+                     "GPU Power: 9 mW\nCurrent pressure level: Heavy\nGPU active frequency: 700 MHz\n"
+                     "GPU active residency:   .50% (396 MHz: .01%)\nGPU Power: 2500 mW\n")),
+                 "1: 700 2.5 0.005 2");
+        const auto plist = parsePowermetrics(
+            "<plist><key>timestamp</key><date>2026-01-05T18:00:00Z</date><key>freq_hz</key><real>2e9</real>"
+            "<key>gpu_power</key>\n<real>500</real><key>gpu</key><dict><key>freq_hz</key><real>1300</real>"
+            "<key>idle_ratio</key><real>0.25</real></dict></plist>");
+        QCOMPARE(totals(plist), "1: 1300 0.5 0.75 -");
+        QCOMPARE(plist[0].at.toSecsSinceEpoch(), 1'767'636'000);
+    }
+
+    void rubbishIsUnavailableNeverZero()
+    {
+        for (const char* rubbish :
+             {"", "a, b, c", "{}", R"({"gpu_power":"high","gpu_freq_mhz":-4})", "nan, inf, -1", "\xff\xfe)("}) {
+            QCOMPARE(meterLine(rubbish), "none");
+            QVERIFY(parsePowermetrics(rubbish).empty() && parsePs(rubbish).empty() && !parseProcessStat(rubbish, {}));
+            QVERIFY(!parseVmStat(rubbish).wiredBytes && !parseIoreg(rubbish).utilisation &&
+                    parsePowerMode(rubbish).isEmpty());
+            const HostCounters counters = parseProc({rubbish, rubbish, rubbish, rubbish, rubbish, rubbish}, {});
+            QVERIFY(!counters.busySeconds && !counters.load && !counters.memoryPressure &&
+                    !counters.memory.swappedBytes);
+        }
+    }
+
+    void namesScriptsButNoArguments()
+    {
+        QCOMPARE(scriptName("Python", {"/opt/Python.app/Python", "-u", "-m", "mlx_lm.server", "--key", "k"}),
+                 "mlx_lm.server");
+        QCOMPARE(scriptName("python3", {"python3", "/home/me/train.py"}), "train.py");
+        QCOMPARE(scriptName("python3", {"python3", "-c", "secret"}), "python3");
+        QVERIFY(isInferenceServer("mlx_lm.server") && isInferenceServer("LM Studio Helper") &&
+                !isInferenceServer("exodus"));
+    }
+
+    void theServersOwnLoadIsNotBusy()
+    {
+        LoadLedger ledger = startedLedger({10});
+        ledger.noteProcesses({{12, 11, "server", 56}, {20, 1, "ffmpeg", 101.5}}, false, 2);
+        const HostRecord reading = ledger.reading({.busySeconds = 1007.6}, 2);
+        QCOMPARE(reading.ownCores, 6.0);
+        QCOMPARE(reading.otherCores, 1.6);
+        QVERIFY(reading.processes == (std::vector<ProcessReading>{{20, "ffmpeg", 1.5}}));
+        QCOMPARE(ledger.residentServers().at(0).name, "ollama");
+    }
+
+    void aServerThatEndsOrBeginsIsStillOurs()
+    {
+        LoadLedger ledger = startedLedger({10});
+        ledger.noteEnded(12);
+        ledger.noteProcesses({{11, 10, "twinbench", 0, 52}, {13, 11, "server", 1}}, false, 2);
+        QCOMPARE(ledger.reading({.busySeconds = 1003}, 2).otherCores, 0.0);
+        QCOMPARE(ledger.reading({.busySeconds = 1004}, 2).otherCores, 1.0);
+    }
+
+    void anAttachedServerIsOursOnlyIfItCanBeToldApart()
+    {
+        LoadLedger ledger = startedLedger({10, 30, true});
+        ledger.noteProcesses({{30, 1, "ollama", 7, 0, 1, 5}, {31, 30, "runner", 4}}, false, 2);
+        QCOMPARE(ledger.reading({.busySeconds = 1004}, 2).otherCores, 0.0);
+        QCOMPARE(ledger.reading({.busySeconds = 1004}, 2).serverNice, short{5});
+
+        ledger.setOwn({10, std::nullopt, true});
+        ledger.noteProcesses({{10, 1, "twinbench", 5}, {40, 1, "unknown", 4}}, true, 3);
+        ledger.closeSpan({.busySeconds = 1004}, 3);
+        QVERIFY(!ledger.reading({.busySeconds = 1008}, 4).otherCores);
+    }
+
+    void readsRealMacOutput()
+    {
+        const QDir folder(qEnvironmentVariable("TWINBENCH_SAMPLE_DATA") + "/macos");
+        if (qEnvironmentVariableIsEmpty("TWINBENCH_SAMPLE_DATA"))
+            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of real output.");
+        QStringList unread = folder.entryList(QDir::Files);
+        const auto real = [&](const QString& name) {
+            QFile file(folder.filePath(name));
+            unread.removeAll(name);
+            return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        };
+        const GpuRegistry m1 = parseIoreg(real("ioreg-m1-pro.txt"));
+        QVERIFY(m1.model == "Apple M1 Pro" && m1.cores == 14 && m1.utilisation == 0.23 && m1.bytesInUse == 620'167'168);
+        const GpuRegistry m4 = parseIoreg(real("ioreg-m4-idle.txt"));
+        QVERIFY(!m4.cores && m4.utilisation == 0.0 && m4.bytesInUse == 763'723'776 &&
+                m4.bytesAllocated == 2'629'632'000);
+        QCOMPARE(meterLine(real("macmon-m3-ultra-macos27.jsonl")), "1: 0 0 0 -");
+        QCOMPARE(meterLine(real("macmon-readme-2025.jsonl")), "1: 461 0.017452 - -");
+        QCOMPARE(meterLine(real("macmon-readme-2026-07.jsonl")), "1: 461 0.017452 0.09 -");
+        QCOMPARE(parsePowerMode(real("pmset-g-desktop.txt")), "automatic");
+        QCOMPARE(parsePowerMode(real("pmset-g-macbook-pro.txt")), "automatic");
+        QCOMPARE(parsePowerSource(real("pmset-g-ps.txt")), "AC Power");
+        for (const auto& [name, expected] :
+             std::map<QString, QString>{{"gpu-under-load-trimmed.txt", "2: 2776 16.034 1.95 1"},
+                                        {"m1-big-sur.txt", "30: 4993 0.016 0.0742 -"},
+                                        {"m1-cpu_power.txt", "10: - 0.386 - -"},
+                                        {"m1-max-thermal.txt", "1: 418 0.01 0.0122 0"},
+                                        {"m1-pro-gpu_power.txt", "1: 389 0.014 0.0849 -"},
+                                        {"m2-ultra.plist", "1: 1360.8 70.925 0.94632 0"},
+                                        {"m4-max.txt", "1: 338 0.028 0.0163 -"}}) {
+            const auto samples = parsePowermetrics(real("powermetrics-" + name));
+            QCOMPARE(totals(samples), expected);
+            QVERIFY(samples.back().at.isValid() && samples.back().spanMs > 100);
+        }
+        const auto profile = [&](const QString& name) {
+            return parseSystemProfiler(real("system_profiler-" + name + ".txt"));
+        };
+        QVERIFY(profile("displays-m3-max") == (MachineIdentity{.chip = "Apple M3 Max", .gpuCores = 40}));
+        QVERIFY(profile("displays-m5") == (MachineIdentity{.chip = "Apple M5", .gpuCores = 10}));
+        QVERIFY(profile("hardware-macbook-pro") == (MachineIdentity{{}, "Apple M3 Max", 16, 128LL << 30}));
+        const auto pages = [&](const QString& name) {
+            const MemoryCounters memory = parseVmStat(real("vm_stat-" + name + ".txt"));
+            return QList<qint64>{*memory.availableBytes / 16384, *memory.wiredBytes / 16384,
+                                 *memory.swappedBytes / 16384};
+        };
+        QCOMPARE(pages("a"), (QList<qint64>{579'039, 268'246, 2'242'697}));
+        QCOMPARE(pages("b"), (QList<qint64>{522'323, 173'535, 923'221}));
+        QCOMPARE(pages("m5-layout-synthetic"), (QList<qint64>{590'574, 1'254'976, 4'085'858}));
+        QCOMPARE(unread, QStringList());
+    }
+};
+
+TWINBENCH_SUITE(HostReadingsTest)
+
+#include "host_readings_test.moc"

@@ -1,0 +1,65 @@
+#include "app/health/host/tool_process.h"
+#include "app/health/mlx_python.h"
+#include "app/health/model_probe.h"
+#include "app/health/remote_probe.h"
+#include "models/health/gauges.h"
+#include "models/health/probe_files.h"
+#include "tests/support/real_servers.h"
+#include "tests/support/test_machines.h"
+#include "tests/support/test_main.h"
+
+namespace twinbench::test {
+
+class RealProbeTest : public QObject {
+    Q_OBJECT
+
+    static QStringList wholeSeries(const ProbeRecord& probe)
+    {
+        QStringList gauges;
+        for (const ProbeSeries& series : probe.series) {
+            if (series.values.size() >= fewestRepeats)
+                gauges << nameOf(series.gauge);
+        }
+        return gauges;
+    }
+
+private slots:
+    void mlxGivesEveryGauge()
+    {
+        REQUIRE_FOUND(findMlxPython());
+        ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
+        ToolProcess script(mlxProbeCommand(*findMlxPython(), 0),
+                           [&](const QByteArray& line) { return addProbeLine(probe, line).has_value(); });
+        QVERIFY2(finish(script.finish(120'000, 300'000)), qPrintable(script.account()));
+        QCOMPARE(wholeSeries(probe), namesOf<Gauge>().first(5));
+        // Without a GPU both matmuls are the same work, which is how a fallback shows.
+        if (const ProbeSeries& matmul = probe.series.front(); !matmul.onGpu)
+            QCOMPARE(matmul.kind, probe.series.back().kind);
+    }
+
+    void theReferenceModelStandsIn()
+    {
+        REQUIRE_FOUND(findProgram("llama-server"));
+        ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
+        const Result<> probed =
+            finish(probeReferenceModel(0, 120'000, [&](const QByteArray& line) { addProbeLine(probe, line); }));
+        QVERIFY2(probed, probed ? "" : qPrintable(probed.error().message()));
+        QCOMPARE(wholeSeries(probe), (QStringList{"model-prefill", "model-decode"}));
+    }
+
+    void aTwinIsProbedOverSsh()
+    {
+        const TestMachines machines;
+        TWINBENCH_NEED(machines);
+        const Result<ProbeRecord> twin = finish(probeOverSsh("studio-b"));
+        QVERIFY2(twin, twin ? "" : qPrintable(twin.error().message()));
+        QVERIFY(wholeSeries(*twin).contains("cpu-matmul"));
+        QVERIFY(QFile::exists(machines.path("studio-b/health/probes.jsonl")));
+    }
+};
+
+TWINBENCH_SUITE(RealProbeTest)
+
+} // namespace twinbench::test
+
+#include "real_probe_test.moc"

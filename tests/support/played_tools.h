@@ -1,0 +1,28 @@
+#pragma once
+
+// For tests of app/ only, so it has no source file in this library.
+
+#include "app/host/programs.h"
+
+#include <QFile>
+
+namespace twinbench::test {
+
+/// Writes a shell script, and has Twinbench take it for the program of that name. `repeats GAUGE VALUE` in it prints a
+/// whole series as a GPU probe would.
+inline QString playTool(const QString& folder, const QString& name, const QByteArray& script)
+{
+    QFile file(folder + '/' + name);
+    if (file.open(QIODevice::WriteOnly)) {
+        file.write(
+            "#!/bin/sh\nrepeats() {\n now=$(($(date +%s) + 1))\n for repeat in 1 2 3 4 5 6 7 8 9 10; do\n"
+            "  printf '{\"gauge\":\"%s\",\"kind\":\"played\",\"on_gpu\":true,\"value\":%s,\"from\":%s,\"to\":%s}\\n' "
+            "$1 $2 $now $now\n done\n}\n" +
+            script + '\n');
+    }
+    file.setPermissions(QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    rememberProgram(name, file.fileName());
+    return file.fileName();
+}
+
+} // namespace twinbench::test

@@ -1,0 +1,49 @@
+#include "ui/health/health_dialogs.h"
+
+#include "models/health/probe_files.h"
+#include "ui/dialogs/form_dialog.h"
+
+#include <QDialogButtonBox>
+#include <QFontDatabase>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace twinbench {
+
+void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(bool)>& answer)
+{
+    auto* dialog = new FormDialog(parent, "Go on measuring on this machine?", "Go On", why);
+    // Stopping loses nothing, so it is what a stray Return does.
+    auto* stop = static_cast<QPushButton*>(dialog->buttons()->buttons().last());
+    stop->setText("Stop the Sweep");
+    dialog->acceptButton()->setAutoDefault(false);
+    stop->setDefault(true);
+    stop->setFocus();
+    QObject::connect(dialog, &QDialog::finished, sweep, [answer](int result) { answer(result == QDialog::Accepted); });
+    QObject::connect(sweep, &QObject::destroyed, dialog, &QObject::deleteLater);
+    dialog->ask([] { return Result<>(); });
+}
+
+FormDialog* askForPowermetrics(QWidget* parent, std::function<void(const QString&)> submit)
+{
+    auto* dialog =
+        new FormDialog(parent, "Confirm with powermetrics", "Add to the Check",
+                       "Twinbench loads the GPU for a minute, starting in about five seconds. Meanwhile run this "
+                       "command in Terminal, and paste all that it prints. It needs root, so Twinbench "
+                       "cannot run it for you.");
+    const QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    auto* command = new QLineEdit(powermetricsCommand);
+    command->setReadOnly(true);
+    command->setFont(fixed);
+    command->setMinimumWidth(command->fontMetrics().horizontalAdvance(command->text()) + 24);
+    auto* output = new QPlainTextEdit;
+    output->setFont(fixed);
+    output->setPlaceholderText("*** Sampled system activity…");
+    dialog->addWide("Command", command);
+    dialog->addWide("Output", output);
+    dialog->askSlowly([output, submit = std::move(submit)] { submit(output->toPlainText()); });
+    return dialog;
+}
+
+} // namespace twinbench

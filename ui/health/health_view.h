@@ -1,0 +1,94 @@
+#pragma once
+
+#include "models/health/warm_ups.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QMenu;
+class QPushButton;
+class QStackedWidget;
+
+namespace twinbench {
+
+class Banner;
+class BarChart;
+class ChartView;
+class Segments;
+class TableView;
+class VerdictPanel;
+
+/// The Health page: a probe's verdict beside its bars and traces, the history of probes, and that of warm-ups.
+class HealthView : public QWidget {
+    Q_OBJECT
+
+public:
+    HealthView();
+
+    /// The newest first. The one that is shown stays so, if it is still there.
+    void setProbes(QList<ProbeRecord> probes);
+    void selectProbe(const QDateTime& startedAt);
+    /// Null before the first check.
+    const ProbeRecord* shownProbe() const;
+    void setTwin(std::optional<ProbeRecord> twin);
+    void setWarmUps(const QList<WarmUp>& warmUps);
+
+    /// While something runs, it stands in place of the verdict and can be stopped. An empty title ends that.
+    void showActivity(const QString& title, const QString& words = {});
+    /// The curve of a sustained check as it grows.
+    void showGrowing(const ProbeRecord& soFar, Gauge gauge);
+    /// A check would disturb the sweep, and the sweep the check.
+    void setSweepRunning(bool running);
+
+    /// For the controller to fill.
+    QMenu& twinMenu() const { return *m_twinMenu; }
+    QMenu& toolsMenu() const { return *m_toolsMenu; }
+    QCheckBox& checksBeforeSweep() const { return *m_beforeSweep; }
+    Banner& banner() const { return *m_banner; }
+
+signals:
+    void checkRequested(bool sustained);
+    void stopRequested();
+    /// The page has come into sight.
+    void opened();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QLayout* makeToolbar();
+    QWidget* makeDetails();
+    void showRow(int row);
+    void refresh();
+    void refreshCharts();
+    void refreshButtons();
+
+    QList<ProbeRecord> m_probes;
+    int m_row = 0;
+    std::optional<ProbeRecord> m_twin;
+    bool m_active = false;
+    bool m_sweepRunning = false;
+
+    QPushButton* m_quick;
+    QPushButton* m_sustained;
+    QPushButton* m_stop;
+    QPushButton* m_twinButton;
+    QPushButton* m_toolsButton;
+    QMenu* m_twinMenu;
+    QMenu* m_toolsMenu;
+    QCheckBox* m_beforeSweep;
+    Banner* m_banner;
+    VerdictPanel* m_verdict;
+    Segments* m_tabs;
+    QComboBox* m_gauge;
+    BarChart* m_bars;
+    ChartView* m_trace;
+    TableView* m_readings;
+    TableView* m_host;
+    ChartView* m_historyChart;
+    TableView* m_history;
+    ChartView* m_warmUps;
+};
+
+} // namespace twinbench
