@@ -45,6 +45,8 @@ function(twinbench_sources target)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
     # Designated initialisers leave fields at their defaults on purpose.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+    # When optimising, GCC 12 takes a checked std::optional for an uninitialised one.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endfunction()
 
 function(twinbench_layer target)
@@ -58,6 +60,7 @@ endfunction()
 add_subdirectory(models)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installers)
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()

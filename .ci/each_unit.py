@@ -15,6 +15,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,7 +38,7 @@ def units_of(build: Path) -> list[Unit]:
         words = shlex.split(entry["command"])
         # Only what decides how the code reads: GCC's precompiled headers and code options mean nothing to clang.
         flags = [word for word in words if word.startswith(("-D", "-I", "-std=", "-fPIC"))]
-        flags += [f"-isystem{path}" for flag, path in zip(words, words[1:]) if flag == "-isystem"]
+        flags += [f"-isystem{path}" for flag, path in pairwise(words) if flag == "-isystem"]
         units.append(Unit(source, flags))
     return units
 

@@ -40,3 +40,4 @@ foreach(folder app desktop real)
 endforeach()
 
 add_subdirectory(bench)
+add_test(NAME installers.MacosBranch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_branch.sh)

@@ -6,7 +6,8 @@ Usage: python mlx_probe.py [SECONDS]. With SECONDS, the matmul keeps a GPU loade
 import json
 import sys
 import time
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 import mlx.core as mx
 
@@ -96,7 +97,7 @@ def main() -> None:
     for gauge, probe in probes.items():
         try:
             probe(gauge)
-        except Exception as error:  # One failed probe must not cost the others.
+        except Exception as error:  # noqa: BLE001 - one failed probe must not cost the others.
             say(gauge=gauge, error=f"{type(error).__name__}: {error}")
 
 

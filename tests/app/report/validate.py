@@ -9,8 +9,9 @@ the published schema, unknown fields and types are errors.
 import json
 import sys
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 warnings.simplefilter("ignore", DeprecationWarning)  # Debian 12's jsonschema has no successor to RefResolver.
 

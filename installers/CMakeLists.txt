@@ -1,0 +1,30 @@
+# What `cmake --install` and `cpack` make: an app bundle and a DMG on macOS, a Debian package elsewhere.
+set(CPACK_PACKAGE_NAME twinbench)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Workbench that benchmarks local LLM servers")
+set(CPACK_STRIP_FILES ON)
+set_target_properties(twinbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(APPLE)
+    include(macos/bundle.cmake)
+else()
+    include(GNUInstallDirs)
+    install(TARGETS twinbench)
+    install(FILES linux/twinbench.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+    install(FILES linux/twinbench.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+    install(FILES ../resources/icons/twinbench.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+    install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/twinbench)
+    install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/twinbench RENAME copyright)
+
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The Twinbench developers")
+    set(CPACK_DEBIAN_PACKAGE_SECTION science)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    # Loaded at run time, so the linker does not know of them.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libopenblas0, fonts-dejavu-core")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openssh-client)
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS llama.cpp)
+endif()
+
+set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+include(CPack)
