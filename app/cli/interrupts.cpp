@@ -15,6 +15,9 @@ void handleInterruptsWith(void (*handler)(int))
 {
     std::signal(SIGINT, handler);
     std::signal(SIGTERM, handler);
+    // Under nohup it stays ignored.
+    if (std::signal(SIGHUP, handler) == SIG_IGN)
+        std::signal(SIGHUP, SIG_IGN);
 }
 
 } // namespace

@@ -6,7 +6,8 @@
 
 namespace twinbench {
 
-/// While it exists, the first Ctrl-C or SIGTERM calls `stop` from the event loop. A second one ends the program.
+/// While it exists, the first Ctrl-C, SIGTERM or SIGHUP calls `stop` from the event loop. A second one ends the
+/// program.
 class Interrupts {
 public:
     explicit Interrupts(const std::function<void()>& stop);

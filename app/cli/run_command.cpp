@@ -52,7 +52,8 @@ public:
                     timeLeft(progress.secondsLeft))
                        .left(79));
         } else if (preparing && std::exchange(m_announcedRow, progress.row) != progress.row) {
-            say(text("Preparing %1", subject.isEmpty() ? "the server's model" : subject));
+            say(text("Preparing %1",
+                     m_session.result(progress.row).label.model.isEmpty() ? "the server's model" : subject));
         }
     }
 
@@ -124,7 +125,7 @@ int runSweep(const QCommandLineParser& parser)
     }
     const bool broken = outcome.kind == RunOutcome::Kind::Broken;
     printNote(broken ? "twinbench: " + outcome.error.message() : "Stopped.");
-    printNote(text("What was measured is in %1; “twinbench run --resume” goes on with it.", request->sessionPath));
+    printNote(text("What was measured is saved. To go on: twinbench run --resume %1", request->sessionPath));
     return broken ? exitCode::flawed : exitCode::interrupted;
 }
 

@@ -162,7 +162,7 @@ void declareRunOptions(QCommandLineParser& parser)
         {"max-ttft", "Skip cells that are predicted to take longer to the first token.", "SECONDS"},
         {"prompt-file", "Take prompts from this text.", "FILE"},
         {"cooldown", "Rest before each trial.", "SECONDS"},
-        {"finish-by", "Measure every cell once, then repeat until this time, such as 07:00.", "TIME"},
+        {"finish-by", "Measure every cell once, then its further trials until this time, such as 07:00.", "TIME"},
         {"api-key-env", "The environment variable that holds the API key.", "NAME"},
         {"name", "The session's name.", "NAME"},
         {"machine", "This machine's name in the session.", "NAME"},
@@ -181,6 +181,9 @@ Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QStrin
     if (request.resume && parser.isSet("output"))
         return Error{"--resume adds to its own file, so it takes no -o.",
                      "Copy the session first if you want to keep it as it is."};
+    if (const QString plan = parser.positionalArguments().value(0);
+        !plan.isEmpty() && QFileInfo(plan) == QFileInfo(parser.value("output")))
+        return Error{"-o names the plan itself.", "Name a session file, such as sweep.twinbench."};
     const auto base = basePlan(parser, resumed);
     if (!base)
         return base.error();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/host/platform.h"
 #include "models/session/records.h"
 
 #include <QProcess>
@@ -17,6 +18,7 @@ public:
 
 private:
     QProcess m_process;
+    std::shared_ptr<void> m_fullSpeed = platform::holdFullSpeed();
 };
 
 } // namespace twinbench

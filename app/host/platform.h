@@ -2,6 +2,7 @@
 
 #include <QStringList>
 
+#include <memory>
 #include <optional>
 
 /// All that differs between systems. Each has one thin file that defines these.
@@ -16,6 +17,8 @@ std::optional<qint64> memoryOfProcessTree(qint64 processId);
 qint64 asleepMs();
 /// A command that keeps the machine awake while it runs; the program to run under it is appended.
 QStringList keepAwakeCommand();
+/// While the result lives, the system does not slow the program for being out of sight (App Nap).
+std::shared_ptr<void> holdFullSpeed();
 void favourCurrentThread();
 /// Where the system offers it, ends the calling process when its parent dies.
 void dieWithParent();

@@ -86,6 +86,11 @@ QStringList keepAwakeCommand()
 }
 
 // Raising a priority needs privileges here, and a thread that mostly sleeps is woken promptly anyway.
+std::shared_ptr<void> holdFullSpeed()
+{
+    return {};
+}
+
 void favourCurrentThread() {}
 
 void dieWithParent()

@@ -4,6 +4,8 @@
 
 #include <libproc.h>
 #include <mach/mach.h>
+#include <objc/message.h>
+#include <objc/runtime.h>
 #include <pthread/qos.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -22,6 +24,13 @@ QString sysctlText(const char* name)
     std::array<char, 256> value{};
     size_t size = value.size() - 1;
     return ::sysctlbyname(name, value.data(), &size, nullptr, 0) == 0 ? QString::fromUtf8(value.data()) : QString();
+}
+
+template <class... Arguments>
+void* sendMessage(void* receiver, const char* selector, Arguments... arguments)
+{
+    const auto send = reinterpret_cast<void* (*)(void*, SEL, Arguments...)>(::objc_msgSend);
+    return send(receiver, ::sel_registerName(selector), arguments...);
 }
 
 } // namespace
@@ -70,6 +79,21 @@ qint64 asleepMs()
 QStringList keepAwakeCommand()
 {
     return {"/usr/bin/caffeinate", "-i"};
+}
+
+std::shared_ptr<void> holdFullSpeed()
+{
+    constexpr quint64 userInitiatedAndLatencyCritical = 0x00FFFFFF | 0xFF00000000;
+    void* pool = sendMessage(::objc_getClass("NSAutoreleasePool"), "new");
+    void* process = sendMessage(::objc_getClass("NSProcessInfo"), "processInfo");
+    void* reason = sendMessage(::objc_getClass("NSString"), "stringWithUTF8String:", "Timing a benchmark");
+    void* activity = sendMessage(process, "beginActivityWithOptions:reason:", userInitiatedAndLatencyCritical, reason);
+    sendMessage(activity, "retain");
+    sendMessage(pool, "drain");
+    return {activity, [process](void* held) {
+                sendMessage(process, "endActivity:", held);
+                sendMessage(held, "release");
+            }};
 }
 
 void favourCurrentThread()

@@ -22,6 +22,11 @@ bool works(const TrialRecord& trial)
     return (trial.ending == Ending::Complete || trial.ending == Ending::Abandoned) && answered && !misread;
 }
 
+bool hasOtherWeights(const ServerRecord& before, const ServerRecord& now)
+{
+    return before.digest.isEmpty() || now.digest.isEmpty() ? before.label != now.label : before.digest != now.digest;
+}
+
 /// Among requests that all fail, the one to go on with is the one that got furthest.
 int reach(const TrialRecord& trial)
 {
@@ -94,6 +99,13 @@ Task<Result<>> RowPreparation::probe()
     }
     m_serverCounts = trial.usage.promptTokens.has_value();
     ServerRecord record = co_await m_server.describe(first.firstReport);
+    if (const auto earlier = m_sweep.session().result(record.row).visit;
+        earlier && hasOtherWeights(earlier->server, record)) {
+        const ModelLabel& was = earlier->server.label;
+        co_return Error{text("The row was measured on %1 %2, and the server now has other weights (%3 %4).", was.model,
+                             was.quant, record.label.model, record.label.quant),
+                        "Put that model back, or start a new session."};
+    }
     record.firstTokenId = m_sender.prompts.ids.first;
     record.endTokenId = m_sender.prompts.ids.end;
     record.heldCacheBytes = first.heldCacheBytes;

@@ -193,7 +193,7 @@ Task<RoundResult> RowSweep::send(RoundOrder order)
 
 Task<> RowSweep::recover(RoundResult failed)
 {
-    constexpr int mostRestarts = 8;
+    constexpr int mostRestarts = 12;
     m_failedSinceSmallest = true;
     const auto isCancelled = [](const TrialResult& stream) {
         return stream.record->ending != Ending::Complete && stream.record->httpStatus < 400;
@@ -213,6 +213,7 @@ Task<> RowSweep::recover(RoundResult failed)
             co_return;
         why = answer.first().error;
     }
+    ++m_deathsAtTier[failed.first().cell.context];
     bool restartable = m_server.target().server.isLaunched();
     if (!restartable)
         restartable = co_await comesBack();
@@ -278,7 +279,10 @@ std::optional<Finding> RowSweep::obstacle(const CellKey& cell) const
     }
     if (repeats(cell.mode) && m_notCached)
         return Finding{Code::ReplayNotCached, *m_notCached};
-    return forecastObstacle(m_sweep.session(), cell);
+    auto forecast = forecastObstacle(m_sweep.session(), cell);
+    if (!forecast && m_deathsAtTier.value(cell.context) >= 2)
+        return Finding{Code::ServerError, "The server died twice at this tier."};
+    return forecast;
 }
 
 CellKey RowSweep::smallestCell() const

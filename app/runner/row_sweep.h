@@ -54,6 +54,7 @@ private:
     bool m_opened = false;
     bool m_failedSinceSmallest = false;
     int m_restarts = 0;
+    QHash<int, int> m_deathsAtTier;
 };
 
 } // namespace twinbench

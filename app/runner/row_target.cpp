@@ -11,6 +11,8 @@
 
 #include <QFileInfo>
 
+#include <algorithm>
+
 namespace twinbench {
 namespace {
 
@@ -64,7 +66,7 @@ Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target)
     if (!readsDisk && !id.endsWith(".gguf"))
         co_return QString();
     co_return Error{text("There is no model at %1.", oneLine(plan.absolutePath(id))),
-                    "Correct the row's id, or download the model first: Twinbench downloads none."};
+                    "Correct the id, download the model first, or name the running server that has it (--url)."};
 }
 
 RowSpec rowInMemory(const Plan& plan, const RowTarget& target, const ModelInfo& model)
@@ -91,7 +93,8 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
         if (const auto files = inspectModel(*path)) {
             target.files = *files;
             target.model = files->info;
-        } else if (!path->isEmpty() && named.endsWith("llama-server")) {
+        } else if (!path->isEmpty() &&
+                   (named.endsWith("llama-server") || target.server.launch.join(' ').contains("mlx_lm"))) {
             co_return files.error();
         }
         target.model.id = path->isEmpty() ? target.spec.id : *path;
@@ -142,6 +145,10 @@ Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row,
             text("servers.%1.dialect is “%2”.", oneLine(row.server, 40), oneLine(target.server.dialect, 40)),
             text("Choose from %1, or leave it out.", dialectNames().join(", "))};
     }
+    if (const QString log = plan.absolutePath(target.server.log);
+        !target.server.log.isEmpty() && !QFileInfo(log).isFile())
+        co_return Error{text("servers.%1.log: there is no file at %2.", oneLine(row.server, 40), oneLine(log)),
+                        "Correct the path, or leave it out."};
     const auto key = keyOf(row.server, target.server, apiKeys);
     if (!key)
         co_return key.error();
@@ -151,6 +158,28 @@ Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row,
     if (!found)
         co_return found.error();
     co_return target;
+}
+
+void tellRowsApart(const QList<RowTarget>& targets, Plan& plan)
+{
+    for (RowSpec& row : plan.rows) {
+        const auto own = std::find_if(targets.begin(), targets.end(),
+                                      [&](const RowTarget& target) { return target.spec.key == row.key; });
+        if (own == targets.end() || !row.model.isEmpty())
+            continue;
+        const QString named = labelFromId(row.id).model;
+        bool clashes = false;
+        bool nameClashes = false;
+        for (const RowTarget& other : targets) {
+            if (other.spec.id != row.id && other.spec.server == row.server && other.spec.quant == row.quant &&
+                other.model.label == own->model.label && other.spec.setup.label() == row.setup.label()) {
+                clashes = true;
+                nameClashes |= labelFromId(other.spec.id).model == named;
+            }
+        }
+        if (clashes)
+            row.model = nameClashes ? row.id.section('/', -2) : named;
+    }
 }
 
 Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target)

@@ -27,6 +27,9 @@ struct RowTarget {
 
 Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys);
 
+/// Two files can have the same name and quant in their headers. Their rows then get labels from their ids.
+void tellRowsApart(const QList<RowTarget>& targets, Plan& plan);
+
 /// Chooses the row's model on a server that has been met, and adds what its files tell if they are on this machine.
 Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target);
 

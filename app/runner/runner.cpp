@@ -113,8 +113,14 @@ Task<Result<>> Runner::prepare()
         co_return Error{text("Cold starts cannot be measured: %1", m_targets.first().noColdStart),
                         "Let Twinbench start the server, with launch in a plan."};
     }
+    tellRowsApart(m_targets, m_sweep.plan);
     if (request.resume)
         co_return Result<>();
+    // Set aside, not emptied, since a first launch can still fail.
+    if (const QString aside = request.sessionPath + ".replaced";
+        request.replace && QFileInfo(request.sessionPath).isFile() && !isBeingWritten(request.sessionPath) &&
+        QFile::rename(request.sessionPath, aside))
+        m_replacedFile = aside;
     auto file = SessionFile::create(request.sessionPath, request.replace);
     if (!file)
         co_return file.error();
@@ -249,6 +255,9 @@ Task<> Runner::tidyUp(RunOutcome outcome)
         m_sweep.write({EndRecord{reason, m_sweep.clock().now()}});
     }
     m_sweep.file.reset();
+    // The rename fails, as it should, if a new session stands there.
+    if (!m_replacedFile.isEmpty() && !QFile::rename(m_replacedFile, m_sweep.request().sessionPath))
+        QFile::remove(m_replacedFile);
     outcome.error.cause = redacted(outcome.error.cause, m_sweep.secrets);
     emit finished(outcome);
 }

@@ -33,6 +33,7 @@ private:
     std::optional<SweepWatch> m_watch;
     QList<RowTarget> m_targets;
     QString m_promptFileHash;
+    QString m_replacedFile;
     /// Held here, since it must outlive the task that a stop cancels.
     std::optional<RowServer> m_server;
     QList<Error> m_rowErrors;

@@ -60,6 +60,9 @@ Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeout
     const qint64 beganUs = monotonicUs();
     for (qint64 waitedMs = 0; waitedMs < timeoutMs; waitedMs = (monotonicUs() - beganUs) / 1000) {
         const HttpReply health = co_await client.get("/health");
+        // mlx_lm.server stays up, and unready for ever, when the thread that loads its model has died.
+        if (health.status == 503 && m_untaken.contains("Exception in thread") && m_untaken.contains("GET /health"))
+            m_death = "could not load its model";
         if (hasDied()) {
             co_await stop();
             co_return Error{obituary(), "Check the launch command and the model."};
@@ -134,7 +137,8 @@ void LaunchedServer::readOutput()
     if (m_log.isOpen())
         m_log.write(lines.toUtf8());
     m_untaken = (m_untaken.size() > mostKept ? QString() : m_untaken) + lines;
-    const QStringList split = lines.split('\n', Qt::SkipEmptyParts);
+    QStringList split = lines.split('\n', Qt::SkipEmptyParts);
+    split.removeIf([](const QString& line) { return line.contains("GET /health"); });
     for (const QString& line : split.mid(std::max<qsizetype>(0, split.size() - shownLines)))
         m_lastLines << oneLine(line);
     m_lastLines = m_lastLines.mid(std::max<qsizetype>(0, m_lastLines.size() - shownLines));

@@ -64,6 +64,7 @@ std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, con
     }
     for (RoundResult& round : rounds)
         judgeRound(round);
+    spreadEarlyEvents(rounds);
     return rounds;
 }
 

@@ -15,8 +15,9 @@ CodeInfo infoOf(Code code)
         return {excluded, true, "The server reused part of an earlier prompt.",
                 "If it keeps happening, look for a proxy or template that adds a fixed prefix."};
     case Code::CacheUnproven:
-        return {marked, false, "The server has no cache counter, it never rose on a replay, or the figure is imported.",
-                "Turn on its cached-token report or name its log in the plan; measure an imported cell yourself."};
+        return {
+            marked, false, "The server has no cache counter, it never rose on a replay, or the figure is imported.",
+            "Turn on its cached-token report, or name its log in the plan (Ollama before 0.30 needs OLLAMA_DEBUG=1)."};
     case Code::ReplayNotCached:
         return {excluded, true, "The prefix cache is off, too small, or cannot serve this model or length.",
                 "Turn prefix caching on, or measure only the uncached mode."};
@@ -37,7 +38,8 @@ CodeInfo infoOf(Code code)
                 "Turn that prefix off, or use the server's completions endpoint."};
     case Code::MultiTokenEvents:
         return {marked, false, "Speculation, a stream interval or partial characters put several tokens in one event.",
-                "Nothing to do: rates use the server's token count."};
+                "Rates use the server's count. If it hides some tokens, such as reasoning, turn that off: decode would "
+                "read too high."};
     case Code::Speculative:
         return {marked, false, "A draft model is at work, so decode depends on the text.",
                 "Compare it only with rows that speculate too."};
@@ -60,7 +62,8 @@ CodeInfo infoOf(Code code)
         return {failed, false, "Prompt and output do not fit the server's window.",
                 "Raise the server's context length, or choose a smaller tier."};
     case Code::ServerError:
-        return {failed, false, "The server refused the request or broke down.", "Check the server's log."};
+        return {failed, false, "The server refused the request, broke down or did not start.",
+                "Check the server's log."};
     case Code::CutStream:
         return {failed, true, "The server crashed, or something closed the connection.", "Check the server's log."};
     case Code::Stalled:
@@ -72,8 +75,8 @@ CodeInfo infoOf(Code code)
         return {skipped, false, "The smaller tiers predict a TTFT above the plan's limit.",
                 "Raise or remove max_ttft_s."};
     case Code::TooBig:
-        return {skipped, false, "The cell is beyond the server's window or the machine's memory.",
-                "Raise the server's context length, or choose a smaller tier or quant."};
+        return {skipped, false, "The cell is beyond the server's window, the machine's memory or the prompt file.",
+                "Raise that limit, or choose a smaller tier or quant."};
     case Code::NoColdStart:
         return {skipped, false, "This server can be neither restarted nor made to unload its model.",
                 "Let Twinbench launch it, with launch in place of url."};
@@ -102,7 +105,7 @@ CodeInfo infoOf(Code code)
                 "Let it cool, and measure again with a cool-down between trials."};
     case Code::RanInTurn:
         return {marked, false,
-                "The server has one slot, or prefill took so long that the streams never decoded together.",
+                "The server has too few slots, or prefill took so long that the streams never decoded together.",
                 "Give it more slots (-np, OLLAMA_NUM_PARALLEL), or ask for more output tokens."};
     case Code::RoundIncomplete:
         return {excluded, false, "The load was not the one planned, since another stream of the round was dropped.",

@@ -74,6 +74,22 @@ void markRound(RoundResult& round, const Finding& finding)
     }
 }
 
+void spreadEarlyEvents(std::vector<RoundResult>& rounds)
+{
+    QHash<const Visit*, int> lead;
+    for (const RoundResult& round : rounds) {
+        const TrialResult& trial = round.streams.front();
+        if (round.first().role != Role::Probe && round.first().cell.mode == Mode::Uncached &&
+            trial.timing.eventCount > 2)
+            lead[trial.visit.get()] += hasCode(trial.findings, Code::EarlyEvent) ? 1 : -1;
+    }
+    for (RoundResult& round : rounds) {
+        if (round.status == Status::Accepted && lead.value(round.streams.front().visit.get()) > 1)
+            markRound(round,
+                      {Code::EarlyEvent, "This server sends text ahead of the prefill, as its longer prompts show."});
+    }
+}
+
 void judgeRound(RoundResult& round)
 {
     for (TrialResult& stream : round.streams) {
@@ -100,6 +116,9 @@ void judgeRound(RoundResult& round)
     if (planned > 1 && round.overlap && *round.overlap <= 1.01)
         markRound(round, {Code::RanInTurn,
                           text("The %1 streams ran in turn: their overlap was %2.", planned, *round.overlap)});
+    else if (const auto slotCount = round.streams.front().visit->server.slotCount; slotCount && planned > *slotCount)
+        markRound(round,
+                  {Code::RanInTurn, text("The %1 streams took turns on %2.", planned, counted(*slotCount, "slot"))});
 }
 
 } // namespace twinbench

@@ -64,17 +64,46 @@ std::optional<Finding> earlyEvent(const TrialRecord& trial, const StreamTiming& 
                    text("Text arrived after %1, and then nothing for %2.", durationText(ttftMs), durationText(waitMs))};
 }
 
+/// A buffer that lets go before the end hides the first token just as well as one that holds everything.
+std::optional<Finding> heldBack(const TrialRecord& trial, const StreamTiming& timing)
+{
+    const qint64 spanUs = timing.lastUs - timing.firstUs;
+    const int arrived = std::max(timing.eventCount, timing.tokens);
+    if (arrived >= fewestTokensForRate && spanUs <= oneReadUs)
+        return Finding{Code::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
+    // Accepted drafts come in bursts by right.
+    if (timing.eventCount < fewestTokensForRate || trial.usage.draftTokens > 0)
+        return std::nullopt;
+    const std::vector<qint64>& gaps = trial.events.gapsUs;
+    int burst = 1;
+    for (qint64 sinceFirstUs = gaps[1]; sinceFirstUs <= oneReadUs && ++burst < timing.eventCount;)
+        sinceFirstUs += gaps[burst];
+    if (burst >= fewestTokensForRate && spanUs * (burst - 1) / (timing.eventCount - 1) > 4 * oneReadUs)
+        return Finding{Code::BufferedStream,
+                       text("The first %1 of %2 events arrived within a millisecond.", burst, timing.eventCount)};
+    if (trial.usage.decodeMs > 3 * toMs(spanUs) + 100) {
+        return Finding{Code::BufferedStream,
+                       text("The tokens arrived within %1, though the server took %2 to decode them.",
+                            durationText(toMs(spanUs)), durationText(trial.usage.decodeMs))};
+    }
+    return std::nullopt;
+}
+
 Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
 {
     Findings findings;
-    const int arrived = std::max(timing.eventCount, timing.tokens);
-    if (arrived >= fewestTokensForRate && timing.lastUs - timing.firstUs <= oneReadUs)
-        findings << Finding{Code::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
+    if (const auto buffered = heldBack(trial, timing))
+        findings << *buffered;
     else if (const auto early = earlyEvent(trial, timing))
         findings << *early;
     if (timing.tokens < fewestTokensForRate || timing.tokens * 2 < trial.askedTokens) {
         findings << Finding{Code::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode rate.",
                                                     timing.tokens, trial.askedTokens)};
+    } else if (timing.tokens > timing.eventCount + 1 && timing.tokens > trial.askedTokens * 2) {
+        findings << Finding{Code::ShortOutput,
+                            text("The server counts %1 tokens where %2 were asked for and %3 events came, "
+                                 "so the stream does not show them.",
+                                 timing.tokens, trial.askedTokens, timing.eventCount)};
     } else if (trial.ending == Ending::Abandoned) {
         findings << Finding{Code::ShortOutput,
                             text("The server gave up after %1 that kept repeating.", counted(timing.tokens, "token"))};
@@ -82,7 +111,9 @@ Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
     // A closing EOS is counted but brings no event.
     if (timing.tokens > timing.eventCount + 1) {
         findings << Finding{Code::MultiTokenEvents,
-                            text("%1 tokens arrived in %2.", timing.tokens, counted(timing.eventCount, "event"))};
+                            text("%1 tokens arrived in %2; the first held %3%4.", timing.tokens,
+                                 counted(timing.eventCount, "event"), timing.firstTokens,
+                                 trial.events.tokens.empty() ? ", going by its share of the text" : "")};
     }
     if (!trial.usage.outputTokens || !trial.usage.promptTokens)
         findings << Finding{Code::TokensEstimated, "Token counts are taken from what was sent and from the events."};

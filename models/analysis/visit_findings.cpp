@@ -25,6 +25,8 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
                     now.version);
     if (before.digest != now.digest || before.weightsBytes != now.weightsBytes || before.label != now.label)
         return "The row went on with other weights than it began with.";
+    if (before.slotCount != now.slotCount || before.settings != now.settings || before.speculative != now.speculative)
+        return "The row went on with other server settings than it began with.";
     if (first.run.promptFileHash != visit.run.promptFileHash)
         return "The row went on with another prompt text than it began with.";
     return std::nullopt;

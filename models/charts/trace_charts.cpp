@@ -16,7 +16,7 @@ struct StreamSpan {
     const TokenEvents* events;
 };
 
-double secondsOf(qint64 microseconds)
+double microsAsSeconds(qint64 microseconds)
 {
     return static_cast<double>(microseconds) / 1e6;
 }
@@ -26,7 +26,7 @@ ChartSpec timelineOf(const QString& title, const std::vector<StreamSpan>& stream
     ChartSpec spec{title, {.label = "Seconds", .fromZero = true}, {"Stream", AxisScale::Category}};
     const auto endOf = [](const StreamSpan& stream) {
         return stream.startS +
-               secondsOf(std::accumulate(stream.events->gapsUs.begin(), stream.events->gapsUs.end(), qint64{}));
+               microsAsSeconds(std::accumulate(stream.events->gapsUs.begin(), stream.events->gapsUs.end(), qint64{}));
     };
     double latest = 0;
     for (const StreamSpan& stream : streams)
@@ -37,7 +37,7 @@ ChartSpec timelineOf(const QString& title, const std::vector<StreamSpan>& stream
         const auto lane = static_cast<double>(spec.y.categories.size());
         spec.y.categories << grouped(spec.y.categories.size() + 1);
         const bool began = !stream.events->gapsUs.empty();
-        const double first = began ? stream.startS + secondsOf(stream.events->gapsUs.front()) : latest;
+        const double first = began ? stream.startS + microsAsSeconds(stream.events->gapsUs.front()) : latest;
         const auto add = [&](ChartSeries& series, double from, double to) {
             const QString tip =
                 text("Stream %1\n%2 for %3", spec.y.categories.last(), series.name, durationText((to - from) * 1000));
@@ -68,7 +68,7 @@ ChartSpec rateTrace(const TokenEvents& events, int colour)
         tokens += hasCounts ? events.tokens[index] : 1;
         if (index % stride == 0 && spanUs >= 1000) {
             elapsedUs += spanUs;
-            rate.points.push_back({secondsOf(elapsedUs), tokens / secondsOf(spanUs)});
+            rate.points.push_back({microsAsSeconds(elapsedUs), tokens / microsAsSeconds(spanUs)});
             spanUs = 0;
             tokens = 0;
         }
@@ -98,7 +98,7 @@ ChartSpec gapChart(const TrialRecord& trial, int colour)
         const auto longest =
             std::max_element(all.begin() + from, all.begin() + std::min<qsizetype>(from + stride, std::ssize(all)));
         const qint64 event = longest - all.begin() + 1;
-        const double ms = secondsOf(*longest) * 1000;
+        const double ms = microsAsSeconds(*longest) * 1000;
         gaps.points.push_back(
             {static_cast<double>(event), ms, {}, false, text("Event %1 came after %2", event, durationText(ms))});
         if (ms > summary->stallAboveMs)
@@ -151,7 +151,7 @@ ChartSpec roundChart(const RoundResult& round, const TrialResult* chosen, int co
         return gapChart(chosen ? *chosen->record : round.first(), colour);
     std::vector<StreamSpan> streams;
     for (const TrialResult& stream : round.streams)
-        streams.push_back({secondsOf(stream.record->offsetUs), &stream.record->events});
+        streams.push_back({microsAsSeconds(stream.record->offsetUs), &stream.record->events});
     return timelineOf(
         text("Trial %1, %2 streams: overlap %3", round.first().trial, streams.size(), significant(round.overlap)),
         streams);

@@ -1,8 +1,19 @@
 #include "models/plan/revision.h"
 
 #include "models/common/text.h"
+#include "models/plan/spelling.h"
 
 namespace twinbench {
+namespace {
+
+bool isSameServer(const ServerSpec& a, const ServerSpec& b)
+{
+    const auto here = parseEndpoint(a.url);
+    const auto there = parseEndpoint(b.url);
+    return a.launch == b.launch && a.env == b.env && (here && there ? *here == *there : a.url == b.url);
+}
+
+} // namespace
 
 Result<> checkRevision(const Plan& before, const QList<RowSpec>& measured, const Plan& after)
 {
@@ -17,12 +28,11 @@ Result<> checkRevision(const Plan& before, const QList<RowSpec>& measured, const
         const RowSpec* revised = after.row(row.key);
         if (!revised)
             continue;
-        const Setup& setup = revised->setup;
-        const bool sameSetup = std::tie(setup.args, setup.request, setup.evict, setup.tags) ==
-                               std::tie(row.setup.args, row.setup.request, row.setup.evict, row.setup.tags);
-        if (revised->id != row.id || revised->server != row.server || !sameSetup || setup.env != row.setup.env ||
-            after.servers.value(row.server).launch !=
-                before.servers.value(row.server, after.servers.value(row.server)).launch)
+        Setup setup = revised->setup;
+        setup.name = row.setup.name;
+        const ServerSpec server = after.servers.value(revised->server);
+        if (revised->id != row.id || setup != row.setup ||
+            !isSameServer(before.servers.value(row.server, server), server))
             return Error{text("The measured row %1 (%2) has another model, server or setup now.", oneLine(row.key),
                               oneLine(row.id)),
                          remedy};

@@ -145,7 +145,7 @@ Sentences serverSentences(const Visit& visit)
     return sentences;
 }
 
-QString trialName(const TrialRecord& trial)
+QString trialTitle(const TrialRecord& trial)
 {
     return grouped(trial.trial) + (trial.cell.concurrency > 1 ? text(".%1", trial.stream) : QString()) +
            (trial.attempt > 1 ? text(" try %1", trial.attempt) : QString());
@@ -155,7 +155,7 @@ Sentences trialSentences(const TrialResult& trial)
 {
     const auto count = [](std::optional<int> tokens) { return Value(tokens).display(); };
     const TrialFigures& figures = trial.figures;
-    return Sentences{{Tone::Heading, text("Trial %1: %2", trialName(*trial.record), nameOf(trial.status))},
+    return Sentences{{Tone::Heading, text("Trial %1: %2", trialTitle(*trial.record), nameOf(trial.status))},
                      {Tone::Plain, text("%1 prompt tokens, %2 cached, %3 generated.", count(figures.promptTokens),
                                         count(figures.cachedTokens), count(figures.outputTokens))},
                      {Tone::Aside, text("Salt %1, %2", saltText(trial.record->salt),
@@ -173,7 +173,7 @@ void listTrials(Evidence& evidence, const CellResult& cell)
     for (const RoundResult& round : cell.rounds) {
         for (const TrialResult& trial : round.streams) {
             const TrialFigures& figures = trial.figures;
-            evidence.trials.rows.push_back({trialName(*trial.record), nameOf(trial.status),
+            evidence.trials.rows.push_back({trialTitle(*trial.record), nameOf(trial.status),
                                             durationText(figures.ttftMs), figures.decodeTps, figures.serverDecodeTps,
                                             figures.prefillTps, figures.serverPrefillTps, saltText(trial.record->salt),
                                             codesOf(trial.findings).join(", ")});

@@ -81,6 +81,25 @@ private slots:
         }
     }
 
+    void tierThatKillsTheServerCostsOnlyItself()
+    {
+        Plan plan = launchPlan({"--exit-at", "300"}, {128, 300, 400});
+        plan.trials = 2;
+        const SweepRun sweep(plan);
+        QVERIFY(sweep.cell(300).hasFailed() && sweep.cell(300, Mode::Cached).hasFailed());
+        QCOMPARE(sweep.cell(400).roundsAccepted, 2);
+        QCOMPARE(logsOf(sweep).count("pid "), 3);
+    }
+
+    void fileToBeReplacedSurvivesAFailedStart()
+    {
+        SweepRun sweep;
+        sweep.request.replace = true;
+        QVERIFY(writeFile(sweep.folder.filePath("test.twinbench"), "precious"));
+        sweep.run(launchPlan({"--fail-start"}));
+        QCOMPARE(*readFile(sweep.request.sessionPath, 100), "precious");
+    }
+
     void logProvesWhatNoCounterShows()
     {
         const SweepRun sweep(launchPlan({"--no-counter", "--log-cache"}));
@@ -100,7 +119,7 @@ private slots:
         QCOMPARE(cell.cacheProof, CacheProof::FreshLoad);
         const TrialFigures figures = cell.rounds.back().streams[0].figures;
         QVERIFY(figures.loadMs > 0 && figures.firstPrefillMs >= 2 && !figures.prefillTps);
-        QCOMPARE(figures.ttftMs, *figures.loadMs + *figures.firstPrefillMs);
+        QCOMPARE(*figures.ttftMs, *figures.loadMs + *figures.firstPrefillMs);
     }
 
     void keyInTheCommandReachesNoFile()

@@ -44,6 +44,8 @@ int serveUntilEnded(const QStringList& arguments)
         if (QFile mark(value("--exit-once"));
             tokens == 1000 && arguments.contains("--exit-once") && mark.open(QIODevice::NewOnly))
             ::_exit(1);
+        if (tokens == value("--exit-at").toInt())
+            ::_exit(1);
         if (strikes("--oom-at")) {
             std::fputs("Insufficient Memory (kIOGPUCommandBufferCallbackErrorOutOfMemory)\n", stderr);
             ::_exit(1);

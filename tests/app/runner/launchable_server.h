@@ -6,7 +6,7 @@ namespace twinbench::test {
 
 /// A plan whose server is this test program, playing a scripted server with these options:
 /// --fail-start, --no-counter, --log-cache, --exit-once FILE (at 1,000 prompt tokens, unless the file exists),
-/// --oom-at TOKENS, --kill-at TOKENS, --api-key KEY.
+/// --exit-at TOKENS, --oom-at TOKENS, --kill-at TOKENS, --api-key KEY.
 Plan launchPlan(const QStringList& options = {}, const QList<int>& contexts = {256});
 
 /// It prints "pid N" and its arguments first.

@@ -94,6 +94,33 @@ private slots:
         QCOMPARE(loadSession(sweep.request.sessionPath)->session.plan().outputTokens, 4);
     }
 
+    void resumeTakesNeitherAnotherServerNorOtherWeights()
+    {
+        auto server = std::make_unique<ScriptedServer>();
+        const int port = server->port();
+        Plan plan = uncachedPlan(server->url(), {200}, 1);
+        SweepRun sweep(plan);
+        const ScriptedServer other;
+        sweep.resume(uncachedPlan(other.url(), {200}, 2));
+        QVERIFY(sweep.outcome.error.cause.contains("another model, server or setup"));
+        server.reset();
+        const ScriptedServer swapped({.models = {"big-70b-Q8_0"}, .port = port});
+        plan.trials = 2;
+        sweep.resume(plan);
+        QVERIFY(sweep.outcome.error.cause.contains("other weights"));
+        QCOMPARE(sweep.session.result("r1").label.model, "scripted-7b");
+        QCOMPARE(sweep.cell(200).roundsAccepted, 1);
+    }
+
+    void rowsWithOneLabelAreToldApart()
+    {
+        const ScriptedServer server({.models = {"one/m-4bit", "two/m-4bit"}});
+        Plan plan = uncachedPlan(server.url(), {200}, 1);
+        plan.rows = {{"r1", "server", "one/m-4bit"}, {"r2", "server", "two/m-4bit"}};
+        const SweepRun sweep(plan);
+        QVERIFY(sweep.session.result("r1").title() != sweep.session.result("r2").title());
+    }
+
     void pauseSendsNothingUntilItEnds()
     {
         const ScriptedServer server;

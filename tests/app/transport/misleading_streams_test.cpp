@@ -188,6 +188,16 @@ private slots:
         QVERIFY(!trial.figures.decodeTps && !trial.figures.ttftMs);
     }
 
+    void bufferThatLetsGoBeforeTheEndIsStillABuffer()
+    {
+        const QByteArray forty = textEvent(" ab").repeated(40);
+        QCOMPARE(codes(play(closed({{40, forty}, {80, forty}}, 80), 80)), "buffered-stream");
+        const Piece timer{30, "data: {\"timings\":{\"predicted_ms\":900}}\n\n"};
+        QCOMPARE(codes(play(closed(every(0.2, 20, 40) << timer, 40), 40)), "buffered-stream");
+    }
+
+    void countFarBeyondTheStreamGivesNoRate() { QVERIFY(!play(closed(every(1, 10, 33), 1057), 33).figures.decodeTps); }
+
     void textBeforeThePrefillIsAnEarlyEvent()
     {
         const auto trial = play(closed(QList{Piece{1, textEvent("<think>")}} + every(1, 150, 16), 17), 17);

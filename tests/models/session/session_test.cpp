@@ -97,6 +97,17 @@ private slots:
         }
     }
 
+    void earlyEventOfLongPromptsExcludesTheReplayToo()
+    {
+        SessionBuilder builder = withTtfts({});
+        TrialRecord early = trialOf(m_key, 1);
+        early.events.gapsUs[1] = 300'000;
+        for (int trial = 0; trial < 3; ++trial)
+            builder.addTrial(early);
+        builder.addTrial(trialOf({"r1", 1024, Mode::Cached}, 1));
+        QVERIFY(builder.cell({"r1", 1024, Mode::Cached}).hasFailed());
+    }
+
     void exclusionByHandCanBeUndone()
     {
         SessionBuilder builder = withTtfts({100});
