@@ -1,5 +1,6 @@
 #include "models/common/text.h"
-#include "models/health/views/probe_tables.h"
+#include "models/health/diagnosis.h"
+#include "models/health/reference.h"
 #include "models/plan/reference_model.h"
 #include "models/report/report_parts.h"
 
@@ -65,6 +66,20 @@ QString markCaveat(Code code, const QString& cells)
     }
 }
 
+QString healthCaveat(const Session& session)
+{
+    const ProbeRecord* probe = tellingProbe(session.machineLog());
+    if (!probe)
+        return "Unchecked hardware. No check shows that the machine ran at its usual speed.";
+    const Health verdict = verdictOf(*probe);
+    if (verdict == Health::NoReference)
+        return "No reference for the hardware. Its check had no twin and no healthy past to be judged against.";
+    return isFine(verdict) ? QString()
+                           : text("Unhealthy machine. A hardware check said “%1”, so the figures may not be those of a "
+                                  "sound machine.",
+                                  nameOf(verdict));
+}
+
 QStringList sessionCaveats(const Session& session, const SourceRows& rows)
 {
     Doubts doubts;
@@ -75,9 +90,6 @@ QStringList sessionCaveats(const Session& session, const SourceRows& rows)
     if (doubts.measured + doubts.imported == 0)
         return {"Anything about speed: no trial was accepted."};
     QStringList caveats;
-    if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
-        caveats << text("Unwell machine. A hardware check said %1, so these may not be the machine's true speeds.",
-                        ailment);
     const auto raise = [&](int cells, const char* pattern) {
         if (cells > 0)
             caveats << text(pattern, doubts.share(cells));
@@ -103,6 +115,8 @@ QStringList sessionCaveats(const Session& session, const SourceRows& rows)
                         counted(doubts.lacking, "cell"));
     if (doubts.measured > 0 && session.machineLog().host.isEmpty())
         caveats << "Unwatched machine. The session has no readings of its load, memory or temperature.";
+    if (doubts.measured > 0)
+        caveats << healthCaveat(session);
     caveats.removeAll(QString());
     return caveats;
 }

@@ -1,4 +1,5 @@
 #include "models/common/text.h"
+#include "models/health/views/probe_tables.h"
 #include "models/plan/spelling.h"
 #include "models/report/report_parts.h"
 #include "models/sharing/contract_verdict.h"
@@ -132,8 +133,11 @@ QStringList headlineFindings(const ReportFacts& facts)
         if (agreedContract(*first.session))
             findings << contractVerdict(*first.session).sentence;
     }
-    for (const CompareSide& side : facts.sides)
+    for (const CompareSide& side : facts.sides) {
+        if (!sessionAilment(*side.session).isEmpty())
+            findings.prepend(facts.about(side, "The hardware check said " + sessionHealthText(*side.session)));
         findings << facts.about(side, coverageFinding(*side.session, facts.rowsOf(*side.session)));
+    }
     findings.removeAll(QString());
     return findings;
 }

@@ -22,6 +22,13 @@ void addHealth(Report& report, const ReportFacts& facts)
         report.add(Kind::Paragraph, facts.about(side, text("The hardware check says %1. %2", nameOf(diagnosis.verdict),
                                                            diagnosis.summary)));
         report.add(Kind::Bullets, diagnosis.evidence);
+        Table checks{"Every check", {"Time (UTC)", "Occasion", "Verdict"}};
+        for (const LoggedProbe& check : side.session->machineLog().probes) {
+            checks.rows.push_back({check.record.startedAt.toUTC().toString("yyyy-MM-dd HH:mm"),
+                                   nameOf(check.record.occasion), nameOf(verdictOf(check.record))});
+        }
+        if (checks.rows.size() > 1)
+            report.add(std::move(checks));
         const ProbeSeries* compute = computeSeries(*probe);
         if (first && first != probe && compute) {
             report.add(chartOfBars(probeBars(*probe, first)));

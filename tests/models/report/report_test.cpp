@@ -32,12 +32,15 @@ class ReportTest : public QObject {
         return openings;
     }
 
-    /// Three trials, a proven cache, checked traffic, real text and a watched machine.
+    /// Three trials, a proven cache, checked traffic, real text and a watched and healthy machine.
     static QByteArray soundSession(const std::function<void(RecordBody&)>& spoil = {}, int trials = 3,
                                    const QString& machine = "studio-a")
     {
         SessionBuilder builder = twinSession(uncachedPlanOf({"m-Q4_0"}, {1024}), machine, {.trials = trials});
-        builder.add(HostRecord{.at = builder.session().runs().first().startedAt.addSecs(3), .spanMs = 3000});
+        const QDateTime start = builder.session().runs().first().startedAt;
+        builder.add(HostRecord{.at = start.addSecs(4), .spanMs = 4000});
+        const ProbeSeries steady{.kind = "test", .values = std::vector<double>(12, 100)};
+        builder.add(ProbeRecord{.startedAt = start, .series = {steady}, .reference = {.series = {steady}}});
         return editedBytes(builder.bytes(), [&](RecordBody& body) {
             if (auto* run = std::get_if<RunRecord>(&body))
                 run->promptFileHash = QString(64, 'a');
@@ -76,6 +79,13 @@ private slots:
                  {"Unproven cache"});
         QCOMPARE(caveats({spoiled<TrialRecord>([](auto& trial) { trial.traffic = {}; })}), {"Unchecked contention"});
         QCOMPARE(caveats({spoiled<RunRecord>([](auto& run) { run.promptFileHash.clear(); })}), {"Synthetic prompts"});
+        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.memoryPressure = 2; })}), {"Memory pressure"});
+        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.thermalLevel = 2; })}), {"Heat"});
+        QCOMPARE(caveats({spoiled<ProbeRecord>([](auto& probe) { probe.reference = {}; })}),
+                 {"No reference for the hardware"});
+        const QByteArray slow = spoiled<ProbeRecord>([](auto& probe) { probe.series[0].values.assign(12, 30); });
+        QCOMPARE(caveats({slow}), {"Unhealthy machine"});
+        QVERIFY(markdown({slow}).contains("## Findings\n\n- The hardware check said "));
         QCOMPARE(caveats({soundSession() + "{\"n\":99,\"ty\n"}), {"Damaged file"});
     }
 
