@@ -11,8 +11,8 @@ bool looksWedged(const ProbeSigns& signs)
     const bool farDown = signs.computeRatio ? *signs.computeRatio <= 0.5 : signs.farBelowBand;
     if (signs.deadTelemetry)
         return farDown || signs.farBelowBand || signs.isSlow();
-    return signs.computeRatio && farDown && signs.bandwidthRatio >= downRatio && signs.cpuRatio &&
-           *signs.cpuRatio < downRatio;
+    return signs.computeRatio && farDown && signs.bandwidthRatio >= signs.downRatio && signs.cpuRatio &&
+           *signs.cpuRatio < signs.downRatio;
 }
 
 /// In the order in which causes must be removed: each one above hides those below it.
@@ -34,7 +34,7 @@ Health verdictFrom(const ProbeSigns& signs)
         return Health::Busy;
     if (looksWedged(signs))
         return Health::WedgedClock;
-    if (signs.isBandwidthDown() && signs.computeRatio && *signs.computeRatio < downRatio)
+    if (signs.isBandwidthDown() && signs.computeRatio && *signs.computeRatio < signs.downRatio)
         return Health::Busy;
     if (signs.isSlow())
         return Health::Slow;
@@ -86,9 +86,9 @@ void explainWedged(Diagnosis& diagnosis, const ProbeSigns& signs)
     QStringList parts;
     parts << (signs.computeRatio ? text("Compute is %1× down and flat", 1 / *signs.computeRatio)
                                  : "Compute is flat and far below this chip's band");
-    if (signs.bandwidthRatio >= downRatio)
+    if (signs.bandwidthRatio >= signs.downRatio)
         parts << "bandwidth is normal";
-    if (signs.compute->onGpu && signs.cpuRatio && *signs.cpuRatio < downRatio)
+    if (signs.compute->onGpu && signs.cpuRatio && *signs.cpuRatio < signs.downRatio)
         parts << text("the CPU is %1× slow too", 1 / *signs.cpuRatio);
     diagnosis.summary =
         parts.join(", ") + (signs.deadTelemetry ? ". Confirmed: the GPU reported 0 MHz and 0 mW during proven GPU work."

@@ -9,8 +9,6 @@
 namespace twinbench {
 namespace {
 
-constexpr double erraticSpread = 0.25;
-
 double quantileOfThird(const std::vector<double>& values, int third, double share)
 {
     const auto size = std::ssize(values);
@@ -140,6 +138,7 @@ TraceShape shapeOf(const ProbeSeries& series)
         return TraceShape::RampsDown;
     if (oscillates(series))
         return TraceShape::Oscillates;
+    const double erraticSpread = series.onGpu ? 0.25 : 0.4;
     return spreadOf(series) >= erraticSpread ? TraceShape::Erratic : TraceShape::Flat;
 }
 

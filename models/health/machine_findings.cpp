@@ -35,7 +35,8 @@ bool isWorse(const ProbeRecord& check, Health verdict, const ProbeRecord& openin
     const bool lasting = verdict == Health::Swapping || verdict == Health::LowPower || verdict == Health::CpuFallback;
     return (lasting && verdict != verdictOf(opening)) ||
            std::any_of(check.series.begin(), check.series.end(), [&](const ProbeSeries& series) {
-               return decidesVerdict(series) && speedRatio(series, opening.series).value_or(1) < downRatio;
+               return decidesVerdict(series) &&
+                      speedRatio(series, opening.series).value_or(1) < downRatioOf(computeSeries(check));
            });
 }
 

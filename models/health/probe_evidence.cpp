@@ -12,7 +12,7 @@ QString seriesSentence(const ProbeRecord& probe, const ProbeSeries& series)
     if (const auto ratio = speedRatio(series, probe.reference.series)) {
         const ProbeSeries& usual = *findComparable(probe.reference.series, series);
         sentence += text(" against %1", figureText(series.gauge, medianOf(usual)));
-        if (*ratio < downRatio)
+        if (*ratio < downRatioOf(computeSeries(probe)))
             sentence += text(", %1× slower", 1 / *ratio);
         if (usual.version != series.version)
             sentence += text(" (version %1 against %2)", oneLine(series.version, 40), oneLine(usual.version, 40));

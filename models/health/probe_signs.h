@@ -5,8 +5,12 @@
 
 namespace twinbench {
 
-/// Below this share of its reference, a reading is down.
-constexpr double downRatio = 0.75;
+/// Below this share of its reference, a reading is down. A machine that is judged by its CPU alone is often a
+/// virtual one, whose speed moves by a quarter with its neighbours' load.
+inline double downRatioOf(const ProbeSeries* compute)
+{
+    return compute && compute->onGpu ? 0.75 : 0.6;
+}
 
 /// The facts of a probe that verdicts are made of. It points into the probe.
 struct ProbeSigns {
@@ -20,6 +24,7 @@ struct ProbeSigns {
     int samplesAtWork = 0;
 
     const ProbeSeries* compute = nullptr;
+    double downRatio = downRatioOf(compute);
     TraceShape shape = TraceShape::Flat;
     /// The widest of the series that decide, if it is erratic.
     const ProbeSeries* erratic = nullptr;

@@ -44,7 +44,7 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
         }
         // The fastest first. A probe that had nothing to be judged by shows as sick once a far faster one exists.
         std::sort(alike.begin(), alike.end());
-        const double least = alike[alike.size() / 10].first / downRatio;
+        const double least = alike[alike.size() / 10].first / downRatioOf(computeSeries(probe));
         std::erase_if(alike, [&](const auto& past) { return past.first > least; });
         reference.series.push_back(*alike[(alike.size() - 1) / 2].second);
     }

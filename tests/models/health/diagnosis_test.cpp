@@ -158,6 +158,18 @@ private slots:
         COMPARE_VERDICT(probe, "swapping");
     }
 
+    void aMachineWithoutGpuMayVaryMore()
+    {
+        const auto onCpuAlone = [](double slowdown) {
+            ProbeRecord probe = besideHealthyTwin(studioProbe({1, slowdown, 1}));
+            probe.series.erase(probe.series.begin(), probe.series.begin() + 3);
+            return probe;
+        };
+        COMPARE_VERDICT(onCpuAlone(1.4), "healthy");
+        COMPARE_VERDICT(onCpuAlone(1.8), "slow");
+        COMPARE_VERDICT(onCpuAlone(3), "wedged-clock");
+    }
+
     void theChipTableIsOnlyABand()
     {
         const auto band = chipBand(studioProbe().machine);
