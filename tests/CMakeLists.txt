@@ -41,3 +41,8 @@ endforeach()
 
 add_subdirectory(bench)
 add_test(NAME installers.MacosBranch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_branch.sh)
+
+# tests/fuzz/run builds these. They are listed here so that the linter sees them.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_link_libraries(fuzz_targets PRIVATE twinbench_models)
