@@ -9,6 +9,7 @@
 #include <QFileInfo>
 
 #include <algorithm>
+#include <future>
 
 namespace twinbench {
 namespace {
@@ -49,9 +50,12 @@ Result<std::vector<Session>> loadCompared(const QStringList& paths)
     if (paths.size() > mostComparedSessions)
         return Error{text("%1 sessions are named; the limit is %2.", paths.size(), mostComparedSessions),
                      "Name fewer."};
+    std::vector<std::future<Result<LoadedSession>>> loading;
+    for (const QString& path : paths)
+        loading.push_back(std::async(std::launch::async, [path] { return loadSession(path); }));
     std::vector<Session> sessions;
     for (const QString& path : paths) {
-        auto loaded = loadSession(path);
+        auto loaded = loading[sessions.size()].get();
         if (!loaded)
             return loaded.error();
         if (!loaded->damage.isEmpty())
