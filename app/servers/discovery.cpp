@@ -33,6 +33,7 @@ Task<Result<FoundServer>> lookAt(Endpoint endpoint, QString apiKey, bool uninvit
     FoundServer found{endpoint.url(), (*dialect)->name};
     found.version = co_await (*dialect)->version();
     found.models = co_await (*dialect)->models();
+    found.staysWarm = !(*dialect)->traits.canUnload;
     co_return found;
 }
 

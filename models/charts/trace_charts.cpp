@@ -77,10 +77,12 @@ ChartSpec rateTrace(const TokenEvents& events, int colour)
     return spec;
 }
 
-ChartSpec gapChart(const TrialRecord& trial, int colour)
+ChartSpec gapChart(const TrialResult& result, int colour)
 {
-    const QString name =
-        text("Trial %1", trial.trial) + (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : "");
+    const TrialRecord& trial = *result.record;
+    const QString name = text("Trial %1", trial.trial) +
+                         (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : "") +
+                         (result.status == Status::Accepted ? "" : text(" (%1)", nameOf(result.status)));
     ChartSpec spec{name, {.label = "Token event", .fromZero = true}, {.label = "Gap (ms)", .fromZero = true}};
     spec.emptyHint = "It has too few token events to show their gaps.";
     const auto summary = summarizeGaps(trial.events);
@@ -148,7 +150,7 @@ ChartSpec liveChart(const Progress& progress, int colour)
 ChartSpec roundChart(const RoundResult& round, const TrialResult* chosen, int colour)
 {
     if (chosen || round.streams.size() == 1)
-        return gapChart(chosen ? *chosen->record : round.first(), colour);
+        return gapChart(chosen ? *chosen : round.streams.front(), colour);
     std::vector<StreamSpan> streams;
     for (const TrialResult& stream : round.streams)
         streams.push_back({microsAsSeconds(stream.record->offsetUs), &stream.record->events});

@@ -27,6 +27,8 @@ struct FoundServer {
     QList<ModelInfo> models;
     /// Why its models could not be listed, such as a missing API key.
     QString problem;
+    /// It has no call to unload a model, so it gives no cold start.
+    bool staysWarm = false;
 };
 
 struct LocalModel {

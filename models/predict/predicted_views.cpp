@@ -48,7 +48,9 @@ std::vector<ChartSeries> predictedSeries(const Session& session, Figure figure, 
                 }
                 lastKnown = point;
                 stretch.clear();
-            } else if (const auto value = tier > 0 ? figureOf(predictor.at(row, tier), figure) : std::nullopt) {
+            } else if (const auto value = tier > 0 && !(cell && cell->hasFailed())
+                                              ? figureOf(predictor.at(row, tier), figure)
+                                              : std::nullopt) {
                 const QString tip = text("%1\n%2, predicted\n%3", oneLine(row.title()), tierText(tier),
                                          predictedFigureText(figure, *value));
                 stretch.push_back({x, value->median, value->interval, true, tip, QVariant::fromValue(key)});

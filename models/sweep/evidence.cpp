@@ -75,7 +75,7 @@ Sentences proofSentences(const CellResult& cell)
     if (unchecked == 0)
         sentences << Sentence{Tone::Proven, "The server did no one else's work during the accepted trials."};
     else if (unchecked == std::ssize(trials))
-        sentences << Sentence{Tone::Unknown, "Other traffic: not checked. This server does not show it."};
+        sentences << Sentence{Tone::Unknown, "Other traffic: not checked."};
     else
         sentences << Sentence{Tone::Unknown,
                               text("Other traffic: not checked in %1 of %2 trials.", unchecked, trials.size())};
@@ -126,11 +126,13 @@ Sentences figureSentences(const CellResult& cell)
     return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, "Figures"}} + sentences;
 }
 
-Sentences serverSentences(const Visit& visit)
+Sentences serverSentences(const Visit& visit, const QString& url)
 {
     const ServerRecord& server = visit.server;
     QStringList facts{
         (server.dialect + ' ' + (server.version.isEmpty() ? "(version not told)" : server.version)).trimmed()};
+    if (!url.isEmpty())
+        facts.first() += " at " + url;
     if (server.window)
         facts << text("window of %1 tokens", *server.window);
     if (server.slotCount)
@@ -153,10 +155,10 @@ QString trialTitle(const TrialRecord& trial)
 
 Sentences trialSentences(const TrialResult& trial)
 {
-    const auto count = [](std::optional<int> tokens) { return Value(tokens).display(); };
+    const auto count = [](std::optional<int> tokens) { return tokens ? grouped(*tokens) : "not told"; };
     const TrialFigures& figures = trial.figures;
     return Sentences{{Tone::Heading, text("Trial %1: %2", trialTitle(*trial.record), nameOf(trial.status))},
-                     {Tone::Plain, text("%1 prompt tokens, %2 cached, %3 generated.", count(figures.promptTokens),
+                     {Tone::Plain, text("Prompt tokens: %1. Cached: %2. Generated: %3.", count(figures.promptTokens),
                                         count(figures.cachedTokens), count(figures.outputTokens))},
                      {Tone::Aside, text("Salt %1, %2", saltText(trial.record->salt),
                                         trial.record->startedAt.toLocalTime().toString("d MMM HH:mm:ss"))}} +
@@ -185,7 +187,7 @@ void listTrials(Evidence& evidence, const CellResult& cell)
 Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, int tier)
 {
     const Plan& plan = document.plan();
-    const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.catalogue());
+    const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.slice().mode, document.catalogue());
     if (!plan.row(row.key) || !plan.tiersOf(row).contains(tier))
         return {Tone::Plain, "Not ticked, so it is not measured."};
     if (obstacles.contains(tier))
@@ -243,6 +245,8 @@ Evidence evidenceOf(const SweepDocument& document)
     if (row == rows.end())
         return {"Evidence", {}, {{Tone::Plain, "Select a cell to see what was proven about it, and every trial."}}};
     Evidence evidence{oneLine(RowResult{*row, document.labelOf(*row)}.title()), cellPlace(*key)};
+    if (document.plan().servers.size() > 1)
+        evidence.title += " on " + oneLine(row->server, 60);
     const CellResult* cell = document.cell(*key);
     const bool imported = cell && cell->origin == Origin::Imported;
     if (!cell || (cell->rounds.empty() && !cell->skip && !imported)) {
@@ -256,13 +260,16 @@ Evidence evidenceOf(const SweepDocument& document)
                          : cell->rounds.empty()
                              ? " · skipped"
                              : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
-    if (const TrialResult* trial = chosenTrial(document))
+    Findings findings = cell->findings;
+    if (const TrialResult* trial = chosenTrial(document)) {
         evidence.sentences << trialSentences(*trial);
-    evidence.sentences << proofSentences(*cell) << findingSentences(cell->findings, imported) << figureSentences(*cell)
+        findings.removeIf([&](const Finding& finding) { return trial->findings.contains(finding); });
+    }
+    evidence.sentences << proofSentences(*cell) << findingSentences(findings, imported) << figureSentences(*cell)
                        << sectionOf("Source and definition", importedEvidence(*cell))
                        << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : document.result(key->row)->visit)
-        evidence.sentences << serverSentences(*visit);
+        evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);
     listTrials(evidence, *cell);
     return evidence;
 }
@@ -300,15 +307,22 @@ FindingList findingsOf(const Session& session)
     const QStringList titles = rowTitles(session);
     for (const Status effect : {Status::Failed, Status::Excluded, Status::Accepted, Status::Skipped}) {
         for (int row = 0; row < titles.size(); ++row) {
+            // What is true of many cells of a row, in the same words, is one line, which leads to the first.
+            QList<std::pair<Finding, QList<CellKey>>> groups;
             for (const CellResult& cell : session.result(session.rows()[row].key).cells) {
                 for (const Finding& finding : cell.findings) {
                     if (infoOf(finding.code).effect != effect)
                         continue;
-                    list.table.rows.push_back({nameOf(finding.code),
-                                               effect == Status::Accepted ? "marked" : nameOf(effect), titles[row],
-                                               cellPlace(cell.key), finding.detail});
-                    list.cells << cell.key;
+                    const auto same = std::find_if(groups.begin(), groups.end(),
+                                                   [&](const auto& group) { return group.first == finding; });
+                    (same == groups.end() ? groups.emplace_back(finding, QList<CellKey>()) : *same).second << cell.key;
                 }
+            }
+            for (const auto& [finding, cells] : std::as_const(groups)) {
+                list.table.rows.push_back(
+                    {nameOf(finding.code), effect == Status::Accepted ? "marked" : nameOf(effect), titles[row],
+                     cells.size() > 1 ? counted(cells.size(), "cell") : cellPlace(cells.first()), finding.detail});
+                list.cells << cells.first();
             }
         }
     }

@@ -69,6 +69,8 @@ bool isDuration(Figure figure)
 
 QString figureText(Figure figure, std::optional<double> value)
 {
+    if (value && (figure == Figure::PeakMemory || figure == Figure::Weights))
+        return sizeText(qRound64(*value * 1e9));
     return isDuration(figure) || !value ? durationText(value) : text("%1 %2", *value, figureInfo(figure).unit);
 }
 

@@ -23,6 +23,7 @@ void showResult(GridCell& shown, const CellResult& cell, Figure figure)
     if (cell.roundsAccepted > 0 || cell.origin == Origin::Imported) {
         shown.kind = GridCell::Kind::Measured;
         shown.mark = markOf(cell);
+        shown.alsoUnproven = shown.mark == GridCell::Mark::Flagged && cell.cacheProof == CacheProof::None;
         if (const auto estimate = figureOf(cell, figure))
             shown.value = estimate->median;
         shown.text = isDuration(figure) ? durationText(shown.value) : significant(shown.value);
@@ -67,7 +68,7 @@ std::vector<GridCell> gridCellsOf(const SweepDocument& document)
     std::vector<GridCell> cells;
     for (const RowSpec& row : document.rows()) {
         const QList<int> ticked = plan.row(row.key) ? plan.tiersOf(row) : QList<int>();
-        const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.catalogue());
+        const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, slice.mode, document.catalogue());
         const ModelLabel label = document.labelOf(row);
         for (const int tier : tiers) {
             const CellKey key{row.key, tier, slice.mode, slice.concurrency};
@@ -101,7 +102,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, int tier
     QStringList lines{oneLine(RowResult{row, document.labelOf(row)}.title()) + " at " + cellPlace(key)};
     const CellResult* cell = document.cell(key);
     if (shown.kind == GridCell::Kind::Blocked)
-        lines << obstaclesOf(document.plan(), row, document.catalogue()).value(tier).error.message();
+        lines << obstaclesOf(document.plan(), row, key.mode, document.catalogue()).value(tier).error.message();
     else if (!shown.locked && (shown.hasBox() || !cell))
         lines << (shown.running ? "Running." : shown.ticked ? "Ticked: to be measured." : "Not ticked.");
     if (isCurveCell(key) && !shown.value)

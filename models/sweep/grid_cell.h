@@ -17,6 +17,8 @@ struct GridCell {
     /// In an imported session nothing can be planned.
     bool locked = false;
     Mark mark = Mark::None;
+    /// The flag must not hide that.
+    bool alsoUnproven = false;
     /// The figure, a forecast, or in brief why there is none.
     QString text;
     std::optional<double> value;

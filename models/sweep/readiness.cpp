@@ -16,18 +16,16 @@
 namespace twinbench {
 namespace {
 
-std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, const Catalogue& catalogue)
+std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, Mode mode, const Catalogue& catalogue)
 {
     if (const auto missing = catalogue.missingPrograms.find(programOf(plan, row));
         missing != catalogue.missingPrograms.end())
         return Obstacle{"no program", *missing};
     const FoundServer* server = catalogue.serverAt(plan.servers.value(row.server).url);
-    // The dialects that serve the one model they were started with.
-    const bool cannotUnload = server && (server->dialect == "llama-server" || server->dialect == "vllm");
-    if (cannotUnload && plan.modes == QList{Mode::ColdStart} && server->models.size() == 1) {
-        return Obstacle{"no cold start",
+    if (server && server->staysWarm && mode == Mode::ColdStart) {
+        return Obstacle{"no restart",
                         {text("%1 can be neither restarted nor unloaded from here.", serverTitle(*server)),
-                         "Add the model from disk, so that Twinbench launches it."}};
+                         "Choose Warm, or add the model from disk, so that Twinbench launches it."}};
     }
     return std::nullopt;
 }
@@ -50,11 +48,13 @@ std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
 {
     if (plan.rows.isEmpty())
         return Error{"The grid has no model.", "Add one to run."};
+    const bool coldOnly = plan.modes == QList{Mode::ColdStart};
     bool anyTicked = false;
     bool anyRuns = false;
     std::optional<Error> obstacle;
     for (const RowSpec& row : plan.rows) {
-        const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, catalogue);
+        const QMap<int, Obstacle> obstacles =
+            obstaclesOf(plan, row, coldOnly ? Mode::ColdStart : Mode::Uncached, catalogue);
         for (const int tier : plan.tiersOf(row)) {
             anyTicked = true;
             anyRuns |= !obstacles.contains(tier);
@@ -77,9 +77,9 @@ QString programOf(const Plan& plan, const RowSpec& row)
     return program.contains('/') ? plan.absolutePath(program) : program;
 }
 
-QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, const Catalogue& catalogue)
+QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode, const Catalogue& catalogue)
 {
-    const auto ofRow = rowObstacle(plan, row, catalogue);
+    const auto ofRow = rowObstacle(plan, row, mode, catalogue);
     const auto window = catalogue.modelOf(plan, row).value_or(ModelInfo()).window;
     QMap<int, Obstacle> obstacles;
     for (const int tier : plan.tiersOf(row)) {

@@ -15,7 +15,7 @@ struct Obstacle {
 QString programOf(const Plan& plan, const RowSpec& row);
 
 /// By tier; tiers that can run are absent.
-QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, const Catalogue& catalogue);
+QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode, const Catalogue& catalogue);
 
 /// Whether the plan asks for trials of this cell that the session does not have.
 bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellKey& cell);

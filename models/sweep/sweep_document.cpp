@@ -127,12 +127,16 @@ void SweepDocument::replaceDraft(const QString& label, Plan plan, bool fromFile)
 
 void SweepDocument::showDraft()
 {
+    setAdditionsAside();
     startOver({}, {}, State::Draft);
 }
 
 void SweepDocument::showSession(Session session, const QString& path, State state)
 {
-    m_revision = PlanHistory({session.plan(), true});
+    setAdditionsAside();
+    const Additions kept = m_additions.take(path);
+    const bool stillFit = state == State::Saved && !kept.storedPlan.rows.isEmpty() && kept.storedPlan == session.plan();
+    m_revision = stillFit ? kept.history : PlanHistory({session.plan(), true});
     startOver(std::move(session), path, state);
 }
 
@@ -259,7 +263,7 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     if (const CellResult* first = firstMeasured(m_session))
         m_spot = GridSpot{first->key.row, first->key.context};
     // A cold sweep is about its launches, and the time to the first token.
-    const bool cold = state != State::Draft && isCold(plan());
+    const bool cold = isCold(plan());
     if (cold != (m_slice.mode == Mode::ColdStart))
         m_slice.figure = cold ? Figure::Ttft : Figure::Decode;
     if (const CellResult* first = firstMeasured(m_session);
@@ -268,6 +272,12 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     m_slice = {m_slice.figure, cold ? Mode::ColdStart : Mode::Uncached};
     emit replaced();
     setState(state);
+}
+
+void SweepDocument::setAdditionsAside()
+{
+    if (m_state == State::Saved && plan() != m_session.plan())
+        m_additions[m_path] = {m_session.plan(), m_revision};
 }
 
 void SweepDocument::announce()

@@ -103,6 +103,12 @@ signals:
     void refused(const twinbench::Error& error);
 
 private:
+    struct Additions {
+        Plan storedPlan;
+        PlanHistory history;
+    };
+
+    void setAdditionsAside();
     PlanHistory& editedHistory() { return m_state == State::Draft ? m_draft : m_revision; }
     void startOver(Session session, const QString& path, State state);
     void announce();
@@ -110,6 +116,8 @@ private:
     State m_state = State::Draft;
     PlanHistory m_draft;
     PlanHistory m_revision;
+    /// What was added to sessions that are not shown now, and has not been run, by path.
+    QHash<QString, Additions> m_additions;
     Session m_session;
     QString m_path;
     Progress m_progress;

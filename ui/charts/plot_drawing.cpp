@@ -137,7 +137,10 @@ void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour,
 void addMarkers(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Theme& theme)
 {
     const bool faint = series.kind == SeriesKind::Dots;
-    const QPainterPath shape = markerPath(series.colour, faint ? 4.5 : series.points.size() > 200 ? 4 : 6.5);
+    const QPainterPath shape =
+        markerPath(series.colour, faint                                                      ? 4.5
+                                  : series.points.size() > 200 || series.dash != Dash::Solid ? 4
+                                                                                             : 6.5);
     const QColor ink = withAlpha(colour, faint ? 0.55 : 1);
     for (const bool hollow : {false, true}) {
         QCPGraph* graph = addGraphOf(plot, series, [&](const ChartPoint& point) { return point.hollow == hollow; });

@@ -96,7 +96,12 @@ QRect boxRect(const GridModel& model, const QModelIndex& index, const QRect& pla
     }
     if (!cell->hasBox() || cell->running)
         return {};
-    return squareAt(cell->text.isEmpty() ? place.center().x() - boxSide / 2 + 1 : place.left() + 9, place);
+    // The boxes of a column line up: in its middle, unless one of them has words beside it.
+    const QModelIndexList column = model.columnCells(index.column());
+    const bool centred = std::none_of(column.begin(), column.end(), [&](const QModelIndex& other) {
+        return model.cellAt(other)->hasBox() && !model.cellAt(other)->text.isEmpty();
+    });
+    return squareAt(centred ? place.center().x() - boxSide / 2 + 1 : place.left() + 9, place);
 }
 
 void GridDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
@@ -123,6 +128,8 @@ void GridDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
         paintGlyph(*painter, *glyph, squareAt(option.rect.right() - 20, option.rect, 12), glyphColour(*glyph, theme));
     if (cell->awaitsMore && m_model.isEditable())
         paintGlyph(*painter, Glyph::Plus, squareAt(option.rect.left() + 7, option.rect, 11), theme.accent);
+    else if (cell->alsoUnproven)
+        paintGlyph(*painter, Glyph::Unproven, squareAt(option.rect.left() + 6, option.rect, 12), theme.mutedText);
 
     const bool measured = cell->kind == GridCell::Kind::Measured;
     QString words = cell->text;

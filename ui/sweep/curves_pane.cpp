@@ -18,9 +18,9 @@ namespace {
 /// With more rows than this, all but the selected one fade until the analyst says otherwise.
 constexpr int mostRowsAtOnce = 8;
 
-QList<Figure> mainFigures(const QList<Mode>& modes, Across across)
+QList<Figure> mainFigures(Mode shown, Across across)
 {
-    if (modes.contains(Mode::ColdStart))
+    if (shown == Mode::ColdStart)
         return {Figure::Ttft, Figure::Load, Figure::Decode};
     return {Figure::Ttft, across == Across::Concurrency ? Figure::Aggregate : Figure::Prefill, Figure::Decode};
 }
@@ -128,7 +128,7 @@ void CurvesPane::refresh()
     const QString emphasised = fades ? rowTitles(session).value(placeOfRow(session, cell->row)) : QString();
 
     const QList<Figure> figures = m_figure->currentIndex() > 0 ? QList{allFigures()[m_figure->currentIndex() - 1]}
-                                                               : mainFigures(m_document.modes(), options.across);
+                                                               : mainFigures(m_document.slice().mode, options.across);
     ChartSpec names;
     for (int index = 0; index < m_charts.size(); ++index) {
         m_charts[index]->setVisible(index < figures.size());
@@ -162,7 +162,7 @@ void CurvesPane::fitLegend()
 {
     const int room = width() - m_modeKey->width() - m_legendArea->verticalScrollBar()->sizeHint().width();
     m_legendArea->setFixedHeight(
-        std::min(m_legend->heightForWidth(room), 2 * (m_legend->fontMetrics().height() + 4) + 3));
+        std::min(m_legend->heightForWidth(room), 2 * (m_legend->fontMetrics().height() + 4) + 5));
 }
 
 } // namespace twinbench

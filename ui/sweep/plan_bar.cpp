@@ -61,11 +61,21 @@ PlanBar::PlanBar(SweepDocument& document)
     setLayout(down({m_controls, across({{m_explanation, 1}, markKey()})}, 6, {16, 4, 16, 4}));
 
     connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
-        m_document.edit(cold ? "Choose Cold" : "Choose Warm", withCold(m_document.plan(), cold));
+        Plan plan = withCold(m_document.plan(), cold);
+        // A session keeps the modes that it has.
+        for (const Mode mode :
+             m_document.session().runs().isEmpty() ? QList<Mode>() : m_document.session().plan().modes)
+            plan = withMode(plan, mode, true);
+        const int streams = m_document.slice().concurrency;
+        if (m_document.edit(cold ? "Choose Cold" : "Choose Warm", plan))
+            m_document.setSlice(
+                {cold ? Figure::Ttft : Figure::Decode, cold ? Mode::ColdStart : Mode::Uncached, streams});
+        refresh();
     });
     connect(m_evict, &QCheckBox::clicked, this,
             [this](bool evict) { m_document.edit("Evict First", withEviction(m_document.plan(), evict)); });
     connect(&document, &SweepDocument::changed, this, &PlanBar::refresh);
+    connect(&document, &SweepDocument::selectionChanged, this, &PlanBar::refresh);
     refresh();
 }
 
@@ -116,9 +126,12 @@ void PlanBar::refresh()
     m_controls->setEnabled(m_document.isEditable());
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
-    m_explanation->setText(text("%1 %2 a cell, %3 out.",
-                                cold ? "Cold: every trial starts the model anew, and times launch to first token."
-                                     : "Warm: the model stays loaded, and every prompt is new to it.",
+    // Of the mode in sight, since it stands right above that mode's figures.
+    constexpr std::array explanations{"Warm: the model stays loaded, and every prompt is new to it.",
+                                      "Warm replay: the model stays loaded, and has just seen the same prompt.",
+                                      "Warm follow-up: 512 new tokens follow a prompt that is cached.",
+                                      "Cold: every trial starts the model anew, and times launch to first token."};
+    m_explanation->setText(text("%1 %2 a cell, %3 out.", explanations[static_cast<size_t>(m_document.slice().mode)],
                                 counted(plan.trials, "trial"), counted(plan.outputTokens, "token")));
 }
 

@@ -41,6 +41,7 @@ ResultsPanel::ResultsPanel(SweepDocument& document)
     addRatioTab(m_ratios[1], "Cold start");
     addTab("Findings", m_findings);
     m_findings->setAccessibleName("Findings");
+    m_findings->wrapLastColumn();
     QSizePolicy kept = m_curves->controls()->sizePolicy();
     kept.setRetainSizeWhenHidden(true);
     m_curves->controls()->setSizePolicy(kept);

@@ -57,6 +57,18 @@ void TableView::setEmptyHint(const QString& hint)
     viewport()->update();
 }
 
+void TableView::wrapLastColumn()
+{
+    setWordWrap(true);
+    connect(
+        horizontalHeader(), &QHeaderView::sectionResized, this,
+        [this](int column) {
+            if (column == m_model->columnCount() - 1)
+                fitRows();
+        },
+        Qt::QueuedConnection);
+}
+
 int TableView::currentSourceRow() const
 {
     return currentIndex().isValid() ? m_model->sourceRow(currentIndex().row()) : -1;
@@ -121,6 +133,18 @@ void TableView::fitColumns()
         setColumnWidth(column, std::min(widest, std::max(title, sizeHintForColumn(column) + 12)));
     }
     horizontalHeader()->setStretchLastSection(last >= 0 && !table().isNumeric(last));
+    if (wordWrap() && last >= 0) {
+        horizontalHeader()->setSectionResizeMode(last, QHeaderView::Stretch);
+        fitRows();
+    }
+}
+
+void TableView::fitRows()
+{
+    // Wrapping costs a layout for each row; beyond these, a tooltip has the whole sentence.
+    constexpr int mostWrapped = 60;
+    for (int row = 0; row < std::min(m_model->rowCount(), mostWrapped); ++row)
+        setRowHeight(row, std::max(verticalHeader()->defaultSectionSize(), sizeHintForRow(row) + 4));
 }
 
 } // namespace twinbench

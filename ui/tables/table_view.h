@@ -17,6 +17,8 @@ public:
     const Table& table() const { return m_model->table(); }
     /// Shown while there is no row.
     void setEmptyHint(const QString& hint);
+    /// The last column takes the room that is left, and its sentences wrap in it.
+    void wrapLastColumn();
     /// Rows are counted as in the table that was set, whatever the order shown. -1 is none.
     int currentSourceRow() const;
     /// Emits no `rowChosen`.
@@ -38,6 +40,7 @@ protected:
 
 private:
     void fitColumns();
+    void fitRows();
 
     TableModel* m_model;
     QString m_emptyHint;

@@ -40,6 +40,11 @@ RunBar::RunBar(SweepDocument& document)
         emit pauseRequested(m_pausing);
     });
     connect(&document, &SweepDocument::changed, this, &RunBar::refreshRun);
+    // An outcome belongs to the session that it was shown with.
+    connect(&document, &SweepDocument::replaced, this, [this] {
+        if (!m_running)
+            setOutcome({});
+    });
     setProgress(std::nullopt);
     refreshRun();
 }

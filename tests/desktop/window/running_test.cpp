@@ -243,6 +243,10 @@ private slots:
         QCOMPARE(m_app->document().plan().rows.size(), 1);
         QCOMPARE(m_app->document().plan().rows.first().id, "scripted-7b-Q4_K_M");
         QVERIFY(server.completions().isEmpty());
+
+        m_app->document().edit("Cold", withCold(m_app->document().plan(), true));
+        QCOMPARE(m_app->grid().model()->index(0, GridModel::FirstTierColumn).data(), "no restart");
+        QVERIFY(!m_app->action("Run").isEnabled() && m_app->banner("State").contains("neither restarted nor unloaded"));
     }
 };
 

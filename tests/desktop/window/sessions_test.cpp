@@ -191,6 +191,20 @@ private slots:
         QCOMPARE(showTab(1, "Cache saving").table().at(0, "Saving").display(), "32.0×");
     }
 
+    void additionsToASessionOutlastALookAtAnother()
+    {
+        const QString path = m_app->write("s.twinbench", finishedSession("S").bytes());
+        m_app->open(path);
+        named<Segments>(m_app->window(), "Warm or cold").setCurrentIndex(1);
+        QCOMPARE(m_app->document().plan().modes, QList({Mode::Uncached, Mode::Cached, Mode::ColdStart}));
+        // Warm figures must not stand under the word Cold.
+        QCOMPARE(m_app->grid().model()->index(0, GridModel::FirstTierColumn).data(), "");
+        const Plan extended = m_app->document().plan();
+        m_app->workbench().showSession({});
+        m_app->open(path);
+        QCOMPARE(m_app->document().plan(), extended);
+    }
+
     void damagedAndNewerFilesSaySoAndStayAsTheyAre()
     {
         const QByteArray torn = finishedSession("Torn").bytes().chopped(300);
