@@ -14,6 +14,7 @@
 
 #include <QCheckBox>
 #include <QLabel>
+#include <QSettings>
 #include <QTest>
 
 namespace twinbench::test {
