@@ -113,14 +113,13 @@ int runProbe(const QCommandLineParser& parser)
     auto options = probeOptionsOf(parser);
     if (!format || !options)
         return refuse(format ? options.error() : format.error());
-    std::optional<ProbeRecord> twin;
     if (const Result<> prepared = prepareProbe(parser); !prepared)
         return refuse(prepared.error());
     if (parser.isSet("against") || parser.isSet("against-host")) {
         const Result<ProbeRecord> named = namedTwin(parser);
         if (!named)
             return refuse(named.error());
-        twin = *named;
+        options->twin = *named;
     }
 
     const QString powermetrics = parser.value("powermetrics");
@@ -136,7 +135,7 @@ int runProbe(const QCommandLineParser& parser)
     ProbeRecord probe = awaitTask(takeProbe(*options));
     if (!powermetrics.isEmpty())
         addPowermetricsFile(probe, powermetrics);
-    chooseReference(probe, twin ? twin : keptTwin());
+    chooseReference(probe, options->twin ? options->twin : keptTwin());
     for (const char* asked : {"twin", "powermetrics"}) {
         if (probe.unavailable.contains(asked))
             printNote(probe.unavailable[asked]);

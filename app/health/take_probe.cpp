@@ -1,5 +1,6 @@
 #include "app/health/take_probe.h"
 
+#include "app/health/health_store.h"
 #include "app/health/host/gpu_meter.h"
 #include "app/health/host/host_platform.h"
 #include "app/health/host/host_sampler.h"
@@ -7,6 +8,7 @@
 #include "app/health/model_probe.h"
 #include "app/host/machine.h"
 #include "models/common/text.h"
+#include "models/health/diagnosis.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
 
@@ -23,6 +25,7 @@ public:
 private:
     Task<> runCpu(QList<Gauge> gauges, int sustainSeconds);
     Task<> runGpu();
+    Task<> retakeIfInDoubt(QList<Gauge> gauges);
     Task<> runTool(QStringList command, QList<Gauge> gauges);
     bool takeLine(const QByteArray& line);
     /// Drops each of these that lacks its repeats, and says why.
@@ -53,6 +56,7 @@ Task<ProbeRecord> Prober::run()
         const QList<Gauge> matmulAlone{Gauge::CpuMatmul};
         co_await runCpu(matmulAlone, m_options.sustainSeconds);
     }
+    co_await retakeIfInDoubt(onCpu);
 
     sampler.finishSpan();
     if (!m_probe.host.empty()) {
@@ -95,6 +99,21 @@ Task<> Prober::runGpu()
         const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.patienceMs, take);
         if (!probed)
             settle({Gauge::ModelPrefill, Gauge::ModelDecode}, oneLine(probed.error().message()));
+    }
+}
+
+/// The CPU's readings last a second or two, which a passing dip can fill. So an alarm of theirs has to show twice.
+Task<> Prober::retakeIfInDoubt(QList<Gauge> gauges)
+{
+    ProbeRecord first = m_probe;
+    chooseReference(first, m_options.twin ? m_options.twin : keptTwin());
+    if (m_probe.sustained || !restsOnCpuReadings(first))
+        co_return;
+    std::erase_if(m_probe.series, [&](const ProbeSeries& series) { return gauges.contains(series.gauge); });
+    co_await runCpu(gauges, 0);
+    for (ProbeSeries& series : m_probe.series) {
+        if (const ProbeSeries* before = findSeries(first.series, series.gauge); before && gauges.contains(series.gauge))
+            series.firstTry = before->values;
     }
 }
 

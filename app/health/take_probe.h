@@ -23,6 +23,8 @@ struct ProbeOptions {
     GpuProbe gpu = GpuProbe::Auto;
     /// Empty: the host's name.
     QString machineName;
+    /// What it will be judged against, if not the kept twin or the machine's own past.
+    std::optional<ProbeRecord> twin;
     /// A tool that gives no reading for this long has hung.
     qint64 patienceMs = 8000;
     /// Is shown the probe as it grows, with the gauge that is being measured.

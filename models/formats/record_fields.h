@@ -246,6 +246,7 @@ void fields(Visitor& field, ProbeSeries& series)
     field("values", series.values);
     field("start_seconds", series.startSeconds);
     field("end_seconds", series.endSeconds);
+    field("first_try", series.firstTry);
 }
 
 template <class Visitor>

@@ -142,6 +142,15 @@ Health verdictOf(const ProbeRecord& probe)
     return verdictFrom(ProbeSigns(probe));
 }
 
+bool restsOnCpuReadings(const ProbeRecord& probe)
+{
+    ProbeRecord without = probe;
+    std::erase_if(without.series, [](const ProbeSeries& series) {
+        return series.gauge == Gauge::CpuMatmul || series.gauge == Gauge::CpuBandwidth;
+    });
+    return !isFine(verdictOf(probe)) && isFine(verdictOf(without));
+}
+
 Diagnosis diagnose(const ProbeRecord& probe)
 {
     const ProbeSigns signs(probe);

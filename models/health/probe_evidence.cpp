@@ -1,5 +1,6 @@
 #include "models/health/probe_evidence.h"
 
+#include "models/analysis/statistics.h"
 #include "models/common/text.h"
 #include "models/health/chip_table.h"
 
@@ -61,6 +62,10 @@ QStringList evidenceOf(const ProbeSigns& signs)
     for (const ProbeSeries& series : probe.series) {
         if (decidesVerdict(series) && !series.values.empty())
             evidence << seriesSentence(probe, series);
+        if (const auto first = median(series.firstTry); first && !series.values.empty())
+            evidence << text(
+                "%1 was taken twice, since the first readings raised a doubt. The first median was %2% of the second.",
+                titleOf(series), 100 * *first / medianOf(series));
     }
     if (!signs.slowestRatio)
         evidence << bandSentence(probe);

@@ -194,6 +194,8 @@ struct ProbeSeries {
     /// When the first repeat began and each one ended, counted from the start of the probe.
     double startSeconds = 0;
     std::vector<double> endSeconds;
+    /// The samples of a reading that raised a doubt, and that this one was taken to check.
+    std::vector<double> firstTry;
 
     bool operator==(const ProbeSeries&) const = default;
 };

@@ -70,6 +70,16 @@ private slots:
         VERIFY_SAYS(diagnosis.nextStep, "clean probe");
     }
 
+    void onlyAnAlarmOfTheCpuAloneIsInDoubt()
+    {
+        ProbeRecord dipped = besideHealthyTwin(studioProbe());
+        QVERIFY(!restsOnCpuReadings(dipped));
+        dipped.series.back() = steadySeries(Gauge::CpuBandwidth, 120, false, 1);
+        QVERIFY(restsOnCpuReadings(dipped));
+        QVERIFY(!restsOnCpuReadings(besideHealthyTwin(studioProbe({1, 1, 2}))));
+        QVERIFY(!restsOnCpuReadings(wedgedProbe()));
+    }
+
     void theCleanBoxIsWedged()
     {
         ProbeRecord probe = wedgedProbe();
