@@ -59,6 +59,7 @@ Task<Result<>> RowSweep::run()
             co_await measureSmallest();
         m_warmModes.clear();
     }
+    warnOfMissedPrecision();
     if (!m_gaveUp)
         co_return Result<>();
     m_gaveUp->cause = redacted(m_gaveUp->cause, m_sweep.secrets);
@@ -69,6 +70,19 @@ Task<Result<>> RowSweep::run()
             co_await m_sweep.leaveOut(cell, Code::ServerError, m_gaveUp->cause.trimmed());
     }
     co_return *m_gaveUp;
+}
+
+void RowSweep::warnOfMissedPrecision()
+{
+    const Plan& plan = m_sweep.plan;
+    const auto count = std::count_if(result().cells.begin(), result().cells.end(), [&](const CellResult& cell) {
+        return lacksPrecision(plan, cell) && cell.rounds.back().first().trial >= plan.repeatUntil->maxTrials;
+    });
+    if (count > 0) {
+        emit m_sweep.warned(text("%1: %2 did not come within ±%3% in %4. Allow more trials, or quieten the machine.",
+                                 result().title(), counted(count, "cell"), plan.repeatUntil->withinPercent,
+                                 counted(plan.repeatUntil->maxTrials, "trial")));
+    }
 }
 
 Task<> RowSweep::beginVisit()

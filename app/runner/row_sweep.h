@@ -23,6 +23,7 @@ public:
     Task<Result<>> run();
 
 private:
+    void warnOfMissedPrecision();
     Task<> beginVisit();
     Task<> leaveOutHopeless();
     Task<> measureTrials(QList<Mode> modes);

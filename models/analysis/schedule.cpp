@@ -22,11 +22,13 @@ std::optional<int> dueAttempt(const Plan& plan, const RowSpec& row, const CellRe
     const auto attempt = nextAttempt(cell, trial);
     if (trial <= plan.trialsOf(row, cell.key.context) || attempt > 1)
         return attempt;
+    return lacksPrecision(plan, cell) && trial <= plan.repeatUntil->maxTrials ? attempt : std::nullopt;
+}
+
+bool lacksPrecision(const Plan& plan, const CellResult& cell)
+{
     const auto& until = plan.repeatUntil;
-    const bool wanted =
-        until && trial <= until->maxTrials &&
-        (isTooWide(cell.ttftMs, until->withinPercent) || isTooWide(cell.decodeTps, until->withinPercent));
-    return wanted ? attempt : std::nullopt;
+    return until && (isTooWide(cell.ttftMs, until->withinPercent) || isTooWide(cell.decodeTps, until->withinPercent));
 }
 
 int mostTrials(const Plan& plan, const RowSpec& row)

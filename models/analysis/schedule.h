@@ -7,6 +7,9 @@ namespace twinbench {
 /// The attempt that a cell's trial is due: none if it is settled, or if the plan does not want that trial.
 std::optional<int> dueAttempt(const Plan& plan, const RowSpec& row, const CellResult& cell, int trial);
 
+/// Whether the plan asks for a precision that the cell's TTFT or decode does not have.
+bool lacksPrecision(const Plan& plan, const CellResult& cell);
+
 /// The highest trial number that any of the row's cells may reach.
 int mostTrials(const Plan& plan, const RowSpec& row);
 

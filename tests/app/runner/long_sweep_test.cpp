@@ -166,9 +166,13 @@ private slots:
         const ScriptedServer server;
         Plan plan = uncachedPlan(server.url(), {200}, 1);
         plan.repeatUntil = {1e-9, 5};
-        QCOMPARE(SweepRun(plan).cell(200).roundsAccepted, 5);
+        const SweepRun capped(plan);
+        QCOMPARE(capped.cell(200).roundsAccepted, 5);
+        QVERIFY2(capped.warnings.contains("1 cell did not come within"), qPrintable(capped.warnings));
         plan.repeatUntil = {1e30, 5};
-        QCOMPARE(SweepRun(plan).cell(200).roundsAccepted, 2);
+        const SweepRun reached(plan);
+        QCOMPARE(reached.cell(200).roundsAccepted, 2);
+        QVERIFY(!reached.warnings.contains("did not come within"));
     }
 
     void sleepExcludesTheTrialAndCostsARetry()
