@@ -118,6 +118,9 @@ ImportSubject benchSubject(const RawTable& table, const RawRow& row, const QList
         if (const QString device = table.cell(row, key); !device.isEmpty())
             subject.machine = device;
     }
+    // llama-bench lists its BLAS library among the processors.
+    static const QRegularExpression blas("^(Accelerate|MKL|OpenBLAS|BLIS|NVPL|BLAS), ");
+    subject.machine.remove(blas);
     for (const int column : describing) {
         if (!facts.contains(table.keys[column]) && !row.cells[column].isEmpty())
             subject.settings[shortSettingName(table.keys[column])] = row.cells[column];

@@ -6,6 +6,7 @@
 
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QRegularExpression>
 
 namespace twinbench::test {
 
@@ -26,6 +27,7 @@ private slots:
             const Session session = importedSession(run.out.toUtf8());
             QCOMPARE(session.rows().size(), 1);
             QCOMPARE(session.result("r1").label.quant, "Q4_0");
+            QVERIFY2(!session.machine().name.contains(QRegularExpression("MKL|BLAS|Accelerate")), format);
             const QStringList lines = run.err.split('\n').filter("avg_ts");
             QCOMPARE(lines.size(), 4);
             for (const QString& line : lines) {
