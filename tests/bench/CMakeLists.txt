@@ -10,3 +10,10 @@ foreach(source IN LISTS sources)
     add_dependencies(${name} twinbench)
     add_dependencies(benchmarks ${name})
 endforeach()
+
+# For tests/bench/peers/run.
+add_executable(case_server EXCLUDE_FROM_ALL peers/case_server.cpp)
+target_link_libraries(case_server PRIVATE test_support)
+add_executable(bare_client EXCLUDE_FROM_ALL peers/bare_client.cpp)
+target_link_libraries(bare_client PRIVATE Qt6::Core)
+target_include_directories(bare_client PRIVATE ${PROJECT_SOURCE_DIR})

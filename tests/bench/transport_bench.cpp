@@ -1,5 +1,6 @@
 // The program itself against a server with known send times, beside a bare socket.
 
+#include "app/async/clock.h"
 #include "app/host/platform.h"
 #include "tests/bench/bare_socket.h"
 #include "tests/bench/report.h"
@@ -63,7 +64,7 @@ double ttftLagMs(int tier, double firstTokenMs, int trials)
         ours.insert(ours.end(), samples.begin(), samples.end());
         const QByteArray body = server.requests().last().body;
         while (bare.size() < ours.size())
-            bare.push_back(bench::bareTtftMs(server.port(), body));
+            bare.push_back(bench::bareArrivalsMs(server.port(), body).at(0));
     }
     std::printf("       %d tokens: bare socket %.3f ms, Twinbench %.3f ms\n", tier, *median(bare), *median(ours));
     return *median(ours) - *median(bare);

@@ -213,8 +213,12 @@ void HttpServer::serve(int descriptor)
     }
     const Reply reply = m_handler(*request);
     for (const Piece& piece : reply.onTheWire()) {
-        if (!waitUntil(received + std::chrono::microseconds(std::llround(piece.atMs * 1000))) ||
-            !sendNow(*socket, piece.bytes))
+        const Steady::time_point due = received + std::chrono::microseconds(std::llround(piece.atMs * 1000));
+        if (!waitUntil(due - std::chrono::milliseconds(reply.punctual ? 1 : 0)))
+            return;
+        while (Steady::now() < due) {
+        }
+        if (!sendNow(*socket, piece.bytes))
             return;
     }
     if (reply.finish == Reply::Finish::StaySilent)

@@ -43,6 +43,8 @@ struct Reply {
     Framing framing = Framing::Chunked;
     Finish finish = Finish::Clean;
     bool sendsHead = true;
+    /// Spins for the last millisecond before each piece, since a thread that sleeps wakes late.
+    bool punctual = false;
 
     /// With its head and framing.
     QList<Piece> onTheWire() const;

@@ -1,0 +1,104 @@
+"""Prints Twinbench beside its peers: `timing`, `cases`, or both. Exits 1 if a target is missed."""
+
+import re
+import sys
+from dataclasses import dataclass
+from statistics import median
+
+from measure import Run, cases, measure
+from tools import BARE, PEERS, TWINBENCH
+
+TOOLS = [BARE, TWINBENCH, *PEERS]
+TRUE_TTFT_MS = 200
+TRUE_DECODE_TPS = 200
+TOLERANCE = 0.05
+# A peer's warning, or the heading of one of Twinbench's findings. guidellm lists its warnings under a heading, and
+# warns of its own data generation whenever TTFT is short, which says nothing of the server.
+WARNING = re.compile(r"(?i:warn)(?!ings \()|ERROR|\(marked, |⚠ (?!mean generation delay)")
+
+
+@dataclass
+class Cost:
+    ttft_error_ms: float
+    decode_error_percent: float
+    cpu_s: float
+    peak_mib: float
+    first_result_s: float
+
+
+def print_row(label: str, cells: list[str]) -> None:
+    print(f"{label:<38}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def check(target: str, value: float, limit: float) -> bool:
+    print(f"{'ok' if value <= limit else 'MISSED':<7}{target}: {value:.3g} (at most {limit:.3g})")
+    return value <= limit
+
+
+def cost_of(runs: list[Run], single: Run) -> Cost:
+    ttfts = [ttft for run in runs for ttft in run.answer.ttfts_ms]
+    rates = [rate for run in runs for rate in run.answer.decode_rates]
+    if not ttfts or any(run.failed for run in [*runs, single]):
+        sys.exit(f"A tool failed on the faultless server:\n{runs[0].output}")
+    return Cost(
+        median(abs(ttft - TRUE_TTFT_MS) for ttft in ttfts),
+        median(abs(rate / TRUE_DECODE_TPS - 1) * 100 for rate in rates),
+        median(run.cpu_s for run in runs),
+        single.peak_mib,
+        single.wall_s,
+    )
+
+
+def compare_timing() -> bool:
+    # In turns, so that all see the same machine. Watching memory disturbs a tool, so it has a run of its own.
+    turns = [[measure(tool, "faultless", 20) for tool in TOOLS] for _ in range(3)]
+    singles = [measure(tool, "faultless", 1, watch_memory=True) for tool in TOOLS]
+    costs = [cost_of([turn[index] for turn in turns], single) for index, single in enumerate(singles)]
+    print_row("", [tool.name for tool in TOOLS])
+    print_row("TTFT error, median of 60, ms", [f"{cost.ttft_error_ms:.3f}" for cost in costs])
+    print_row("Decode error, median of 60, %", [f"{cost.decode_error_percent:.3f}" for cost in costs])
+    print_row("CPU time for 20 trials, s", [f"{cost.cpu_s:.2f}" for cost in costs])
+    print_row("Peak memory, MiB", [f"{cost.peak_mib:.0f}" for cost in costs])
+    print_row("Launch to the result of one trial, s", [f"{cost.first_result_s:.1f}" for cost in costs])
+    bare, ours, *peers = costs
+    return all(
+        [
+            check("TTFT beyond the bare socket's, ms", ours.ttft_error_ms - bare.ttft_error_ms, 0.1),
+            check("TTFT error ÷ the best peer's", ours.ttft_error_ms / min(p.ttft_error_ms for p in peers), 1 / 3),
+            check("CPU time ÷ the best peer's", ours.cpu_s / min(p.cpu_s for p in peers), 0.1),
+            check("Memory ÷ the best peer's", ours.peak_mib / min(p.peak_mib for p in peers), 0.1),
+        ]
+    )
+
+
+def warnings_of(run: Run) -> set[str]:
+    return {re.sub(r"[^a-zA-Z]", "", line) for line in run.output.splitlines() if WARNING.search(line)}
+
+
+def outcome_of(run: Run, faultless: Run) -> str:
+    figures = [(run.answer.ttfts_ms, TRUE_TTFT_MS), (run.answer.decode_rates, TRUE_DECODE_TPS)]
+    if all(values and abs(median(values) / truth - 1) <= TOLERANCE for values, truth in figures):
+        return "right"
+    flagged = run.failed or run.answer.dropped > 0 or warnings_of(run) - warnings_of(faultless)
+    return "flagged" if flagged else "SILENTLY WRONG"
+
+
+def compare_cases() -> bool:
+    print_row("", [tool.name for tool in TOOLS])
+    faultless: list[Run] = []
+    silent = 0
+    for case in cases():
+        runs = [measure(tool, case, 3) for tool in TOOLS]
+        faultless = faultless or runs
+        outcomes = [outcome_of(run, usual) for run, usual in zip(runs, faultless)]
+        silent += outcomes[TOOLS.index(TWINBENCH)] == "SILENTLY WRONG"
+        print_row(case, outcomes)
+    return check("Cases that Twinbench got wrong in silence", silent, 0)
+
+
+if __name__ == "__main__":
+    parts = {"timing": compare_timing, "cases": compare_cases}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    results = [parts[name]() for name in sys.argv[1:] or parts]
+    sys.exit(0 if all(results) else 1)
