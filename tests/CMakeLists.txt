@@ -42,7 +42,11 @@ endforeach()
 add_subdirectory(bench)
 add_test(NAME installers.MacosBranch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_branch.sh)
 
-# tests/fuzz/run builds these. They are listed here so that the linter sees them.
+# tests/fuzz/run builds these, with clang.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)
-add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_targets PRIVATE twinbench_models)
+foreach(source IN LISTS fuzz_sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE twinbench_models -fsanitize=fuzzer)
+endforeach()
+target_link_libraries(stream_fuzz PRIVATE twinbench_app)

@@ -1,4 +1,4 @@
-// Sources: models/common models/formats/json.cpp models/weights/gguf.cpp models/weights/architecture.cpp
+// Seeds: tests/fixtures/gguf
 
 #include "models/formats/json.h"
 #include "models/weights/gguf.h"

@@ -1,5 +1,4 @@
-// Sources: models/common models/import models/import/text models/import/tools models/plan
-// Sources: models/formats/json.cpp models/analysis/statistics.cpp
+// Seeds: tests/fixtures/import
 
 #include "models/import/import.h"
 

@@ -1,5 +1,4 @@
-// Sources: models/common models/logs models/logs/parse models/logs/show models/logs/charts
-// Sources: models/formats/json.cpp models/formats/table_formats.cpp models/tables/table.cpp
+// Seeds: tests/fixtures/logs
 
 #include "tests/fuzz/logs_properties.h"
 

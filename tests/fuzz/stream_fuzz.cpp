@@ -1,5 +1,4 @@
-// Sources: models/common models/formats/json.cpp app/servers/sse_decoder.cpp app/transport/stream_decoder.cpp
-// Sources: app/transport/stream_reader.cpp app/transport/response_parser.cpp
+// Seeds: tests/fixtures/stream
 
 #include "app/servers/sse_decoder.h"
 #include "app/transport/stream_reader.h"
