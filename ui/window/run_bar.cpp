@@ -62,9 +62,9 @@ void RunBar::setProgress(const std::optional<Progress>& progress)
     }
     if (!progress)
         return;
-    // The runner pauses by itself when the machine needs attention.
-    if (!std::exchange(m_paused, progress->paused) && m_paused) {
-        m_pausing = true;
+    // The runner pauses by itself when the machine needs attention, and goes on when the analyst has answered.
+    if (m_paused != progress->paused) {
+        m_pausing = m_paused = progress->paused;
         showPause();
     }
     Progress shown = *progress;
