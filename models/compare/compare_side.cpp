@@ -24,7 +24,15 @@ QList<CompareSide> sidesOf(const QList<const Session*>& sessions)
             return session.runs().value(0).startedAt.toLocalTime().toString(format);
         };
     };
-    const std::function<QString(const Session&)> marks[] = {&Session::name, started("yyyy-MM-dd"),
+    const auto servers = [](const Session& session) {
+        QStringList dialects;
+        for (const RowSpec& row : session.rows()) {
+            if (const auto& visit = session.result(row.key).visit; visit && !dialects.contains(visit->server.dialect))
+                dialects << visit->server.dialect;
+        }
+        return dialects.join(", ");
+    };
+    const std::function<QString(const Session&)> marks[] = {&Session::name, servers, started("yyyy-MM-dd"),
                                                             started("yyyy-MM-dd HH:mm"), started("HH:mm:ss")};
     QList<CompareSide> sides;
     for (const Session* session : sessions) {

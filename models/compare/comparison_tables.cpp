@@ -129,10 +129,10 @@ Table pooledRatioTable(const SessionComparison& comparison)
         std::vector<Value> line{pool.model.isEmpty() ? "all" : pool.model, ratioTitle(pool.mode, pool.metric),
                                 pool.cells};
         addSpeedColumns(line, pool);
-        line.emplace_back(pool.verdict != RatioVerdict::Unresolved || !pool.logRatio
-                              ? QString()
-                              : text("Shown neither within %1 nor, among so many ratios, beyond it.",
-                                     percentText(comparison.margin)));
+        line.emplace_back(
+            pool.verdict != RatioVerdict::Unresolved || !pool.logRatio
+                ? QString()
+                : text("The trials cannot tell whether the gap is within %1.", percentText(comparison.margin)));
         table.rows.push_back(std::move(line));
     }
     return table;

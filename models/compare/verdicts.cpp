@@ -40,17 +40,18 @@ void explainUnresolved(CellRatio& cell, double margin, double cutoff)
 PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& cells)
 {
     std::vector<LogRatio> ratios;
-    std::vector<double> points;
     for (const CellRatio* cell : cells) {
-        points.push_back(*cell->ratio);
         if (cell->logRatio)
             ratios.push_back(*cell->logRatio);
     }
-    const auto pooled = pooledLogRatio(ratios);
-    return {
-        {cells.front()->mode, cells.front()->metric, std::exp(pooled ? pooled->mean : logSample(points).mean), pooled},
-        model,
-        static_cast<int>(pooled ? ratios.size() : points.size())};
+    std::vector<double> points;
+    for (const CellRatio* cell : cells) {
+        if (cell->logRatio || ratios.empty())
+            points.push_back(*cell->ratio);
+    }
+    return {{cells.front()->mode, cells.front()->metric, std::exp(logSample(points).mean), pooledLogRatio(ratios)},
+            model,
+            static_cast<int>(points.size())};
 }
 
 void poolRatios(SessionComparison& comparison)

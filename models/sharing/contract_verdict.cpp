@@ -104,9 +104,12 @@ ContractVerdict heldTo(const QList<std::pair<const Session*, QString>>& sides)
     for (const auto& [session, name] : sides) {
         const QStringList departures = departuresFrom(contract, contractOf(*session)) + shortfalls(*session);
         verdict.kept &= departures.isEmpty();
-        sentences << (departures.isEmpty()
-                          ? text("%1 kept contract %2.", name, fingerprint)
-                          : text("%1 departed from contract %2: %3.", name, fingerprint, departures.join("; ")));
+        if (!departures.isEmpty()) {
+            const QString terms = agreed || sides.size() == 1 ? "contract " + fingerprint : "the baseline's plan";
+            sentences << text("%1 departed from %2: %3.", name, terms, departures.join("; "));
+        } else if (agreed || sides.size() == 1) {
+            sentences << text("%1 kept contract %2.", name, fingerprint);
+        }
         remarks += mappedNames(*session, name);
     }
     verdict.sentence =

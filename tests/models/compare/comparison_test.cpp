@@ -46,6 +46,13 @@ private slots:
         QCOMPARE(*table.at(1, "ratio").number(), *table.at(1, "b").number() / *table.at(1, "a").number());
     }
 
+    void aPooledRatioLiesAmongItsCellsDespiteOutliers()
+    {
+        const auto stallOnce = [](TrialRecord& trial) { trial.events.gapsUs.front() *= trial.trial == 2 ? 20 : 1; };
+        const SessionComparison comparison = against({.alter = stallOnce});
+        QVERIFY(std::abs(*comparison.overall(Mode::Uncached, CompareMetric::Ttft)->ratio - 1) < 0.03);
+    }
+
     void aSickBaselineIsTheOneThatTheHintNames()
     {
         const SessionComparison comparison = against({.prefillTps = 1200});
