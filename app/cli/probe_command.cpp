@@ -6,12 +6,14 @@
 #include "app/health/mlx_python.h"
 #include "app/health/remote_probe.h"
 #include "app/health/take_probe.h"
+#include "app/host/machine.h"
 #include "app/storage/files.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/reference.h"
 #include "models/health/views/probe_tables.h"
 
 #include <QEventLoop>
@@ -61,6 +63,8 @@ Result<ProbeOptions> probeOptionsOf(const QCommandLineParser& parser)
     ProbeOptions options{.gpu = *fromName<GpuProbe>(*gpu), .machineName = parser.value("machine")};
     if (parser.isSet("sustained") || parser.isSet("powermetrics"))
         options.sustainSeconds = usualSustainSeconds;
+    if (parser.isSet("powermetrics") && options.gpu == GpuProbe::None)
+        return Error{"powermetrics says nothing without work on the GPU.", "Leave out --gpu none."};
     if (parser.isSet("seconds")) {
         options.sustainSeconds = parser.value("seconds").toInt();
         if (options.sustainSeconds < 5 || options.sustainSeconds > 3600)
@@ -74,6 +78,8 @@ Result<ProbeOptions> probeOptionsOf(const QCommandLineParser& parser)
 Result<> prepareProbe(const QCommandLineParser& parser)
 {
     if (const QString output = parser.value("output"); !output.isEmpty() && output != "-") {
+        if (QFileInfo(output).isDir())
+            return Error{text("%1 is a folder.", output), "Name a file, such as probe.json."};
         if (QFileInfo::exists(output) && !parser.isSet("force"))
             return deliver({}, output, false);
         if (!QFileInfo(QFileInfo(output).absolutePath()).isDir())
@@ -119,6 +125,8 @@ int runProbe(const QCommandLineParser& parser)
         const Result<ProbeRecord> named = namedTwin(parser);
         if (!named)
             return refuse(named.error());
+        if (const Result<> fit = checkTwin(thisMachine({}), *named); !fit)
+            return refuse(fit.error());
         options->twin = *named;
     }
 
@@ -151,7 +159,8 @@ int runProbe(const QCommandLineParser& parser)
         delivered = deliver(probeJson(probe), output, parser.isSet("force"));
     if (!delivered)
         return refuse(delivered.error());
-    return isFine(verdictOf(probe)) && computeSeries(probe) ? exitCode::done : exitCode::flawed;
+    const bool judgedAsAsked = !options->twin || probe.reference.twin;
+    return isFine(verdictOf(probe)) && computeSeries(probe) && judgedAsAsked ? exitCode::done : exitCode::flawed;
 }
 
 int runCpuProbe(const QCommandLineParser& parser)

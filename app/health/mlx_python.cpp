@@ -75,7 +75,7 @@ Result<> chooseMlxPython(const QString& path)
         return python.error();
     if (!hasMlx(*python))
         return Error{text("%1 is not a Python that has MLX.", *python),
-                     "Run its “-m pip install mlx”, or choose another."};
+                     "Install mlx with that Python's pip, or choose another."};
     rememberProgram(mlxPythonName, *python);
     return {};
 }

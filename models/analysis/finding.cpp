@@ -95,6 +95,9 @@ CodeInfo infoOf(Code code)
     case Code::MachineUnhealthy:
         return {excluded, true, "The machine slowed down at some time between two hardware checks.",
                 "Follow the next step in Health, then resume: these trials are measured again."};
+    case Code::MachineSuspect:
+        return {marked, false, "The machine was not well when the sweep went on, so the figures may be low.",
+                "Follow the next step in Health, and measure again after a clean check."};
     case Code::MachineBusy:
         return {marked, false, "Other processes competed with the server.", "Quit them and measure again."};
     case Code::MemoryPressure:

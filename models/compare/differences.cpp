@@ -71,9 +71,9 @@ constexpr ComparedFact<RowResult> rowFacts[] = {
 /// An unwell machine is listed even if the other side is just as unwell.
 void addHealth(DifferenceList& list, const Session& a, const Session& b)
 {
-    const auto shown = [](const Session& session) { return oneLine(textOrNone(sessionHealthText(session))); };
-    if (!(sessionAilment(a) + sessionAilment(b)).isEmpty())
-        list.all << SideDifference{"hardware check", shown(a), shown(b), {}, sessionAilment(a) != sessionAilment(b)};
+    const auto shown = [](const Session& session) { return textOrNone(sessionHealthText(session).section(':', 0, 0)); };
+    if (&a != &b && !(sessionAilment(a) + sessionAilment(b)).isEmpty())
+        list.all << SideDifference{"hardware check", shown(a), shown(b)};
     if (!serverNiceText(a).isEmpty() && !serverNiceText(b).isEmpty())
         list.addRead("server's nice value", a, b, serverNiceText);
 }

@@ -1,18 +1,26 @@
 #include "models/health/diagnosis.h"
 
+#include "models/analysis/statistics.h"
 #include "models/common/text.h"
 #include "models/health/probe_evidence.h"
 
 namespace twinbench {
 namespace {
 
+/// A clock that is stuck reads the same a few seconds later.
+bool differsFromFirstTry(const ProbeSeries& series)
+{
+    const auto first = median(series.firstTry);
+    return first && std::abs(*first / medianOf(series) - 1) > 0.2;
+}
+
 bool looksWedged(const ProbeSigns& signs)
 {
     const bool farDown = signs.computeRatio ? *signs.computeRatio <= 0.5 : signs.farBelowBand;
     if (signs.deadTelemetry)
         return farDown || signs.farBelowBand || signs.isSlow();
-    return signs.computeRatio && farDown && signs.bandwidthRatio >= signs.downRatio && signs.cpuRatio &&
-           *signs.cpuRatio < signs.downRatio;
+    return signs.computeRatio && farDown && !differsFromFirstTry(*signs.compute) &&
+           signs.bandwidthRatio >= signs.downRatio && signs.cpuRatio && *signs.cpuRatio < signs.downRatio;
 }
 
 /// In the order in which causes must be removed: each one above hides those below it.
@@ -58,8 +66,11 @@ void explainBusy(Diagnosis& diagnosis, const ProbeSigns& signs)
         reasons << text("The GPU was %1% active before the probe gave it any work.", *signs.gpuAtRest.gpuActive * 100);
     if (const ProbeSeries* erratic = signs.shape == TraceShape::Flat ? signs.erratic : signs.compute)
         reasons << text("%1 is erratic: its samples spread by %2%.", titleOf(*erratic), spreadOf(*erratic) * 100);
-    if (signs.isSlow())
-        reasons << deficitText(signs) + (signs.isBandwidthDown() ? ", and bandwidth is among what is down." : ".");
+    if (signs.isSlow()) {
+        const bool ofBandwidth = signs.slowestRatio == signs.bandwidthRatio;
+        reasons << deficitText(signs) +
+                       (signs.isBandwidthDown() && !ofBandwidth ? ", and bandwidth is down too." : ".");
+    }
     if (!loaded && !host.servers.empty())
         reasons << text("Still resident: %1.", namesByMemory(host.servers));
     diagnosis.summary = reasons.join(' ');
@@ -93,6 +104,8 @@ void explainWedged(Diagnosis& diagnosis, const ProbeSigns& signs)
     diagnosis.summary =
         parts.join(", ") + (signs.deadTelemetry ? ". Confirmed: the GPU reported 0 MHz and 0 mW during proven GPU work."
                                                 : ". GPU telemetry has not confirmed it.");
+    if (signs.computeRatio)
+        diagnosis.summary += text(" The reference is %1.", referenceName(signs.probe));
     diagnosis.nextStep = "Try a warm reboot (sudo shutdown -r now), then probe again.";
 }
 
@@ -122,6 +135,11 @@ void explainFine(Diagnosis& diagnosis, const ProbeSigns& signs)
             !(signs.compute && signs.compute->onGpu && speedRatio(*signs.compute, signs.probe.reference.series)))
             diagnosis.summary += " That covers the CPU and memory only: the GPU could not be compared.";
         diagnosis.nextStep = "None: go on and measure.";
+        if (signs.probe.reference.twin && signs.computeRatio > 1 / signs.downRatio) {
+            diagnosis.nextStep =
+                text("Check %1: its compute is %2× slower than this machine's, so it is a poor reference.",
+                     referenceName(signs.probe), *signs.computeRatio);
+        }
     } else if (!signs.compute) {
         diagnosis.summary = "No reference yet, and compute could not be measured.";
         diagnosis.nextStep = "Run “twinbench doctor” to see which tools are missing.";

@@ -53,11 +53,12 @@ const LoggedProbe* openingCheck(const MachineLog& log)
 void judgeLatestCheck(MachineLog& log)
 {
     LoggedProbe& check = log.probes.last();
-    const LoggedProbe* opening = openingCheck(log);
-    if (!opening || opening == &check)
-        return;
     const Diagnosis diagnosis = diagnose(check.record);
-    if (isFine(diagnosis.verdict) || !isWorse(check.record, diagnosis.verdict, opening->record))
+    if (isFine(diagnosis.verdict))
+        return;
+    check.doubt = text("The hardware check before it said %1. %2", nameOf(diagnosis.verdict), diagnosis.summary);
+    const LoggedProbe* opening = openingCheck(log);
+    if (!opening || opening == &check || !isWorse(check.record, diagnosis.verdict, opening->record))
         return;
     const LoggedProbe& before = log.probes[log.probes.size() - 2];
     check.lastGoodNumber = before.failure ? before.lastGoodNumber : before.number;
@@ -67,10 +68,15 @@ void judgeLatestCheck(MachineLog& log)
 Findings machineFindings(const LoggedTrial& trial, const MachineLog& log)
 {
     Findings findings;
+    const LoggedProbe* before = nullptr;
     for (const LoggedProbe& check : log.probes) {
+        if (check.number < trial.number && check.record.startedAt >= trial.visit->run.startedAt)
+            before = &check;
         if (check.failure && check.lastGoodNumber < trial.number && trial.number < check.number)
             mergeFindings(findings, {{Code::MachineUnhealthy, *check.failure}});
     }
+    if (before && before->doubt && !trial.visit->server.roundTripMs)
+        findings << Finding{Code::MachineSuspect, *before->doubt};
     if (log.host.isEmpty())
         return findings;
     const HostState host = stateOf(readingsOf(log, *trial.record, 0, trial.timing.lastUs, false));

@@ -105,7 +105,8 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
                        figureText(Gauge::GpuMatmul, medianOf(*signs.compute)),
                        figureText(Gauge::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));
     }
-    if (signs.isSlow() && signs.slowest->gauge != Gauge::ModelPrefill && signs.slowest->gauge != Gauge::ModelDecode)
+    if (verdict != Health::Busy && signs.isSlow() && signs.slowest->gauge != Gauge::ModelPrefill &&
+        signs.slowest->gauge != Gauge::ModelDecode)
         causes << "The inference server: the deficit shows with no server involved.";
     return causes;
 }

@@ -7,6 +7,14 @@
 #include <algorithm>
 
 namespace twinbench {
+namespace {
+
+QString twinName(const ProbeRecord& twin)
+{
+    return twin.machine.name.isEmpty() ? "the twin" : oneLine(twin.machine.name, 60);
+}
+
+} // namespace
 
 bool isSameHardware(const MachineIdentity& a, const MachineIdentity& b)
 {
@@ -55,10 +63,10 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
     return reference;
 }
 
-Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin)
+Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twin)
 {
-    const QString name = twin.machine.name.isEmpty() ? "the twin" : oneLine(twin.machine.name, 60);
-    if (!isSameHardware(probe.machine, twin.machine)) {
+    const QString name = twinName(twin);
+    if (!isSameHardware(machine, twin.machine)) {
         return Error{text("%1 is no twin: its chip or core counts differ (%2).", name, oneLine(twin.machine.chip, 80)),
                      "Choose a probe of the same hardware."};
     }
@@ -68,6 +76,14 @@ Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord
                           isFine(verdict) ? "far below what its chip should do" : nameOf(verdict)),
                      "Take a clean probe there first."};
     }
+    return {};
+}
+
+Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin)
+{
+    if (const Result<> fit = checkTwin(probe.machine, twin); !fit)
+        return fit.error();
+    const QString name = twinName(twin);
     const auto isShared = [&](const ProbeSeries& series) { return speedRatio(series, twin.series).has_value(); };
     if (std::none_of(probe.series.begin(), probe.series.end(), isShared)) {
         return Error{text("The probe of %1 is of another kind, and different kinds are never compared.", name),

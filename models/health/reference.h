@@ -10,6 +10,9 @@ bool isSameHardware(const MachineIdentity& a, const MachineIdentity& b);
 /// Never one with a bad verdict, or with none but far below its chip's band.
 bool canBeBaseline(const ProbeRecord& probe);
 
+/// Refuses a twin of other hardware, or one that is not well itself.
+Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twin);
+
 /// For each series of `probe`, the middle one among its like in the healthy probes of the same hardware.
 ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecord>& history);
 

@@ -6,12 +6,31 @@
 #include "models/report/report_parts.h"
 
 namespace twinbench {
+namespace {
+
+void addSideBySide(Report& report, const ProbeRecord& a, const ProbeRecord& b)
+{
+    Table table{"The checks side by side", {"Reading", a.machine.name, b.machine.name, "Speed"}};
+    table.figureColumns = table.columns.mid(1);
+    for (const ProbeSeries& series : b.series) {
+        if (const auto ratio = speedRatio(series, a.series); ratio && decidesVerdict(series)) {
+            table.rows.push_back({titleOf(series),
+                                  figureText(series.gauge, medianOf(*findComparable(a.series, series))),
+                                  figureText(series.gauge, medianOf(series)), text("%1×", *ratio)});
+        }
+    }
+    report.add(std::move(table));
+    if (const ProbeSeries* compute = computeSeries(a))
+        report.add(traceChart(a, compute->gauge, &b));
+}
+
+} // namespace
 
 void addHealth(Report& report, const ReportFacts& facts)
 {
     using Kind = ReportText::Kind;
     report.add(Kind::Heading, "Health");
-    const ProbeRecord* first = nullptr;
+    std::optional<ProbeRecord> first;
     for (const CompareSide& side : facts.sides) {
         const ProbeRecord* probe = tellingProbe(side.session->machineLog());
         if (!probe) {
@@ -29,12 +48,12 @@ void addHealth(Report& report, const ReportFacts& facts)
         }
         if (checks.rows.size() > 1)
             report.add(std::move(checks));
-        const ProbeSeries* compute = computeSeries(*probe);
-        if (first && first != probe && compute) {
-            report.add(chartOfBars(probeBars(*probe, first)));
-            report.add(traceChart(*probe, compute->gauge, first));
-        }
-        first = first ? first : probe;
+        ProbeRecord named = *probe;
+        named.machine.name = side.name;
+        if (!first)
+            first = named;
+        else if (first->startedAt != named.startedAt || first->series != named.series)
+            addSideBySide(report, *first, named);
     }
 }
 

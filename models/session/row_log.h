@@ -38,6 +38,8 @@ struct RowLog {
 struct LoggedProbe {
     qint64 number = 0;
     ProbeRecord record;
+    /// Set if its verdict is bad: the verdict and why.
+    std::optional<QString> doubt;
     /// Set if this check failed within a sweep: why, and the number of the last check before it that had not.
     std::optional<QString> failure;
     qint64 lastGoodNumber = 0;

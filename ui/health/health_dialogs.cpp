@@ -31,7 +31,7 @@ FormDialog* askForPowermetrics(QWidget* parent, std::function<void(const QString
         new FormDialog(parent, "Confirm with powermetrics", "Add to the Check",
                        "Twinbench loads the GPU for a minute, starting in about five seconds. Meanwhile run this "
                        "command in Terminal, and paste all that it prints. It needs root, so Twinbench "
-                       "cannot run it for you.");
+                       "cannot run it for you. Your text is read when the minute is over.");
     const QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     auto* command = new QLineEdit(powermetricsCommand);
     command->setReadOnly(true);

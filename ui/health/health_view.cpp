@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/health/gauges.h"
+#include "models/health/reference.h"
 #include "models/health/views/health_charts.h"
 #include "models/health/views/probe_tables.h"
 #include "ui/charts/bar_chart.h"
@@ -68,6 +69,7 @@ QWidget* HealthView::makeDetails()
     m_gauge->setMinimumContentsLength(14);
     m_readings->setAccessibleName("Probe readings");
     m_host->setAccessibleName("Host facts");
+    m_host->wrapLastColumn();
     m_history->setAccessibleName("Hardware checks");
     m_history->setEmptyHint("Every check is listed here, with those of the open session.");
     m_readings->setEmptyHint("The medians of a check appear here.");
@@ -202,8 +204,9 @@ void HealthView::refreshCharts()
         m_historyChart->setSpec(probeHistoryChart(m_probes, gauge));
         m_historyChart->setSelectedPayload(m_row);
     }
-    // A twin that is sick is no reference, and still worth seeing.
-    const ProbeRecord* twin = m_twin && probe && m_twin->startedAt != probe->startedAt ? &*m_twin : nullptr;
+    // The charts show what the verdict rests on. Only a twin that was refused as sick is drawn in its place.
+    const bool sickTwin = m_twin && probe && !probe->reference.twin && !canBeBaseline(*m_twin);
+    const ProbeRecord* twin = sickTwin && m_twin->startedAt != probe->startedAt ? &*m_twin : nullptr;
     m_bars->setSpec(probe ? probeBars(*probe, twin) : BarSpec());
     m_bars->setVisible(probe != nullptr);
     m_trace->setSpec(probe ? traceChart(*probe, gauge, twin)

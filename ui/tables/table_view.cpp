@@ -132,7 +132,7 @@ void TableView::fitColumns()
         const int title = horizontalHeader()->fontMetrics().horizontalAdvance(table().columns[column]) + 22;
         setColumnWidth(column, std::min(widest, std::max(title, sizeHintForColumn(column) + 12)));
     }
-    horizontalHeader()->setStretchLastSection(last >= 0 && !table().isNumeric(last));
+    horizontalHeader()->setStretchLastSection(last >= 0 && !table().isNumeric(last) && !wordWrap());
     if (wordWrap() && last >= 0) {
         horizontalHeader()->setSectionResizeMode(last, QHeaderView::Stretch);
         fitRows();

@@ -38,7 +38,7 @@ void MainWindow::addFileMenu()
 
 void MainWindow::addChartsOnShow()
 {
-    QMenu* charts = m_menus.exports->addMenu("Chart on Show");
+    QMenu* charts = m_menus.exports->addMenu("Shown Charts");
     connect(charts, &QMenu::aboutToShow, this, [this, charts] {
         charts->clear();
         for (ChartView* chart : m_sweep->results().charts())

@@ -57,8 +57,14 @@ HealthController::HealthController(PageHost& host, HealthView& view) : QObject(&
     connect(&host, &PageHost::libraryChanged, this, &HealthController::reload);
     // A sweep must have the machine to itself.
     host.addRunCheck([this](const Plan&, const std::function<void()>& proceed) {
-        stopTask();
-        proceed();
+        if (!m_task)
+            return proceed();
+        askToConfirm(&m_view, "Stop the work on the Health page?",
+                     "A sweep needs the machine to itself, and a check that is stopped is not kept.", "Stop It and Run",
+                     [this, proceed] {
+                         stopTask();
+                         proceed();
+                     });
     });
     addTools();
     offerTwins();

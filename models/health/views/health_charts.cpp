@@ -220,7 +220,7 @@ QList<ChartSpec> hostCharts(const Session& session)
                          .caption = machine.name};
     };
     ChartSpec cpu = chartOf("CPU", "cores");
-    if (const QString nice = serverNiceText(session); !nice.isEmpty())
+    if (const QString nice = serverNiceText(session); nice.toInt() != 0)
         cpu.title += ", server at nice " + nice;
     addHostTrace(cpu, points, "ours", 0, [](const HostPoint& point) { return point.ownCores; });
     addHostTrace(cpu, points, "others", 1, [](const HostPoint& point) { return point.state.otherCores; });

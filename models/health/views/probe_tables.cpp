@@ -7,6 +7,8 @@
 #include "models/health/reference.h"
 #include "models/report/provenance.h"
 
+#include <algorithm>
+
 namespace twinbench {
 namespace {
 
@@ -110,6 +112,13 @@ Table probeHistoryTable(const QList<ProbeRecord>& probes)
                               probe.sustained ? "sustained" : nameOf(probe.occasion).replace('-', ' '),
                               figureOf(computeSeries(probe)), figureOf(findSeries(probe.series, Gauge::CpuMatmul)),
                               figureOf(findSeries(probe.series, Gauge::CpuBandwidth))});
+    }
+    // Without a GPU, compute is the CPU's.
+    constexpr int cpu = 5;
+    if (std::all_of(table.rows.begin(), table.rows.end(), [](const auto& row) { return row[cpu] == row[cpu - 1]; })) {
+        table.columns.removeAt(cpu);
+        for (std::vector<Value>& row : table.rows)
+            row.erase(row.begin() + cpu);
     }
     return table;
 }

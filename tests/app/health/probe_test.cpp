@@ -144,7 +144,13 @@ private slots:
     {
         const QString taken = m_home->filePath("taken.json");
         QVERIFY(writeFile(taken, "{}"));
-        const QList<std::pair<QStringList, QString>> cases{{{"--against", taken}, "not a whole probe file"},
+        const QString studio = m_home->filePath("studio.json");
+        ProbeRecord other = studioProbe();
+        other.machine.chip = "Another chip";
+        QVERIFY(writeFile(studio, probeJson(other)));
+        const QList<std::pair<QStringList, QString>> cases{{{"--against", studio}, "is no twin"},
+                                                           {{"-o", m_home->path(), "--force"}, "is a folder"},
+                                                           {{"--against", taken}, "not a whole probe file"},
                                                            {{"-o", taken}, "--force"},
                                                            {{"--seconds", "1h"}, "from 5 to 3600"},
                                                            {{"--python", "/bin/sh"}, "not a Python that has MLX"}};

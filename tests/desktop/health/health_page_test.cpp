@@ -11,6 +11,8 @@
 #include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/health/health_view.h"
+#include "ui/window/main_window.h"
+#include "ui/window/run_bar.h"
 
 #include <QCheckBox>
 #include <QLabel>
@@ -96,6 +98,17 @@ private slots:
         waitUntil([&] { return !fixture.workbench().isSweepRunning(); }, "the sweep");
         QCOMPARE(fixture.document().session().end()->reason, RunEnd::Finished);
         QCOMPARE(fixture.document().session().machineLog().probes.size(), 1);
+        QVERIFY(hasCode(fixture.document().session().cell({"r1", 256})->findings, Code::MachineSuspect));
+    }
+
+    void pauseButtonFollowsASweepThatPausesAndGoesOnByItself()
+    {
+        const WindowFixture fixture;
+        RunBar& bar = fixture.workbench().mainWindow().runBar();
+        bar.setProgress(Progress{.paused = true});
+        QCOMPARE(bar.actions().at(1)->text(), "Continue");
+        bar.setProgress(Progress());
+        QCOMPARE(bar.actions().at(1)->text(), "Pause");
     }
 };
 

@@ -80,6 +80,23 @@ private slots:
         QVERIFY(!restsOnCpuReadings(wedgedProbe()));
     }
 
+    void aDeficitThatMovesBetweenTwoTriesIsNoWedgedClock()
+    {
+        ProbeRecord probe = wedgedProbe();
+        probe.series.front().firstTry = probe.series.front().values;
+        COMPARE_VERDICT(probe, "wedged-clock");
+        for (double& value : probe.series.front().firstTry)
+            value *= 1.5;
+        COMPARE_VERDICT(probe, "slow");
+    }
+
+    void aTwinThatIsFarSlowerIsPointedOut()
+    {
+        ProbeRecord probe = studioProbe();
+        probe.reference = {"studio-b", true, studioProbe({3, 1, 1}).series};
+        VERIFY_SAYS(diagnose(probe).nextStep, "Check studio-b: its compute is 3.00× slower");
+    }
+
     void theCleanBoxIsWedged()
     {
         ProbeRecord probe = wedgedProbe();

@@ -106,7 +106,8 @@ private slots:
         builder.add(on(ProbeOccasion::BeforeSweep, wedgedProbe()));
         const qint64 trial = addTrialAt(builder, 0);
         builder.add(on(ProbeOccasion::BetweenRows, wedgedProbe()));
-        QCOMPARE(codes(builder, trial), "");
+        QCOMPARE(codes(builder, trial), "machine-suspect");
+        QCOMPARE(builder.cell(m_cell).roundsAccepted, 1);
         QVERIFY(sessionHealthText(builder.session()).startsWith("wedged-clock: Compute is 3.30× down"));
     }
 
