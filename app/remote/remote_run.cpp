@@ -113,7 +113,6 @@ void RemoteRun::finish(const RunOutcome& outcome, bool cutOff)
     m_link.close();
     m_retry.stop();
     m_outcome = outcome;
-    m_cutOff = cutOff;
     m_lastSession = m_mirror->session();
     if (m_isNew && !cutOff && (outcome.kind == RunOutcome::Kind::NotStarted || m_mirror->fetched() == 0))
         m_mirror->discard();

@@ -23,8 +23,6 @@ public:
     Mirror* mirror() const { return m_mirror.get(); }
     const Progress& progress() const { return m_progress; }
     const std::optional<RunOutcome>& outcome() const { return m_outcome; }
-    /// It ended here without word of the far side's end, so the sweep may well go on there.
-    bool isCutOff() const { return m_cutOff; }
     /// "Measuring, 14 of 36, 12 min left", or how it ended.
     QString statusText() const;
 
@@ -39,6 +37,7 @@ private:
     void connectNow();
     void handleReply(const RemoteReply& reply);
     void handleFailure(const LinkFailure& failure);
+    /// `cutOff`: there is no word of the far side's end, so the sweep may well go on there.
     void finish(const RunOutcome& outcome, bool cutOff);
 
     std::unique_ptr<Mirror> m_mirror;
@@ -54,7 +53,6 @@ private:
     int m_failures = 0;
     bool m_isNew;
     bool m_reached = false;
-    bool m_cutOff = false;
 };
 
 } // namespace twinbench

@@ -88,12 +88,6 @@ void BarChart::setSpec(BarSpec spec)
     updateGeometry();
 }
 
-void BarChart::setSelectedBar(int index)
-{
-    if (std::exchange(m_selected, index) != index)
-        m_canvas->viewport()->update();
-}
-
 QRectF BarChart::barRect(int index) const
 {
     const QRectF plot = m_chart->plotArea();
@@ -244,10 +238,6 @@ void BarChart::paintOverBars(QPainter& painter) const
                 if (end <= m_axisEnd)
                     painter.drawLine(QLineF(positionOf(end), middle - 4, positionOf(end), middle + 4));
             }
-        }
-        if (index == m_selected) {
-            painter.setPen(QPen(theme.accent, 1.5));
-            painter.drawRoundedRect(lane.adjusted(-6, -3, 6, 3), 4, 4);
         }
     }
     painter.setFont(scaledFont(font(), 0.9));

@@ -20,8 +20,6 @@ public:
     void setSpec(BarSpec spec);
     const BarSpec& spec() const { return m_spec; }
     ChartSpec exportSpec() const { return chartOfBars(m_spec); }
-    /// Rings a bar. -1 is none.
-    void setSelectedBar(int index);
     /// Where a bar is drawn, in this widget's coordinates.
     QRectF barRect(int index) const;
 
@@ -47,7 +45,6 @@ private:
     QChartView* m_canvas;
     QChart* m_chart;
     double m_axisEnd = 1;
-    int m_selected = -1;
 };
 
 } // namespace twinbench
