@@ -114,6 +114,10 @@ bool readVllmBench(const RawTable& table, ImportDraft& draft)
         if (const auto step = cells.number(row, "median_tpot_ms"))
             summary.decodeTps.value = 1000 / *step;
         summary.aggregateTps = cells.figure(row, "output_throughput");
+        if (!summary.ttftMs.isKnown() && !summary.decodeTps.isKnown() && !summary.aggregateTps.isKnown()) {
+            draft.leaveOut(row.line, "none of its figures can be read");
+            continue;
+        }
         if (const int failed = readCount(table.cell(row, "failed")).value_or(0); failed > 0)
             draft.note(
                 text("Line %1: %2 failed, and the figures describe the rest.", row.line, counted(failed, "request")));

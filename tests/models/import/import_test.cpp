@@ -52,6 +52,13 @@ class ImportTest : public QObject {
     static QString reportOf(const QByteArray& bytes) { return importResults(bytes, {}).report().join('\n'); }
 
 private slots:
+    void aServingResultWithoutAReadableFigureIsLeftOut()
+    {
+        const Import imported =
+            importResults("{\"completed\":8,\"total_input_tokens\":8192,\"output_throughput\":\"x\"}", {});
+        QVERIFY(imported.problem && imported.problem->cause.contains("none of its figures"));
+    }
+
     void eachKindGivesItsCells_data()
     {
         QTest::addColumn<QString>("kind");
