@@ -13,7 +13,9 @@ if(POLICY CMP0135)
 endif()
 FetchContent_Declare(qcustomplot
     URL https://www.qcustomplot.com/release/2.1.1/QCustomPlot-source.tar.gz
-    URL_HASH SHA256=5e2d22dec779db8f01f357cbdb25e54fbcf971adaee75eae8d7ad2444487182f)
+    URL_HASH SHA256=5e2d22dec779db8f01f357cbdb25e54fbcf971adaee75eae8d7ad2444487182f
+    # A repackaged source can bring a CMakeLists.txt of its own, which is not to be used.
+    SOURCE_SUBDIR none)
 FetchContent_MakeAvailable(qcustomplot)
 add_library(qcustomplot STATIC ${qcustomplot_SOURCE_DIR}/qcustomplot.cpp ${qcustomplot_SOURCE_DIR}/qcustomplot.h)
 target_include_directories(qcustomplot SYSTEM PUBLIC ${qcustomplot_SOURCE_DIR})
