@@ -2,6 +2,8 @@
 
 #include "models/common/text.h"
 
+// Boost 1.74 would use std::result_of, which libc++ drops in C++20.
+#define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 
