@@ -55,8 +55,9 @@ int CacheEvidence::allowance(const LoggedTrial& logged) const
     // A BOS, and a first word that two shuffles have in common.
     constexpr int slack = 4;
     const TrialRecord& trial = *logged.record;
+    // Among many streams, two random prompts often begin with the same id.
     if (trial.promptKind == PromptKind::TokenIds)
-        return std::clamp(promptLength(trial) - trial.sentTokens, 0, slack);
+        return std::clamp(promptLength(trial) - trial.sentTokens, 0, slack) + 1;
     const ServerEvidence& server = m_servers.at(logged.visit.get());
     return std::min(server.sharedHeader, server.probeTokens) + slack;
 }

@@ -326,7 +326,7 @@ private slots:
         plan.outputTokens = 24;
         plan.concurrency = {64};
         const CellResult cell = SweepRun(plan).cell(64, Mode::Uncached, 64);
-        QCOMPARE(cell.roundsAccepted, 1);
+        QVERIFY2(cell.roundsAccepted == 1, qPrintable(codesOf(cell.findings).join(' ')));
         QSet<quint64> salts;
         for (const TrialResult& stream : cell.rounds.back().streams)
             salts << stream.record->salt;

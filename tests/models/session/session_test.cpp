@@ -74,6 +74,19 @@ private slots:
         QVERIFY(builder.cell(m_key).cacheProof == CacheProof::Counter && builder.cell(m_key).findings.isEmpty());
     }
 
+    void aFirstTokenSharedByChanceIsNoCacheHit()
+    {
+        SessionBuilder builder = withTtfts({});
+        TrialRecord trial = trialOf(m_key, 100);
+        trial.usage.cachedTokens = 1;
+        const qint64 byChance = builder.addTrial(trial);
+        trial.usage.cachedTokens = 2;
+        const qint64 hit = builder.addTrial(trial);
+        QCOMPARE(builder.trial(byChance).figures.prefillTps, 10'230.0);
+        QCOMPARE(codesOf(builder.trial(byChance).findings), QStringList());
+        QCOMPARE(codesOf(builder.trial(hit).findings), QStringList{"cache-hit"});
+    }
+
     void aggregateIsNeverASumOfRates()
     {
         SessionBuilder builder = withTtfts({});
