@@ -16,7 +16,7 @@ bool isSound(const SummaryRecord& summary)
     bool any = false;
     for (const ReportedFigure& figure : {summary.ttftMs, summary.prefillTps, summary.decodeTps, summary.aggregateTps}) {
         any |= figure.isKnown();
-        if (!isStorable(figure.value.value_or(1)) || !isStorable(figure.deviation.value_or(1)) ||
+        if (!isStorable(figure.value.value_or(1)) || !isStorable(1 + figure.deviation.value_or(0)) ||
             !std::all_of(figure.samples.begin(), figure.samples.end(), isStorable))
             return false;
     }
