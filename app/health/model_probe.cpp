@@ -75,7 +75,8 @@ Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeL
     };
     const QString devices = co_await offload(listDevices);
     const QString device = capturedIn(devices, R"(^\s*(Metal|MTL|CUDA|ROCm|Vulkan|SYCL)\d*:)");
-    const StandInLoad load = device.isEmpty() ? StandInLoad{8, 2} : StandInLoad{256, 8};
+    // On a CPU the readings decide nothing, so the load is the least that shows where the model ran.
+    const StandInLoad load = device.isEmpty() ? StandInLoad{1, 1} : StandInLoad{256, 8};
     const LaunchCommand command{{*program, "-m", referenceModelPath(model), "-c", "512", "-np", "1", "-ngl", "99",
                                  "--host", "127.0.0.1", "--port", "{port}"}};
     const QString logPath = cacheFolder() + "/probe-server.log";
