@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "app/desktop/workbench/run_window.h"
+#include "app/desktop/run_window.h"
 
 #include <csignal>
 

@@ -1,17 +1,9 @@
 #include "app/async/clock.h"
 
 #include "app/async/wakeup.h"
-#include "app/host/platform.h"
-
-#include <chrono>
+#include "app/platform/platform.h"
 
 namespace twinbench {
-
-qint64 monotonicUs()
-{
-    return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now().time_since_epoch())
-        .count();
-}
 
 qint64 Clock::asleepMs() const
 {

@@ -6,9 +6,6 @@
 
 namespace twinbench {
 
-/// The one monotonic clock of every stamp. It is the same in all processes of a machine.
-qint64 monotonicUs();
-
 /// The runner's view of the time of day, of rests and of system sleep. Tests give it another.
 class Clock {
 public:

@@ -8,9 +8,9 @@
 #include "app/cli/logs_command.h"
 #include "app/cli/predict_command.h"
 #include "app/cli/probe_command.h"
+#include "app/cli/remote_command.h"
 #include "app/cli/run_command.h"
 #include "app/cli/servers_command.h"
-#include "app/cli/twins/remote_command.h"
 
 namespace twinbench {
 

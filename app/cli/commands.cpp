@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/command_list.h"
-#include "app/host/guard.h"
+#include "app/process/guard.h"
 #include "models/common/text.h"
 
 #include <QApplication>

@@ -4,7 +4,7 @@
 #include "models/common/text.h"
 #include "models/compare/comparison_tables.h"
 #include "models/compare/verdicts.h"
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 
 #include <QFileInfo>
 

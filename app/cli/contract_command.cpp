@@ -1,10 +1,10 @@
 #include "app/cli/contract_command.h"
 
-#include "app/report/export_files.h"
+#include "app/export/export_files.h"
 #include "app/storage/files.h"
 #include "models/common/text.h"
-#include "models/formats/plan_json.h"
 #include "models/plan/default_plan.h"
+#include "models/plan/plan_json.h"
 
 #include <QFileInfo>
 

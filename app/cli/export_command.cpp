@@ -1,9 +1,9 @@
 #include "app/cli/export_command.h"
 
 #include "app/cli/export_options.h"
-#include "app/report/export_files.h"
+#include "app/export/export_files.h"
 #include "models/common/text.h"
-#include "ui/report/picture_files.h"
+#include "ui/export/picture_files.h"
 
 #include <QFileInfo>
 

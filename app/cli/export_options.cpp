@@ -91,7 +91,7 @@ void ExportOptionReader::readGrid(FigureSlice& slice)
 void ExportOptionReader::readChart(ExportRequest& request)
 {
     QStringList names = namesOf<ChartKind>().mid(1);
-    for (const Figure figure : allFigures())
+    for (const Metric figure : allMetrics())
         names.insert(static_cast<int>(figure), shortName(figure));
     QString name = "decode";
     if (given("chart"))

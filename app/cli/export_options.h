@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/exports/export_request.h"
+#include "models/export/export_request.h"
 
 #include <QCommandLineParser>
 

@@ -1,11 +1,11 @@
 #include "app/cli/import_command.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
 #include "app/storage/import_file.h"
 #include "app/storage/model_files.h"
-#include "app/storage/paths.h"
 #include "models/common/text.h"
-#include "models/import/text/raw_table.h"
+#include "models/input/raw_table.h"
 
 #include <QFileInfo>
 

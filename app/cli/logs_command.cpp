@@ -1,11 +1,11 @@
 #include "app/cli/logs_command.h"
 
-#include "app/logs/log_reader.h"
+#include "app/storage/log_reader.h"
 #include "models/common/text.h"
-#include "models/formats/table_formats.h"
-#include "models/logs/show/log_report.h"
-#include "models/logs/show/log_tables.h"
-#include "models/logs/show/log_words.h"
+#include "models/display/table_formats.h"
+#include "models/logs/views/log_report.h"
+#include "models/logs/views/log_tables.h"
+#include "models/logs/views/log_words.h"
 
 #include <QElapsedTimer>
 

@@ -2,8 +2,8 @@
 
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
-#include "models/formats/table_formats.h"
-#include "models/predict/prediction_table.h"
+#include "models/display/table_formats.h"
+#include "models/views/prediction_table.h"
 
 namespace twinbench {
 namespace {

@@ -14,7 +14,7 @@
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
 #include "models/health/reference.h"
-#include "models/health/views/probe_tables.h"
+#include "models/views/probe_tables.h"
 
 #include <QEventLoop>
 #include <QFileInfo>

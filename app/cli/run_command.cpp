@@ -1,14 +1,14 @@
 #include "app/cli/run_command.h"
 
 #include "app/cli/interrupts.h"
+#include "app/cli/run_on.h"
 #include "app/cli/run_options.h"
-#include "app/cli/twins/run_on.h"
+#include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
-#include "app/storage/paths.h"
 #include "app/storage/session_file.h"
-#include "models/analysis/forecast.h"
 #include "models/common/text.h"
-#include "models/formats/session_text.h"
+#include "models/schedule/forecast.h"
+#include "models/views/session_text.h"
 
 #include <QEventLoop>
 
@@ -33,7 +33,7 @@ public:
         const auto* trial = std::get_if<TrialRecord>(&record.body);
         if (!trial || trial->role != Role::Measure || trial->stream != trial->cell.concurrency)
             return;
-        const Workload workload = workloadOf(m_session);
+        const WorkLeft workload = workLeftIn(m_session);
         const bool more = workload.roundsDone < workload.roundsPlanned;
         say(text("[%1/%2] %3%4", workload.roundsDone, workload.roundsPlanned,
                  roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)),

@@ -1,10 +1,10 @@
 #include "app/cli/servers_command.h"
 
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 #include "app/servers/discovery.h"
 #include "app/storage/local_models.h"
 #include "models/common/text.h"
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 #include "models/plan/default_plan.h"
 
 #include <QEventLoop>
@@ -50,7 +50,8 @@ QString modelsText(const QList<ModelInfo>& models)
     Table table{{}, {"", "model", "quant", "size", "window", "state", "id"}, {}, {"size"}};
     for (const ModelInfo& model : models) {
         table.rows.push_back({"", model.label.model, model.label.quant.isEmpty() ? Value() : model.label.quant,
-                              sizeText(model.bytes), model.window, model.loaded == true ? "loaded" : "", model.id});
+                              sizeText(model.bytes), model.contextLimit, model.loaded == true ? "loaded" : "",
+                              model.id});
     }
     return models.isEmpty() ? "  No models.\n" : toPlainText(table);
 }
@@ -81,7 +82,7 @@ Table inventoryTable(const QList<FoundServer>& servers, const QList<LocalModel>&
     Table table{{}, {"url", "server", "server_version", "id", "model", "quant", "bytes", "window", "loaded"}};
     const auto add = [&](const FoundServer& server, const ModelInfo& model) {
         table.rows.push_back({server.url, server.dialect, server.version, model.id, model.label.model,
-                              model.label.quant, model.bytes, model.window,
+                              model.label.quant, model.bytes, model.contextLimit,
                               !model.loaded   ? Value()
                               : *model.loaded ? "true"
                                               : "false"});

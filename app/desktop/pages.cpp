@@ -1,12 +1,12 @@
 #include "app/desktop/pages.h"
 
 #include "app/desktop/compare/compare_page.h"
+#include "app/desktop/export/export_menu.h"
 #include "app/desktop/health/health_page.h"
 #include "app/desktop/import/import_controller.h"
-#include "app/desktop/import/prediction_controller.h"
 #include "app/desktop/logs/logs_page.h"
-#include "app/desktop/page_host.h"
-#include "app/desktop/report/export_menu.h"
+#include "app/desktop/predict/prediction_controller.h"
+#include "app/desktop/workbench/page_host.h"
 
 namespace twinbench {
 

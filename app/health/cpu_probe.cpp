@@ -1,9 +1,9 @@
 #include "app/health/cpu_probe.h"
 
-#include "app/async/clock.h"
-#include "app/health/host/host_platform.h"
 #include "app/health/triad.h"
-#include "app/host/platform.h"
+#include "app/host/host_readings.h"
+#include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 #include "models/common/text.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"

@@ -2,17 +2,17 @@
 
 #include "app/health/cpu_probe.h"
 #include "app/health/health_store.h"
-#include "app/health/host/gpu_meter.h"
-#include "app/health/host/host_platform.h"
-#include "app/health/host/host_sampler.h"
 #include "app/health/mlx_python.h"
+#include "app/host/gpu_meter.h"
+#include "app/host/host_readings.h"
+#include "app/host/host_sampler.h"
 #include "app/host/machine.h"
-#include "app/host/programs.h"
-#include "app/storage/paths.h"
+#include "app/platform/paths.h"
+#include "app/process/programs.h"
 #include "models/common/text.h"
 #include "models/health/readings/gpu_telemetry.h"
 #include "models/health/readings/macos_text.h"
-#include "models/health/views/probe_tables.h"
+#include "models/views/probe_tables.h"
 
 #include <QDir>
 

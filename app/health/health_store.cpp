@@ -1,12 +1,12 @@
 #include "app/health/health_store.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
-#include "models/formats/record_json.h"
 #include "models/health/probe_files.h"
 #include "models/health/reference.h"
+#include "models/records/record_json.h"
 
 #include <QDir>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/common/result.h"
-#include "models/health/warm_ups.h"
+#include "models/session/warm_ups.h"
 
 namespace twinbench {
 

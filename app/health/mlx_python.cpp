@@ -1,8 +1,8 @@
 #include "app/health/mlx_python.h"
 
-#include "app/health/host/tool_process.h"
-#include "app/host/programs.h"
-#include "app/storage/paths.h"
+#include "app/platform/paths.h"
+#include "app/process/programs.h"
+#include "app/process/tool_process.h"
 #include "models/common/text.h"
 
 #include <QFileInfo>

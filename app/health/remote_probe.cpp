@@ -1,8 +1,8 @@
 #include "app/health/remote_probe.h"
 
 #include "app/async/wakeup.h"
-#include "app/host/programs.h"
-#include "app/remote/ssh.h"
+#include "app/process/programs.h"
+#include "app/process/ssh.h"
 #include "models/common/text.h"
 #include "models/health/probe_files.h"
 

@@ -2,7 +2,7 @@
 
 #include "app/async/task.h"
 #include "models/common/result.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/async/task.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 #include <functional>
 

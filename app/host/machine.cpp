@@ -1,7 +1,7 @@
 #include "app/host/machine.h"
 
-#include "app/health/host/host_platform.h"
-#include "app/host/platform.h"
+#include "app/host/host_readings.h"
+#include "app/platform/platform.h"
 
 #include <QStandardPaths>
 #include <QSysInfo>

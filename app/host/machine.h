@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/host/platform.h"
-#include "models/session/records.h"
+#include "app/platform/platform.h"
+#include "models/records/records.h"
 
 #include <QProcess>
 

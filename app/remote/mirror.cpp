@@ -1,8 +1,8 @@
 #include "app/remote/mirror.h"
 
 #include "app/storage/files.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 
 namespace twinbench {
 namespace {

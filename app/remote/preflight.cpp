@@ -1,8 +1,8 @@
 #include "app/remote/preflight.h"
 
-#include "app/remote/far_paths.h"
+#include "app/remote/multi_machine_run.h"
 #include "app/remote/remote_link.h"
-#include "app/remote/twin_run.h"
+#include "app/remote/remote_paths.h"
 #include "models/common/text.h"
 #include "models/compare/differences.h"
 #include "models/plan/launch_command.h"

@@ -1,10 +1,10 @@
 #include "app/remote/protocol.h"
 
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
-#include "models/formats/plan_json.h"
-#include "models/formats/plan_transfer.h"
-#include "models/formats/record_json.h"
+#include "models/plan/plan_json.h"
+#include "models/plan/plan_transfer.h"
+#include "models/records/record_json.h"
 
 #include <QRegularExpression>
 

@@ -2,7 +2,7 @@
 
 #include "app/runner/resolve_rows.h"
 #include "app/runner/run_request.h"
-#include "models/session/progress.h"
+#include "models/records/progress.h"
 
 namespace twinbench {
 

@@ -1,8 +1,8 @@
 #include "app/remote/remote_link.h"
 
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 #include "models/common/text.h"
-#include "models/formats/session_reader.h"
+#include "models/records/session_reader.h"
 
 #include <QCoreApplication>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/process/ssh.h"
 #include "app/remote/protocol.h"
-#include "app/remote/ssh.h"
 
 #include <QProcess>
 #include <QTimer>

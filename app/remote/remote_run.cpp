@@ -90,12 +90,12 @@ void RemoteRun::handleReply(const RemoteReply& reply)
 void RemoteRun::handleFailure(const LinkFailure& failure)
 {
     // Attempts, not minutes, so that a closed laptop uses none of them up: about half an hour awake.
-    constexpr int patience = 60;
+    constexpr int timeouts = 60;
     constexpr int longestWaitMs = 30'000;
     const bool stopping = m_request.kind == RemoteRequest::Kind::Stop;
     const bool refused = m_link.wasGreeted() && !failure.passing;
     m_reached |= m_link.wasGreeted() && !refused;
-    if (m_reached && failure.passing && ++m_failures <= (stopping ? 2 : patience)) {
+    if (m_reached && failure.passing && ++m_failures <= (stopping ? 2 : timeouts)) {
         if (m_failures == 1 && !stopping)
             emit warned(failure.error.cause + " Its sweep carries on; reconnecting.");
         m_retry.start(std::min(longestWaitMs, 500 << std::min(m_failures - 1, 8)));

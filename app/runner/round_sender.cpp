@@ -1,11 +1,12 @@
 #include "app/runner/round_sender.h"
 
-#include "app/host/platform.h"
+#include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 #include "app/transport/timed_streams.h"
-#include "models/analysis/forecast.h"
 #include "models/common/text.h"
-#include "models/formats/log_proof.h"
+#include "models/logs/parse/log_proof.h"
 #include "models/plan/secrets.h"
+#include "models/schedule/forecast.h"
 
 #include <algorithm>
 
@@ -18,13 +19,13 @@ std::optional<qint64> growth(std::optional<qint64> before, std::optional<qint64>
     return before && after >= before ? std::optional(*after - *before) : std::nullopt;
 }
 
-Traffic trafficBetween(const ServerState& before, const ServerState& after)
+ServerTraffic trafficBetween(const ServerState& before, const ServerState& after)
 {
-    Traffic traffic{.promptTokens = growth(before.promptTokens, after.promptTokens),
-                    .outputTokens = growth(before.outputTokens, after.outputTokens),
-                    .requests = growth(before.requests, after.requests),
-                    .busyBefore = before.busy,
-                    .busyAfter = after.busy};
+    ServerTraffic traffic{.promptTokens = growth(before.promptTokens, after.promptTokens),
+                          .outputTokens = growth(before.outputTokens, after.outputTokens),
+                          .requests = growth(before.requests, after.requests),
+                          .busyBefore = before.busy,
+                          .busyAfter = after.busy};
     if (!before.slotTasks.isEmpty() && before.slotTasks.size() == after.slotTasks.size()) {
         traffic.changedSlots = 0;
         for (int slot = 0; slot < before.slotTasks.size(); ++slot)
@@ -125,7 +126,8 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
 {
     const qint64 number = m_sweep.session().lastNumber() + 1;
     const TrialRecord& first = trials.front();
-    const bool measuresLength = first.cell.mode != Mode::FollowUp && first.role != Role::Probe && !brokeOff(first);
+    const bool measuresLength =
+        first.cell.mode != Mode::FollowUp && first.role != Role::FirstRequest && !brokeOff(first);
     if (prompts.kind != PromptKind::TokenIds && measuresLength && first.usage.promptTokens)
         prompts.calibration.learn(first.promptUnits, *first.usage.promptTokens);
     std::vector<RecordBody> bodies;
@@ -153,7 +155,7 @@ TrialSlot RoundSender::spareSlot(Role role, int tier, int streams)
 Task<ServerState> RoundSender::waitForIdle()
 {
     // A server that was never free is not waited for at full length again.
-    const qint64 allowedUs = m_sweep.request().patience.idleMs * (m_staysBusy ? 50 : 1000);
+    const qint64 allowedUs = m_sweep.request().timeouts.idleMs * (m_staysBusy ? 50 : 1000);
     const qint64 beganUs = monotonicUs();
     ServerState state = co_await m_server.dialect().state();
     for (int polls = 1; state.busy > 0 && monotonicUs() - beganUs < allowedUs; ++polls) {
@@ -187,7 +189,7 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundOrder& order, con
             sampleMemory();
         }
     };
-    const StreamDeadlines deadlines{prefillDeadlineMs(order), m_sweep.request().patience.betweenTokensMs};
+    const StreamDeadlines deadlines{prefillDeadlineMs(order), m_sweep.request().timeouts.betweenTokensMs};
     co_await runStreams(m_server.client(), requests, readers, deadlines, tick);
     sampleMemory();
     std::vector<StreamReport> reports;
@@ -260,13 +262,13 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
 
 qint64 RoundSender::prefillDeadlineMs(const RoundOrder& order) const
 {
-    const Patience& patience = m_sweep.request().patience;
+    const Timeouts& timeouts = m_sweep.request().timeouts;
     const CellKey& cell = order.slot.cell;
     const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), order.prompt.tokens).value_or(0);
-    const double streamMs = std::max(order.prompt.tokens * patience.prefillPerTokenMs, 5 * forecastMs);
-    const bool first = order.slot.role == Role::Probe || cell.mode == Mode::ColdStart;
+    const double streamMs = std::max(order.prompt.tokens * timeouts.prefillPerTokenMs, 5 * forecastMs);
+    const bool first = order.slot.role == Role::FirstRequest || cell.mode == Mode::ColdStart;
     const bool mayLoad = first && m_server.dialect().traits.loadsByRequest;
-    return (mayLoad ? patience.firstRequestMs : patience.prefillMs * (first ? 2 : 1)) +
+    return (mayLoad ? timeouts.firstRequestMs : timeouts.prefillMs * (first ? 2 : 1)) +
            qRound64(streamMs * cell.concurrency);
 }
 

@@ -1,8 +1,8 @@
 #include "app/runner/row_preparation.h"
 
 #include "app/servers/meet_server.h"
-#include "models/analysis/forecast.h"
 #include "models/common/text.h"
+#include "models/schedule/forecast.h"
 
 #include <algorithm>
 
@@ -44,7 +44,7 @@ int reach(const TrialRecord& trial)
 RoundOrder RowPreparation::smallestRequest()
 {
     constexpr int tokens = 24;
-    const TrialSlot slot = m_sender.spareSlot(Role::Probe, tokens);
+    const TrialSlot slot = m_sender.spareSlot(Role::FirstRequest, tokens);
     return {slot, {slot, tokens, m_sender.prompts.kind == PromptKind::TokenIds ? tokens : 8}, 1};
 }
 
@@ -185,7 +185,7 @@ Task<std::optional<QString>> RowPreparation::replay(const RoundResult& original)
     // Another client may have pushed the prompt out.
     const Findings findings = again.findings();
     for (const Finding& finding : findings) {
-        if (finding.code == Code::ReplayNotCached && !hasCode(findings, Code::Contended))
+        if (finding.code == FindingCode::ReplayNotCached && !hasCode(findings, FindingCode::Contended))
             co_return "A replay during the warm-up was processed afresh. " + finding.detail;
     }
     co_return std::nullopt;
@@ -212,9 +212,10 @@ Task<bool> RowPreparation::count(int units, int tokens)
 
 bool RowPreparation::allows(int tokens) const
 {
-    const std::optional<int> window = m_sweep.session().result(m_server.target().spec.key).visit->server.window;
+    const std::optional<int> contextLimit =
+        m_sweep.session().result(m_server.target().spec.key).visit->server.contextLimit;
     const PromptMaker& prompts = m_sender.prompts;
-    return (!window || tokens + tokens / 8 + warmUpOutput <= *window) &&
+    return (!contextLimit || tokens + tokens / 8 + warmUpOutput <= *contextLimit) &&
            prompts.canMake(prompts.unitsFor(tokens), false);
 }
 

@@ -1,12 +1,13 @@
 #include "app/runner/row_server.h"
 
 #include "app/async/offload.h"
-#include "app/host/page_cache.h"
-#include "app/host/platform.h"
+#include "app/platform/monotonic_clock.h"
+#include "app/platform/page_cache.h"
+#include "app/platform/paths.h"
+#include "app/platform/platform.h"
 #include "app/servers/meet_server.h"
-#include "app/storage/paths.h"
 #include "models/common/text.h"
-#include "models/formats/log_proof.h"
+#include "models/logs/parse/log_proof.h"
 #include "models/plan/secrets.h"
 
 namespace twinbench {
@@ -62,7 +63,7 @@ Task<ServerRecord> RowServer::describe(const StreamReport& probe)
     record.row = m_target.spec.key;
     record.dialect = m_dialect->name;
     record.label = model.label;
-    record.window = model.window;
+    record.contextLimit = model.contextLimit;
     record.weightsBytes = model.bytes;
     record.shape = model.shape;
     record.digest = m_target.files ? sampledDigest(m_target.files->weights) : QString();
@@ -138,7 +139,7 @@ Task<Result<>> RowServer::launch()
 {
     const QString logPath = serverLogPath(m_sweep.file->path(), m_target.spec.key);
     m_process = std::make_unique<LaunchedServer>(m_target.command, m_sweep.plan.folder, logPath, m_sweep.secrets);
-    return m_process->waitUntilReady(m_client, m_sweep.request().patience.launchMs);
+    return m_process->waitUntilReady(m_client, m_sweep.request().timeouts.launchMs);
 }
 
 Task<Result<>> RowServer::release()
@@ -153,7 +154,7 @@ Task<Result<>> RowServer::release()
     Result<> asked;
     if (state.loaded != false)
         asked = co_await m_dialect->unload();
-    const qint64 deadlineUs = monotonicUs() + m_sweep.request().patience.idleMs * 1000;
+    const qint64 deadlineUs = monotonicUs() + m_sweep.request().timeouts.idleMs * 1000;
     while (asked && state.loaded != false && monotonicUs() < deadlineUs) {
         co_await sleepFor(20);
         state = co_await m_dialect->state();

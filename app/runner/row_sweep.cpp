@@ -1,10 +1,11 @@
 #include "app/runner/row_sweep.h"
 
-#include "models/analysis/forecast.h"
+#include "app/platform/monotonic_clock.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 #include "models/plan/fit.h"
 #include "models/plan/secrets.h"
+#include "models/schedule/forecast.h"
 
 #include <algorithm>
 
@@ -67,7 +68,7 @@ Task<Result<>> RowSweep::run()
     const TrialRange all;
     for (const CellKey& cell : cells) {
         if (isDue(m_sweep, m_row, cell, all))
-            co_await m_sweep.leaveOut(cell, Code::ServerError, m_gaveUp->cause.trimmed());
+            co_await m_sweep.leaveOut(cell, FindingCode::ServerError, m_gaveUp->cause.trimmed());
     }
     co_return *m_gaveUp;
 }
@@ -115,7 +116,7 @@ Task<> RowSweep::leaveOutHopeless()
     const QList<CellKey> cells = m_sweep.plan.cellsOf(m_row);
     for (const CellKey& cell : cells) {
         const auto reason = isDue(m_sweep, m_row, cell, m_trials) ? obstacle(cell) : std::nullopt;
-        if (reason && reason->code != Code::TooSlow)
+        if (reason && reason->code != FindingCode::TooSlow)
             co_await m_sweep.leaveOut(cell, reason->code, reason->detail);
     }
 }
@@ -244,7 +245,7 @@ Task<> RowSweep::recover(RoundResult failed)
 
 Task<bool> RowSweep::comesBack()
 {
-    const qint64 deadlineUs = monotonicUs() + m_sweep.request().patience.comebackMs * 1000;
+    const qint64 deadlineUs = monotonicUs() + m_sweep.request().timeouts.comebackMs * 1000;
     while (true) {
         const HttpReply reply = co_await m_server.client().get("/v1/models");
         if (reply.status != 0 && reply.status != 503)
@@ -264,7 +265,7 @@ std::optional<int> RowSweep::due(const CellKey& cell, int trial) const
 
 std::optional<int> RowSweep::tokensFor(const CellKey& cell) const
 {
-    return promptTokensFor(cell.context, cell.mode, m_sweep.plan.outputTokens, result().visit->server.window,
+    return promptTokensFor(cell.context, cell.mode, m_sweep.plan.outputTokens, result().visit->server.contextLimit,
                            m_sender.prompts.headroom(cell.context));
 }
 
@@ -272,30 +273,30 @@ std::optional<Finding> RowSweep::obstacle(const CellKey& cell) const
 {
     const RowTarget& target = m_server.target();
     if (cell.mode == Mode::ColdStart && !target.noColdStart.isEmpty())
-        return Finding{Code::NoColdStart, target.noColdStart};
+        return Finding{FindingCode::NoColdStart, target.noColdStart};
     if (cell.mode == Mode::ColdStart && m_row.setup.evict && !target.files)
-        return Finding{Code::NoColdStart,
+        return Finding{FindingCode::NoColdStart,
                        "The weights cannot be evicted, since their file is not known on this machine."};
     const auto tokens = tokensFor(cell);
     if (!tokens) {
         // The window is kept small where memory would not hold a larger one.
-        if (auto reason = forecastObstacle(m_sweep.session(), cell); reason && reason->code == Code::TooBig)
+        if (auto reason = forecastObstacle(m_sweep.session(), cell); reason && reason->code == FindingCode::TooBig)
             return reason;
-        return Finding{Code::TooBig, text("%1 prompt and %2 output tokens do not fit the window of %3.",
-                                          cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0),
-                                          m_sweep.plan.outputTokens, *result().visit->server.window)};
+        return Finding{FindingCode::TooBig, text("%1 prompt and %2 output tokens do not fit the window of %3.",
+                                                 cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0),
+                                                 m_sweep.plan.outputTokens, *result().visit->server.contextLimit)};
     }
     if (const PromptMaker& prompts = m_sender.prompts;
         !prompts.canMake(prompts.unitsFor(*tokens), cell.mode == Mode::FollowUp)) {
-        return Finding{Code::TooBig,
+        return Finding{FindingCode::TooBig,
                        text("The prompt file holds only about %1 tokens.",
                             qRound(static_cast<double>(prompts.ownText.size()) * prompts.calibration.tokensPerUnit()))};
     }
     if (repeats(cell.mode) && m_notCached)
-        return Finding{Code::ReplayNotCached, *m_notCached};
+        return Finding{FindingCode::ReplayNotCached, *m_notCached};
     auto forecast = forecastObstacle(m_sweep.session(), cell);
     if (!forecast && m_deathsAtTier.value(cell.context) >= 2)
-        return Finding{Code::ServerError, "The server died twice at this tier."};
+        return Finding{FindingCode::ServerError, "The server died twice at this tier."};
     return forecast;
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/runner/row_preparation.h"
 #include "app/runner/sweep_watch.h"
-#include "models/analysis/schedule.h"
+#include "models/schedule/schedule.h"
 
 namespace twinbench {
 

@@ -2,7 +2,7 @@
 
 #include "app/async/offload.h"
 #include "app/host/machine.h"
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 #include "app/servers/dialect_list.h"
 #include "app/servers/meet_server.h"
 #include "models/common/text.h"
@@ -99,7 +99,8 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
         }
         target.model.id = path->isEmpty() ? target.spec.id : *path;
     }
-    target.command = launchCommand(plan, rowInMemory(plan, target, target.model), target.model.id, target.model.window);
+    target.command =
+        launchCommand(plan, rowInMemory(plan, target, target.model), target.model.id, target.model.contextLimit);
     target.command.arguments.first() = *program;
     target.endpoint = {false, "127.0.0.1"};
     co_return restoreKeys(target);
@@ -131,8 +132,8 @@ void addFileFacts(ModelInfo& model, const ModelFiles& files)
         model.label.quant = files.info.label.quant;
     model.bytes = files.info.bytes;
     model.shape = files.info.shape;
-    if (!model.window)
-        model.window = files.info.window;
+    if (!model.contextLimit)
+        model.contextLimit = files.info.contextLimit;
 }
 
 } // namespace
@@ -199,8 +200,8 @@ Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target
         addFileFacts(dialect.model.info, *target.files);
         dialect.model.eosTokens = target.files->eosTokens;
     }
-    dialect.model.wantedWindow =
-        neededWindow(plan, rowInMemory(plan, target, dialect.model.info), dialect.model.info.window);
+    dialect.model.wantedContextLimit =
+        neededContextLimit(plan, rowInMemory(plan, target, dialect.model.info), dialect.model.info.contextLimit);
     if (!target.launchedWithModel)
         target.model = dialect.model.info;
     co_return Result<>();

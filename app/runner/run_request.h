@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/runner/patience.h"
+#include "app/runner/timeouts.h"
 #include "models/common/result.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 #include <memory>
 
@@ -23,13 +23,17 @@ struct RunRequest {
     bool probe = false;
     /// Sample this machine while the sweep runs, and keep its warm-up history. Off only in tests.
     bool watchHost = false;
+    /// Where the run was started, to name it to others who want this machine: "in the window", "over ssh".
+    QString startedFrom = "on the command line";
+    /// Refuse to start while this machine is measuring something else. Otherwise it warns, and marks the trials.
+    bool needsIdleMachine = false;
     /// Empty: the host's name.
     QString machineName;
     /// Typed API keys, by the plan's server name. They stay in memory.
     TextMap apiKeys;
     /// Set so that twins draw the same prompts. Absent: a fresh one from the system.
     std::optional<quint64> seed;
-    Patience patience;
+    Timeouts timeouts;
     /// Null: the real one.
     std::shared_ptr<Clock> clock;
     /// Somebody answers `SweepJob::asked`.

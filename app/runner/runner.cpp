@@ -1,7 +1,7 @@
 #include "app/runner/runner.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"

@@ -1,6 +1,7 @@
 #include "app/runner/sweep.h"
 
-#include "models/analysis/forecast.h"
+#include "app/platform/monotonic_clock.h"
+#include "models/schedule/forecast.h"
 
 namespace twinbench {
 
@@ -47,7 +48,7 @@ Task<> Sweep::record(RecordBody body)
     return record(std::vector<RecordBody>(1, std::move(body)));
 }
 
-Task<> Sweep::leaveOut(CellKey cell, Code code, QString detail)
+Task<> Sweep::leaveOut(CellKey cell, FindingCode code, QString detail)
 {
     leftOut.insert(cell);
     const CellResult* result = session().cell(cell);
@@ -86,7 +87,7 @@ Task<> Sweep::halt(Error why)
 
 void Sweep::setActivity(const QString& activity, const QString& row, const std::optional<CellKey>& cell)
 {
-    const Workload workload = file ? workloadOf(session()) : Workload();
+    const WorkLeft workload = file ? workLeftIn(session()) : WorkLeft();
     m_progress = {activity, row, cell, {}, workload.roundsDone, workload.roundsPlanned, workload.secondsLeft};
     m_forecastAtUs = monotonicUs();
     announceSoon();

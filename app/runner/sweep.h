@@ -4,7 +4,7 @@
 #include "app/runner/run_request.h"
 #include "app/storage/session_file.h"
 #include "app/transport/exchange.h"
-#include "models/session/progress.h"
+#include "models/records/progress.h"
 
 #include <set>
 
@@ -27,7 +27,7 @@ public:
     /// The same outside a task. False if the write failed.
     bool write(std::vector<RecordBody> bodies);
     /// Records why a cell is left out, and keeps this run from trying it.
-    Task<> leaveOut(CellKey cell, Code code, QString detail);
+    Task<> leaveOut(CellKey cell, FindingCode code, QString detail);
 
     /// Written after the next records, so that nothing is written during a trial.
     void addReading(const HostRecord& reading) { m_readings.emplace_back(reading); }

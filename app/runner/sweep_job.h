@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/runner/run_request.h"
-#include "models/session/progress.h"
+#include "models/records/progress.h"
 
 #include <QObject>
 #include <QThread>

@@ -1,11 +1,11 @@
 #include "app/runner/sweep_watch.h"
 
 #include "app/health/health_store.h"
-#include "app/health/host/host_platform.h"
 #include "app/health/take_probe.h"
+#include "app/host/host_readings.h"
+#include "models/analysis/machine_findings.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/health/machine_findings.h"
 
 namespace twinbench {
 namespace {

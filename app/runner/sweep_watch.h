@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/health/host/gpu_meter.h"
-#include "app/health/host/host_sampler.h"
+#include "app/host/gpu_meter.h"
+#include "app/host/host_sampler.h"
 #include "app/host/machine.h"
 #include "app/runner/row_server.h"
 

@@ -1,8 +1,8 @@
 #include "app/servers/dialect.h"
 
 #include "app/servers/dialect_list.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 
 #include <QUrl>
 
@@ -14,8 +14,8 @@ ModelInfo listedModel(const Json& item)
     const QString id = textAt(item, "id");
     ModelInfo info{id, bestLabel({{}, textAt(item, "quantization")}, id)};
     for (const char* path : {"context_length", "max_context_length", "max_model_len", "meta.n_ctx"}) {
-        if (const auto window = countAt(item, path); window > 0)
-            info.window = window;
+        if (const auto contextLimit = countAt(item, path); contextLimit > 0)
+            info.contextLimit = contextLimit;
     }
     for (const char* path : {"size_bytes", "meta.size"}) {
         if (const auto bytes = sizeAt(item, path); bytes > 0)

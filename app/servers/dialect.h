@@ -4,7 +4,7 @@
 #include "app/servers/sse_decoder.h"
 #include "models/plan/inventory.h"
 #include "models/prompts/prompt.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 
@@ -32,7 +32,7 @@ enum class Fields { All, Standard, Least };
 struct ChosenModel {
     ModelInfo info;
     /// For servers that are told how large a window to load.
-    int wantedWindow = 0;
+    int wantedContextLimit = 0;
     /// The setup's JSON object, merged into every request.
     QByteArray requestFields;
     /// Known where the model's files are on this machine.

@@ -1,8 +1,8 @@
 #include "app/servers/discovery.h"
 
 #include "app/async/spawn.h"
+#include "app/platform/paths.h"
 #include "app/servers/meet_server.h"
-#include "app/storage/paths.h"
 #include "models/common/text.h"
 
 #include <QSettings>

@@ -1,6 +1,6 @@
 #include "app/servers/greeting.h"
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 

@@ -1,6 +1,6 @@
 #include "app/servers/launched_server.h"
 
-#include "app/async/clock.h"
+#include "app/platform/monotonic_clock.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
 

@@ -1,8 +1,8 @@
 #include "app/servers/meet_server.h"
 
 #include "app/servers/dialect_list.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 
 namespace twinbench {
 namespace {

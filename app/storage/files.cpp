@@ -1,7 +1,7 @@
 #include "app/storage/files.h"
 
 #include "models/common/text.h"
-#include "models/formats/plan_json.h"
+#include "models/plan/plan_json.h"
 
 #include <QFileInfo>
 #include <QSaveFile>

@@ -1,10 +1,10 @@
 #include "app/storage/import_file.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
-#include "models/formats/record_json.h"
+#include "models/records/record_json.h"
 
 #include <QDir>
 

@@ -1,7 +1,7 @@
 #include "app/storage/local_models.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/model_files.h"
-#include "app/storage/paths.h"
 #include "models/plan/default_plan.h"
 
 #include <QDir>

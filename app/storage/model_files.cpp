@@ -1,9 +1,9 @@
 #include "app/storage/model_files.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 #include "models/weights/gguf.h"
 #include "models/weights/reference_gguf.h"
 
@@ -78,7 +78,7 @@ Result<ModelFiles> inspectFolder(const QString& path)
     files.architecture = textsAt(config, "architectures").value(0);
     files.info.shape = shapeFromConfig(config);
     for (const char* key : {"max_position_embeddings", "text_config.max_position_embeddings", "n_positions"})
-        files.info.window = files.info.window ? files.info.window : countAt(config, key);
+        files.info.contextLimit = files.info.contextLimit ? files.info.contextLimit : countAt(config, key);
     for (const Json& source :
          {config, jsonAt(config, "text_config"), jsonFile(folder.filePath("generation_config.json"))}) {
         for (const Json& id : jsonAt(source, "eos_token_id")) {

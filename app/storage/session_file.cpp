@@ -1,9 +1,9 @@
 #include "app/storage/session_file.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "models/common/text.h"
-#include "models/formats/record_json.h"
+#include "models/records/record_json.h"
 
 #include <QDir>
 #include <QThread>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/common/result.h"
-#include "models/formats/session_reader.h"
+#include "models/records/session_reader.h"
 #include "models/session/session.h"
 
 #include <QFile>

@@ -1,6 +1,6 @@
 #include "app/transport/exchange.h"
 
-#include "app/host/platform.h"
+#include "app/platform/platform.h"
 
 namespace twinbench {
 

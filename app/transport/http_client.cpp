@@ -1,6 +1,6 @@
 #include "app/transport/http_client.h"
 
-#include "app/async/clock.h"
+#include "app/platform/monotonic_clock.h"
 #include "app/transport/response_parser.h"
 #include "models/common/text.h"
 

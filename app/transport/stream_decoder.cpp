@@ -1,7 +1,7 @@
 #include "app/transport/stream_decoder.h"
 
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 
 namespace twinbench {
 

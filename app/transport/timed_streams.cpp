@@ -1,6 +1,6 @@
 #include "app/transport/timed_streams.h"
 
-#include "app/async/clock.h"
+#include "app/platform/monotonic_clock.h"
 #include "models/common/text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "app/transport/wire.h"
 
-#include "app/async/clock.h"
+#include "app/platform/monotonic_clock.h"
 
 #include <QNetworkProxy>
 #include <QSslConfiguration>

@@ -38,7 +38,7 @@ CacheEvidence::CacheEvidence(const RowLog& log)
         }
         if (logged.timing.eventCount > 0)
             m_unseenUs[trial.salt] = logged.timing.firstUs;
-        if (trial.role == Role::Probe)
+        if (trial.role == Role::FirstRequest)
             server.probeTokens = std::max(server.probeTokens, trial.usage.promptTokens.value_or(0));
         else if (trial.role == Role::WarmUp || trial.role == Role::Calibration)
             server.sharedHeader = std::max(server.sharedHeader, counted(logged).cachedTokens.value_or(0));
@@ -81,13 +81,13 @@ CacheVerdict CacheEvidence::judgeUnseen(const LoggedTrial& logged, CacheVerdict 
     if (verdict.cachedTokens.value_or(0) > allowance(logged)) {
         if (verdict.proof == CacheProof::None)
             verdict.proof = CacheProof::Counter;
-        verdict.finding = {Code::CacheHit,
+        verdict.finding = {FindingCode::CacheHit,
                            text("%1 of %2 prompt tokens came from the cache, though the prompt was new.",
                                 *verdict.cachedTokens, promptLength(trial))};
     } else if (verdict.proof == CacheProof::None && trial.freshLoad && !logged.visit->server.cacheOutlivesLoad) {
         verdict.proof = CacheProof::FreshLoad;
     } else if (verdict.proof == CacheProof::None) {
-        verdict.finding = {Code::CacheUnproven,
+        verdict.finding = {FindingCode::CacheUnproven,
                            verdict.cachedTokens ? "The server counted no cached tokens, but it did so for a replay too."
                                                 : "The server did not say how much of the prompt came from its cache."};
     }
@@ -99,8 +99,8 @@ CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict 
     const TrialRecord& trial = *logged.record;
     if (verdict.proof != CacheProof::None) {
         if (!mostlyCached(trial, *verdict.cachedTokens)) {
-            verdict.finding = {Code::ReplayNotCached, text("Only %1 of %2 prompt tokens came from the cache.",
-                                                           *verdict.cachedTokens, promptLength(trial))};
+            verdict.finding = {FindingCode::ReplayNotCached, text("Only %1 of %2 prompt tokens came from the cache.",
+                                                                  *verdict.cachedTokens, promptLength(trial))};
         }
         return verdict;
     }
@@ -112,12 +112,13 @@ CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict 
     const bool canTell = unseenUs >= shortestTellingUs || (unseenUs > 0 && verdict.cachedTokens);
     if (canTell && static_cast<double>(logged.timing.firstUs) > static_cast<double>(unseenUs) * (0.7 + newShare)) {
         verdict.finding = {
-            Code::ReplayNotCached,
+            FindingCode::ReplayNotCached,
             text("The repeated prompt took %1 against %2 when it was new, and no cached tokens were counted.",
                  durationText(static_cast<double>(logged.timing.firstUs) / 1000),
                  durationText(static_cast<double>(unseenUs) / 1000))};
     } else {
-        verdict.finding = {Code::CacheUnproven, "Nothing shows how much of the repeated prompt came from the cache."};
+        verdict.finding = {FindingCode::CacheUnproven,
+                           "Nothing shows how much of the repeated prompt came from the cache."};
     }
     return verdict;
 }

@@ -1,13 +1,13 @@
 #include "models/analysis/derive_row.h"
 
 #include "models/analysis/drift.h"
+#include "models/analysis/imported_cells.h"
 #include "models/analysis/judge_round.h"
 #include "models/analysis/judge_trial.h"
+#include "models/analysis/machine_findings.h"
 #include "models/analysis/pool_cell.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
-#include "models/health/machine_findings.h"
-#include "models/import/cells/imported_cells.h"
 
 #include <algorithm>
 
@@ -29,10 +29,11 @@ std::optional<Finding> failedEviction(const TrialRecord& trial)
 {
     constexpr double mostResident = 0.05;
     if (!trial.residentShare)
-        return Finding{Code::NotEvicted, "Nothing shows that the weights left the page cache."};
+        return Finding{FindingCode::NotEvicted, "Nothing shows that the weights left the page cache."};
     if (*trial.residentShare <= mostResident)
         return std::nullopt;
-    return Finding{Code::NotEvicted, text("%1% of the weights stayed in the page cache.", *trial.residentShare * 100)};
+    return Finding{FindingCode::NotEvicted,
+                   text("%1% of the weights stayed in the page cache.", *trial.residentShare * 100)};
 }
 
 std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, const Annotations& annotations,
@@ -54,7 +55,7 @@ std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, con
         }
         if (exclusions.contains(logged.number)) {
             trial.exclusion = exclusions[logged.number];
-            trial.findings << Finding{Code::ExcludedByHand, annotations.at(*trial.exclusion).text};
+            trial.findings << Finding{FindingCode::ExcludedByHand, annotations.at(*trial.exclusion).text};
         }
         trial.findings << machineFindings(logged, machineLog);
         trial.status = statusOf(trial.findings);
@@ -79,7 +80,7 @@ void addVisitFindings(RowResult& row, const RowLog& log, const MachineIdentity& 
     for (const auto& visit : log.visits) {
         Findings findings = visitFindings(*visit, *log.visits.front());
         if (const auto change = machineChange(machine, visit->run.machine))
-            findings << Finding{Code::MachineChanged, *change};
+            findings << Finding{FindingCode::MachineChanged, *change};
         const auto drift = findDrift(row, visit.get());
         for (CellResult& cell : row.cells) {
             const auto isDuring = [&](const RoundResult& round) { return round.streams.front().visit == visit; };
@@ -114,7 +115,8 @@ RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, co
     for (const LoggedSkip& skip : log.skips) {
         CellResult& cell = cells[skip.record.cell];
         if (cell.rounds.empty() || cell.rounds.back().streams.back().number < skip.number)
-            cell.skip = Finding{fromName<Code>(skip.record.code).value_or(Code::TooBig), skip.record.detail};
+            cell.skip =
+                Finding{fromName<FindingCode>(skip.record.code).value_or(FindingCode::TooBig), skip.record.detail};
     }
     addImportedCells(log, cells);
     for (auto& [key, cell] : cells) {

@@ -41,14 +41,15 @@ std::optional<Finding> findDrift(const RowResult& row, const Visit* visit)
         const TrialFigures& now = sentinel.figures;
         const QString tier = tierText(sentinel.record->cell.context);
         if (*now.ttftMs > *then.ttftMs * slowedBy && *now.ttftMs > *then.ttftMs + smallestLossMs) {
-            return Finding{Code::Drift, text("TTFT at %1 was %2 when the row began and %3 when measured again.", tier,
-                                             durationText(then.ttftMs), durationText(now.ttftMs))};
+            return Finding{FindingCode::Drift, text("TTFT at %1 was %2 when the row began and %3 when measured again.",
+                                                    tier, durationText(then.ttftMs), durationText(now.ttftMs))};
         }
         const double decodeMs = static_cast<double>(sentinel.timing.lastUs - sentinel.timing.firstUs) / 1000;
         if (then.decodeTps && now.decodeTps && *then.decodeTps > *now.decodeTps * slowedBy &&
             decodeMs * (1 - *now.decodeTps / *then.decodeTps) > smallestLossMs) {
-            return Finding{Code::Drift, text("Decode at %1 was %2 tok/s when the row began and %3 when measured again.",
-                                             tier, *then.decodeTps, *now.decodeTps)};
+            return Finding{FindingCode::Drift,
+                           text("Decode at %1 was %2 tok/s when the row began and %3 when measured again.", tier,
+                                *then.decodeTps, *now.decodeTps)};
         }
     }
     return std::nullopt;

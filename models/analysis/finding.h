@@ -8,7 +8,7 @@
 
 namespace twinbench {
 
-enum class Code {
+enum class FindingCode {
     CacheHit,
     CacheUnproven,
     ReplayNotCached,
@@ -43,7 +43,7 @@ enum class Code {
     Thermal,
     RanInTurn,
     RoundIncomplete,
-    WindowChanged,
+    ContextLimitChanged,
     ServerChanged,
     MachineChanged,
     Hoarding,
@@ -52,7 +52,7 @@ enum class Code {
 };
 
 template <>
-struct EnumNames<Code> {
+struct EnumNames<FindingCode> {
     static constexpr std::array names{"cache-hit",
                                       "cache-unproven",
                                       "replay-not-cached",
@@ -112,10 +112,10 @@ struct CodeInfo {
     const char* nextStep;
 };
 
-CodeInfo infoOf(Code code);
+CodeInfo infoOf(FindingCode code);
 
 struct Finding {
-    Code code;
+    FindingCode code;
     /// What was observed, with its numbers, as a sentence.
     QString detail;
 
@@ -124,7 +124,7 @@ struct Finding {
 
 using Findings = QList<Finding>;
 
-bool hasCode(const Findings& findings, Code code);
+bool hasCode(const Findings& findings, FindingCode code);
 /// Adds those whose code is not there yet.
 void mergeFindings(Findings& into, const Findings& more);
 Status statusOf(const Findings& findings);

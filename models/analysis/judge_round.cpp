@@ -10,7 +10,7 @@ namespace {
 
 std::optional<QString> otherTraffic(const RoundResult& round)
 {
-    const Traffic& traffic = round.first().traffic;
+    const ServerTraffic& traffic = round.first().traffic;
     const auto streams = static_cast<int>(round.streams.size());
     qint64 prompt = 0;
     qint64 output = 0;
@@ -36,7 +36,7 @@ std::optional<QString> otherTraffic(const RoundResult& round)
 
 bool showsTraffic(const RoundResult& round)
 {
-    const Traffic& traffic = round.first().traffic;
+    const ServerTraffic& traffic = round.first().traffic;
     // If we fill every slot, another client's request leaves no trace in them.
     const bool spareSlot = round.streams.front().visit->server.slotCount > std::ssize(round.streams);
     return traffic.outputTokens || traffic.requests || (traffic.changedSlots && spareSlot);
@@ -79,14 +79,14 @@ void spreadEarlyEvents(std::vector<RoundResult>& rounds)
     QHash<const Visit*, int> lead;
     for (const RoundResult& round : rounds) {
         const TrialResult& trial = round.streams.front();
-        if (round.first().role != Role::Probe && round.first().cell.mode == Mode::Uncached &&
+        if (round.first().role != Role::FirstRequest && round.first().cell.mode == Mode::Uncached &&
             trial.timing.eventCount > 2)
-            lead[trial.visit.get()] += hasCode(trial.findings, Code::EarlyEvent) ? 1 : -1;
+            lead[trial.visit.get()] += hasCode(trial.findings, FindingCode::EarlyEvent) ? 1 : -1;
     }
     for (RoundResult& round : rounds) {
         if (round.status == Status::Accepted && lead.value(round.streams.front().visit.get()) > 1)
-            markRound(round,
-                      {Code::EarlyEvent, "This server sends text ahead of the prefill, as its longer prompts show."});
+            markRound(round, {FindingCode::EarlyEvent,
+                              "This server sends text ahead of the prefill, as its longer prompts show."});
     }
 }
 
@@ -100,12 +100,12 @@ void judgeRound(RoundResult& round)
     const bool whole = std::ssize(round.streams) >= planned;
     // After a failure the server may still be at work on our own request.
     if (const auto traffic = otherTraffic(round); traffic && whole && round.status != Status::Failed)
-        markRound(round, {Code::Contended, *traffic});
+        markRound(round, {FindingCode::Contended, *traffic});
     if (!whole || round.status != Status::Accepted) {
         round.status = std::max(round.status, Status::Excluded);
         for (TrialResult& stream : round.streams) {
             if (stream.status == Status::Accepted) {
-                stream.findings << Finding{Code::RoundIncomplete,
+                stream.findings << Finding{FindingCode::RoundIncomplete,
                                            text("Not all %1 streams of its round count.", planned)};
                 stream.status = Status::Excluded;
             }
@@ -114,11 +114,11 @@ void judgeRound(RoundResult& round)
     }
     measureLoad(round);
     if (planned > 1 && round.overlap && *round.overlap <= 1.01)
-        markRound(round, {Code::RanInTurn,
+        markRound(round, {FindingCode::RanInTurn,
                           text("The %1 streams ran in turn: their overlap was %2.", planned, *round.overlap)});
     else if (const auto slotCount = round.streams.front().visit->server.slotCount; slotCount && planned > *slotCount)
-        markRound(round,
-                  {Code::RanInTurn, text("The %1 streams took turns on %2.", planned, counted(*slotCount, "slot"))});
+        markRound(round, {FindingCode::RanInTurn,
+                          text("The %1 streams took turns on %2.", planned, counted(*slotCount, "slot"))});
 }
 
 } // namespace twinbench

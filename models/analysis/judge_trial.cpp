@@ -29,18 +29,19 @@ std::optional<Finding> failure(const TrialRecord& trial, const StreamTiming& tim
         if (timing.eventCount > 0)
             return std::nullopt;
         if (trial.finishReason == "stop")
-            return Finding{Code::CutStream, "The model ended its reply before any text."};
-        return Finding{Code::ServerError, "The server ended its reply without a single token."};
+            return Finding{FindingCode::CutStream, "The model ended its reply before any text."};
+        return Finding{FindingCode::ServerError, "The server ended its reply without a single token."};
     case Ending::Stalled:
-        return Finding{Code::Stalled, trial.error};
+        return Finding{FindingCode::Stalled, trial.error};
     case Ending::Cut:
     case Ending::ServerError:
     case Ending::Unreachable:
         if (saysOutOfMemory(trial.error))
-            return Finding{Code::OutOfMemory, trial.error};
+            return Finding{FindingCode::OutOfMemory, trial.error};
         if (trial.ending == Ending::Cut)
-            return Finding{Code::CutStream, trial.error};
-        return Finding{saysOverContext(trial.error) || trial.httpStatus == 413 ? Code::OverContext : Code::ServerError,
+            return Finding{FindingCode::CutStream, trial.error};
+        return Finding{saysOverContext(trial.error) || trial.httpStatus == 413 ? FindingCode::OverContext
+                                                                               : FindingCode::ServerError,
                        trial.error};
     }
     Q_UNREACHABLE();
@@ -60,7 +61,7 @@ std::optional<Finding> earlyEvent(const TrialRecord& trial, const StreamTiming& 
                                  static_cast<double>(timing.earlyGapUs) > 5 * timing.medianGapUs;
     if (!early)
         return std::nullopt;
-    return Finding{Code::EarlyEvent,
+    return Finding{FindingCode::EarlyEvent,
                    text("Text arrived after %1, and then nothing for %2.", durationText(ttftMs), durationText(waitMs))};
 }
 
@@ -70,7 +71,7 @@ std::optional<Finding> heldBack(const TrialRecord& trial, const StreamTiming& ti
     const qint64 spanUs = timing.lastUs - timing.firstUs;
     const int arrived = std::max(timing.eventCount, timing.tokens);
     if (arrived >= fewestTokensForRate && spanUs <= oneReadUs)
-        return Finding{Code::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
+        return Finding{FindingCode::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
     // Accepted drafts come in bursts by right.
     if (timing.eventCount < fewestTokensForRate || trial.usage.draftTokens > 0)
         return std::nullopt;
@@ -79,10 +80,10 @@ std::optional<Finding> heldBack(const TrialRecord& trial, const StreamTiming& ti
     for (qint64 sinceFirstUs = gaps[1]; sinceFirstUs <= oneReadUs && ++burst < timing.eventCount;)
         sinceFirstUs += gaps[burst];
     if (burst >= fewestTokensForRate && spanUs * (burst - 1) / (timing.eventCount - 1) > 4 * oneReadUs)
-        return Finding{Code::BufferedStream,
+        return Finding{FindingCode::BufferedStream,
                        text("The first %1 of %2 events arrived within a millisecond.", burst, timing.eventCount)};
     if (trial.usage.decodeMs > 3 * toMs(spanUs) + 100) {
-        return Finding{Code::BufferedStream,
+        return Finding{FindingCode::BufferedStream,
                        text("The tokens arrived within %1, though the server took %2 to decode them.",
                             durationText(toMs(spanUs)), durationText(trial.usage.decodeMs))};
     }
@@ -97,26 +98,27 @@ Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
     else if (const auto early = earlyEvent(trial, timing))
         findings << *early;
     if (timing.tokens < fewestTokensForRate || timing.tokens * 2 < trial.askedTokens) {
-        findings << Finding{Code::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode rate.",
-                                                    timing.tokens, trial.askedTokens)};
+        findings << Finding{FindingCode::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode rate.",
+                                                           timing.tokens, trial.askedTokens)};
     } else if (timing.tokens > timing.eventCount + 1 && timing.tokens > trial.askedTokens * 2) {
-        findings << Finding{Code::ShortOutput,
+        findings << Finding{FindingCode::ShortOutput,
                             text("The server counts %1 tokens where %2 were asked for and %3 events came, "
                                  "so the stream does not show them.",
                                  timing.tokens, trial.askedTokens, timing.eventCount)};
     } else if (trial.ending == Ending::Abandoned) {
-        findings << Finding{Code::ShortOutput,
+        findings << Finding{FindingCode::ShortOutput,
                             text("The server gave up after %1 that kept repeating.", counted(timing.tokens, "token"))};
     }
     // A closing EOS is counted but brings no event.
     if (timing.tokens > timing.eventCount + 1) {
-        findings << Finding{Code::MultiTokenEvents,
+        findings << Finding{FindingCode::MultiTokenEvents,
                             text("%1 tokens arrived in %2; the first held %3%4.", timing.tokens,
                                  counted(timing.eventCount, "event"), timing.firstTokens,
                                  trial.events.tokens.empty() ? ", going by its share of the text" : "")};
     }
     if (!trial.usage.outputTokens || !trial.usage.promptTokens)
-        findings << Finding{Code::TokensEstimated, "Token counts are taken from what was sent and from the events."};
+        findings << Finding{FindingCode::TokensEstimated,
+                            "Token counts are taken from what was sent and from the events."};
     return findings;
 }
 
@@ -125,12 +127,13 @@ std::optional<Finding> lengthFinding(const TrialRecord& trial)
     const int counted = trial.usage.promptTokens.value_or(trial.sentTokens);
     const double tolerated = trial.promptKind == PromptKind::TokenIds ? 2 : 8 + 0.04 * trial.sentTokens;
     if (trial.sentTokens - counted > tolerated)
-        return Finding{Code::Truncated,
+        return Finding{FindingCode::Truncated,
                        text("The server counted %1 of the %2 prompt tokens sent.", counted, trial.sentTokens)};
     const bool missed =
         trial.cell.mode != Mode::FollowUp && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
     if (missed || trial.sentTokens < trial.cell.context * 0.9)
-        return Finding{Code::OffTier, text("The prompt had %1 tokens for a tier of %2.", counted, trial.cell.context)};
+        return Finding{FindingCode::OffTier,
+                       text("The prompt had %1 tokens for a tier of %2.", counted, trial.cell.context)};
     return std::nullopt;
 }
 
@@ -144,24 +147,24 @@ Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
         findings << *length;
     const bool paidForLoad = usage.loadMs && *usage.loadMs > 2 * usualLoadMs + 100;
     if (warm && (paidForLoad || trial.loadedBefore == false)) {
-        findings << Finding{Code::ModelReloaded, paidForLoad
-                                                     ? text("%1 went to loading the model.", durationText(usage.loadMs))
-                                                     : "The model was not in memory when the request was sent."};
+        findings << Finding{FindingCode::ModelReloaded,
+                            paidForLoad ? text("%1 went to loading the model.", durationText(usage.loadMs))
+                                        : "The model was not in memory when the request was sent."};
     }
     const double ttftMs = toMs(logged.timing.firstUs);
     if (warm && trial.cell.concurrency == 1 && usage.prefillMs && ttftMs > *usage.prefillMs * 1.25 &&
         ttftMs > *usage.prefillMs + 50) {
-        findings << Finding{Code::ServerOverhead, text("TTFT was %1, of which the server counts %2 as prefill.",
-                                                       durationText(ttftMs), durationText(usage.prefillMs))};
+        findings << Finding{FindingCode::ServerOverhead, text("TTFT was %1, of which the server counts %2 as prefill.",
+                                                              durationText(ttftMs), durationText(usage.prefillMs))};
     }
     if (usage.draftTokens.value_or(0) > 0) {
-        findings << Finding{Code::Speculative, text("%1 of %2 drafted tokens were accepted.",
-                                                    usage.draftAccepted.value_or(0), *usage.draftTokens)};
+        findings << Finding{FindingCode::Speculative, text("%1 of %2 drafted tokens were accepted.",
+                                                           usage.draftAccepted.value_or(0), *usage.draftTokens)};
     } else if (logged.visit->server.speculative) {
-        findings << Finding{Code::Speculative, "The server is set up to speculate."};
+        findings << Finding{FindingCode::Speculative, "The server is set up to speculate."};
     }
-    if (hasCode(findings, Code::Speculative) && logged.visit->run.promptFileHash.isEmpty())
-        findings << Finding{Code::SyntheticPrompt,
+    if (hasCode(findings, FindingCode::Speculative) && logged.visit->run.promptFileHash.isEmpty())
+        findings << Finding{FindingCode::SyntheticPrompt,
                             "This decode rate is not typical: it speculated on a synthetic prompt."};
     return findings;
 }
@@ -174,7 +177,7 @@ TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
     TrialFigures figures{usage.promptTokens, cached, usage.outputTokens};
     figures.serverDecodeTps = perSecond(usage.decodeSteps.value_or(timing.tokens - 1), usage.decodeMs);
     // In these two cases the first event is not the first token, so no figure of ours means what its name says.
-    if (hasCode(result.findings, Code::BufferedStream) || hasCode(result.findings, Code::EarlyEvent))
+    if (hasCode(result.findings, FindingCode::BufferedStream) || hasCode(result.findings, FindingCode::EarlyEvent))
         return figures;
     figures.ttftMs = toMs(std::max<qint64>(1, timing.firstUs));
     if (trial.cell.mode == Mode::Uncached ||
@@ -183,7 +186,7 @@ TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
         figures.prefillTps = perSecond(processed, figures.ttftMs);
         figures.serverPrefillTps = perSecond(processed, usage.prefillMs);
     }
-    if (hasCode(result.findings, Code::ShortOutput))
+    if (hasCode(result.findings, FindingCode::ShortOutput))
         figures.serverDecodeTps.reset();
     else
         figures.decodeTps = perSecond(timing.tokens - timing.firstTokens, toMs(timing.lastUs - timing.firstUs));
@@ -219,8 +222,8 @@ TrialResult judgeTrial(const LoggedTrial& logged, const CacheEvidence& cache, do
     const TrialRecord& trial = *logged.record;
     TrialResult result{logged};
     if (trial.sleptMs) {
-        result.findings << Finding{Code::Slept, text("The machine slept for %1 during the trial.",
-                                                     durationText(static_cast<double>(*trial.sleptMs)))};
+        result.findings << Finding{FindingCode::Slept, text("The machine slept for %1 during the trial.",
+                                                            durationText(static_cast<double>(*trial.sleptMs)))};
     }
     if (const auto failed = failure(trial, logged.timing)) {
         result.findings << *failed;

@@ -28,13 +28,13 @@ std::vector<double> figureSamples(const Rounds& rounds, std::optional<double> Tr
 
 void separateWindows(CellResult& cell)
 {
-    const std::optional<int> window = cell.visit->server.window;
+    const std::optional<int> contextLimit = cell.visit->server.contextLimit;
     for (RoundResult& round : cell.rounds) {
-        const std::optional<int> own = round.streams.front().visit->server.window;
-        if (own && window && own != window) {
+        const std::optional<int> own = round.streams.front().visit->server.contextLimit;
+        if (own && contextLimit && own != contextLimit) {
             markRound(round,
-                      {Code::WindowChanged,
-                       text("It was measured under a window of %1 tokens; later trials had %2.", *own, *window)});
+                      {FindingCode::ContextLimitChanged,
+                       text("It was measured under a window of %1 tokens; later trials had %2.", *own, *contextLimit)});
         }
     }
 }

@@ -27,11 +27,11 @@ bool RoundResult::worthRetrying() const
     bool helps = false;
     for (const Finding& finding : findings()) {
         const CodeInfo info = infoOf(finding.code);
-        if (finding.code == Code::RoundIncomplete) {
+        if (finding.code == FindingCode::RoundIncomplete) {
             helps |= std::ssize(streams) < first().cell.concurrency;
-        } else if (finding.code == Code::WindowChanged) {
+        } else if (finding.code == FindingCode::ContextLimitChanged) {
             return true;
-        } else if (finding.code == Code::ShortOutput) {
+        } else if (finding.code == FindingCode::ShortOutput) {
             helps |= first().askedTokens >= fewestTokensForRate;
         } else if (info.retryHelps) {
             helps = true;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/analysis/finding.h"
-#include "models/analysis/statistics.h"
-#include "models/session/row_log.h"
+#include "models/common/statistics.h"
+#include "models/records/row_log.h"
 
 namespace twinbench {
 

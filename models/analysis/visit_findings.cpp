@@ -47,15 +47,16 @@ Findings visitFindings(const Visit& visit, const Visit& first)
     const ServerRecord& server = visit.server;
     Findings findings;
     if (const auto change = serverChange(first, visit))
-        findings << Finding{Code::ServerChanged, *change};
+        findings << Finding{FindingCode::ServerChanged, *change};
     if (!server.otherModels.isEmpty())
-        findings << Finding{Code::Hoarding, text("The server also held %1 in memory.", server.otherModels.join(", "))};
+        findings << Finding{FindingCode::Hoarding,
+                            text("The server also held %1 in memory.", server.otherModels.join(", "))};
     else if (server.heldCacheBytes > largeCacheBytes)
-        findings << Finding{Code::Hoarding,
+        findings << Finding{FindingCode::Hoarding,
                             text("The server held %1 of old prompt caches.", sizeText(server.heldCacheBytes))};
     if (server.roundTripMs) {
-        findings << Finding{Code::OverNetwork, text("It was measured over the network, with a round trip of %1.",
-                                                    durationText(server.roundTripMs))};
+        findings << Finding{FindingCode::OverNetwork, text("It was measured over the network, with a round trip of %1.",
+                                                           durationText(server.roundTripMs))};
     }
     return findings;
 }

@@ -1,12 +1,12 @@
 #include "models/compare/comparison.h"
 
 #include "models/common/text.h"
+#include "models/compare/contract_verdict.h"
 #include "models/compare/differences.h"
 #include "models/compare/headline.h"
 #include "models/compare/pattern_hint.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
-#include "models/sharing/contract_verdict.h"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ bool wasTried(const CellResult& cell)
     return cell.skip || !cell.rounds.empty() || hasComparedFigure(cell);
 }
 
-const CellResult* twinCell(const RowResult* row, CellKey key)
+const CellResult* pairedCell(const RowResult* row, CellKey key)
 {
     if (!row)
         return nullptr;
@@ -31,8 +31,8 @@ const CellResult* cellInOtherMode(const RowResult& own, const RowResult* other, 
 {
     for (const Mode mode : {Mode::Uncached, Mode::Cached, Mode::FollowUp, Mode::ColdStart}) {
         key.mode = mode;
-        const CellResult* cell = twinCell(other, key);
-        if (cell && hasComparedFigure(*cell) && !twinCell(&own, key))
+        const CellResult* cell = pairedCell(other, key);
+        if (cell && hasComparedFigure(*cell) && !pairedCell(&own, key))
             return cell;
     }
     return nullptr;
@@ -71,9 +71,9 @@ struct CellMatcher {
 
     void explainRatio(CellRatio& line, const CellResult& a, const CellResult& b) const
     {
-        const bool speculatesA = hasCode(a.findings, Code::Speculative);
+        const bool speculatesA = hasCode(a.findings, FindingCode::Speculative);
         const bool decodes = line.metric == CompareMetric::Decode || line.metric == CompareMetric::Aggregate;
-        line.servingResult = decodes && speculatesA != hasCode(b.findings, Code::Speculative);
+        line.servingResult = decodes && speculatesA != hasCode(b.findings, FindingCode::Speculative);
         if (line.servingResult) {
             line.reasons << text("Only %1 speculates: a serving result, not a kernel one.",
                                  speculatesA ? comparison.nameA : comparison.nameB);
@@ -123,7 +123,7 @@ struct CellMatcher {
         static const RowResult noRow;
         QSet<const CellResult*> seenInB;
         for (const CellResult& a : (rowA ? *rowA : noRow).cells) {
-            const CellResult* b = twinCell(rowB, a.key);
+            const CellResult* b = pairedCell(rowB, a.key);
             const CellResult* clash = b || !hasComparedFigure(a) ? nullptr : cellInOtherMode(*rowA, rowB, a.key);
             seenInB << b << clash;
             if (clash)

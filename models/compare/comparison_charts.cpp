@@ -2,7 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
-#include "models/report/provenance.h"
+#include "models/views/provenance.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/charts/bar_spec.h"
 #include "models/compare/history.h"
 #include "models/compare/side_by_side.h"
+#include "models/display/bar_spec.h"
 
 namespace twinbench {
 

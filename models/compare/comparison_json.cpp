@@ -1,6 +1,6 @@
 #include "models/compare/comparison_tables.h"
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/compare/verdicts.h"
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>

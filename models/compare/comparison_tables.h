@@ -2,7 +2,7 @@
 
 #include "models/compare/comparison.h"
 #include "models/compare/factors.h"
-#include "models/tables/table.h"
+#include "models/display/table.h"
 
 namespace twinbench {
 

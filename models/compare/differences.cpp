@@ -1,9 +1,9 @@
 #include "models/compare/differences.h"
 
+#include "models/analysis/imported_cells.h"
 #include "models/common/text.h"
-#include "models/health/views/probe_tables.h"
-#include "models/import/cells/imported_cells.h"
-#include "models/report/provenance.h"
+#include "models/views/probe_tables.h"
+#include "models/views/provenance.h"
 
 #include <QRegularExpression>
 
@@ -157,8 +157,8 @@ RowConditions conditionsOf(const RowResult& row)
             kinds.insert(round.first().promptKind);
         }
     }
-    RowConditions conditions{.findings = codesOf(findings), .speculates = hasCode(findings, Code::Speculative)};
-    conditions.findings.removeAll(nameOf(Code::Speculative));
+    RowConditions conditions{.findings = codesOf(findings), .speculates = hasCode(findings, FindingCode::Speculative)};
+    conditions.findings.removeAll(nameOf(FindingCode::Speculative));
     conditions.findings.sort();
     for (const int length : lengths)
         conditions.outputLengths << counted(length, "token");
@@ -186,7 +186,7 @@ void addVisits(DifferenceList& list, const Visit& a, const Visit& b)
                      [](const Visit& visit) { return tuningFlags(visit.server.arguments).join(' '); });
     if (a.server.dialect == b.server.dialect)
         addUnshared(list, "settings", assignments(a.server.settings), assignments(b.server.settings));
-    list.add("window", countOrUnknown(a.server.window), countOrUnknown(b.server.window), false);
+    list.add("window", countOrUnknown(a.server.contextLimit), countOrUnknown(b.server.contextLimit), false);
     list.addRead("prompt text", a.run.promptFileHash, b.run.promptFileHash,
                  [](const QString& hash) { return hash.isEmpty() ? "synthetic" : "file " + hash.left(12); });
     if (a.server.roundTripMs || b.server.roundTripMs) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compare/comparison.h"
-#include "models/tables/table.h"
+#include "models/display/table.h"
 
 namespace twinbench {
 

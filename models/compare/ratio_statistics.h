@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/analysis/statistics.h"
+#include "models/common/statistics.h"
 
 namespace twinbench {
 

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "models/compare/comparison_tables.h"
+#include "models/session/shared_session.h"
 
 #include <memory>
 
 namespace twinbench {
-
-using SharedSession = std::shared_ptr<const Session>;
 
 /// What the analyst has chosen among the sessions or, if there is only one, among its rows.
 struct CompareChoice {

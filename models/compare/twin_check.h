@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/tables/table.h"
+#include "models/display/table.h"
 
 namespace twinbench {
 

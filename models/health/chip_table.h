@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/analysis/statistics.h"
-#include "models/session/records.h"
+#include "models/common/statistics.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 

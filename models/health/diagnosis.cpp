@@ -1,6 +1,6 @@
 #include "models/health/diagnosis.h"
 
-#include "models/analysis/statistics.h"
+#include "models/common/statistics.h"
 #include "models/common/text.h"
 #include "models/health/probe_evidence.h"
 

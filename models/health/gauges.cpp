@@ -1,6 +1,6 @@
 #include "models/health/gauges.h"
 
-#include "models/analysis/statistics.h"
+#include "models/common/statistics.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -101,7 +101,7 @@ QString titleOf(const ProbeSeries& series)
     return series.gauge == Gauge::MlxCpuMatmul ? "MLX matmul, CPU stream" : title.replace("GPU", "MLX") + " (no GPU)";
 }
 
-QString figureText(Gauge gauge, double value)
+QString metricText(Gauge gauge, double value)
 {
     const QString unit = infoOf(gauge).unit;
     return unit == "GFLOP/s" && value >= 1000 ? text("%1 TFLOP/s", value / 1000) : text("%1 %2", value, unit);

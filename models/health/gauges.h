@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 
@@ -26,7 +26,7 @@ double spreadOf(const ProbeSeries& series);
 /// "GPU matmul", or "MLX matmul (on the CPU)" where the tool had no GPU.
 QString titleOf(const ProbeSeries& series);
 /// "7.23 TFLOP/s".
-QString figureText(Gauge gauge, double value);
+QString metricText(Gauge gauge, double value);
 
 /// False for the gauges that are evidence only: latency, and a GPU tool's work on the CPU.
 bool decidesVerdict(const ProbeSeries& series);

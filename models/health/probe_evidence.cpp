@@ -1,6 +1,6 @@
 #include "models/health/probe_evidence.h"
 
-#include "models/analysis/statistics.h"
+#include "models/common/statistics.h"
 #include "models/common/text.h"
 #include "models/health/chip_table.h"
 
@@ -9,10 +9,10 @@ namespace {
 
 QString seriesSentence(const ProbeRecord& probe, const ProbeSeries& series)
 {
-    QString sentence = text("%1: %2", titleOf(series), figureText(series.gauge, medianOf(series)));
+    QString sentence = text("%1: %2", titleOf(series), metricText(series.gauge, medianOf(series)));
     if (const auto ratio = speedRatio(series, probe.reference.series)) {
         const ProbeSeries& usual = *findComparable(probe.reference.series, series);
-        sentence += text(" against %1", figureText(series.gauge, medianOf(usual)));
+        sentence += text(" against %1", metricText(series.gauge, medianOf(usual)));
         if (*ratio < downRatioOf(computeSeries(probe)))
             sentence += text(", %1× slower", 1 / *ratio);
         if (usual.version != series.version)
@@ -102,8 +102,8 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
         causes << text("Low power: the power mode is %1.", oneLine(machine.powerMode, 40));
     if (signs.isGpuProven()) {
         causes << text("CPU fallback: the GPU reached %1 against the CPU's %2.",
-                       figureText(Gauge::GpuMatmul, medianOf(*signs.compute)),
-                       figureText(Gauge::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));
+                       metricText(Gauge::GpuMatmul, medianOf(*signs.compute)),
+                       metricText(Gauge::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));
     }
     if (verdict != Health::Busy && signs.isSlow() && signs.slowest->gauge != Gauge::ModelPrefill &&
         signs.slowest->gauge != Gauge::ModelDecode)

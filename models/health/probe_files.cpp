@@ -1,12 +1,12 @@
 #include "models/health/probe_files.h"
 
 #include "models/common/decoding.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
-#include "models/formats/record_json.h"
 #include "models/health/diagnosis.h"
 #include "models/health/probe_signs.h"
 #include "models/health/readings/gpu_telemetry.h"
+#include "models/records/record_json.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/common/result.h"
-#include "models/session/row_log.h"
+#include "models/records/row_log.h"
 
 namespace twinbench {
 

@@ -1,7 +1,7 @@
 #include "models/import/assemble.h"
 
 #include "models/common/text.h"
-#include "models/formats/session_reader.h"
+#include "models/records/session_reader.h"
 
 #include <QSet>
 
@@ -279,7 +279,7 @@ void assembleSession(ImportDraft draft, const ImportOptions& options, Import& in
                          .dialect = subject.tool,
                          .version = subject.version,
                          .label = subject.label,
-                         .window = subject.window,
+                         .contextLimit = subject.contextLimit,
                          .weightsBytes = subject.weightsBytes,
                          .settings = subject.settings,
                          .shape = options.shape.kvBytesPerToken ? options.shape : ModelShape{subject.parameters}});

@@ -4,10 +4,10 @@
 #include "models/common/text.h"
 #include "models/import/assemble.h"
 #include "models/import/plain_table.h"
-#include "models/import/text/json_table.h"
-#include "models/import/text/text_tables.h"
-#include "models/import/text/typed_numbers.h"
 #include "models/import/tools/tool_readers.h"
+#include "models/input/json_table.h"
+#include "models/input/text_tables.h"
+#include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/common/result.h"
-#include "models/import/columns.h"
-#include "models/import/draft.h"
+#include "models/import/draft/columns.h"
+#include "models/import/draft/draft.h"
 
 namespace twinbench {
 

@@ -1,10 +1,10 @@
 #include "models/import/plain_table.h"
 
-#include "models/analysis/statistics.h"
+#include "models/common/statistics.h"
 #include "models/common/text.h"
 #include "models/import/table_layout.h"
-#include "models/import/text/typed_numbers.h"
 #include "models/import/tools/tool_text.h"
+#include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
 
 #include <QRegularExpression>
@@ -194,7 +194,7 @@ private:
             subject.weightsBytes = std::llround(*size * 1e9);
         if (m_layout.isOwn()) {
             subject.version = m_table.cell(row, "server_version");
-            subject.window = readCount(m_table.cell(row, "window"));
+            subject.contextLimit = readCount(m_table.cell(row, "window"));
             m_draft.sawDate(QDateTime::fromString(m_table.cell(row, "started_at"), Qt::ISODateWithMs));
         }
         return subject;

@@ -1,6 +1,6 @@
 #include "models/import/table_layout.h"
 
-#include "models/import/text/typed_numbers.h"
+#include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "models/library/library_model.h"
 
 #include "models/common/text.h"
-#include "models/sweep/catalogue.h"
+#include "models/editor/catalogue.h"
 
 #include <algorithm>
 

@@ -4,14 +4,14 @@
 
 namespace twinbench {
 
-std::optional<int> promptTokensFor(int tier, Mode mode, int outputTokens, std::optional<int> window, int headroom)
+std::optional<int> promptTokensFor(int tier, Mode mode, int outputTokens, std::optional<int> contextLimit, int headroom)
 {
-    if (!window)
+    if (!contextLimit)
         return tier;
-    const int room = *window - outputTokens - headroom;
+    const int room = *contextLimit - outputTokens - headroom;
     if (mode == Mode::FollowUp)
         return tier + followUpTokens <= room ? std::optional(tier) : std::nullopt;
-    return tier <= *window && room >= limits::minTier ? std::optional(std::min(tier, room)) : std::nullopt;
+    return tier <= *contextLimit && room >= limits::minTier ? std::optional(std::min(tier, room)) : std::nullopt;
 }
 
 } // namespace twinbench

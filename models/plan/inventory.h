@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/plan/labels.h"
-#include "models/weights/model_shape.h"
+#include "models/plan/model_shape.h"
 
 #include <QList>
 
@@ -15,7 +15,7 @@ struct ModelInfo {
     QString id;
     ModelLabel label;
     std::optional<qint64> bytes;
-    std::optional<int> window;
+    std::optional<int> contextLimit;
     std::optional<bool> loaded;
     ModelShape shape;
 };

@@ -39,7 +39,7 @@ QString LaunchCommand::shown() const
     return words.join(' ');
 }
 
-int neededWindow(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit)
+int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit)
 {
     constexpr int step = 256;
     int longest = 0;
@@ -50,8 +50,8 @@ int neededWindow(const Plan& plan, const RowSpec& row, std::optional<int> modelL
     longest += plan.modes.contains(Mode::FollowUp) ? followUpTokens : 0;
     // Text prompts may run 1% over, and a template adds a header.
     const int needed = longest + longest / 100 + plan.outputTokens + 64;
-    const int window = std::max(4096, (needed + step - 1) / step * step);
-    return std::min(window, modelLimit.value_or(window));
+    const int contextLimit = std::max(4096, (needed + step - 1) / step * step);
+    return std::min(contextLimit, modelLimit.value_or(contextLimit));
 }
 
 LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit)
@@ -66,7 +66,7 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     const int slotCount = flagValue(command.arguments, {"-np", "--parallel"}).value_or("").toInt();
     const bool isLlama = command.arguments.value(0).section('/', -1).startsWith("llama");
     const qint64 shares = !isLlama ? 1 : slotCount > 0 ? slotCount : streams;
-    fillPlaceholder(command, "{context}", QString::number(neededWindow(plan, row, modelLimit) * shares));
+    fillPlaceholder(command, "{context}", QString::number(neededContextLimit(plan, row, modelLimit) * shares));
     fillPlaceholder(command, "{model}", model);
 
     // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row.

@@ -16,7 +16,7 @@ struct LaunchCommand {
 };
 
 /// The window that one request of the row needs at most, leaving out tiers beyond the model's own limit.
-int neededWindow(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit);
+int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit);
 
 /// The row's command with its setup and every placeholder but {port} filled in.
 LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/common/names.h"
+#include "models/plan/modes.h"
 
 #include <QByteArray>
 #include <QList>
@@ -13,13 +13,6 @@
 
 namespace twinbench {
 
-enum class Mode { Uncached, Cached, FollowUp, ColdStart };
-
-template <>
-struct EnumNames<Mode> {
-    static constexpr std::array names{"uncached", "cached", "follow-up", "cold-start"};
-};
-
 namespace limits {
 constexpr int minTier = 16;
 constexpr int maxTier = 2 * 1024 * 1024;
@@ -31,7 +24,7 @@ constexpr qint64 maxPlanBytes = 4 << 20;
 constexpr qint64 maxPromptFileBytes = 64 << 20;
 } // namespace limits
 
-constexpr int followUpTokens = 512;
+constexpr int followUpTokens = modeInfo(Mode::FollowUp).addedTokens;
 
 using TextMap = QMap<QString, QString>;
 

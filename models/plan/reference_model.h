@@ -26,7 +26,7 @@ struct EnumNames<ReferenceQuant> {
 
 /// A llama-architecture model with seeded random weights: real timing, meaningless text.
 struct ReferenceModel {
-    static constexpr int window = 131'072;
+    static constexpr int contextLimit = 131'072;
 
     ReferenceSize size = ReferenceSize::Small;
     ReferenceQuant quant = ReferenceQuant::F16;

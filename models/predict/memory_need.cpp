@@ -1,7 +1,7 @@
 #include "models/predict/memory_need.h"
 
+#include "models/analysis/family.h"
 #include "models/common/text.h"
-#include "models/predict/family.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,8 +52,8 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
         static_cast<double>(*weightsBytes) + *cache * streams <= *usable)
         return std::nullopt;
     const auto size = [](double bytes) { return sizeText(std::llround(std::min(bytes, 1e18))); };
-    return Finding{Code::TooBig, text("%1 of weights and %2 of KV cache exceed the %3 of usable memory.",
-                                      sizeText(weightsBytes), size(*cache * streams), size(*usable))};
+    return Finding{FindingCode::TooBig, text("%1 of weights and %2 of KV cache exceed the %3 of usable memory.",
+                                             sizeText(weightsBytes), size(*cache * streams), size(*usable))};
 }
 
 MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/analysis/finding.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/predict/family.h"
+#include "models/analysis/family.h"
 #include "models/session/session.h"
 
 namespace twinbench {

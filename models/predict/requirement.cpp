@@ -1,7 +1,7 @@
 #include "models/predict/requirement.h"
 
 #include "models/common/text.h"
-#include "models/import/text/typed_numbers.h"
+#include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
@@ -12,12 +12,12 @@ Fulfilment fulfilmentOf(const SpeedRequirement& requirement, const RowResult& ro
 {
     const CellResult* cell = row.cell({row.spec.key, requirement.context});
     const auto failedToFit = [&](const Findings& findings) {
-        return hasCode(findings, Code::TooBig) || hasCode(findings, Code::OutOfMemory) ||
-               hasCode(findings, Code::OverContext);
+        return hasCode(findings, FindingCode::TooBig) || hasCode(findings, FindingCode::OutOfMemory) ||
+               hasCode(findings, FindingCode::OverContext);
     };
     if (cell && cell->roundsAccepted == 0 && cell->origin == Origin::Measured && failedToFit(cell->findings))
         return Fulfilment::Fails;
-    if (cell && hasCode(cell->findings, Code::OffCurve))
+    if (cell && hasCode(cell->findings, FindingCode::OffCurve))
         cell = nullptr;
     const auto judge = [](std::optional<double> known, const std::optional<Estimate>& expected, const auto& passes) {
         if (known)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/session/trial.h"
+#include "models/records/trial.h"
 
 namespace twinbench {
 

@@ -1,9 +1,9 @@
 #include "models/session/session.h"
 
 #include "models/analysis/derive_row.h"
-#include "models/health/machine_findings.h"
-#include "models/predict/family.h"
-#include "models/predict/off_curve.h"
+#include "models/analysis/family.h"
+#include "models/analysis/machine_findings.h"
+#include "models/analysis/off_curve.h"
 
 #include <algorithm>
 
@@ -29,17 +29,17 @@ QString Session::note() const
 
 const RowResult& Session::result(const QString& rowKey) const
 {
-    settle();
+    deriveAll();
     return derived(rowKey);
 }
 
 qint64 Session::rowRevision(const QString& rowKey) const
 {
-    settle();
+    deriveAll();
     return m_revisions.value(rowKey);
 }
 
-void Session::settle() const
+void Session::deriveAll() const
 {
     if (m_dirty.isEmpty())
         return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/analysis/row_result.h"
-#include "models/session/row_log.h"
+#include "models/records/row_log.h"
 
 #include <QHash>
 #include <QSet>
@@ -39,6 +39,8 @@ public:
     const CellResult* cell(const CellKey& key) const { return result(key.row).cell(key); }
     /// The number of the last record that touched the row, for views that repaint only what changed.
     qint64 rowRevision(const QString& rowKey) const;
+    /// Brings every row up to date now, instead of when one is next read. Until the next `apply`, reads write nothing.
+    void deriveAll() const;
 
 private:
     void add(PlanRecord record);
@@ -54,8 +56,6 @@ private:
     void add(const UnknownRecord&) {}
     void touch(const QString& rowKey);
     RowResult& derived(const QString& rowKey) const;
-    /// Derives the dirty rows, and judges them and their model's other quants against their shared curve.
-    void settle() const;
     std::optional<QString> lastAnnotation(AnnotationKind kind) const;
 
     qint64 m_lastNumber = 0;

@@ -1,6 +1,6 @@
 #include "models/weights/architecture.h"
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 #include <algorithm>
 #include <cmath>

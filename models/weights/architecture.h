@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/weights/model_shape.h"
+#include "models/plan/model_shape.h"
 
 #include <QHash>
 #include <QString>

@@ -149,7 +149,7 @@ MetadataWriter metadataOf(const ReferenceModel& model, const Shape& shape)
     out.string("general.description", "Twinbench reference model. Random weights: real timing, meaningless text.");
     out.integer("general.file_type", encodingOf(model.quant).fileType);
     out.integer("general.quantization_version", 2);
-    out.integer("llama.context_length", ReferenceModel::window);
+    out.integer("llama.context_length", ReferenceModel::contextLimit);
     out.integer("llama.embedding_length", shape.width);
     out.integer("llama.block_count", shape.layers);
     out.integer("llama.feed_forward_length", shape.hidden);

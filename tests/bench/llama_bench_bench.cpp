@@ -1,7 +1,7 @@
 // Twinbench on llama-server beside llama-bench, on the same weights, depths and threads. It sets no target.
 // Both use flash attention, which is the server's default and not llama-bench's.
 
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 #include "app/storage/model_files.h"
 #include "models/common/text.h"
 #include "models/plan/default_plan.h"

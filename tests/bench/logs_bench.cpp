@@ -1,4 +1,4 @@
-#include "app/logs/log_reader.h"
+#include "app/storage/log_reader.h"
 #include "tests/bench/report.h"
 #include "tests/support/llama_log.h"
 

@@ -3,10 +3,10 @@
 
 #include "app/health/cpu_probe.h"
 #include "app/health/health_store.h"
-#include "app/health/host/host_sampler.h"
-#include "app/health/host/tool_process.h"
 #include "app/health/triad.h"
-#include "models/analysis/statistics.h"
+#include "app/host/host_sampler.h"
+#include "app/process/tool_process.h"
+#include "models/common/statistics.h"
 #include "models/health/diagnosis.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"

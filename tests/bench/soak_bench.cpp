@@ -1,6 +1,6 @@
 // Long runs with faults, and runs that are killed at random moments. Linux only: it reads /proc.
 
-#include "app/host/platform.h"
+#include "app/platform/platform.h"
 #include "tests/bench/report.h"
 #include "tests/support/run_program.h"
 #include "tests/support/run_sweep.h"

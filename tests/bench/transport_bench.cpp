@@ -1,7 +1,7 @@
 // The program itself against a server with known send times, beside a bare socket.
 
-#include "app/async/clock.h"
-#include "app/host/platform.h"
+#include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 #include "tests/bench/bare_socket.h"
 #include "tests/bench/report.h"
 #include "tests/support/run_program.h"

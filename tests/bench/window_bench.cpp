@@ -2,10 +2,10 @@
 // `window_bench start`, `open` or `sweep` runs one part.
 
 #include "app/desktop/workbench/workbench.h"
+#include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
-#include "app/storage/paths.h"
 #include "app/storage/session_file.h"
-#include "models/formats/record_json.h"
+#include "models/records/record_json.h"
 #include "tests/bench/report.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/twin_sessions.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/desktop/workbench/workbench.h"
-#include "models/sweep/sweep_document.h"
+#include "models/editor/sweep_document.h"
 #include "ui/window/main_window.h"
 
 #include <QTemporaryDir>

@@ -1,6 +1,6 @@
 // Seeds: tests/fixtures/gguf
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 #include "models/weights/gguf.h"
 
 #include <QBuffer>

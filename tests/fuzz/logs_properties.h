@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/logs/charts/log_overview.h"
-#include "models/logs/charts/log_timeline.h"
 #include "models/logs/parse/log_parser.h"
+#include "models/logs/views/log_overview.h"
+#include "models/logs/views/log_timeline.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Seeds: tests/fixtures/format-1
 
-#include "models/formats/plan_json.h"
-#include "models/sharing/contract.h"
+#include "models/compare/contract.h"
+#include "models/plan/plan_json.h"
 
 using namespace twinbench;
 

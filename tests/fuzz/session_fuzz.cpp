@@ -1,10 +1,10 @@
 // Seeds: tests/fixtures/format-1
 
-#include "models/exports/export_content.h"
-#include "models/formats/record_json.h"
-#include "models/formats/session_reader.h"
-#include "models/predict/prediction_table.h"
-#include "models/tables/session_tables.h"
+#include "models/export/export_content.h"
+#include "models/records/record_json.h"
+#include "models/records/session_reader.h"
+#include "models/views/prediction_table.h"
+#include "models/views/session_tables.h"
 
 using namespace twinbench;
 

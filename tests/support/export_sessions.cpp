@@ -1,9 +1,9 @@
 #include "tests/support/export_sessions.h"
 
-#include "models/formats/record_fields.h"
-#include "models/formats/record_json.h"
-#include "models/formats/session_reader.h"
-#include "models/sharing/contract.h"
+#include "models/compare/contract.h"
+#include "models/records/record_fields.h"
+#include "models/records/record_json.h"
+#include "models/records/session_reader.h"
 
 #include <stdexcept>
 

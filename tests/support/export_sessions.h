@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/exports/export_source.h"
+#include "models/export/export_source.h"
 #include "tests/support/twin_sessions.h"
 
 namespace twinbench::test {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/formats/record_json.h"
 #include "models/import/import.h"
+#include "models/records/record_json.h"
 #include "models/session/session.h"
 
 #include <QFile>

@@ -2,7 +2,7 @@
 
 // For tests of app/ only, so it has no source file in this library.
 
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 
 #include <QFile>
 

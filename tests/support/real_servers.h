@@ -3,7 +3,7 @@
 // For tests of app/ only, so it has no source file in this library.
 
 #include "app/async/spawn.h"
-#include "app/host/programs.h"
+#include "app/process/programs.h"
 #include "app/servers/launched_server.h"
 #include "app/storage/model_files.h"
 

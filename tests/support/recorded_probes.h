@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 namespace twinbench::test {
 

@@ -102,8 +102,8 @@ Reply ScriptedServer::answer(const Request& request)
         QJsonArray models;
         for (const QString& id : std::as_const(m_script.models)) {
             QJsonObject model{{"id", id}, {"object", "model"}, {"owned_by", m_script.ownedBy}};
-            if (m_script.window)
-                model["max_model_len"] = *m_script.window;
+            if (m_script.contextLimit)
+                model["max_model_len"] = *m_script.contextLimit;
             models << model;
         }
         return Reply::json({{"object", "list"}, {"data", models}});
@@ -120,7 +120,7 @@ Reply ScriptedServer::complete(const Request& request, bool chat)
     if (body["prompt"].isArray() && !m_script.takesTokenIds)
         return refusal(400, "prompt must be a string");
     const Completion completion = admit(body);
-    if (m_script.window && completion.promptTokens + completion.maxTokens > *m_script.window)
+    if (m_script.contextLimit && completion.promptTokens + completion.maxTokens > *m_script.contextLimit)
         return refusal(400, "The request exceeds the maximum context length.");
 
     const double prefillMs =

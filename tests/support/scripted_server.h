@@ -23,7 +23,7 @@ struct Completion {
 struct Script {
     QStringList models{"scripted-7b-Q4_K_M"};
     QString ownedBy = "scripted";
-    std::optional<int> window;
+    std::optional<int> contextLimit;
     QString apiKey;
     bool takesTokenIds = true;
     bool hasCompletions = true;

@@ -1,7 +1,7 @@
 #include "tests/support/session_builder.h"
 
-#include "models/formats/record_json.h"
-#include "models/formats/session_reader.h"
+#include "models/records/record_json.h"
+#include "models/records/session_reader.h"
 
 #include <cmath>
 #include <stdexcept>
@@ -54,7 +54,7 @@ SessionBuilder::SessionBuilder(const Plan& plan, const QString& machine, bool pr
                          .dialect = "llama-server",
                          .version = "b1",
                          .label = labelFromId(row.id),
-                         .window = 1 << 20,
+                         .contextLimit = 1 << 20,
                          .slotCount = 4});
         for (const Mode mode : proveCounters ? QList{Mode::Uncached, Mode::Cached} : QList<Mode>()) {
             TrialRecord warmUp = trialOf({row.key, 512, mode}, mode == Mode::Cached ? 5 : 100);

@@ -1,7 +1,7 @@
 #include "tests/support/twin_sessions.h"
 
-#include "models/formats/record_json.h"
-#include "models/formats/session_reader.h"
+#include "models/records/record_json.h"
+#include "models/records/session_reader.h"
 
 #include <cmath>
 #include <stdexcept>

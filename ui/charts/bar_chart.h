@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/charts/bar_spec.h"
+#include "models/display/bar_spec.h"
 
 #include <QWidget>
 

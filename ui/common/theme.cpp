@@ -1,6 +1,6 @@
 #include "ui/common/theme.h"
 
-#include "models/charts/chart_spec.h"
+#include "models/display/chart_spec.h"
 
 #include <array>
 

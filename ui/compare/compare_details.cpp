@@ -5,7 +5,7 @@
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 #include "ui/compare/ratio_grid_view.h"
 #include "ui/compare/twin_curves_view.h"
 

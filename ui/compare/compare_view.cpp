@@ -5,9 +5,9 @@
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/common/theme.h"
+#include "ui/common/widget_parts.h"
 #include "ui/compare/compare_details.h"
 #include "ui/compare/machines_strip.h"
-#include "ui/compare/parts.h"
 
 #include <QComboBox>
 #include <QDoubleSpinBox>

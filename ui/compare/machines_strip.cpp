@@ -2,7 +2,7 @@
 
 #include "models/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 
 #include <QGridLayout>
 #include <QProgressBar>
@@ -30,7 +30,7 @@ MachinesStrip::MachinesStrip(QWidget* parent)
     hide();
 }
 
-void MachinesStrip::setState(const TwinRunState& state)
+void MachinesStrip::setState(const MachineRunState& state)
 {
     while (m_lines.size() > state.machines.size()) {
         const Line line = m_lines.takeLast();
@@ -45,7 +45,7 @@ void MachinesStrip::setState(const TwinRunState& state)
             m_grid->addWidget(line.bar, index, 1);
             m_grid->addWidget(line.status, index, 2);
         }
-        const TwinRunState::Machine& machine = state.machines[index];
+        const MachineRunState::Machine& machine = state.machines[index];
         const Line& line = m_lines[index];
         line.host->setText(machine.host);
         line.bar->setAccessibleName(text("Progress of %1", machine.host));

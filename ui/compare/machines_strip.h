@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/session/progress.h"
+#include "models/records/progress.h"
 
 #include <QWidget>
 
@@ -12,7 +12,7 @@ class QPushButton;
 namespace twinbench {
 
 /// How a run on several machines stands.
-struct TwinRunState {
+struct MachineRunState {
     struct Machine {
         QString host;
         QString status;
@@ -34,7 +34,7 @@ class MachinesStrip : public QWidget {
 public:
     explicit MachinesStrip(QWidget* parent = nullptr);
 
-    void setState(const TwinRunState& state);
+    void setState(const MachineRunState& state);
 
 signals:
     void stopRequested();

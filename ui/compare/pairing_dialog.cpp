@@ -1,7 +1,7 @@
 #include "ui/compare/pairing_dialog.h"
 
 #include "models/common/text.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>

@@ -1,7 +1,7 @@
 #include "ui/compare/run_on_dialog.h"
 
 #include "models/common/text.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 #include "ui/dialogs/questions.h"
 #include "ui/tables/table_view.h"
 

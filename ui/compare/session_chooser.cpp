@@ -2,7 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/compare/comparison.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/charts/chart_spec.h"
+#include "models/display/chart_spec.h"
 
 #include <QWidget>
 

@@ -22,10 +22,10 @@ constexpr int choiceRole = Qt::UserRole;
 QTreeWidgetItem* quantItem(QTreeWidgetItem* group, const ModelChoice& choice)
 {
     const ModelInfo& info = choice.info;
-    auto* item =
-        new QTreeWidgetItem(group, {info.label.quant.isEmpty() ? "quant not told" : oneLine(info.label.quant, 40),
-                                    sizeText(info.bytes), info.window ? tierText(*info.window) : significant({}),
-                                    oneLine(choice.source) + (info.loaded == true ? ", loaded" : "")});
+    auto* item = new QTreeWidgetItem(
+        group, {info.label.quant.isEmpty() ? "quant not told" : oneLine(info.label.quant, 40), sizeText(info.bytes),
+                info.contextLimit ? tierText(*info.contextLimit) : significant({}),
+                oneLine(choice.source) + (info.loaded == true ? ", loaded" : "")});
     for (int column = 0; column < item->columnCount(); ++column)
         item->setToolTip(column, plainTip(oneLine(info.id)));
     for (const int column : {1, 2})

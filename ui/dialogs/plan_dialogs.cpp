@@ -1,8 +1,8 @@
 #include "ui/dialogs/plan_dialogs.h"
 
 #include "models/common/text.h"
+#include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
-#include "models/sweep/typed_fields.h"
 #include "ui/dialogs/form_dialog.h"
 
 #include <QCheckBox>

@@ -1,7 +1,7 @@
 #include "ui/dialogs/questions.h"
 
+#include "ui/common/appearance.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/window/appearance.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>

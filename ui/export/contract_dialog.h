@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sharing/contract.h"
-#include "models/sweep/catalogue.h"
+#include "models/compare/contract.h"
+#include "models/editor/catalogue.h"
 #include "ui/dialogs/form_dialog.h"
 
 class QComboBox;

@@ -4,8 +4,8 @@
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"
 #include "ui/common/segments.h"
-#include "ui/report/picture_files.h"
-#include "ui/report/report_files.h"
+#include "ui/export/picture_files.h"
+#include "ui/export/report_files.h"
 
 #include <QClipboard>
 #include <QDialogButtonBox>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/exports/export_content.h"
+#include "models/export/export_content.h"
 #include "ui/export/export_form.h"
 
 #include <QDialog>

@@ -1,6 +1,6 @@
 #include "ui/export/export_form.h"
 
-#include "models/exports/export_content.h"
+#include "models/export/export_content.h"
 #include "models/plan/spelling.h"
 #include "ui/export/check_list.h"
 
@@ -103,8 +103,8 @@ void ExportForm::addContentFields(const ExportRequest& initial)
         hideChoice(m_table, TableKind::Comparison);
     }
     QStringList names;
-    for (const Figure figure : allFigures())
-        names << figureName(figure);
+    for (const Metric figure : allMetrics())
+        names << metricName(figure);
     m_figure = addChoice("Figure", names, static_cast<int>(slice.figure()));
     m_figures =
         addChoice("Figures", {"decode", "prefill", "ttft", "prefill, ttft", "decode@1K, decode@32K, ttft@32K"}, 0);
@@ -221,7 +221,7 @@ void ExportForm::setFooter(const QString& footer)
 /// A hidden field counts for nothing, whatever it still holds.
 Result<FigureSlice> ExportForm::slice() const
 {
-    FigureSlice slice{{{chosen<Figure>(m_figure)}}};
+    FigureSlice slice{{{chosen<Metric>(m_figure)}}};
     if (!m_figures->isHidden()) {
         const auto figures = parseFigures(m_figures->currentText());
         if (!figures)

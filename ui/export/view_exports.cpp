@@ -1,9 +1,9 @@
 #include "ui/export/view_exports.h"
 
-#include "models/exports/export_charts.h"
+#include "models/export/export_charts.h"
 #include "ui/common/save_dialog.h"
 #include "ui/export/export_dialog.h"
-#include "ui/report/picture_files.h"
+#include "ui/export/picture_files.h"
 
 namespace twinbench {
 namespace {

@@ -2,7 +2,7 @@
 
 // Copy and Export for the chart or table of any view.
 
-#include "models/exports/export_request.h"
+#include "models/export/export_request.h"
 
 #include <QObject>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/sweep/grid_model.h"
+#include "models/editor/grid_model.h"
 
 #include <QHeaderView>
 #include <QStyledItemDelegate>

@@ -1,6 +1,6 @@
 #include "ui/grid/grid_view.h"
 
-#include "models/sweep/pasted_rows.h"
+#include "models/editor/pasted_rows.h"
 #include "ui/common/theme.h"
 #include "ui/dialogs/plan_dialogs.h"
 #include "ui/grid/grid_painting.h"

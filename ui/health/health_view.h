@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/health/warm_ups.h"
+#include "models/session/warm_ups.h"
 
 #include <QWidget>
 

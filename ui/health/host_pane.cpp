@@ -1,6 +1,6 @@
 #include "ui/health/host_pane.h"
 
-#include "models/health/views/health_charts.h"
+#include "models/views/health_charts.h"
 #include "ui/charts/chart_view.h"
 
 #include <QGridLayout>

@@ -2,10 +2,10 @@
 
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/health/views/probe_tables.h"
+#include "models/views/probe_tables.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
-#include "ui/compare/parts.h"
+#include "ui/common/widget_parts.h"
 
 #include <QPainter>
 

@@ -1,7 +1,7 @@
 #include "ui/import/import_dialog.h"
 
 #include "models/common/text.h"
-#include "models/import/text/raw_table.h"
+#include "models/input/raw_table.h"
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/display/table.h"
 #include "models/import/import.h"
-#include "models/tables/table.h"
 #include "ui/dialogs/form_dialog.h"
 
 class QComboBox;

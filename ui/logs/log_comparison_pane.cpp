@@ -1,8 +1,8 @@
 #include "ui/logs/log_comparison_pane.h"
 
 #include "models/common/text.h"
-#include "models/logs/show/log_tables.h"
-#include "models/logs/show/log_words.h"
+#include "models/logs/views/log_tables.h"
+#include "models/logs/views/log_words.h"
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/dialogs/form_dialog.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/logs/log_comparison.h"
+#include "models/logs/analysis/log_comparison.h"
 
 #include <QPointer>
 #include <QWidget>

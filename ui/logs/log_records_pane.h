@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/logs/charts/log_overview.h"
-#include "models/logs/charts/log_timeline.h"
+#include "models/logs/views/log_overview.h"
+#include "models/logs/views/log_timeline.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/logs/charts/log_timeline.h"
+#include "models/logs/views/log_timeline.h"
 
 #include <QHash>
 #include <QWidget>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/logs/charts/log_overview.h"
+#include "models/logs/views/log_overview.h"
 
 #include <QWidget>
 

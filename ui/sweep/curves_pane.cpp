@@ -1,7 +1,7 @@
 #include "ui/sweep/curves_pane.h"
 
-#include "models/exports/export_request.h"
-#include "models/sweep/wording.h"
+#include "models/export/export_request.h"
+#include "models/views/wording.h"
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
@@ -18,11 +18,11 @@ namespace {
 /// With more rows than this, all but the selected one fade until the analyst says otherwise.
 constexpr int mostRowsAtOnce = 8;
 
-QList<Figure> mainFigures(Mode shown, Across across)
+QList<Metric> mainFigures(Mode shown, Across across)
 {
     if (shown == Mode::ColdStart)
-        return {Figure::Ttft, Figure::Load, Figure::Decode};
-    return {Figure::Ttft, across == Across::Concurrency ? Figure::Aggregate : Figure::Prefill, Figure::Decode};
+        return {Metric::Ttft, Metric::Load, Metric::Decode};
+    return {Metric::Ttft, across == Across::Concurrency ? Metric::Aggregate : Metric::Prefill, Metric::Decode};
 }
 
 } // namespace
@@ -52,8 +52,8 @@ CurvesPane::CurvesPane(SweepDocument& document)
 
     m_figure->setAccessibleName("Plotted figure");
     m_figure->addItem("Overview");
-    for (const Figure figure : allFigures())
-        m_figure->addItem(figureName(figure));
+    for (const Metric figure : allMetrics())
+        m_figure->addItem(metricName(figure));
     m_figure->setMaxVisibleItems(m_figure->count());
     m_figure->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_figure->setMinimumContentsLength(7);
@@ -127,7 +127,7 @@ void CurvesPane::refresh()
     const bool fades = cell && m_fade->isChecked() && options.across != Across::Quant;
     const QString emphasised = fades ? rowTitles(session).value(placeOfRow(session, cell->row)) : QString();
 
-    const QList<Figure> figures = m_figure->currentIndex() > 0 ? QList{allFigures()[m_figure->currentIndex() - 1]}
+    const QList<Metric> figures = m_figure->currentIndex() > 0 ? QList{allMetrics()[m_figure->currentIndex() - 1]}
                                                                : mainFigures(m_document.slice().mode, options.across);
     ChartSpec names;
     for (int index = 0; index < m_charts.size(); ++index) {

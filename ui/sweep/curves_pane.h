@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/charts/sweep_charts.h"
-#include "models/sweep/sweep_document.h"
+#include "models/editor/sweep_document.h"
+#include "models/views/sweep_charts.h"
 
 #include <QWidget>
 

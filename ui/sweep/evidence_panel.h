@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/sweep/evidence.h"
+#include "models/editor/evidence.h"
 
 #include <QWidget>
 

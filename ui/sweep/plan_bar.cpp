@@ -1,8 +1,8 @@
 #include "ui/sweep/plan_bar.h"
 
 #include "models/common/text.h"
+#include "models/editor/presets.h"
 #include "models/plan/spelling.h"
-#include "models/sweep/presets.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
@@ -69,7 +69,7 @@ PlanBar::PlanBar(SweepDocument& document)
         const int streams = m_document.slice().concurrency;
         if (m_document.edit(cold ? "Choose Cold" : "Choose Warm", plan))
             m_document.setSlice(
-                {cold ? Figure::Ttft : Figure::Decode, cold ? Mode::ColdStart : Mode::Uncached, streams});
+                {cold ? Metric::Ttft : Metric::Decode, cold ? Mode::ColdStart : Mode::Uncached, streams});
         refresh();
     });
     connect(m_evict, &QCheckBox::clicked, this,

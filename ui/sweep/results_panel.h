@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/analysis/mode_ratios.h"
-#include "models/sweep/sweep_document.h"
+#include "models/editor/sweep_document.h"
+#include "models/session/mode_ratios.h"
 
 #include <QWidget>
 

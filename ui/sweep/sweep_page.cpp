@@ -1,8 +1,8 @@
 #include "ui/sweep/sweep_page.h"
 
 #include "models/common/text.h"
-#include "models/sweep/readiness.h"
-#include "models/sweep/wording.h"
+#include "models/editor/readiness.h"
+#include "models/views/wording.h"
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/grid/grid_view.h"
@@ -73,7 +73,7 @@ SweepPage::SweepPage(SweepDocument& document)
 
     for (QComboBox* choice : {m_figure, m_mode, m_streams}) {
         connect(choice, &QComboBox::activated, this, [this] {
-            m_document.setSlice({static_cast<Figure>(m_figure->currentData().toInt()),
+            m_document.setSlice({static_cast<Metric>(m_figure->currentData().toInt()),
                                  static_cast<Mode>(m_mode->currentData().toInt()), m_streams->currentData().toInt()});
         });
     }
@@ -127,7 +127,7 @@ void SweepPage::refresh()
 void SweepPage::refreshSlice()
 {
     const SweepDocument::Slice slice = m_document.slice();
-    offerChoices(m_figure, allFigures(), slice.figure, figureTitle);
+    offerChoices(m_figure, allMetrics(), slice.figure, metricTitle);
     offerChoices(m_mode, m_document.modes(), slice.mode, nameOf<Mode>);
     offerChoices(m_streams, m_document.concurrencies(), slice.concurrency,
                  [](int count) { return counted(count, "stream"); });

@@ -1,6 +1,6 @@
 #include "ui/tables/table_view.h"
 
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 #include "ui/common/theme.h"
 #include "ui/export/view_exports.h"
 

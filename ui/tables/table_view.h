@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/tables/items/table_model.h"
+#include "models/display/table_model.h"
 
 #include <QTableView>
 

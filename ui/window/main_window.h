@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/editor/sweep_document.h"
 #include "models/library/library_model.h"
-#include "models/sweep/sweep_document.h"
 
 #include <QMainWindow>
 

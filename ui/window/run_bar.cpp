@@ -1,7 +1,7 @@
 #include "ui/window/run_bar.h"
 
-#include "models/sweep/readiness.h"
-#include "models/sweep/wording.h"
+#include "models/editor/readiness.h"
+#include "models/views/wording.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/sweep/sweep_document.h"
+#include "models/editor/sweep_document.h"
 
 #include <QWidget>
 

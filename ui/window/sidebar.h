@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/editor/catalogue.h"
 #include "models/library/library_model.h"
-#include "models/sweep/catalogue.h"
 
 #include <QWidget>
 

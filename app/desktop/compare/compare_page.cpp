@@ -1,9 +1,9 @@
 #include "app/desktop/compare/compare_page.h"
 
-#include "app/desktop/compare/twin_run_controller.h"
-#include "app/desktop/page_host.h"
-#include "app/desktop/report/export_controller.h"
+#include "app/desktop/compare/multi_machine_controller.h"
+#include "app/desktop/export/export_controller.h"
 #include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/page_host.h"
 #include "app/host/machine.h"
 #include "models/common/text.h"
 #include "models/compare/verdicts.h"
@@ -74,7 +74,7 @@ QString whyNotMeasurable(const CompareSide& side, const CompareSide& other, cons
 } // namespace
 
 ComparePage::ComparePage(PageHost& host, CompareView* view)
-    : QObject(view), m_host(host), m_view(view), m_twins(new TwinRunController(host, view->machines()))
+    : QObject(view), m_host(host), m_view(view), m_twins(new MultiMachineController(host, view->machines()))
 {
     for (const QString& path : host.settings().value(sessionsSetting).toStringList().mid(0, mostComparedSessions))
         m_files.append({path});
@@ -93,7 +93,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view, &CompareView::sessionsRequested, this, &ComparePage::chooseSessions);
     connect(view, &CompareView::pairingRequested, this, &ComparePage::choosePairs);
     connect(view, &CompareView::moreTrialsRequested, this, &ComparePage::offerMoreTrials);
-    connect(view, &CompareView::runOnRequested, m_twins, &TwinRunController::askAndRun);
+    connect(view, &CompareView::runOnRequested, m_twins, &MultiMachineController::askAndRun);
     connect(view, &CompareView::exportRequested, this, [this] {
         if (m_shownPaths.size() < 2)
             return exportTable(m_view, comparisonTable(m_content->comparisons));
@@ -104,7 +104,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view->details(), &CompareDetails::historyRequested, this, &ComparePage::findHistory);
     connect(view->details(), &CompareDetails::cellOpened, this,
             [this](int session, const CellKey& cell) { m_host.showSession(m_shownPaths[session], cell); });
-    connect(m_twins, &TwinRunController::following, this, [this](const QStringList& paths, bool asked) {
+    connect(m_twins, &MultiMachineController::following, this, [this](const QStringList& paths, bool asked) {
         const QStringList chosen = chosenPaths();
         if (!std::all_of(paths.begin(), paths.end(), [&](const QString& path) { return chosen.contains(path); }))
             compare(paths);
@@ -120,7 +120,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     });
     auto* runOn = new QAction("Run on…", this);
     runOn->setShortcut(Qt::CTRL | Qt::ALT | Qt::Key_R);
-    connect(runOn, &QAction::triggered, m_twins, &TwinRunController::askAndRun);
+    connect(runOn, &QAction::triggered, m_twins, &MultiMachineController::askAndRun);
     host.addAction(PageHost::Menu::Sweep, runOn);
 }
 
@@ -200,15 +200,15 @@ void ComparePage::offerMoreTrials()
     ExtraTrials ofB = settlement.b;
     if (oneSession)
         ofB.insert(settlement.a);
-    QList<TwinRun::Continuation> far;
-    std::optional<TwinRun::Continuation> here;
+    QList<MultiMachineRun::Continuation> far;
+    std::optional<MultiMachineRun::Continuation> here;
     QStringList names;
     QStringList leftOut;
     const QString ownName = thisMachine(m_host.settings().value(machineNameSetting).toString()).name;
     for (const bool isB : oneSession ? QList{true} : QList{true, false}) {
         const CompareSide& side = isB ? m_content->b() : m_content->a();
-        const TwinRun::Continuation more{m_shownPaths[m_content->indexOf(side)],
-                                         withExtraTrials(*side.session, isB ? ofB : settlement.a)};
+        const MultiMachineRun::Continuation more{m_shownPaths[m_content->indexOf(side)],
+                                                 withExtraTrials(*side.session, isB ? ofB : settlement.a)};
         QString why = whyNotMeasurable(side, isB ? m_content->a() : m_content->b(), more.path, ownName);
         const bool isFar = mirrorOrigin(more.path).has_value();
         if (why.isEmpty() && !isFar && here)

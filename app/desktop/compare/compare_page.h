@@ -9,7 +9,7 @@ namespace twinbench {
 
 class CompareView;
 class PageHost;
-class TwinRunController;
+class MultiMachineController;
 
 /// Reads the chosen sessions, keeps them up to date while the page shows, and acts on the view's requests.
 class ComparePage : public QObject {
@@ -32,7 +32,7 @@ private:
 
     PageHost& m_host;
     CompareView* m_view;
-    TwinRunController* m_twins;
+    MultiMachineController* m_twins;
     QList<WatchedSession> m_files;
     CompareChoice m_choice;
     /// By the paths of the baseline and of the other session. They hold even where a file cannot be written.

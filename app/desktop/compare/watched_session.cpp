@@ -13,7 +13,7 @@ SharedSession sharedWhole(Session session)
 {
     for (const RowSpec& row : session.rows())
         session.result(row.key);
-    return std::make_shared<const Session>(std::move(session));
+    return SharedSession(std::move(session));
 }
 
 QByteArray bytesBefore(QFile& file, qint64 position)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compare/side_by_side.h"
-#include "models/formats/session_reader.h"
+#include "models/records/session_reader.h"
 
 #include <atomic>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "app/desktop/health/task_thread.h"
+#include "app/async/task_thread.h"
 #include "models/common/result.h"
-#include "models/health/warm_ups.h"
+#include "models/session/warm_ups.h"
 
 #include <QPointer>
 

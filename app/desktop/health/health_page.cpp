@@ -1,7 +1,7 @@
 #include "app/desktop/health/health_page.h"
 
 #include "app/desktop/health/health_controller.h"
-#include "app/desktop/page_host.h"
+#include "app/desktop/workbench/page_host.h"
 #include "ui/health/health_view.h"
 #include "ui/health/host_pane.h"
 

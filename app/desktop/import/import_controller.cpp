@@ -1,11 +1,11 @@
 #include "app/desktop/import/import_controller.h"
 
 #include "app/async/background.h"
-#include "app/desktop/page_host.h"
+#include "app/desktop/workbench/page_host.h"
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
 #include "app/storage/import_file.h"
-#include "app/storage/paths.h"
-#include "models/import/cells/import_preview.h"
+#include "models/import/import_preview.h"
 #include "ui/import/import_dialog.h"
 
 #include <QAction>

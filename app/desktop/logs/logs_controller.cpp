@@ -1,8 +1,8 @@
 #include "app/desktop/logs/logs_controller.h"
 
-#include "app/logs/log_excerpt.h"
-#include "app/logs/log_reader.h"
-#include "models/logs/show/log_words.h"
+#include "app/storage/log_excerpt.h"
+#include "app/storage/log_reader.h"
+#include "models/logs/views/log_words.h"
 #include "ui/logs/log_comparison_pane.h"
 #include "ui/logs/log_records_pane.h"
 #include "ui/logs/log_timeline_pane.h"
@@ -15,7 +15,7 @@ namespace {
 
 constexpr qint64 followIntervalMs = 1000;
 constexpr int logProgressIntervalMs = 200;
-constexpr int zoomSettlesMs = 120;
+constexpr int zoomDebounceMs = 120;
 
 LogProgress progressInto(const std::shared_ptr<std::atomic<double>>& share, const std::atomic_bool& cancelled)
 {
@@ -39,7 +39,7 @@ LogsController::LogsController(LogsView& view) : m_view(view)
     m_followTimer.setSingleShot(true);
     m_progressTimer.setInterval(logProgressIntervalMs);
     m_zoomTimer.setSingleShot(true);
-    m_zoomTimer.setInterval(zoomSettlesMs);
+    m_zoomTimer.setInterval(zoomDebounceMs);
     connect(&m_followTimer, &QTimer::timeout, this, [this] { read(false); });
     connect(&m_progressTimer, &QTimer::timeout, this, [this] { m_view.setProgress(m_progress->load()); });
     connect(&m_zoomTimer, &QTimer::timeout, this, &LogsController::drawTimeline);

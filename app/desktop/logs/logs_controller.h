@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "models/logs/show/log_line_range.h"
-#include "models/logs/show/log_report.h"
+#include "models/logs/views/log_line_range.h"
+#include "models/logs/views/log_report.h"
 
 #include <QElapsedTimer>
 #include <QTimer>

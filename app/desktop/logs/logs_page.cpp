@@ -1,9 +1,9 @@
 #include "app/desktop/logs/logs_page.h"
 
 #include "app/desktop/logs/logs_controller.h"
-#include "app/desktop/page_host.h"
-#include "app/logs/log_reader.h"
-#include "app/storage/paths.h"
+#include "app/desktop/workbench/page_host.h"
+#include "app/platform/paths.h"
+#include "app/storage/log_reader.h"
 #include "ui/logs/logs_view.h"
 
 #include <QAction>

@@ -2,7 +2,7 @@
 
 #include "app/desktop/workbench/session_controller.h"
 #include "app/desktop/workbench/session_library.h"
-#include "app/storage/paths.h"
+#include "app/platform/paths.h"
 #include "models/common/text.h"
 #include "ui/dialogs/questions.h"
 #include "ui/window/main_window.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/desktop/page_host.h"
 #include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/page_host.h"
 #include "app/runner/run_request.h"
 
 #include <QElapsedTimer>

@@ -2,7 +2,7 @@
 
 #include "app/async/background.h"
 #include "app/desktop/workbench/desk.h"
-#include "models/formats/session_reader.h"
+#include "models/records/session_reader.h"
 
 namespace twinbench {
 

@@ -1,7 +1,7 @@
 #include "app/desktop/workbench/session_library.h"
 
-#include "app/storage/paths.h"
-#include "models/formats/session_reader.h"
+#include "app/platform/paths.h"
+#include "models/records/session_reader.h"
 #include "models/session/session.h"
 
 #include <QDataStream>

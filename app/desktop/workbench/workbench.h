@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/page_host.h"
+#include "app/desktop/workbench/page_host.h"
 
 #include <memory>
 
@@ -8,7 +8,7 @@ namespace twinbench {
 
 class MainWindow;
 
-/// The window with its controllers and pages. Its settings and library are those of `app/storage/paths.h`.
+/// The window with its controllers and pages. Its settings and library are those of `app/platform/paths.h`.
 class Workbench : public PageHost {
     Q_OBJECT
 

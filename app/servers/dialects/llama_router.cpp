@@ -1,7 +1,7 @@
 #include "app/servers/dialect_list.h"
 #include "app/servers/dialects/llama_server.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 #include "models/plan/secrets.h"
 
 namespace twinbench {

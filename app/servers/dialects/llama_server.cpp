@@ -1,7 +1,7 @@
 #include "app/servers/dialects/llama_server.h"
 
 #include "app/servers/dialect_list.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 
@@ -38,8 +38,8 @@ Task<QList<ModelInfo>> LlamaServer::models()
         // An alias may hide the quant that the file's name states.
         if (info.label.quant.isEmpty())
             info.label.quant = labelFromId(textAt(props, "model_path")).quant;
-        if (const auto window = countAt(props, "default_generation_settings.n_ctx"); window > 0)
-            info.window = window;
+        if (const auto contextLimit = countAt(props, "default_generation_settings.n_ctx"); contextLimit > 0)
+            info.contextLimit = contextLimit;
         info.loaded = flagAt(props, "is_sleeping") != true;
     }
     co_return listed;
@@ -54,9 +54,10 @@ Task<> LlamaServer::describe(ServerRecord& record, const StreamReport&)
 {
     const Json props = co_await getJson("/props" + query());
     const Json slotList = co_await getJson("/slots" + query());
-    for (const auto window : {countAt(props, "default_generation_settings.n_ctx"), countAt(slotList, "0.n_ctx")}) {
-        if (window > 0)
-            record.window = window;
+    for (const auto contextLimit :
+         {countAt(props, "default_generation_settings.n_ctx"), countAt(slotList, "0.n_ctx")}) {
+        if (contextLimit > 0)
+            record.contextLimit = contextLimit;
     }
     record.slotCount = countAt(props, "total_slots");
     record.speculative |= flagAt(slotList, "0.speculative") == true;

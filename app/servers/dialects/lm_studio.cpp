@@ -1,5 +1,5 @@
 #include "app/servers/dialect_list.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {
@@ -58,8 +58,8 @@ public:
     {
         const Json instances = co_await loadedInstances();
         const Json& config = jsonAt(instances, "0.config");
-        if (const auto window = countAt(config, "context_length"))
-            record.window = window;
+        if (const auto contextLimit = countAt(config, "context_length"))
+            record.contextLimit = contextLimit;
         record.slotCount = countAt(config, "parallel");
         for (auto setting = config.begin(); config.is_object() && setting != config.end(); ++setting)
             record.settings[QString::fromStdString(setting.key())] = dumpJson(*setting).left(100);
@@ -80,14 +80,14 @@ public:
         const Json instances = co_await loadedInstances();
         if (!instances.is_array() || !instances.empty())
             co_return Result<>();
-        const Json fields{{"context_length", m_unloadedWindow.value_or(model.wantedWindow)}};
+        const Json fields{{"context_length", m_unloadedContextLimit.value_or(model.wantedContextLimit)}};
         co_return co_await order("/api/v1/models/load", "model", model.info.id, dumpJson(fields));
     }
 
     Task<Result<>> unload() override
     {
         const Json instances = co_await loadedInstances();
-        m_unloadedWindow = countAt(instances, "0.config.context_length");
+        m_unloadedContextLimit = countAt(instances, "0.config.context_length");
         for (const Json& instance : instances) {
             const Result<> asked = co_await order("/api/v1/models/unload", "instance_id", textAt(instance, "id"));
             if (!asked)
@@ -110,7 +110,7 @@ private:
     }
 
     /// So that each cold start of a row has the window that the row began with.
-    std::optional<int> m_unloadedWindow;
+    std::optional<int> m_unloadedContextLimit;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "app/servers/dialect_list.h"
 #include "app/storage/model_files.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {

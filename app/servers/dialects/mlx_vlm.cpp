@@ -1,5 +1,5 @@
 #include "app/servers/dialect_list.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {
@@ -27,8 +27,8 @@ public:
     Task<> describe(ServerRecord& record, const StreamReport&) override
     {
         const Json health = co_await getJson("/health");
-        if (const auto window = countAt(health, "effective_context_limit"); window > 0)
-            record.window = window;
+        if (const auto contextLimit = countAt(health, "effective_context_limit"); contextLimit > 0)
+            record.contextLimit = contextLimit;
     }
 
     Task<ServerState> state() override

@@ -1,6 +1,6 @@
 #include "app/servers/dialect_list.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/formats/json.h"
 #include "models/weights/architecture.h"
 
 #include <QRegularExpression>
@@ -87,9 +87,9 @@ public:
             const QString quant = textAt(item, "details.quantization_level");
             ModelInfo info{id, bestLabel({{}, quant == "unknown" ? QString() : quant}, id), sizeAt(item, "size"),
                            countAt(item, "details.context_length"), !named(running, id).is_null()};
-            if (!info.window) {
+            if (!info.contextLimit) {
                 const auto shown = co_await postJson("/api/show", "model", id);
-                info.window = shown ? trainedWindow(*shown) : std::nullopt;
+                info.contextLimit = shown ? trainedContextLimit(*shown) : std::nullopt;
             }
             listed << info;
         }
@@ -107,9 +107,9 @@ public:
     {
         const Json running = co_await getJson("/api/ps");
         const Json& own = named(running, model.info.id);
-        const int asked = countAt(loadFields(), "options.num_ctx").value_or(model.wantedWindow);
-        record.window = countAt(own, "context_length").value_or(asked);
-        record.settings["num_ctx"] = QString::number(*record.window);
+        const int asked = countAt(loadFields(), "options.num_ctx").value_or(model.wantedContextLimit);
+        record.contextLimit = countAt(own, "context_length").value_or(asked);
+        record.settings["num_ctx"] = QString::number(*record.contextLimit);
         if (const auto size = sizeAt(own, "size"), onGpu = sizeAt(own, "size_vram"); size > 0 && onGpu)
             record.settings["on_gpu"] = text("%1%", *onGpu * 100 / *size);
         if (record.digest.isEmpty())
@@ -156,7 +156,7 @@ private:
         return absent;
     }
 
-    static std::optional<int> trainedWindow(const Json& shown)
+    static std::optional<int> trainedContextLimit(const Json& shown)
     {
         const Json& facts = jsonAt(shown, "model_info");
         for (auto fact = facts.begin(); facts.is_object() && fact != facts.end(); ++fact) {
@@ -171,7 +171,7 @@ private:
     {
         Json body = parseJson(R"({"stream": false, "truncate": false, "shift": false, "keep_alive": "30m",
                                   "options": {"temperature": 0, "seed": 1, "stop": []}})");
-        body["options"]["num_ctx"] = model.wantedWindow;
+        body["options"]["num_ctx"] = model.wantedContextLimit;
         if (!model.requestFields.isEmpty())
             body.merge_patch(parseJson(model.requestFields));
         if (!body["options"].is_object())

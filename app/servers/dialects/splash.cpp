@@ -1,5 +1,5 @@
 #include "app/servers/dialect_list.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {
@@ -18,13 +18,13 @@ public:
         };
     }
 
-    static bool recognises(const Greeting& greeting) { return windowIn(greeting).has_value(); }
+    static bool recognises(const Greeting& greeting) { return contextLimitIn(greeting).has_value(); }
 
     Task<QList<ModelInfo>> models() override
     {
         QList<ModelInfo> listed = co_await Dialect::models();
         for (ModelInfo& info : listed)
-            info.window = windowIn(m_greeting);
+            info.contextLimit = contextLimitIn(m_greeting);
         co_return listed;
     }
 
@@ -40,7 +40,7 @@ public:
     }
 
 private:
-    static std::optional<int> windowIn(const Greeting& greeting)
+    static std::optional<int> contextLimitIn(const Greeting& greeting)
     {
         return countAt(parseJson(greeting.status.body), "maximum_context_tokens");
     }

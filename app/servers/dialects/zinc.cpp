@@ -1,5 +1,5 @@
 #include "app/servers/dialect_list.h"
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 namespace twinbench {
 namespace {

@@ -1,6 +1,6 @@
 #include "models/health/readings/gpu_telemetry.h"
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 #include "models/health/readings/text_fields.h"
 
 #include <QLocale>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/health/readings/counters.h"
-#include "models/session/records.h"
+#include "models/records/records.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "models/import/tools/tool_text.h"
 
 #include "models/common/text.h"
-#include "models/import/text/typed_numbers.h"
+#include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/import/draft.h"
-#include "models/import/text/raw_table.h"
+#include "models/import/draft/draft.h"
+#include "models/input/raw_table.h"
 
 class QRegularExpression;
 

@@ -1,6 +1,6 @@
 #include "models/logs/parse/log_prefix.h"
 
-#include "models/formats/json.h"
+#include "models/common/json.h"
 
 #include <functional>
 

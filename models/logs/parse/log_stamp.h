@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/logs/entries/server_log.h"
 #include "models/logs/parse/log_cursor.h"
-#include "models/logs/server_log.h"
 
 namespace twinbench {
 

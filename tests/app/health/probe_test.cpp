@@ -1,9 +1,9 @@
 #include "app/health/health_store.h"
-#include "app/health/host/gpu_meter.h"
-#include "app/health/host/host_platform.h"
-#include "app/health/host/host_sampler.h"
 #include "app/health/mlx_python.h"
 #include "app/health/take_probe.h"
+#include "app/host/gpu_meter.h"
+#include "app/host/host_readings.h"
+#include "app/host/host_sampler.h"
 #include "app/storage/files.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
@@ -56,8 +56,9 @@ private slots:
         }
         QCOMPARE(json["verdict"].toString(), "busy");
         QCOMPARE(run.exitCode, 1);
-        QVERIFY(json["cpu_gflops"].toDouble() > 0 && json["bandwidth_gbs"].toDouble() > 0 &&
-                json["gpu_gflops"].isNull());
+        QVERIFY(json["cpu_gflops"].toDouble() > 0);
+        QVERIFY(json["bandwidth_gbs"].toDouble() > 0);
+        QVERIFY(json["gpu_gflops"].isNull());
 
         const QList<ProbeRecord> history = loadProbeHistory();
         QCOMPARE(history.size(), 1);
@@ -82,7 +83,9 @@ private slots:
                  (QStringList{"gpu-4bit-matmul", "gpu-bandwidth", "gpu-dispatch", "gpu-telemetry", "mlx-cpu-matmul"}));
         QCOMPARE(probe.unavailable["gpu-4bit-matmul"], "no kernel");
         QVERIFY(probe.unavailable["gpu-bandwidth"].contains("ended by signal 11"));
-        QVERIFY(probe.telemetry.empty() && probe.host.back().availableBytes && probe.bootedAt < probe.startedAt);
+        QVERIFY(probe.telemetry.empty());
+        QVERIFY(probe.host.back().availableBytes);
+        QVERIFY(probe.bootedAt < probe.startedAt);
     }
 
     void aToolThatIsMissingHangsOrFloodsIsStopped()
@@ -107,7 +110,9 @@ private slots:
         const GpuMeter meter(400, [&](const HostRecord& gpu) { sampler.addGpuReading(gpu); });
         QTRY_VERIFY_WITH_TIMEOUT(latest.gpuWatts == 41.5, 60'000);
         QCOMPARE(latest.serverNice, short{19});
-        QVERIFY(latest.otherCores && latest.load && latest.spanMs >= 300);
+        QVERIFY(latest.otherCores);
+        QVERIFY(latest.load);
+        QVERIFY(latest.spanMs >= 300);
         server.closeWriteChannel();
         server.waitForFinished();
 
@@ -120,8 +125,8 @@ private slots:
     {
         QVERIFY(keepProbe(studioProbe({}, 1)));
         QFile history(healthFolder() + "/probes.jsonl");
-        QVERIFY(history.open(QIODevice::Append | QIODevice::Unbuffered) &&
-                history.write("{\"n\":1,\"type\":\"pro") > 0);
+        QVERIFY(history.open(QIODevice::Append | QIODevice::Unbuffered));
+        QVERIFY(history.write("{\"n\":1,\"type\":\"pro") > 0);
         QVERIFY(keepProbe(studioProbe({}, 2)));
         QCOMPARE(loadProbeHistory().size(), 2);
 
@@ -136,8 +141,8 @@ private slots:
         chooseReference(probe, *loadProbe(path));
         QCOMPARE(probe.reference.name, "studio-b");
         chooseReference(probe, wedgedProbe());
-        QVERIFY(probe.reference.name.startsWith("its own past (2 healthy probes") &&
-                probe.unavailable.contains("twin"));
+        QVERIFY(probe.reference.name.startsWith("its own past (2 healthy probes"));
+        QVERIFY(probe.unavailable.contains("twin"));
     }
 
     void badOptionsAreRefusedBeforeAnyLoad()

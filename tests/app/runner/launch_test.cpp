@@ -36,7 +36,8 @@ private slots:
         sweep.onTrial = [](SweepJob& job, const TrialRecord&) { job.stop(); };
         sweep.run(plan);
         QCOMPARE(sweep.outcome.kind, RunOutcome::Kind::Stopped);
-        QVERIFY(logsOf(sweep).contains("pid ") && survivorsIn(logsOf(sweep)).isEmpty());
+        QVERIFY(logsOf(sweep).contains("pid "));
+        QVERIFY(survivorsIn(logsOf(sweep)).isEmpty());
     }
 
     void failedStartShowsTheLastLines()
@@ -55,7 +56,8 @@ private slots:
         plan.assignRowKeys();
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
-        QVERIFY(sweep.cell(256).hasFailed() && sweep.cell(256).skip->detail.contains("the weights are damaged"));
+        QVERIFY(sweep.cell(256).hasFailed());
+        QVERIFY(sweep.cell(256).skip->detail.contains("the weights are damaged"));
         QCOMPARE(sweep.cell(256, Mode::Uncached, 1, 1).roundsAccepted, 1);
     }
 
@@ -63,7 +65,7 @@ private slots:
     {
         SweepRun sweep;
         sweep.run(launchPlan({"--exit-once", sweep.folder.filePath("died")}, {256, 1000}));
-        QVERIFY(hasCode(sweep.cell(1000).rounds.front().findings(), Code::CutStream));
+        QVERIFY(hasCode(sweep.cell(1000).rounds.front().findings(), FindingCode::CutStream));
         QCOMPARE(sweep.cell(1000).roundsAccepted, 1);
         QCOMPARE(sweep.cell(1000, Mode::Cached).roundsAccepted, 1);
         QCOMPARE(logsOf(sweep).count("pid "), 2);
@@ -74,8 +76,10 @@ private slots:
         for (const char* fault : {"--oom-at", "--kill-at"}) {
             const SweepRun sweep(launchPlan({fault, "4000"}, {256, 4096, 8192}));
             VERIFY_FINISHED(sweep);
-            QVERIFY(hasCode(sweep.cell(4096).findings, Code::OutOfMemory) && sweep.cell(4096).hasFailed());
-            QVERIFY(sweep.cell(8192).rounds.empty() && sweep.cell(8192).skip->detail.contains("out of memory at 4K"));
+            QVERIFY(hasCode(sweep.cell(4096).findings, FindingCode::OutOfMemory));
+            QVERIFY(sweep.cell(4096).hasFailed());
+            QVERIFY(sweep.cell(8192).rounds.empty());
+            QVERIFY(sweep.cell(8192).skip->detail.contains("out of memory at 4K"));
             QCOMPARE(sweep.trials.last().role, Role::Sentinel);
             QCOMPARE(sweep.trials.last().ending, Ending::Complete);
         }
@@ -86,7 +90,8 @@ private slots:
         Plan plan = launchPlan({"--exit-at", "300"}, {128, 300, 400});
         plan.trials = 2;
         const SweepRun sweep(plan);
-        QVERIFY(sweep.cell(300).hasFailed() && sweep.cell(300, Mode::Cached).hasFailed());
+        QVERIFY(sweep.cell(300).hasFailed());
+        QVERIFY(sweep.cell(300, Mode::Cached).hasFailed());
         QCOMPARE(sweep.cell(400).roundsAccepted, 2);
         QCOMPARE(logsOf(sweep).count("pid "), 3);
     }
@@ -118,7 +123,9 @@ private slots:
         QCOMPARE(logsOf(sweep).count("pid "), std::ssize(cell.rounds) + 1);
         QCOMPARE(cell.cacheProof, CacheProof::FreshLoad);
         const TrialFigures figures = cell.rounds.back().streams[0].figures;
-        QVERIFY(figures.loadMs > 0 && figures.firstPrefillMs >= 2 && !figures.prefillTps);
+        QVERIFY(figures.loadMs > 0);
+        QVERIFY(figures.firstPrefillMs >= 2);
+        QVERIFY(!figures.prefillTps);
         QCOMPARE(*figures.ttftMs, *figures.loadMs + *figures.firstPrefillMs);
     }
 

@@ -1,7 +1,7 @@
 #include "tests/app/runner/launchable_server.h"
 
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "models/plan/secrets.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"

@@ -69,8 +69,8 @@ private slots:
         QCOMPARE(sweep.cell(300).rounds.front().first().salt, firstSalt);
         QCOMPARE(sweep.session.runs().size(), 2);
         QVERIFY(sweep.session.runs()[0].seed != sweep.session.runs()[1].seed);
-        QVERIFY(hasCode(sweep.cell(300).findings, Code::ServerChanged) &&
-                sweep.warnings.contains("went on with vllm 2"));
+        QVERIFY(hasCode(sweep.cell(300).findings, FindingCode::ServerChanged));
+        QVERIFY(sweep.warnings.contains("went on with vllm 2"));
 
         const qint64 records = sweep.session.lastNumber();
         sweep.resume();
@@ -140,7 +140,8 @@ private slots:
             }
         };
         sweep.run(uncachedPlan(server.url(), {200}, 100));
-        QVERIFY(sentAtPause > 0 && sentAtPause < 100);
+        QVERIFY(sentAtPause > 0);
+        QVERIFY(sentAtPause < 100);
         QCOMPARE(sweep.cell(200).roundsAccepted, 100);
         QCOMPARE(sweep.session.note(), "while paused");
     }
@@ -185,7 +186,7 @@ private slots:
         SweepRun sweep;
         sweep.request.clock = clock;
         sweep.run(uncachedPlan(server.url(), {200}, 1));
-        QVERIFY(hasCode(sweep.cell(200).rounds.front().findings(), Code::Slept));
+        QVERIFY(hasCode(sweep.cell(200).rounds.front().findings(), FindingCode::Slept));
         QCOMPARE(sweep.cell(200).rounds.front().status, Status::Excluded);
         QCOMPARE(sweep.cell(200).roundsAccepted, 1);
     }
@@ -198,13 +199,14 @@ private slots:
         }});
         const int port = server->port();
         SweepRun sweep;
-        sweep.request.patience.comebackMs = 0;
+        sweep.request.timeouts.comebackMs = 0;
         sweep.onProgress = [&](SweepJob&, const Progress& progress) {
             if (progress.cell && progress.cell->context == 300)
                 server.reset();
         };
         sweep.run(uncachedPlan(server->url(), {200, 300, 400}, 1));
-        QVERIFY(sweep.cell(400).hasFailed() && sweep.cell(400).rounds.empty());
+        QVERIFY(sweep.cell(400).hasFailed());
+        QVERIFY(sweep.cell(400).rounds.empty());
         QVERIFY(sweep.warnings.contains("stopped answering"));
 
         sweep.onProgress = {};
@@ -223,7 +225,7 @@ private slots:
         QVERIFY(refused.outcome.error.cause.contains("no call to unload"));
         QVERIFY(!QFile::exists(refused.request.sessionPath));
         plan.modes << Mode::Uncached;
-        QCOMPARE(SweepRun(plan).cell(256, Mode::ColdStart).skip->code, Code::NoColdStart);
+        QCOMPARE(SweepRun(plan).cell(256, Mode::ColdStart).skip->code, FindingCode::NoColdStart);
     }
 };
 

@@ -1,7 +1,7 @@
 #include "app/storage/files.h"
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 #include "models/prompts/prompt.h"
-#include "models/tables/session_tables.h"
+#include "models/views/session_tables.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/test_main.h"
@@ -64,8 +64,8 @@ private slots:
                 order[trial.trial - 1] << trial.cell.context;
         }
         QCOMPARE(order[0], plan.contexts);
-        QVERIFY(order[1] != plan.contexts &&
-                std::is_permutation(order[1].begin(), order[1].end(), order[0].begin(), order[0].end()));
+        QVERIFY(order[1] != plan.contexts);
+        QVERIFY(std::is_permutation(order[1].begin(), order[1].end(), order[0].begin(), order[0].end()));
         QCOMPARE(sweep.trials.last().role, Role::Sentinel);
         QCOMPARE(sweep.trials.last().cell.context, 100);
     }
@@ -87,10 +87,13 @@ private slots:
         const ScriptedServer server;
         const SweepRun sweep(planFor(server.url(), {256, 512}));
         const auto loaded = loadSession(sweep.request.sessionPath);
-        QVERIFY(loaded && !loaded->beingWritten && trialsTable(sweep.session).rows.size() >= 4);
+        QVERIFY(loaded);
+        QVERIFY(!loaded->beingWritten);
+        QVERIFY(trialsTable(sweep.session).rows.size() >= 4);
         QCOMPARE(toCsv(trialsTable(loaded->session)), toCsv(trialsTable(sweep.session)));
         QCOMPARE(toCsv(cellsTable(loaded->session)), toCsv(cellsTable(sweep.session)));
-        QVERIFY(!loaded->session.machine().os.isEmpty() && loaded->session.machine().cores > 0);
+        QVERIFY(!loaded->session.machine().os.isEmpty());
+        QVERIFY(loaded->session.machine().cores > 0);
     }
 
     void blockedWindowDoesNotHoldUpTheSweep()
@@ -99,7 +102,7 @@ private slots:
         SweepRun sweep;
         bool endedWhileBlocked = false;
         sweep.onTrial = [&](SweepJob&, const TrialRecord&) {
-            for (const QDeadlineTimer patience(60'000); !endedWhileBlocked && !patience.hasExpired();
+            for (const QDeadlineTimer timeouts(60'000); !endedWhileBlocked && !timeouts.hasExpired();
                  QThread::msleep(10))
                 endedWhileBlocked = loadSession(sweep.request.sessionPath)->session.end().has_value();
         };
@@ -156,8 +159,8 @@ private slots:
         const SweepRun sweep(plan);
         for (const Completion& completion : server.completions())
             QCOMPARE(completion.body["top_k"].toInt(), 7);
-        QVERIFY(hasCode(sweep.cell(256).findings, Code::Speculative) &&
-                hasCode(sweep.cell(256).findings, Code::SyntheticPrompt));
+        QVERIFY(hasCode(sweep.cell(256).findings, FindingCode::Speculative));
+        QVERIFY(hasCode(sweep.cell(256).findings, FindingCode::SyntheticPrompt));
     }
 
     void missingCounterIsUnprovenNotZero()
@@ -165,7 +168,8 @@ private slots:
         const ScriptedServer server({.reportsCache = false});
         const CellResult cell = SweepRun(planFor(server.url())).cell(256);
         QCOMPARE(cell.cacheProof, CacheProof::None);
-        QVERIFY(cell.roundsAccepted == 1 && hasCode(cell.findings, Code::CacheUnproven));
+        QVERIFY(cell.roundsAccepted == 1);
+        QVERIFY(hasCode(cell.findings, FindingCode::CacheUnproven));
         QVERIFY(!cell.rounds.back().streams[0].figures.cachedTokens);
         QVERIFY(!cell.rounds.back().streams[0].trafficChecked);
     }
@@ -181,7 +185,9 @@ private slots:
         plan.modes = {Mode::Uncached};
         const CellResult cell = SweepRun(plan).cell(300);
         QCOMPARE(cell.roundsDropped, 3);
-        QVERIFY(cell.hasFailed() && hasCode(cell.findings, Code::CacheHit) && !cell.ttftMs);
+        QVERIFY(cell.hasFailed());
+        QVERIFY(hasCode(cell.findings, FindingCode::CacheHit));
+        QVERIFY(!cell.ttftMs);
         QVERIFY(cell.rounds[0].first().salt != cell.rounds[1].first().salt);
     }
 
@@ -194,7 +200,7 @@ private slots:
         }});
         const SweepRun sweep(planFor(server.url()));
         const CellResult cached = sweep.cell(256, Mode::Cached);
-        QVERIFY(hasCode(cached.rounds.front().findings(), Code::ReplayNotCached));
+        QVERIFY(hasCode(cached.rounds.front().findings(), FindingCode::ReplayNotCached));
         QCOMPARE(cached.roundsAccepted, 1);
         QCOMPARE(cached.rounds.back().first().salt, sweep.trialsAs(Role::Primer).last().salt);
         QCOMPARE(sweep.cell(256).roundsAccepted, 1);
@@ -204,13 +210,15 @@ private slots:
     {
         // Slow enough that no pause of the machine makes the replay look faster.
         const ScriptedServer server(
-            {.window = 1024, .hasCache = false, .alter = [](const Completion& completion, Reply& reply) {
+            {.contextLimit = 1024, .hasCache = false, .alter = [](const Completion& completion, Reply& reply) {
                  delay(reply, completion.index == 2 ? 400 : 0);
              }});
         const SweepRun sweep(planFor(server.url(), {256, 512}));
         for (const int tier : {256, 512}) {
             const CellResult cached = sweep.cell(tier, Mode::Cached);
-            QVERIFY(cached.rounds.empty() && cached.skip && cached.skip->code == Code::ReplayNotCached);
+            QVERIFY(cached.rounds.empty());
+            QVERIFY(cached.skip);
+            QVERIFY(cached.skip->code == FindingCode::ReplayNotCached);
             QCOMPARE(sweep.cell(tier).cacheProof, CacheProof::None);
         }
     }
@@ -230,10 +238,10 @@ private slots:
 
     void tierAtTheWindowShrinksAndOneBeyondIsSkipped()
     {
-        const ScriptedServer server({.window = 2048});
+        const ScriptedServer server({.contextLimit = 2048});
         const SweepRun sweep(planFor(server.url(), {2048, 4096}));
         QCOMPARE(sweep.cell(2048).rounds.back().first().usage.promptTokens, 2044);
-        QCOMPARE(sweep.cell(4096).skip->code, Code::TooBig);
+        QCOMPARE(sweep.cell(4096).skip->code, FindingCode::TooBig);
         QVERIFY(!sweep.cell(4096).hasFailed());
     }
 
@@ -253,10 +261,11 @@ private slots:
         plan.modes = {Mode::Uncached};
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
-        QCOMPARE(sweep.cell(200).findings.first().code, Code::OverContext);
-        QCOMPARE(sweep.cell(300).findings.first().code, Code::ServerError);
-        QCOMPARE(sweep.cell(400).findings.first().code, Code::CutStream);
-        QVERIFY(hasCode(sweep.cell(500).findings, Code::Truncated) && sweep.cell(500).hasFailed());
+        QCOMPARE(sweep.cell(200).findings.first().code, FindingCode::OverContext);
+        QCOMPARE(sweep.cell(300).findings.first().code, FindingCode::ServerError);
+        QCOMPARE(sweep.cell(400).findings.first().code, FindingCode::CutStream);
+        QVERIFY(hasCode(sweep.cell(500).findings, FindingCode::Truncated));
+        QVERIFY(sweep.cell(500).hasFailed());
         QCOMPARE(sweep.cell(400).roundsDropped, 3);
         QCOMPARE(sweep.cell(600).roundsAccepted, 1);
         QCOMPARE(sweep.trialsAs(Role::Sentinel).size(), 4);
@@ -271,12 +280,12 @@ private slots:
         Plan plan = planFor(server.url(), {256, 300, 400});
         plan.modes = {Mode::Uncached};
         SweepRun sweep;
-        sweep.request.patience = {.prefillMs = 1500, .prefillPerTokenMs = 0};
+        sweep.request.timeouts = {.prefillMs = 1500, .prefillPerTokenMs = 0};
         sweep.run(plan);
-        QCOMPARE(sweep.cell(300).findings.first().code, Code::Stalled);
+        QCOMPARE(sweep.cell(300).findings.first().code, FindingCode::Stalled);
         const auto stalled = std::find_if(sweep.trials.begin(), sweep.trials.end(),
                                           [](const TrialRecord& trial) { return trial.ending == Ending::Stalled; });
-        QCOMPARE(stalled[1].role, Role::Probe);
+        QCOMPARE(stalled[1].role, Role::FirstRequest);
         QCOMPARE(sweep.cell(400).roundsAccepted, 1);
     }
 
@@ -288,7 +297,7 @@ private slots:
         }});
         Plan plan = planFor(server.url(), {256, 8192});
         plan.modes = {Mode::Uncached};
-        QVERIFY(hasCode(SweepRun(plan).cell(8192).findings, Code::Drift));
+        QVERIFY(hasCode(SweepRun(plan).cell(8192).findings, FindingCode::Drift));
     }
 
     void tierPredictedTooSlowIsSkipped()
@@ -297,7 +306,7 @@ private slots:
         Plan plan = planFor(server.url(), {256, 1 << 20});
         plan.maxTtftS = 10;
         const SweepRun sweep(plan);
-        QCOMPARE(sweep.cell(1 << 20).skip->code, Code::TooSlow);
+        QCOMPARE(sweep.cell(1 << 20).skip->code, FindingCode::TooSlow);
         QCOMPARE(sweep.cell(256).roundsAccepted, 1);
     }
 
@@ -310,9 +319,11 @@ private slots:
         QVERIFY(writeFile(plan.promptFile, QByteArray("the confidential merger is on and on ").repeated(200)));
         sweep.run(plan);
         const CellResult cell = sweep.cell(512);
-        QVERIFY(cell.roundsAccepted == 1 && std::abs(*cell.rounds.back().first().usage.promptTokens - 512) <= 5);
+        QVERIFY(cell.roundsAccepted == 1);
+        QVERIFY(std::abs(*cell.rounds.back().first().usage.promptTokens - 512) <= 5);
         const QString sent = server.completions().last().body["prompt"].toString();
-        QVERIFY(sent.contains("confidential merger") && !sent.startsWith("the confidential"));
+        QVERIFY(sent.contains("confidential merger"));
+        QVERIFY(!sent.startsWith("the confidential"));
         QVERIFY(sweep.cell(100'000).skip->detail.contains("prompt file"));
         QCOMPARE(sweep.session.runs().first().promptFileHash.size(), 64);
         QVERIFY(!readFile(sweep.request.sessionPath, 1 << 20)->contains("merger"));
@@ -332,7 +343,8 @@ private slots:
             salts << stream.record->salt;
         QCOMPARE(salts.size(), 64);
         // Beyond the six connections of a pooling client.
-        QVERIFY(cell.overlap > 8 && !hasCode(cell.findings, Code::RanInTurn));
+        QVERIFY(cell.overlap > 8);
+        QVERIFY(!hasCode(cell.findings, FindingCode::RanInTurn));
     }
 
     void oneSlotRunsItsStreamsInTurn()
@@ -343,8 +355,10 @@ private slots:
         plan.outputTokens = 12;
         plan.concurrency = {4};
         const CellResult cell = SweepRun(plan).cell(64, Mode::Uncached, 4);
-        QVERIFY(cell.overlap && *cell.overlap <= 1 && cell.aggregateTps->median < 200);
-        QVERIFY(hasCode(cell.findings, Code::RanInTurn));
+        QVERIFY(cell.overlap);
+        QVERIFY(*cell.overlap <= 1);
+        QVERIFY(cell.aggregateTps->median < 200);
+        QVERIFY(hasCode(cell.findings, FindingCode::RanInTurn));
     }
 };
 

@@ -20,7 +20,7 @@ class OllamaTest : public QObject {
 
         Reply generate(const QJsonObject& body)
         {
-            window = body["keep_alive"] == 0 ? 0 : body["options"]["num_ctx"].toInt();
+            contextLimit = body["keep_alive"] == 0 ? 0 : body["options"]["num_ctx"].toInt();
             if (!body.contains("prompt"))
                 return Reply::json({{"done", true}});
             const Completion completion = server.admit(body);
@@ -43,7 +43,7 @@ class OllamaTest : public QObject {
         }
 
         Alter alter;
-        std::atomic_int window = 0;
+        std::atomic_int contextLimit = 0;
         ScriptedServer server{{.route = [this](const Request& request) -> std::optional<Reply> {
             if (request.path == "/api/generate")
                 return generate(request.json());
@@ -51,9 +51,9 @@ class OllamaTest : public QObject {
                 {{"/", "Ollama is running"},
                  {"/api/tags", R"({"models":[{"name":"qwen3:latest","details":{"quantization_level":"Q4_K_M"}},)"
                                R"({"name":"big:cloud","remote_host":"elsewhere"}]})"},
-                 {"/api/ps", window == 0 ? QByteArray(R"({"models":[]})")
-                                         : R"({"models":[{"name":"qwen3:latest","context_length":)" +
-                                               QByteArray::number(window) + "}]}"}})(request);
+                 {"/api/ps", contextLimit == 0 ? QByteArray(R"({"models":[]})")
+                                               : R"({"models":[{"name":"qwen3:latest","context_length":)" +
+                                                     QByteArray::number(contextLimit) + "}]}"}})(request);
         }}};
     };
 
@@ -66,14 +66,15 @@ private slots:
         const SweepRun sweep(planFor(ollama.server.url(), {1024, 8192}, "qwen3"));
         VERIFY_FINISHED(sweep);
         for (const Completion& completion : ollama.server.completions()) {
-            QVERIFY(completion.body["raw"] == true && completion.body["truncate"] == false &&
-                    completion.body["shift"] == false);
+            QVERIFY(completion.body["raw"] == true);
+            QVERIFY(completion.body["truncate"] == false);
+            QVERIFY(completion.body["shift"] == false);
             QCOMPARE(completion.body["options"]["num_ctx"].toInt(), 8448);
         }
-        QCOMPARE(sweep.server().window, 8448);
-        QCOMPARE(ollama.window, 0);
-        QVERIFY(hasCode(sweep.cell(1024).findings, Code::CacheUnproven) &&
-                !hasCode(sweep.cell(1024).findings, Code::ModelReloaded));
+        QCOMPARE(sweep.server().contextLimit, 8448);
+        QCOMPARE(ollama.contextLimit, 0);
+        QVERIFY(hasCode(sweep.cell(1024).findings, FindingCode::CacheUnproven));
+        QVERIFY(!hasCode(sweep.cell(1024).findings, FindingCode::ModelReloaded));
         QVERIFY(!sweep.cell(1024, Mode::Cached).serverPrefillTps);
     }
 
@@ -101,8 +102,11 @@ private slots:
         plan.outputTokens = 65;
         const CellResult cell = SweepRun(plan).cell(1024);
         const TrialResult first = cell.rounds.front().streams[0];
-        QVERIFY(first.record->ending == Ending::Abandoned && first.figures.ttftMs && !first.figures.decodeTps);
-        QVERIFY(cell.rounds.size() >= 2 && cell.decodeTps);
+        QVERIFY(first.record->ending == Ending::Abandoned);
+        QVERIFY(first.figures.ttftMs);
+        QVERIFY(!first.figures.decodeTps);
+        QVERIFY(cell.rounds.size() >= 2);
+        QVERIFY(cell.decodeTps);
     }
 
     void loadInsideAWarmTrialIsExcluded()
@@ -111,7 +115,8 @@ private slots:
             last["load_duration"] = isTier(completion) ? 2e9 : 110e6;
         });
         const CellResult cell = SweepRun(planFor(ollama.server.url(), {1024})).cell(1024);
-        QVERIFY(cell.hasFailed() && hasCode(cell.findings, Code::ModelReloaded));
+        QVERIFY(cell.hasFailed());
+        QVERIFY(hasCode(cell.findings, FindingCode::ModelReloaded));
     }
 
     void trialsUnderAnotherWindowAreMeasuredAgainNotPooled()
@@ -122,9 +127,9 @@ private slots:
         plan.contexts << 8192;
         plan.trials = 2;
         sweep.resume(plan);
-        QVERIFY(hasCode(sweep.cell(1024).rounds.front().findings(), Code::WindowChanged));
+        QVERIFY(hasCode(sweep.cell(1024).rounds.front().findings(), FindingCode::ContextLimitChanged));
         for (const RoundResult& round : sweep.cell(1024).rounds)
-            QVERIFY(round.status != Status::Accepted || round.streams[0].visit->server.window == 8448);
+            QVERIFY(round.status != Status::Accepted || round.streams[0].visit->server.contextLimit == 8448);
         QCOMPARE(sweep.cell(1024).roundsAccepted, 2);
     }
 
@@ -136,7 +141,8 @@ private slots:
         SweepRun sweep;
         sweep.onTrial = [](SweepJob& job, const TrialRecord&) { job.stop(); };
         sweep.run(plan);
-        QVERIFY(sweep.outcome.kind == RunOutcome::Kind::Stopped && ollama.window == 0);
+        QVERIFY(sweep.outcome.kind == RunOutcome::Kind::Stopped);
+        QVERIFY(ollama.contextLimit == 0);
     }
 
     void cloudModelsAreNotOffered()

@@ -33,7 +33,7 @@ private slots:
         std::atomic_int generated = 0;
         const ScriptedServer server(
             {.ownedBy = "vllm",
-             .window = 4096,
+             .contextLimit = 4096,
              .alter =
                  [&](const Completion& completion, Reply& reply) {
                      omitZeroCached(completion, reply);
@@ -54,12 +54,13 @@ private slots:
         const SweepRun sweep(planFor(server.url(), {256, 300}));
         QCOMPARE(sweep.server().dialect, "vllm");
         QCOMPARE(sweep.server().version, "0.11.0");
-        QCOMPARE(sweep.server().window, 4096);
+        QCOMPARE(sweep.server().contextLimit, 4096);
         QCOMPARE(sweep.cell(256).cacheProof, CacheProof::Counter);
         QCOMPARE(sweep.cell(256).draftAcceptance, 0.5);
-        QVERIFY(sweep.cell(256).rounds.back().streams[0].trafficChecked &&
-                !hasCode(sweep.cell(256).findings, Code::Contended));
-        QVERIFY(sweep.cell(300).hasFailed() && hasCode(sweep.cell(300).findings, Code::Contended));
+        QVERIFY(sweep.cell(256).rounds.back().streams[0].trafficChecked);
+        QVERIFY(!hasCode(sweep.cell(256).findings, FindingCode::Contended));
+        QVERIFY(sweep.cell(300).hasFailed());
+        QVERIFY(hasCode(sweep.cell(300).findings, FindingCode::Contended));
         QVERIFY(server.completions().last().body["stream_options"].toObject()["continuous_usage_stats"].toBool());
     }
 
@@ -99,7 +100,7 @@ private slots:
         const SweepRun sweep(planFor(server.url()));
         QCOMPARE(sweep.server().dialect + sweep.server().version, "sglang0.5");
         QCOMPARE(sweep.cell(256).cacheProof, CacheProof::Counter);
-        QVERIFY(hasCode(sweep.cell(256).findings, Code::Speculative));
+        QVERIFY(hasCode(sweep.cell(256).findings, FindingCode::Speculative));
         QCOMPARE(requestsTo(server, "/health"), 0);
     }
 
@@ -118,7 +119,8 @@ private slots:
         plan.outputTokens = 12;
         const SweepRun sweep(plan);
         QCOMPARE(sweep.server().dialect, "splash");
-        QVERIFY(sweep.server().window == 1024 && sweep.server().cacheOutlivesLoad);
+        QVERIFY(sweep.server().contextLimit == 1024);
+        QVERIFY(sweep.server().cacheOutlivesLoad);
         QCOMPARE(sweep.cell(256).serverDecodeTps, 80.0);
         QCOMPARE(sweep.cell(256).draftAcceptance, 0.75);
     }
@@ -136,21 +138,23 @@ private slots:
              }});
         const SweepRun sweep(coldPlan(server, "a/b"));
         const CellResult cell = sweep.cell(256, Mode::ColdStart);
-        QVERIFY(cell.roundsAccepted == 2 && cell.loadMs && cell.cacheProof == CacheProof::None);
+        QVERIFY(cell.roundsAccepted == 2);
+        QVERIFY(cell.loadMs);
+        QVERIFY(cell.cacheProof == CacheProof::None);
         QVERIFY(!loaded);
     }
 
     void lmStudioIsLoadedOnceAndAnswers200ToAnything()
     {
-        std::atomic_int window = 0;
+        std::atomic_int contextLimit = 0;
         const ScriptedServer server(
             {.reportsCache = false, .route = [&](const Request& request) -> std::optional<Reply> {
                  if (request.path.startsWith("/api/v1/models/"))
-                     window = request.json()["context_length"].toInt();
-                 const QByteArray instance = window == 0
+                     contextLimit = request.json()["context_length"].toInt();
+                 const QByteArray instance = contextLimit == 0
                                                  ? ""
                                                  : R"({"id":"i","config":{"flash_attention":true,"context_length":)" +
-                                                       QByteArray::number(window) + "}}";
+                                                       QByteArray::number(contextLimit) + "}}";
                  const auto known = routes(
                      {{"/lmstudio-greeting", R"({"lmstudio":true})"},
                       {"/api/v1/models/load", "{}"},
@@ -165,10 +169,12 @@ private slots:
         const SweepRun warm(planFor(server.url(), {256}, "qwen"));
         QCOMPARE(warm.server().dialect, "lm-studio");
         QCOMPARE(warm.server().label.quant, "Q6_K");
-        QCOMPARE(warm.server().window, 4096);
+        QCOMPARE(warm.server().contextLimit, 4096);
         QCOMPARE(warm.server().settings["flash_attention"], "true");
-        QVERIFY(hasCode(warm.cell(256).findings, Code::CacheUnproven) && warm.warnings.contains("also held other"));
-        QVERIFY(requestsTo(server, "/api/v1/models/load") == 1 && window == 0);
+        QVERIFY(hasCode(warm.cell(256).findings, FindingCode::CacheUnproven));
+        QVERIFY(warm.warnings.contains("also held other"));
+        QVERIFY(requestsTo(server, "/api/v1/models/load") == 1);
+        QVERIFY(contextLimit == 0);
         QCOMPARE(SweepRun(coldPlan(server, "qwen")).cell(256, Mode::ColdStart).cacheProof, CacheProof::FreshLoad);
     }
 
@@ -239,7 +245,8 @@ private slots:
                                      }});
         const SweepRun sweep(planFor(server.url()));
         QCOMPARE(sweep.server().dialect, "exo");
-        QVERIFY(sweep.cell(256).roundsAccepted == 1 && server.completions().isEmpty());
+        QVERIFY(sweep.cell(256).roundsAccepted == 1);
+        QVERIFY(server.completions().isEmpty());
     }
 
     void zincsOwnThinkTagIsNotTheFirstToken()
@@ -250,7 +257,9 @@ private slots:
                  reply.pieces.last().bytes = "data: [DONE]\n\n";
              }});
         const CellResult cell = SweepRun(planFor(server.url())).cell(256);
-        QVERIFY(cell.ttftMs && cell.ttftMs->median >= 20 && hasCode(cell.findings, Code::TokensEstimated));
+        QVERIFY(cell.ttftMs);
+        QVERIFY(cell.ttftMs->median >= 20);
+        QVERIFY(hasCode(cell.findings, FindingCode::TokensEstimated));
         QCOMPARE(cell.rounds.back().streams[0].timing.eventCount, 4);
     }
 
@@ -268,14 +277,16 @@ private slots:
                                     {"/api/models/unload/m", "OK"}})(request);
                  }});
         const CellResult cold = SweepRun(coldPlan(server, "m")).cell(256, Mode::ColdStart);
-        QVERIFY(cold.roundsAccepted == 2 && !cold.loadMs);
+        QVERIFY(cold.roundsAccepted == 2);
+        QVERIFY(!cold.loadMs);
         QCOMPARE(requestsTo(server, "/api/models/unload/m"), 3);
 
         // The model is swapped out after each prompt of 300 tokens.
         Plan plan = planFor(server.url(), {300, 400});
         plan.modes = {Mode::Uncached};
         const CellResult warm = SweepRun(plan).cell(400);
-        QVERIFY(hasCode(warm.rounds.front().findings(), Code::ModelReloaded) && warm.roundsAccepted == 1);
+        QVERIFY(hasCode(warm.rounds.front().findings(), FindingCode::ModelReloaded));
+        QVERIFY(warm.roundsAccepted == 1);
     }
 };
 

@@ -68,7 +68,8 @@ private slots:
         openssl.start("openssl",
                       {"req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-addext",
                        "subjectAltName=IP:127.0.0.1", "-keyout", identity.key, "-out", identity.certificate});
-        QVERIFY(openssl.waitForFinished(120'000) && openssl.exitCode() == 0);
+        QVERIFY(openssl.waitForFinished(120'000));
+        QVERIFY(openssl.exitCode() == 0);
         const ScriptedServer server({.apiKey = "sk-over-tls"}, identity);
 
         const StreamReport untrusted = readFrom(server.url(), {60'000, 60'000}, "sk-over-tls");

@@ -185,7 +185,8 @@ private slots:
     {
         const auto trial = play(closed({{30, textEvent(" ab").repeated(16)}}, 16), 16);
         QCOMPARE(codes(trial), "buffered-stream");
-        QVERIFY(!trial.figures.decodeTps && !trial.figures.ttftMs);
+        QVERIFY(!trial.figures.decodeTps);
+        QVERIFY(!trial.figures.ttftMs);
     }
 
     void bufferThatLetsGoBeforeTheEndIsStillABuffer()

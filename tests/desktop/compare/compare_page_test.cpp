@@ -1,6 +1,6 @@
 #include "app/desktop/compare/compare_page.h"
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "app/storage/session_file.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/test_machines.h"

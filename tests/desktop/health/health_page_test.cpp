@@ -81,7 +81,8 @@ private slots:
         click(view, "Check Now");
         waitUntil([&] { return view.shownProbe() != nullptr; }, "the check");
         QCOMPARE(loadProbeHistory().size(), 1);
-        QVERIFY(!view.shownProbe()->sustained && !chartTitled(view, "every sample").isEmpty());
+        QVERIFY(!view.shownProbe()->sustained);
+        QVERIFY(!chartTitled(view, "every sample").isEmpty());
     }
 
     void aBadCheckAsksBeforeTheSweep()
@@ -98,7 +99,7 @@ private slots:
         waitUntil([&] { return !fixture.workbench().isSweepRunning(); }, "the sweep");
         QCOMPARE(fixture.document().session().end()->reason, RunEnd::Finished);
         QCOMPARE(fixture.document().session().machineLog().probes.size(), 1);
-        QVERIFY(hasCode(fixture.document().session().cell({"r1", 256})->findings, Code::MachineSuspect));
+        QVERIFY(hasCode(fixture.document().session().cell({"r1", 256})->findings, FindingCode::MachineSuspect));
     }
 
     void pauseButtonFollowsASweepThatPausesAndGoesOnByItself()

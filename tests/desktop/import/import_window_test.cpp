@@ -1,7 +1,7 @@
 #include "app/host/machine.h"
-#include "app/storage/paths.h"
-#include "models/sweep/evidence.h"
-#include "models/sweep/grid_model.h"
+#include "app/platform/paths.h"
+#include "models/editor/evidence.h"
+#include "models/editor/grid_model.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/imported.h"
 #include "tests/support/session_builder.h"
@@ -97,7 +97,8 @@ private slots:
         type(fixture.dialog("Filter Rows"), "Decode at least (tok/s)", "12");
         type(fixture.dialog("Filter Rows"), "TTFT at most (s)", " ");
         click(fixture.dialog("Filter Rows"), "Filter");
-        QVERIFY(fixture.grid().isRowHidden(0) && !fixture.grid().isRowHidden(1));
+        QVERIFY(fixture.grid().isRowHidden(0));
+        QVERIFY(!fixture.grid().isRowHidden(1));
         click(fixture.window(), "1 of 2 keep 12 tok/s at 32K");
         click(fixture.dialog("Filter Rows"), "Show All Rows");
         QVERIFY(!fixture.grid().isRowHidden(0));
@@ -136,8 +137,8 @@ private slots:
         fixture.document().selectCell({"r1", 131072});
         click(fixture.window(), "Run Anyway");
         const RowSpec row = fixture.document().plan().rows[0];
-        QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 4096}) &&
-                awaitsTrials(fixture.document(), row, {"r1", 131072}));
+        QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 4096}));
+        QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 131072}));
         QVERIFY(!awaitsTrials(fixture.document(), row, {"r1", 8192}));
     }
 };

@@ -1,4 +1,4 @@
-#include "app/storage/paths.h"
+#include "app/platform/paths.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/llama_log.h"
 #include "tests/support/session_builder.h"

@@ -142,9 +142,11 @@ private slots:
         QCOMPARE(comparison.headline,
                  "a and b have no cell in common: uncached is not comparable with " + nameOf(other.modes[0]) + '.');
         QVERIFY(!comparison.cells.empty());
-        for (const CellRatio& cell : comparison.cells)
-            QVERIFY(!cell.ratio && cell.verdict == RatioVerdict::NotComparable &&
-                    cell.reasons[0].startsWith("Different modes"));
+        for (const CellRatio& cell : comparison.cells) {
+            QVERIFY(!cell.ratio);
+            QVERIFY(cell.verdict == RatioVerdict::NotComparable);
+            QVERIFY(cell.reasons[0].startsWith("Different modes"));
+        }
     }
 
     void nothingUnpairedIsDropped()

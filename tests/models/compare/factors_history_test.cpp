@@ -70,7 +70,8 @@ private slots:
     {
         const FactorStudy study =
             studiesOf({{{{"workers", "1"}, {"fa", "off"}}, 10}, {{{"workers", "2"}, {"fa", "on"}}, 30}}).front();
-        QVERIFY(!study.lines.back().ifIndependent && !study.lines.back().efficiency);
+        QVERIFY(!study.lines.back().ifIndependent);
+        QVERIFY(!study.lines.back().efficiency);
         QCOMPARE(study.summary, "no row changes one factor alone");
     }
 

@@ -75,7 +75,8 @@ private slots:
     {
         QVERIFY(!welchRatio(logSample({10}), logSample({10, 11})));
         const auto ratio = welchRatio(logSample({10, 10, 10}), logSample({5, 5, 5}));
-        QVERIFY(ratio->interval().low > 0.4999 && ratio->interval().high < 0.5001);
+        QVERIFY(ratio->interval().low > 0.4999);
+        QVERIFY(ratio->interval().high < 0.5001);
         QVERIFY(welchRatio(logSample({10, 10}), logSample({10, 10}))->isWithin(0.03));
     }
 
@@ -100,7 +101,8 @@ private slots:
         const auto after = [&](int added) {
             return welchRatio({a.mean, a.variance, 3.0 + added}, {b.mean, b.variance, 3.0 + added})->isWithin(0.03);
         };
-        QVERIFY(after(more) && !after(more - 1));
+        QVERIFY(after(more));
+        QVERIFY(!after(more - 1));
         QVERIFY(!trialsToResolve(a, {0.0295, b.variance, 3}, 0.03, 0.05));
     }
 
@@ -122,7 +124,8 @@ private slots:
         report("cell coverage", cells / runs);
         report("ratio coverage", ratios / runs);
         QVERIFY(cells / runs >= 0.93);
-        QVERIFY(ratios / runs >= 0.93 && ratios / runs < 0.99);
+        QVERIFY(ratios / runs >= 0.93);
+        QVERIFY(ratios / runs < 0.99);
     }
 
     void identicalMachinesRarelyRaiseAnAlarm_data() { addTrialCounts(); }

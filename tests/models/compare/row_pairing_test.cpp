@@ -1,5 +1,5 @@
 #include "models/compare/comparison.h"
-#include "models/formats/plan_json.h"
+#include "models/plan/plan_json.h"
 #include "tests/support/test_main.h"
 #include "tests/support/twin_sessions.h"
 

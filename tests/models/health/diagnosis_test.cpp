@@ -4,8 +4,8 @@
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
 #include "models/health/reference.h"
-#include "models/health/views/health_charts.h"
-#include "models/health/views/probe_tables.h"
+#include "models/views/health_charts.h"
+#include "models/views/probe_tables.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/test_main.h"
 
@@ -200,7 +200,9 @@ private slots:
     void theChipTableIsOnlyABand()
     {
         const auto band = chipBand(studioProbe().machine);
-        QVERIFY(band->gflops->low < 23'800 && band->gflops->high > 23'800 && band->gflops->high < 30'000);
+        QVERIFY(band->gflops->low < 23'800);
+        QVERIFY(band->gflops->high > 23'800);
+        QVERIFY(band->gflops->high < 30'000);
         QVERIFY(!chipBand({.chip = "Apple M4 Ultra"}));
         QVERIFY(!chipBand({.chip = "Apple M5 Max"})->gflops);
 
@@ -253,7 +255,8 @@ private slots:
         ProbeRecord probe = wedgedProbe();
         probe.host.clear();
         const QString ruledOut = diagnose(probe).ruledOut.join('\n');
-        QVERIFY(!ruledOut.contains("Memory") && !ruledOut.contains("Competing"));
+        QVERIFY(!ruledOut.contains("Memory"));
+        QVERIFY(!ruledOut.contains("Competing"));
         VERIFY_SAYS(probeText(probe), "Swap traffic      unavailable");
         VERIFY_SAYS(probeText(probe), "Resident servers  unavailable");
         VERIFY_SAYS(probeText({}), "compute could not be measured");

@@ -133,12 +133,17 @@ private slots:
         for (const char* rubbish :
              {"", "a, b, c", "{}", R"({"gpu_power":"high","gpu_freq_mhz":-4})", "nan, inf, -1", "\xff\xfe)("}) {
             QCOMPARE(meterLine(rubbish), "none");
-            QVERIFY(parsePowermetrics(rubbish).empty() && parsePs(rubbish).empty() && !parseProcessStat(rubbish, {}));
-            QVERIFY(!parseVmStat(rubbish).wiredBytes && !parseIoreg(rubbish).utilisation &&
-                    parsePowerMode(rubbish).isEmpty());
+            QVERIFY(parsePowermetrics(rubbish).empty());
+            QVERIFY(parsePs(rubbish).empty());
+            QVERIFY(!parseProcessStat(rubbish, {}));
+            QVERIFY(!parseVmStat(rubbish).wiredBytes);
+            QVERIFY(!parseIoreg(rubbish).utilisation);
+            QVERIFY(parsePowerMode(rubbish).isEmpty());
             const HostCounters counters = parseProc({rubbish, rubbish, rubbish, rubbish, rubbish, rubbish}, {});
-            QVERIFY(!counters.busySeconds && !counters.load && !counters.memoryPressure &&
-                    !counters.memory.swappedBytes);
+            QVERIFY(!counters.busySeconds);
+            QVERIFY(!counters.load);
+            QVERIFY(!counters.memoryPressure);
+            QVERIFY(!counters.memory.swappedBytes);
         }
     }
 
@@ -148,8 +153,9 @@ private slots:
                  "mlx_lm.server");
         QCOMPARE(scriptName("python3", {"python3", "/home/me/train.py"}), "train.py");
         QCOMPARE(scriptName("python3", {"python3", "-c", "secret"}), "python3");
-        QVERIFY(isInferenceServer("mlx_lm.server") && isInferenceServer("LM Studio Helper") &&
-                !isInferenceServer("exodus"));
+        QVERIFY(isInferenceServer("mlx_lm.server"));
+        QVERIFY(isInferenceServer("LM Studio Helper"));
+        QVERIFY(!isInferenceServer("exodus"));
     }
 
     void theServersOwnLoadIsNotBusy()
@@ -197,10 +203,15 @@ private slots:
             return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
         };
         const GpuRegistry m1 = parseIoreg(real("ioreg-m1-pro.txt"));
-        QVERIFY(m1.model == "Apple M1 Pro" && m1.cores == 14 && m1.utilisation == 0.23 && m1.bytesInUse == 620'167'168);
+        QVERIFY(m1.model == "Apple M1 Pro");
+        QVERIFY(m1.cores == 14);
+        QVERIFY(m1.utilisation == 0.23);
+        QVERIFY(m1.bytesInUse == 620'167'168);
         const GpuRegistry m4 = parseIoreg(real("ioreg-m4-idle.txt"));
-        QVERIFY(!m4.cores && m4.utilisation == 0.0 && m4.bytesInUse == 763'723'776 &&
-                m4.bytesAllocated == 2'629'632'000);
+        QVERIFY(!m4.cores);
+        QVERIFY(m4.utilisation == 0.0);
+        QVERIFY(m4.bytesInUse == 763'723'776);
+        QVERIFY(m4.bytesAllocated == 2'629'632'000);
         QCOMPARE(meterLine(real("macmon-m3-ultra-macos27.jsonl")), "1: 0 0 0 -");
         QCOMPARE(meterLine(real("macmon-readme-2025.jsonl")), "1: 461 0.017452 - -");
         QCOMPARE(meterLine(real("macmon-readme-2026-07.jsonl")), "1: 461 0.017452 0.09 -");
@@ -217,7 +228,8 @@ private slots:
                                         {"m4-max.txt", "1: 338 0.028 0.0163 -"}}) {
             const auto samples = parsePowermetrics(real("powermetrics-" + name));
             QCOMPARE(totals(samples), expected);
-            QVERIFY(samples.back().at.isValid() && samples.back().spanMs > 100);
+            QVERIFY(samples.back().at.isValid());
+            QVERIFY(samples.back().spanMs > 100);
         }
         const auto profile = [&](const QString& name) {
             return parseSystemProfiler(real("system_profiler-" + name + ".txt"));

@@ -1,7 +1,7 @@
+#include "models/analysis/imported_cells.h"
 #include "models/compare/comparison.h"
-#include "models/formats/table_formats.h"
-#include "models/import/cells/imported_cells.h"
-#include "models/tables/session_tables.h"
+#include "models/display/table_formats.h"
+#include "models/views/session_tables.h"
 #include "tests/support/imported.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
@@ -56,7 +56,8 @@ private slots:
     {
         const Import imported =
             importResults("{\"completed\":8,\"total_input_tokens\":8192,\"output_throughput\":\"x\"}", {});
-        QVERIFY(imported.problem && imported.problem->cause.contains("none of its figures"));
+        QVERIFY(imported.problem);
+        QVERIFY(imported.problem->cause.contains("none of its figures"));
     }
 
     void eachKindGivesItsCells_data()
@@ -114,7 +115,8 @@ private slots:
     {
         const Session session = importedSession(fixture("llama-bench.md"), {.source = "post.md"});
         const CellResult& cell = *session.cell({"r1", 4096});
-        QVERIFY(!cell.decodeTps->interval && cell.decodeTps->samples.empty());
+        QVERIFY(!cell.decodeTps->interval);
+        QVERIFY(cell.decodeTps->samples.empty());
         QVERIFY(trialsTable(session).rows.empty());
         const Table cells = cellsTable(session);
         QCOMPARE(cells.at(1, "origin"), Value("imported"));
@@ -184,9 +186,9 @@ private slots:
         QVERIFY(problemOf(unitless).contains("seconds or milliseconds"));
         QCOMPARE(importedSession(unitless, {.roles = {{"ttft", ColumnRole::TtftS}}}).cell({"r1", 1024})->ttftMs->median,
                  2500.0);
-        const QByteArray window = "model,context_length,avg_ttft_ms,avg_tps\na,16384,9.5,100\n";
-        QVERIFY(problemOf(window).contains("looks like the server's window"));
-        const Session anyway = importedSession(window, {.roles = {{"context_length", ColumnRole::Context}}});
+        const QByteArray contextLimit = "model,context_length,avg_ttft_ms,avg_tps\na,16384,9.5,100\n";
+        QVERIFY(problemOf(contextLimit).contains("looks like the server's window"));
+        const Session anyway = importedSession(contextLimit, {.roles = {{"context_length", ColumnRole::Context}}});
         QVERIFY(importedEvidence(*anyway.cell({"r1", 16384})).join(' ').contains("the prompt was shorter"));
     }
 

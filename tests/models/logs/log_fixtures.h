@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/logs/parse/log_parser.h"
-#include "models/logs/show/log_report.h"
+#include "models/logs/views/log_report.h"
 
 #include <QFile>
 

@@ -1,6 +1,6 @@
-#include "models/formats/table_formats.h"
-#include "models/logs/show/log_tables.h"
-#include "models/logs/show/log_words.h"
+#include "models/display/table_formats.h"
+#include "models/logs/views/log_tables.h"
+#include "models/logs/views/log_words.h"
 #include "tests/fuzz/logs_properties.h"
 #include "tests/models/logs/log_fixtures.h"
 #include "tests/support/llama_log.h"
@@ -77,7 +77,8 @@ private slots:
     {
         const LogReport report = reportOfLog(logFixture("llama-no-clock.log"));
         QVERIFY(report.notes.first().contains("--log-prefix --log-timestamps"));
-        QVERIFY(!report.log.requests[0].time && !report.summary.seconds);
+        QVERIFY(!report.log.requests[0].time);
+        QVERIFY(!report.summary.seconds);
         QCOMPARE(report.summary.cachedShare, 0.75);
         QCOMPARE(report.summary.draftAcceptance, 0.75);
     }
@@ -134,13 +135,16 @@ private slots:
 
         const LogReport mlx = reportOfLog(logFixture("mlx-lm.log"));
         QCOMPARE(mlx.summary.prefillTps->median, 400.0);
-        QVERIFY(!mlx.summary.decodeTps && !mlx.summary.delivery && notesSay(mlx, "neither decode times"));
+        QVERIFY(!mlx.summary.decodeTps);
+        QVERIFY(!mlx.summary.delivery);
+        QVERIFY(notesSay(mlx, "neither decode times"));
     }
 
     void neverTakesWindowAveragesForSpeed()
     {
         const LogReport report = reportOfLog(logFixture("vllm.log"));
-        QVERIFY(!report.summary.decodeTps && !report.summary.delivery);
+        QVERIFY(!report.summary.decodeTps);
+        QVERIFY(!report.summary.delivery);
         QCOMPARE(report.summary.windowGenerationTps->median, 20.0);
         QCOMPARE(report.summary.mostRunning, 5);
         QCOMPARE(report.summary.draftAcceptance, 0.6);
@@ -186,7 +190,9 @@ private slots:
             const LogTimeline timeline = logTimeline(report, std::nullopt);
             const QByteArray all = logJson(report, {}) + logText(report, {}).toUtf8() + toCsv(timeline.requests.table) +
                                    toCsv(timeline.incidents.table);
-            QVERIFY(!all.contains("198.51") && !all.contains("secret") && !all.contains("blob-a"));
+            QVERIFY(!all.contains("198.51"));
+            QVERIFY(!all.contains("secret"));
+            QVERIFY(!all.contains("blob-a"));
         }
     }
 

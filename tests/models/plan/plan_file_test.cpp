@@ -1,7 +1,7 @@
-#include "models/formats/plan_json.h"
 #include "models/plan/default_plan.h"
 #include "models/plan/labels.h"
 #include "models/plan/launch_command.h"
+#include "models/plan/plan_json.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 #include "tests/support/test_main.h"
@@ -39,7 +39,9 @@ private slots:
         const QByteArray wide = QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(QString(plain));
         for (const QByteArray& bytes : {plain, "\xEF\xBB\xBF" + plain, wide}) {
             const auto plan = parsePlan(bytes, "/");
-            QVERIFY(plan && plan->contexts == QList{1024} && plan->rows[0].server == "s");
+            QVERIFY(plan);
+            QVERIFY(plan->contexts == QList{1024});
+            QVERIFY(plan->rows[0].server == "s");
         }
     }
 
@@ -89,7 +91,8 @@ private slots:
         for (const char* typed : {"127.0.0.1:8080", "8080", "http://127.0.0.1:8080/", "HTTP://127.0.0.1:8080/v1/",
                                   "127.0.0.1:8080/v1/chat/completions"})
             QCOMPARE(parseEndpoint(typed)->url(), "http://127.0.0.1:8080");
-        QVERIFY(!parseEndpoint("http://user:key@127.0.0.1:8080") && !parseEndpoint("ftp://127.0.0.1"));
+        QVERIFY(!parseEndpoint("http://user:key@127.0.0.1:8080"));
+        QVERIFY(!parseEndpoint("ftp://127.0.0.1"));
     }
 
     void launchGivesEachSlotItsWindowAndHidesKeys()
@@ -100,7 +103,8 @@ private slots:
         plan.rows[0].setup = {.args = {"--api-key", "sk-hidden"}, .env = {{"HF_TOKEN", "hf-hidden"}}};
         const LaunchCommand command = launchCommand(plan, plan.rows[0], "/a b.gguf", std::nullopt);
         QCOMPARE(flagValue(command.arguments, {"-c"})->toInt(), 4 * 8448);
-        QVERIFY(command.shown().contains("-m '/a b.gguf'") && !command.shown().contains("hidden"));
+        QVERIFY(command.shown().contains("-m '/a b.gguf'"));
+        QVERIFY(!command.shown().contains("hidden"));
         QVERIFY(!serializePlan(plan).contains("hidden"));
     }
 

@@ -1,12 +1,12 @@
-#include "models/analysis/forecast.h"
-#include "models/charts/sweep_charts.h"
-#include "models/formats/table_formats.h"
-#include "models/predict/explanation.h"
+#include "models/display/table_formats.h"
+#include "models/editor/remeasure_edits.h"
 #include "models/predict/memory_need.h"
-#include "models/predict/prediction_table.h"
-#include "models/predict/run_cost.h"
-#include "models/predict/second_chances.h"
-#include "models/tables/session_tables.h"
+#include "models/schedule/forecast.h"
+#include "models/schedule/run_cost.h"
+#include "models/views/explanation.h"
+#include "models/views/prediction_table.h"
+#include "models/views/session_tables.h"
+#include "models/views/sweep_charts.h"
 #include "tests/support/imported.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
@@ -60,7 +60,7 @@ class PredictTest : public QObject {
         QStringList cells;
         for (const RowSpec& row : session.rows()) {
             for (const CellResult& cell : session.result(row.key).cells) {
-                if (hasCode(cell.findings, Code::OffCurve))
+                if (hasCode(cell.findings, FindingCode::OffCurve))
                     cells << row.key + '@' + QString::number(cell.key.context / k);
             }
         }
@@ -111,7 +111,8 @@ private slots:
         measure(builder, "r4", {k});
         QVERIFY(isNear(predicted(builder.session(), "r2", 128 * k).decodeTps, trueDecode("r2", 128 * k)));
         const Prediction unmeasured = predicted(builder.session(), "r3", 32 * k);
-        QVERIFY(unmeasured.fromOtherQuants && isNear(unmeasured.decodeTps, trueDecode("r3", 32 * k)));
+        QVERIFY(unmeasured.fromOtherQuants);
+        QVERIFY(isNear(unmeasured.decodeTps, trueDecode("r3", 32 * k)));
         QVERIFY(predicted(builder.session(), "r4", 32 * k).isEmpty());
     }
 
@@ -201,12 +202,14 @@ private slots:
         const Import again = importResults(toCsv(predictionTable(builder.session(), {128 * k})), {});
         QVERIFY(again.problem->cause.contains("predicted, not measured"));
         const ChartSpec chart = curveChart(
-            builder.session(), {.figure = Figure::Decode, .predictedTiers = builder.session().plan().contexts});
+            builder.session(), {.figure = Metric::Decode, .predictedTiers = builder.session().plan().contexts});
         QCOMPARE(chart.series[0].points.size(), 4U);
         const ChartSeries& dashed = chart.series.at(2);
-        QVERIFY(dashed.dash == Dash::Dashed && dashed.name.startsWith('~'));
+        QVERIFY(dashed.dash == Dash::Dashed);
+        QVERIFY(dashed.name.startsWith('~'));
         QCOMPARE(dashed.points.front().x, 16.0 * k);
-        QVERIFY(dashed.points.back().interval && dashed.points.back().tip.contains("~9.59"));
+        QVERIFY(dashed.points.back().interval);
+        QVERIFY(dashed.points.back().tip.contains("~9.59"));
     }
 
     void theFilterUsesFiguresThenRanges()
@@ -249,7 +252,7 @@ private slots:
         // A straight line through r2's one tier stays under this; r1 shows the curvature.
         plan.maxTtftS = 600;
         builder.add(PlanRecord{plan});
-        QCOMPARE(forecastObstacle(builder.session(), cell)->code, Code::TooSlow);
+        QCOMPARE(forecastObstacle(builder.session(), cell)->code, FindingCode::TooSlow);
         builder.add(SkipRecord{cell, "too-slow"});
         QVERIFY(canRunAnyway(plan, builder.cell(cell)));
         builder.add(PlanRecord{withRunAnyway(plan, cell)});
@@ -266,7 +269,7 @@ private slots:
         measure(builder, "r2");
         const double truth =
             2 * trueTtftMs(128 * k) / 1000 + 65 / trueDecode("r1", 128 * k) + 65 / trueDecode("r2", 128 * k);
-        QVERIFY(std::abs(*workloadOf(builder.session()).secondsLeft / truth - 1) < 0.01);
+        QVERIFY(std::abs(*workLeftIn(builder.session()).secondsLeft / truth - 1) < 0.01);
     }
 
     void tooBigIsWeightsPlusCacheAgainstUsableMemory()

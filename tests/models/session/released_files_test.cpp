@@ -1,9 +1,9 @@
-#include "models/formats/session_reader.h"
-#include "models/formats/table_formats.h"
+#include "models/display/table_formats.h"
 #include "models/health/diagnosis.h"
 #include "models/health/probe_files.h"
-#include "models/health/warm_ups.h"
-#include "models/tables/session_tables.h"
+#include "models/records/session_reader.h"
+#include "models/session/warm_ups.h"
+#include "models/views/session_tables.h"
 #include "tests/support/imported.h"
 #include "tests/support/test_main.h"
 
@@ -29,7 +29,8 @@ private slots:
         }));
         QCOMPARE(reader.damage(), "");
         QCOMPARE(unknownRecords, 0);
-        QVERIFY(session.end() && session.note().startsWith("Recorded on"));
+        QVERIFY(session.end());
+        QVERIFY(session.note().startsWith("Recorded on"));
         QCOMPARE(nameOf(verdictOf(session.machineLog().probes.at(0).record)), "healthy");
 
         const QByteArrayList then = formatOne("cells.csv").trimmed().split('\n');

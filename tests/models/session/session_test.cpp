@@ -1,7 +1,7 @@
-#include "models/analysis/mode_ratios.h"
-#include "models/formats/session_reader.h"
-#include "models/formats/table_formats.h"
-#include "models/tables/session_tables.h"
+#include "models/display/table_formats.h"
+#include "models/records/session_reader.h"
+#include "models/session/mode_ratios.h"
+#include "models/views/session_tables.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
 
@@ -46,7 +46,8 @@ private slots:
         const Estimate ttft = *withTtfts({100, 110, 200}).cell(m_key).ttftMs;
         QCOMPARE(ttft.median, 110.0);
         // exp(mean ± 4.3027 × sd ÷ √3) of the three logarithms, worked out apart.
-        QVERIFY(std::abs(ttft.interval->low - 51.15) < 0.01 && std::abs(ttft.interval->high - 330.73) < 0.01);
+        QVERIFY(std::abs(ttft.interval->low - 51.15) < 0.01);
+        QVERIFY(std::abs(ttft.interval->high - 330.73) < 0.01);
         QVERIFY(!withTtfts({100}).cell(m_key).ttftMs->interval);
     }
 
@@ -57,8 +58,8 @@ private slots:
         for (const double ttft : {900, 1100})
             builder.addTrial(trialOf({"r1", 1024, Mode::ColdStart}, ttft));
         QCOMPARE(builder.cell(m_key).ttftMs->median, 100.0);
-        QVERIFY(!builder.cell({"r1", 1024, Mode::Cached}).prefillTps &&
-                !builder.cell({"r1", 1024, Mode::ColdStart}).prefillTps);
+        QVERIFY(!builder.cell({"r1", 1024, Mode::Cached}).prefillTps);
+        QVERIFY(!builder.cell({"r1", 1024, Mode::ColdStart}).prefillTps);
         QCOMPARE(modeRatios(builder.session(), ModeRatioKind::CacheSaving).at(0).ratio, 20.0);
         QCOMPARE(modeRatios(builder.session(), ModeRatioKind::ColdStartPenalty).at(0).points,
                  (std::vector<double>{9, 11}));
@@ -68,10 +69,11 @@ private slots:
     {
         SessionBuilder builder(planOf({"m"}, {1024}), "studio-a", false);
         builder.addTrial(trialOf(m_key, 100));
-        QVERIFY(builder.cell(m_key).cacheProof == CacheProof::None &&
-                hasCode(builder.cell(m_key).findings, Code::CacheUnproven));
+        QVERIFY(builder.cell(m_key).cacheProof == CacheProof::None);
+        QVERIFY(hasCode(builder.cell(m_key).findings, FindingCode::CacheUnproven));
         builder.addTrial(trialOf({"r1", 1024, Mode::Cached}, 5));
-        QVERIFY(builder.cell(m_key).cacheProof == CacheProof::Counter && builder.cell(m_key).findings.isEmpty());
+        QVERIFY(builder.cell(m_key).cacheProof == CacheProof::Counter);
+        QVERIFY(builder.cell(m_key).findings.isEmpty());
     }
 
     void aFirstTokenSharedByChanceIsNoCacheHit()
@@ -105,7 +107,7 @@ private slots:
             TrialRecord again = trialOf(m_key, lastTtft);
             again.role = Role::Sentinel;
             builder.addTrial(again);
-            QCOMPARE(hasCode(builder.cell(m_key).findings, Code::Drift), lastTtft > 250);
+            QCOMPARE(hasCode(builder.cell(m_key).findings, FindingCode::Drift), lastTtft > 250);
             QCOMPARE(trialsTable(builder.session()).rows.size(), 2U);
         }
     }
@@ -137,7 +139,8 @@ private slots:
         const qsizetype lastLine = bytes.lastIndexOf('\n', -2) + 1;
         for (qsizetype size = lastLine + 1; size < bytes.size() - 1; size += 7) {
             const Reading reading = read(bytes.left(size));
-            QVERIFY(reading.outcome && !reading.damage.isEmpty());
+            QVERIFY(reading.outcome);
+            QVERIFY(!reading.damage.isEmpty());
             QCOMPARE(reading.session.cell(m_key)->roundsAccepted, 1);
         }
         QCOMPARE(read(bytes.chopped(1)).session.cell(m_key)->roundsAccepted, 2);

@@ -1,7 +1,7 @@
-#include "app/health/host/tool_process.h"
 #include "app/health/mlx_python.h"
 #include "app/health/model_probe.h"
 #include "app/health/remote_probe.h"
+#include "app/process/tool_process.h"
 #include "models/health/gauges.h"
 #include "models/health/probe_files.h"
 #include "tests/support/real_servers.h"

@@ -1,6 +1,6 @@
-#include "app/logs/log_reader.h"
-#include "app/storage/paths.h"
-#include "models/logs/show/log_report.h"
+#include "app/platform/paths.h"
+#include "app/storage/log_reader.h"
+#include "models/logs/views/log_report.h"
 #include "models/plan/default_plan.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
@@ -78,7 +78,8 @@ private slots:
         QVERIFY(log);
         const LogSummary logged = LogReport(std::move(*log)).summary;
         QCOMPARE(logged.requests, sweep.trials.size());
-        QVERIFY(logged.delivery && logged.delivery->overlap > 1.5);
+        QVERIFY(logged.delivery);
+        QVERIFY(logged.delivery->overlap > 1.5);
         QCOMPARE(logged.delivery->secondsAtConcurrency.size(), 1 + 4);
         const auto agrees = [](const char* what, double inLog, double inSession) {
             qInfo("%s: %.4g in the log, %.4g in the session", what, inLog, inSession);

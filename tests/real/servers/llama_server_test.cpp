@@ -55,8 +55,9 @@ private slots:
             const SweepRun sweep(plan);
             VERIFY_FINISHED(sweep);
             QCOMPARE(sweep.server().label, (ModelLabel{"Reference 10M", "Q4_0"}));
-            QVERIFY(sweep.server().dialect == "llama-server" && !sweep.server().version.isEmpty());
-            QCOMPARE(sweep.cell(4096).skip->code, Code::TooBig);
+            QVERIFY(sweep.server().dialect == "llama-server");
+            QVERIFY(!sweep.server().version.isEmpty());
+            QCOMPARE(sweep.cell(4096).skip->code, FindingCode::TooBig);
             for (const TrialRecord& trial : sweep.trialsAs(Role::Measure)) {
                 const int tier = trial.cell.context;
                 const Mode mode = trial.cell.mode;
@@ -71,7 +72,8 @@ private slots:
         }
         qInfo("Our decode rate over the server's: median %.4f in %zu trials", median(ratios).value_or(0),
               ratios.size());
-        QVERIFY(ratios.size() == 24 && std::abs(*median(ratios) - 1) < 0.03);
+        QVERIFY(ratios.size() == 24);
+        QVERIFY(std::abs(*median(ratios) - 1) < 0.03);
     }
 
     void secondClientIsSeenAndAQuietServerIsNotBlamed_data()
@@ -90,7 +92,8 @@ private slots:
         plan.trials = 50;
         plan.modes = {Mode::Uncached};
         const CellResult quiet = SweepRun(plan).cell(32);
-        QVERIFY(quiet.roundsAccepted == 50 && !hasCode(quiet.findings, Code::Contended));
+        QVERIFY(quiet.roundsAccepted == 50);
+        QVERIFY(!hasCode(quiet.findings, FindingCode::Contended));
         QVERIFY(quiet.rounds.back().streams[0].trafficChecked);
 
         QObject intruder;
@@ -98,9 +101,10 @@ private slots:
         plan.trials = 1;
         plan.outputTokens = 200;
         const CellResult shared = SweepRun(plan).cell(32);
-        QVERIFY(shared.hasFailed() && shared.rounds.size() == 3);
+        QVERIFY(shared.hasFailed());
+        QVERIFY(shared.rounds.size() == 3);
         for (const RoundResult& round : shared.rounds)
-            QVERIFY(hasCode(round.findings(), Code::Contended));
+            QVERIFY(hasCode(round.findings(), FindingCode::Contended));
     }
 
     void oneSlotServesFourStreamsInTurn()
@@ -111,7 +115,9 @@ private slots:
         plan.concurrency = {1, 4};
         const SweepRun sweep(plan);
         const CellResult four = sweep.cell(512, Mode::Uncached, 4);
-        QVERIFY(four.overlap && *four.overlap <= 1 && hasCode(four.findings, Code::RanInTurn));
+        QVERIFY(four.overlap);
+        QVERIFY(*four.overlap <= 1);
+        QVERIFY(hasCode(four.findings, FindingCode::RanInTurn));
         QVERIFY(four.aggregateTps->median <= sweep.cell(512).aggregateTps->median);
     }
 
@@ -121,8 +127,9 @@ private slots:
                                            "draft-simple", "--spec-draft-p-min", "0", "-lv", "4"}));
         VERIFY_FINISHED(sweep);
         QCOMPARE(sweep.server().settings["cache_type_k"], "q8_0");
-        QCOMPARE(sweep.server().window, 1024);
-        QVERIFY(sweep.cell(128).draftAcceptance && hasCode(sweep.cell(128).findings, Code::SyntheticPrompt));
+        QCOMPARE(sweep.server().contextLimit, 1024);
+        QVERIFY(sweep.cell(128).draftAcceptance);
+        QVERIFY(hasCode(sweep.cell(128).findings, FindingCode::SyntheticPrompt));
     }
 
     void coldStartsAreResidentOrEvicted()
@@ -138,7 +145,9 @@ private slots:
         plan.rows[1].setup.evict = true;
         const SweepRun sweep(plan);
         const CellResult resident = sweep.cell(128, Mode::ColdStart);
-        QVERIFY(resident.loadMs && resident.firstPrefillMs && resident.cacheProof != CacheProof::None);
+        QVERIFY(resident.loadMs);
+        QVERIFY(resident.firstPrefillMs);
+        QVERIFY(resident.cacheProof != CacheProof::None);
         QVERIFY(resident.rounds.back().first().residentShare > 0.9);
         const CellResult evicted = sweep.cell(128, Mode::ColdStart, 1, 1);
         QCOMPARE(evicted.roundsAccepted, 1);
@@ -148,8 +157,8 @@ private slots:
     void routerLoadsOnlyWhatIsMeasuredAndUnloadsIt()
     {
         const QTemporaryDir models;
-        QVERIFY(QFile::copy(referenceFile(), models.filePath("one-Q4_0.gguf")) &&
-                QFile::copy(referenceFile(), models.filePath("two-Q4_0.gguf")));
+        QVERIFY(QFile::copy(referenceFile(), models.filePath("one-Q4_0.gguf")));
+        QVERIFY(QFile::copy(referenceFile(), models.filePath("two-Q4_0.gguf")));
         LaunchCommand command = llama({"--models-dir", models.path(), "-c", "1024"});
         command.environment = {{"LLAMA_CACHE", models.path()}, {"HF_HUB_CACHE", models.path()}};
         RealServer server(command);
@@ -159,8 +168,8 @@ private slots:
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
         QCOMPARE(sweep.server().dialect, "llama-router");
-        QVERIFY(sweep.server().otherModels.isEmpty() &&
-                sweep.server().arguments.contains(models.filePath("two-Q4_0.gguf")));
+        QVERIFY(sweep.server().otherModels.isEmpty());
+        QVERIFY(sweep.server().arguments.contains(models.filePath("two-Q4_0.gguf")));
         QCOMPARE(sweep.cell(128).cacheProof, CacheProof::Counter);
         QCOMPARE(sweep.cell(128).rounds.back().first().promptKind, PromptKind::TokenIds);
         QVERIFY(sweep.cell(128, Mode::ColdStart).loadMs);

@@ -1,5 +1,5 @@
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
-#include "app/storage/paths.h"
 #include "models/plan/default_plan.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
@@ -31,7 +31,8 @@ private slots:
         plan.outputTokens = 9;
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
-        QVERIFY(sweep.server().dialect == "mlx-lm" && sweep.server().version.startsWith("0."));
+        QVERIFY(sweep.server().dialect == "mlx-lm");
+        QVERIFY(sweep.server().version.startsWith("0."));
         QCOMPARE(sweep.server().label.quant, "BF16");
         QVERIFY(sweep.server().arguments.contains("--prompt-cache-size"));
         const CellResult unseen = sweep.cell(48);
@@ -40,8 +41,9 @@ private slots:
         QCOMPARE(unseen.rounds.back().first().usage.promptTokens, 48);
         QCOMPARE(unseen.rounds.back().first().usage.outputTokens, 9);
         QCOMPARE(sweep.cell(48, Mode::Cached).rounds.back().streams[0].figures.cachedTokens, 47);
-        QCOMPARE(sweep.cell(1024).skip->code, Code::TooBig);
-        QVERIFY(sweep.cell(48, Mode::ColdStart).ttftMs && !sweep.cell(48, Mode::ColdStart).loadMs);
+        QCOMPARE(sweep.cell(1024).skip->code, FindingCode::TooBig);
+        QVERIFY(sweep.cell(48, Mode::ColdStart).ttftMs);
+        QVERIFY(!sweep.cell(48, Mode::ColdStart).loadMs);
     }
 };
 

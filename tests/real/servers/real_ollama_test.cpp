@@ -53,7 +53,7 @@ private slots:
         plan.outputTokens = 33;
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
-        QCOMPARE(sweep.server().window, 4096);
+        QCOMPARE(sweep.server().contextLimit, 4096);
         for (const int tier : {256, 1024}) {
             const CellResult unseen = sweep.cell(tier);
             QVERIFY2(unseen.ttftMs && unseen.cacheProof <= CacheProof::Log,
@@ -61,7 +61,9 @@ private slots:
             QVERIFY(std::abs(*unseen.rounds.back().first().usage.promptTokens - tier) <= tier / 100);
             QVERIFY(sweep.cell(tier, Mode::Cached).ttftMs);
             const CellResult cold = sweep.cell(tier, Mode::ColdStart);
-            QVERIFY(cold.loadMs && cold.cacheProof != CacheProof::None && cold.rounds.back().first().residentShare);
+            QVERIFY(cold.loadMs);
+            QVERIFY(cold.cacheProof != CacheProof::None);
+            QVERIFY(cold.rounds.back().first().residentShare);
         }
         QVERIFY(!holdsAModel());
     }

@@ -1,0 +1,180 @@
+#include "app/desktop/compare/multi_machine_controller.h"
+
+#include "app/desktop/workbench/page_host.h"
+#include "app/remote/preflight.h"
+#include "models/plan/plan_check.h"
+#include "ui/common/save_dialog.h"
+#include "ui/compare/machines_strip.h"
+#include "ui/compare/run_on_dialog.h"
+
+#include <QApplication>
+#include <QSettings>
+
+namespace twinbench {
+namespace {
+
+constexpr const char* hostsSetting = "compare/hosts";
+
+void checkForDialog(RunOnDialog* dialog, bool sweepIsRunning)
+{
+    const auto hosts = parseHosts(dialog->hosts());
+    if (!hosts)
+        return dialog->showCheck({.obstacles = {hosts.error().message()}});
+    if (sweepIsRunning && hosts->contains(localHost))
+        return dialog->showCheck(
+            {.obstacles = {"This machine is measuring already. Let that sweep finish, or leave out “local”."}});
+    auto* check = new QObject(dialog);
+    QObject::connect(dialog, &RunOnDialog::checkDropped, check, [check] { delete check; });
+    checkMachines({dialog->plan()}, *hosts, check, [dialog](const TwinCheck& checked) { dialog->showCheck(checked); });
+}
+
+} // namespace
+
+MultiMachineController::MultiMachineController(PageHost& host, MachinesStrip* strip)
+    : QObject(strip), m_host(host), m_strip(strip)
+{
+    m_repaint.setSingleShot(true);
+    m_repaint.setInterval(100);
+    m_repaint.callOnTimeout(this, &MultiMachineController::showState);
+    connect(strip, &MachinesStrip::stopRequested, this, [this] { m_run->stop(); });
+    connect(strip, &MachinesStrip::resumeRequested, this, [this] {
+        QList<MultiMachineRun::Continuation> sessions;
+        for (const QString& path : paths())
+            sessions.append({path});
+        resume(sessions);
+    });
+    connect(&host, &PageHost::libraryChanged, this, &MultiMachineController::reconnectOpenRuns,
+            Qt::SingleShotConnection);
+    host.addResumeTaker([this](const QString& path, const std::optional<Plan>& revised) {
+        const bool isFar = mirrorOrigin(path).has_value();
+        if (isFar)
+            resume({{path, revised}});
+        return isFar;
+    });
+    host.addRunCheck([this](const Plan&, const std::function<void()>& proceed) {
+        for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
+            if (machine->host() == localHost && !machine->outcome())
+                return showProblem(m_host.window(), "This machine is measuring already.",
+                                   "Let it finish, or stop it under Compare.");
+        }
+        proceed();
+    });
+}
+
+void MultiMachineController::askAndRun()
+{
+    if (refusesAnother())
+        return;
+    const Plan plan = m_host.currentPlan();
+    if (const auto checked = checkPlan(plan); !checked)
+        return showProblem(m_host.window(), "The plan in the grid cannot run yet.", checked.error().message());
+    auto* dialog = new RunOnDialog(plan, m_host.settings().value(hostsSetting).toString(), m_host.window());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &RunOnDialog::checkRequested, this,
+            [this, dialog] { checkForDialog(dialog, m_host.isSweepRunning()); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        m_host.settings().setValue(hostsSetting, dialog->hosts());
+        adopt(MultiMachineRun::start(requestFor(dialog->plan()), *parseHosts(dialog->hosts()), {}), true);
+    });
+    dialog->open();
+}
+
+void MultiMachineController::resume(const QList<MultiMachineRun::Continuation>& sessions)
+{
+    if (!refusesAnother())
+        adopt(MultiMachineRun::resume(sessions, requestFor(std::nullopt)), true);
+}
+
+bool MultiMachineController::annotate(const QString& path, const AnnotationRecord& annotation)
+{
+    for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
+        if (machine->path() != path || !machine->mirror())
+            continue;
+        if (const auto stored = machine->mirror()->annotate(annotation); !stored)
+            showProblem(m_host.window(), stored.error().cause, stored.error().remedy);
+        return true;
+    }
+    return false;
+}
+
+RunRequest MultiMachineController::requestFor(std::optional<Plan> plan) const
+{
+    return {.plan = std::move(plan),
+            .probe = m_host.settings().value("probe/beforeSweep", true).toBool(),
+            .watchHost = true};
+}
+
+bool MultiMachineController::refusesAnother()
+{
+    const bool running = m_run && m_run->isRunning();
+    if (running)
+        showProblem(m_host.window(), "A run on other machines is under way.",
+                    "Let it finish, or stop it under Compare.");
+    return running;
+}
+
+void MultiMachineController::adopt(Result<std::unique_ptr<MultiMachineRun>> run, bool asked)
+{
+    if (!run) {
+        if (asked)
+            showProblem(m_host.window(), run.error().cause, run.error().remedy);
+        return;
+    }
+    m_run = std::move(*run);
+    m_warnings.clear();
+    const auto repaint = [this] {
+        if (!m_repaint.isActive())
+            m_repaint.start();
+    };
+    connect(m_run.get(), &MultiMachineRun::changed, this, repaint);
+    connect(m_run.get(), &MultiMachineRun::warned, this, [this, repaint](const QString& message) {
+        m_warnings << message;
+        repaint();
+    });
+    connect(m_run.get(), &MultiMachineRun::ended, this, [this] {
+        m_host.refreshLibrary();
+        QApplication::alert(m_host.window());
+    });
+    for (const RemoteRun* machine : m_run->machines())
+        connect(machine, &RemoteRun::began, this, [this] { m_host.refreshLibrary(); });
+    showState();
+    emit following(paths(), asked);
+}
+
+void MultiMachineController::reconnectOpenRuns()
+{
+    QList<MultiMachineRun::Continuation> sessions;
+    std::optional<quint64> newestSeed;
+    for (const SessionEntry& entry : m_host.librarySessions()) {
+        const auto origin = entry.finished ? std::nullopt : mirrorOrigin(entry.path);
+        if (origin && origin->open && origin->seed == newestSeed.value_or(origin->seed)) {
+            newestSeed = origin->seed;
+            sessions.append({entry.path});
+        }
+    }
+    if (!m_run && !sessions.isEmpty())
+        adopt(MultiMachineRun::resume(sessions, std::nullopt), false);
+}
+
+void MultiMachineController::showState()
+{
+    MachineRunState state{.warnings = m_warnings, .running = m_run->isRunning()};
+    for (const RemoteRun* machine : m_run->machines()) {
+        state.machines.append({machine->host(), machine->statusText(), machine->progress()});
+        state.resumable |= machine->outcome() && machine->outcome()->kind != RunOutcome::Kind::Finished &&
+                           QFile::exists(machine->path());
+    }
+    m_strip->setState(state);
+}
+
+QStringList MultiMachineController::paths() const
+{
+    QStringList all;
+    for (const RemoteRun* machine : m_run->machines()) {
+        if (QFile::exists(machine->path()))
+            all << machine->path();
+    }
+    return all;
+}
+
+} // namespace twinbench

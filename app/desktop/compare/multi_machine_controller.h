@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/remote/multi_machine_run.h"
+
+namespace twinbench {
+
+class MachinesStrip;
+class PageHost;
+
+/// "Run on…": the dialog, the run that it starts, and the strip that shows how it stands.
+class MultiMachineController : public QObject {
+    Q_OBJECT
+
+public:
+    MultiMachineController(PageHost& host, MachinesStrip* strip);
+
+    void askAndRun();
+    /// Goes on measuring these sessions on the machines that they came from.
+    void resume(const QList<MultiMachineRun::Continuation>& sessions);
+    /// False if the session is not being followed.
+    bool annotate(const QString& path, const AnnotationRecord& annotation);
+
+signals:
+    /// `asked` is false when a run from before the window opened was taken up again.
+    void following(const QStringList& paths, bool asked);
+
+private:
+    RunRequest requestFor(std::optional<Plan> plan) const;
+    bool refusesAnother();
+    void adopt(Result<std::unique_ptr<MultiMachineRun>> run, bool asked);
+    void reconnectOpenRuns();
+    void showState();
+    QStringList paths() const;
+
+    PageHost& m_host;
+    MachinesStrip* m_strip;
+    std::unique_ptr<MultiMachineRun> m_run;
+    QStringList m_warnings;
+    QTimer m_repaint;
+};
+
+} // namespace twinbench

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "models/compare/contract.h"
+#include "models/export/export_source.h"
+#include "ui/export/report_files.h"
+
+#include <atomic>
+
+namespace twinbench {
+
+/// Reads the sessions, and anonymizes them if asked; this machine's own host and user names are removed too.
+Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions options,
+                                      const std::atomic_bool* cancelled = nullptr);
+
+/// Refuses a path that is one of the sessions, or any session that is being measured.
+Result<> checkExportPath(const QString& path, const QStringList& sessionPaths);
+
+/// Writes them into the folder of `path`, each all or nothing. If one fails, those that were there stay as they
+/// were; if all succeed, the images that only an earlier report of that name showed are removed.
+Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files);
+
+Result<PromptSource> promptSourceAt(const QString& path);
+
+/// With the hash of the plan's prompt file.
+Result<Contract> contractOfPlan(const Plan& plan, bool anonymized);
+
+/// Refuses a session that was imported, or has no plan.
+Result<Contract> exportedContract(const Session& session);
+
+} // namespace twinbench

@@ -1,0 +1,163 @@
+#include "app/host/host_readings.h"
+
+#ifdef Q_OS_LINUX
+
+#include "models/health/readings/linux_text.h"
+#include "models/health/readings/text_fields.h"
+
+#include <QFile>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace twinbench::platform {
+namespace {
+
+constexpr const char* throttleCountFile = "/sys/devices/system/cpu/cpu0/thermal_throttle/package_throttle_count";
+constexpr const char* powerProfileFile = "/sys/firmware/acpi/platform_profile";
+
+/// Without QFile, which costs more than the read itself.
+QByteArray kernelFile(const QByteArray& path)
+{
+    QByteArray bytes;
+    const int descriptor = ::open(path.constData(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return bytes;
+    char buffer[8192];
+    for (ssize_t size = 0; (size = ::read(descriptor, buffer, sizeof buffer)) > 0;)
+        bytes.append(buffer, size);
+    ::close(descriptor);
+    return bytes;
+}
+
+QByteArray processFile(qint64 processId, const char* name)
+{
+    return kernelFile("/proc/" + QByteArray::number(processId) + '/' + name);
+}
+
+ProcUnits procUnits()
+{
+    return {static_cast<double>(::sysconf(_SC_CLK_TCK)), ::sysconf(_SC_PAGESIZE)};
+}
+
+QList<qint64> numberedEntries(const QByteArray& path)
+{
+    QList<qint64> numbers;
+    DIR* folder = ::opendir(path.constData());
+    if (!folder)
+        return numbers;
+    while (const dirent* entry = ::readdir(folder)) {
+        if (const qint64 number = std::atoll(entry->d_name); number > 0)
+            numbers << number;
+    }
+    ::closedir(folder);
+    return numbers;
+}
+
+} // namespace
+
+HostCounters hostCounters()
+{
+    return parseProc({kernelFile("/proc/stat"), kernelFile("/proc/loadavg"), kernelFile("/proc/meminfo"),
+                      kernelFile("/proc/vmstat"), kernelFile("/proc/pressure/memory"), kernelFile(throttleCountFile)},
+                     procUnits());
+}
+
+std::vector<ProcessCounters> listProcesses()
+{
+    std::vector<ProcessCounters> processes;
+    for (const qint64 id : numberedEntries("/proc")) {
+        if (auto process = parseProcessStat(processFile(id, "stat"), procUnits()))
+            processes.push_back(std::move(*process));
+    }
+    return processes;
+}
+
+bool renewProcess(ProcessCounters& process)
+{
+    const auto renewed = parseProcessStat(processFile(process.pid, "stat"), procUnits());
+    process = renewed.value_or(process);
+    return renewed.has_value();
+}
+
+QList<qint64> childrenOf(qint64 processId)
+{
+    QList<qint64> children;
+    const QByteArray threads = "/proc/" + QByteArray::number(processId) + "/task/";
+    for (const qint64 thread : numberedEntries(threads)) {
+        for (const QByteArray& child : kernelFile(threads + QByteArray::number(thread) + "/children").split(' ')) {
+            if (child.toLongLong() > 0)
+                children << child.toLongLong();
+        }
+    }
+    return children;
+}
+
+QStringList commandLineOf(qint64 processId)
+{
+    return QString::fromUtf8(processFile(processId, "cmdline").replace('\0', '\n')).split('\n', Qt::SkipEmptyParts);
+}
+
+std::optional<qint64> listenerOn(int port)
+{
+    const QString inode = listeningInode(kernelFile("/proc/net/tcp") + kernelFile("/proc/net/tcp6"), port);
+    for (const qint64 id : inode.isEmpty() ? QList<qint64>() : numberedEntries("/proc")) {
+        const QString descriptors = "/proc/" + QString::number(id) + "/fd/";
+        for (const qint64 descriptor : numberedEntries(descriptors.toUtf8())) {
+            if (QFile::symLinkTarget(descriptors + QString::number(descriptor)).endsWith("socket:[" + inode + ']'))
+                return id;
+        }
+    }
+    return std::nullopt;
+}
+
+void addGpuAndPower(MachineIdentity& machine)
+{
+    const QByteArray profile = kernelFile(powerProfileFile).trimmed();
+    machine.powerMode = profile == "low-power" ? "low" : profile;
+}
+
+QDateTime bootTime()
+{
+    const auto seconds = scaled<qint64>(numberIn(kernelFile("/proc/stat"), R"(^btime (\d+))"));
+    return seconds ? QDateTime::fromSecsSinceEpoch(*seconds) : QDateTime();
+}
+
+std::optional<double> gpuUtilisation()
+{
+    return std::nullopt;
+}
+
+QStringList blasLibraries()
+{
+    return {"libopenblas.so.0", "libblas.so.3"};
+}
+
+QList<RawReading> rawReadings()
+{
+    const QList<std::pair<const char*, QByteArrayList>> files{{"/proc/stat", {"cpu ", "btime"}},
+                                                              {"/proc/loadavg", {""}},
+                                                              {"/proc/meminfo", {"Mem", "Swap", "Unevictable"}},
+                                                              {"/proc/vmstat", {"pswp"}},
+                                                              {"/proc/pressure/memory", {""}},
+                                                              {throttleCountFile, {""}},
+                                                              {powerProfileFile, {""}}};
+    QList<RawReading> readings;
+    for (const auto& [path, starts] : files) {
+        readings << RawReading{path};
+        for (const QByteArray& line : kernelFile(path).trimmed().split('\n')) {
+            if (std::any_of(starts.begin(), starts.end(),
+                            [&](const QByteArray& start) { return line.startsWith(start); }))
+                readings.last().text += line + '\n';
+        }
+    }
+    return readings;
+}
+
+} // namespace twinbench::platform
+
+#endif

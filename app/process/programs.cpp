@@ -1,0 +1,65 @@
+#include "app/process/programs.h"
+
+#include "app/platform/paths.h"
+#include "models/common/text.h"
+
+#include <QDir>
+#include <QSettings>
+#include <QStandardPaths>
+
+namespace twinbench {
+namespace {
+
+QStringList usualProgramFolders()
+{
+    const QString home = QDir::homePath();
+    return {"/opt/homebrew/bin",
+            "/usr/local/bin",
+            "/opt/local/bin",
+            home + "/.local/bin",
+            home + "/.lmstudio/bin",
+            "/Applications/Ollama.app/Contents/Resources",
+            toolsFolder() + "/llama.cpp/bin",
+            toolsFolder() + "/ollama/bin",
+            toolsFolder() + "/mlx/bin"};
+}
+
+QString howToGet(const QString& name)
+{
+    if (name == "llama-server")
+        return "Install it with “brew install llama.cpp” or installers/bootstrap.sh, or locate it in the window.";
+    if (name.startsWith("mlx_lm"))
+        return "Install it with “pip install mlx-lm”, or locate it in the window.";
+    return "Install it, or give its full path.";
+}
+
+bool isProgram(const QString& path)
+{
+    const QFileInfo info(path);
+    return info.isFile() && info.isExecutable();
+}
+
+} // namespace
+
+Result<QString> findProgram(const QString& name)
+{
+    if (name.contains('/')) {
+        if (isProgram(name))
+            return name;
+        return Error{text("%1 is not a program that can be run.", name), "Check the path and its permissions."};
+    }
+    const QString located = QSettings(settingsFile(), QSettings::IniFormat).value("programs/" + name).toString();
+    for (const QString& path :
+         {located, QStandardPaths::findExecutable(name), QStandardPaths::findExecutable(name, usualProgramFolders())}) {
+        if (isProgram(path))
+            return path;
+    }
+    return Error{text("%1 was not found.", oneLine(name, 80)), howToGet(name)};
+}
+
+void rememberProgram(const QString& name, const QString& path)
+{
+    QSettings(settingsFile(), QSettings::IniFormat).setValue("programs/" + name, path);
+}
+
+} // namespace twinbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QtGlobal>
+
+namespace twinbench {
+
+/// How long the runner waits for a server, in milliseconds.
+struct Timeouts {
+    /// Without progress, a prefill may take this, plus `prefillPerTokenMs` a token, or five times its forecast.
+    qint64 prefillMs = 60'000;
+    double prefillPerTokenMs = 20;
+    qint64 betweenTokensMs = 60'000;
+    /// For a first request, which may have to load the model.
+    qint64 firstRequestMs = 15 * 60'000;
+    qint64 launchMs = 30 * 60'000;
+    /// For other people's requests to end.
+    qint64 idleMs = 60'000;
+    /// For an attached server that has gone away.
+    qint64 comebackMs = 30'000;
+};
+
+} // namespace twinbench

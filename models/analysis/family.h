@@ -1,0 +1,45 @@
+#pragma once
+
+#include "models/analysis/row_result.h"
+#include "models/analysis/shared_curve.h"
+
+namespace twinbench {
+
+/// Rows that differ only in quant, and so share the cost of a context.
+using RowFamily = std::vector<const RowResult*>;
+
+/// The same for the rows of one family.
+QString familyKey(const RowSpec& spec, const ModelLabel& label);
+
+enum class Phase { Prefill, Decode };
+
+CurveDoubt doubtOf(Phase phase);
+
+/// The architecture, from whichever row knows it.
+ModelShape familyShape(const RowFamily& family);
+
+/// The tokens that one token attends to: the context in decode, half of it over a prefill, less in sliding layers.
+double contextLoad(Phase phase, const ModelShape& shape, int context);
+
+/// Only unseen prompts of one stream lie on the curve.
+bool isCurveCell(const CellKey& key);
+
+/// Milliseconds a token. None if the cell lacks the figure.
+std::optional<double> tokenMs(Phase phase, const CellResult& cell);
+
+struct FamilyPoints {
+    /// A point's row is its place in the family.
+    std::vector<CurvePoint> points;
+    std::vector<const CellResult*> cells;
+};
+
+/// Without the cells that are marked `off-curve`.
+FamilyPoints pointsOf(const RowFamily& family, Phase phase);
+
+/// What a quant's name says a weight takes, with its scales: 4.5 for "Q4_K_M" or "4bit".
+std::optional<double> bitsPerWeight(const QString& quant);
+
+/// How much of weights each row has: in bytes if all rows tell them, else in bits a weight.
+std::vector<std::optional<double>> weightSizes(const RowFamily& rows);
+
+} // namespace twinbench

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "models/common/statistics.h"
+
+#include <QStringList>
+#include <QVariant>
+
+#include <optional>
+#include <vector>
+
+namespace twinbench {
+
+enum class AxisScale {
+    Linear,
+    Log,
+    /// Logarithmic, ticked 1K, 4K, 16K.
+    Tier,
+    /// A value is an index into `categories`.
+    Category,
+    /// Seconds since 1970, shown in local time.
+    Time,
+    /// The same, shown as UTC: for times whose zone is not known.
+    UtcTime,
+};
+
+struct ChartAxis {
+    QString label;
+    AxisScale scale = AxisScale::Linear;
+    QStringList categories;
+    bool fromZero = false;
+    /// Shown even where no point lies, so that the axis stands still while points arrive.
+    std::optional<Interval> covers;
+
+    bool isLogarithmic() const { return scale == AxisScale::Log || scale == AxisScale::Tier; }
+    bool operator==(const ChartAxis&) const = default;
+};
+
+struct ChartPoint {
+    double x = 0;
+    /// NaN breaks the line.
+    double y = 0;
+    /// An error bar; in `Spans`, the extent along x.
+    std::optional<Interval> interval;
+    bool hollow = false;
+    /// What hovering reads. Empty: the series' name and both values.
+    QString tip;
+    /// Handed back when the point is clicked.
+    QVariant payload;
+
+    bool operator==(const ChartPoint&) const = default;
+};
+
+enum class SeriesKind {
+    /// Markers joined by a line.
+    Curve,
+    /// A line without markers.
+    Trace,
+    /// Each value holds until the next x.
+    Steps,
+    /// Steps, filled down to the axis.
+    Area,
+    Scatter,
+    /// Small faint markers, such as the single trials behind a curve.
+    Dots,
+    /// Centred on x, `barWidth` wide.
+    Bars,
+    /// Thick horizontal strokes, for timelines.
+    Spans,
+};
+
+enum class Dash { Solid, Dashed, Dotted, DashDot, DashDotDot };
+
+/// Series colours that carry a meaning. From 0 up, a colour is a place in the palette.
+namespace chartColour {
+constexpr int neutral = -1;
+constexpr int good = -2;
+constexpr int warning = -3;
+constexpr int bad = -4;
+} // namespace chartColour
+
+struct ChartSeries {
+    /// Series of one name share a legend entry, and hide together. Without a name there is no entry.
+    QString name;
+    SeriesKind kind = SeriesKind::Curve;
+    /// It also picks the marker's shape, so that colour is never the only difference.
+    int colour = 0;
+    Dash dash = Dash::Solid;
+    std::vector<ChartPoint> points;
+    /// In units of x.
+    double barWidth = 0.8;
+
+    bool operator==(const ChartSeries&) const = default;
+};
+
+/// A labelled line across the whole chart.
+struct ChartMark {
+    double at = 0;
+    QString label;
+    int colour = chartColour::neutral;
+    /// At a value of y instead of x.
+    bool horizontal = false;
+
+    bool operator==(const ChartMark&) const = default;
+};
+
+/// All that a chart shows, with no pixel in it. One renderer serves screen, clipboard and file.
+struct ChartSpec {
+    QString title;
+    ChartAxis x;
+    ChartAxis y;
+    std::vector<ChartSeries> series;
+    std::vector<ChartMark> marks;
+    /// Shown in place of the plot while there is no point.
+    QString emptyHint;
+    /// A line under an exported picture, such as the machine and what the error bars mean.
+    QString caption;
+
+    bool isEmpty() const;
+    /// The ranges that show every point and error bar, with a margin.
+    Interval xRange() const;
+    Interval yRange() const;
+    bool operator==(const ChartSpec&) const = default;
+};
+
+/// A value as its axis would label it.
+QString axisText(const ChartAxis& axis, double value);
+
+/// Round values within the range of a `Log` or `Tier` axis, no more than `most` of them.
+std::vector<double> logTicks(AxisScale scale, Interval range, int most);
+
+} // namespace twinbench

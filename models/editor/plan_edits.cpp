@@ -1,0 +1,242 @@
+#include "models/editor/plan_edits.h"
+
+#include "models/common/text.h"
+#include "models/plan/revision.h"
+#include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+template <class T>
+QList<T> sortedSet(QList<T> values)
+{
+    std::sort(values.begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    return values;
+}
+
+/// A row that has every tier names none, so that it follows the plan's.
+Plan tidied(Plan plan)
+{
+    plan.contexts = sortedSet(plan.contexts);
+    for (RowSpec& row : plan.rows) {
+        if (row.contexts)
+            row.contexts = sortedSet(*row.contexts);
+        if (row.contexts == plan.contexts)
+            row.contexts.reset();
+    }
+    return plan;
+}
+
+QString nameForServer(Plan& plan, const ModelChoice& choice)
+{
+    for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
+        if (*server == choice.server || (!choice.server.isLaunched() && server->url == choice.server.url))
+            return server.key();
+    }
+    QString name = choice.serverName;
+    for (int copy = 2; plan.servers.contains(name); ++copy)
+        name = text("%1-%2", choice.serverName, copy);
+    plan.servers[name] = choice.server;
+    return name;
+}
+
+} // namespace
+
+QList<int> allTiers(const Plan& plan)
+{
+    QList<int> tiers = plan.contexts;
+    for (const RowSpec& row : plan.rows)
+        tiers << row.contexts.value_or(QList<int>());
+    return sortedSet(tiers);
+}
+
+Plan withTicks(Plan plan, const QList<GridSpot>& spots, bool ticked)
+{
+    const QList<int> columns = allTiers(plan);
+    for (RowSpec& row : plan.rows) {
+        row.contexts = plan.tiersOf(row);
+        for (const GridSpot& spot : spots) {
+            if (spot.row == row.key && ticked)
+                *row.contexts << spot.tier;
+            else if (spot.row == row.key)
+                row.contexts->removeAll(spot.tier);
+        }
+    }
+    // A column stays when its last tick goes.
+    plan.contexts = columns;
+    return tidied(plan);
+}
+
+Result<Plan> withTypedTiers(Plan plan, const QString& typed)
+{
+    // "4,096" is one tier, and "256,512" two.
+    const auto whole = parseTier(typed);
+    const QStringList parts = splitList(typed);
+    const bool isList = parts.size() > 1 && std::all_of(parts.begin(), parts.end(), [](const QString& part) {
+                            const auto tier = parseTier(part);
+                            return tier && (*tier & (*tier - 1)) == 0;
+                        });
+    for (const QString& word : (whole && !isList) || parts.isEmpty() ? QStringList{typed} : parts) {
+        const auto tier = parseTier(word);
+        if (!tier)
+            return tier.error();
+        plan.contexts << *tier;
+        for (RowSpec& row : plan.rows) {
+            if (row.contexts)
+                *row.contexts << *tier;
+        }
+    }
+    return tidied(plan);
+}
+
+Plan withoutTiers(Plan plan, const QList<int>& tiers)
+{
+    for (const int tier : tiers) {
+        plan.contexts.removeAll(tier);
+        for (RowSpec& row : plan.rows) {
+            row.moreTrials.remove(tier);
+            if (row.contexts)
+                row.contexts->removeAll(tier);
+        }
+    }
+    return tidied(plan);
+}
+
+Plan withModels(Plan plan, const QList<ModelChoice>& choices)
+{
+    for (const ModelChoice& choice : choices) {
+        RowSpec row{.server = nameForServer(plan, choice), .id = choice.info.id};
+        if (choice.info.label != labelFromId(row.id)) {
+            row.model = choice.info.label.model;
+            row.quant = choice.info.label.quant;
+        }
+        if (std::none_of(plan.rows.begin(), plan.rows.end(), [&](const RowSpec& other) {
+                return other.server == row.server && other.id == row.id && other.setup == row.setup;
+            }))
+            plan.rows << row;
+    }
+    return plan;
+}
+
+Plan withoutRows(Plan plan, const QStringList& keys)
+{
+    plan.rows.removeIf([&](const RowSpec& row) { return keys.contains(row.key); });
+    for (const QString& name : plan.servers.keys()) {
+        if (std::none_of(plan.rows.begin(), plan.rows.end(), [&](const RowSpec& row) { return row.server == name; }))
+            plan.servers.remove(name);
+    }
+    return plan;
+}
+
+RowSpec copyAsNewSetup(const Plan& plan, const RowSpec& row)
+{
+    RowSpec copy = row;
+    copy.key.clear();
+    copy.moreTrials.clear();
+    int number = 1;
+    do {
+        copy.setup.name = text("setup %1", ++number);
+    } while (std::any_of(plan.rows.begin(), plan.rows.end(), [&](const RowSpec& other) {
+        return other.id == copy.id && other.setup.name == copy.setup.name;
+    }));
+    return copy;
+}
+
+Plan withRow(Plan plan, const RowSpec& row)
+{
+    qsizetype place = plan.rows.size();
+    for (qsizetype index = 0; index < plan.rows.size(); ++index) {
+        if (!row.key.isEmpty() && plan.rows[index].key == row.key) {
+            plan.rows[index] = row;
+            return plan;
+        }
+        if (plan.rows[index].server == row.server && plan.rows[index].id == row.id)
+            place = index + 1;
+    }
+    plan.rows.insert(place, row);
+    return plan;
+}
+
+Plan withMoreTrials(Plan plan, const Session& session, const QList<GridSpot>& spots, int count)
+{
+    for (RowSpec& row : plan.rows) {
+        for (const GridSpot& spot : spots) {
+            if (spot.row != row.key)
+                continue;
+            int last = plan.trialsOf(row, spot.tier);
+            for (const CellResult& cell : session.result(row.key).cells) {
+                for (const RoundResult& round : cell.rounds)
+                    last = std::max(last, cell.key.context == spot.tier ? round.first().trial : 0);
+            }
+            row.moreTrials[spot.tier] = std::min(last + count - plan.trials, limits::maxTrials);
+        }
+    }
+    return withTicks(plan, spots, true);
+}
+
+bool isCold(const Plan& plan)
+{
+    return plan.modes.contains(Mode::ColdStart);
+}
+
+Plan withCold(Plan plan, bool cold)
+{
+    if (cold == isCold(plan))
+        return plan;
+    plan.modes = cold ? QList{Mode::ColdStart} : QList{Mode::Uncached, Mode::Cached};
+    return cold ? plan : withEviction(plan, false);
+}
+
+Plan withMode(Plan plan, Mode mode, bool present)
+{
+    plan.modes.removeAll(mode);
+    if (present)
+        plan.modes = sortedSet(plan.modes << mode);
+    return plan;
+}
+
+Plan withEviction(Plan plan, bool evict)
+{
+    for (RowSpec& row : plan.rows)
+        row.setup.evict = evict;
+    // Rows that differed only in this are now the same row.
+    QList<RowSpec> distinct;
+    for (const RowSpec& row : plan.rows) {
+        if (std::none_of(distinct.begin(), distinct.end(), [&](const RowSpec& other) {
+                return std::tie(other.server, other.id, other.model, other.quant, other.setup) ==
+                       std::tie(row.server, row.id, row.model, row.quant, row.setup);
+            }))
+            distinct << row;
+    }
+    plan.rows = distinct;
+    return plan;
+}
+
+Plan planToRunAgain(Plan plan, const QString& name)
+{
+    plan.name = name;
+    for (RowSpec& row : plan.rows)
+        row.moreTrials.clear();
+    return plan;
+}
+
+Result<> checkEdit(const Session& session, const Plan& revised)
+{
+    QList<RowSpec> measured = session.plan().rows;
+    measured.removeIf([&](const RowSpec& row) { return !session.result(row.key).visit; });
+    const QString remedy = "Use Sweep ▸ Edit a Copy of the Plan instead.";
+    for (const RowSpec& row : measured) {
+        if (!revised.row(row.key))
+            return Error{
+                text("%1 has been measured, so it stays in this session.", oneLine(session.result(row.key).title())),
+                remedy};
+    }
+    const Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
+    return checked ? checked : Error{checked.error().cause, remedy};
+}
+
+} // namespace twinbench

@@ -1,0 +1,48 @@
+#include "models/editor/presets.h"
+
+#include "models/editor/plan_edits.h"
+
+namespace twinbench {
+
+QList<Preset> presets()
+{
+    constexpr int k = 1024;
+    const QList warm{Mode::Uncached, Mode::Cached};
+    return {
+        {"Quick look", "256 to 1K, 65 tokens: about a minute for a small model", {256, 512, k}, warm, 3, 65},
+        {"Full context grid",
+         "1K to 128K, 3 trials, 256 tokens",
+         {k, 2 * k, 4 * k, 8 * k, 16 * k, 32 * k, 64 * k, 128 * k},
+         warm,
+         3,
+         256},
+        {"Long context",
+         "4K to 256K, uncached and cached, 65 tokens",
+         {4 * k, 16 * k, 64 * k, 128 * k, 256 * k},
+         warm,
+         3,
+         65},
+        {"Cold start", "5 launches at 1K, beside warm trials", {k}, {Mode::Uncached, Mode::ColdStart}, 5, 65},
+        {"Concurrency ladder", "1 to 16 streams at 1K", {k}, {Mode::Uncached}, 3, 129, {1, 2, 4, 8, 16}},
+    };
+}
+
+Plan withPreset(Plan plan, const Preset& preset)
+{
+    plan = withCold(plan, preset.modes.contains(Mode::ColdStart));
+    plan.name = preset.name;
+    plan.contexts = preset.contexts;
+    plan.modes = preset.modes;
+    plan.trials = preset.trials;
+    plan.outputTokens = preset.outputTokens;
+    plan.concurrency = preset.concurrency;
+    if (plan.repeatUntil)
+        plan.repeatUntil->maxTrials = std::max(plan.repeatUntil->maxTrials, plan.trials);
+    for (RowSpec& row : plan.rows) {
+        row.contexts.reset();
+        row.moreTrials.clear();
+    }
+    return plan;
+}
+
+} // namespace twinbench

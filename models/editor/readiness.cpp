@@ -1,0 +1,180 @@
+#include "models/editor/readiness.h"
+
+#include "models/common/text.h"
+#include "models/editor/typed_fields.h"
+#include "models/plan/launch_command.h"
+#include "models/plan/plan_check.h"
+#include "models/plan/reference_model.h"
+#include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
+#include "models/schedule/forecast.h"
+
+#include <QCryptographicHash>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, Mode mode, const Catalogue& catalogue)
+{
+    if (const auto missing = catalogue.missingPrograms.find(programOf(plan, row));
+        missing != catalogue.missingPrograms.end())
+        return Obstacle{"no program", *missing};
+    const FoundServer* server = catalogue.serverAt(plan.servers.value(row.server).url);
+    if (server && server->staysWarm && mode == Mode::ColdStart) {
+        return Obstacle{"no restart",
+                        {text("%1 can be neither restarted nor unloaded from here.", serverTitle(*server)),
+                         "Choose Warm, or add the model from disk, so that Twinbench launches it."}};
+    }
+    return std::nullopt;
+}
+
+bool hasWorkLeft(const SweepDocument& document)
+{
+    const auto end = document.session().end();
+    if (!end || end->reason == RunEnd::Stopped)
+        return true;
+    for (const RowSpec& row : document.plan().rows) {
+        for (const CellKey& cell : document.plan().cellsOf(row)) {
+            if (awaitsTrials(document, row, cell))
+                return true;
+        }
+    }
+    return false;
+}
+
+std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
+{
+    if (plan.rows.isEmpty())
+        return Error{"The grid has no model.", "Add one to run."};
+    const bool coldOnly = plan.modes == QList{Mode::ColdStart};
+    bool anyTicked = false;
+    bool anyRuns = false;
+    std::optional<Error> obstacle;
+    for (const RowSpec& row : plan.rows) {
+        const QMap<int, Obstacle> obstacles =
+            obstaclesOf(plan, row, coldOnly ? Mode::ColdStart : Mode::Uncached, catalogue);
+        for (const int tier : plan.tiersOf(row)) {
+            anyTicked = true;
+            anyRuns |= !obstacles.contains(tier);
+            if (obstacles.contains(tier))
+                obstacle = obstacles[tier].error;
+        }
+    }
+    if (!anyTicked)
+        return Error{"No cell is ticked.", plan.contexts.isEmpty() ? "Add a tier, such as 4K." : "Tick one to run."};
+    if (const auto checked = checkPlan(plan); !checked)
+        return checked.error();
+    return anyRuns ? std::nullopt : obstacle;
+}
+
+} // namespace
+
+QString programOf(const Plan& plan, const RowSpec& row)
+{
+    const QString program = plan.servers.value(row.server).launch.value(0);
+    return program.contains('/') ? plan.absolutePath(program) : program;
+}
+
+QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode, const Catalogue& catalogue)
+{
+    const auto ofRow = rowObstacle(plan, row, mode, catalogue);
+    const auto contextLimit = catalogue.modelOf(plan, row).value_or(ModelInfo()).contextLimit;
+    QMap<int, Obstacle> obstacles;
+    for (const int tier : plan.tiersOf(row)) {
+        if (ofRow) {
+            obstacles[tier] = *ofRow;
+        } else if (contextLimit && tier > *contextLimit) {
+            obstacles[tier] = {"too big",
+                               {text("%1 is beyond this model's window of %2 tokens.", tierText(tier), *contextLimit),
+                                "Untick it, or raise the server's context length."}};
+        }
+    }
+    return obstacles;
+}
+
+bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellKey& key)
+{
+    const CellResult* cell = document.cell(key);
+    const int planned = document.plan().trialsOf(row, key.context);
+    if (!cell || !cell->skip)
+        return !cell || finishedTrials(*cell) < planned;
+    // A cell that was left out is tried again once the analyst asks for more of it.
+    const RowSpec* stored = document.session().plan().row(row.key);
+    return !stored || planned > document.session().plan().trialsOf(*stored, key.context) ||
+           (row.runAnyway.contains(key.context) && !stored->runAnyway.contains(key.context));
+}
+
+Readiness readinessOf(const SweepDocument& document)
+{
+    using State = SweepDocument::State;
+    using Action = Readiness::Action;
+    const State state = document.state();
+    if (state == State::Running)
+        return {Action::Run, Error{"This sweep is running."}};
+    if (state == State::Watched)
+        return {Action::Resume, Error{"Another Twinbench is writing this session."}};
+    if (document.session().isImported())
+        return {Action::RunAgain, Error{"These figures are imported, so there is nothing to run."}};
+    const Plan& plan = document.plan();
+    Readiness readiness{state == State::Draft                            ? Action::Run
+                        : state == State::Saved && hasWorkLeft(document) ? Action::Resume
+                                                                         : Action::RunAgain};
+    for (const RowSpec& row : plan.rows) {
+        const QString program = programOf(plan, row);
+        if (!plan.tiersOf(row).isEmpty() && document.catalogue().missingPrograms.contains(program))
+            return {readiness.action, document.catalogue().missingPrograms[program], program};
+    }
+    readiness.blocker = planBlocker(plan, document.catalogue());
+    return readiness;
+}
+
+QString stateNote(const SweepDocument& document, const Readiness& readiness)
+{
+    using State = SweepDocument::State;
+    if (document.state() == State::Watched)
+        return "Another Twinbench is writing this session. You are watching it grow.";
+    if (document.session().isImported())
+        return text("Imported from %1: Twinbench did not measure these figures.",
+                    oneLine(document.session().runs().first().importedFrom, 80));
+    if (document.state() == State::ReadOnly)
+        return document.path().startsWith(':') ? "An example. " + oneLine(document.session().note())
+                                               : "This session's file cannot be written, so it stays as it is.";
+    if (document.state() != State::Saved || readiness.action != Readiness::Action::Resume)
+        return {};
+    const auto end = document.session().end();
+    if (end && end->reason != RunEnd::Stopped && !document.history().undoLabel().isEmpty())
+        return "Resume measures what you added, into this session.";
+    const WorkLeft workload = workLeftIn(document.session());
+    return text("This sweep %1 after %2 of %3. Resume keeps them and measures the rest.",
+                !end                             ? "was interrupted"
+                : end->reason == RunEnd::Stopped ? "was stopped"
+                                                 : "ended",
+                workload.roundsDone, counted(workload.roundsPlanned, "trial"));
+}
+
+QList<Launch> launchesOf(const Plan& plan, const Catalogue& catalogue)
+{
+    // Approval is stored, so keys must not go into it; and a session's plan has lost them anyway.
+    const Plan bare = withoutSecrets(plan);
+    QList<Launch> launches;
+    for (const RowSpec& row : bare.rows) {
+        const ServerSpec server = bare.servers.value(row.server);
+        if (!server.isLaunched())
+            continue;
+        const QString program = programOf(bare, row);
+        // Relative paths in a command mean something else in another folder.
+        const QStringList facts{program,     argumentsText(server.launch), argumentsText(row.setup.args), row.id,
+                                bare.folder, pairsText(server.env),        pairsText(row.setup.env)};
+        const bool isPath = !row.id.startsWith(referencePrefix) && (row.id.endsWith(".gguf") || row.id.startsWith('.'));
+        LaunchCommand command = launchCommand(bare, row, isPath ? bare.absolutePath(row.id) : row.id,
+                                              catalogue.modelOf(bare, row).value_or(ModelInfo()).contextLimit);
+        command.arguments[0] = program;
+        launches << Launch{command.shown(),
+                           QCryptographicHash::hash(argumentsText(facts).toUtf8(), QCryptographicHash::Sha256).toHex()};
+    }
+    return launches;
+}
+
+} // namespace twinbench

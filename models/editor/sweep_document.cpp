@@ -1,0 +1,289 @@
+#include "models/editor/sweep_document.h"
+
+#include "models/plan/secrets.h"
+
+#include <algorithm>
+#include <set>
+
+namespace twinbench {
+namespace {
+
+template <class T>
+QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T CellKey::*member)
+{
+    std::set<T> values(planned.begin(), planned.end());
+    for (const RowSpec& row : session.rows()) {
+        for (const CellResult& cell : session.result(row.key).cells) {
+            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
+                values.insert(cell.key.*member);
+        }
+    }
+    return {values.begin(), values.end()};
+}
+
+const CellResult* firstMeasured(const Session& session)
+{
+    for (const RowSpec& row : session.rows()) {
+        for (const CellResult& cell : session.result(row.key).cells) {
+            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
+                return &cell;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
+
+SweepDocument::SweepDocument(QObject* parent) : QObject(parent)
+{
+    m_announcement.setSingleShot(true);
+    m_announcement.setInterval(100);
+    connect(&m_announcement, &QTimer::timeout, this, &SweepDocument::announce);
+}
+
+QString SweepDocument::name() const
+{
+    const QString name = m_session.name().isEmpty() ? plan().name : m_session.name();
+    return name.isEmpty() ? "Untitled" : name;
+}
+
+QList<RowSpec> SweepDocument::rows() const
+{
+    QList<RowSpec> rows = plan().rows;
+    for (const RowSpec& row : m_session.rows()) {
+        if (!plan().row(row.key) && !m_session.plan().row(row.key))
+            rows << row;
+    }
+    return rows;
+}
+
+QList<int> SweepDocument::tiers() const
+{
+    return plannedOrMeasured(allTiers(plan()) + m_predictedTiers, m_session, &CellKey::context);
+}
+
+QList<Mode> SweepDocument::modes() const
+{
+    return plannedOrMeasured(plan().modes, m_session, &CellKey::mode);
+}
+
+QList<int> SweepDocument::concurrencies() const
+{
+    return plannedOrMeasured(plan().concurrency, m_session, &CellKey::concurrency);
+}
+
+const RowResult* SweepDocument::result(const QString& row) const
+{
+    return m_session.rowRevision(row) > 0 ? &m_session.result(row) : nullptr;
+}
+
+const CellResult* SweepDocument::cell(const CellKey& key) const
+{
+    return result(key.row) ? m_session.cell(key) : nullptr;
+}
+
+ModelLabel SweepDocument::labelOf(const RowSpec& row) const
+{
+    const RowResult* known = result(row.key);
+    ModelLabel label = labelFromId(row.id);
+    if (known && known->visit && !known->visit->server.label.model.isEmpty())
+        label = known->visit->server.label;
+    if (label.model.isEmpty())
+        label.model = row.server;
+    return {row.model.isEmpty() ? label.model : row.model, row.quant.isEmpty() ? label.quant : row.quant};
+}
+
+SweepDocument::Slice SweepDocument::slice() const
+{
+    Slice slice = m_slice;
+    if (!plan().modes.contains(slice.mode) && !modes().contains(slice.mode))
+        slice.mode = modes().value(0);
+    if (!plan().concurrency.contains(slice.concurrency) && !concurrencies().contains(slice.concurrency))
+        slice.concurrency = concurrencies().value(0, 1);
+    return slice;
+}
+
+std::optional<CellKey> SweepDocument::selectedCell() const
+{
+    if (!m_spot || (!plan().row(m_spot->row) && !result(m_spot->row)) || !tiers().contains(m_spot->tier))
+        return std::nullopt;
+    return keyOf(*m_spot);
+}
+
+void SweepDocument::resetDraft(Plan plan, bool fromFile)
+{
+    plan.assignRowKeys();
+    m_draft = PlanHistory({std::move(plan), fromFile});
+    announce();
+}
+
+void SweepDocument::replaceDraft(const QString& label, Plan plan, bool fromFile)
+{
+    plan.assignRowKeys();
+    if (plan != draft().plan)
+        m_draft.push({std::move(plan), fromFile, label});
+    showDraft();
+}
+
+void SweepDocument::showDraft()
+{
+    setAdditionsAside();
+    startOver({}, {}, State::Draft);
+}
+
+void SweepDocument::showSession(Session session, const QString& path, State state)
+{
+    setAdditionsAside();
+    const Additions kept = m_additions.take(path);
+    const bool stillFit = state == State::Saved && !kept.storedPlan.rows.isEmpty() && kept.storedPlan == session.plan();
+    m_revision = stillFit ? kept.history : PlanHistory({session.plan(), true});
+    startOver(std::move(session), path, state);
+}
+
+void SweepDocument::beginRun(const QString& path)
+{
+    m_revision = PlanHistory(PlanHistory::Step(history().now()));
+    if (m_state == State::Draft)
+        return startOver({}, path, State::Running);
+    m_following = true;
+    setState(State::Running);
+}
+
+void SweepDocument::setState(State state)
+{
+    m_state = state;
+    m_progress = {};
+    announce();
+    emit progressChanged();
+}
+
+void SweepDocument::apply(const Record& record)
+{
+    m_session.apply(record);
+    if (std::holds_alternative<PlanRecord>(record.body) && withoutSecrets(plan()) != m_session.plan())
+        m_revision = PlanHistory({m_session.plan(), true});
+    const auto* trial = std::get_if<TrialRecord>(&record.body);
+    if (trial && trial->role == Role::Measure && m_following)
+        m_spot = GridSpot{trial->cell.row, trial->cell.context};
+    if (!m_announcement.isActive())
+        m_announcement.start();
+}
+
+void SweepDocument::setProgress(Progress progress)
+{
+    m_progress = std::move(progress);
+    emit progressChanged();
+}
+
+void SweepDocument::setCatalogue(Catalogue catalogue)
+{
+    m_catalogue = std::move(catalogue);
+    announce();
+}
+
+void SweepDocument::setPredictedTiers(QList<int> tiers)
+{
+    m_predictedTiers = std::move(tiers);
+    announce();
+}
+
+Result<> SweepDocument::allows(const Plan& edited) const
+{
+    if (isEditable())
+        return checkEdit(m_session, edited);
+    return Error{m_state == State::ReadOnly ? "This session cannot be changed." : "This sweep is running.",
+                 "Edit a copy of the plan instead."};
+}
+
+bool SweepDocument::edit(const QString& label, Result<Plan> edited)
+{
+    if (edited && *edited == plan())
+        return true;
+    if (const Result<> allowed = edited ? allows(*edited) : edited.error(); !allowed) {
+        emit refused(allowed.error());
+        // Controls that showed the edit go back.
+        announce();
+        return false;
+    }
+    // A key that the session has seen would give a new row another's trials.
+    const qsizetype count = edited->rows.size();
+    edited->rows << m_session.rows();
+    edited->assignRowKeys();
+    edited->rows.resize(count);
+    editedHistory().push({std::move(*edited), history().now().fromFile, label});
+    announce();
+    return true;
+}
+
+void SweepDocument::undo()
+{
+    editedHistory().undo();
+    announce();
+}
+
+void SweepDocument::redo()
+{
+    editedHistory().redo();
+    announce();
+}
+
+void SweepDocument::setSlice(Slice slice)
+{
+    m_slice = slice;
+    m_trial = 0;
+    emit selectionChanged();
+}
+
+void SweepDocument::selectCell(const CellKey& cell)
+{
+    m_following = false;
+    if (selectedCell() == cell)
+        return;
+    m_spot = GridSpot{cell.row, cell.context};
+    setSlice({m_slice.figure, cell.mode, cell.concurrency});
+}
+
+void SweepDocument::selectTrial(qint64 number)
+{
+    m_following = false;
+    m_trial = number;
+    emit selectionChanged();
+}
+
+void SweepDocument::startOver(Session session, const QString& path, State state)
+{
+    m_session = std::move(session);
+    m_path = path;
+    m_state = state;
+    m_progress = {};
+    m_predictedTiers.clear();
+    m_spot.reset();
+    m_trial = 0;
+    m_following = true;
+    if (const CellResult* first = firstMeasured(m_session))
+        m_spot = GridSpot{first->key.row, first->key.context};
+    // A cold sweep is about its launches, and the time to the first token.
+    const bool cold = isCold(plan());
+    if (cold != (m_slice.mode == Mode::ColdStart))
+        m_slice.figure = cold ? Metric::Ttft : Metric::Decode;
+    if (const CellResult* first = firstMeasured(m_session);
+        first && m_session.isImported() && !figureOf(*first, m_slice.figure))
+        m_slice.figure = first->decodeTps ? Metric::Decode : first->prefillTps ? Metric::Prefill : Metric::Ttft;
+    m_slice = {m_slice.figure, cold ? Mode::ColdStart : Mode::Uncached};
+    emit replaced();
+    setState(state);
+}
+
+void SweepDocument::setAdditionsAside()
+{
+    if (m_state == State::Saved && plan() != m_session.plan())
+        m_additions[m_path] = {m_session.plan(), m_revision};
+}
+
+void SweepDocument::announce()
+{
+    m_announcement.stop();
+    emit changed();
+}
+
+} // namespace twinbench

@@ -1,0 +1,65 @@
+#include "models/export/export_request.h"
+
+#include "models/common/text.h"
+#include "models/plan/spelling.h"
+
+#include <QRegularExpression>
+
+namespace twinbench {
+
+QList<FileFormat> formatsOf(ExportKind kind)
+{
+    switch (kind) {
+    case ExportKind::Report:
+        return {FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown};
+    case ExportKind::Chart:
+        return {FileFormat::Png, FileFormat::Svg, FileFormat::Pdf};
+    case ExportKind::Table:
+        return {FileFormat::Csv, FileFormat::Markdown, FileFormat::Json, FileFormat::Tsv};
+    default:
+        return {FileFormat::Session};
+    }
+}
+
+QString shortName(Metric figure)
+{
+    static const QRegularExpression unit("_(ms|tps|gb)$");
+    return nameOf(figure).remove(unit).replace('_', '-');
+}
+
+Result<QList<FigureChoice>> parseFigures(const QString& typed)
+{
+    static const QRegularExpression spacedAt(R"(\s*@\s*)");
+    QStringList names;
+    for (const Metric figure : allMetrics())
+        names << shortName(figure);
+    QList<FigureChoice> choices;
+    for (const QString& word : splitList(typed.toLower().replace(spacedAt, "@"))) {
+        const QString name = word.section('@', 0, 0);
+        const auto figure = names.contains(name) ? allMetrics()[names.indexOf(name)] : fromName<Metric>(name);
+        if (!figure)
+            return Error{text("“%1” is no figure.", oneLine(name, 40)), text("Choose from %1.", names.join(", "))};
+        choices << FigureChoice{*figure};
+        if (word.contains('@')) {
+            const auto tier = parseTier(word.section('@', 1));
+            if (!tier)
+                return tier.error();
+            choices.last().tier = *tier;
+        }
+    }
+    return choices;
+}
+
+ExportRequest requestForCurves(const CurveOptions& options, QList<Mode> modes)
+{
+    ExportRequest request{.kind = ExportKind::Chart, .slice = {{{options.figure}}}, .across = options.across};
+    if (modes.removeIf([&](Mode mode) { return options.hiddenModes.contains(mode); }) > 0 && modes.size() == 1)
+        request.slice.mode = modes.first();
+    if (options.across != Across::Context)
+        request.slice.tiers << options.tier;
+    if (options.concurrency > 1)
+        request.slice.concurrency = options.concurrency;
+    return request;
+}
+
+} // namespace twinbench

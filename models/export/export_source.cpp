@@ -1,0 +1,115 @@
+#include "models/export/export_source.h"
+
+#include "models/common/text.h"
+#include "models/records/record_json.h"
+#include "models/records/session_reader.h"
+#include "models/views/wording.h"
+
+namespace twinbench {
+
+QList<CompareSide> ExportSource::sides() const
+{
+    QList<const Session*> all;
+    for (const Session& session : sessions)
+        all << &session;
+    return sidesOf(all);
+}
+
+SessionComparisons ExportSource::comparisons(double margin) const
+{
+    SessionComparisons all;
+    const QList<CompareSide> named = sides();
+    for (const CompareSide& side : named.mid(1))
+        all.push_back(compareSides(named.first(), side, {margin}));
+    return all;
+}
+
+ExportSource exportSourceOf(std::vector<SessionInput> inputs, const SourceOptions& options)
+{
+    ExportSource source;
+    std::vector<Records> files;
+    for (SessionInput& input : inputs) {
+        files.push_back(std::move(input.records));
+        source.damage << input.damage;
+    }
+    if (options.anonymize)
+        source.remains = anonymize(files, options.privateWords);
+    if (options.keepSessionFile && !files.empty()) {
+        source.sessionFile = sessionHeader();
+        for (const Record& record : files.front())
+            source.sessionFile += serializeRecord(record);
+    }
+    for (Records& records : files) {
+        Session& session = source.sessions.emplace_back();
+        for (Record& record : records)
+            session.apply(std::move(record));
+        // Derived once here, not in each copy of the source.
+        for (const RowSpec& row : session.rows())
+            session.result(row.key);
+    }
+    return source;
+}
+
+SourceRows rowsOf(const ExportSource& source)
+{
+    SourceRows rows;
+    const bool several = source.sessions.size() > 1;
+    int number = 0;
+    for (const CompareSide& side : source.sides()) {
+        const QString prefix = several ? text("%1:", ++number) : QString();
+        const QStringList names = rowTitles(*side.session);
+        for (qsizetype index = 0; index < names.size(); ++index) {
+            const QString key = side.session->rows()[index].key;
+            rows << SourceRow{side.session, &side.session->result(key),   prefix + key, several ? side.name : QString(),
+                              names[index], static_cast<int>(rows.size())};
+        }
+    }
+    return rows;
+}
+
+Result<SourceRows> chosenRows(const ExportSource& source, const QStringList& typed)
+{
+    const SourceRows all = rowsOf(source);
+    if (typed.isEmpty())
+        return all;
+    SourceRows chosen;
+    QSet<int> taken;
+    for (const QString& word : typed) {
+        SourceRows exact;
+        SourceRows partial;
+        for (const SourceRow& row : all) {
+            if (row.id == word || row.result->spec.key == word || row.name.compare(word, Qt::CaseInsensitive) == 0)
+                exact << row;
+            else if (!word.isEmpty() && row.title().contains(word, Qt::CaseInsensitive))
+                partial << row;
+        }
+        if (exact.isEmpty() && partial.isEmpty()) {
+            QStringList choices;
+            for (const SourceRow& row : all.mid(0, 40))
+                choices << text("%1 (%2)", row.id, row.title());
+            return Error{text("No row is called “%1”.", oneLine(word, 60)),
+                         text("Choose from %1.", oneLine(choices.join(", "), 1000))};
+        }
+        for (const SourceRow& row : exact.isEmpty() ? partial : exact) {
+            if (!taken.contains(row.place))
+                chosen << row;
+            taken << row.place;
+        }
+    }
+    return chosen;
+}
+
+QString provenanceOf(const SourceRows& rows, const CellFilter& shown)
+{
+    // The sessions lie in one vector, so their addresses keep their order.
+    std::map<const Session*, QSet<QString>> keys;
+    for (const SourceRow& row : rows)
+        keys[row.session] << row.result->spec.key;
+    QStringList lines;
+    for (const auto& entry : keys)
+        lines << provenanceOf(*entry.first,
+                              [&](const CellKey& cell) { return entry.second.contains(cell.row) && shown(cell); });
+    return lines.join('\n');
+}
+
+} // namespace twinbench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/export/export_request.h"
+#include "models/export/export_source.h"
+
+namespace twinbench {
+
+/// Figures of one mode and concurrency, arranged for people. Its first column holds the labels.
+struct FigureGrid {
+    /// As text, with units and marks.
+    Table table;
+    /// The same as numbers, for spreadsheets.
+    Table numbers;
+    /// For each value of the table: from 0 for the least of its figure to 1 for the greatest.
+    std::vector<std::vector<std::optional<double>>> heat;
+    /// What the marks mean, and where the figures come from.
+    QString caption;
+
+    bool isEmpty() const { return table.rows.empty(); }
+};
+
+/// Fills in the mode and concurrency that the slice leaves open, from what these rows hold.
+FigureSlice settled(FigureSlice slice, const SourceRows& rows);
+
+/// Leaves out rows and tiers that have neither a figure nor a reason for its absence.
+Result<FigureGrid> figureGrid(const SourceRows& rows, const FigureSlice& slice);
+
+} // namespace twinbench

@@ -1,0 +1,200 @@
+#include "models/common/text.h"
+#include "models/export/report_parts.h"
+#include "models/health/diagnosis.h"
+#include "models/health/reference.h"
+#include "models/plan/reference_model.h"
+
+#include <algorithm>
+#include <set>
+
+namespace twinbench {
+namespace {
+
+/// How many of one session's cells each doubt touches.
+struct Doubts {
+    int measured = 0;
+    int lacking = 0;
+    int imported = 0;
+    int singleTrial = 0;
+    int cacheUnproven = 0;
+    int trafficUnchecked = 0;
+    int synthetic = 0;
+    int referenceModel = 0;
+    std::map<FindingCode, int> marks;
+
+    void count(const RowResult& row, const CellResult& cell);
+    QString share(int cells) const
+    {
+        return cells < measured ? text("%1 of %2 cells", cells, measured)
+               : cells == 1     ? "the one cell"
+                                : text("all %1 cells", cells);
+    }
+};
+
+void Doubts::count(const RowResult& row, const CellResult& cell)
+{
+    if (cell.roundsAccepted == 0) {
+        ++(hasFigures(cell) ? imported : lacking);
+        return;
+    }
+    const auto isUnchecked = [](const RoundResult& round) {
+        return round.status == Status::Accepted && !round.streams.front().trafficChecked;
+    };
+    ++measured;
+    singleTrial += cell.roundsAccepted == 1;
+    cacheUnproven += cell.cacheProof == CacheProof::None;
+    trafficUnchecked += std::any_of(cell.rounds.begin(), cell.rounds.end(), isUnchecked);
+    synthetic += cell.visit->run.promptFileHash.isEmpty();
+    referenceModel += row.spec.id.startsWith(referencePrefix);
+    for (const Finding& mark : marksOf(cell))
+        ++marks[mark.code];
+}
+
+QString markCaveat(FindingCode code, const QString& cells)
+{
+    switch (code) {
+    case FindingCode::CacheUnproven:
+    case FindingCode::Speculative:
+    case FindingCode::MultiTokenEvents:
+        return {};
+    case FindingCode::MemoryPressure:
+        return text("Memory pressure. Memory ran short during %1, which may read slower than the machine is.", cells);
+    case FindingCode::Thermal:
+        return text("Heat. The machine was hot enough to lower its clocks during %1.", cells);
+    default:
+        return text("The finding %1 marks %2. Likely cause: %3", nameOf(code), cells, infoOf(code).likelyCause);
+    }
+}
+
+QString healthCaveat(const Session& session)
+{
+    const ProbeRecord* probe = tellingProbe(session.machineLog());
+    if (!probe)
+        return "Unchecked hardware. No check shows that the machine ran at its usual speed.";
+    const Health verdict = verdictOf(*probe);
+    if (verdict == Health::NoReference)
+        return "No reference for the hardware. Its check had no twin and no healthy past to be judged against.";
+    return isFine(verdict) ? QString()
+                           : text("Unhealthy machine. A hardware check said “%1”, so the figures may not be those of a "
+                                  "sound machine.",
+                                  nameOf(verdict));
+}
+
+QStringList sessionCaveats(const Session& session, const SourceRows& rows)
+{
+    Doubts doubts;
+    for (const SourceRow& row : rows) {
+        for (const CellResult& cell : row.result->cells)
+            doubts.count(*row.result, cell);
+    }
+    if (doubts.measured + doubts.imported == 0)
+        return {"Anything about speed: no trial was accepted."};
+    QStringList caveats;
+    const auto raise = [&](int cells, const char* pattern) {
+        if (cells > 0)
+            caveats << text(pattern, doubts.share(cells));
+    };
+    if (doubts.imported > 0)
+        caveats << text("Imported figures. Another tool's file supplied %1. Twinbench saw none of those requests, so "
+                        "their cache state and conditions are unproven, and their definitions are the source's.",
+                        counted(doubts.imported, "cell"));
+    raise(doubts.singleTrial, "Single trials. One accepted trial stands behind %1, so there is no interval, and "
+                              "nothing shows that the figure repeats.");
+    raise(doubts.cacheUnproven, "Unproven cache. For %1, nothing shows how much of the prompt came from the server's "
+                                "cache. A hit would make prefill look faster than it is.");
+    raise(doubts.trafficUnchecked,
+          "Unchecked contention. For %1, the server could not show whether it was serving someone else too.");
+    raise(doubts.synthetic, "Synthetic prompts. Random prompts were used for %1. They say nothing of the quality of a "
+                            "reply, and real text can change expert routing and draft acceptance.");
+    raise(doubts.referenceModel, "Reference model. A model of random weights was used for %1: the timing is real, but "
+                                 "it is not that of any model in use.");
+    for (const auto& [code, cells] : doubts.marks)
+        caveats << markCaveat(code, doubts.share(cells));
+    if (doubts.lacking > 0)
+        caveats << text("Missing cells. There is no figure for %1 of the plan, and the others say nothing of those.",
+                        counted(doubts.lacking, "cell"));
+    if (doubts.measured > 0 && session.machineLog().host.isEmpty())
+        caveats << "Unwatched machine. The session has no readings of its load, memory or temperature.";
+    if (doubts.measured > 0)
+        caveats << healthCaveat(session);
+    caveats.removeAll(QString());
+    return caveats;
+}
+
+QString speculationCaveat(const SourceRows& rows)
+{
+    QStringList speculating;
+    bool anyPlain = false;
+    for (const SourceRow& row : rows) {
+        const auto& cells = row.result->cells;
+        if (std::any_of(cells.begin(), cells.end(),
+                        [](const CellResult& cell) { return hasCode(marksOf(cell), FindingCode::Speculative); }))
+            speculating << row.title();
+        else
+            anyPlain |= std::any_of(cells.begin(), cells.end(), hasFigures);
+    }
+    if (speculating.isEmpty())
+        return {};
+    if (!anyPlain)
+        return "Speculation. Every row had a draft model at work, so decode depends on the text, and is not the "
+               "model's own speed.";
+    return text("Speculation on one side. A draft model was at work for %1 and not for the other rows, so a gap in "
+                "decode is a serving result, not a faster kernel.",
+                oneLine(speculating.join(", "), 400));
+}
+
+QString serversCaveat(const SourceRows& rows)
+{
+    QStringList servers;
+    for (const SourceRow& row : rows) {
+        if (std::any_of(row.result->cells.begin(), row.result->cells.end(), hasFigures))
+            servers << serverText(row.result->visit->server);
+    }
+    servers.removeDuplicates();
+    return servers.size() < 2 ? QString()
+                              : text("Differing servers or versions. The rows ran on %1, so a gap between rows is not "
+                                     "the model's alone.",
+                                     oneLine(servers.join(", "), 400));
+}
+
+QString differencesCaveat(const SessionComparison& comparison)
+{
+    QStringList clauses;
+    for (const SideDifference& one : comparison.differences) {
+        if (one.affectsSpeed && one.what != "speculation")
+            clauses << text("%1 (%2 against %3)", one.what, oneLine(one.b, 60), oneLine(one.a, 60));
+    }
+    return clauses.isEmpty() ? QString()
+                             : text("Differing hardware, versions or settings. %1 differs from %2 in %3. Any of these "
+                                    "could explain a gap by itself.",
+                                    comparison.nameB, comparison.nameA, oneLine(clauses.join(", "), 800));
+}
+
+} // namespace
+
+QStringList caveatsOf(const ReportFacts& facts)
+{
+    QStringList caveats;
+    for (const SessionComparison& comparison : facts.comparisons)
+        caveats << differencesCaveat(comparison);
+    caveats << speculationCaveat(facts.rows) << (facts.comparisons.empty() ? serversCaveat(facts.rows) : QString());
+    // What holds for several sessions in the same words is said once.
+    QStringList sentences;
+    QHash<QString, QStringList> holders;
+    for (qsizetype index = 0; index < facts.sides.size(); ++index) {
+        const CompareSide& side = facts.sides[index];
+        QStringList own = sessionCaveats(*side.session, facts.rowsOf(*side.session));
+        if (const QString damage = facts.source.damage.value(index); !damage.isEmpty())
+            own << "Damaged file. " + damage;
+        for (const QString& sentence : std::as_const(own))
+            holders[sentence] << side.name;
+        sentences << own;
+    }
+    sentences.removeDuplicates();
+    for (const QString& sentence : std::as_const(sentences))
+        caveats << (facts.sides.size() > 1 ? text("%1 (%2)", sentence, holders[sentence].join(", ")) : sentence);
+    caveats.removeAll(QString());
+    return caveats;
+}
+
+} // namespace twinbench

@@ -1,0 +1,111 @@
+#include "models/analysis/imported_cells.h"
+#include "models/common/text.h"
+#include "models/compare/contract.h"
+#include "models/export/report_parts.h"
+
+#include <set>
+
+namespace twinbench {
+namespace {
+
+constexpr std::array<std::array<const char*, 2>, 6> figureDefinitions{{
+    {"TTFT", "From the moment the request is about to be written, on an open connection, to the arrival of the first "
+             "generated token. Reasoning tokens count; headers and keep-alives do not."},
+    {"Prefill", "Prompt tokens that were not cached ÷ TTFT. It includes the server's overhead."},
+    {"Decode", "Tokens after the first event ÷ the time from the first event to the last."},
+    {"Tier", "The prompt's length in tokens; 4K is 4,096."},
+    {"A cell's figure",
+     "The median of its accepted trials. The 95% interval is Student's t on their logarithms; one trial has none."},
+    {"Cache proof", "What shows how much of a prompt was cached: the server's counter, once seen to rise on a replay; "
+                    "its log; a fresh load; or none."},
+}};
+
+constexpr std::array modeDefinitions{
+    "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
+    "An exact replay of the trial before, to show what the prefix cache saves. It has no prefill rate.",
+    "The tier is cached, and 512 new tokens follow.",
+    "The server was just launched or the model just loaded, and TTFT counts from then. It has no prefill rate.",
+};
+
+QStringList importedDefinitions(const SourceRows& rows)
+{
+    QMap<QString, QStringList> aspects;
+    QStringList caveats;
+    for (const SourceRow& row : rows) {
+        for (const CellResult& cell : row.result->cells) {
+            for (const DefinitionPart& part : definitionOf(cell))
+                aspects[part.aspect] << part.value;
+            for (const auto& summary : cell.summaries)
+                caveats << summary->caveat;
+        }
+    }
+    QStringList lines;
+    for (auto aspect = aspects.begin(); aspect != aspects.end(); ++aspect) {
+        aspect->removeDuplicates();
+        lines << text("%1: %2.", aspect.key(), oneLine(aspect->join("; ")));
+    }
+    caveats.removeDuplicates();
+    caveats.removeAll(QString());
+    return lines + caveats;
+}
+
+} // namespace
+
+void addMethod(Report& report, const ReportFacts& facts)
+{
+    using Kind = ReportText::Kind;
+    report.add(Kind::Heading, "Method");
+    Table definitions{"Definitions", {"Term", "Meaning"}};
+    std::set<Mode> modes;
+    bool underLoad = false;
+    bool measured = false;
+    for (const CompareSide& side : facts.sides) {
+        const Session& session = *side.session;
+        for (const SourceRow& row : facts.rowsOf(session)) {
+            for (const CellResult& cell : row.result->cells) {
+                modes.insert(cell.key.mode);
+                underLoad |= cell.key.concurrency > 1;
+            }
+        }
+        if (session.isImported()) {
+            report.add(Kind::Paragraph,
+                       facts.about(side, "These figures were imported, and keep the definitions of their source:"));
+            report.add(Kind::Bullets, importedDefinitions(facts.rowsOf(session)));
+        } else if (const Contract contract = contractOf(session); !contract.rows.isEmpty()) {
+            measured = true;
+            report.add(
+                Kind::Paragraph,
+                facts.about(side, text("%1 · %2 · definitions version %3.", counted(session.rows().size(), "row"),
+                                       contract.summary().section(" · ", 1), contract.definitions)));
+        }
+    }
+    if (measured) {
+        report.add(Kind::Paragraph, "Rows ran one at a time, each warm row after warm-up requests that count toward no "
+                                    "figure. Decoding was greedy unless a setup says otherwise. "
+                                    "Only accepted trials reach a figure, and modes are never pooled.");
+    }
+    for (const auto& definition : figureDefinitions)
+        definitions.rows.push_back({definition[0], definition[1]});
+    for (const Mode mode : modes)
+        definitions.rows.push_back({nameOf(mode), modeDefinitions[static_cast<size_t>(mode)]});
+    if (underLoad)
+        definitions.rows.push_back({"Aggregate decode",
+                                    "All streams' decoded tokens ÷ the time from the first stream's first token to the "
+                                    "last one's last. Never a sum of rates."});
+    // They are not those of imported figures.
+    if (!measured)
+        definitions.rows.clear();
+    if (!facts.comparisons.empty()) {
+        definitions.rows.push_back(
+            {"Verdict",
+             text("“same”: the ratio's interval (Welch's t on logarithms) lies within %1. “faster” or “slower”: the "
+                  "ratio is beyond that, and "
+                  "significant at 5% over all cells (Benjamini–Hochberg). “unresolved”: the trials cannot tell.",
+                  percentText(facts.comparisons.front().margin))});
+    }
+    report.add(std::move(definitions));
+    if (measured)
+        report.add(Kind::Paragraph, oneSessionCaveat);
+}
+
+} // namespace twinbench

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "models/records/records.h"
+
+#include <QHash>
+
+namespace twinbench {
+
+/// What was measured, and under which settings.
+struct ImportSubject {
+    /// The program that printed the results, such as "llama-bench".
+    QString tool;
+    /// Empty: the tool.
+    QString server;
+    QString version;
+    QString machine;
+    ModelLabel label;
+    QString setupName;
+    TextMap settings;
+    std::optional<qint64> weightsBytes;
+    std::optional<qint64> parameters;
+    std::optional<int> contextLimit;
+};
+
+struct ImportedResult {
+    int subject = 0;
+    SummaryRecord summary;
+    /// It is one run, so others of its cell are further samples and not rivals.
+    bool isSample = false;
+};
+
+struct LeftOutRows {
+    QString reason;
+    int count = 0;
+    /// The first few.
+    QList<int> lines;
+};
+
+/// What the readers of the different kinds of file have found.
+class ImportDraft {
+public:
+    /// The subject that these words identify, which `make` describes if it is new.
+    template <class Make>
+    int subjectFor(const QString& identity, Make make)
+    {
+        if (const auto known = m_places.constFind(identity); known != m_places.cend())
+            return *known;
+        subjects.push_back(make());
+        return m_places[identity] = static_cast<int>(subjects.size()) - 1;
+    }
+
+    int subjectFor(const ImportSubject& subject);
+    void leaveOut(int line, const QString& reason);
+    void note(const QString& sentence);
+    void sawTool(const QString& tool);
+    /// Keeps the first valid one.
+    void sawDate(const QDateTime& date);
+
+    std::vector<ImportSubject> subjects;
+    std::vector<ImportedResult> results;
+    QList<LeftOutRows> leftOut;
+    QStringList notes;
+    QStringList tools;
+    QDateTime measuredAt;
+
+private:
+    QHash<QString, int> m_places;
+};
+
+} // namespace twinbench

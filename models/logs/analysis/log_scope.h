@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/common/result.h"
+#include "models/logs/analysis/log_axis.h"
+
+namespace twinbench {
+
+/// Where a log is split into before and after. What has no time is placed by its line.
+struct LogCut {
+    std::optional<double> time;
+    quint32 line = 0;
+    /// "restart 2" or a time.
+    QString label;
+};
+
+/// A whole log, or one side of a cut.
+struct LogScope {
+    const ServerLog& log;
+    const LogAxis& axis;
+    std::optional<LogCut> cut;
+    bool isAfter = false;
+
+    bool holds(const LogPlace& place) const;
+    /// Its part of the axis, open at the log's ends.
+    Interval range() const;
+};
+
+/// The runs that began with a restart, as indices.
+std::vector<size_t> logRestarts(const ServerLog& log);
+
+/// `where` is "restart" (the last), "restart:2", a time as the log's tables write it, or a time from its start
+/// ("1h30m").
+Result<LogCut> findLogCut(const ServerLog& log, const LogAxis& axis, const QString& where);
+
+} // namespace twinbench

@@ -1,0 +1,217 @@
+#include "models/logs/analysis/log_summary.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <map>
+
+namespace twinbench {
+namespace {
+
+constexpr size_t troubleExamples = 20;
+constexpr double longestBurstSeconds = 600;
+
+/// Selects in place: sorting millions of values is too slow.
+std::optional<LogSpread> spreadOf(std::vector<double> values)
+{
+    if (values.empty())
+        return std::nullopt;
+    const auto at = [&](double share) {
+        const double position = share * static_cast<double>(values.size() - 1);
+        const auto lower = values.begin() + static_cast<qint64>(position);
+        std::nth_element(values.begin(), lower, values.end());
+        const double upper = lower + 1 == values.end() ? *lower : *std::min_element(lower + 1, values.end());
+        return *lower + (upper - *lower) * (position - std::floor(position));
+    };
+    return LogSpread{std::ssize(values), at(0.5), at(0.1), at(0.9), *std::max_element(values.begin(), values.end())};
+}
+
+template <class Records, class Figure>
+std::optional<LogSpread> spreadOver(const LogScope& scope, const Records& records, Figure figure)
+{
+    std::vector<double> values;
+    values.reserve(records.size());
+    for (const auto& record : records) {
+        if (const std::optional<double> value = std::invoke(figure, record); value && scope.holds(record))
+            values.push_back(*value);
+    }
+    return spreadOf(std::move(values));
+}
+
+std::optional<double> shareOf(double part, double whole)
+{
+    return whole > 0 ? std::optional(part / whole) : std::nullopt;
+}
+
+void sumRequests(const LogScope& scope, LogSummary& summary)
+{
+    double cached = 0;
+    double prompts = 0;
+    auto drafted = static_cast<double>(scope.cut ? 0 : scope.log.tally.draftedTokens);
+    auto accepted = static_cast<double>(scope.cut ? 0 : scope.log.tally.acceptedTokens);
+    for (const LogRequest& request : scope.log.requests) {
+        if (!scope.holds(request))
+            continue;
+        ++summary.requests;
+        summary.shortDecodes += request.outputTokens && *request.outputTokens < fewestTokensForLogRate;
+        summary.shortPrefills += request.processedTokens && *request.processedTokens < fewestTokensForLogRate;
+        summary.undatedRequests += !scope.axis.timeOf(request);
+        if (request.prefillMs && request.decodeMs) {
+            summary.prefillMs = summary.prefillMs.value_or(0) + *request.prefillMs;
+            summary.decodeMs = summary.decodeMs.value_or(0) + *request.decodeMs;
+        }
+        if (const auto prompt = request.promptTokens()) {
+            ++summary.requestsWithCacheCount;
+            prompts += *prompt;
+            cached += *request.cachedTokens;
+        }
+        drafted += request.draftedTokens.orZero();
+        accepted += request.acceptedTokens.orZero();
+    }
+    summary.cachedShare = shareOf(cached, prompts);
+    summary.draftAcceptance = shareOf(accepted, drafted);
+}
+
+std::vector<LogContextBand> contextBands(const LogScope& scope)
+{
+    std::map<qint64, std::vector<quint32>> members;
+    quint32 index = 0;
+    for (const LogRequest& request : scope.log.requests) {
+        if (const auto prompt = request.promptTokens(); prompt && scope.holds(request))
+            members[std::bit_ceil(static_cast<quint32>(std::max(*prompt, 512)))].push_back(index);
+        ++index;
+    }
+    std::vector<LogContextBand> bands;
+    for (const auto& band : members) {
+        const auto spread = [&](auto figure) {
+            std::vector<double> values;
+            values.reserve(band.second.size());
+            for (const quint32 member : band.second) {
+                if (const auto value = (scope.log.requests[member].*figure)())
+                    values.push_back(*value);
+            }
+            return spreadOf(std::move(values));
+        };
+        bands.push_back({band.first, std::ssize(band.second), spread(&LogRequest::promptTokens)->median,
+                         spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps)});
+    }
+    return bands;
+}
+
+std::optional<LogSpread> aloneDecodeTps(const LogScope& scope)
+{
+    std::vector<Interval> crowded;
+    forEachLogStretch(logWork(scope, LogPhase::prefillAndDecode), scope.range(),
+                      [&](Interval stretch, int requests, double) {
+                          if (requests > 1 && !crowded.empty() && crowded.back().high == stretch.low)
+                              crowded.back().high = stretch.high;
+                          else if (requests > 1)
+                              crowded.push_back(stretch);
+                      });
+    return spreadOver(scope, scope.log.requests, [&](const LogRequest& request) -> std::optional<double> {
+        const auto end = scope.axis.timeOf(request);
+        // A stamp is a little later than what it dates, so the very edges do not count.
+        const double edge = request.decodeMs.orZero() / 1000 * 0.01;
+        const double start = end.value_or(0) - request.decodeMs.orZero() / 1000;
+        const auto next = std::partition_point(crowded.begin(), crowded.end(),
+                                               [&](Interval each) { return each.high <= start + edge; });
+        return end && (next == crowded.end() || next->low >= *end - edge) ? request.decodeTps() : std::nullopt;
+    });
+}
+
+std::vector<LogTroubleSum> sumTrouble(const LogScope& scope, double seconds)
+{
+    constexpr size_t kinds = EnumNames<LogTrouble>::names.size();
+    const double block = std::clamp(seconds / 20, 1.0, longestBurstSeconds);
+    std::vector<LogTroubleSum> sums(kinds);
+    std::array<std::optional<double>, kinds> lastBlocks;
+    size_t next = 0;
+    for (const LogIncident& incident : scope.log.incidents) {
+        const size_t index = next++;
+        if (!scope.holds(incident))
+            continue;
+        const auto kind = static_cast<size_t>(incident.trouble);
+        LogTroubleSum& sum = sums[kind];
+        sum.trouble = incident.trouble;
+        ++sum.count;
+        sum.lines += incident.lines;
+        if (incident.costMs)
+            sum.costMs = sum.costMs.value_or(0) + *incident.costMs;
+        if (const double amount = *incident.amount; incident.amount) {
+            const Interval range = sum.amountRange.value_or(Interval{amount, amount});
+            sum.amountRange = Interval{std::min(range.low, amount), std::max(range.high, amount)};
+            sum.amountSum += amount;
+        }
+        if (sum.examples.size() < troubleExamples)
+            sum.examples.push_back(index);
+        const auto time = scope.axis.timeOf(incident);
+        const auto current = time ? std::optional(std::floor(*time / block)) : std::nullopt;
+        sum.bursts += !current || current != lastBlocks[kind];
+        lastBlocks[kind] = current;
+    }
+    std::erase_if(sums, [](const LogTroubleSum& sum) { return sum.count == 0; });
+    for (LogTroubleSum& sum : sums) {
+        // Undated incidents cannot have filled more blocks than there are.
+        if (seconds > 0)
+            sum.bursts = std::min(sum.bursts, static_cast<qint64>(std::min(seconds / block, 1e15)) + 1);
+    }
+    return sums;
+}
+
+void sumAccessesAndWindows(const LogScope& scope, LogSummary& summary)
+{
+    const ServerLog& log = scope.log;
+    for (const LogAccess& access : log.accesses) {
+        summary.httpRequests += scope.holds(access);
+        summary.failedHttpRequests += access.failed && scope.holds(access);
+    }
+    summary.httpMs = spreadOver(scope, log.accesses, [](const LogAccess& access) {
+        return access.failed ? std::nullopt : access.durationMs.get();
+    });
+    for (const LogWindow& window : log.windows) {
+        if (scope.holds(window)) {
+            ++summary.windows;
+            summary.mostRunning = std::max(summary.mostRunning, window.running.get());
+        }
+    }
+    const auto above0 = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
+    summary.windowGenerationTps =
+        spreadOver(scope, log.windows, [&](const LogWindow& window) { return above0(window.generationTps); });
+    summary.windowPromptTps =
+        spreadOver(scope, log.windows, [&](const LogWindow& window) { return above0(window.promptTps); });
+}
+
+} // namespace
+
+std::optional<double> LogSummary::prefillShare() const
+{
+    return prefillMs ? shareOf(*prefillMs, *prefillMs + *decodeMs) : std::nullopt;
+}
+
+const LogTroubleSum* LogSummary::find(LogTrouble kind) const
+{
+    const auto found =
+        std::find_if(trouble.begin(), trouble.end(), [&](const LogTroubleSum& sum) { return sum.trouble == kind; });
+    return found == trouble.end() ? nullptr : &*found;
+}
+
+LogSummary summariseLog(const LogScope& scope)
+{
+    LogSummary summary;
+    sumRequests(scope, summary);
+    sumAccessesAndWindows(scope, summary);
+    const bool isOffTheClock = scope.cut && !scope.cut->time;
+    if (const double seconds = scope.axis.secondsWithin(scope.range()); seconds > 0 && !isOffTheClock)
+        summary.seconds = seconds;
+    summary.decodeTps = spreadOver(scope, scope.log.requests, &LogRequest::decodeTps);
+    summary.prefillTps = spreadOver(scope, scope.log.requests, &LogRequest::prefillTps);
+    summary.byContext = contextBands(scope);
+    summary.delivery = summary.seconds ? logDelivery(scope) : std::nullopt;
+    if (summary.delivery)
+        summary.aloneDecodeTps = aloneDecodeTps(scope);
+    summary.trouble = sumTrouble(scope, summary.seconds.value_or(0));
+    return summary;
+}
+
+} // namespace twinbench

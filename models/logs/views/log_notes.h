@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/logs/analysis/log_summary.h"
+
+namespace twinbench {
+
+/// What must be known before any figure is read: what the log lacks, damage, and what is pooled.
+QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSummary& summary);
+
+/// The warnings, then what was left out and why.
+QStringList logNotes(const ServerLog& log, const LogAxis& axis, const LogSummary& summary);
+
+/// Why there is no throughput over time, and what would give it.
+QString noDeliveryText(const ServerLog& log, const LogSummary& summary);
+
+} // namespace twinbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/logs/analysis/log_comparison.h"
+
+namespace twinbench {
+
+/// A log with all that is derived from the whole of it.
+struct LogReport {
+    explicit LogReport(ServerLog read);
+
+    ServerLog log;
+    LogAxis axis;
+    LogSummary summary;
+    QStringList notes;
+};
+
+LogComparison compareLogs(const LogReport& before, const LogReport& after);
+
+QString logText(const LogReport& report, const std::optional<LogComparison>& comparison);
+QByteArray logJson(const LogReport& report, const std::optional<LogComparison>& comparison);
+
+} // namespace twinbench

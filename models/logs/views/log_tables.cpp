@@ -1,0 +1,263 @@
+#include "models/logs/views/log_tables.h"
+
+#include "models/common/text.h"
+#include "models/logs/views/log_words.h"
+
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+Value timeValue(const ServerLog& log, const LogPlace& place, LogHeadings headings)
+{
+    if (!place.time)
+        return {};
+    const qint64 milliseconds = std::llround(*place.time * 1000);
+    const QString time = logTimeText(log.runs[place.run].clock, static_cast<double>(milliseconds) / 1000);
+    return headings == LogHeadings::csv ? time + QString::asprintf(".%03lld", milliseconds % 1000) : time;
+}
+
+/// A row's first columns. On screen the last line stands alone, as a number that sorts.
+std::vector<Value> placeValues(const ServerLog& log, const LogPlace& place, LogHeadings headings)
+{
+    const LogSource& source = log.sourceOf(place.lastLine);
+    const qint64 before = source.linesBefore;
+    std::vector<Value> values;
+    if (headings == LogHeadings::csv || log.sources.size() > 1)
+        values.emplace_back(source.name);
+    if (headings == LogHeadings::csv)
+        values.emplace_back(std::max<qint64>(1, place.firstLine - before));
+    values.emplace_back(place.lastLine - before);
+    values.push_back(timeValue(log, place, headings));
+    return values;
+}
+
+QStringList placeColumns(const ServerLog& log, LogHeadings headings)
+{
+    if (headings == LogHeadings::csv)
+        return {"file", "first_line", "last_line", "time"};
+    return log.sources.size() > 1 ? QStringList{"File", "Line", "Time"} : QStringList{"Line", "Time"};
+}
+
+void addPlacedRow(Table& table, const ServerLog& log, const LogPlace& place, LogHeadings headings,
+                  std::initializer_list<Value> values)
+{
+    std::vector<Value>& row = table.rows.emplace_back(placeValues(log, place, headings));
+    row.insert(row.end(), values);
+}
+
+/// A float carries seven digits.
+Value floatValue(Logged<float> value)
+{
+    return value ? Value(QString::number(*value, 'g', 7).toDouble()) : Value();
+}
+
+std::optional<double> medianOf(const std::optional<LogSpread>& spread)
+{
+    return spread ? std::optional(spread->median) : std::nullopt;
+}
+
+QString spreadText(const LogSpread& spread, const QString& noun)
+{
+    return text("median %1 tok/s, p10 %2, p90 %3, max %4 (%5)", spread.median, spread.p10, spread.p90, spread.max,
+                counted(spread.count, noun));
+}
+
+void addDeliveryRows(Table& table, const LogDelivery& delivery)
+{
+    const auto& best = delivery.bestTps;
+    table.rows.push_back({"Delivered", text("best 1 s %1 tok/s, best 10 s %2, best 60 s %3; %4 while decoding", best[0],
+                                            best[1], best[2], delivery.decodingTps)});
+    table.rows.push_back({"Duty cycle", text("at least %1 decoding, %2 with prefill", logPercent(delivery.dutyCycle),
+                                             logPercent(delivery.busyShare))});
+    table.rows.push_back({"Overlap", text("%1 requests at once while decoding", delivery.overlap)});
+    for (size_t requests = 0; requests < delivery.secondsAtConcurrency.size(); ++requests) {
+        if (const double seconds = delivery.secondsAtConcurrency[requests]; seconds > 0)
+            table.rows.push_back(
+                {text("Time with %1 decoding", requests), (requests == 0 ? "at most " : "") + logSpanText(seconds)});
+    }
+}
+
+} // namespace
+
+Table logRequestTable(const ServerLog& log, const std::vector<size_t>& requests, LogHeadings headings)
+{
+    Table table{"Requests", placeColumns(log, headings), {}, {"Time"}};
+    if (headings == LogHeadings::csv)
+        table.columns
+            << QString("slot prompt_tokens cached_tokens output_tokens prefill_tps decode_tps prefill_ms decode_ms "
+                       "processed_tokens drafted_tokens accepted_tokens task")
+                   .split(' ');
+    else
+        table.columns << QString("Slot,Prompt,Cached,Output,Prefill tok/s,Decode tok/s,Prefill ms,Decode "
+                                 "ms,Processed,Drafted,Accepted,Task")
+                             .split(',');
+    for (const size_t index : requests) {
+        const LogRequest& request = log.requests[index];
+        addPlacedRow(table, log, request, headings,
+                     {request.slot.get(), request.promptTokens(), request.cachedTokens.get(),
+                      request.outputTokens.get(), request.prefillTps(), request.decodeTps(), request.prefillMs.get(),
+                      request.decodeMs.get(), request.processedTokens.get(), request.draftedTokens.get(),
+                      request.acceptedTokens.get(), request.task.get()});
+    }
+    return table;
+}
+
+Table logIncidentTable(const ServerLog& log, const std::vector<size_t>& incidents, LogHeadings headings)
+{
+    const bool isCsv = headings == LogHeadings::csv;
+    Table table{"Incidents", placeColumns(log, headings)};
+    table.columns << (isCsv ? QStringList{"code", "lines", "cost_ms", "cost"} : QStringList{"Trouble", "Cost"});
+    for (const size_t index : incidents) {
+        const LogIncident& incident = log.incidents[index];
+        if (isCsv)
+            addPlacedRow(table, log, incident, headings,
+                         {nameOf(incident.trouble), qint64{incident.lines}, floatValue(incident.costMs),
+                          incidentCost(incident)});
+        else
+            addPlacedRow(table, log, incident, headings, {troubleTitle(incident.trouble), incidentCost(incident)});
+    }
+    return table;
+}
+
+Table logWindowTable(const ServerLog& log, const std::vector<size_t>& windows)
+{
+    Table table{"Window averages", placeColumns(log, LogHeadings::csv)};
+    table.columns << QStringList{"average_prompt_tps", "average_generation_tps", "running", "waiting",
+                                 "cache_hit_percent"};
+    for (const size_t index : windows) {
+        const LogWindow& window = log.windows[index];
+        addPlacedRow(table, log, window, LogHeadings::csv,
+                     {window.promptTps, window.generationTps, window.running.get(), window.waiting.get(),
+                      window.cacheHitPercent.get()});
+    }
+    return table;
+}
+
+Table logChangeTable(const LogComparison& comparison, LogHeadings headings)
+{
+    const bool isCsv = headings == LogHeadings::csv;
+    Table table{"Trouble before and after"};
+    table.figureColumns = {"Count", "Per request", "Per hour"};
+    table.columns =
+        isCsv ? QString("code before after before_per_request after_per_request before_per_hour after_per_hour "
+                        "verdict wait_s wait_requests")
+                    .split(' ')
+              : QStringList{"Trouble"} + table.figureColumns + QStringList{"Verdict"};
+    const auto both = [](const Value& before, const Value& after) {
+        return before.display() + " → " + after.display();
+    };
+    for (const LogTroubleChange& change : comparison.changes) {
+        const LogTroubleRate& before = change.before;
+        const LogTroubleRate& after = change.after;
+        if (isCsv)
+            table.rows.push_back({nameOf(change.trouble), before.count, after.count, before.perRequest,
+                                  after.perRequest, before.perHour, after.perHour, nameOf(change.verdict),
+                                  change.waitSeconds, change.waitRequests});
+        else
+            table.rows.push_back({troubleTitle(change.trouble), both(before.count, after.count),
+                                  both(before.perRequest, after.perRequest), both(before.perHour, after.perHour),
+                                  logVerdictText(change)});
+    }
+    return table;
+}
+
+Table logFigureTable(const ServerLog& log, const LogSummary& summary)
+{
+    Table table{"Log summary", {"Figure", "Value"}};
+    const auto add = [&](const char* name, const QString& value) { table.rows.push_back({name, value}); };
+    const auto addSpread = [&](const char* name, const std::optional<LogSpread>& spread, const QString& noun) {
+        if (spread)
+            add(name, spreadText(*spread, noun));
+    };
+    const LogTally& tally = log.tally;
+    add("Log", text("%1; %2, %3, %4", logKindNames(log).join(", "), counted(tally.lines, "line"),
+                    summary.seconds ? logSpanText(*summary.seconds) : "no span of time",
+                    counted(std::ssize(logRestarts(log)), "restart")));
+    if (summary.requests > 0 || summary.httpRequests == 0)
+        add("Requests", text("%1 with timings", summary.requests));
+    if (summary.httpRequests > 0)
+        add("HTTP requests",
+            text("%1 for completions, %2 logged as failed", summary.httpRequests, summary.failedHttpRequests));
+    if (const auto& spread = summary.httpMs)
+        add("HTTP duration", text("median %1, p90 %2, max %3, with any queue and load", durationText(spread->median),
+                                  durationText(spread->p90), durationText(spread->max)));
+    addSpread("Decode", summary.decodeTps, "request");
+    if (summary.aloneDecodeTps && summary.aloneDecodeTps->count < summary.decodeTps->count)
+        addSpread("Decode, when alone", summary.aloneDecodeTps, "request");
+    addSpread("Prefill", summary.prefillTps, "request");
+    addSpread("Window average, generation", summary.windowGenerationTps, "active window");
+    addSpread("Window average, prompts", summary.windowPromptTps, "active window");
+    if (summary.mostRunning)
+        add("Running requests", text("at most %1 at a window's end", *summary.mostRunning));
+    if (summary.delivery)
+        addDeliveryRows(table, *summary.delivery);
+    if (const auto share = summary.prefillShare())
+        add("Request time", text("prefill %1 (%2), decode %3 (%4)", logSpanText(*summary.prefillMs / 1000),
+                                 logPercent(share), logSpanText(*summary.decodeMs / 1000), logPercent(1 - *share)));
+    if (summary.cachedShare)
+        add("Served from cache", logPercent(summary.cachedShare) + " of prompt tokens");
+    if (summary.draftAcceptance)
+        add("Draft acceptance", logPercent(summary.draftAcceptance) + " of drafted tokens");
+    if (tally.cacheUpdates > 0)
+        add("Prompt cache updates", text("%1, taking %2", tally.cacheUpdates, durationText(tally.cacheUpdateMs)));
+    if (tally.modelLoads > 0)
+        add("Model loads", tally.modelLoadMs ? text("%1, taking %2", tally.modelLoads, durationText(*tally.modelLoadMs))
+                                             : grouped(tally.modelLoads));
+    return table;
+}
+
+Table logContextTable(const LogSummary& summary)
+{
+    Table table{
+        "Median rates by context", {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s"}, {}, {"Prompt up to"}};
+    for (const LogContextBand& band : summary.byContext)
+        table.rows.push_back({band.upTo < 1024 ? grouped(band.upTo) : text("%1K", band.upTo / 1024), band.requests,
+                              medianOf(band.decodeTps), medianOf(band.prefillTps)});
+    return table;
+}
+
+Table logTroubleTable(const ServerLog& log, const LogSummary& summary)
+{
+    constexpr size_t named = 3;
+    Table table{"Trouble", {"Trouble", "Count", "Cost", "Lines", "Try"}, {}, {"Cost"}};
+    for (const LogTroubleSum& sum : summary.trouble) {
+        QStringList lines;
+        for (size_t example = 0; example < std::min(named, sum.examples.size()); ++example)
+            lines << logLinesText(log, log.incidents[sum.examples[example]]);
+        if (sum.examples.size() > named)
+            lines << "…";
+        table.rows.push_back({troubleTitle(sum.trouble), sum.count, troubleCost(sum), lines.join(", "),
+                              troubleAdvice(sum.trouble, log)});
+    }
+    return table;
+}
+
+Table logSidesTable(const LogComparison& comparison)
+{
+    Table table{"Before and after, " + comparison.basis, {"Figure", "Before", "After"}, {}, {"Before", "After"}};
+    const auto add = [&](const char* name, Value (*figure)(const LogSummary&)) {
+        const std::vector<Value> row{name, figure(comparison.before), figure(comparison.after)};
+        if (row[1] != Value() || row[2] != Value())
+            table.rows.push_back(row);
+    };
+    using Side = const LogSummary&;
+    add("Time", [](Side side) { return side.seconds ? Value(logSpanText(*side.seconds)) : Value(); });
+    add("Requests with timings", [](Side side) { return Value(side.requests); });
+    add("HTTP requests", [](Side side) { return side.httpRequests > 0 ? Value(side.httpRequests) : Value(); });
+    add("Median decode tok/s", [](Side side) { return Value(medianOf(side.decodeTps)); });
+    add("Median prefill tok/s", [](Side side) { return Value(medianOf(side.prefillTps)); });
+    add("Median window average tok/s", [](Side side) { return Value(medianOf(side.windowGenerationTps)); });
+    add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
+    add("Duty cycle, at least",
+        [](Side side) { return side.delivery ? Value(logPercent(side.delivery->dutyCycle)) : Value(); });
+    add("Time in prefill",
+        [](Side side) { return side.prefillShare() ? Value(logPercent(side.prefillShare())) : Value(); });
+    add("Served from cache",
+        [](Side side) { return side.cachedShare ? Value(logPercent(side.cachedShare)) : Value(); });
+    add("Draft acceptance",
+        [](Side side) { return side.draftAcceptance ? Value(logPercent(side.draftAcceptance)) : Value(); });
+    return table;
+}
+
+} // namespace twinbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/logs/analysis/log_comparison.h"
+
+namespace twinbench {
+
+/// "42.1%", or a dash when unknown.
+QString logPercent(std::optional<double> share);
+QString logSpanText(double seconds);
+
+/// "llama-server", or "Ollama, llama-server".
+QStringList logKindNames(const ServerLog& log);
+
+/// The names of its files.
+QString logTitle(const ServerLog& log);
+/// A sentence on where a chart's data come from.
+QString logCaption(const ServerLog& log);
+
+/// "634–710", with the file's name in front if there are several.
+QString logLinesText(const ServerLog& log, const LogPlace& place);
+
+QString troubleTitle(LogTrouble trouble);
+/// What the incidents took, in time, memory or requests.
+QString troubleCost(const LogTroubleSum& sum);
+QString incidentCost(const LogIncident& incident);
+/// The setting to try, on the servers that wrote this log.
+QString troubleAdvice(LogTrouble trouble, const ServerLog& log);
+
+/// Most trouble shows only in llama-server's lines. Empty if the log has those.
+QString unseenTroubleText(const ServerLog& log);
+QString noTroubleText(const ServerLog& log);
+
+QString logVerdictText(const LogTroubleChange& change);
+/// Says when clean counts prove little yet, and how long to wait. Then the comparison's own cautions.
+QStringList logCautions(const LogComparison& comparison);
+
+} // namespace twinbench

@@ -1,0 +1,129 @@
+#include "models/plan/plan_json.h"
+
+#include "models/common/json.h"
+#include "models/plan/plan_transfer.h"
+#include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
+
+namespace twinbench {
+namespace {
+
+void putIfSet(Json& object, const char* key, const QString& value)
+{
+    if (!value.isEmpty())
+        object[key] = jsonText(value);
+}
+
+void putIfSet(Json& object, const char* key, const QStringList& values)
+{
+    for (const QString& value : values)
+        object[key].push_back(jsonText(value));
+}
+
+void putIfSet(Json& object, const char* key, const TextMap& values)
+{
+    for (auto entry = values.begin(); entry != values.end(); ++entry)
+        object[key][entry.key().toStdString()] = jsonText(*entry);
+}
+
+Json tiersJson(const QList<int>& tiers)
+{
+    Json list = Json::array();
+    for (const int tier : tiers)
+        list.push_back(tier % 1024 == 0 ? jsonText(tierText(tier)) : Json(tier));
+    return list;
+}
+
+Json serverJson(const ServerSpec& server)
+{
+    Json json = Json::object();
+    putIfSet(json, "url", server.url);
+    putIfSet(json, "launch", server.launch);
+    putIfSet(json, "env", server.env);
+    putIfSet(json, "dialect", server.dialect);
+    putIfSet(json, "api_key_env", server.apiKeyEnv);
+    putIfSet(json, "log", server.log);
+    return json;
+}
+
+Json setupJson(const Setup& setup)
+{
+    Json json = Json::object();
+    putIfSet(json, "name", setup.name);
+    putIfSet(json, "args", setup.args);
+    putIfSet(json, "env", setup.env);
+    if (!setup.request.isEmpty())
+        json["request"] = parseJson(setup.request);
+    putIfSet(json, "tags", setup.tags);
+    if (setup.evict)
+        json["evict"] = true;
+    return json;
+}
+
+Json rowJson(const RowSpec& row)
+{
+    Json json = Json::object();
+    putIfSet(json, "key", row.key);
+    putIfSet(json, "server", row.server);
+    putIfSet(json, "id", row.id);
+    putIfSet(json, "model", row.model);
+    putIfSet(json, "quant", row.quant);
+    if (row.setup != Setup())
+        json["setup"] = setupJson(row.setup);
+    if (row.contexts)
+        json["contexts"] = tiersJson(*row.contexts);
+    if (!row.runAnyway.isEmpty())
+        json["run_anyway"] = tiersJson(row.runAnyway);
+    for (auto more = row.moreTrials.begin(); more != row.moreTrials.end(); ++more)
+        json["more_trials"][std::to_string(more.key())] = *more;
+    return json;
+}
+
+} // namespace
+
+Json planToJsonWithKeys(const Plan& plan)
+{
+    Json json{{"format", planFormat}};
+    putIfSet(json, "name", plan.name);
+    for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server)
+        json["servers"][server.key().toStdString()] = serverJson(*server);
+    json["rows"] = Json::array();
+    for (const RowSpec& row : plan.rows)
+        json["rows"].push_back(rowJson(row));
+    json["contexts"] = tiersJson(plan.contexts);
+    json["modes"] = Json::array();
+    for (const Mode mode : plan.modes)
+        json["modes"].push_back(jsonText(nameOf(mode)));
+    json["trials"] = plan.trials;
+    json["output_tokens"] = plan.outputTokens;
+    json["concurrency"] = std::vector<int>(plan.concurrency.begin(), plan.concurrency.end());
+    if (plan.maxTtftS)
+        json["max_ttft_s"] = *plan.maxTtftS;
+    putIfSet(json, "prompt_file", plan.promptFile);
+    if (plan.cooldownS > 0)
+        json["cooldown_s"] = plan.cooldownS;
+    if (plan.finishBy)
+        json["finish_by"] = jsonText(plan.finishBy->toString("HH:mm"));
+    if (plan.repeatUntil)
+        json["repeat_until"] = {{"within_percent", plan.repeatUntil->withinPercent},
+                                {"max_trials", plan.repeatUntil->maxTrials}};
+    for (auto host = plan.pathsOn.begin(); host != plan.pathsOn.end(); ++host) {
+        if (!host->isEmpty())
+            putIfSet(json["paths_on"], host.key().toUtf8().constData(), *host);
+    }
+    if (!plan.contract.isEmpty())
+        json["contract"] = parseJson(plan.contract);
+    return json;
+}
+
+Json planToJson(const Plan& plan)
+{
+    return planToJsonWithKeys(withoutSecrets(plan));
+}
+
+QByteArray serializePlan(const Plan& plan)
+{
+    return dumpJson(planToJson(plan), 2) + '\n';
+}
+
+} // namespace twinbench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/records/records.h"
+#include "models/records/timing.h"
+
+#include <memory>
+
+namespace twinbench {
+
+/// A server's account of itself, with the run it was given in.
+struct Visit {
+    ServerRecord server;
+    RunRecord run;
+};
+
+struct LoggedTrial {
+    qint64 number = 0;
+    /// Shared, so that copies of a session and of its results do not copy the events.
+    std::shared_ptr<const TrialRecord> record;
+    std::shared_ptr<const Visit> visit;
+    /// Computed once, so that deriving a row again does not walk its events.
+    StreamTiming timing;
+};
+
+struct LoggedSkip {
+    qint64 number = 0;
+    SkipRecord record;
+};
+
+/// All that was observed of one row, in order.
+struct RowLog {
+    std::vector<std::shared_ptr<const Visit>> visits;
+    std::vector<LoggedTrial> trials;
+    std::vector<LoggedSkip> skips;
+    std::vector<std::shared_ptr<const SummaryRecord>> summaries;
+};
+
+struct LoggedProbe {
+    qint64 number = 0;
+    ProbeRecord record;
+    /// Set if its verdict is bad: the verdict and why.
+    std::optional<QString> doubt;
+    /// Set if this check failed within a sweep: why, and the number of the last check before it that had not.
+    std::optional<QString> failure;
+    qint64 lastGoodNumber = 0;
+};
+
+/// All that was observed of the machine, in order.
+struct MachineLog {
+    QList<HostRecord> host;
+    QList<LoggedProbe> probes;
+};
+
+} // namespace twinbench

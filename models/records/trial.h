@@ -1,0 +1,126 @@
+#pragma once
+
+#include "models/plan/plan.h"
+
+#include <QDateTime>
+
+#include <vector>
+
+namespace twinbench {
+
+/// Why a request was sent. Only `Measure` is ever pooled or exported.
+enum class Role { Measure, FirstRequest, WarmUp, Calibration, Primer, Sentinel };
+
+enum class Ending {
+    Complete,
+    /// The server ended the text early and left out its counts (Ollama's repeat guard).
+    Abandoned,
+    Cut,
+    Stalled,
+    ServerError,
+    Unreachable,
+};
+
+/// How a prompt travels.
+enum class PromptKind { TokenIds, Text, Chat };
+
+template <>
+struct EnumNames<Role> {
+    static constexpr std::array names{"measure", "probe", "warm-up", "calibration", "primer", "sentinel"};
+};
+
+template <>
+struct EnumNames<Ending> {
+    static constexpr std::array names{"complete", "abandoned", "cut", "stalled", "error", "unreachable"};
+};
+
+template <>
+struct EnumNames<PromptKind> {
+    static constexpr std::array names{"token-ids", "text", "chat"};
+};
+
+/// The events that carried generated tokens, as parallel arrays.
+struct TokenEvents {
+    /// The first is counted from t0, each other from the event before.
+    std::vector<qint64> gapsUs;
+    std::vector<int> textBytes;
+    /// Empty unless the server counted as it went.
+    std::vector<int> tokens;
+
+    bool operator==(const TokenEvents&) const = default;
+};
+
+/// The server's own account of one request, with one meaning whatever the dialect.
+struct Usage {
+    /// The whole prompt, its cached part included.
+    std::optional<int> promptTokens;
+    std::optional<int> cachedTokens;
+    std::optional<int> outputTokens;
+    std::optional<double> prefillMs;
+    std::optional<double> decodeMs;
+    /// The tokens that `decodeMs` spans, where that is not all but the first.
+    std::optional<int> decodeSteps;
+    std::optional<double> loadMs;
+    std::optional<int> draftTokens;
+    std::optional<int> draftAccepted;
+
+    bool operator==(const Usage&) const = default;
+};
+
+/// How the server's counters and slots moved across a round. A field that is absent was not checked.
+struct ServerTraffic {
+    std::optional<qint64> promptTokens;
+    std::optional<qint64> outputTokens;
+    std::optional<qint64> requests;
+    std::optional<int> changedSlots;
+    std::optional<int> busyBefore;
+    std::optional<int> busyAfter;
+
+    bool operator==(const ServerTraffic&) const = default;
+};
+
+/// One request and all that was observed around it.
+struct TrialRecord {
+    CellKey cell;
+    Role role = Role::Measure;
+    int trial = 1;
+    int attempt = 1;
+    int stream = 1;
+    /// Shared by the streams that started together: the record number of the first.
+    qint64 round = 0;
+    quint64 salt = 0;
+    QDateTime startedAt;
+    /// This stream's t0, counted from the earliest in its round.
+    qint64 offsetUs = 0;
+
+    PromptKind promptKind = PromptKind::TokenIds;
+    /// Exact for token ids; for text, what calibration aimed at.
+    int sentTokens = 0;
+    /// Ids, words or characters in the prompt: with the salt, this regenerates it.
+    int promptUnits = 0;
+    int askedTokens = 0;
+
+    TokenEvents events;
+    Usage usage;
+    Ending ending = Ending::Complete;
+    QString finishReason;
+    int httpStatus = 0;
+    QString error;
+
+    /// The prompt tokens that the server's log says it processed, or that it says it took from cache.
+    std::optional<int> logProcessedTokens;
+    std::optional<int> logCachedTokens;
+    /// No completion has reached this model since it was loaded.
+    bool freshLoad = false;
+    std::optional<bool> loadedBefore;
+    std::optional<qint64> loadUs;
+    /// The share of the weights in the page cache before a cold start.
+    std::optional<double> residentShare;
+    ServerTraffic traffic;
+    std::optional<qint64> sleptMs;
+    std::optional<qint64> peakMemoryBytes;
+
+    bool operator==(const TrialRecord&) const = default;
+};
+
+} // namespace twinbench

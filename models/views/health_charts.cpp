@@ -1,0 +1,253 @@
+#include "models/views/health_charts.h"
+
+#include "models/common/text.h"
+#include "models/health/diagnosis.h"
+#include "models/health/gauges.h"
+#include "models/health/host_state.h"
+#include "models/health/probe_evidence.h"
+#include "models/views/probe_tables.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace twinbench {
+namespace {
+
+/// What a probe is drawn beside.
+struct Company {
+    QString ownName;
+    QString name;
+    const std::vector<ProbeSeries>& series;
+};
+
+Company companyOf(const ProbeRecord& probe, const ProbeRecord* twin)
+{
+    const QString own = oneLine(probe.machine.name, 40);
+    if (!twin && !probe.reference.twin)
+        return {own, "its usual", probe.reference.series};
+    const QString other = twin ? oneLine(twin->machine.name, 40) : referenceName(probe);
+    return {own, other == own ? other + " (other probe)" : other, twin ? twin->series : probe.reference.series};
+}
+
+double chartTime(const QDateTime& time)
+{
+    return static_cast<double>(time.toMSecsSinceEpoch()) / 1000;
+}
+
+ChartSeries& curveNamed(ChartSpec& chart, const QString& name)
+{
+    for (ChartSeries& series : chart.series) {
+        if (series.name == name)
+            return series;
+    }
+    return chart.series.emplace_back(ChartSeries{.name = name, .colour = static_cast<int>(chart.series.size())});
+}
+
+/// A point for each stretch of readings, so that a day's sweep draws as fast as a minute's.
+struct HostPoint {
+    double time = 0;
+    /// The sweep was not running just before.
+    bool afterGap = false;
+    HostState state;
+    std::optional<double> ownCores;
+};
+
+std::vector<HostPoint> hostPoints(const QList<HostRecord>& readings)
+{
+    constexpr qsizetype mostPoints = 600;
+    const auto stretch = static_cast<size_t>(readings.size() / mostPoints + 1);
+    std::vector<HostPoint> points;
+    std::vector<const HostRecord*> group;
+    bool afterGap = false;
+    for (qsizetype index = 0; index < readings.size(); ++index) {
+        const HostRecord& reading = readings[index];
+        group.push_back(&reading);
+        const HostRecord* next = index + 1 < readings.size() ? &readings[index + 1] : nullptr;
+        const bool endsHere = !next || reading.at.msecsTo(next->at) > next->spanMs + 2000;
+        if (group.size() < stretch && !endsHere)
+            continue;
+        points.push_back({chartTime(reading.at), std::exchange(afterGap, endsHere), stateOf(group), reading.ownCores});
+        group.clear();
+    }
+    return points;
+}
+
+template <class Read>
+void addHostTrace(ChartSpec& chart, const std::vector<HostPoint>& points, const QString& name, int colour, Read read)
+{
+    constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+    ChartSeries series{.name = name, .kind = SeriesKind::Trace, .colour = colour};
+    bool known = false;
+    for (const HostPoint& point : points) {
+        const std::optional<double> value = read(point);
+        known |= value.has_value();
+        if (point.afterGap)
+            series.points.push_back({point.time - 0.001, gap});
+        series.points.push_back({point.time, value.value_or(gap)});
+    }
+    if (known)
+        chart.series.push_back(std::move(series));
+}
+
+/// Markers along the foot of a chart wherever `say` has something to say.
+template <class Say>
+void addHostMarks(ChartSpec& chart, const std::vector<HostPoint>& points, const QString& name, int colour, Say say)
+{
+    ChartSeries series{.name = name, .kind = SeriesKind::Scatter, .colour = colour};
+    for (const HostPoint& point : points) {
+        if (const QString tip = say(point.state); !tip.isEmpty())
+            series.points.push_back({.x = point.time, .y = 0, .tip = tip});
+    }
+    if (!series.points.empty())
+        chart.series.push_back(std::move(series));
+}
+
+std::optional<double> inUnits(std::optional<double> value, double unit)
+{
+    return value ? std::optional(*value / unit) : std::nullopt;
+}
+
+} // namespace
+
+BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
+{
+    const Company company = companyOf(probe, twin);
+    BarSpec spec{.title = text("Speed beside %1", company.name),
+                 .axisLabel = text("% of %1", company.name),
+                 .reference = 100,
+                 .emptyHint = company.series.empty() ? "Bars appear once there is a twin or an earlier healthy probe."
+                                                     : "These probes are of different kinds, which are never compared.",
+                 .caption = probeLabel(probe) + " · medians, with the middle half of the samples"};
+    for (const ProbeSeries& series : probe.series) {
+        const ProbeSeries* other = findComparable(company.series, series);
+        if (!other || !decidesVerdict(series) || series.values.empty())
+            continue;
+        const double scale = 100 / medianOf(*other);
+        for (const ProbeSeries* side : {&series, other}) {
+            const bool own = side == &series;
+            spec.bars.push_back(
+                {.label = text("%1, %2", titleOf(series), own ? company.ownName : company.name),
+                 .value = medianOf(*side) * scale,
+                 .interval = Interval{*quantile(side->values, 0.25) * scale, *quantile(side->values, 0.75) * scale},
+                 .colour = own ? 0 : 1,
+                 .note = metricText(series.gauge, medianOf(*side))});
+        }
+    }
+    return spec;
+}
+
+ChartSpec traceChart(const ProbeRecord& probe, Gauge gauge, const ProbeRecord* twin)
+{
+    const ProbeSeries* own = findSeries(probe.series, gauge);
+    ChartSpec chart{.title = text("%1, every sample", own ? titleOf(*own) : infoOf(gauge).title),
+                    .x = {.label = "Seconds", .fromZero = true},
+                    .y = {.label = infoOf(gauge).unit, .fromZero = true},
+                    .emptyHint = "This was not measured.",
+                    .caption = probeLabel(probe) + (own ? " · " + own->kind : QString())};
+    if (!own)
+        return chart;
+    const Company company = companyOf(probe, twin);
+    for (const ProbeSeries* side : {own, findComparable(company.series, *own)}) {
+        if (!side)
+            continue;
+        ChartSeries& curve = curveNamed(chart, chart.series.empty() ? company.ownName : company.name);
+        for (size_t index = 0; index < std::min(side->values.size(), side->endSeconds.size()); ++index)
+            curve.points.push_back({side->endSeconds[index] - side->startSeconds, side->values[index]});
+        if (curve.points.size() > 60)
+            curve.kind = SeriesKind::Trace;
+    }
+    return chart;
+}
+
+ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Gauge gauge)
+{
+    ChartSpec chart{.title = text("%1, check by check", QString(infoOf(gauge).title)),
+                    .x = {.scale = AxisScale::Time},
+                    .y = {.label = infoOf(gauge).unit, .fromZero = true},
+                    .emptyHint = "Every check adds a point here.",
+                    .caption = "Medians. A hollow point is a check that found something wrong."};
+    QStringList kinds;
+    for (qsizetype index = 0; index < probes.size(); ++index) {
+        const ProbeRecord& probe = probes[index];
+        const ProbeSeries* series = findSeries(probe.series, gauge);
+        if (!series)
+            continue;
+        if (!kinds.contains(series->kind))
+            kinds << series->kind;
+        const Health verdict = verdictOf(probe);
+        const QString name =
+            series->kind == kinds.first() ? probe.machine.name : probe.machine.name + ", " + series->kind;
+        curveNamed(chart, name)
+            .points.push_back(
+                {.x = chartTime(probe.startedAt),
+                 .y = medianOf(*series),
+                 .hollow = !isFine(verdict),
+                 .tip = text("%1\n%2, %3", probeLabel(probe), metricText(gauge, medianOf(*series)), nameOf(verdict)),
+                 .payload = static_cast<int>(index)});
+    }
+    for (ChartSeries& curve : chart.series)
+        std::sort(curve.points.begin(), curve.points.end(),
+                  [](const ChartPoint& a, const ChartPoint& b) { return a.x < b.x; });
+    return chart;
+}
+
+ChartSpec warmUpChart(const QList<WarmUp>& warmUps)
+{
+    ChartSpec chart{.title = "Warm-up prefill, sweep by sweep",
+                    .x = {.scale = AxisScale::Time},
+                    .y = {.label = "tok/s", .scale = AxisScale::Log},
+                    .emptyHint = "Every sweep warms its models up, and adds a point here.",
+                    .caption = "The top rung of each warm-up ladder. A hollow point is under half its usual."};
+    for (const WarmUp& warmUp : warmUps) {
+        const auto warning = warmUpWarning(warmUp, warmUps);
+        curveNamed(chart, text("%1, %2, %3 tokens", warmUp.machine, warmUp.model, warmUp.tokens))
+            .points.push_back({.x = chartTime(warmUp.at),
+                               .y = warmUp.prefillTps,
+                               .hollow = warning.has_value(),
+                               .tip = warning.value_or(QString())});
+    }
+    return chart;
+}
+
+QList<ChartSpec> hostCharts(const Session& session)
+{
+    const std::vector<HostPoint> points = hostPoints(session.machineLog().host);
+    const MachineIdentity machine = session.machine();
+    const auto chartOf = [&](const char* title, const char* unit) {
+        return ChartSpec{.title = title,
+                         .x = {.scale = AxisScale::Time},
+                         .y = {.label = unit, .fromZero = true},
+                         .caption = machine.name};
+    };
+    ChartSpec cpu = chartOf("CPU", "cores");
+    if (const QString nice = serverNiceText(session); nice.toInt() != 0)
+        cpu.title += ", server at nice " + nice;
+    addHostTrace(cpu, points, "ours", 0, [](const HostPoint& point) { return point.ownCores; });
+    addHostTrace(cpu, points, "others", 1, [](const HostPoint& point) { return point.state.otherCores; });
+    addHostMarks(cpu, points, "busy", chartColour::warning, [&](const HostState& state) {
+        return state.isBusy(machine.cores) ? state.loadSentence() : QString();
+    });
+    addHostMarks(cpu, points, "hot", chartColour::bad, [](const HostState& state) {
+        return state.thermalLevel > 0 ? "Thermal pressure: " + thermalName(*state.thermalLevel) : QString();
+    });
+
+    ChartSpec memory = chartOf("Memory", "GB");
+    addHostTrace(memory, points, "available", 0,
+                 [](const HostPoint& point) { return inUnits(point.state.availableBytes, 1e9); });
+    addHostTrace(memory, points, "wired", 1,
+                 [](const HostPoint& point) { return inUnits(point.state.wiredBytes, 1e9); });
+    addHostMarks(memory, points, "pressure", chartColour::warning, [](const HostState& state) {
+        return state.memoryPressure > 0 || state.isSwapping() ? state.memorySentence() : QString();
+    });
+
+    ChartSpec power = chartOf("GPU power", "W");
+    addHostTrace(power, points, {}, 0, [](const HostPoint& point) { return point.state.gpuWatts; });
+    ChartSpec clock = chartOf("GPU frequency", "MHz");
+    addHostTrace(clock, points, {}, 0, [](const HostPoint& point) { return point.state.gpuMhz; });
+
+    QList<ChartSpec> charts{cpu, memory, power, clock};
+    charts.removeIf([](const ChartSpec& chart) { return chart.series.empty(); });
+    return charts;
+}
+
+} // namespace twinbench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/display/bar_spec.h"
+#include "models/session/warm_ups.h"
+
+namespace twinbench {
+
+/// A probe beside a twin's, or without one, beside its reference: a pair of bars for each gauge that decides.
+BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin = nullptr);
+
+/// Every sample of one gauge over time, in the same company.
+ChartSpec traceChart(const ProbeRecord& probe, Gauge gauge, const ProbeRecord* twin = nullptr);
+
+/// One gauge's median over the dates of the probes, a curve a machine and kind. A point's payload is its probe's index.
+ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Gauge gauge);
+
+/// A curve for each machine and model. `warmUps` are in order of time.
+ChartSpec warmUpChart(const QList<WarmUp>& warmUps);
+
+/// The host readings of a session over time: CPU, memory, and where it was read, the GPU's power.
+QList<ChartSpec> hostCharts(const Session& session);
+
+} // namespace twinbench

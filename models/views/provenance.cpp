@@ -1,0 +1,110 @@
+#include "models/views/provenance.h"
+
+#include "models/common/text.h"
+#include "models/views/probe_tables.h"
+
+#include <cmath>
+#include <set>
+
+namespace twinbench {
+namespace {
+
+template <class Enum>
+QString joinedNames(const std::set<Enum>& values)
+{
+    QStringList names;
+    for (const Enum value : values)
+        names << nameOf(value);
+    return names.join(", ");
+}
+
+QString machineWithHardware(const MachineIdentity& machine)
+{
+    QStringList hardware{oneLine(machine.chip, 60), memoryText(machine)};
+    hardware.removeAll(QString());
+    const QString name = machine.name.isEmpty() ? "unnamed machine" : oneLine(machine.name, 60);
+    return hardware.isEmpty() ? name : text("%1 (%2)", name, hardware.join(", "));
+}
+
+QString trialCountText(const std::set<int>& counts)
+{
+    if (counts.size() > 1)
+        return text("%1 to %2 trials a cell", *counts.begin(), *counts.rbegin());
+    return counted(*counts.begin(), "trial") + " a cell";
+}
+
+} // namespace
+
+QString provenanceOf(const Session& session, const CellFilter& shown)
+{
+    QStringList machines;
+    QStringList servers;
+    std::set<Mode> modes;
+    std::set<int> trials;
+    std::set<CacheProof> proofs;
+    std::set<FindingCode> marks;
+    for (const RowSpec& row : session.rows()) {
+        for (const CellResult& cell : session.result(row.key).cells) {
+            if (!hasFigures(cell) || (shown && !shown(cell.key)))
+                continue;
+            const Visit& visit = cell.visit ? *cell.visit : *session.result(row.key).visit;
+            machines << machineWithHardware(visit.run.machine);
+            // A plain table names no server.
+            servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
+            modes.insert(cell.key.mode);
+            trials.insert(cell.roundsAccepted);
+            proofs.insert(cell.cacheProof);
+            for (const Finding& mark : marksOf(cell))
+                marks.insert(mark.code);
+        }
+    }
+    if (trials.empty())
+        return machineWithHardware(session.machine()) + " · no accepted trial";
+    machines.removeDuplicates();
+    servers.removeDuplicates();
+    const RunRecord run = session.runs().value(0);
+    QStringList parts{machines.join(", "),
+                      servers.join(", "),
+                      joinedNames(modes),
+                      session.isImported() ? "imported from " + oneLine(run.importedFrom, 80) : trialCountText(trials),
+                      "cache proof: " + joinedNames(proofs),
+                      marks.empty() ? QString() : "marked: " + joinedNames(marks),
+                      session.isImported() ? QString() : run.startedAt.toUTC().toString("yyyy-MM-dd")};
+    if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
+        parts.insert(1, "hardware check: " + ailment);
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+bool hasFigures(const CellResult& cell)
+{
+    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps;
+}
+
+Findings marksOf(const CellResult& cell)
+{
+    Findings ofAccepted;
+    Findings ofDropped;
+    for (const RoundResult& round : cell.rounds)
+        mergeFindings(round.status == Status::Accepted ? ofAccepted : ofDropped, round.findings());
+    Findings marks = cell.findings;
+    marks.removeIf([&](const Finding& finding) {
+        return infoOf(finding.code).effect != Status::Accepted || hasCode(ofDropped, finding.code);
+    });
+    mergeFindings(marks, ofAccepted);
+    return marks;
+}
+
+QString memoryText(const MachineIdentity& machine)
+{
+    return machine.memoryBytes ? text("%1 GB", std::llround(static_cast<double>(*machine.memoryBytes) / (1 << 30)))
+                               : QString();
+}
+
+QString serverText(const ServerRecord& server)
+{
+    return text("%1 %2", server.dialect.isEmpty() ? "unknown server" : oneLine(server.dialect, 40),
+                server.version.isEmpty() ? "(version unknown)" : oneLine(server.version, 40));
+}
+
+} // namespace twinbench

@@ -1,0 +1,216 @@
+#include "models/views/session_tables.h"
+
+namespace twinbench {
+namespace {
+
+using Line = std::vector<Value>;
+
+const QStringList cellIdentity{"machine", "server", "model", "quant", "setup", "context", "mode", "concurrency"};
+
+Line identityOf(const Session& session, const RowResult& row, const CellKey& cell, const Visit* visit)
+{
+    return {visit ? visit->run.machine.name : session.machine().name,
+            row.spec.server,
+            row.label.model,
+            row.label.quant,
+            row.spec.setup.label(),
+            cell.context,
+            nameOf(cell.mode),
+            cell.concurrency};
+}
+
+void extend(Line& line, std::initializer_list<Value> values)
+{
+    line.insert(line.end(), values);
+}
+
+Value medianOf(const std::optional<Estimate>& figure)
+{
+    return figure ? Value(figure->median) : Value();
+}
+
+QString exclusionReasons(const Findings& findings)
+{
+    QStringList reasons;
+    for (const Finding& finding : findings) {
+        if (finding.code == FindingCode::ExcludedByHand)
+            reasons << finding.detail;
+    }
+    reasons.removeDuplicates();
+    return reasons.join("; ");
+}
+
+Line cellLine(const Session& session, const RowResult& row, const CellResult& cell)
+{
+    Line line = identityOf(session, row, cell.key, cell.visit.get());
+    extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof)});
+    for (const auto* figure : {&cell.ttftMs, &cell.prefillTps, &cell.decodeTps}) {
+        const std::optional<Interval> interval = *figure ? (*figure)->interval : std::nullopt;
+        extend(line, {medianOf(*figure), interval ? Value(interval->low) : Value(),
+                      interval ? Value(interval->high) : Value()});
+    }
+    const Visit* visit = cell.visit ? cell.visit.get() : row.visit.get();
+    const ServerRecord server = visit ? visit->server : ServerRecord();
+    Findings ofTrials;
+    for (const RoundResult& round : cell.rounds)
+        ofTrials << round.findings();
+    extend(line,
+           {medianOf(cell.loadMs), medianOf(cell.firstPrefillMs), medianOf(cell.aggregateTps), cell.overlap,
+            cell.peakMemoryGb, server.weightsBytes ? Value(static_cast<double>(*server.weightsBytes) / 1e9) : Value(),
+            server.contextLimit, server.version, cell.draftAcceptance, nameOf(cell.origin), cell.serverPrefillTps,
+            cell.serverDecodeTps, exclusionReasons(ofTrials), cell.prefillJoulesPerToken, cell.decodeJoulesPerToken});
+    return line;
+}
+
+Line trialLine(const Session& session, const RowResult& row, const TrialResult& trial)
+{
+    const TrialRecord& record = *trial.record;
+    const TrialFigures& figures = trial.figures;
+    Line line = identityOf(session, row, record.cell, trial.visit.get());
+    const QString traffic = hasCode(trial.findings, FindingCode::Contended) ? "seen"
+                            : trial.trafficChecked                          ? "none"
+                                                                            : "not checked";
+    extend(line, {record.trial,
+                  record.stream,
+                  nameOf(trial.status),
+                  codesOf(trial.findings).join(';'),
+                  nameOf(trial.cacheProof),
+                  saltText(record.salt),
+                  record.startedAt.toUTC().toString(Qt::ISODateWithMs),
+                  figures.promptTokens,
+                  figures.cachedTokens,
+                  figures.outputTokens,
+                  figures.ttftMs,
+                  figures.prefillTps,
+                  figures.decodeTps,
+                  figures.loadMs,
+                  figures.serverPrefillTps,
+                  figures.serverDecodeTps,
+                  record.attempt,
+                  traffic,
+                  record.residentShare,
+                  exclusionReasons(trial.findings)});
+    return line;
+}
+
+void addTokenLines(Table& table, const Line& identity, const TrialResult& trial)
+{
+    const TrialRecord& record = *trial.record;
+    const TokenEvents& events = record.events;
+    const auto at = [](const std::vector<int>& values, size_t index) {
+        return index < values.size() ? Value(values[index]) : Value();
+    };
+    const QString status = nameOf(trial.status);
+    qint64 elapsedUs = 0;
+    for (size_t index = 0; index < events.gapsUs.size(); ++index) {
+        elapsedUs += events.gapsUs[index];
+        extend(table.rows.emplace_back(identity),
+               {record.trial, record.attempt, record.stream, status, static_cast<qint64>(index + 1),
+                static_cast<double>(elapsedUs) / 1000,
+                index == 0 ? Value() : static_cast<double>(events.gapsUs[index]) / 1000, at(events.tokens, index),
+                at(events.textBytes, index)});
+    }
+}
+
+std::vector<std::reference_wrapper<const RowResult>> rowsNamed(const Session& session, const QString& rowKey)
+{
+    if (!rowKey.isEmpty())
+        return {session.result(rowKey)};
+    std::vector<std::reference_wrapper<const RowResult>> rows;
+    for (const RowSpec& spec : session.rows())
+        rows.emplace_back(session.result(spec.key));
+    return rows;
+}
+
+} // namespace
+
+QString saltText(quint64 salt)
+{
+    return "0x" + QString::number(salt, 16).rightJustified(16, '0');
+}
+
+Table cellsTable(const Session& session, const QString& rowKey)
+{
+    Table table{"Cells", cellIdentity};
+    table.columns << QString("trials_accepted trials_dropped findings cache_proof ttft_ms ttft_ms_low ttft_ms_high "
+                             "prefill_tps prefill_tps_low prefill_tps_high decode_tps decode_tps_low decode_tps_high "
+                             "load_ms first_prefill_ms aggregate_tps overlap peak_memory_gb weights_gb window "
+                             "server_version draft_acceptance origin server_prefill_tps server_decode_tps "
+                             "exclusion_reason prefill_j_per_token decode_j_per_token")
+                         .split(' ');
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
+        for (const CellResult& cell : row.cells) {
+            if (cell.skip || !cell.rounds.empty() || cell.origin == Origin::Imported)
+                table.rows.push_back(cellLine(session, row, cell));
+        }
+    }
+    return table;
+}
+
+Table trialsTable(const Session& session, const QString& rowKey)
+{
+    Table table{"Trials", cellIdentity};
+    table.columns << QString(
+                         "trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
+                         "output_tokens ttft_ms prefill_tps decode_tps load_ms server_prefill_tps server_decode_tps "
+                         "attempt other_traffic page_cache_share exclusion_reason")
+                         .split(' ');
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
+        for (const CellResult& cell : row.cells) {
+            for (const RoundResult& round : cell.rounds) {
+                for (const TrialResult& trial : round.streams)
+                    table.rows.push_back(trialLine(session, row, trial));
+            }
+            if (cell.skip) {
+                Line line = identityOf(session, row, cell.key, nullptr);
+                extend(line,
+                       {Value(), Value(),
+                        nameOf(infoOf(cell.skip->code).effect == Status::Failed ? Status::Failed : Status::Skipped),
+                        nameOf(cell.skip->code), nameOf(CacheProof::None)});
+                line.resize(table.columns.size());
+                table.rows.push_back(std::move(line));
+            }
+        }
+    }
+    return table;
+}
+
+Table tokensTable(const Session& session, const QString& rowKey)
+{
+    Table table{"Tokens", cellIdentity +
+                              QString("trial attempt stream status event time_ms gap_ms tokens text_bytes").split(' ')};
+    for (const RowResult& row : rowsNamed(session, rowKey)) {
+        for (const CellResult& cell : row.cells) {
+            for (const RoundResult& round : cell.rounds) {
+                for (const TrialResult& trial : round.streams)
+                    addTokenLines(table, identityOf(session, row, cell.key, trial.visit.get()), trial);
+            }
+        }
+    }
+    return table;
+}
+
+Table modeRatioTable(const Session& session, ModeRatioKind kind, const QString& rowKey)
+{
+    const bool saving = kind == ModeRatioKind::CacheSaving;
+    Table table{saving ? "Cache saving (uncached ÷ cached TTFT)" : "Cold-start penalty (cold-start ÷ uncached TTFT)",
+                cellIdentity};
+    table.columns << "uncached_ttft_ms" << (saving ? "cached_ttft_ms" : "cold_start_ttft_ms")
+                  << (saving ? "cache_saving" : "cold_start_penalty") << (saving ? "each_replay" : "each_launch")
+                  << "findings";
+    for (const ModeRatio& ratio : modeRatios(session, kind)) {
+        if (!rowKey.isEmpty() && ratio.cell.row != rowKey)
+            continue;
+        QStringList points;
+        for (const double point : ratio.points)
+            points << QString::number(point, 'f', 2);
+        Line line =
+            identityOf(session, session.result(ratio.cell.row), ratio.cell, session.cell(ratio.cell)->visit.get());
+        extend(line,
+               {ratio.uncachedMs, ratio.otherMs, ratio.ratio, points.join(';'), codesOf(ratio.findings).join(';')});
+        table.rows.push_back(std::move(line));
+    }
+    return table;
+}
+
+} // namespace twinbench

@@ -1,0 +1,160 @@
+#include "models/views/session_text.h"
+
+#include "models/common/text.h"
+#include "models/display/table_formats.h"
+#include "models/plan/reference_model.h"
+#include "models/plan/spelling.h"
+#include "models/session/mode_ratios.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// A narrow interval is nearly even about the median, and reads best as a share of it.
+Value figureValue(const std::optional<Estimate>& figure, QString (*format)(std::optional<double>))
+{
+    if (!figure)
+        return {};
+    const double middle = figure->median;
+    if (!figure->interval)
+        return format(middle);
+    const auto [low, high] = *figure->interval;
+    const double spread = std::max(high - middle, middle - low) / middle;
+    if (spread > 0.3)
+        return text("%1 (%2–%3)", format(middle), format(low), format(high));
+    return text("%1 ±%2%", format(middle), QString::number(spread * 100, 'f', spread < 0.1 ? 1 : 0));
+}
+
+Value rateValue(const std::optional<Estimate>& rate)
+{
+    return figureValue(rate, significant);
+}
+
+Value timeValue(const std::optional<Estimate>& time)
+{
+    return figureValue(time, durationText);
+}
+
+void dropColumnIf(Table& table, const QString& column, const Value& blank)
+{
+    const qsizetype index = table.columns.indexOf(column);
+    if (!std::all_of(table.rows.begin(), table.rows.end(), [&](const auto& row) { return row[index] == blank; }))
+        return;
+    table.columns.removeAt(index);
+    for (auto& row : table.rows)
+        row.erase(row.begin() + index);
+}
+
+Table readableCells(const Session& session)
+{
+    Table table{{},
+                {"row", "tier", "mode", "streams", "trials", "TTFT", "load", "prefill tok/s", "decode tok/s",
+                 "aggregate tok/s", "overlap", "cache proof", "findings"}};
+    table.figureColumns = {"tier", "trials", "TTFT", "load", "prefill tok/s", "decode tok/s", "aggregate tok/s"};
+    for (const RowSpec& spec : session.rows()) {
+        const RowResult& row = session.result(spec.key);
+        for (const CellResult& cell : row.cells) {
+            if (cell.rounds.empty() && !cell.skip)
+                continue;
+            const bool loaded = cell.key.concurrency > 1;
+            table.rows.push_back(
+                {row.title(), tierText(cell.key.context), nameOf(cell.key.mode), cell.key.concurrency,
+                 cell.rounds.empty() ? "skipped" : text("%1 of %2", cell.roundsAccepted, cell.rounds.size()),
+                 timeValue(cell.ttftMs), timeValue(cell.loadMs), rateValue(cell.prefillTps), rateValue(cell.decodeTps),
+                 loaded ? rateValue(cell.aggregateTps) : Value(), loaded ? Value(cell.overlap) : Value(),
+                 cell.roundsAccepted > 0 ? nameOf(cell.cacheProof) : Value(), codesOf(cell.findings).join(", ")});
+        }
+    }
+    for (const char* column : {"load", "aggregate tok/s", "overlap"})
+        dropColumnIf(table, column, {});
+    dropColumnIf(table, "streams", 1);
+    dropColumnIf(table, "findings", "");
+    return table;
+}
+
+QString ratiosText(const Session& session, ModeRatioKind kind)
+{
+    const bool saving = kind == ModeRatioKind::CacheSaving;
+    Table table{saving ? "Cache saving (uncached ÷ cached TTFT)" : "Cold-start penalty (cold-start ÷ uncached TTFT)",
+                {"cell", "uncached", saving ? "cached" : "cold start", "ratio"}};
+    table.figureColumns = table.columns.mid(1);
+    for (const ModeRatio& ratio : modeRatios(session, kind)) {
+        table.rows.push_back({cellTitle(session, ratio.cell), durationText(ratio.uncachedMs),
+                              durationText(ratio.otherMs), significant(ratio.ratio) + "×"});
+    }
+    return table.rows.empty() ? QString() : '\n' + toPlainText(table);
+}
+
+QString findingsText(const Session& session)
+{
+    std::map<FindingCode, std::pair<QString, int>> firstAndCount;
+    for (const RowSpec& spec : session.rows()) {
+        for (const CellResult& cell : session.result(spec.key).cells) {
+            for (const Finding& finding : cell.findings) {
+                auto& [first, count] = firstAndCount[finding.code];
+                if (count++ == 0)
+                    first = text("%1: %2", cellTitle(session, cell.key), oneLine(finding.detail, 600));
+            }
+        }
+    }
+    QString lines = firstAndCount.empty() ? "\nNo findings.\n" : "\nFindings\n";
+    for (const auto& [code, found] : firstAndCount) {
+        const CodeInfo info = infoOf(code);
+        lines += text("%1 (%2, in %3)\n  %4\n  %5 %6\n", nameOf(code),
+                      info.effect == Status::Accepted ? "marked" : nameOf(info.effect), counted(found.second, "cell"),
+                      found.first, info.likelyCause, info.nextStep);
+    }
+    return lines;
+}
+
+QString caveats(const Session& session)
+{
+    bool hasIntervals = false;
+    bool hasSingles = false;
+    bool unchecked = false;
+    bool reference = false;
+    for (const RowSpec& spec : session.rows()) {
+        reference |= spec.id.startsWith(referencePrefix);
+        for (const CellResult& cell : session.result(spec.key).cells) {
+            hasIntervals |= cell.roundsAccepted > 1;
+            hasSingles |= cell.roundsAccepted == 1;
+            for (const RoundResult& round : cell.rounds)
+                unchecked |= round.status == Status::Accepted && !round.streams.front().trafficChecked;
+        }
+    }
+    return QString(hasIntervals ? "Figures are medians of the accepted trials, with their 95% intervals.\n" : "") +
+           (hasSingles ? "A figure from one trial has no interval.\n" : "") +
+           (unchecked ? "Other traffic was not checked where the server cannot show it.\n" : "") +
+           (reference ? "The reference model has random weights: real timing, meaningless text.\n" : "");
+}
+
+} // namespace
+
+QString sessionText(const Session& session)
+{
+    const Table cells = readableCells(session);
+    const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machine().name));
+    if (cells.rows.empty())
+        return heading + "No cell was measured.\n";
+    return heading + toPlainText(cells) + caveats(session) + ratiosText(session, ModeRatioKind::CacheSaving) +
+           ratiosText(session, ModeRatioKind::ColdStartPenalty) + findingsText(session);
+}
+
+QString cellTitle(const Session& session, const CellKey& cell)
+{
+    return text("%1 · %2 %3%4", oneLine(session.result(cell.row).title(), 100), tierText(cell.context),
+                nameOf(cell.mode), cell.concurrency > 1 ? text(" ×%1", cell.concurrency) : QString());
+}
+
+QString roundText(const Session& session, const RoundResult& round)
+{
+    const QString title = cellTitle(session, round.first().cell);
+    if (round.status != Status::Accepted)
+        return text("%1: %2 (%3)", title, nameOf(round.status), codesOf(round.findings()).join(", "));
+    const auto decode = round.figure(&TrialFigures::decodeTps);
+    return text("%1: TTFT %2, %3", title, durationText(round.figure(&TrialFigures::ttftMs)),
+                decode ? text("decode %1 tok/s", *decode) : "too short for a decode rate");
+}
+
+} // namespace twinbench

@@ -1,0 +1,83 @@
+#include "models/views/wording.h"
+
+#include "models/common/text.h"
+#include "models/plan/spelling.h"
+
+namespace twinbench {
+
+QStringList rowTitles(const Session& session)
+{
+    QStringList titles;
+    for (const RowSpec& row : session.rows()) {
+        const QString title = oneLine(session.result(row.key).title(), 120);
+        titles << (title.isEmpty() ? oneLine(row.server, 60) : title);
+    }
+    for (const bool byServer : {true, false}) {
+        const QStringList before = titles;
+        for (int index = 0; index < titles.size(); ++index) {
+            if (before.count(before[index]) > 1)
+                titles[index] +=
+                    byServer ? " on " + oneLine(session.rows()[index].server, 60) : text(" #%1", index + 1);
+        }
+    }
+    return titles;
+}
+
+int placeOfRow(const Session& session, const QString& key)
+{
+    const QList<RowSpec>& rows = session.rows();
+    const auto found = std::find_if(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == key; });
+    return found == rows.end() ? -1 : static_cast<int>(found - rows.begin());
+}
+
+QString cellPlace(const CellKey& cell)
+{
+    const QString place = tierText(cell.context) + ", " + nameOf(cell.mode);
+    return cell.concurrency > 1 ? place + ", " + counted(cell.concurrency, "stream") : place;
+}
+
+QString sessionByline(const Session& session)
+{
+    const MachineIdentity machine = session.machine();
+    QStringList parts{oneLine(machine.name, 60), oneLine(machine.chip, 60),
+                      session.runs().value(0).startedAt.toLocalTime().toString("d MMM yyyy, HH:mm")};
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+QString progressText(const Progress& progress)
+{
+    QStringList parts{progress.activity.isEmpty() ? "Starting" : oneLine(progress.activity, 80)};
+    if (progress.roundsPlanned > 0)
+        parts << text("%1 of %2", progress.roundsDone, progress.roundsPlanned);
+    if (progress.secondsLeft)
+        parts << roughDuration(*progress.secondsLeft) + " left";
+    return parts.join(" · ");
+}
+
+QString outcomeText(const Session& session, double seconds)
+{
+    qint64 failed = 0;
+    for (const RowSpec& row : session.rows()) {
+        const std::vector<CellResult>& cells = session.result(row.key).cells;
+        failed += std::count_if(cells.begin(), cells.end(), [](const CellResult& cell) { return cell.hasFailed(); });
+    }
+    const bool late = session.end() && session.end()->reason == RunEnd::OutOfTime;
+    return (late ? "Out of time after " : "Finished in ") + roughDuration(seconds) +
+           (failed > 0 ? text(" · %1 failed", counted(failed, "cell")) : QString());
+}
+
+QString planSummary(const Plan& plan)
+{
+    qint64 cells = 0;
+    qint64 trials = 0;
+    for (const RowSpec& row : plan.rows) {
+        for (const CellKey& cell : plan.cellsOf(row)) {
+            ++cells;
+            trials += plan.trialsOf(row, cell.context);
+        }
+    }
+    return text("%1 · %2 · %3", counted(plan.rows.size(), "row"), counted(cells, "cell"), counted(trials, "trial"));
+}
+
+} // namespace twinbench

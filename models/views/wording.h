@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/records/progress.h"
+#include "models/session/session.h"
+
+namespace twinbench {
+
+/// The title of each of the session's rows, in order. Rows that would share one are told apart by server, then number.
+QStringList rowTitles(const Session& session);
+
+/// The row's place among the session's, which is also its colour. -1 if it has none.
+int placeOfRow(const Session& session, const QString& key);
+
+/// "16K, uncached", and the streams where there are several.
+QString cellPlace(const CellKey& cell);
+
+/// "studio-a · Apple M3 Ultra · 2 Jan 2026, 14:05".
+QString sessionByline(const Session& session);
+
+/// "Measuring · 14 of 36 · 12 min left".
+QString progressText(const Progress& progress);
+
+/// "Finished in 12 min", and how many cells failed if any did.
+QString outcomeText(const Session& session, double seconds);
+
+/// "3 rows · 24 cells · 72 trials".
+QString planSummary(const Plan& plan);
+
+} // namespace twinbench

@@ -1,0 +1,103 @@
+#include "app/process/ssh.h"
+#include "app/remote/mirror.h"
+#include "app/remote/preflight.h"
+#include "app/remote/remote_paths.h"
+#include "tests/support/test_main.h"
+#include "tests/support/twin_sessions.h"
+
+#include <QDir>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace twinbench;
+using namespace twinbench::test;
+
+class RemotePartsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void hostsAreOnlyEverHosts()
+    {
+        QCOMPARE(*parseHosts("studio-a, me@studio-b.local ssh://me@[::1]:22,büro"),
+                 (QStringList{"studio-a", "me@studio-b.local", "ssh://me@[::1]:22", "büro"}));
+        for (const char* typed :
+             {"-oProxyCommand=true", "me@-v", "a$(true)", "a`true`", "a|b", "../a", "", "a,a", "1,2,3,4,5,6,7,8,9"})
+            QVERIFY2(!parseHosts(typed), typed);
+        QCOMPARE(sshArguments("a").mid(sshArguments("a").size() - 3, 2), (QStringList{"--", "a"}));
+    }
+
+    void pathsDifferByMachine()
+    {
+        Plan plan = planOf({"/m/a.gguf", "/m/big/b.gguf", "/m-old/c.gguf", "qwen:7b", "/plans/d.gguf"}, {1024});
+        plan.folder = "/plans";
+        plan.pathsOn["b"] = {{"/m/", "/n"}, {"/m/big", "/fast"}, {"qwen:7b", "qwen:latest"}, {"d.gguf", "/e.gguf"}};
+        QStringList ids;
+        for (const RowSpec& row : planOnHost(plan, "me@b").rows)
+            ids << row.id;
+        QCOMPARE(ids.join(' '), "/n/a.gguf /fast/b.gguf /m-old/c.gguf qwen:latest /e.gguf");
+        QVERIFY(planOnHost(plan, "a") == plan);
+        QCOMPARE(planAtHome(plan, "/m").rows[0].id, QDir::homePath() + "/a.gguf");
+    }
+
+    void requestsAreCheckedAndSurviveTheWire()
+    {
+        RemoteRequest request{RemoteRequest::Kind::Start, "run-1", 7, {.plan = planOf({"m"}, {1024}), .seed = ~0ULL}};
+        request.sweep.plan->servers["local"].env["API_KEY"] = "kept on the wire";
+        request.sweep.apiKeys["a.b"] = "key";
+        const auto parsed = parseRequest(serializeRequest(request));
+        QVERIFY(parsed);
+        QVERIFY(parsed->sweep.plan == request.sweep.plan);
+        QVERIFY(parsed->sweep.seed == ~0ULL);
+        QCOMPARE(parsed->sweep.apiKeys, request.sweep.apiKeys);
+        QVERIFY(!parseRequest(serializeRequest(request).replace("remote/1", "remote/2")));
+        QVERIFY(parseRequest(serializeRequest(request).replace("output_tokens", "novelty"))
+                    .error()
+                    .cause.contains("novelty"));
+        request.run = "../elsewhere";
+        QVERIFY(!parseRequest(serializeRequest(request)));
+    }
+
+    void theCheckNamesWhatIsMissingAndWhatDiffers()
+    {
+        const Plan plan = planOf({"/m/one.gguf", "/m/two.gguf"}, {1024});
+        const ResolvedRow one{"r1", {"one", "Q8_0"}, 1'000'000, "aaa", "b1"};
+        const Resolution a{"a", "1", {one, {"r2", {"two", "Q8_0"}}}};
+        const Resolution b{
+            "b", "1", {{"r1", one.label, one.weightsBytes, "bbb", "b2"}, {.row = "r2", .error = Error{"No file."}}}};
+        const TwinCheck checked = twinCheckOf(plan, {{"a", a}, {"b", b}});
+        QCOMPARE(checked.warnings, (QStringList{"one.gguf differs in server: b1 on a, b2 on b.",
+                                                "one.gguf differs in weights digest: aaa on a, bbb on b."}));
+        QVERIFY(checked.obstacles.value(0).startsWith("two.gguf cannot run on b: No file."));
+        QCOMPARE(checked.rows.at(1, "b").display(), "missing");
+        QVERIFY(twinCheckOf(plan, {{"a", a}, {"also-a", a}}).warnings.value(0).contains("both call themselves a"));
+    }
+
+    void annotationsMadeHereCostNoFarRecord()
+    {
+        SessionBuilder far = twinSession(uncachedPlanOf({"m"}, {1024, 4096}), "b");
+        far.add(AnnotationRecord{AnnotationKind::Exclude, far.session().lastNumber(), "noisy"});
+        QList<Record> records;
+        QVERIFY(SessionReader().feed(far.bytes(), [&](Record record) { records << record; }));
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("b.twinbench");
+        QVERIFY(Mirror::create(path, {"b", "run", 1}, false));
+        for (const qsizetype reached : {qsizetype(6), qsizetype(8), records.size(), records.size()}) {
+            {
+                const auto mirror = Mirror::open(path);
+                for (const Record& record : records.first(reached))
+                    QVERIFY((*mirror)->take(record));
+            }
+            QVERIFY((*SessionFile::open(path))->append({AnnotationRecord{.text = "a note"}}));
+            QCOMPARE((*Mirror::open(path))->fetched(), reached);
+        }
+        const auto loaded = loadSession(path);
+        QCOMPARE(loaded->damage, "");
+        QCOMPARE(loaded->session.lastNumber(), records.size() + 4);
+        for (const int tier : {1024, 4096})
+            QVERIFY(loaded->session.cell({"r1", tier})->decodeTps == far.cell({"r1", tier}).decodeTps);
+        QCOMPARE(loaded->session.cell({"r1", 4096})->roundsAccepted, 2);
+    }
+};
+
+TWINBENCH_SUITE(RemotePartsTest)
+#include "remote_parts_test.moc"

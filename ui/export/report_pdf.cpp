@@ -1,0 +1,257 @@
+#include "ui/export/report_pdf.h"
+
+#include "models/common/text.h"
+#include "ui/export/picture_files.h"
+
+#include <QBuffer>
+#include <QPdfWriter>
+#include <QPicture>
+#include <QTextLayout>
+
+#include <algorithm>
+#include <numeric>
+
+namespace twinbench {
+namespace {
+
+constexpr double pageMargin = 60;
+constexpr double cellPadding = 5;
+
+QStringList wrappedLines(const QString& words, const QFont& font, double width)
+{
+    if (QFontMetricsF(font).horizontalAdvance(words) <= width)
+        return {words};
+    QTextLayout layout(words, font);
+    QTextOption wrapping;
+    wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    layout.setTextOption(wrapping);
+    QStringList lines;
+    layout.beginLayout();
+    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        line.setLineWidth(width);
+        lines << words.mid(line.textStart(), line.textLength());
+    }
+    layout.endLayout();
+    return lines;
+}
+
+double lineHeightOf(const QFont& font)
+{
+    return font.pixelSize() * 1.4;
+}
+
+/// Narrow columns keep their width, and the wide ones share what is left.
+std::vector<double> fittedWidths(std::vector<double> widths, double room)
+{
+    std::vector<double> rising = widths;
+    std::sort(rising.begin(), rising.end());
+    double widest = room;
+    for (size_t index = 0; index < rising.size(); ++index) {
+        widest = room / static_cast<double>(rising.size() - index);
+        if (rising[index] > widest)
+            break;
+        room -= rising[index];
+    }
+    for (double& width : widths)
+        width = std::min(width, widest);
+    return widths;
+}
+
+/// Qt's own rich-text layout is several times slower, and drops paragraphs between tables that span pages.
+class PdfPages {
+public:
+    PdfPages(QPdfWriter& writer, const QList<DrawnChart>& charts, bool dark)
+        : m_writer(writer), m_painter(&writer), m_charts(charts), m_theme(exportTheme(dark)),
+          m_width(writer.width() - 2 * pageMargin)
+    {
+        beginPage();
+    }
+
+    void addHeading(const QString& words, int pixels) { m_headings.append({oneLine(words), pixels}); }
+    void add(const ReportText& block);
+    void add(const Table& table, const FigureGrid* grid = nullptr);
+    void add(const FigureGrid& grid);
+    void add(const ChartSpec&);
+
+private:
+    void beginPage();
+    /// Turns the page unless this much fits below the waiting headings, and draws those. True if it turned it.
+    bool makeRoom(double height);
+    void drawLine(const QString& words, const QFont& font, const QColor& colour, QPointF topLeft);
+    void addParagraph(const QString& words, const QFont& font, const QColor& colour, double indent = 0,
+                      const QString& mark = {});
+
+    QPdfWriter& m_writer;
+    QPainter m_painter;
+    QList<DrawnChart> m_charts;
+    Theme m_theme;
+    double m_width;
+    double m_y = 0;
+    int m_page = 0;
+    QList<std::pair<QString, int>> m_headings;
+};
+
+void PdfPages::beginPage()
+{
+    m_painter.fillRect(QRect(-1, -1, m_writer.width() + 2, m_writer.height() + 2), m_theme.background);
+    drawLine(QString::number(++m_page), exportFont(10), m_theme.mutedText,
+             {m_writer.width() / 2.0, m_writer.height() - 40.0});
+    m_y = pageMargin;
+}
+
+bool PdfPages::makeRoom(double height)
+{
+    for (const auto& [words, pixels] : std::as_const(m_headings))
+        height += 3 * pixels;
+    const bool turns = m_y > pageMargin && m_y + height > m_writer.height() - pageMargin;
+    if (turns) {
+        m_writer.newPage();
+        beginPage();
+    }
+    for (const auto& [words, pixels] : std::exchange(m_headings, {})) {
+        m_y += m_y > pageMargin ? pixels : 0;
+        addParagraph(words, exportFont(pixels, true), m_theme.text);
+        m_y += pixels / 3.0;
+    }
+    return turns;
+}
+
+void PdfPages::drawLine(const QString& words, const QFont& font, const QColor& colour, QPointF topLeft)
+{
+    m_painter.setFont(font);
+    m_painter.setPen(colour);
+    m_painter.drawText(topLeft + QPointF(0, font.pixelSize() * 1.05), words);
+}
+
+void PdfPages::addParagraph(const QString& words, const QFont& font, const QColor& colour, double indent,
+                            const QString& mark)
+{
+    bool first = true;
+    for (const QString& line : wrappedLines(words, font, m_width - indent)) {
+        makeRoom(lineHeightOf(font));
+        if (std::exchange(first, false))
+            drawLine(mark, font, colour, {pageMargin + 4, m_y});
+        drawLine(line, font, colour, {pageMargin + indent, m_y});
+        m_y += lineHeightOf(font);
+    }
+}
+
+void PdfPages::add(const ReportText& block)
+{
+    using Kind = ReportText::Kind;
+    const Kind kind = block.kind;
+    if (kind == Kind::Heading || kind == Kind::Subheading)
+        return addHeading(block.lines.first(), kind == Kind::Heading ? 19 : 15);
+    QFont font = exportFont(kind == Kind::Aside || kind == Kind::FindingCode ? 10 : 13);
+    if (kind == Kind::FindingCode) {
+        font.setFamilies({"Menlo", "DejaVu Sans Mono", "Courier"});
+        font.setStyleHint(QFont::Monospace);
+    }
+    for (const QString& line : block.lines) {
+        addParagraph(kind == Kind::FindingCode ? line : oneLine(line, 1 << 20), font,
+                     kind == Kind::Aside ? m_theme.mutedText : m_theme.text,
+                     kind == Kind::Bullets || kind == Kind::Quote ? 18 : 0, kind == Kind::Bullets ? "•" : "");
+        m_y += kind == Kind::Bullets ? 4 : 0;
+    }
+    m_y += 8;
+}
+
+void PdfPages::add(const Table& table, const FigureGrid* grid)
+{
+    if (!table.title.isEmpty())
+        addHeading(table.title, 12);
+    const QFont font = exportFont(10);
+    const QFontMetricsF metrics(font);
+    QList<QStringList> lines{table.columns};
+    for (const std::vector<Value>& row : table.rows) {
+        lines.emplace_back();
+        for (const Value& value : row)
+            lines.last() << value.display();
+    }
+    std::vector<double> widths(table.columns.size(), grid ? 70 : 0);
+    QList<bool> numeric;
+    for (int column = 0; column < table.columns.size(); ++column) {
+        numeric << table.isNumeric(column);
+        for (QStringList& line : lines) {
+            line[column] = oneLine(line[column], 1000);
+            widths[column] = std::max(widths[column], metrics.horizontalAdvance(line[column]) + 2 * cellPadding + 1);
+        }
+    }
+    widths = fittedWidths(widths, m_width);
+    const double right = std::accumulate(widths.begin(), widths.end(), pageMargin);
+
+    const std::function<void(qsizetype)> addRow = [&](qsizetype index) {
+        QList<QStringList> cells;
+        double height = 0;
+        for (size_t column = 0; column < widths.size(); ++column) {
+            cells << wrappedLines(lines[index][cells.size()], font, widths[column] - 2 * cellPadding);
+            height = std::max(height, static_cast<double>(cells.last().size()) * lineHeightOf(font) + cellPadding);
+        }
+        // A header takes a few lines along.
+        if (makeRoom(height + (index == 0 ? 20.0 * static_cast<double>(std::min<qsizetype>(lines.size(), 6)) : 0)) &&
+            index > 0)
+            addRow(0);
+        double left = pageMargin;
+        for (int column = 0; column < cells.size(); left += widths[column++]) {
+            if (const auto heat = grid && index > 0 ? grid->heat[index - 1][column] : std::nullopt)
+                m_painter.fillRect(QRectF(left, m_y, widths[column], height), heatColour(m_theme, *heat));
+            double top = m_y + cellPadding / 2;
+            for (const QString& words : std::as_const(cells[column])) {
+                const double x = numeric[column]
+                                     ? left + widths[column] - cellPadding - metrics.horizontalAdvance(words.trimmed())
+                                     : left + cellPadding;
+                drawLine(words, font, index == 0 ? m_theme.mutedText : m_theme.text, {x, top});
+                top += lineHeightOf(font);
+            }
+        }
+        m_y += height;
+        m_painter.fillRect(QRectF(pageMargin, m_y - 0.6, right - pageMargin, 0.6), m_theme.hairline);
+    };
+    for (qsizetype index = 0; index < lines.size(); ++index)
+        addRow(index);
+    m_y += 8;
+}
+
+void PdfPages::add(const FigureGrid& grid)
+{
+    add(grid.table, &grid);
+    add(ReportText{ReportText::Kind::Aside, grid.caption.split('\n')});
+}
+
+void PdfPages::add(const ChartSpec&)
+{
+    const DrawnChart chart = m_charts.takeFirst();
+    QPicture picture;
+    picture.setData(chart.bytes.constData(), static_cast<uint>(chart.bytes.size()));
+    // Two fit on a page, under a heading.
+    const double zoom = 0.9 * m_width / chart.size.width();
+    makeRoom(zoom * chart.size.height());
+    m_painter.save();
+    m_painter.translate(pageMargin + 0.05 * m_width, m_y);
+    // A picture is replayed at the ratio of the two resolutions.
+    m_painter.scale(zoom * picture.logicalDpiX() / m_writer.logicalDpiX(),
+                    zoom * picture.logicalDpiY() / m_writer.logicalDpiY());
+    m_painter.drawPicture(0, 0, picture);
+    m_painter.restore();
+    m_y += zoom * chart.size.height() + 4;
+}
+
+} // namespace
+
+QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool dark)
+{
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    {
+        QPdfWriter writer(&buffer);
+        setUpPdf(writer, QPageSize(QPageSize::A4), report.title);
+        PdfPages pages(writer, charts, dark);
+        pages.addHeading(report.title, 26);
+        pages.add(ReportText{ReportText::Kind::Aside, {report.subtitle}});
+        for (const ReportBlock& block : report.blocks)
+            std::visit([&](const auto& one) { pages.add(one); }, block);
+    }
+    return buffer.data();
+}
+
+} // namespace twinbench
