@@ -50,7 +50,7 @@ bool WatchedSession::update(const std::atomic_bool& cancelled)
     problem = !loaded                    ? loaded.error().message()
               : loaded->damage.isEmpty() ? QString()
                                          : text("%1: %2", info.fileName(), loaded->damage);
-    session = loaded ? sharedWhole(std::move(loaded->session)) : nullptr;
+    session = loaded ? sharedWhole(std::move(loaded->session)) : SharedSession();
     return true;
 }
 
