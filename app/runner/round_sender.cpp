@@ -243,7 +243,7 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
     if (!process)
         co_return;
     const bool died = co_await process->diesWithin(trials.front().ending == Ending::ServerError ? 0 : 500);
-    if (!died || trials.front().error.contains(process->obituary()))
+    if (!died || trials.front().error.contains(process->exitReport()))
         co_return;
     // Once may be anyone's kill.
     const int tier = trials.front().cell.context;
@@ -255,7 +255,7 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
     for (TrialRecord& trial : trials) {
         if (brokeOff(trial)) {
             trial.ending = Ending::Cut;
-            trial.error += cause + process->obituary();
+            trial.error += cause + process->exitReport();
         }
     }
 }

@@ -65,7 +65,7 @@ Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeout
             m_death = "could not load its model";
         if (hasDied()) {
             co_await stop();
-            co_return Error{obituary(), "Check the launch command and the model."};
+            co_return Error{exitReport(), "Check the launch command and the model."};
         }
         if (health.status != 0 && health.status != 503)
             co_return Result<>();
@@ -73,7 +73,7 @@ Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeout
         co_await m_changed.wait(std::clamp<qint64>(waitedMs / 100, 2, 100));
     }
     m_death = text("did not answer on its port within %1", roughDuration(static_cast<double>(timeoutMs) / 1000));
-    co_return Error{obituary(), "Check that {port} stands where the server takes its port."};
+    co_return Error{exitReport(), "Check that {port} stands where the server takes its port."};
 }
 
 Task<> LaunchedServer::stop()
@@ -94,7 +94,7 @@ Task<bool> LaunchedServer::diesWithin(qint64 timeoutMs)
     co_return true;
 }
 
-QString LaunchedServer::obituary() const
+QString LaunchedServer::exitReport() const
 {
     const QString ending = text("%1 %2.", oneLine(m_program, 80), m_death.isEmpty() ? "could not be run" : m_death);
     QStringList lines = m_lastLines;

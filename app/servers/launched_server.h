@@ -26,7 +26,7 @@ public:
     /// As the system does to a process when memory runs out.
     bool wasKilled() const { return m_killed; }
     /// How it ended and what it last wrote.
-    QString obituary() const;
+    QString exitReport() const;
     std::optional<qint64> processId() const { return m_processId; }
     /// On the monotonic clock.
     std::optional<qint64> launchedAtUs() const { return m_launchedAtUs; }
