@@ -3,12 +3,11 @@
 #include "app/cli/command.h"
 #include "app/desktop/workbench/desk.h"
 #include "app/desktop/workbench/workbench.h"
-#include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "ui/common/appearance.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
@@ -35,7 +34,7 @@ int runWindow(int& argc, char** argv)
     QApplication::setApplicationVersion(TWINBENCH_VERSION);
     QApplication::setDesktopFileName("twinbench");
     QApplication::setWindowIcon(QIcon(":/icons/twinbench.png"));
-    applyAppearance(QSettings(settingsFile(), QSettings::IniFormat).value(appearanceSetting).toString());
+    applyAppearance(Settings().get(setting::appearance));
     Workbench workbench;
     workbench.mainWindow().show();
     workbench.openFiles(QApplication::arguments().mid(1));

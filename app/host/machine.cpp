@@ -2,9 +2,9 @@
 
 #include "app/host/host_readings.h"
 #include "app/platform/platform.h"
+#include "app/settings/settings.h"
 
 #include <QStandardPaths>
-#include <QSysInfo>
 
 #include <unistd.h>
 
@@ -13,7 +13,7 @@ namespace twinbench {
 MachineIdentity thisMachine(const QString& name)
 {
     MachineIdentity machine;
-    machine.name = name.isEmpty() ? QSysInfo::machineHostName().section('.', 0, 0) : name;
+    machine.name = name.isEmpty() ? thisMachineName() : name;
     machine.chip = platform::chipName();
     machine.os = platform::systemName();
     if (const long cores = ::sysconf(_SC_NPROCESSORS_ONLN); cores > 0)

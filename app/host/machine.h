@@ -7,7 +7,7 @@
 
 namespace twinbench {
 
-/// This machine, under `name` or else under its host name.
+/// This machine, under `name` or else under `thisMachineName()`.
 MachineIdentity thisMachine(const QString& name = {});
 
 /// Keeps the machine from idle sleep while it exists, where the system has a tool for that.

@@ -1,10 +1,10 @@
 #include "app/process/programs.h"
 
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "models/common/text.h"
 
 #include <QDir>
-#include <QSettings>
 #include <QStandardPaths>
 
 namespace twinbench {
@@ -48,7 +48,7 @@ Result<QString> findProgram(const QString& name)
             return name;
         return Error{text("%1 is not a program that can be run.", name), "Check the path and its permissions."};
     }
-    const QString located = QSettings(settingsFile(), QSettings::IniFormat).value("programs/" + name).toString();
+    const QString located = Settings().get(setting::programPath(name));
     for (const QString& path :
          {located, QStandardPaths::findExecutable(name), QStandardPaths::findExecutable(name, usualProgramFolders())}) {
         if (isProgram(path))
@@ -59,7 +59,7 @@ Result<QString> findProgram(const QString& name)
 
 void rememberProgram(const QString& name, const QString& path)
 {
-    QSettings(settingsFile(), QSettings::IniFormat).setValue("programs/" + name, path);
+    Settings().set(setting::programPath(name), path);
 }
 
 } // namespace twinbench

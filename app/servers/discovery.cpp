@@ -1,11 +1,9 @@
 #include "app/servers/discovery.h"
 
 #include "app/async/spawn.h"
-#include "app/platform/paths.h"
 #include "app/servers/meet_server.h"
+#include "app/settings/settings.h"
 #include "models/common/text.h"
-
-#include <QSettings>
 
 namespace twinbench {
 namespace {
@@ -63,8 +61,7 @@ Result<QList<int>> discoveryPorts()
 {
     const bool fromVariable = !qEnvironmentVariableIsEmpty("TWINBENCH_PORTS");
     const QString typed =
-        fromVariable ? qEnvironmentVariable("TWINBENCH_PORTS")
-                     : QSettings(settingsFile(), QSettings::IniFormat).value(portsSetting).toStringList().join(' ');
+        fromVariable ? qEnvironmentVariable("TWINBENCH_PORTS") : Settings().get(setting::serverPorts).join(' ');
     if (typed.trimmed().isEmpty())
         return QList<int>{8080, 9931, 11434, 1234, 8000, 30000, 52415};
     return parsePorts(typed, fromVariable ? "TWINBENCH_PORTS" : "The list of ports");

@@ -9,9 +9,6 @@
 
 namespace twinbench {
 
-/// The settings key of the loopback ports to look at, as a list such as "8080, 11434".
-constexpr const char* portsSetting = "servers/ports";
-
 /// TWINBENCH_PORTS, else the setting, else the usual ones. "none" gives no port.
 Result<QList<int>> discoveryPorts();
 

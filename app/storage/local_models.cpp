@@ -1,13 +1,13 @@
 #include "app/storage/local_models.h"
 
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "app/storage/model_files.h"
 #include "models/plan/default_plan.h"
 
 #include <QDir>
 #include <QRegularExpression>
 #include <QSet>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
@@ -52,7 +52,7 @@ QStringList modelFolders()
 {
     if (qEnvironmentVariableIsSet("TWINBENCH_MODEL_FOLDERS"))
         return qEnvironmentVariable("TWINBENCH_MODEL_FOLDERS").split(':', Qt::SkipEmptyParts);
-    QStringList folders = QSettings(settingsFile(), QSettings::IniFormat).value(modelFoldersSetting).toStringList();
+    QStringList folders = Settings().get(setting::modelFolders);
     for (const char* usual : {"/models", "/Models", "/.lmstudio/models", "/.cache/lm-studio/models",
                               "/Library/Caches/llama.cpp", "/.cache/llama.cpp"})
         folders << QDir::homePath() + usual;

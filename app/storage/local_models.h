@@ -4,9 +4,6 @@
 
 namespace twinbench {
 
-/// The settings key of further folders to look in, as a string list.
-constexpr const char* modelFoldersSetting = "models/folders";
-
 /// TWINBENCH_MODEL_FOLDERS (separated by colons), else the usual places and those in the settings.
 QStringList modelFolders();
 

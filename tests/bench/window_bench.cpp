@@ -4,6 +4,7 @@
 #include "app/desktop/workbench/workbench.h"
 #include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
+#include "app/settings/settings.h"
 #include "app/storage/session_file.h"
 #include "models/records/record_json.h"
 #include "tests/bench/report.h"
@@ -15,7 +16,6 @@
 #include <QApplication>
 #include <QDir>
 #include <QProcess>
-#include <QSettings>
 #include <QTemporaryDir>
 
 #include <sys/resource.h>
@@ -130,7 +130,7 @@ QList<double> measurePart(TimedApplication& application, const QString& part, co
     if (part == "bare")
         return measureWithoutWindow(argument);
     Workbench workbench;
-    workbench.settings().setValue("probe/beforeSweep", false);
+    workbench.settings().set(setting::probeBeforeSweep, false);
     workbench.mainWindow().show();
     await([&] { return application.paintCount > 0; }, 1);
     const double start = nowMs();

@@ -1,5 +1,6 @@
 #include "tests/desktop/window_fixture.h"
 
+#include "app/settings/settings.h"
 #include "ui/common/banner.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/grid/grid_view.h"
@@ -11,7 +12,6 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
-#include <QSettings>
 #include <QSignalSpy>
 #include <QTest>
 #include <QThreadPool>
@@ -93,7 +93,7 @@ void WindowFixture::restart()
     m_workbench.reset();
     m_workbench = std::make_unique<Workbench>();
     // A hardware check takes seconds, and has tests of its own.
-    workbench().settings().setValue("probe/beforeSweep", false);
+    workbench().settings().set(setting::probeBeforeSweep, false);
     for (QAbstractItemView* view : window().findChildren<QAbstractItemView*>()) {
         if (QByteArray(view->model()->metaObject()->className()).startsWith("twinbench"))
             new QAbstractItemModelTester(view->model(), view->model());

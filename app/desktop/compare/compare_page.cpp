@@ -4,7 +4,7 @@
 #include "app/desktop/export/export_controller.h"
 #include "app/desktop/workbench/desk.h"
 #include "app/desktop/workbench/page_host.h"
-#include "app/host/machine.h"
+#include "app/settings/settings.h"
 #include "models/common/text.h"
 #include "models/compare/verdicts.h"
 #include "ui/common/save_dialog.h"
@@ -18,12 +18,9 @@
 
 #include <QAction>
 #include <QFile>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
-
-constexpr const char* sessionsSetting = "compare/sessions";
 
 struct Compared {
     QList<WatchedSession> files;
@@ -76,7 +73,7 @@ QString whyNotMeasurable(const CompareSide& side, const CompareSide& other, cons
 ComparePage::ComparePage(PageHost& host, CompareView* view)
     : QObject(view), m_host(host), m_view(view), m_twins(new MultiMachineController(host, view->machines()))
 {
-    for (const QString& path : host.settings().value(sessionsSetting).toStringList().mid(0, mostComparedSessions))
+    for (const QString& path : host.settings().get(setting::comparedSessions).mid(0, mostComparedSessions))
         m_files.append({path});
     m_watch.setInterval(500);
     m_watch.callOnTimeout(this, [this] {
@@ -126,7 +123,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
 
 void ComparePage::compare(const QStringList& paths)
 {
-    m_host.settings().setValue(sessionsSetting, paths);
+    m_host.settings().set(setting::comparedSessions, paths);
     m_files.clear();
     for (const QString& path : paths)
         m_files.append({path});
@@ -204,7 +201,7 @@ void ComparePage::offerMoreTrials()
     std::optional<MultiMachineRun::Continuation> here;
     QStringList names;
     QStringList leftOut;
-    const QString ownName = thisMachine(m_host.settings().value(machineNameSetting).toString()).name;
+    const QString ownName = thisMachineName();
     for (const bool isB : oneSession ? QList{true} : QList{true, false}) {
         const CompareSide& side = isB ? m_content->b() : m_content->a();
         const MultiMachineRun::Continuation more{m_shownPaths[m_content->indexOf(side)],

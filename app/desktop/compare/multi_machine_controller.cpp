@@ -2,18 +2,16 @@
 
 #include "app/desktop/workbench/page_host.h"
 #include "app/remote/preflight.h"
+#include "app/settings/settings.h"
 #include "models/plan/plan_check.h"
 #include "ui/common/save_dialog.h"
 #include "ui/compare/machines_strip.h"
 #include "ui/compare/run_on_dialog.h"
 
 #include <QApplication>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
-
-constexpr const char* hostsSetting = "compare/hosts";
 
 void checkForDialog(RunOnDialog* dialog, bool sweepIsRunning)
 {
@@ -68,12 +66,12 @@ void MultiMachineController::askAndRun()
     const Plan plan = m_host.currentPlan();
     if (const auto checked = checkPlan(plan); !checked)
         return showProblem(m_host.window(), "The plan in the grid cannot run yet.", checked.error().message());
-    auto* dialog = new RunOnDialog(plan, m_host.settings().value(hostsSetting).toString(), m_host.window());
+    auto* dialog = new RunOnDialog(plan, m_host.settings().get(setting::runOnHosts), m_host.window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &RunOnDialog::checkRequested, this,
             [this, dialog] { checkForDialog(dialog, m_host.isSweepRunning()); });
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        m_host.settings().setValue(hostsSetting, dialog->hosts());
+        m_host.settings().set(setting::runOnHosts, dialog->hosts());
         adopt(MultiMachineRun::start(requestFor(dialog->plan()), *parseHosts(dialog->hosts()), {}), true);
     });
     dialog->open();
@@ -99,9 +97,7 @@ bool MultiMachineController::annotate(const QString& path, const AnnotationRecor
 
 RunRequest MultiMachineController::requestFor(std::optional<Plan> plan) const
 {
-    return {.plan = std::move(plan),
-            .probe = m_host.settings().value("probe/beforeSweep", true).toBool(),
-            .watchHost = true};
+    return {.plan = std::move(plan), .probe = m_host.settings().get(setting::probeBeforeSweep), .watchHost = true};
 }
 
 bool MultiMachineController::refusesAnother()

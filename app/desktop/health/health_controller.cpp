@@ -8,6 +8,7 @@
 #include "app/health/remote_probe.h"
 #include "app/health/take_probe.h"
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "app/storage/session_file.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
@@ -26,13 +27,9 @@
 #include <QFileDialog>
 #include <QGuiApplication>
 #include <QMenu>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
-
-constexpr const char* checkBeforeSweepSetting = "probe/beforeSweep";
-constexpr const char* twinHostSetting = "probe/twinHost";
 
 Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
 {
@@ -45,9 +42,9 @@ Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
 
 HealthController::HealthController(PageHost& host, HealthView& view) : QObject(&view), m_host(host), m_view(view)
 {
-    view.checksBeforeSweep().setChecked(host.settings().value(checkBeforeSweepSetting, true).toBool());
+    view.checksBeforeSweep().setChecked(host.settings().get(setting::probeBeforeSweep));
     connect(&view.checksBeforeSweep(), &QCheckBox::toggled, this,
-            [this](bool checks) { m_host.settings().setValue(checkBeforeSweepSetting, checks); });
+            [this](bool checks) { m_host.settings().set(setting::probeBeforeSweep, checks); });
     connect(&view, &HealthView::checkRequested, this, &HealthController::check);
     connect(&view, &HealthView::stopRequested, this, &HealthController::stopTask);
     connect(&view, &HealthView::opened, this, &HealthController::reload);
@@ -124,7 +121,7 @@ void HealthController::offerTwins()
     });
     menu.addAction("Probe a Twin over SSH…", this, [this] {
         askForLine(&m_view, "Probe a Twin over SSH", "It needs Twinbench, and a login that asks for no password.",
-                   "Host", m_host.settings().value(twinHostSetting).toString(),
+                   "Host", m_host.settings().get(setting::twinHost),
                    [this](const QString& host) { probeTwinOverSsh(host); });
     });
     menu.addSeparator();
@@ -216,7 +213,7 @@ void HealthController::check(bool sustained)
         return m_view.setSweepRunning(true);
     m_loadingWarmUps.cancel();
     const ProbeOptions options{.sustainSeconds = sustained ? usualSustainSeconds : 0,
-                               .machineName = m_host.settings().value(machineNameSetting).toString()};
+                               .machineName = m_host.settings().get(setting::machineName)};
     const QString advice = sustained ? "Leave the machine alone for a little over a minute."
                                      : "Leave the machine alone for about ten seconds.";
     const auto makeTask = [this, options, advice](TaskThread& thread) {
@@ -262,7 +259,7 @@ void HealthController::loadTwin(const QString& path)
 
 void HealthController::probeTwinOverSsh(const QString& host)
 {
-    m_host.settings().setValue(twinHostSetting, host);
+    m_host.settings().set(setting::twinHost, host);
     startTask(
         "Checking the twin…", text("%1 is taking its quick check.", oneLine(host, 60)),
         [host](TaskThread&) { return probeOverSsh(host); },

@@ -4,6 +4,7 @@
 #include "app/desktop/workbench/desk.h"
 #include "app/desktop/workbench/page_host.h"
 #include "app/host/machine.h"
+#include "app/settings/settings.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/editor/remeasure_edits.h"
@@ -15,7 +16,6 @@
 
 #include <QAbstractButton>
 #include <QAction>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
@@ -45,7 +45,7 @@ private:
     QStringList earlierPaths() const
     {
         constexpr qsizetype mostSessions = 5;
-        const QString named = m_host.settings().value(machineNameSetting).toString();
+        const QString named = m_host.settings().get(setting::machineName);
         const QList<RowSpec>& rows = m_document.plan().rows;
         QStringList paths;
         for (const SessionEntry& entry : m_host.librarySessions()) {

@@ -2,6 +2,7 @@
 
 #include "app/process/programs.h"
 #include "app/servers/discovery.h"
+#include "app/settings/settings.h"
 #include "app/storage/local_models.h"
 #include "models/common/text.h"
 #include "models/editor/readiness.h"
@@ -16,12 +17,9 @@
 
 #include <QAction>
 #include <QFileDialog>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
-
-constexpr const char* addedServersSetting = "servers/added";
 
 QString canonicalUrl(const QString& url)
 {
@@ -51,7 +49,7 @@ CatalogueController::CatalogueController(Desk desk) : m_desk(desk)
 
 void CatalogueController::search()
 {
-    const QStringList added = m_desk.settings.value(addedServersSetting).toStringList();
+    const QStringList added = m_desk.settings.get(setting::addedServers);
     const auto ports = discoveryPorts();
     if (!ports)
         m_desk.window.sweepPage().warn(ports.error().message());
@@ -63,7 +61,7 @@ void CatalogueController::search()
 
     findServers(ports ? *ports : QList<int>(), m_search.get(), [this](const QList<FoundServer>& found) {
         // Those that the analyst added are asked on their own, with their keys.
-        const QStringList own = m_desk.settings.value(addedServersSetting).toStringList();
+        const QStringList own = m_desk.settings.get(setting::addedServers);
         m_catalogue.servers.removeIf(
             [&](const FoundServer& server) { return !own.contains(canonicalUrl(server.url)); });
         for (const FoundServer& server : found) {
@@ -158,10 +156,9 @@ void CatalogueController::addServer(const QString& url)
                      describeServer(endpoint->url(), key, dialog, [=, this](const Result<FoundServer>& server) {
                          if (!server || !server->problem.isEmpty())
                              return answer(server ? Error{server->problem} : server.error());
-                         QStringList added = m_desk.settings.value(addedServersSetting).toStringList()
-                                             << endpoint->url();
+                         QStringList added = m_desk.settings.get(setting::addedServers) << endpoint->url();
                          added.removeDuplicates();
-                         m_desk.settings.setValue(addedServersSetting, added);
+                         m_desk.settings.set(setting::addedServers, added);
                          m_keys[endpoint->url()] = key;
                          keep(*server);
                          publish();
@@ -172,9 +169,9 @@ void CatalogueController::addServer(const QString& url)
 
 void CatalogueController::forgetServer(const QString& url)
 {
-    QStringList added = m_desk.settings.value(addedServersSetting).toStringList();
+    QStringList added = m_desk.settings.get(setting::addedServers);
     added.removeAll(canonicalUrl(url));
-    m_desk.settings.setValue(addedServersSetting, added);
+    m_desk.settings.set(setting::addedServers, added);
     m_keys.remove(canonicalUrl(url));
     m_catalogue.servers.removeIf([&](const FoundServer& server) { return server.url == url; });
     publish();
@@ -204,23 +201,22 @@ void CatalogueController::locate(const QString& program)
 
 void CatalogueController::editSettings()
 {
-    QSettings& settings = m_desk.settings;
-    const Preferences now{
-        settings.value(machineNameSetting).toString(), settings.value(portsSetting).toStringList().join(", "),
-        settings.value(modelFoldersSetting).toStringList(), settings.value(appearanceSetting).toString()};
+    Settings& settings = m_desk.settings;
+    const Preferences now{settings.get(setting::machineName), settings.get(setting::serverPorts).join(", "),
+                          settings.get(setting::modelFolders), settings.get(setting::appearance)};
     askForPreferences(&m_desk.window, now, [this, &settings, now](const Preferences& chosen) -> Result<> {
         for (const QString& folder : chosen.modelFolders) {
             if (!now.modelFolders.contains(folder) && !QFileInfo(folder).isDir())
                 return Error{text("There is no folder %1.", oneLine(folder)), "Give its full path, or use Add Folder."};
         }
-        settings.setValue(portsSetting, chosen.ports);
+        settings.set(setting::serverPorts, {chosen.ports});
         if (const auto ports = discoveryPorts(); !ports) {
-            settings.setValue(portsSetting, now.ports);
+            settings.set(setting::serverPorts, {now.ports});
             return ports.error();
         }
-        settings.setValue(machineNameSetting, chosen.machineName);
-        settings.setValue(modelFoldersSetting, chosen.modelFolders);
-        settings.setValue(appearanceSetting, chosen.appearance);
+        settings.set(setting::machineName, chosen.machineName);
+        settings.set(setting::modelFolders, chosen.modelFolders);
+        settings.set(setting::appearance, chosen.appearance);
         applyAppearance(chosen.appearance);
         search();
         return {};

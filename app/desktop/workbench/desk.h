@@ -2,10 +2,9 @@
 
 #include "models/editor/sweep_document.h"
 
-class QSettings;
-
 namespace twinbench {
 
+class Settings;
 class LibraryModel;
 class MainWindow;
 
@@ -14,12 +13,9 @@ struct Desk {
     SweepDocument& document;
     LibraryModel& library;
     MainWindow& window;
-    QSettings& settings;
+    Settings& settings;
 
     void showError(const Error& error) const;
 };
-
-constexpr const char* appearanceSetting = "window/appearance";
-constexpr const char* machineNameSetting = "machine/name";
 
 } // namespace twinbench

@@ -3,6 +3,7 @@
 #include "app/desktop/workbench/session_controller.h"
 #include "app/desktop/workbench/session_library.h"
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "models/common/text.h"
 #include "ui/dialogs/questions.h"
 #include "ui/window/main_window.h"
@@ -11,13 +12,11 @@
 #include <QDir>
 #include <QMenu>
 #include <QProcess>
-#include <QSettings>
 #include <QUrl>
 
 namespace twinbench {
 namespace {
 
-constexpr const char* recentSetting = "files/recent";
 constexpr int mostRecent = 10;
 
 } // namespace
@@ -51,7 +50,7 @@ void LibraryController::scan()
         return;
     if (m_watcher.directories().isEmpty() && QDir().mkpath(libraryFolder()))
         m_watcher.addPath(libraryFolder());
-    QStringList further = m_desk.settings.value(recentSetting).toStringList();
+    QStringList further = m_desk.settings.get(setting::recentFiles);
     further.removeIf([](const QString& path) { return !path.endsWith(".twinbench"); });
     m_scan.start([further](const std::atomic_bool& cancelled) { return scanLibrary(further, cancelled); },
                  [this](QList<SessionEntry> entries) {
@@ -64,10 +63,10 @@ void LibraryController::scan()
 
 void LibraryController::noteRecent(const QString& path)
 {
-    QStringList recent = m_desk.settings.value(recentSetting).toStringList();
+    QStringList recent = m_desk.settings.get(setting::recentFiles);
     recent.removeAll(path);
     recent.prepend(path);
-    m_desk.settings.setValue(recentSetting, recent.mid(0, mostRecent));
+    m_desk.settings.set(setting::recentFiles, recent.mid(0, mostRecent));
     fillRecentMenu();
     scan();
 }
@@ -80,13 +79,13 @@ void LibraryController::fillRecentMenu()
         menu->removeAction(action);
         action->deleteLater();
     }
-    const QStringList recent = m_desk.settings.value(recentSetting).toStringList();
+    const QStringList recent = m_desk.settings.get(setting::recentFiles);
     for (const QString& path : recent)
         menu->addAction(oneLine(QFileInfo(path).fileName(), 80).replace('&', "&&"), this,
                         [this, path] { emit openRequested(path); });
     menu->addSeparator();
     QAction* clear = menu->addAction("Clear Menu", this, [this] {
-        m_desk.settings.remove(recentSetting);
+        m_desk.settings.reset(setting::recentFiles);
         fillRecentMenu();
         scan();
     });

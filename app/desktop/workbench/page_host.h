@@ -9,11 +9,11 @@
 #include <functional>
 
 class QAction;
-class QSettings;
 class QWidget;
 
 namespace twinbench {
 
+class Settings;
 class SweepDocument;
 
 /// All that a page's controller may know of the window, and ask of it.
@@ -57,7 +57,7 @@ public:
     virtual SweepDocument& document() const = 0;
     /// The parent for dialogs.
     virtual QWidget* window() = 0;
-    virtual QSettings& settings() = 0;
+    virtual Settings& settings() = 0;
 
     /// The library and the examples, newest first. Empty until the first `libraryChanged`.
     virtual QList<SessionEntry> librarySessions() const = 0;

@@ -1,5 +1,6 @@
 #include "app/desktop/workbench/plan_controller.h"
 
+#include "app/settings/settings.h"
 #include "app/storage/files.h"
 #include "models/editor/presets.h"
 #include "models/library/library_model.h"
@@ -14,7 +15,6 @@
 
 #include <QAction>
 #include <QFileInfo>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
@@ -45,10 +45,10 @@ Plan withFullPaths(Plan plan)
 
 PlanController::PlanController(Desk desk) : m_desk(desk)
 {
-    const QSettings& settings = desk.settings;
-    auto last = parsePlan(settings.value("plan/last").toByteArray(), settings.value("plan/folder").toString());
+    const Settings& settings = desk.settings;
+    auto last = parsePlan(settings.get(setting::lastPlan), settings.get(setting::lastPlanFolder));
     m_untouched = !last;
-    desk.document.resetDraft(last ? *last : defaultPlan(), last && settings.value("plan/fromFile", true).toBool());
+    desk.document.resetDraft(last ? *last : defaultPlan(), last && settings.get(setting::lastPlanIsFromFile));
     m_remembered = desk.document.plan();
     desk.library.setDraftDetail(m_remembered.name);
 
@@ -105,9 +105,9 @@ void PlanController::remember()
     // A plan that could not be read back would cost the last one that can.
     if (!checkPlan(draft.plan))
         return;
-    m_desk.settings.setValue("plan/last", serializePlan(draft.plan));
-    m_desk.settings.setValue("plan/folder", draft.plan.folder);
-    m_desk.settings.setValue("plan/fromFile", draft.fromFile);
+    m_desk.settings.set(setting::lastPlan, serializePlan(draft.plan));
+    m_desk.settings.set(setting::lastPlanFolder, draft.plan.folder);
+    m_desk.settings.set(setting::lastPlanIsFromFile, draft.fromFile);
 }
 
 void PlanController::save()

@@ -3,6 +3,7 @@
 #include "app/desktop/workbench/catalogue_controller.h"
 #include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
+#include "app/settings/settings.h"
 #include "models/common/text.h"
 #include "models/editor/readiness.h"
 #include "models/library/library_model.h"
@@ -14,12 +15,10 @@
 #include "ui/window/run_bar.h"
 
 #include <QFile>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
 
-constexpr const char* approvedSetting = "launches/approved";
 constexpr int mostApprovals = 2000;
 constexpr qint64 longSweepMs = 30'000;
 
@@ -97,7 +96,7 @@ bool RunController::mayClose()
 void RunController::approveLaunches(std::function<void()> proceed)
 {
     const SweepDocument& document = m_desk.document;
-    QStringList approved = m_desk.settings.value(approvedSetting).toStringList();
+    QStringList approved = m_desk.settings.get(setting::approvedLaunches);
     QStringList commands;
     for (const Launch& launch : launchesOf(document.plan(), document.catalogue())) {
         if (approved.removeAll(launch.fingerprint) == 0)
@@ -106,7 +105,7 @@ void RunController::approveLaunches(std::function<void()> proceed)
     }
     // What the analyst put together here counts as approved, so that its own session does not ask later.
     const auto approve = [this, approved, proceed] {
-        m_desk.settings.setValue(approvedSetting, approved.mid(0, mostApprovals));
+        m_desk.settings.set(setting::approvedLaunches, approved.mid(0, mostApprovals));
         proceed();
     };
     if (commands.isEmpty() || !document.history().now().fromFile)
@@ -130,11 +129,11 @@ void RunController::start()
     m_request = {.plan = document.plan(),
                  .sessionPath = resumes ? document.path() : newSessionPath(document.name()),
                  .resume = resumes,
-                 .machineName = m_desk.settings.value(machineNameSetting).toString(),
+                 .machineName = m_desk.settings.get(setting::machineName),
                  .apiKeys = m_catalogue.apiKeysFor(document.plan())};
     m_request.watchHost = true;
     m_request.canAsk = true;
-    m_request.probe = m_desk.settings.value("probe/beforeSweep", true).toBool();
+    m_request.probe = m_desk.settings.get(setting::probeBeforeSweep);
     if (resumes && document.plan() == document.session().plan())
         m_request.plan.reset();
     m_live = document.session();

@@ -7,6 +7,7 @@
 #include "app/desktop/workbench/run_controller.h"
 #include "app/desktop/workbench/session_controller.h"
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "app/storage/files.h"
 #include "models/common/text.h"
 #include "ui/grid/grid_view.h"
@@ -19,12 +20,9 @@
 #include <QFileDialog>
 #include <QFileOpenEvent>
 #include <QMenu>
-#include <QSettings>
 
 namespace twinbench {
 namespace {
-
-constexpr const char* layoutSetting = "window/layout";
 
 /// The start of a file, without the zero bytes that UTF-16 puts between letters.
 QByteArray headOf(const QString& path)
@@ -42,7 +40,7 @@ QString fullPath(const QString& path)
 } // namespace
 
 struct Workbench::Parts {
-    QSettings settings{settingsFile(), QSettings::IniFormat};
+    Settings settings;
     SweepDocument document;
     LibraryModel library;
     MainWindow window{document, library};
@@ -73,15 +71,15 @@ Workbench::Workbench() : m_parts(std::make_unique<Parts>())
     connect(&parts.runs, &RunController::ended, this, &PageHost::sweepEnded);
     connect(&parts.document, &SweepDocument::changed, this, &Workbench::announceSession);
     parts.window.setCloseGuard([&parts] {
-        QVariantMap layout = parts.settings.value(layoutSetting).toMap();
+        QVariantMap layout = parts.settings.get(setting::windowLayout);
         layout.insert(parts.window.savedLayout());
-        parts.settings.setValue(layoutSetting, layout);
+        parts.settings.set(setting::windowLayout, layout);
         return parts.runs.mayClose();
     });
 
     qApp->installEventFilter(this);
     addFurtherPages(*this);
-    parts.window.restoreLayout(parts.settings.value(layoutSetting).toMap());
+    parts.window.restoreLayout(parts.settings.get(setting::windowLayout));
     parts.catalogue.search();
     parts.shelf.scan();
 }
@@ -211,7 +209,7 @@ QWidget* Workbench::window()
     return &m_parts->window;
 }
 
-QSettings& Workbench::settings()
+Settings& Workbench::settings()
 {
     return m_parts->settings;
 }

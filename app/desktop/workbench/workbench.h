@@ -34,7 +34,7 @@ public:
     void hideRows(const QSet<QString>& rowKeys) override;
     SweepDocument& document() const override;
     QWidget* window() override;
-    QSettings& settings() override;
+    Settings& settings() override;
     QList<SessionEntry> librarySessions() const override;
     void refreshLibrary() override;
     const Session* openSession() const override;

@@ -16,7 +16,6 @@
 
 #include <QCheckBox>
 #include <QLabel>
-#include <QSettings>
 #include <QTest>
 
 namespace twinbench::test {
@@ -90,7 +89,7 @@ private slots:
         const WindowFixture fixture;
         const ScriptedServer server;
         playFallback(fixture);
-        fixture.workbench().settings().setValue("probe/beforeSweep", true);
+        fixture.workbench().settings().set(setting::probeBeforeSweep, true);
         fixture.workbench().showPlan(planFor(server.url(), {256}, "scripted-7b-Q4_K_M"));
         click(fixture.window(), "Run");
         const FormDialog& question = fixture.dialog("Go on measuring on this machine?");
@@ -117,4 +116,5 @@ TWINBENCH_SUITE(HealthPageTest)
 
 } // namespace twinbench::test
 
+#include "app/settings/settings.h"
 #include "health_page_test.moc"

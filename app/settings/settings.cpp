@@ -1,0 +1,17 @@
+#include "app/settings/settings.h"
+
+#include "app/platform/paths.h"
+
+#include <QSysInfo>
+
+namespace twinbench {
+
+Settings::Settings() : m_file(settingsFile(), QSettings::IniFormat) {}
+
+QString thisMachineName()
+{
+    const QString name = Settings().get(setting::machineName);
+    return name.isEmpty() ? QSysInfo::machineHostName().section('.', 0, 0) : name;
+}
+
+} // namespace twinbench
