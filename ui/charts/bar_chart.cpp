@@ -1,7 +1,7 @@
 #include "ui/charts/bar_chart.h"
 
+#include "ui/common/export_event.h"
 #include "ui/common/theme.h"
-#include "ui/export/view_exports.h"
 
 #include <QAction>
 #include <QBarSet>
@@ -69,8 +69,8 @@ BarChart::BarChart(QWidget* parent) : QWidget(parent), m_canvas(new Canvas(this)
     m_chart->setBackgroundRoundness(0);
     m_chart->layout()->setContentsMargins(0, 0, 0, 0);
     setContextMenuPolicy(Qt::ActionsContextMenu);
-    addAction("Copy Chart", this, [this] { copyChart(this, exportSpec()); });
-    addAction("Export…", this, [this] { exportChart(this, exportSpec()); });
+    addAction("Copy Chart", this, [this] { requestChartCopy(this, exportSpec()); });
+    addAction("Export…", this, [this] { requestExport(this, exportSpec()); });
     rebuild();
 }
 

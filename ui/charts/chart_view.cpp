@@ -2,8 +2,8 @@
 
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/plot_drawing.h"
+#include "ui/common/export_event.h"
 #include "ui/common/plain_label.h"
-#include "ui/export/view_exports.h"
 
 #include <QScopedValueRollback>
 #include <QToolTip>
@@ -151,7 +151,7 @@ QWidget* ChartView::canvas() const
 
 void ChartView::copyImage()
 {
-    copyChart(this, m_shown);
+    requestChartCopy(this, m_shown);
 }
 
 void ChartView::setExportRequest(const ExportRequest& request)
@@ -161,8 +161,7 @@ void ChartView::setExportRequest(const ExportRequest& request)
 
 void ChartView::exportPicture()
 {
-    if (!m_exportRequest || !ExportRelay::send(this, *m_exportRequest))
-        exportChart(this, m_shown);
+    requestExport(this, m_exportRequest ? ViewExport(*m_exportRequest) : ViewExport(m_shown));
 }
 
 void ChartView::changeEvent(QEvent* event)

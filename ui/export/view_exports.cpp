@@ -52,14 +52,6 @@ void openViewExport(ExportDialog* dialog, const QString& name,
 
 } // namespace
 
-bool ExportRelay::send(QWidget* view, const ExportRequest& request)
-{
-    auto* relay = view->window()->findChild<ExportRelay*>();
-    if (relay)
-        emit relay->requested(request);
-    return relay != nullptr;
-}
-
 void copyChart(QWidget* view, const ChartSpec& spec)
 {
     if (const auto copied = copyPicture(withLabelledAxis(spec), {}); !copied)

@@ -4,23 +4,9 @@
 
 #include "models/export/export_request.h"
 
-#include <QObject>
+class QWidget;
 
 namespace twinbench {
-
-/// A child of the window, through which a view asks for an export of the open session.
-class ExportRelay : public QObject {
-    Q_OBJECT
-
-public:
-    using QObject::QObject;
-
-    /// False if the view's window has no relay.
-    static bool send(QWidget* view, const ExportRequest& request);
-
-signals:
-    void requested(const twinbench::ExportRequest& request);
-};
 
 void copyChart(QWidget* view, const ChartSpec& spec);
 

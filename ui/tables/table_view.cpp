@@ -1,8 +1,8 @@
 #include "ui/tables/table_view.h"
 
 #include "models/display/table_formats.h"
+#include "ui/common/export_event.h"
 #include "ui/common/theme.h"
-#include "ui/export/view_exports.h"
 
 #include <QAction>
 #include <QClipboard>
@@ -35,7 +35,7 @@ TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableMod
 
     setContextMenuPolicy(Qt::ActionsContextMenu);
     addAction("Copy", QKeySequence::Copy, this, &TableView::copy)->setShortcutContext(Qt::WidgetShortcut);
-    addAction("Export…", this, [this] { exportTable(this, m_model->sorted()); });
+    addAction("Export…", this, [this] { requestExport(this, m_model->sorted()); });
     connect(this, &QTableView::activated, this,
             [this](const QModelIndex& index) { emit rowActivated(m_model->sourceRow(index.row())); });
 }

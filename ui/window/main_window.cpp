@@ -125,6 +125,18 @@ void MainWindow::notify(const QString& title, const QString& message)
     QTimer::singleShot(shownMs, tray, &QObject::deleteLater);
 }
 
+void MainWindow::customEvent(QEvent* event)
+{
+    if (event->type() != ExportEvent::eventType())
+        return;
+    event->accept();
+    const auto& request = *static_cast<ExportEvent*>(event);
+    if (request.destination == ExportEvent::Destination::Clipboard)
+        emit chartCopyRequested(request.view, std::get<ChartSpec>(request.content));
+    else
+        emit exportRequested(request.view, request.content);
+}
+
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     event->setAccepted(!m_mayClose || m_mayClose());

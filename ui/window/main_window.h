@@ -2,6 +2,7 @@
 
 #include "models/editor/sweep_document.h"
 #include "models/library/library_model.h"
+#include "ui/common/export_event.h"
 
 #include <QMainWindow>
 
@@ -70,8 +71,12 @@ public:
 signals:
     void filesDropped(const QStringList& paths);
     void activated();
+    /// From any chart or table in this window or in its dialogs.
+    void exportRequested(QWidget* view, const twinbench::ViewExport& content);
+    void chartCopyRequested(QWidget* view, const twinbench::ChartSpec& chart);
 
 protected:
+    void customEvent(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void changeEvent(QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;

@@ -8,6 +8,7 @@
 #include "ui/common/save_dialog.h"
 #include "ui/export/contract_dialog.h"
 #include "ui/export/view_exports.h"
+#include "ui/window/main_window.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -106,7 +107,16 @@ void addExportMenu(PageHost& host)
     add("Anonymized Session…", [=] { open({ExportKind::Session}); });
     add(
         "Contract…", [&host] { saveContract(host); }, false);
-    QObject::connect(new ExportRelay(host.window()), &ExportRelay::requested, &host, open);
+    const auto* window = static_cast<MainWindow*>(host.window());
+    QObject::connect(window, &MainWindow::chartCopyRequested, &host, copyChart);
+    QObject::connect(window, &MainWindow::exportRequested, &host, [open](QWidget* view, const ViewExport& content) {
+        if (const auto* chart = std::get_if<ChartSpec>(&content))
+            exportChart(view, *chart);
+        else if (const auto* table = std::get_if<Table>(&content))
+            exportTable(view, *table);
+        else
+            open(std::get<ExportRequest>(content));
+    });
     host.addFileTaker([&host](const QString& path) { return openContract(host, path); });
 }
 

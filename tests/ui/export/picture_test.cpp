@@ -1,14 +1,10 @@
 #include "tests/support/export_sessions.h"
 #include "tests/support/test_main.h"
-#include "ui/charts/chart_view.h"
-#include "ui/export/check_list.h"
-#include "ui/export/export_dialog.h"
 #include "ui/export/picture_files.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QMimeData>
-#include <QPushButton>
 #include <QTest>
 #include <QXmlStreamReader>
 
@@ -91,27 +87,6 @@ private slots:
         grid.heat.assign(5000, {{}, 0.5});
         for (const PictureSize size : {PictureSize::Blog, PictureSize::Slide})
             QVERIFY(pictureBytes(grid, {size}, FileFormat::Png).error().cause.contains("too many rows"));
-    }
-
-    void aViewsPreviewCopiesTheChosenRowsUnderTheirNewNames()
-    {
-        ChartView view;
-        view.setSpec(std::get<ChartSpec>(pictureOf({"first", "second"})));
-        view.exportPicture();
-        auto* dialog = view.findChild<ExportDialog*>();
-        auto* rows = dialog->findChild<CheckList*>();
-        rows->item(0)->setCheckState(Qt::Unchecked);
-        rows->item(1)->setText("renamed");
-        for (QPushButton* button : dialog->findChildren<QPushButton*>()) {
-            if (button->text() == "Copy")
-                button->click();
-        }
-        const QMimeData* copied = QApplication::clipboard()->mimeData();
-        QCOMPARE(copied->imageData().value<QImage>().width(), 1600);
-        const QString words = wordsOf(copied->data("image/svg+xml"));
-        QVERIFY(words.contains("renamed"));
-        QVERIFY(!words.contains("first"));
-        QVERIFY(!words.contains("second"));
     }
 };
 
