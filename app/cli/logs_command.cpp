@@ -66,13 +66,13 @@ Result<> printLogCsv(const ServerLog& log, const QString& name)
     constexpr size_t batch = 4096;
     const size_t rows = name == "requests"    ? log.requests.size()
                         : name == "incidents" ? log.incidents.size()
-                                              : log.windows.size();
+                                              : log.intervals.size();
     for (size_t first = 0; first == 0 || first < rows; first += batch) {
         std::vector<size_t> indices(std::min(batch, rows - first));
         std::iota(indices.begin(), indices.end(), first);
         const QByteArray csv = toCsv(name == "requests"    ? logRequestTable(log, indices, LogHeadings::csv)
                                      : name == "incidents" ? logIncidentTable(log, indices, LogHeadings::csv)
-                                                           : logWindowTable(log, indices));
+                                                           : logIntervalTable(log, indices));
         if (const auto delivered = deliver(first == 0 ? csv : csv.mid(csv.indexOf('\n') + 1), {}, false); !delivered)
             return delivered;
     }

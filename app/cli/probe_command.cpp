@@ -11,8 +11,8 @@
 #include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "models/health/reference.h"
 #include "models/views/probe_tables.h"
 
@@ -134,7 +134,7 @@ int runProbe(const QCommandLineParser& parser)
     printNote(options->sustainSeconds > 0
                   ? text("Checking the hardware, with %1 s of sustained load…", options->sustainSeconds)
                   : "Checking the hardware…");
-    options->progress = [&powermetrics, told = false](const ProbeRecord& soFar, Gauge) mutable {
+    options->progress = [&powermetrics, told = false](const ProbeRecord& soFar, Microbenchmark) mutable {
         const ProbeSeries* compute = computeSeries(soFar);
         if (!powermetrics.isEmpty() && compute && compute->onGpu && !std::exchange(told, true))
             printNote(text("The GPU is loaded. In another terminal, run now: %1 > %2", QString(powermetricsCommand),

@@ -5,8 +5,8 @@
 #include "app/platform/monotonic_clock.h"
 #include "app/platform/platform.h"
 #include "models/common/text.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 
 #include <QLibrary>
 #include <QThread>
@@ -79,7 +79,7 @@ void probeCpuMatmul(double seconds, const ProbeLineSink& print)
 {
     const Blas blas = loadBlas();
     if (!blas.sgemm) {
-        print(probeErrorLine(Gauge::CpuMatmul, "No BLAS library was found. On Debian, install libopenblas0."));
+        print(probeErrorLine(Microbenchmark::CpuMatmul, "No BLAS library was found. On Debian, install libopenblas0."));
         return;
     }
     constexpr int side = cpuMatmulSide;
@@ -100,22 +100,23 @@ void probeCpuMatmul(double seconds, const ProbeLineSink& print)
     };
     const QString kind = text("%1 fp32 matmul %2, %3", blas.name, QString::number(side),
                               counted(blas.threads.value_or(QThread::idealThreadCount()), "thread"));
-    repeatTimed({Gauge::CpuMatmul, kind, blas.version}, seconds, gflopsOver, print);
+    repeatTimed({Microbenchmark::CpuMatmul, kind, blas.version}, seconds, gflopsOver, print);
 }
 
 void probeCpuBandwidth(double seconds, const ProbeLineSink& print)
 {
     constexpr qint64 needed = 4 * Triad::arrayBytes;
     if (const auto available = platform::availableMemoryBytes(); available && *available < needed) {
-        print(probeErrorLine(Gauge::CpuBandwidth, text("It needs %1 of memory, and %2 is available.", sizeText(needed),
-                                                       sizeText(available))));
+        print(probeErrorLine(Microbenchmark::CpuBandwidth, text("It needs %1 of memory, and %2 is available.",
+                                                                sizeText(needed), sizeText(available))));
         return;
     }
     const int threads = QThread::idealThreadCount();
     Triad triad(threads);
     const QString kind = text("triad of %1 MiB arrays, %2", Triad::arrayBytes >> 20, counted(threads, "thread"));
     repeatTimed(
-        {Gauge::CpuBandwidth, kind + buildNote}, seconds, [&](double least) { return triad.run(least); }, print);
+        {Microbenchmark::CpuBandwidth, kind + buildNote}, seconds, [&](double least) { return triad.run(least); },
+        print);
 }
 
 QString foundBlas()

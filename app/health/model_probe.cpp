@@ -8,8 +8,8 @@
 #include "app/storage/model_files.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "models/health/readings/text_fields.h"
 
 #include <QElapsedTimer>
@@ -47,13 +47,13 @@ bool printTimings(const QByteArray& body, StandInLoad load, const QString& devic
         countAt(reply, "timings.predicted_n") != load.decodeSteps + 1)
         return false;
     const double to = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
-    const auto report = [&](Gauge gauge, int tokens, double milliseconds) {
+    const auto report = [&](Microbenchmark microbenchmark, int tokens, double milliseconds) {
         const QString kind =
             text("llama-server, 1B Q4_0, %1, %2", counted(tokens, "token"), device.isEmpty() ? "CPU" : device);
-        print(probeLine({gauge, kind, {}, !device.isEmpty()}, tokens * 1000 / milliseconds, from, to));
+        print(probeLine({microbenchmark, kind, {}, !device.isEmpty()}, tokens * 1000 / milliseconds, from, to));
     };
-    report(Gauge::ModelPrefill, load.promptTokens, prefillMs);
-    report(Gauge::ModelDecode, load.decodeSteps, decodeMs);
+    report(Microbenchmark::ModelPrefill, load.promptTokens, prefillMs);
+    report(Microbenchmark::ModelDecode, load.decodeSteps, decodeMs);
     return true;
 }
 

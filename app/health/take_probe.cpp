@@ -9,8 +9,8 @@
 #include "app/host/machine.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 
 namespace twinbench {
 namespace {
@@ -23,13 +23,13 @@ public:
     Task<ProbeRecord> run();
 
 private:
-    Task<> runCpu(QList<Gauge> gauges, int sustainSeconds);
+    Task<> runCpu(QList<Microbenchmark> microbenchmarks, int sustainSeconds);
     Task<> runGpu();
-    Task<> retakeIfInDoubt(QList<Gauge> gauges);
-    Task<> runTool(QStringList command, QList<Gauge> gauges);
+    Task<> retakeIfInDoubt(QList<Microbenchmark> microbenchmarks);
+    Task<> runTool(QStringList command, QList<Microbenchmark> microbenchmarks);
     bool takeLine(const QByteArray& line);
     /// Drops each of these that lacks its repeats, and says why.
-    void settle(const QList<Gauge>& gauges, const QString& why);
+    void settle(const QList<Microbenchmark>& microbenchmarks, const QString& why);
 
     ProbeOptions m_options;
     ProbeRecord m_probe;
@@ -48,12 +48,13 @@ Task<ProbeRecord> Prober::run()
     HostSampler sampler([this](const HostRecord& reading) { m_probe.host.push_back(reading); }, listingShare);
     const GpuMeter meter(telemetryMs, [this](const HostRecord& reading) { m_probe.telemetry.push_back(reading); });
 
-    const QList<Gauge> onCpu{Gauge::CpuMatmul, Gauge::CpuBandwidth};
+    const QList<Microbenchmark> onCpu{Microbenchmark::CpuMatmul, Microbenchmark::CpuBandwidth};
     co_await runCpu(onCpu, 0);
     co_await runGpu();
     if (const ProbeSeries* compute = computeSeries(m_probe); m_probe.sustained && compute && !compute->onGpu) {
-        std::erase_if(m_probe.series, [](const ProbeSeries& series) { return series.gauge == Gauge::CpuMatmul; });
-        const QList<Gauge> matmulAlone{Gauge::CpuMatmul};
+        std::erase_if(m_probe.series,
+                      [](const ProbeSeries& series) { return series.microbenchmark == Microbenchmark::CpuMatmul; });
+        const QList<Microbenchmark> matmulAlone{Microbenchmark::CpuMatmul};
         co_await runCpu(matmulAlone, m_options.sustainSeconds);
     }
     co_await retakeIfInDoubt(onCpu);
@@ -73,9 +74,9 @@ Task<ProbeRecord> Prober::run()
     co_return m_probe;
 }
 
-Task<> Prober::runCpu(QList<Gauge> gauges, int sustainSeconds)
+Task<> Prober::runCpu(QList<Microbenchmark> microbenchmarks, int sustainSeconds)
 {
-    return runTool({ownProgram(), "probe-cpu", QString::number(sustainSeconds)}, std::move(gauges));
+    return runTool({ownProgram(), "probe-cpu", QString::number(sustainSeconds)}, std::move(microbenchmarks));
 }
 
 Task<> Prober::runGpu()
@@ -84,10 +85,11 @@ Task<> Prober::runGpu()
     if (wanted == GpuProbe::Auto || wanted == GpuProbe::Mlx) {
         const auto python = findMlxPython();
         if (python) {
-            const QList<Gauge> gauges{Gauge::GpuMatmul, Gauge::GpuQuantMatmul, Gauge::GpuBandwidth, Gauge::GpuDispatch,
-                                      Gauge::MlxCpuMatmul};
+            const QList<Microbenchmark> microbenchmarks{Microbenchmark::GpuMatmul, Microbenchmark::GpuQuantMatmul,
+                                                        Microbenchmark::GpuBandwidth, Microbenchmark::GpuDispatch,
+                                                        Microbenchmark::MlxCpuMatmul};
             const QStringList command = mlxProbeCommand(*python, m_options.sustainSeconds);
-            co_await runTool(command, gauges);
+            co_await runTool(command, microbenchmarks);
             co_return;
         }
         m_probe.unavailable["mlx"] = python.error().message();
@@ -95,53 +97,55 @@ Task<> Prober::runGpu()
     if (wanted == GpuProbe::Auto || wanted == GpuProbe::Model) {
         const ProbeLineSink take = [this](const QByteArray& line) { takeLine(line); };
         if (m_options.progress)
-            m_options.progress(m_probe, Gauge::ModelPrefill);
+            m_options.progress(m_probe, Microbenchmark::ModelPrefill);
         const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.patienceMs, take);
         if (!probed)
-            settle({Gauge::ModelPrefill, Gauge::ModelDecode}, oneLine(probed.error().message()));
+            settle({Microbenchmark::ModelPrefill, Microbenchmark::ModelDecode}, oneLine(probed.error().message()));
     }
 }
 
 /// The CPU's readings last a second or two, which a passing dip can fill. So an alarm of theirs has to show twice.
-Task<> Prober::retakeIfInDoubt(QList<Gauge> gauges)
+Task<> Prober::retakeIfInDoubt(QList<Microbenchmark> microbenchmarks)
 {
     ProbeRecord first = m_probe;
     chooseReference(first, m_options.twin ? m_options.twin : keptTwin());
-    if (m_probe.sustained || !restsOnCpuReadings(first))
+    if (m_probe.sustained || !failsOnlyOnCpuReadings(first))
         co_return;
-    std::erase_if(m_probe.series, [&](const ProbeSeries& series) { return gauges.contains(series.gauge); });
-    co_await runCpu(gauges, 0);
+    std::erase_if(m_probe.series,
+                  [&](const ProbeSeries& series) { return microbenchmarks.contains(series.microbenchmark); });
+    co_await runCpu(microbenchmarks, 0);
     for (ProbeSeries& series : m_probe.series) {
-        if (const ProbeSeries* before = findSeries(first.series, series.gauge); before && gauges.contains(series.gauge))
+        if (const ProbeSeries* before = findSeries(first.series, series.microbenchmark);
+            before && microbenchmarks.contains(series.microbenchmark))
             series.firstTry = before->values;
     }
 }
 
-Task<> Prober::runTool(QStringList command, QList<Gauge> gauges)
+Task<> Prober::runTool(QStringList command, QList<Microbenchmark> microbenchmarks)
 {
     // Generous, since ten repeats take ten times as long on the machines that matter most.
     const qint64 totalMs = 10 * m_options.patienceMs + qint64{m_options.sustainSeconds} * 1000;
     ToolProcess tool(command, [this](const QByteArray& line) { return takeLine(line); });
     co_await tool.finish(m_options.patienceMs, totalMs);
-    settle(gauges, tool.account());
+    settle(microbenchmarks, tool.account());
 }
 
 bool Prober::takeLine(const QByteArray& line)
 {
-    const std::optional<Gauge> gauge = addProbeLine(m_probe, line);
-    if (gauge && m_options.progress)
-        m_options.progress(m_probe, *gauge);
-    return gauge.has_value();
+    const std::optional<Microbenchmark> microbenchmark = addProbeLine(m_probe, line);
+    if (microbenchmark && m_options.progress)
+        m_options.progress(m_probe, *microbenchmark);
+    return microbenchmark.has_value();
 }
 
-void Prober::settle(const QList<Gauge>& gauges, const QString& why)
+void Prober::settle(const QList<Microbenchmark>& microbenchmarks, const QString& why)
 {
-    for (const Gauge gauge : gauges) {
+    for (const Microbenchmark microbenchmark : microbenchmarks) {
         std::erase_if(m_probe.series, [&](const ProbeSeries& series) {
-            return series.gauge == gauge && series.values.size() < fewestRepeats;
+            return series.microbenchmark == microbenchmark && series.values.size() < fewestRepeats;
         });
-        if (!findSeries(m_probe.series, gauge) && !m_probe.unavailable.contains(nameOf(gauge)))
-            m_probe.unavailable[nameOf(gauge)] = why;
+        if (!findSeries(m_probe.series, microbenchmark) && !m_probe.unavailable.contains(nameOf(microbenchmark)))
+            m_probe.unavailable[nameOf(microbenchmark)] = why;
     }
 }
 

@@ -27,8 +27,8 @@ struct ProbeOptions {
     std::optional<ProbeRecord> twin;
     /// A tool that gives no reading for this long has hung.
     qint64 patienceMs = 8000;
-    /// Is shown the probe as it grows, with the gauge that is being measured.
-    std::function<void(const ProbeRecord& soFar, Gauge gauge)> progress;
+    /// Is shown the probe as it grows, with the microbenchmark that is being measured.
+    std::function<void(const ProbeRecord& soFar, Microbenchmark microbenchmark)> progress;
 };
 
 /// Measures this machine. What cannot be had is listed in the record, which has no reference yet.

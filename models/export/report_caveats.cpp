@@ -68,7 +68,7 @@ QString markCaveat(FindingCode code, const QString& cells)
 
 QString healthCaveat(const Session& session)
 {
-    const ProbeRecord* probe = tellingProbe(session.machineLog());
+    const ProbeRecord* probe = mostRelevantProbe(session.machineLog());
     if (!probe)
         return "Unchecked hardware. No check shows that the machine ran at its usual speed.";
     const Health verdict = verdictOf(*probe);

@@ -1,7 +1,7 @@
 #include "models/common/text.h"
 #include "models/export/report_parts.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
+#include "models/health/probe_series.h"
 #include "models/health/reference.h"
 #include "models/views/health_charts.h"
 
@@ -15,13 +15,13 @@ void addSideBySide(Report& report, const ProbeRecord& a, const ProbeRecord& b)
     for (const ProbeSeries& series : b.series) {
         if (const auto ratio = speedRatio(series, a.series); ratio && decidesVerdict(series)) {
             table.rows.push_back({titleOf(series),
-                                  metricText(series.gauge, medianOf(*findComparable(a.series, series))),
-                                  metricText(series.gauge, medianOf(series)), text("%1×", *ratio)});
+                                  probeValueText(series.microbenchmark, medianOf(*findComparable(a.series, series))),
+                                  probeValueText(series.microbenchmark, medianOf(series)), text("%1×", *ratio)});
         }
     }
     report.add(std::move(table));
     if (const ProbeSeries* compute = computeSeries(a))
-        report.add(traceChart(a, compute->gauge, &b));
+        report.add(traceChart(a, compute->microbenchmark, &b));
 }
 
 } // namespace
@@ -32,7 +32,7 @@ void addHealth(Report& report, const ReportFacts& facts)
     report.add(Kind::Heading, "Health");
     std::optional<ProbeRecord> first;
     for (const CompareSide& side : facts.sides) {
-        const ProbeRecord* probe = tellingProbe(side.session->machineLog());
+        const ProbeRecord* probe = mostRelevantProbe(side.session->machineLog());
         if (!probe) {
             report.add(Kind::Paragraph, facts.about(side, "No hardware check is on record."));
             continue;

@@ -160,11 +160,12 @@ Health verdictOf(const ProbeRecord& probe)
     return verdictFrom(ProbeSigns(probe));
 }
 
-bool restsOnCpuReadings(const ProbeRecord& probe)
+bool failsOnlyOnCpuReadings(const ProbeRecord& probe)
 {
     ProbeRecord without = probe;
     std::erase_if(without.series, [](const ProbeSeries& series) {
-        return series.gauge == Gauge::CpuMatmul || series.gauge == Gauge::CpuBandwidth;
+        return series.microbenchmark == Microbenchmark::CpuMatmul ||
+               series.microbenchmark == Microbenchmark::CpuBandwidth;
     });
     return !isFine(verdictOf(probe)) && isFine(verdictOf(without));
 }

@@ -32,7 +32,7 @@ Health verdictOf(const ProbeRecord& probe);
 Diagnosis diagnose(const ProbeRecord& probe);
 
 /// The verdict is bad, and would be fine without the CPU's matmul and triad.
-bool restsOnCpuReadings(const ProbeRecord& probe);
+bool failsOnlyOnCpuReadings(const ProbeRecord& probe);
 
 /// "Wedged clock".
 QString titleOf(Health verdict);

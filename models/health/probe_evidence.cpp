@@ -9,15 +9,15 @@ namespace {
 
 QString seriesSentence(const ProbeRecord& probe, const ProbeSeries& series)
 {
-    QString sentence = text("%1: %2", titleOf(series), metricText(series.gauge, medianOf(series)));
+    QString sentence = text("%1: %2", titleOf(series), probeValueText(series.microbenchmark, medianOf(series)));
     if (const auto ratio = speedRatio(series, probe.reference.series)) {
         const ProbeSeries& usual = *findComparable(probe.reference.series, series);
-        sentence += text(" against %1", metricText(series.gauge, medianOf(usual)));
+        sentence += text(" against %1", probeValueText(series.microbenchmark, medianOf(usual)));
         if (*ratio < downRatioOf(computeSeries(probe)))
             sentence += text(", %1× slower", 1 / *ratio);
         if (usual.version != series.version)
             sentence += text(" (version %1 against %2)", oneLine(series.version, 40), oneLine(usual.version, 40));
-    } else if (findSeries(probe.reference.series, series.gauge)) {
+    } else if (findSeries(probe.reference.series, series.microbenchmark)) {
         sentence += ", not compared: the reference's probe is of another kind";
     }
     return sentence + text("; spread %1%.", spreadOf(series) * 100);
@@ -102,11 +102,11 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
         causes << text("Low power: the power mode is %1.", oneLine(machine.powerMode, 40));
     if (signs.isGpuProven()) {
         causes << text("CPU fallback: the GPU reached %1 against the CPU's %2.",
-                       metricText(Gauge::GpuMatmul, medianOf(*signs.compute)),
-                       metricText(Gauge::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));
+                       probeValueText(Microbenchmark::GpuMatmul, medianOf(*signs.compute)),
+                       probeValueText(Microbenchmark::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));
     }
-    if (verdict != Health::Busy && signs.isSlow() && signs.slowest->gauge != Gauge::ModelPrefill &&
-        signs.slowest->gauge != Gauge::ModelDecode)
+    if (verdict != Health::Busy && signs.isSlow() && signs.slowest->microbenchmark != Microbenchmark::ModelPrefill &&
+        signs.slowest->microbenchmark != Microbenchmark::ModelDecode)
         causes << "The inference server: the deficit shows with no server involved.";
     return causes;
 }

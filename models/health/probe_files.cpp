@@ -43,12 +43,12 @@ QByteArray probeJson(const ProbeRecord& probe)
               {"machine", jsonText(probe.machine.name)},
               {"verdict", jsonText(nameOf(diagnosis.verdict))},
               {"summary", jsonText(diagnosis.summary)}};
-    for (size_t index = 0; index < EnumNames<Gauge>::names.size(); ++index) {
-        const auto gauge = static_cast<Gauge>(index);
-        const ProbeSeries* series = findSeries(probe.series, gauge);
+    for (size_t index = 0; index < EnumNames<Microbenchmark>::names.size(); ++index) {
+        const auto microbenchmark = static_cast<Microbenchmark>(index);
+        const ProbeSeries* series = findSeries(probe.series, microbenchmark);
         // What a GPU tool did on the CPU must not pass for the GPU's figure.
-        const bool known = series && (series->onGpu || gauge > Gauge::GpuDispatch);
-        json[infoOf(gauge).field] = known ? Json(toDigits(medianOf(*series), 5)) : Json();
+        const bool known = series && (series->onGpu || microbenchmark > Microbenchmark::GpuDispatch);
+        json[infoOf(microbenchmark).field] = known ? Json(toDigits(medianOf(*series), 5)) : Json();
     }
     json["reference"] = probe.reference.name.isEmpty() ? Json() : jsonText(probe.reference.name);
     json["evidence"] = jsonTexts(diagnosis.evidence);
@@ -85,26 +85,26 @@ QList<ProbeRecord> parseProbeHistory(const QByteArray& lines)
     return probes;
 }
 
-std::optional<Gauge> addProbeLine(ProbeRecord& probe, QByteArrayView line)
+std::optional<Microbenchmark> addProbeLine(ProbeRecord& probe, QByteArrayView line)
 {
     constexpr size_t mostRepeats = 10'000;
     const Json json = parseJson(line);
-    const auto gauge = fromName<Gauge>(textAt(json, "gauge"));
-    if (const QString error = textAt(json, "error"); gauge && !error.isEmpty()) {
-        probe.unavailable[nameOf(*gauge)] = oneLine(error);
-        return gauge;
+    const auto microbenchmark = fromName<Microbenchmark>(textAt(json, "gauge"));
+    if (const QString error = textAt(json, "error"); microbenchmark && !error.isEmpty()) {
+        probe.unavailable[nameOf(*microbenchmark)] = oneLine(error);
+        return microbenchmark;
     }
     const double start = static_cast<double>(probe.startedAt.toMSecsSinceEpoch()) / 1000;
     const double value = numberAt(json, "value").value_or(0);
     const double from = numberAt(json, "from").value_or(0) - start;
     const double to = numberAt(json, "to").value_or(0) - start;
-    if (!gauge || !(value > 0 && value < 1e9) || from < 0 || to < from || to > 1e6)
+    if (!microbenchmark || !(value > 0 && value < 1e9) || from < 0 || to < from || to > 1e6)
         return std::nullopt;
 
     auto series = std::find_if(probe.series.begin(), probe.series.end(),
-                               [&](const ProbeSeries& one) { return one.gauge >= *gauge; });
-    if (series == probe.series.end() || series->gauge != *gauge) {
-        series = probe.series.insert(series, {.gauge = *gauge,
+                               [&](const ProbeSeries& one) { return one.microbenchmark >= *microbenchmark; });
+    if (series == probe.series.end() || series->microbenchmark != *microbenchmark) {
+        series = probe.series.insert(series, {.microbenchmark = *microbenchmark,
                                               .kind = oneLine(textAt(json, "kind")),
                                               .version = oneLine(textAt(json, "version"), 40),
                                               .onGpu = flagAt(json, "on_gpu").value_or(false),
@@ -114,12 +114,12 @@ std::optional<Gauge> addProbeLine(ProbeRecord& probe, QByteArrayView line)
         return std::nullopt;
     series->values.push_back(toDigits(value, 5));
     series->endSeconds.push_back(std::round(to * 1000) / 1000);
-    return gauge;
+    return microbenchmark;
 }
 
 QByteArray probeLine(const ProbeSeries& series, double value, double from, double to)
 {
-    return dumpJson({{"gauge", jsonText(nameOf(series.gauge))},
+    return dumpJson({{"gauge", jsonText(nameOf(series.microbenchmark))},
                      {"kind", jsonText(series.kind)},
                      {"version", jsonText(series.version)},
                      {"on_gpu", series.onGpu},
@@ -129,9 +129,9 @@ QByteArray probeLine(const ProbeSeries& series, double value, double from, doubl
            '\n';
 }
 
-QByteArray probeErrorLine(Gauge gauge, const QString& reason)
+QByteArray probeErrorLine(Microbenchmark microbenchmark, const QString& reason)
 {
-    return dumpJson({{"gauge", jsonText(nameOf(gauge))}, {"error", jsonText(reason)}}) + '\n';
+    return dumpJson({{"gauge", jsonText(nameOf(microbenchmark))}, {"error", jsonText(reason)}}) + '\n';
 }
 
 Result<ProbeRecord> withPowermetrics(ProbeRecord probe, const QString& output)

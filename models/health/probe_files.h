@@ -16,12 +16,12 @@ Result<ProbeRecord> parseProbeJson(const QByteArray& bytes);
 /// A history is `probe` records, one a line. A later one with the same start replaces the earlier.
 QList<ProbeRecord> parseProbeHistory(const QByteArray& lines);
 
-/// Adds one line of a probe tool: a timed repeat, or why a gauge cannot be had. None if it is neither.
-std::optional<Gauge> addProbeLine(ProbeRecord& probe, QByteArrayView line);
+/// Adds one line of a probe tool: a timed repeat, or why a microbenchmark cannot be had. None if it is neither.
+std::optional<Microbenchmark> addProbeLine(ProbeRecord& probe, QByteArrayView line);
 
 /// One timed repeat as a probe tool prints it. Times are seconds since 1970.
 QByteArray probeLine(const ProbeSeries& series, double value, double from, double to);
-QByteArray probeErrorLine(Gauge gauge, const QString& reason);
+QByteArray probeErrorLine(Microbenchmark microbenchmark, const QString& reason);
 
 /// The probe with the samples of pasted `powermetrics` output as its telemetry. Refuses output from another time.
 Result<ProbeRecord> withPowermetrics(ProbeRecord probe, const QString& output);

@@ -7,10 +7,10 @@
 namespace twinbench {
 namespace {
 
-std::optional<double> firstRatio(const ProbeRecord& probe, std::initializer_list<Gauge> gauges)
+std::optional<double> firstRatio(const ProbeRecord& probe, std::initializer_list<Microbenchmark> microbenchmarks)
 {
-    for (const Gauge gauge : gauges) {
-        const ProbeSeries* series = findSeries(probe.series, gauge);
+    for (const Microbenchmark microbenchmark : microbenchmarks) {
+        const ProbeSeries* series = findSeries(probe.series, microbenchmark);
         if (series && decidesVerdict(*series) && findComparable(probe.reference.series, *series))
             return speedRatio(*series, probe.reference.series);
     }
@@ -20,10 +20,12 @@ std::optional<double> firstRatio(const ProbeRecord& probe, std::initializer_list
 void compareSeries(ProbeSigns& signs)
 {
     const ProbeRecord& probe = signs.probe;
-    signs.computeRatio = firstRatio(probe, {Gauge::GpuMatmul, Gauge::ModelPrefill, Gauge::CpuMatmul});
+    signs.computeRatio =
+        firstRatio(probe, {Microbenchmark::GpuMatmul, Microbenchmark::ModelPrefill, Microbenchmark::CpuMatmul});
     // A small model's decode falls with the clock too, so the plain triad says more about memory.
-    signs.bandwidthRatio = firstRatio(probe, {Gauge::GpuBandwidth, Gauge::CpuBandwidth, Gauge::ModelDecode});
-    signs.cpuRatio = firstRatio(probe, {Gauge::CpuMatmul});
+    signs.bandwidthRatio =
+        firstRatio(probe, {Microbenchmark::GpuBandwidth, Microbenchmark::CpuBandwidth, Microbenchmark::ModelDecode});
+    signs.cpuRatio = firstRatio(probe, {Microbenchmark::CpuMatmul});
     for (const ProbeSeries& series : probe.series) {
         if (!decidesVerdict(series))
             continue;
@@ -41,7 +43,7 @@ void readTelemetry(ProbeSigns& signs)
 {
     const ProbeRecord& probe = signs.probe;
     std::vector<const HostRecord*> atRest;
-    if (const ProbeSeries* cpu = findSeries(probe.series, Gauge::CpuMatmul))
+    if (const ProbeSeries* cpu = findSeries(probe.series, Microbenchmark::CpuMatmul))
         atRest = readingsDuring(probe.telemetry, probe, *cpu);
     // The first host reading precedes all work, and holds the system's own count of GPU use.
     if (!stateOf(atRest).gpuActive && !probe.host.empty())
@@ -65,9 +67,9 @@ void readTelemetry(ProbeSigns& signs)
 bool ranOnCpuInstead(const ProbeSigns& signs)
 {
     const ProbeRecord& probe = signs.probe;
-    for (const Gauge gauge : {Gauge::GpuMatmul, Gauge::ModelPrefill}) {
-        const ProbeSeries* series = findSeries(probe.series, gauge);
-        const ProbeSeries* usual = findSeries(probe.reference.series, gauge);
+    for (const Microbenchmark microbenchmark : {Microbenchmark::GpuMatmul, Microbenchmark::ModelPrefill}) {
+        const ProbeSeries* series = findSeries(probe.series, microbenchmark);
+        const ProbeSeries* usual = findSeries(probe.reference.series, microbenchmark);
         if (series && !series->onGpu)
             return probe.machine.gpuCores || probe.machine.chip.startsWith("Apple M") || (usual && usual->onGpu);
     }
@@ -82,8 +84,8 @@ ProbeSigns::ProbeSigns(const ProbeRecord& record) : probe(record), compute(compu
     host.thermalLevel = std::max(host.thermalLevel, stateOf(probe.telemetry).thermalLevel);
     if (compute)
         shape = shapeOf(*compute);
-    const ProbeSeries* onCpu = findSeries(probe.series, Gauge::MlxCpuMatmul);
-    if (compute && compute->gauge == Gauge::GpuMatmul) {
+    const ProbeSeries* onCpu = findSeries(probe.series, Microbenchmark::MlxCpuMatmul);
+    if (compute && compute->microbenchmark == Microbenchmark::GpuMatmul) {
         if (onCpu)
             gpuToCpu = medianOf(*compute) / medianOf(*onCpu);
         const auto band = chipBand(probe.machine);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/health/gauges.h"
 #include "models/health/host_state.h"
+#include "models/health/probe_series.h"
 
 namespace twinbench {
 

@@ -41,7 +41,7 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
         for (const ProbeRecord* past : healthy) {
             if (const auto ratio = speedRatio(series, past->series))
                 alike.emplace_back(*ratio, findComparable(past->series, series));
-            else if (const ProbeSeries* other = findSeries(past->series, series.gauge); other && other->onGpu)
+            else if (const ProbeSeries* other = findSeries(past->series, series.microbenchmark); other && other->onGpu)
                 onGpu = other;
         }
         if (alike.empty()) {
@@ -92,7 +92,7 @@ Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord
     return ProbeReference{name, true, twin.series};
 }
 
-const ProbeRecord* tellingProbe(const MachineLog& log)
+const ProbeRecord* mostRelevantProbe(const MachineLog& log)
 {
     const auto bad = std::find_if(log.probes.rbegin(), log.probes.rend(),
                                   [](const LoggedProbe& probe) { return !isFine(verdictOf(probe.record)); });

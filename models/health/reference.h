@@ -20,6 +20,6 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
 Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin);
 
 /// The check that says most about a session: the latest bad one, else the latest. Null if it has none.
-const ProbeRecord* tellingProbe(const MachineLog& log);
+const ProbeRecord* mostRelevantProbe(const MachineLog& log);
 
 } // namespace twinbench

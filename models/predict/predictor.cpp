@@ -39,8 +39,8 @@ std::optional<BaseGuess> baseBySize(const std::vector<QuantBase>& known, double 
     for (const QuantBase& quant : known)
         worstMiss = std::max(worstMiss, std::abs(quant.ms - lineAt(quant.size)));
     // Each quant has kernels of its own, so the line holds only roughly, and less so outside the known sizes.
-    const double reach = std::sqrt(1 + std::pow(size - mean.size, 2) / spread);
-    return BaseGuess{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(reach, 3.0)};
+    const double extrapolation = std::sqrt(1 + std::pow(size - mean.size, 2) / spread);
+    return BaseGuess{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(extrapolation, 3.0)};
 }
 
 Estimate tokenRateOf(const Estimate& ms)
@@ -60,10 +60,10 @@ QStringList Prediction::caveats() const
     QStringList sentences;
     if (!isEmpty() && fromOtherQuants)
         sentences << "It rests on the model's other quants.";
-    if (!isEmpty() && reach > testedReach)
+    if (!isEmpty() && extrapolation > testedExtrapolation)
         sentences << text(
             "It lies at %1× the longest tier that is known, so the range may not hold, nor the model's window.",
-            qRound(reach));
+            qRound(extrapolation));
     return sentences;
 }
 
@@ -110,7 +110,7 @@ std::optional<Estimate> FamilyFit::tokenMsAt(Phase phase, const RowResult& row, 
 
 Prediction FamilyFit::at(const RowResult& row, int context) const
 {
-    Prediction prediction{.reach = 1.0 * context / m_longest};
+    Prediction prediction{.extrapolation = 1.0 * context / m_longest};
     if (const auto ms = tokenMsAt(Phase::Decode, row, context, prediction.fromOtherQuants))
         prediction.decodeTps = tokenRateOf(*ms);
     if (const auto ms =

@@ -6,7 +6,7 @@
 namespace twinbench {
 
 /// How far beyond the longest fitted tier predictions have been checked against published results.
-constexpr double testedReach = 8;
+constexpr double testedExtrapolation = 8;
 
 constexpr const char* tooFewPoints =
     "A prediction takes three uncached tiers, or two in each of two quants, and a range under 3× either way.";
@@ -19,7 +19,7 @@ struct Prediction {
     /// The row has no cell of its own on a curve, so its other quants stand in.
     bool fromOtherQuants = false;
     /// The context ÷ the longest tier that was fitted.
-    double reach = 0;
+    double extrapolation = 0;
 
     bool isEmpty() const { return !ttftMs && !decodeTps; }
     /// What it rests on, where that is cause for doubt, a sentence each.

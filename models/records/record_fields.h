@@ -239,7 +239,7 @@ void fields(Visitor& field, HostRecord& host)
 template <class Visitor>
 void fields(Visitor& field, ProbeSeries& series)
 {
-    field("gauge", series.gauge);
+    field("gauge", series.microbenchmark);
     field("kind", series.kind);
     field("version", series.version);
     field("on_gpu", series.onGpu);

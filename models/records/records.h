@@ -164,7 +164,7 @@ struct HostRecord {
 };
 
 /// What a probe measures.
-enum class Gauge {
+enum class Microbenchmark {
     GpuMatmul,
     GpuQuantMatmul,
     GpuBandwidth,
@@ -177,15 +177,15 @@ enum class Gauge {
 };
 
 template <>
-struct EnumNames<Gauge> {
+struct EnumNames<Microbenchmark> {
     static constexpr std::array names{"gpu-matmul",   "gpu-4bit-matmul", "gpu-bandwidth",
                                       "gpu-dispatch", "mlx-cpu-matmul",  "model-prefill",
                                       "model-decode", "cpu-matmul",      "cpu-bandwidth"};
 };
 
-/// The timed repeats of one gauge.
+/// The timed repeats of one microbenchmark.
 struct ProbeSeries {
-    Gauge gauge = Gauge::CpuMatmul;
+    Microbenchmark microbenchmark = Microbenchmark::CpuMatmul;
     /// The library, sizes and device. Series of different kinds are never compared.
     QString kind;
     QString version;

@@ -26,15 +26,17 @@ std::optional<KnownRate> rateAt(Phase phase, const FamilyFit& fit, const RowResu
     return rate ? std::optional(KnownRate{rate->median, "~"}) : std::nullopt;
 }
 
-/// From the session's first probe that has one of these gauges, the GPU's before the CPU's.
-QString besideProbe(const Session& session, Gauge ofGpu, Gauge ofCpu, double scale, const char* unit)
+/// From the session's first probe that has one of these microbenchmarks, the GPU's before the CPU's.
+QString besideProbe(const Session& session, Microbenchmark ofGpu, Microbenchmark ofCpu, double scale, const char* unit)
 {
-    for (const Gauge gauge : {ofGpu, ofCpu}) {
+    for (const Microbenchmark microbenchmark : {ofGpu, ofCpu}) {
         for (const LoggedProbe& probe : session.machineLog().probes) {
             for (const ProbeSeries& series : probe.record.series) {
-                if (const auto value = series.gauge == gauge && series.onGpu == (gauge == ofGpu) ? median(series.values)
-                                                                                                 : std::nullopt)
-                    return text(", beside the probe's %1 %2 (%3)", *value * scale, unit, nameOf(gauge));
+                if (const auto value =
+                        series.microbenchmark == microbenchmark && series.onGpu == (microbenchmark == ofGpu)
+                            ? median(series.values)
+                            : std::nullopt)
+                    return text(", beside the probe's %1 %2 (%3)", *value * scale, unit, nameOf(microbenchmark));
             }
         }
     }
@@ -75,7 +77,7 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
         sentences << text("Each decoded token reads about %1, %2% of it KV cache. That is %3%4 GB/s%5.",
                           sizeText(std::llround(std::min(bytes, 1e18))), qRound(*cache / bytes * 100), decode->mark,
                           bytes * decode->tps / 1e9,
-                          besideProbe(session, Gauge::GpuBandwidth, Gauge::CpuBandwidth, 1, "GB/s"));
+                          besideProbe(session, Microbenchmark::GpuBandwidth, Microbenchmark::CpuBandwidth, 1, "GB/s"));
     } else if (const auto share = fit.contextShare(row, context)) {
         sentences << text("By the fit, ~%1% of each decoded token's time goes to the KV cache.", qRound(*share * 100));
     }
@@ -87,7 +89,7 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
         const double operations = 2 * static_cast<double>(*shape.activeParameters) + attention;
         sentences << text("Prefill computes at %1%2 TFLOP/s%3; %4% of that is attention.", prefill->mark,
                           operations * prefill->tps / 1e12,
-                          besideProbe(session, Gauge::GpuMatmul, Gauge::CpuMatmul, 1e-3, "TFLOP/s"),
+                          besideProbe(session, Microbenchmark::GpuMatmul, Microbenchmark::CpuMatmul, 1e-3, "TFLOP/s"),
                           qRound(attention / operations * 100));
     }
     return sentences;
@@ -137,7 +139,8 @@ QString explainQuant(const Predictor& predictor, const RowResult& row, int longe
         return sentence + text(" It gains under 10% over %1 even at %2.", quantName(next), tierText(shortest));
     constexpr int kilo = 1024;
     int reached = shortest;
-    for (int context = (shortest / kilo + 1) * kilo; pays(context) && fit.at(row, context).reach <= testedReach;
+    for (int context = (shortest / kilo + 1) * kilo;
+         pays(context) && fit.at(row, context).extrapolation <= testedExtrapolation;
          context += std::max(1, context / kilo / 16) * kilo) {
         reached = context;
         if (!*pays(context))

@@ -2,9 +2,9 @@
 
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
 #include "models/health/host_state.h"
 #include "models/health/probe_evidence.h"
+#include "models/health/probe_series.h"
 #include "models/views/probe_tables.h"
 
 #include <algorithm>
@@ -130,18 +130,18 @@ BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
                  .value = medianOf(*side) * scale,
                  .interval = Interval{*quantile(side->values, 0.25) * scale, *quantile(side->values, 0.75) * scale},
                  .colour = own ? 0 : 1,
-                 .note = metricText(series.gauge, medianOf(*side))});
+                 .note = probeValueText(series.microbenchmark, medianOf(*side))});
         }
     }
     return spec;
 }
 
-ChartSpec traceChart(const ProbeRecord& probe, Gauge gauge, const ProbeRecord* twin)
+ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, const ProbeRecord* twin)
 {
-    const ProbeSeries* own = findSeries(probe.series, gauge);
-    ChartSpec chart{.title = text("%1, every sample", own ? titleOf(*own) : infoOf(gauge).title),
+    const ProbeSeries* own = findSeries(probe.series, microbenchmark);
+    ChartSpec chart{.title = text("%1, every sample", own ? titleOf(*own) : infoOf(microbenchmark).title),
                     .x = {.label = "Seconds", .fromZero = true},
-                    .y = {.label = infoOf(gauge).unit, .fromZero = true},
+                    .y = {.label = infoOf(microbenchmark).unit, .fromZero = true},
                     .emptyHint = "This was not measured.",
                     .caption = probeLabel(probe) + (own ? " · " + own->kind : QString())};
     if (!own)
@@ -159,17 +159,17 @@ ChartSpec traceChart(const ProbeRecord& probe, Gauge gauge, const ProbeRecord* t
     return chart;
 }
 
-ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Gauge gauge)
+ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Microbenchmark microbenchmark)
 {
-    ChartSpec chart{.title = text("%1, check by check", QString(infoOf(gauge).title)),
+    ChartSpec chart{.title = text("%1, check by check", QString(infoOf(microbenchmark).title)),
                     .x = {.scale = AxisScale::Time},
-                    .y = {.label = infoOf(gauge).unit, .fromZero = true},
+                    .y = {.label = infoOf(microbenchmark).unit, .fromZero = true},
                     .emptyHint = "Every check adds a point here.",
                     .caption = "Medians. A hollow point is a check that found something wrong."};
     QStringList kinds;
     for (qsizetype index = 0; index < probes.size(); ++index) {
         const ProbeRecord& probe = probes[index];
-        const ProbeSeries* series = findSeries(probe.series, gauge);
+        const ProbeSeries* series = findSeries(probe.series, microbenchmark);
         if (!series)
             continue;
         if (!kinds.contains(series->kind))
@@ -178,12 +178,12 @@ ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Gauge gauge)
         const QString name =
             series->kind == kinds.first() ? probe.machine.name : probe.machine.name + ", " + series->kind;
         curveNamed(chart, name)
-            .points.push_back(
-                {.x = chartTime(probe.startedAt),
-                 .y = medianOf(*series),
-                 .hollow = !isFine(verdict),
-                 .tip = text("%1\n%2, %3", probeLabel(probe), metricText(gauge, medianOf(*series)), nameOf(verdict)),
-                 .payload = static_cast<int>(index)});
+            .points.push_back({.x = chartTime(probe.startedAt),
+                               .y = medianOf(*series),
+                               .hollow = !isFine(verdict),
+                               .tip = text("%1\n%2, %3", probeLabel(probe),
+                                           probeValueText(microbenchmark, medianOf(*series)), nameOf(verdict)),
+                               .payload = static_cast<int>(index)});
     }
     for (ChartSeries& curve : chart.series)
         std::sort(curve.points.begin(), curve.points.end(),

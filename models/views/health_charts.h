@@ -5,14 +5,15 @@
 
 namespace twinbench {
 
-/// A probe beside a twin's, or without one, beside its reference: a pair of bars for each gauge that decides.
+/// A probe beside a twin's, or without one, beside its reference: a pair of bars for each microbenchmark that decides.
 BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin = nullptr);
 
-/// Every sample of one gauge over time, in the same company.
-ChartSpec traceChart(const ProbeRecord& probe, Gauge gauge, const ProbeRecord* twin = nullptr);
+/// Every sample of one microbenchmark over time, in the same company.
+ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, const ProbeRecord* twin = nullptr);
 
-/// One gauge's median over the dates of the probes, a curve a machine and kind. A point's payload is its probe's index.
-ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Gauge gauge);
+/// One microbenchmark's median over the dates of the probes, a curve a machine and kind. A point's payload is its
+/// probe's index.
+ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Microbenchmark microbenchmark);
 
 /// A curve for each machine and model. `warmUps` are in order of time.
 ChartSpec warmUpChart(const QList<WarmUp>& warmUps);

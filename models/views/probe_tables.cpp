@@ -19,7 +19,7 @@ QString localMinute(const QDateTime& time)
 
 Value figureOf(const ProbeSeries* series)
 {
-    return series ? Value(metricText(series->gauge, medianOf(*series))) : Value();
+    return series ? Value(probeValueText(series->microbenchmark, medianOf(*series))) : Value();
 }
 
 QString listedUnder(const QString& heading, const QStringList& lines)
@@ -38,9 +38,10 @@ QStringList curveLines(const ProbeSeries& series)
     for (qsizetype part = 0; part < parts; ++part) {
         const qsizetype end = count * (part + 1) / parts;
         const double value = *median({series.values.begin() + count * part / parts, series.values.begin() + end});
-        lines << text(
-            "%1 s  %2 %3", QString::number(series.endSeconds[end - 1] - series.startSeconds, 'f', 0).rightJustified(4),
-            QString(qRound(value / most * width), u'█').leftJustified(width), metricText(series.gauge, value));
+        lines << text("%1 s  %2 %3",
+                      QString::number(series.endSeconds[end - 1] - series.startSeconds, 'f', 0).rightJustified(4),
+                      QString(qRound(value / most * width), u'█').leftJustified(width),
+                      probeValueText(series.microbenchmark, value));
     }
     return lines;
 }
@@ -110,8 +111,9 @@ Table probeHistoryTable(const QList<ProbeRecord>& probes)
     for (const ProbeRecord& probe : probes) {
         table.rows.push_back({localMinute(probe.startedAt), probe.machine.name, nameOf(verdictOf(probe)),
                               probe.sustained ? "sustained" : nameOf(probe.occasion).replace('-', ' '),
-                              figureOf(computeSeries(probe)), figureOf(findSeries(probe.series, Gauge::CpuMatmul)),
-                              figureOf(findSeries(probe.series, Gauge::CpuBandwidth))});
+                              figureOf(computeSeries(probe)),
+                              figureOf(findSeries(probe.series, Microbenchmark::CpuMatmul)),
+                              figureOf(findSeries(probe.series, Microbenchmark::CpuBandwidth))});
     }
     // Without a GPU, compute is the CPU's.
     constexpr int cpu = 5;
@@ -153,7 +155,7 @@ QString probeLabel(const ProbeRecord& probe)
 
 QString sessionAilment(const Session& session)
 {
-    const ProbeRecord* probe = tellingProbe(session.machineLog());
+    const ProbeRecord* probe = mostRelevantProbe(session.machineLog());
     return probe && !isFine(verdictOf(*probe)) ? nameOf(verdictOf(*probe)) : QString();
 }
 
@@ -167,7 +169,7 @@ QString serverNiceText(const Session& session)
 
 QString sessionHealthText(const Session& session)
 {
-    const ProbeRecord* probe = tellingProbe(session.machineLog());
+    const ProbeRecord* probe = mostRelevantProbe(session.machineLog());
     if (!probe)
         return {};
     const Diagnosis diagnosis = diagnose(*probe);

@@ -5,7 +5,7 @@
 
 namespace twinbench {
 
-/// Each gauge's median beside its reference.
+/// Each microbenchmark's median beside its reference.
 Table readingsTable(const ProbeRecord& probe);
 
 /// Each reading that could not be had, and why.

@@ -8,8 +8,8 @@
 #include "app/process/tool_process.h"
 #include "models/common/statistics.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "tests/bench/report.h"
 
 #include <QCoreApplication>

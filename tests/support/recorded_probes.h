@@ -5,9 +5,10 @@
 namespace twinbench::test {
 
 /// Twenty samples over four seconds, a percent or so around the value.
-inline ProbeSeries steadySeries(Gauge gauge, double value, bool onGpu, double startSeconds = 0)
+inline ProbeSeries steadySeries(Microbenchmark microbenchmark, double value, bool onGpu, double startSeconds = 0)
 {
-    ProbeSeries series{.gauge = gauge, .kind = "test kind", .onGpu = onGpu, .startSeconds = startSeconds};
+    ProbeSeries series{
+        .microbenchmark = microbenchmark, .kind = "test kind", .onGpu = onGpu, .startSeconds = startSeconds};
     for (int index = 0; index < 20; ++index) {
         series.values.push_back(value * (1 + 0.01 * (index * 7 % 3 - 1)));
         series.endSeconds.push_back(startSeconds + 0.2 * (index + 1));
@@ -29,11 +30,11 @@ inline ProbeRecord studioProbe(Slowdown slow = {}, int day = 1, const QString& n
     ProbeRecord probe;
     probe.startedAt = QDateTime::fromString("2026-03-01T12:00:00.000Z", Qt::ISODateWithMs).addDays(day - 1);
     probe.machine = {name, "Apple M3 Ultra", 32, 256LL << 30, "macOS 26.2 (25C56)", 80, "automatic"};
-    probe.series = {steadySeries(Gauge::GpuMatmul, 7230 * 3.3 / slow.gpu, true, 5),
-                    steadySeries(Gauge::GpuBandwidth, 620 / slow.bandwidth, true, 9),
-                    steadySeries(Gauge::MlxCpuMatmul, 3100 * 2.4 / slow.cpu, false, 13),
-                    steadySeries(Gauge::CpuMatmul, 4000 / slow.cpu, false),
-                    steadySeries(Gauge::CpuBandwidth, 250 / slow.bandwidth, false, 1)};
+    probe.series = {steadySeries(Microbenchmark::GpuMatmul, 7230 * 3.3 / slow.gpu, true, 5),
+                    steadySeries(Microbenchmark::GpuBandwidth, 620 / slow.bandwidth, true, 9),
+                    steadySeries(Microbenchmark::MlxCpuMatmul, 3100 * 2.4 / slow.cpu, false, 13),
+                    steadySeries(Microbenchmark::CpuMatmul, 4000 / slow.cpu, false),
+                    steadySeries(Microbenchmark::CpuBandwidth, 250 / slow.bandwidth, false, 1)};
     for (int second = 1; second <= 10; ++second) {
         probe.host.push_back({.at = probe.startedAt.addSecs(second),
                               .spanMs = 1000,

@@ -1,7 +1,7 @@
 #include "ui/health/health_view.h"
 
 #include "models/common/text.h"
-#include "models/health/gauges.h"
+#include "models/health/probe_series.h"
 #include "models/health/reference.h"
 #include "models/views/health_charts.h"
 #include "models/views/probe_tables.h"
@@ -33,7 +33,7 @@ HealthView::HealthView()
       m_toolsButton(new QPushButton("More")), m_twinMenu(new QMenu(this)), m_toolsMenu(new QMenu(this)),
       m_beforeSweep(new QCheckBox("Check before each sweep")), m_banner(new Banner("Health notice")),
       m_verdict(new VerdictPanel), m_tabs(new Segments("Health details", {"Probe", "Readings", "History", "Warm-ups"})),
-      m_gauge(new QComboBox), m_bars(new BarChart), m_trace(new ChartView), m_readings(new TableView),
+      m_microbenchmark(new QComboBox), m_bars(new BarChart), m_trace(new ChartView), m_readings(new TableView),
       m_host(new TableView), m_historyChart(new ChartView), m_history(new TableView), m_warmUps(new ChartView)
 {
     setAccessibleName("Health");
@@ -64,9 +64,9 @@ QLayout* HealthView::makeToolbar()
 
 QWidget* HealthView::makeDetails()
 {
-    m_gauge->setAccessibleName("Reading");
-    m_gauge->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_gauge->setMinimumContentsLength(14);
+    m_microbenchmark->setAccessibleName("Reading");
+    m_microbenchmark->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_microbenchmark->setMinimumContentsLength(14);
     m_readings->setAccessibleName("Probe readings");
     m_host->setAccessibleName("Host facts");
     m_host->wrapLastColumn();
@@ -87,13 +87,13 @@ QWidget* HealthView::makeDetails()
         stack->setCurrentIndex(tab);
         refreshCharts();
     });
-    connect(m_gauge, &QComboBox::activated, this, &HealthView::refreshCharts);
+    connect(m_microbenchmark, &QComboBox::activated, this, &HealthView::refreshCharts);
     connect(m_history, &TableView::rowChosen, this, &HealthView::showRow);
     connect(m_historyChart, &ChartView::pointClicked, this, [this](const QVariant& row) { showRow(row.toInt()); });
-    QSizePolicy kept = m_gauge->sizePolicy();
+    QSizePolicy kept = m_microbenchmark->sizePolicy();
     kept.setRetainSizeWhenHidden(true);
-    m_gauge->setSizePolicy(kept);
-    return panelOf(down({across({m_tabs, BoxItem::space(), m_gauge}, 8, {12, 10, 14, 6}), {stack, 1}}));
+    m_microbenchmark->setSizePolicy(kept);
+    return panelOf(down({across({m_tabs, BoxItem::space(), m_microbenchmark}, 8, {12, 10, 14, 6}), {stack, 1}}));
 }
 
 void HealthView::setProbes(QList<ProbeRecord> probes)
@@ -139,12 +139,12 @@ void HealthView::showActivity(const QString& title, const QString& words)
         refresh();
 }
 
-void HealthView::showGrowing(const ProbeRecord& soFar, Gauge gauge)
+void HealthView::showGrowing(const ProbeRecord& soFar, Microbenchmark microbenchmark)
 {
     m_tabs->setCurrentIndex(ProbeTab);
     m_bars->hide();
-    m_gauge->hide();
-    m_trace->setSpec(traceChart(soFar, gauge));
+    m_microbenchmark->hide();
+    m_trace->setSpec(traceChart(soFar, microbenchmark));
 }
 
 void HealthView::setSweepRunning(bool running)
@@ -182,14 +182,17 @@ void HealthView::refresh()
     m_readings->setTable(probe ? readingsTable(*probe) : Table());
     m_host->setTable(probe ? hostTable(*probe) : Table());
 
-    const QVariant chosen = m_gauge->currentData();
-    m_gauge->clear();
+    const QVariant chosen = m_microbenchmark->currentData();
+    m_microbenchmark->clear();
     if (probe) {
         for (const ProbeSeries& series : probe->series)
-            m_gauge->addItem(titleOf(series), static_cast<int>(series.gauge));
+            m_microbenchmark->addItem(titleOf(series), static_cast<int>(series.microbenchmark));
         const ProbeSeries* compute = computeSeries(*probe);
-        const int kept = m_gauge->findData(chosen);
-        m_gauge->setCurrentIndex(kept >= 0 ? kept : compute ? m_gauge->findData(static_cast<int>(compute->gauge)) : 0);
+        const int kept = m_microbenchmark->findData(chosen);
+        m_microbenchmark->setCurrentIndex(kept >= 0 ? kept
+                                          : compute
+                                              ? m_microbenchmark->findData(static_cast<int>(compute->microbenchmark))
+                                              : 0);
     }
     refreshCharts();
 }
@@ -197,11 +200,13 @@ void HealthView::refresh()
 void HealthView::refreshCharts()
 {
     const ProbeRecord* probe = shownProbe();
-    const auto gauge = m_gauge->count() > 0 ? static_cast<Gauge>(m_gauge->currentData().toInt()) : Gauge::CpuMatmul;
+    const auto microbenchmark = m_microbenchmark->count() > 0
+                                    ? static_cast<Microbenchmark>(m_microbenchmark->currentData().toInt())
+                                    : Microbenchmark::CpuMatmul;
     const int tab = m_tabs->currentIndex();
-    m_gauge->setVisible(probe && (tab == ProbeTab || tab == HistoryTab));
+    m_microbenchmark->setVisible(probe && (tab == ProbeTab || tab == HistoryTab));
     if (tab == HistoryTab) {
-        m_historyChart->setSpec(probeHistoryChart(m_probes, gauge));
+        m_historyChart->setSpec(probeHistoryChart(m_probes, microbenchmark));
         m_historyChart->setSelectedPayload(m_row);
     }
     // The charts show what the verdict rests on. Only a twin that was refused as sick is drawn in its place.
@@ -209,7 +214,7 @@ void HealthView::refreshCharts()
     const ProbeRecord* twin = sickTwin && m_twin->startedAt != probe->startedAt ? &*m_twin : nullptr;
     m_bars->setSpec(probe ? probeBars(*probe, twin) : BarSpec());
     m_bars->setVisible(probe != nullptr);
-    m_trace->setSpec(probe ? traceChart(*probe, gauge, twin)
+    m_trace->setSpec(probe ? traceChart(*probe, microbenchmark, twin)
                            : ChartSpec{.emptyHint = "Every sample of a check appears here."});
 }
 

@@ -37,7 +37,7 @@ public:
     /// While something runs, it stands in place of the verdict and can be stopped. An empty title ends that.
     void showActivity(const QString& title, const QString& words = {});
     /// The curve of a sustained check as it grows.
-    void showGrowing(const ProbeRecord& soFar, Gauge gauge);
+    void showGrowing(const ProbeRecord& soFar, Microbenchmark microbenchmark);
     /// A check would disturb the sweep, and the sweep the check.
     void setSweepRunning(bool running);
 
@@ -81,7 +81,7 @@ private:
     Banner* m_banner;
     VerdictPanel* m_verdict;
     Segments* m_tabs;
-    QComboBox* m_gauge;
+    QComboBox* m_microbenchmark;
     BarChart* m_bars;
     ChartView* m_trace;
     TableView* m_readings;

@@ -12,8 +12,8 @@
 #include "app/storage/session_file.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "ui/common/banner.h"
 #include "ui/common/save_dialog.h"
 #include "ui/dialogs/form_dialog.h"
@@ -218,18 +218,19 @@ void HealthController::check(bool sustained)
                                      : "Leave the machine alone for about ten seconds.";
     const auto makeTask = [this, options, advice](TaskThread& thread) {
         ProbeOptions reporting = options;
-        reporting.progress = [this, &thread, advice, shown = std::optional<Gauge>(),
-                              drawn = QElapsedTimer()](const ProbeRecord& soFar, Gauge gauge) mutable {
-            if (std::exchange(shown, gauge) != gauge) {
+        reporting.progress = [this, &thread, advice, shown = std::optional<Microbenchmark>(), drawn = QElapsedTimer()](
+                                 const ProbeRecord& soFar, Microbenchmark microbenchmark) mutable {
+            if (std::exchange(shown, microbenchmark) != microbenchmark) {
                 drawn.start();
-                const ProbeSeries* series = findSeries(soFar.series, gauge);
-                const QString words = text("%1\n\nNow: %2", advice, series ? titleOf(*series) : infoOf(gauge).title);
+                const ProbeSeries* series = findSeries(soFar.series, microbenchmark);
+                const QString words =
+                    text("%1\n\nNow: %2", advice, series ? titleOf(*series) : infoOf(microbenchmark).title);
                 thread.post([this, words] { m_view.showActivity("Checking…", words); });
             }
             // Drawing takes from what is being measured, so only a sustained check is drawn, and seldom.
             if (soFar.sustained && drawn.hasExpired(3000)) {
                 drawn.start();
-                thread.post([this, soFar, gauge] { m_view.showGrowing(soFar, gauge); });
+                thread.post([this, soFar, microbenchmark] { m_view.showGrowing(soFar, microbenchmark); });
             }
         };
         return takeJudgedProbe(reporting);

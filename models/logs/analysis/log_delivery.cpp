@@ -37,9 +37,9 @@ private:
     void push(double count, double tokens)
     {
         for (int second = 0; second < count && second < longest; ++second) {
-            for (size_t window = 0; window < m_sums.size(); ++window) {
-                m_sums[window] += tokens - m_recent[(m_at + longest - logPeakSeconds[window]) % longest];
-                bestTps[window] = std::max(bestTps[window], m_sums[window] / logPeakSeconds[window]);
+            for (size_t interval = 0; interval < m_sums.size(); ++interval) {
+                m_sums[interval] += tokens - m_recent[(m_at + longest - logPeakSeconds[interval]) % longest];
+                bestTps[interval] = std::max(bestTps[interval], m_sums[interval] / logPeakSeconds[interval]);
             }
             m_recent[m_at] = tokens;
             m_at = (m_at + 1) % longest;

@@ -159,7 +159,7 @@ std::vector<LogTroubleSum> sumTrouble(const LogScope& scope, double seconds)
     return sums;
 }
 
-void sumAccessesAndWindows(const LogScope& scope, LogSummary& summary)
+void sumAccessesAndIntervals(const LogScope& scope, LogSummary& summary)
 {
     const ServerLog& log = scope.log;
     for (const LogAccess& access : log.accesses) {
@@ -169,17 +169,17 @@ void sumAccessesAndWindows(const LogScope& scope, LogSummary& summary)
     summary.httpMs = spreadOver(scope, log.accesses, [](const LogAccess& access) {
         return access.failed ? std::nullopt : access.durationMs.get();
     });
-    for (const LogWindow& window : log.windows) {
-        if (scope.holds(window)) {
-            ++summary.windows;
-            summary.mostRunning = std::max(summary.mostRunning, window.running.get());
+    for (const LogInterval& interval : log.intervals) {
+        if (scope.holds(interval)) {
+            ++summary.intervals;
+            summary.mostRunning = std::max(summary.mostRunning, interval.running.get());
         }
     }
     const auto above0 = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
-    summary.windowGenerationTps =
-        spreadOver(scope, log.windows, [&](const LogWindow& window) { return above0(window.generationTps); });
-    summary.windowPromptTps =
-        spreadOver(scope, log.windows, [&](const LogWindow& window) { return above0(window.promptTps); });
+    summary.intervalGenerationTps =
+        spreadOver(scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.generationTps); });
+    summary.intervalPromptTps =
+        spreadOver(scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.promptTps); });
 }
 
 } // namespace
@@ -200,7 +200,7 @@ LogSummary summariseLog(const LogScope& scope)
 {
     LogSummary summary;
     sumRequests(scope, summary);
-    sumAccessesAndWindows(scope, summary);
+    sumAccessesAndIntervals(scope, summary);
     const bool isOffTheClock = scope.cut && !scope.cut->time;
     if (const double seconds = scope.axis.secondsWithin(scope.range()); seconds > 0 && !isOffTheClock)
         summary.seconds = seconds;

@@ -64,9 +64,9 @@ struct LogSummary {
     std::optional<LogSpread> httpMs;
 
     /// vLLM's averages, over the windows in which they are above zero.
-    qint64 windows = 0;
-    std::optional<LogSpread> windowGenerationTps;
-    std::optional<LogSpread> windowPromptTps;
+    qint64 intervals = 0;
+    std::optional<LogSpread> intervalGenerationTps;
+    std::optional<LogSpread> intervalPromptTps;
     std::optional<int> mostRunning;
 
     /// Only the kinds that occurred.

@@ -123,14 +123,14 @@ struct LogAccess : LogPlace {
 };
 
 /// vLLM's averages over some seconds, idle time included.
-struct LogWindow : LogPlace {
+struct LogInterval : LogPlace {
     Logged<int> running;
     Logged<int> waiting;
     double promptTps = 0;
     double generationTps = 0;
     Logged<double> cacheHitPercent;
 
-    bool operator==(const LogWindow&) const = default;
+    bool operator==(const LogInterval&) const = default;
 };
 
 /// The lines of one server process, on one clock.
@@ -195,7 +195,7 @@ struct ServerLog {
     std::deque<LogRequest> requests;
     std::deque<LogIncident> incidents;
     std::deque<LogAccess> accesses;
-    std::deque<LogWindow> windows;
+    std::deque<LogInterval> intervals;
     LogTally tally;
     /// Seconds east of UTC of the first stamp that names a zone. All are moved into it, so summer time makes no jump.
     std::optional<int> zone;

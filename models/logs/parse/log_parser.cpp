@@ -44,7 +44,7 @@ Result<> LogParser::feed(QByteArrayView bytes)
     if (const auto fed = m_lines.feed(bytes, [this](std::string_view line) { readLine(line); }); !fed)
         return fed;
     const size_t records =
-        all.requests.size() + all.incidents.size() + all.accesses.size() + all.windows.size() + all.runs.size();
+        all.requests.size() + all.incidents.size() + all.accesses.size() + all.intervals.size() + all.runs.size();
     if (records > mostLogRecords || all.tally.lines > 4'000'000'000)
         return Error{
             text("The log is beyond the limit of %1 requests and incidents, or of 4 billion lines.", mostLogRecords),

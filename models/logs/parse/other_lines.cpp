@@ -113,9 +113,9 @@ void readVllmLine(LogRecorder& recorder, const LogPrefix& prefix)
     LogCursor message = prefix.message;
     if (const auto generation = message.decimalAfter("Avg generation throughput:", "tokens/s")) {
         if (const auto prompt = message.decimalAfter("Avg prompt throughput:", "tokens/s")) {
-            recorder.log.windows.push_back({recorder.here(), message.countAfter("Running:"),
-                                            message.countAfter("Waiting:"), *prompt, *generation,
-                                            message.decimalAfter("refix cache hit rate:", "%")});
+            recorder.log.intervals.push_back({recorder.here(), message.countAfter("Running:"),
+                                              message.countAfter("Waiting:"), *prompt, *generation,
+                                              message.decimalAfter("refix cache hit rate:", "%")});
             recorder.stream().isServing = true;
         }
     } else if (message.skip("SpecDecoding metrics:")) {

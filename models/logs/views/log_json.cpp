@@ -37,8 +37,8 @@ void addDeliveryJson(Json& json, const std::optional<LogDelivery>& delivery)
 {
     const LogDelivery known = delivery.value_or(LogDelivery());
     const auto set = [&](const std::string& name, Json value) { json[name] = delivery ? std::move(value) : Json(); };
-    for (size_t window = 0; window < logPeakSeconds.size(); ++window)
-        set("best_" + std::to_string(logPeakSeconds[window]) + "s_tps", known.bestTps[window]);
+    for (size_t interval = 0; interval < logPeakSeconds.size(); ++interval)
+        set("best_" + std::to_string(logPeakSeconds[interval]) + "s_tps", known.bestTps[interval]);
     set("aggregate_tps", known.decodingTps);
     set("duty_cycle", known.dutyCycle);
     set("busy_share", known.busyShare);
@@ -73,11 +73,12 @@ Json summaryJson(const LogSummary& summary)
                                              : Json{{"requests", summary.httpRequests},
                                                     {"failed", summary.failedHttpRequests},
                                                     {"duration_ms", spreadJson(summary.httpMs)}};
-    json["window_averages"] = summary.windows == 0 ? Json()
-                                                   : Json{{"windows", summary.windows},
-                                                          {"generation_tps", spreadJson(summary.windowGenerationTps)},
-                                                          {"prompt_tps", spreadJson(summary.windowPromptTps)},
-                                                          {"most_running", orNull(summary.mostRunning)}};
+    json["window_averages"] = summary.intervals == 0
+                                  ? Json()
+                                  : Json{{"windows", summary.intervals},
+                                         {"generation_tps", spreadJson(summary.intervalGenerationTps)},
+                                         {"prompt_tps", spreadJson(summary.intervalPromptTps)},
+                                         {"most_running", orNull(summary.mostRunning)}};
     return json;
 }
 

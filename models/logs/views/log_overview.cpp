@@ -25,9 +25,9 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     else
         headlines.push_back({"Requests", grouped(summary.requests),
                              summary.seconds ? "in " + logSpanText(*summary.seconds) : "with timings"});
-    if (summary.requests == 0 && summary.windows > 0) {
-        headlines.push_back(rateHeadline("Window average, generation", summary.windowGenerationTps));
-        headlines.push_back(rateHeadline("Window average, prompts", summary.windowPromptTps));
+    if (summary.requests == 0 && summary.intervals > 0) {
+        headlines.push_back(rateHeadline("Window average, generation", summary.intervalGenerationTps));
+        headlines.push_back(rateHeadline("Window average, prompts", summary.intervalPromptTps));
     } else {
         headlines.push_back(rateHeadline("Median decode", summary.decodeTps));
         headlines.push_back(rateHeadline("Median prefill", summary.prefillTps));

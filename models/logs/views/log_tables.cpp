@@ -120,16 +120,16 @@ Table logIncidentTable(const ServerLog& log, const std::vector<size_t>& incident
     return table;
 }
 
-Table logWindowTable(const ServerLog& log, const std::vector<size_t>& windows)
+Table logIntervalTable(const ServerLog& log, const std::vector<size_t>& intervals)
 {
     Table table{"Window averages", placeColumns(log, LogHeadings::csv)};
     table.columns << QStringList{"average_prompt_tps", "average_generation_tps", "running", "waiting",
                                  "cache_hit_percent"};
-    for (const size_t index : windows) {
-        const LogWindow& window = log.windows[index];
-        addPlacedRow(table, log, window, LogHeadings::csv,
-                     {window.promptTps, window.generationTps, window.running.get(), window.waiting.get(),
-                      window.cacheHitPercent.get()});
+    for (const size_t index : intervals) {
+        const LogInterval& interval = log.intervals[index];
+        addPlacedRow(table, log, interval, LogHeadings::csv,
+                     {interval.promptTps, interval.generationTps, interval.running.get(), interval.waiting.get(),
+                      interval.cacheHitPercent.get()});
     }
     return table;
 }
@@ -186,8 +186,8 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     if (summary.aloneDecodeTps && summary.aloneDecodeTps->count < summary.decodeTps->count)
         addSpread("Decode, when alone", summary.aloneDecodeTps, "request");
     addSpread("Prefill", summary.prefillTps, "request");
-    addSpread("Window average, generation", summary.windowGenerationTps, "active window");
-    addSpread("Window average, prompts", summary.windowPromptTps, "active window");
+    addSpread("Window average, generation", summary.intervalGenerationTps, "active window");
+    addSpread("Window average, prompts", summary.intervalPromptTps, "active window");
     if (summary.mostRunning)
         add("Running requests", text("at most %1 at a window's end", *summary.mostRunning));
     if (summary.delivery)
@@ -247,7 +247,7 @@ Table logSidesTable(const LogComparison& comparison)
     add("HTTP requests", [](Side side) { return side.httpRequests > 0 ? Value(side.httpRequests) : Value(); });
     add("Median decode tok/s", [](Side side) { return Value(medianOf(side.decodeTps)); });
     add("Median prefill tok/s", [](Side side) { return Value(medianOf(side.prefillTps)); });
-    add("Median window average tok/s", [](Side side) { return Value(medianOf(side.windowGenerationTps)); });
+    add("Median window average tok/s", [](Side side) { return Value(medianOf(side.intervalGenerationTps)); });
     add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
     add("Duty cycle, at least",
         [](Side side) { return side.delivery ? Value(logPercent(side.delivery->dutyCycle)) : Value(); });

@@ -11,7 +11,7 @@ enum class LogHeadings { csv, screen };
 /// These hold numbers and file names, and nothing that a log's lines say.
 Table logRequestTable(const ServerLog& log, const std::vector<size_t>& requests, LogHeadings headings);
 Table logIncidentTable(const ServerLog& log, const std::vector<size_t>& incidents, LogHeadings headings);
-Table logWindowTable(const ServerLog& log, const std::vector<size_t>& windows);
+Table logIntervalTable(const ServerLog& log, const std::vector<size_t>& intervals);
 Table logChangeTable(const LogComparison& comparison, LogHeadings headings);
 
 /// Every figure of the summary that is known, in words.

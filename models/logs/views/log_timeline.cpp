@@ -75,30 +75,31 @@ public:
             stepsOf(m_bins.step > 1 ? "Mean of " + width : "Each second", means, SeriesKind::Area, 0));
     }
 
-    void drawWindows(LogTimeline& timeline) const
+    void drawIntervals(LogTimeline& timeline) const
     {
-        const auto highest = [&](const char* name, int colour, double (*figure)(const LogWindow&)) {
-            std::vector<const LogWindow*> best(m_bins.count);
-            for (const LogWindow& window : m_report.log.windows) {
-                if (const auto time = m_report.axis.timeOf(window); time && m_bins.holds(*time)) {
-                    const LogWindow*& kept = best[m_bins.indexOf(*time)];
-                    kept = !kept || figure(window) > figure(*kept) ? &window : kept;
+        const auto highest = [&](const char* name, int colour, double (*figure)(const LogInterval&)) {
+            std::vector<const LogInterval*> best(m_bins.count);
+            for (const LogInterval& interval : m_report.log.intervals) {
+                if (const auto time = m_report.axis.timeOf(interval); time && m_bins.holds(*time)) {
+                    const LogInterval*& kept = best[m_bins.indexOf(*time)];
+                    kept = !kept || figure(interval) > figure(*kept) ? &interval : kept;
                 }
             }
             ChartSeries series{m_bins.step > 10 ? text("%1, highest in %2", name, m_bins.stepText()) : name,
                                SeriesKind::Scatter, colour};
-            for (const LogWindow* window : best) {
-                if (window && figure(*window) >= 0)
-                    series.points.push_back(pointAt(*window, figure(*window), text("%1: %2", name, figure(*window))));
+            for (const LogInterval* interval : best) {
+                if (interval && figure(*interval) >= 0)
+                    series.points.push_back(
+                        pointAt(*interval, figure(*interval), text("%1: %2", name, figure(*interval))));
             }
             return series;
         };
         timeline.throughput.title = "Window averages of generation, idle time included";
         timeline.throughput.series = {
-            highest("Average tok/s", 0, [](const LogWindow& window) { return window.generationTps; })};
+            highest("Average tok/s", 0, [](const LogInterval& interval) { return interval.generationTps; })};
         timeline.concurrency.series = {
-            highest("Running", 0, [](const LogWindow& window) { return 1.0 * *window.running; }),
-            highest("Waiting", 1, [](const LogWindow& window) { return 1.0 * *window.waiting; })};
+            highest("Running", 0, [](const LogInterval& interval) { return 1.0 * *interval.running; }),
+            highest("Waiting", 1, [](const LogInterval& interval) { return 1.0 * *interval.waiting; })};
     }
 
     void drawTrouble(ChartSpec& chart) const
@@ -243,8 +244,8 @@ LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, 
     const ChartAxis x = timelineAxis(report.axis, timeline.unitSeconds);
     const TimelineBins bins(*extent, shown.value_or(*extent), timeline.unitSeconds);
     const TimelineCharts charts(report, bins);
-    if (report.summary.windows > 0 && !report.summary.delivery)
-        charts.drawWindows(timeline);
+    if (report.summary.intervals > 0 && !report.summary.delivery)
+        charts.drawIntervals(timeline);
     else
         charts.drawRequests(timeline);
     charts.drawTrouble(timeline.trouble);

@@ -5,8 +5,8 @@
 #include "app/host/host_readings.h"
 #include "app/host/host_sampler.h"
 #include "app/storage/files.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "tests/support/played_tools.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/recorded_probes.h"
@@ -63,7 +63,7 @@ private slots:
         const QList<ProbeRecord> history = loadProbeHistory();
         QCOMPARE(history.size(), 1);
         QVERIFY(*loadProbe(saved) == history[0]);
-        QVERIFY(findSeries(history[0].series, Gauge::CpuMatmul)->values.size() >= fewestRepeats);
+        QVERIFY(findSeries(history[0].series, Microbenchmark::CpuMatmul)->values.size() >= fewestRepeats);
         ProbeRecord next = history[0];
         next.startedAt = next.startedAt.addDays(1);
         chooseReference(next, std::nullopt);

@@ -1,8 +1,8 @@
 #include "models/common/random.h"
 #include "models/health/chip_table.h"
 #include "models/health/diagnosis.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "models/health/reference.h"
 #include "models/views/health_charts.h"
 #include "models/views/probe_tables.h"
@@ -73,11 +73,11 @@ private slots:
     void onlyAnAlarmOfTheCpuAloneIsInDoubt()
     {
         ProbeRecord dipped = besideHealthyTwin(studioProbe());
-        QVERIFY(!restsOnCpuReadings(dipped));
-        dipped.series.back() = steadySeries(Gauge::CpuBandwidth, 120, false, 1);
-        QVERIFY(restsOnCpuReadings(dipped));
-        QVERIFY(!restsOnCpuReadings(besideHealthyTwin(studioProbe({1, 1, 2}))));
-        QVERIFY(!restsOnCpuReadings(wedgedProbe()));
+        QVERIFY(!failsOnlyOnCpuReadings(dipped));
+        dipped.series.back() = steadySeries(Microbenchmark::CpuBandwidth, 120, false, 1);
+        QVERIFY(failsOnlyOnCpuReadings(dipped));
+        QVERIFY(!failsOnlyOnCpuReadings(besideHealthyTwin(studioProbe({1, 1, 2}))));
+        QVERIFY(!failsOnlyOnCpuReadings(wedgedProbe()));
     }
 
     void aDeficitThatMovesBetweenTwoTriesIsNoWedgedClock()
@@ -269,7 +269,7 @@ private slots:
         QCOMPARE(bars.bars[0].note, "7.23 TFLOP/s");
         QCOMPARE(qRound(bars.bars[0].value), 30);
         QCOMPARE(bars.bars[1].label, "GPU matmul, studio-b");
-        const ChartSpec traces = traceChart(wedgedProbe(), Gauge::GpuMatmul);
+        const ChartSpec traces = traceChart(wedgedProbe(), Microbenchmark::GpuMatmul);
         QCOMPARE(traces.series.size(), size_t{2});
         QCOMPARE(traces.series[1].points.size(), size_t{20});
     }

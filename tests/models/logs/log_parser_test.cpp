@@ -145,7 +145,7 @@ private slots:
         const LogReport report = reportOfLog(logFixture("vllm.log"));
         QVERIFY(!report.summary.decodeTps);
         QVERIFY(!report.summary.delivery);
-        QCOMPARE(report.summary.windowGenerationTps->median, 20.0);
+        QCOMPARE(report.summary.intervalGenerationTps->median, 20.0);
         QCOMPARE(report.summary.mostRunning, 5);
         QCOMPARE(report.summary.draftAcceptance, 0.6);
         QCOMPARE(report.summary.seconds, 20.0);

@@ -291,8 +291,9 @@ private slots:
     {
         SessionBuilder builder(quantPlan());
         builder.add(shapedServer());
-        builder.add(ProbeRecord{.series = {{.gauge = Gauge::GpuBandwidth, .onGpu = true, .values = {700}},
-                                           {.gauge = Gauge::GpuMatmul, .onGpu = true, .values = {25'000}}}});
+        builder.add(
+            ProbeRecord{.series = {{.microbenchmark = Microbenchmark::GpuBandwidth, .onGpu = true, .values = {700}},
+                                   {.microbenchmark = Microbenchmark::GpuMatmul, .onGpu = true, .values = {25'000}}}});
         for (const char* row : {"r1", "r2", "r3"})
             measure(builder, row, {k, 4 * k, 16 * k, 64 * k});
         const Session& session = builder.session();

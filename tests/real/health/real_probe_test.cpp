@@ -2,8 +2,8 @@
 #include "app/health/model_probe.h"
 #include "app/health/remote_probe.h"
 #include "app/process/tool_process.h"
-#include "models/health/gauges.h"
 #include "models/health/probe_files.h"
+#include "models/health/probe_series.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/test_machines.h"
 #include "tests/support/test_main.h"
@@ -15,23 +15,23 @@ class RealProbeTest : public QObject {
 
     static QStringList wholeSeries(const ProbeRecord& probe)
     {
-        QStringList gauges;
+        QStringList microbenchmarks;
         for (const ProbeSeries& series : probe.series) {
             if (series.values.size() >= fewestRepeats)
-                gauges << nameOf(series.gauge);
+                microbenchmarks << nameOf(series.microbenchmark);
         }
-        return gauges;
+        return microbenchmarks;
     }
 
 private slots:
-    void mlxGivesEveryGauge()
+    void mlxRunsEveryMicrobenchmark()
     {
         REQUIRE_FOUND(findMlxPython());
         ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
         ToolProcess script(mlxProbeCommand(*findMlxPython(), 0),
                            [&](const QByteArray& line) { return addProbeLine(probe, line).has_value(); });
         QVERIFY2(finish(script.finish(120'000, 300'000)), qPrintable(script.account()));
-        QCOMPARE(wholeSeries(probe), namesOf<Gauge>().first(5));
+        QCOMPARE(wholeSeries(probe), namesOf<Microbenchmark>().first(5));
         // Without a GPU both matmuls are the same work, which is how a fallback shows.
         if (const ProbeSeries& matmul = probe.series.front(); !matmul.onGpu)
             QCOMPARE(matmul.kind, probe.series.back().kind);

@@ -1,4 +1,4 @@
-#include "models/health/gauges.h"
+#include "models/health/probe_series.h"
 
 #include "models/common/statistics.h"
 #include "models/common/text.h"
@@ -54,31 +54,32 @@ bool oscillates(const ProbeSeries& series)
 
 } // namespace
 
-GaugeInfo infoOf(Gauge gauge)
+MicrobenchmarkInfo infoOf(Microbenchmark microbenchmark)
 {
-    static constexpr std::array all{GaugeInfo{"GPU matmul", "GFLOP/s", "gpu_gflops"},
-                                    GaugeInfo{"GPU 4-bit matmul", "GFLOP/s", "gpu_4bit_gflops"},
-                                    GaugeInfo{"GPU bandwidth", "GB/s", "gpu_bandwidth_gbs"},
-                                    GaugeInfo{"GPU dispatch", "µs", "gpu_dispatch_us"},
-                                    GaugeInfo{"GPU's matmul on the CPU", "GFLOP/s", "mlx_cpu_gflops"},
-                                    GaugeInfo{"1B model prefill", "tok/s", "model_prefill_tps"},
-                                    GaugeInfo{"1B model decode", "tok/s", "model_decode_tps"},
-                                    GaugeInfo{"CPU matmul", "GFLOP/s", "cpu_gflops"},
-                                    GaugeInfo{"Memory bandwidth", "GB/s", "bandwidth_gbs"}};
-    static_assert(all.size() == EnumNames<Gauge>::names.size());
-    return all[static_cast<size_t>(gauge)];
+    static constexpr std::array all{MicrobenchmarkInfo{"GPU matmul", "GFLOP/s", "gpu_gflops"},
+                                    MicrobenchmarkInfo{"GPU 4-bit matmul", "GFLOP/s", "gpu_4bit_gflops"},
+                                    MicrobenchmarkInfo{"GPU bandwidth", "GB/s", "gpu_bandwidth_gbs"},
+                                    MicrobenchmarkInfo{"GPU dispatch", "µs", "gpu_dispatch_us"},
+                                    MicrobenchmarkInfo{"GPU's matmul on the CPU", "GFLOP/s", "mlx_cpu_gflops"},
+                                    MicrobenchmarkInfo{"1B model prefill", "tok/s", "model_prefill_tps"},
+                                    MicrobenchmarkInfo{"1B model decode", "tok/s", "model_decode_tps"},
+                                    MicrobenchmarkInfo{"CPU matmul", "GFLOP/s", "cpu_gflops"},
+                                    MicrobenchmarkInfo{"Memory bandwidth", "GB/s", "bandwidth_gbs"}};
+    static_assert(all.size() == EnumNames<Microbenchmark>::names.size());
+    return all[static_cast<size_t>(microbenchmark)];
 }
 
-const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Gauge gauge)
+const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Microbenchmark microbenchmark)
 {
-    const auto found = std::find_if(all.begin(), all.end(),
-                                    [&](const ProbeSeries& one) { return one.gauge == gauge && medianOf(one) > 0; });
+    const auto found = std::find_if(all.begin(), all.end(), [&](const ProbeSeries& one) {
+        return one.microbenchmark == microbenchmark && medianOf(one) > 0;
+    });
     return found == all.end() ? nullptr : &*found;
 }
 
 const ProbeSeries* findComparable(const std::vector<ProbeSeries>& all, const ProbeSeries& series)
 {
-    const ProbeSeries* other = findSeries(all, series.gauge);
+    const ProbeSeries* other = findSeries(all, series.microbenchmark);
     return other && other->kind == series.kind && other->onGpu == series.onGpu ? other : nullptr;
 }
 
@@ -95,27 +96,30 @@ double spreadOf(const ProbeSeries& series)
 
 QString titleOf(const ProbeSeries& series)
 {
-    QString title = infoOf(series.gauge).title;
-    if (series.onGpu || series.gauge >= Gauge::CpuMatmul)
+    QString title = infoOf(series.microbenchmark).title;
+    if (series.onGpu || series.microbenchmark >= Microbenchmark::CpuMatmul)
         return title;
-    return series.gauge == Gauge::MlxCpuMatmul ? "MLX matmul, CPU stream" : title.replace("GPU", "MLX") + " (no GPU)";
+    return series.microbenchmark == Microbenchmark::MlxCpuMatmul ? "MLX matmul, CPU stream"
+                                                                 : title.replace("GPU", "MLX") + " (no GPU)";
 }
 
-QString metricText(Gauge gauge, double value)
+QString probeValueText(Microbenchmark microbenchmark, double value)
 {
-    const QString unit = infoOf(gauge).unit;
+    const QString unit = infoOf(microbenchmark).unit;
     return unit == "GFLOP/s" && value >= 1000 ? text("%1 TFLOP/s", value / 1000) : text("%1 %2", value, unit);
 }
 
 bool decidesVerdict(const ProbeSeries& series)
 {
-    return series.gauge >= Gauge::CpuMatmul || (series.onGpu && series.gauge != Gauge::GpuDispatch);
+    return series.microbenchmark >= Microbenchmark::CpuMatmul ||
+           (series.onGpu && series.microbenchmark != Microbenchmark::GpuDispatch);
 }
 
 const ProbeSeries* computeSeries(const ProbeRecord& probe)
 {
-    for (const Gauge gauge : {Gauge::GpuMatmul, Gauge::ModelPrefill, Gauge::CpuMatmul}) {
-        if (const ProbeSeries* series = findSeries(probe.series, gauge); series && decidesVerdict(*series))
+    for (const Microbenchmark microbenchmark :
+         {Microbenchmark::GpuMatmul, Microbenchmark::ModelPrefill, Microbenchmark::CpuMatmul}) {
+        if (const ProbeSeries* series = findSeries(probe.series, microbenchmark); series && decidesVerdict(*series))
             return series;
     }
     return nullptr;
@@ -127,7 +131,7 @@ std::optional<double> speedRatio(const ProbeSeries& series, const std::vector<Pr
     if (!other || medianOf(series) <= 0)
         return std::nullopt;
     const double ratio = medianOf(series) / medianOf(*other);
-    return series.gauge == Gauge::GpuDispatch ? 1 / ratio : ratio;
+    return series.microbenchmark == Microbenchmark::GpuDispatch ? 1 / ratio : ratio;
 }
 
 TraceShape shapeOf(const ProbeSeries& series)

@@ -6,18 +6,18 @@ namespace twinbench {
 
 constexpr size_t fewestRepeats = 10;
 
-struct GaugeInfo {
+struct MicrobenchmarkInfo {
     const char* title;
     const char* unit;
     /// Its median's name in `probe --format json`.
     const char* field;
 };
 
-GaugeInfo infoOf(Gauge gauge);
+MicrobenchmarkInfo infoOf(Microbenchmark microbenchmark);
 
-/// Null if the gauge was not measured.
-const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Gauge gauge);
-/// The series of the same gauge and kind, or null.
+/// Null if the microbenchmark was not measured.
+const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Microbenchmark microbenchmark);
+/// The series of the same microbenchmark and kind, or null.
 const ProbeSeries* findComparable(const std::vector<ProbeSeries>& all, const ProbeSeries& series);
 
 double medianOf(const ProbeSeries& series);
@@ -26,9 +26,9 @@ double spreadOf(const ProbeSeries& series);
 /// "GPU matmul", or "MLX matmul (on the CPU)" where the tool had no GPU.
 QString titleOf(const ProbeSeries& series);
 /// "7.23 TFLOP/s".
-QString metricText(Gauge gauge, double value);
+QString probeValueText(Microbenchmark microbenchmark, double value);
 
-/// False for the gauges that are evidence only: latency, and a GPU tool's work on the CPU.
+/// False for the microbenchmarks that are evidence only: latency, and a GPU tool's work on the CPU.
 bool decidesVerdict(const ProbeSeries& series);
 /// The series that stands for compute: the GPU's if there is one. Null if there is none.
 const ProbeSeries* computeSeries(const ProbeRecord& probe);
