@@ -92,7 +92,7 @@ void ExportOptionReader::readChart(ExportRequest& request)
 {
     QStringList names = namesOf<ChartKind>().mid(1);
     for (const Metric figure : allMetrics())
-        names.insert(static_cast<int>(figure), shortName(figure));
+        names.insert(static_cast<int>(figure), metricInfo(figure).option);
     QString name = "decode";
     if (given("chart"))
         take("chart", choiceOf(m_parser, "chart", names), name);

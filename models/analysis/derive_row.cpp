@@ -1,6 +1,7 @@
 #include "models/analysis/derive_row.h"
 
 #include "models/analysis/drift.h"
+#include "models/analysis/energy.h"
 #include "models/analysis/imported_cells.h"
 #include "models/analysis/judge_round.h"
 #include "models/analysis/judge_trial.h"
@@ -63,8 +64,10 @@ std::vector<RoundResult> judgeRounds(const RowSpec& spec, const RowLog& log, con
             rounds.emplace_back();
         rounds.back().streams.push_back(std::move(trial));
     }
-    for (RoundResult& round : rounds)
+    for (RoundResult& round : rounds) {
         judgeRound(round);
+        addEnergy(round, machineLog);
+    }
     spreadEarlyEvents(rounds);
     return rounds;
 }
@@ -122,7 +125,6 @@ RowResult deriveRow(const Plan& plan, const RowSpec& spec, const RowLog& log, co
     for (auto& [key, cell] : cells) {
         cell.key = key;
         poolCell(cell);
-        addEnergy(cell, machineLog);
         row.cells.push_back(std::move(cell));
     }
     addVisitFindings(row, log, machine);

@@ -1,5 +1,6 @@
 #include "models/analysis/imported_cells.h"
 
+#include "models/analysis/metrics.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -7,38 +8,49 @@
 namespace twinbench {
 namespace {
 
-/// Samples give a median and an interval. A single value stays a single value.
-std::optional<Estimate> pooledReports(const CellResult& cell, ReportedFigure SummaryRecord::*member)
+/// Several samples give a median and an interval. A single value keeps the interval that its source states, if any.
+std::optional<Estimate> pooledReports(const CellResult& cell, Metric metric)
 {
     std::vector<double> samples;
-    const ReportedFigure* last = nullptr;
+    ReportedFigure last;
     for (const auto& summary : cell.summaries) {
-        const ReportedFigure& figure = (*summary).*member;
-        last = figure.isKnown() ? &figure : last;
+        ReportedFigure figure = reportedFigure(*summary, metric);
         samples.insert(samples.end(), figure.samples.begin(), figure.samples.end());
         if (figure.samples.empty() && figure.value)
             samples.push_back(*figure.value);
+        if (figure.isKnown())
+            last = std::move(figure);
     }
     std::erase_if(samples, [](double sample) { return sample <= 0; });
-    if (samples.size() != 1 || !last->samples.empty())
+    if (samples.size() != 1 || !last.samples.empty())
         return estimate(std::move(samples));
     return Estimate{samples.front(),
-                    last->low && last->high ? std::optional(Interval{*last->low, *last->high}) : std::nullopt};
+                    last.low && last.high ? std::optional(Interval{*last.low, *last.high}) : std::nullopt};
+}
+
+/// For a metric that a cell keeps as a single value, such as a peak.
+std::optional<double> largestReport(const CellResult& cell, Metric metric)
+{
+    std::optional<double> largest;
+    for (const auto& summary : cell.summaries)
+        largest = std::max(largest, reportedFigure(*summary, metric).value);
+    return largest;
 }
 
 void poolSummaries(CellResult& cell)
 {
     cell.origin = Origin::Imported;
-    cell.ttftMs = pooledReports(cell, &SummaryRecord::ttftMs);
-    cell.prefillTps = pooledReports(cell, &SummaryRecord::prefillTps);
-    cell.decodeTps = pooledReports(cell, &SummaryRecord::decodeTps);
-    cell.aggregateTps = pooledReports(cell, &SummaryRecord::aggregateTps);
-    cell.loadMs = pooledReports(cell, &SummaryRecord::loadMs);
+    for (const Metric metric : allMetrics()) {
+        const MetricInfo& info = metricInfo(metric);
+        if (info.importable && info.estimate)
+            cell.*info.estimate = pooledReports(cell, metric);
+        else if (info.importable)
+            cell.*info.value = largestReport(cell, metric);
+    }
     static const Finding unproven{FindingCode::CacheUnproven,
                                   "The figure is imported, and Twinbench saw no evidence for it."};
     cell.findings << unproven;
     for (const auto& summary : cell.summaries) {
-        cell.peakMemoryGb = std::max(cell.peakMemoryGb, summary->peakMemoryGb);
         for (const QString& name : summary->findings) {
             if (const auto code = fromName<FindingCode>(name); code && code != FindingCode::OffCurve)
                 mergeFindings(cell.findings, {{*code, "The imported file lists it."}});
@@ -53,11 +65,11 @@ QString decodeRuleText(DecodeRule rule)
     return words[static_cast<size_t>(rule)];
 }
 
-QString reportedText(const char* name, const ReportedFigure& figure, const char* unit, Statistic statistic)
+QString reportedText(const MetricInfo& metric, const ReportedFigure& figure, Statistic statistic)
 {
     const QString spread = figure.deviation ? text(" ± %1", *figure.deviation) : QString();
     const QString kind = statistic == Statistic::Unstated ? QString() : text("a %1 of ", nameOf(statistic));
-    return text("%1: the source gives %2%3%4 %5.", name, kind, significant(figure.value), spread, unit);
+    return text("%1: the source gives %2%3%4 %5.", metric.name, kind, significant(figure.value), spread, metric.unit);
 }
 
 } // namespace
@@ -78,8 +90,10 @@ void addImportedCells(const RowLog& log, std::map<CellKey, CellResult>& cells)
 
 QList<DefinitionPart> definitionOf(const CellResult& cell)
 {
-    SummaryRecord own{
-        .timedAt = TimedAt::OverHttp, .decodeRule = DecodeRule::AfterFirst, .promptTokens = followUpTokens};
+    const int addedTokens = modeInfo(cell.key.mode).addedTokens;
+    // How Twinbench itself measures, in the terms of an imported record.
+    const SummaryRecord own{
+        .timedAt = TimedAt::OverHttp, .decodeRule = DecodeRule::AfterFirst, .promptTokens = addedTokens};
     std::optional<int> output =
         cell.rounds.empty() ? std::nullopt : std::optional(cell.rounds.back().first().askedTokens);
     const SummaryRecord* ofPrompt = cell.summaries.empty() ? &own : cell.summaries.front().get();
@@ -101,7 +115,7 @@ QList<DefinitionPart> definitionOf(const CellResult& cell)
         parts << DefinitionPart{"decode count", decodeRuleText(ofDecode->decodeRule)}
               << DefinitionPart{"decode length", output ? counted(*output, "token") : "not stated"};
     }
-    if (cell.key.mode == Mode::FollowUp)
+    if (addedTokens > 0)
         parts << DefinitionPart{
             "follow-up", text("%1 on top of the context",
                               ofPrompt->promptTokens ? counted(*ofPrompt->promptTokens, "token") : "new tokens")};
@@ -121,16 +135,16 @@ QStringList importedEvidence(const CellResult& cell)
     for (size_t index = 0; index < std::min(cell.summaries.size(), mostShown); ++index) {
         const SummaryRecord& summary = *cell.summaries[index];
         lines << QString::number(summary.line.value_or(0));
-        // A bare value is the cell's figure, which is shown already.
+        // A lone value with no statistic or deviation is the cell's figure itself, so repeating it would add nothing.
         if (cell.summaries.size() == 1 && summary.statistic == Statistic::Unstated && !summary.decodeTps.deviation &&
             !summary.prefillTps.deviation)
             continue;
-        if (summary.ttftMs.value)
-            reported << reportedText("TTFT", summary.ttftMs, "ms", summary.statistic);
-        if (summary.prefillTps.value)
-            reported << reportedText("Prefill", summary.prefillTps, "tok/s", summary.statistic);
-        if (summary.decodeTps.value)
-            reported << reportedText("Decode", summary.decodeTps, "tok/s", summary.statistic);
+        for (const Metric metric : allMetrics()) {
+            const MetricInfo& info = metricInfo(metric);
+            const ReportedFigure figure = reportedFigure(summary, metric);
+            if (figure.value && info.estimate && appliesTo(metric, cell.key))
+                reported << reportedText(info, figure, summary.statistic);
+        }
     }
     const ServerRecord& server = cell.visit->server;
     QStringList sentences{text("Imported from %1, line %2%3 (%4).", cell.visit->run.importedFrom, lines.join(", "),

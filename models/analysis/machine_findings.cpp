@@ -9,26 +9,6 @@
 namespace twinbench {
 namespace {
 
-/// Those that overlap the time, or with `inside`, those that lie in it by nine tenths. Times count from a trial's t0.
-std::vector<const HostRecord*> readingsOf(const MachineLog& log, const TrialRecord& trial, qint64 fromUs, qint64 toUs,
-                                          bool inside)
-{
-    std::vector<const HostRecord*> readings;
-    const qint64 from = trial.startedAt.toMSecsSinceEpoch() + fromUs / 1000;
-    const qint64 to = from + (toUs - fromUs) / 1000;
-    const auto endsBefore = [&](const HostRecord& reading) { return reading.at.toMSecsSinceEpoch() <= from; };
-    for (auto reading = std::partition_point(log.host.begin(), log.host.end(), endsBefore); reading != log.host.end();
-         ++reading) {
-        const qint64 end = reading->at.toMSecsSinceEpoch();
-        const qint64 overlap = std::min(end, to) - std::max(end - reading->spanMs, from);
-        if (overlap < 0)
-            break;
-        if (!inside || overlap * 10 >= reading->spanMs * 9)
-            readings.push_back(&*reading);
-    }
-    return readings;
-}
-
 bool isWorse(const ProbeRecord& check, Health verdict, const ProbeRecord& opening)
 {
     // Load or heat that has slowed nothing yet says nothing of the trials before it.
@@ -79,7 +59,7 @@ Findings machineFindings(const LoggedTrial& trial, const MachineLog& log)
         findings << Finding{FindingCode::MachineSuspect, *before->doubt};
     if (log.host.isEmpty())
         return findings;
-    const HostState host = stateOf(readingsOf(log, *trial.record, 0, trial.timing.lastUs, false));
+    const HostState host = stateOf(hostReadingsOf(log, *trial.record, 0, trial.timing.lastUs, false));
     if (host.isBusy(trial.visit->run.machine.cores))
         findings << Finding{FindingCode::MachineBusy, host.loadSentence()};
     if (host.memoryPressure > 0 || host.isSwapping())
@@ -89,27 +69,23 @@ Findings machineFindings(const LoggedTrial& trial, const MachineLog& log)
     return findings;
 }
 
-void addEnergy(CellResult& cell, const MachineLog& log)
+std::vector<const HostRecord*> hostReadingsOf(const MachineLog& log, const TrialRecord& trial, qint64 fromUs,
+                                              qint64 toUs, bool inside)
 {
-    std::vector<double> prefill;
-    std::vector<double> decode;
-    for (const RoundResult& round : cell.rounds) {
-        const TrialResult& first = round.streams.front();
-        if (round.status != Status::Accepted || log.host.isEmpty())
-            continue;
-        const auto add = [&](std::vector<double>& joules, qint64 fromUs, qint64 toUs, std::optional<double> rate) {
-            // A GPU at work that draws nothing is a broken meter, or was not used.
-            const auto watts = stateOf(readingsOf(log, *first.record, fromUs, toUs, true)).gpuWatts;
-            if (watts > 0 && rate > 0)
-                joules.push_back(*watts / *rate);
-        };
-        // With several streams, one's prefill runs beside another's decode.
-        if (round.streams.size() == 1)
-            add(prefill, 0, first.timing.firstUs, first.figures.prefillTps);
-        add(decode, first.timing.firstUs, first.timing.lastUs, round.aggregateTps);
+    std::vector<const HostRecord*> readings;
+    const qint64 from = trial.startedAt.toMSecsSinceEpoch() + fromUs / 1000;
+    const qint64 to = from + (toUs - fromUs) / 1000;
+    const auto endsBefore = [&](const HostRecord& reading) { return reading.at.toMSecsSinceEpoch() <= from; };
+    for (auto reading = std::partition_point(log.host.begin(), log.host.end(), endsBefore); reading != log.host.end();
+         ++reading) {
+        const qint64 end = reading->at.toMSecsSinceEpoch();
+        const qint64 overlap = std::min(end, to) - std::max(end - reading->spanMs, from);
+        if (overlap < 0)
+            break;
+        if (!inside || overlap * 10 >= reading->spanMs * 9)
+            readings.push_back(&*reading);
     }
-    cell.prefillJoulesPerToken = median(prefill);
-    cell.decodeJoulesPerToken = median(decode);
+    return readings;
 }
 
 } // namespace twinbench

@@ -13,7 +13,9 @@ void judgeLatestCheck(MachineLog& log);
 /// What the host readings and hardware checks hold against a trial.
 Findings machineFindings(const LoggedTrial& trial, const MachineLog& log);
 
-/// The GPU's energy for each token of a pooled cell, from the power readings that lie inside prefill or decode.
-void addEnergy(CellResult& cell, const MachineLog& log);
+/// The host readings that overlap a span of a trial, whose ends count from the trial's t0. With `inside`, only those
+/// that lie within the span for at least nine tenths of their own length.
+std::vector<const HostRecord*> hostReadingsOf(const MachineLog& log, const TrialRecord& trial, qint64 fromUs,
+                                              qint64 toUs, bool inside);
 
 } // namespace twinbench

@@ -2,126 +2,389 @@
 
 #include "models/common/text.h"
 
+#include <algorithm>
+#include <array>
+
 namespace twinbench {
 namespace {
 
-struct MetricInfo {
-    const char* name;
-    const char* unit;
-    const char* meaning;
-    const char* absent;
+constexpr const char* needsOutput = "A decode rate needs at least 8 output tokens.";
+constexpr const char* needsLoad = "Only cold starts have it, where the server shows when it was ready.";
+constexpr const char* needsTimers = "It needs a server that reports its own timers.";
+
+/// In the order of `Metric`, which is also the order of menus and of a comparison's lines.
+constexpr std::array metricTable{
+    MetricInfo{
+        .metric = Metric::Ttft,
+        .id = "ttft_ms",
+        .option = "ttft",
+        .name = "TTFT",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The time from the request to the first token.",
+        .whyAbsent = "It needs an accepted trial.",
+        .ofTrial = &TrialFigures::ttftMs,
+        .estimate = &CellResult::ttftMs,
+        .alwaysOffered = true,
+        .compared = {.quantity = "speed", .isSpeed = true, .noun = "TTFT", .verb = "reaches the first token"},
+        .importable = true,
+        .reported = &SummaryRecord::ttftMs,
+    },
+    MetricInfo{
+        .metric = Metric::Prefill,
+        .id = "prefill_tps",
+        .option = "prefill",
+        .name = "Prefill",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "How fast the prompt is read.",
+        .whyAbsent = "Cached and cold-start trials have no prefill rate: neither is a throughput.",
+        .ofTrial = &TrialFigures::prefillTps,
+        .estimate = &CellResult::prefillTps,
+        .alwaysOffered = true,
+        .byServerTimer = Metric::ServerPrefill,
+        .compared = {.quantity = "speed", .isSpeed = true, .noun = "prefill", .verb = "prefills"},
+        .importable = true,
+        .reported = &SummaryRecord::prefillTps,
+    },
+    MetricInfo{
+        .metric = Metric::Decode,
+        .id = "decode_tps",
+        .option = "decode",
+        .name = "Decode",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "How fast the answer is written.",
+        .whyAbsent = needsOutput,
+        .ofTrial = &TrialFigures::decodeTps,
+        .estimate = &CellResult::decodeTps,
+        .alwaysOffered = true,
+        .byServerTimer = Metric::ServerDecode,
+        .compared = {.quantity = "speed", .isSpeed = true, .noun = "decode", .verb = "decodes"},
+        .importable = true,
+        .reported = &SummaryRecord::decodeTps,
+    },
+    MetricInfo{
+        .metric = Metric::Aggregate,
+        .id = "aggregate_tps",
+        .option = "aggregate",
+        .name = "Aggregate decode",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "The tokens of all streams together.",
+        .whyAbsent = needsOutput,
+        .ofRound = &RoundResult::aggregateTps,
+        .estimate = &CellResult::aggregateTps,
+        .alwaysOffered = true,
+        .needsStreams = true,
+        .compared = {.quantity = "speed",
+                     .isSpeed = true,
+                     .title = "Aggregate",
+                     .noun = "aggregate decode",
+                     .verb = "serves all streams"},
+        .importable = true,
+        .reported = &SummaryRecord::aggregateTps,
+    },
+    MetricInfo{
+        .metric = Metric::Overlap,
+        .id = "overlap",
+        .option = "overlap",
+        .name = "Overlap",
+        .unit = "streams",
+        .better = Better::Higher,
+        .meaning = "How many streams decode at once.",
+        .whyAbsent = needsOutput,
+        .ofRound = &RoundResult::overlap,
+        .value = &CellResult::overlap,
+        .alwaysOffered = true,
+        .needsStreams = true,
+    },
+    MetricInfo{
+        .metric = Metric::Load,
+        .id = "load_ms",
+        .option = "load",
+        .name = "Load time",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The time from the launch until the server is ready.",
+        .whyAbsent = needsLoad,
+        .ofTrial = &TrialFigures::loadMs,
+        .estimate = &CellResult::loadMs,
+        .alwaysOffered = true,
+        .needsColdStart = true,
+        .compared = {.quantity = "speed", .isSpeed = true, .title = "Load", .noun = "loading", .verb = "loads"},
+        .importable = true,
+        .reported = &SummaryRecord::loadMs,
+    },
+    MetricInfo{
+        .metric = Metric::FirstPrefill,
+        .id = "first_prefill_ms",
+        .option = "first-prefill",
+        .name = "First prefill",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The time from when the launched server is ready to the first token.",
+        .whyAbsent = needsLoad,
+        .ofTrial = &TrialFigures::firstPrefillMs,
+        .estimate = &CellResult::firstPrefillMs,
+        .alwaysOffered = true,
+        .needsColdStart = true,
+    },
+    MetricInfo{
+        .metric = Metric::PeakMemory,
+        .id = "peak_memory_gb",
+        .option = "peak-memory",
+        .name = "Peak memory",
+        .unit = "GB",
+        .better = Better::Lower,
+        .meaning = "The most that the server held.",
+        .whyAbsent = "It is known where Twinbench launched the server, or the server reports it.",
+        .value = &CellResult::peakMemoryGb,
+        .alwaysOffered = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::Weights,
+        .id = "weights_gb",
+        .option = "weights",
+        .name = "Weights",
+        .unit = "GB",
+        .better = Better::Lower,
+        .meaning = "The size of the model.",
+        .whyAbsent = "The server did not tell the size of its weights.",
+        .value = &CellResult::weightsGb,
+        .alwaysOffered = true,
+    },
+    MetricInfo{
+        .metric = Metric::DraftAcceptance,
+        .id = "draft_acceptance",
+        .option = "draft-acceptance",
+        .name = "Draft acceptance",
+        .unit = "%",
+        .better = Better::Higher,
+        .meaning = "The share of drafted tokens that were kept.",
+        .whyAbsent = "Only a server that speculates has it.",
+        .value = &CellResult::draftAcceptance,
+        .unitsPerValue = 100,
+        .alwaysOffered = true,
+    },
+    MetricInfo{
+        .metric = Metric::ServerPrefill,
+        .id = "server_prefill_tps",
+        .option = "server-prefill",
+        .name = "Server's prefill",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "Prefill by the server's own timer.",
+        .whyAbsent = needsTimers,
+        .ofTrial = &TrialFigures::serverPrefillTps,
+        .value = &CellResult::serverPrefillTps,
+        .alwaysOffered = true,
+    },
+    MetricInfo{
+        .metric = Metric::ServerDecode,
+        .id = "server_decode_tps",
+        .option = "server-decode",
+        .name = "Server's decode",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "Decode by the server's own timer.",
+        .whyAbsent = needsTimers,
+        .ofTrial = &TrialFigures::serverDecodeTps,
+        .value = &CellResult::serverDecodeTps,
+        .alwaysOffered = true,
+    },
+    MetricInfo{
+        .metric = Metric::PrefillEnergy,
+        .id = "prefill_j_per_token",
+        .option = "prefill-energy",
+        .name = "Prefill energy",
+        .unit = "J/token",
+        .better = Better::Lower,
+        .meaning = "The GPU's power while the prompt is read ÷ the prefill rate.",
+        .whyAbsent = "It needs one stream, a prefill rate, and a reading of the GPU's power that lies inside prefill.",
+        .ofRound = &RoundResult::prefillJoulesPerToken,
+        .estimate = &CellResult::prefillJoulesPerToken,
+        .compared = {.quantity = "energy"},
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::DecodeEnergy,
+        .id = "decode_j_per_token",
+        .option = "decode-energy",
+        .name = "Decode energy",
+        .unit = "J/token",
+        .better = Better::Lower,
+        .meaning = "The GPU's power while the answer is written ÷ the decode rate of all streams.",
+        .whyAbsent = "It needs a decode rate, and a reading of the GPU's power that lies inside decode.",
+        .ofRound = &RoundResult::decodeJoulesPerToken,
+        .estimate = &CellResult::decodeJoulesPerToken,
+        .compared = {.quantity = "energy"},
+        .importable = true,
+    },
 };
 
-MetricInfo metricInfo(Metric figure)
+constexpr bool isInMetricOrder()
 {
-    constexpr const char* needsOutput = "A decode rate needs at least 8 output tokens.";
-    constexpr const char* needsLoad = "Only cold starts have it, where the server shows when it was ready.";
-    constexpr const char* needsTimers = "It needs a server that reports its own timers.";
-    constexpr std::array<MetricInfo, EnumNames<Metric>::names.size()> infos{{
-        {"TTFT", "ms", "The time from the request to the first token.", "It needs an accepted trial."},
-        {"Prefill", "tok/s", "How fast the prompt is read.",
-         "Cached and cold-start trials have no prefill rate: neither is a throughput."},
-        {"Decode", "tok/s", "How fast the answer is written.", needsOutput},
-        {"Load time", "ms", "The time from the launch until the server is ready.", needsLoad},
-        {"First prefill", "ms", "The time from then to the first token.", needsLoad},
-        {"Aggregate decode", "tok/s", "The tokens of all streams together.", needsOutput},
-        {"Overlap", "streams", "How many streams decode at once.", needsOutput},
-        {"Peak memory", "GB", "The most that the server held.",
-         "It is known where Twinbench launched the server, or the server reports it."},
-        {"Weights", "GB", "The size of the model.", "The server did not tell the size of its weights."},
-        {"Draft acceptance", "%", "The share of drafted tokens that were kept.",
-         "Only a server that speculates has it."},
-        {"Server's prefill", "tok/s", "Prefill by the server's own timer.", needsTimers},
-        {"Server's decode", "tok/s", "Decode by the server's own timer.", needsTimers},
-    }};
-    return infos[static_cast<size_t>(figure)];
+    for (size_t index = 0; index < metricTable.size(); ++index) {
+        if (metricTable[index].metric != static_cast<Metric>(index))
+            return false;
+    }
+    return true;
+}
+static_assert(isInMetricOrder(), "The rows of the table must be in the order of Metric.");
+
+template <class Wanted>
+QList<Metric> metricsWhere(Wanted isWanted)
+{
+    QList<Metric> metrics;
+    for (const MetricInfo& info : metricTable) {
+        if (isWanted(info))
+            metrics << info.metric;
+    }
+    return metrics;
 }
 
-std::optional<Estimate> bare(std::optional<double> value, double factor = 1)
+bool anyCellHas(const QList<const RowResult*>& rows, Metric metric)
 {
-    return value ? std::optional(Estimate{*value * factor}) : std::nullopt;
+    return std::any_of(rows.begin(), rows.end(), [&](const RowResult* row) {
+        return std::any_of(row->cells.begin(), row->cells.end(),
+                           [&](const CellResult& cell) { return hasFigure(cell, metric); });
+    });
 }
 
 } // namespace
 
-QList<Metric> allMetrics()
+const MetricInfo& metricInfo(Metric metric)
 {
-    QList<Metric> figures;
-    for (const QString& name : namesOf<Metric>())
-        figures << *fromName<Metric>(name);
-    return figures;
+    return metricTable.at(static_cast<size_t>(metric));
 }
 
-QString metricName(Metric figure)
+const QList<Metric>& allMetrics()
 {
-    return metricInfo(figure).name;
+    static const QList<Metric> all = metricsWhere([](const MetricInfo&) { return true; });
+    return all;
 }
 
-QString metricTitle(Metric figure)
+const QList<Metric>& comparedMetrics()
 {
-    return text("%1 (%2)", metricName(figure), metricInfo(figure).unit);
+    static const QList<Metric> compared =
+        metricsWhere([](const MetricInfo& info) { return info.compared.quantity != nullptr; });
+    return compared;
 }
 
-bool isDuration(Metric figure)
+QString nameOf(Metric metric)
 {
-    return qstrcmp(metricInfo(figure).unit, "ms") == 0;
+    return metricInfo(metric).id;
 }
 
-QString metricText(Metric figure, std::optional<double> value)
+QString metricName(Metric metric)
 {
-    if (value && (figure == Metric::PeakMemory || figure == Metric::Weights))
+    return metricInfo(metric).name;
+}
+
+QString metricTitle(Metric metric)
+{
+    return text("%1 (%2)", metricName(metric), metricInfo(metric).unit);
+}
+
+bool isDuration(Metric metric)
+{
+    return qstrcmp(metricInfo(metric).unit, "ms") == 0;
+}
+
+bool isSpeed(Metric metric)
+{
+    return metricInfo(metric).compared.isSpeed;
+}
+
+bool appliesTo(Metric metric, const CellKey& cell)
+{
+    const MetricInfo& info = metricInfo(metric);
+    return (!info.needsStreams || cell.concurrency > 1) && (!info.needsColdStart || modeInfo(cell.mode).startsCold);
+}
+
+QString metricText(Metric metric, std::optional<double> value)
+{
+    const char* unit = metricInfo(metric).unit;
+    if (value && qstrcmp(unit, "GB") == 0)
         return sizeText(qRound64(*value * 1e9));
-    return isDuration(figure) || !value ? durationText(value) : text("%1 %2", *value, metricInfo(figure).unit);
+    return isDuration(metric) || !value ? durationText(value) : text("%1 %2", *value, unit);
 }
 
-QString estimateText(Metric figure, const Estimate& estimate)
+QString estimateText(Metric metric, const Estimate& estimate)
 {
-    const QString median = metricText(figure, estimate.median);
+    const QString median = metricText(metric, estimate.median);
     if (!estimate.interval)
         return estimate.samples.size() == 1 ? median + " (one trial: no interval)" : median;
-    const auto bound = [&](double value) { return isDuration(figure) ? durationText(value) : significant(value); };
+    const auto bound = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
     return text("%1 (95%: %2 to %3)", median, bound(estimate.interval->low), bound(estimate.interval->high));
 }
 
-QString metricMeaning(Metric figure)
+std::optional<double> figureOf(const RoundResult& round, Metric metric)
 {
-    return metricInfo(figure).meaning;
+    const MetricInfo& info = metricInfo(metric);
+    if (info.ofTrial)
+        return round.figure(info.ofTrial);
+    return info.ofRound ? round.*info.ofRound : std::nullopt;
 }
 
-QString whyAbsent(Metric figure)
+std::optional<Estimate> figureOf(const CellResult& cell, Metric metric)
 {
-    return metricInfo(figure).absent;
+    const MetricInfo& info = metricInfo(metric);
+    if (info.estimate)
+        return cell.*info.estimate;
+    const std::optional<double> value = cell.*info.value;
+    return value ? std::optional(Estimate{*value * info.unitsPerValue}) : std::nullopt;
 }
 
-std::optional<Estimate> figureOf(const CellResult& cell, Metric figure)
+bool hasFigure(const CellResult& cell, Metric metric)
 {
-    switch (figure) {
-    case Metric::Ttft:
-        return cell.ttftMs;
-    case Metric::Prefill:
-        return cell.prefillTps;
-    case Metric::Decode:
-        return cell.decodeTps;
-    case Metric::Load:
-        return cell.loadMs;
-    case Metric::FirstPrefill:
-        return cell.firstPrefillMs;
-    case Metric::Aggregate:
-        return cell.aggregateTps;
-    case Metric::Overlap:
-        return bare(cell.overlap);
-    case Metric::PeakMemory:
-        return bare(cell.peakMemoryGb);
-    case Metric::Weights:
-        return cell.visit ? bare(cell.visit->server.weightsBytes, 1e-9) : std::nullopt;
-    case Metric::DraftAcceptance:
-        return bare(cell.draftAcceptance, 100);
-    case Metric::ServerPrefill:
-        return bare(cell.serverPrefillTps);
-    case Metric::ServerDecode:
-        return bare(cell.serverDecodeTps);
+    const MetricInfo& info = metricInfo(metric);
+    return info.estimate ? (cell.*info.estimate).has_value() : (cell.*info.value).has_value();
+}
+
+QList<Metric> extraMetrics(const QList<const RowResult*>& rows)
+{
+    return metricsWhere([&](const MetricInfo& info) { return !info.alwaysOffered && anyCellHas(rows, info.metric); });
+}
+
+QList<Metric> offeredMetrics(const QList<const RowResult*>& rows)
+{
+    return metricsWhere([&](const MetricInfo& info) { return info.alwaysOffered || anyCellHas(rows, info.metric); });
+}
+
+ReportedFigure reportedFigure(const SummaryRecord& summary, Metric metric)
+{
+    const MetricInfo& info = metricInfo(metric);
+    if (info.reported)
+        return summary.*info.reported;
+    // The session format stores peak memory as a bare number.
+    if (metric == Metric::PeakMemory)
+        return {summary.peakMemoryGb};
+    for (const NamedFigure& other : summary.otherFigures) {
+        if (other.metric == QLatin1String(info.id))
+            return other.figure;
     }
-    return std::nullopt;
+    return {};
+}
+
+void setReportedFigure(SummaryRecord& summary, Metric metric, ReportedFigure figure)
+{
+    const MetricInfo& info = metricInfo(metric);
+    if (info.reported) {
+        summary.*info.reported = std::move(figure);
+    } else if (metric == Metric::PeakMemory) {
+        summary.peakMemoryGb = figure.value;
+    } else {
+        std::erase_if(summary.otherFigures,
+                      [&](const NamedFigure& other) { return other.metric == QLatin1String(info.id); });
+        if (figure.isKnown())
+            summary.otherFigures.push_back({info.id, std::move(figure)});
+    }
 }
 
 } // namespace twinbench

@@ -1,6 +1,7 @@
 #include "models/analysis/pool_cell.h"
 
 #include "models/analysis/judge_round.h"
+#include "models/analysis/metrics.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -10,23 +11,27 @@ namespace {
 
 using Rounds = std::vector<const RoundResult*>;
 
-template <class Read>
-std::vector<double> samplesOf(const Rounds& rounds, Read read)
+/// Pools every metric that has a sample for each round.
+void poolSamples(CellResult& cell, const Rounds& accepted)
 {
-    std::vector<double> samples;
-    for (const RoundResult* round : rounds) {
-        if (const std::optional<double> value = read(*round))
-            samples.push_back(*value);
+    for (const Metric metric : allMetrics()) {
+        const MetricInfo& info = metricInfo(metric);
+        if (!info.ofTrial && !info.ofRound)
+            continue;
+        std::vector<double> samples;
+        for (const RoundResult* round : accepted) {
+            if (const auto value = figureOf(*round, metric))
+                samples.push_back(*value);
+        }
+        if (info.estimate)
+            cell.*info.estimate = estimate(std::move(samples));
+        else
+            cell.*info.value = median(std::move(samples));
     }
-    return samples;
 }
 
-std::vector<double> figureSamples(const Rounds& rounds, std::optional<double> TrialFigures::*member)
-{
-    return samplesOf(rounds, [&](const RoundResult& round) { return round.figure(member); });
-}
-
-void separateWindows(CellResult& cell)
+/// The context limit changes speed and memory, so only rounds under the cell's latest limit are pooled.
+void dropRoundsUnderOtherLimits(CellResult& cell)
 {
     const std::optional<int> contextLimit = cell.visit->server.contextLimit;
     for (RoundResult& round : cell.rounds) {
@@ -39,6 +44,7 @@ void separateWindows(CellResult& cell)
     }
 }
 
+/// What is not a median over rounds: the weakest cache proof, the peak of memory and the share of drafts kept.
 void poolStreams(CellResult& cell, const Rounds& accepted)
 {
     qint64 drafted = 0;
@@ -63,10 +69,13 @@ void poolCell(CellResult& cell)
 {
     if (cell.skip)
         cell.findings << *cell.skip;
+    if (!cell.rounds.empty())
+        cell.visit = cell.rounds.back().streams.front().visit;
+    if (const auto bytes = cell.visit ? cell.visit->server.weightsBytes : std::nullopt)
+        cell.weightsGb = static_cast<double>(*bytes) / 1e9;
     if (cell.rounds.empty())
         return;
-    cell.visit = cell.rounds.back().streams.front().visit;
-    separateWindows(cell);
+    dropRoundsUnderOtherLimits(cell);
     Rounds accepted;
     for (const RoundResult& round : cell.rounds) {
         mergeFindings(cell.findings, round.findings());
@@ -75,15 +84,7 @@ void poolCell(CellResult& cell)
     }
     cell.roundsAccepted = static_cast<int>(accepted.size());
     cell.roundsDropped = static_cast<int>(cell.rounds.size() - accepted.size());
-    cell.ttftMs = estimate(figureSamples(accepted, &TrialFigures::ttftMs));
-    cell.prefillTps = estimate(figureSamples(accepted, &TrialFigures::prefillTps));
-    cell.decodeTps = estimate(figureSamples(accepted, &TrialFigures::decodeTps));
-    cell.loadMs = estimate(figureSamples(accepted, &TrialFigures::loadMs));
-    cell.firstPrefillMs = estimate(figureSamples(accepted, &TrialFigures::firstPrefillMs));
-    cell.serverPrefillTps = median(figureSamples(accepted, &TrialFigures::serverPrefillTps));
-    cell.serverDecodeTps = median(figureSamples(accepted, &TrialFigures::serverDecodeTps));
-    cell.aggregateTps = estimate(samplesOf(accepted, [](const RoundResult& round) { return round.aggregateTps; }));
-    cell.overlap = median(samplesOf(accepted, [](const RoundResult& round) { return round.overlap; }));
+    poolSamples(cell, accepted);
     poolStreams(cell, accepted);
 }
 

@@ -1,17 +1,19 @@
 #include "models/analysis/row_result.h"
 
+#include <QVarLengthArray>
+
 #include <algorithm>
 
 namespace twinbench {
 
 std::optional<double> RoundResult::figure(std::optional<double> TrialFigures::*member) const
 {
-    std::vector<double> values;
+    QVarLengthArray<double, limits::maxConcurrency> values;
     for (const TrialResult& stream : streams) {
         if (const auto value = stream.figures.*member)
             values.push_back(*value);
     }
-    return median(std::move(values));
+    return quantileInPlace({values.data(), static_cast<size_t>(values.size())}, 0.5);
 }
 
 Findings RoundResult::findings() const

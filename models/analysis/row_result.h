@@ -44,9 +44,12 @@ struct RoundResult {
     Status status = Status::Accepted;
     std::optional<double> aggregateTps;
     std::optional<double> overlap;
+    /// The GPU's energy, where its power was read.
+    std::optional<double> prefillJoulesPerToken;
+    std::optional<double> decodeJoulesPerToken;
 
     const TrialRecord& first() const { return *streams.front().record; }
-    /// The median over its streams.
+    /// The median over its streams. It allocates nothing.
     std::optional<double> figure(std::optional<double> TrialFigures::*member) const;
     Findings findings() const;
     bool worthRetrying() const;
@@ -60,11 +63,12 @@ struct CellResult {
     std::optional<Finding> skip;
     int roundsAccepted = 0;
     int roundsDropped = 0;
-    /// One of each code: those of all its trials, dropped ones too, and those of the cell itself.
+    /// The findings of all its trials, dropped ones too, and of the cell itself. No code appears twice.
     Findings findings;
     /// The weakest among the accepted trials.
     CacheProof cacheProof = CacheProof::None;
 
+    /// One member for each row of the table in metrics.cpp.
     std::optional<Estimate> ttftMs;
     std::optional<Estimate> prefillTps;
     std::optional<Estimate> decodeTps;
@@ -75,10 +79,11 @@ struct CellResult {
     std::optional<double> serverPrefillTps;
     std::optional<double> serverDecodeTps;
     std::optional<double> peakMemoryGb;
+    std::optional<double> weightsGb;
     std::optional<double> draftAcceptance;
-    /// The GPU's energy, where its power was read.
-    std::optional<double> prefillJoulesPerToken;
-    std::optional<double> decodeJoulesPerToken;
+    std::optional<Estimate> prefillJoulesPerToken;
+    std::optional<Estimate> decodeJoulesPerToken;
+
     /// The server as it was for the latest trial; null before the first.
     std::shared_ptr<const Visit> visit;
     /// An imported cell has figures and no rounds. A predicted one exists only in what `Predictor` returns.
@@ -86,7 +91,7 @@ struct CellResult {
     /// What an imported cell's figures come from.
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 
-    /// Tried, and nothing came of it. A cell that was left out because its server broke counts too.
+    /// It was tried and has no accepted round, or it was left out because its server broke.
     bool hasFailed() const;
 };
 
@@ -96,13 +101,13 @@ struct RowResult {
     ModelLabel label;
     /// The planned cells and any others that were measured, ordered by mode, concurrency and tier.
     std::vector<CellResult> cells;
-    /// Probes, warm-ups, calibration, primers and re-measurements: judged like the rest, never pooled.
+    /// First requests, warm-ups, calibration, primers and re-measurements: judged like the rest, never pooled.
     std::vector<RoundResult> preparation;
-    /// The latest; null before the row has begun.
+    /// The row's latest visit; null before the row has begun.
     std::shared_ptr<const Visit> visit;
 
     const CellResult* cell(const CellKey& key) const;
-    /// By the number that its trials share.
+    /// Looks a round up by the round number that its trials carry.
     const RoundResult* round(qint64 number) const;
     /// "Qwen 32B Q4_K_M", with the setup in brackets if there is one.
     QString title() const;

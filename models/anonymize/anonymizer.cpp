@@ -106,7 +106,7 @@ enum class Rule {
     Model,
     System,
     Value,
-    FindingCode,
+    Identifier,
     Hash,
     Machine,
     Row,
@@ -128,7 +128,7 @@ const QHash<QByteArray, Rule> textRules{
     {"run.prompt_file_sha256", Rule::Hash},
     {"run.imported_from", Rule::Other},
     {"server.row", Rule::Row},
-    {"server.dialect", Rule::FindingCode},
+    {"server.dialect", Rule::Identifier},
     {"server.version", Rule::Label},
     {"server.model", Rule::Model},
     {"server.quant", Rule::Label},
@@ -140,11 +140,12 @@ const QHash<QByteArray, Rule> textRules{
     {"trial.finish_reason", Rule::Value},
     {"trial.error", Rule::Failure},
     {"skip.row", Rule::Row},
-    {"skip.code", Rule::FindingCode},
+    {"skip.code", Rule::Identifier},
     {"skip.detail", Rule::Remark},
     {"summary.row", Rule::Row},
-    {"summary.findings", Rule::FindingCode},
+    {"summary.findings", Rule::Identifier},
     {"summary.caveat", Rule::Label},
+    {"other_figures.metric", Rule::Identifier},
     {"annotation.row", Rule::Row},
     {"processes.name", Rule::Process},
     {"series.kind", Rule::System},
@@ -251,7 +252,7 @@ QString Anonymizer::kept(Rule rule, const QString& words)
         return withoutAddresses(words, m_aliases);
     case Rule::Value:
         return publicValue(words, m_remove);
-    case Rule::FindingCode:
+    case Rule::Identifier:
         return code.match(words).hasMatch() ? words : m_remove(words);
     case Rule::Hash:
         // A stand-in could equal that of other weights in another export.
@@ -337,7 +338,7 @@ Plan Anonymizer::keptPlan(const Plan& plan)
             .url = server->url.isEmpty() ? QString() : m_remove(server->url),
             .launch = labels(publicArguments(server->launch, m_remove)),
             .env = labels(publicEnvironment(server->env, m_remove)),
-            .dialect = server->dialect.isEmpty() ? QString() : kept(Rule::FindingCode, server->dialect)};
+            .dialect = server->dialect.isEmpty() ? QString() : kept(Rule::Identifier, server->dialect)};
     }
     for (const RowSpec& row : plan.rows)
         result.rows << keptRow(row);

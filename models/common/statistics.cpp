@@ -15,7 +15,7 @@ using Student = boost::math::students_t_distribution<
 
 } // namespace
 
-std::optional<double> quantile(std::vector<double> values, double share)
+std::optional<double> quantileInPlace(std::span<double> values, double share)
 {
     if (values.empty())
         return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace twinbench {
@@ -22,8 +23,13 @@ struct Estimate {
     bool operator==(const Estimate&) const = default;
 };
 
-/// Interpolates between neighbours; `share` is from 0 to 1.
-std::optional<double> quantile(std::vector<double> values, double share);
+/// Interpolates between neighbours; `share` is from 0 to 1. It reorders `values`, and allocates nothing.
+std::optional<double> quantileInPlace(std::span<double> values, double share);
+
+inline std::optional<double> quantile(std::vector<double> values, double share)
+{
+    return quantileInPlace(values, share);
+}
 
 inline std::optional<double> median(std::vector<double> values)
 {

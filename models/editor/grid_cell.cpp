@@ -111,7 +111,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, int tier
         return lines.join('\n');
     if (shown.kind == GridCell::Kind::Measured) {
         const auto estimate = figureOf(*cell, figure);
-        lines << (estimate ? metricName(figure) + ' ' + estimateText(figure, *estimate) : whyAbsent(figure))
+        lines << (estimate ? metricName(figure) + ' ' + estimateText(figure, *estimate) : metricInfo(figure).whyAbsent)
               << (cell->origin == Origin::Imported
                       ? "Imported, not measured here."
                       : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted, cell->rounds.size(),

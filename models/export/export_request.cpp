@@ -6,6 +6,20 @@
 #include <QRegularExpression>
 
 namespace twinbench {
+namespace {
+
+Result<Metric> parseMetric(const QString& name)
+{
+    QStringList options;
+    for (const Metric metric : allMetrics()) {
+        options << metricInfo(metric).option;
+        if (name == options.last() || name == nameOf(metric))
+            return metric;
+    }
+    return Error{text("“%1” is no figure.", oneLine(name, 40)), text("Choose from %1.", options.join(", "))};
+}
+
+} // namespace
 
 QList<FileFormat> formatsOf(ExportKind kind)
 {
@@ -21,24 +35,14 @@ QList<FileFormat> formatsOf(ExportKind kind)
     }
 }
 
-QString shortName(Metric figure)
-{
-    static const QRegularExpression unit("_(ms|tps|gb)$");
-    return nameOf(figure).remove(unit).replace('_', '-');
-}
-
 Result<QList<FigureChoice>> parseFigures(const QString& typed)
 {
     static const QRegularExpression spacedAt(R"(\s*@\s*)");
-    QStringList names;
-    for (const Metric figure : allMetrics())
-        names << shortName(figure);
     QList<FigureChoice> choices;
     for (const QString& word : splitList(typed.toLower().replace(spacedAt, "@"))) {
-        const QString name = word.section('@', 0, 0);
-        const auto figure = names.contains(name) ? allMetrics()[names.indexOf(name)] : fromName<Metric>(name);
+        const auto figure = parseMetric(word.section('@', 0, 0));
         if (!figure)
-            return Error{text("“%1” is no figure.", oneLine(name, 40)), text("Choose from %1.", names.join(", "))};
+            return figure.error();
         choices << FigureChoice{*figure};
         if (word.contains('@')) {
             const auto tier = parseTier(word.section('@', 1));

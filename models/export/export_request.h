@@ -76,9 +76,6 @@ struct FigureChoice {
     std::optional<int> tier;
 };
 
-/// "decode" for `decode_tps`, "first-prefill" for `first_prefill_ms`.
-QString shortName(Metric figure);
-
 /// Reads "decode, ttft@32K". A figure may also be named by its column.
 Result<QList<FigureChoice>> parseFigures(const QString& typed);
 

@@ -20,13 +20,6 @@ constexpr std::array<std::array<const char*, 2>, 6> figureDefinitions{{
                     "its log; a fresh load; or none."},
 }};
 
-constexpr std::array modeDefinitions{
-    "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
-    "An exact replay of the trial before, to show what the prefix cache saves. It has no prefill rate.",
-    "The tier is cached, and 512 new tokens follow.",
-    "The server was just launched or the model just loaded, and TTFT counts from then. It has no prefill rate.",
-};
-
 QStringList importedDefinitions(const SourceRows& rows)
 {
     QMap<QString, QStringList> aspects;
@@ -87,7 +80,7 @@ void addMethod(Report& report, const ReportFacts& facts)
     for (const auto& definition : figureDefinitions)
         definitions.rows.push_back({definition[0], definition[1]});
     for (const Mode mode : modes)
-        definitions.rows.push_back({nameOf(mode), modeDefinitions[static_cast<size_t>(mode)]});
+        definitions.rows.push_back({nameOf(mode), modeInfo(mode).definition});
     if (underLoad)
         definitions.rows.push_back({"Aggregate decode",
                                     "All streams' decoded tokens ÷ the time from the first stream's first token to the "

@@ -97,14 +97,10 @@ void addGrids(Report& report, const SourceRows& rows, FigureSlice slice, const Q
 void addMode(Report& report, const SourceRows& rows, const QList<SourceRows>& groups, Mode mode,
              const std::map<int, std::set<int>>& tiersByStreams)
 {
-    constexpr std::array titles{"Uncached: warm weights, unseen prompts", "Cached: the same prompt again",
-                                "Follow-up: 512 new tokens after a cached context",
-                                "Cold start: from launch to the first token"};
     const bool imported =
         std::any_of(rows.begin(), rows.end(), [](const SourceRow& row) { return row.session->isImported(); });
     // Nothing proves the state that another tool measured in.
-    report.add(ReportText::Kind::Subheading,
-               QString(titles[static_cast<size_t>(mode)]).section(':', 0, imported ? 0 : -1));
+    report.add(ReportText::Kind::Subheading, QString(modeInfo(mode).title).section(':', 0, imported ? 0 : -1));
     const int fewestStreams = tiersByStreams.begin()->first;
     for (const auto& entry : tiersByStreams) {
         for (const Metric figure : figuresOfMode(mode, entry.first)) {

@@ -20,6 +20,13 @@ struct ModeInfo {
     /// The server is started anew for each trial, and the clock runs from that start.
     bool startsCold = false;
 
+    /// A report's heading. The part before the colon must stand alone.
+    const char* title;
+    /// For a report's table of definitions.
+    const char* definition;
+    /// The line above the grid, for someone who is planning a sweep.
+    const char* hint;
+
     /// Whether the wait for the first token is spent reading new tokens, so that tokens ÷ wait is a prefill speed.
     constexpr bool hasPrefillRate() const { return !startsCold && (!repeatsPrompt || addedTokens > 0); }
     /// An unseen prompt on a warm server. The other modes are read against this one.
@@ -28,16 +35,47 @@ struct ModeInfo {
 
 /// In the order of `Mode`, which is also the order in which a tier's cells are measured and shown.
 inline constexpr std::array modeTable{
-    ModeInfo{.id = "uncached"},
-    ModeInfo{.id = "cached", .repeatsPrompt = true},
-    ModeInfo{.id = "follow-up", .repeatsPrompt = true, .addedTokens = 512},
-    ModeInfo{.id = "cold-start", .startsCold = true},
+    ModeInfo{
+        .id = "uncached",
+        .title = "Uncached: warm weights, unseen prompts",
+        .definition =
+            "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
+        .hint = "Warm: the model stays loaded, and every prompt is new to it.",
+    },
+    ModeInfo{
+        .id = "cached",
+        .repeatsPrompt = true,
+        .title = "Cached: the same prompt again",
+        .definition =
+            "An exact replay of the trial before, to show what the prefix cache saves. It has no prefill rate.",
+        .hint = "Warm replay: the model stays loaded, and has just seen the same prompt.",
+    },
+    ModeInfo{
+        .id = "follow-up",
+        .repeatsPrompt = true,
+        .addedTokens = 512,
+        .title = "Follow-up: 512 new tokens after a cached context",
+        .definition = "The tier is cached, and 512 new tokens follow.",
+        .hint = "Warm follow-up: 512 new tokens follow a prompt that is cached.",
+    },
+    ModeInfo{
+        .id = "cold-start",
+        .startsCold = true,
+        .title = "Cold start: from launch to the first token",
+        .definition =
+            "The server was just launched or the model just loaded, and TTFT counts from then. It has no prefill rate.",
+        .hint = "Cold: every trial starts the model anew, and times launch to first token.",
+    },
 };
 
 constexpr const ModeInfo& modeInfo(Mode mode)
 {
     return modeTable[static_cast<size_t>(mode)];
 }
+
+/// The mode that views open on, and that the others are read against.
+inline constexpr Mode baselineMode = Mode::Uncached;
+static_assert(modeInfo(baselineMode).isBaseline());
 
 inline constexpr auto allModes = [] {
     std::array<Mode, modeTable.size()> modes{};

@@ -163,6 +163,13 @@ void fields(Visitor& field, ReportedFigure& figure)
 }
 
 template <class Visitor>
+void fields(Visitor& field, NamedFigure& named)
+{
+    field("metric", named.metric);
+    fields(field, named.figure);
+}
+
+template <class Visitor>
 void fields(Visitor& field, SummaryRecord& summary)
 {
     fields(field, summary.cell);
@@ -180,6 +187,7 @@ void fields(Visitor& field, SummaryRecord& summary)
     field("aggregate_tps", summary.aggregateTps);
     field("load_ms", summary.loadMs);
     field("peak_memory_gb", summary.peakMemoryGb);
+    field("other_figures", summary.otherFigures);
 }
 
 template <class Visitor>

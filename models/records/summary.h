@@ -58,6 +58,14 @@ struct ReportedFigure {
     bool operator==(const ReportedFigure&) const = default;
 };
 
+/// A figure under its metric's id, such as "decode_j_per_token".
+struct NamedFigure {
+    QString metric;
+    ReportedFigure figure;
+
+    bool operator==(const NamedFigure&) const = default;
+};
+
 /// One result of another tool, with its source and definition. In `follow-up`, the cell's context is the depth
 /// that was cached and `promptTokens` is what was timed on top of it. Context 0 is decode from an empty cache.
 struct SummaryRecord {
@@ -80,6 +88,8 @@ struct SummaryRecord {
     ReportedFigure aggregateTps;
     ReportedFigure loadMs;
     std::optional<double> peakMemoryGb;
+    /// Every other metric, so that a new one needs no change to the format.
+    std::vector<NamedFigure> otherFigures;
 
     bool operator==(const SummaryRecord&) const = default;
 };

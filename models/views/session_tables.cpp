@@ -58,7 +58,8 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
            {medianOf(cell.loadMs), medianOf(cell.firstPrefillMs), medianOf(cell.aggregateTps), cell.overlap,
             cell.peakMemoryGb, server.weightsBytes ? Value(static_cast<double>(*server.weightsBytes) / 1e9) : Value(),
             server.contextLimit, server.version, cell.draftAcceptance, nameOf(cell.origin), cell.serverPrefillTps,
-            cell.serverDecodeTps, exclusionReasons(ofTrials), cell.prefillJoulesPerToken, cell.decodeJoulesPerToken});
+            cell.serverDecodeTps, exclusionReasons(ofTrials), medianOf(cell.prefillJoulesPerToken),
+            medianOf(cell.decodeJoulesPerToken)});
     return line;
 }
 

@@ -133,9 +133,10 @@ QString curveReading(const ChartSpec& spec, bool imported)
 ChartSpec curveChart(const Session& session, const CurveOptions& options)
 {
     const Metric figure = options.figure;
-    ChartSpec spec{metricTitle(figure),
-                   acrossAxis(session, options),
-                   {.scale = isDuration(figure) ? AxisScale::Log : AxisScale::Linear, .fromZero = true}};
+    ChartSpec spec{
+        metricTitle(figure),
+        acrossAxis(session, options),
+        {.scale = metricInfo(figure).scale == MetricScale::Log ? AxisScale::Log : AxisScale::Linear, .fromZero = true}};
     const QStringList titles = rowTitles(session);
     bool anyAccepted = false;
     for (int index = 0; index < titles.size(); ++index) {
@@ -166,7 +167,8 @@ ChartSpec curveChart(const Session& session, const CurveOptions& options)
         }
     }
     sortPoints(spec);
-    spec.emptyHint = anyAccepted ? whyAbsent(figure) : metricMeaning(figure) + "\nIts curves grow as trials finish.";
+    spec.emptyHint = anyAccepted ? metricInfo(figure).whyAbsent
+                                 : text("%1\nIts curves grow as trials finish.", metricInfo(figure).meaning);
     spec.caption = curveReading(spec, session.isImported()) + '\n' +
                    provenanceOf(session, [&](const CellKey& cell) { return isOnChart(cell, options); });
     if (options.across == Across::Context && isOnChart({}, options) && !options.predictedTiers.isEmpty()) {

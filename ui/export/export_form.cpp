@@ -109,7 +109,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     m_figures =
         addChoice("Figures", {"decode", "prefill", "ttft", "prefill, ttft", "decode@1K, decode@32K, ttft@32K"}, 0);
     m_figures->setEditable(true);
-    m_figures->setCurrentText(shortName(slice.figure()));
+    m_figures->setCurrentText(metricInfo(slice.figure()).option);
     m_figures->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_across = addChoice("Across", {"Context", "Quant", "Streams"}, static_cast<int>(initial.across));
     m_mode =

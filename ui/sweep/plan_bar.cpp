@@ -126,12 +126,8 @@ void PlanBar::refresh()
     m_controls->setEnabled(m_document.isEditable());
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
-    // Of the mode in sight, since it stands right above that mode's figures.
-    constexpr std::array explanations{"Warm: the model stays loaded, and every prompt is new to it.",
-                                      "Warm replay: the model stays loaded, and has just seen the same prompt.",
-                                      "Warm follow-up: 512 new tokens follow a prompt that is cached.",
-                                      "Cold: every trial starts the model anew, and times launch to first token."};
-    m_explanation->setText(text("%1 %2 a cell, %3 out.", explanations[static_cast<size_t>(m_document.slice().mode)],
+    // It explains the mode that the grid shows, since it stands right above that mode's figures.
+    m_explanation->setText(text("%1 %2 a cell, %3 out.", modeInfo(m_document.slice().mode).hint,
                                 counted(plan.trials, "trial"), counted(plan.outputTokens, "token")));
 }
 

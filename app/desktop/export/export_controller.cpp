@@ -142,7 +142,7 @@ private:
     {
         const QString what = request.kind == ExportKind::Table    ? nameOf(request.table)
                              : request.kind != ExportKind::Chart  ? QString()
-                             : request.chart == ChartKind::Curves ? shortName(request.slice.figure())
+                             : request.chart == ChartKind::Curves ? metricInfo(request.slice.figure()).option
                                                                   : nameOf(request.chart);
         const QString path =
             askSavePath(&m_dialog, "Export", (m_name + ' ' + what).trimmed() + '.' + nameOf(request.format));

@@ -79,8 +79,8 @@ private slots:
         addReadings(builder, 0, 2, {.gpuWatts = 102.4});
         addReadings(builder, 2, 4, {.gpuWatts = 64});
         addReadings(builder, 4, 6, {.gpuWatts = 1});
-        QCOMPARE(*builder.cell(m_cell).prefillJoulesPerToken, 0.05);
-        QCOMPARE(*builder.cell(m_cell).decodeJoulesPerToken, 2.0);
+        QCOMPARE(builder.cell(m_cell).prefillJoulesPerToken.value().median, 0.05);
+        QCOMPARE(builder.cell(m_cell).decodeJoulesPerToken.value().median, 2.0);
     }
 
     void aFailedCheckExcludesTheTrialsSinceTheLastGoodOne()
