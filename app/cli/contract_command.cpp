@@ -81,7 +81,7 @@ Result<Contract> contractOfFile(const QString& path, bool isSession, bool anonym
     const auto source = loadExportSource({path}, {anonymized});
     if (!source)
         return source.error();
-    return exportedContract(source->sessions.front());
+    return exportedContract(*source->sessions.front());
 }
 
 Result<QByteArray> contractOutput(const QCommandLineParser& parser, const QString& path)

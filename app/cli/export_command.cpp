@@ -57,7 +57,7 @@ Result<> exportAsAsked(const QCommandLineParser& parser)
     const auto files = exportedFiles(*content, *request, QFileInfo(output).fileName());
     if (!files)
         return files.error();
-    auto written = output.isEmpty() ? deliver(files->last().bytes, {}, false) : writeExportFiles(output, *files);
+    auto written = output.isEmpty() ? deliver(files->last().bytes, {}, false) : writeExportFiles(output, *files, paths);
     if (written && source->remains)
         printNote(remainsText(*source->remains));
     return written;

@@ -1,8 +1,7 @@
 #include "app/desktop/run_window.h"
 
 #include "app/cli/command.h"
-#include "app/desktop/workbench/desk.h"
-#include "app/desktop/workbench/workbench.h"
+#include "app/desktop/workbench.h"
 #include "app/settings/settings.h"
 #include "ui/common/appearance.h"
 #include "ui/window/main_window.h"

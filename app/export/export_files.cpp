@@ -63,8 +63,10 @@ Result<> checkExportPath(const QString& path, const QStringList& sessionPaths)
     return {};
 }
 
-Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files)
+Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files, const QStringList& sessionPaths)
 {
+    if (auto allowed = checkExportPath(path, sessionPaths); !allowed)
+        return allowed;
     const QDir folder = QFileInfo(path).dir();
     const QString images = files.size() > 1 ? files.first().name.section('/', 0, 0) : QString();
     const bool madeFolder = !images.isEmpty() && folder.mkdir(images);

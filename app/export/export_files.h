@@ -15,9 +15,9 @@ Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions op
 /// Refuses a path that is one of the sessions, or any session that is being measured.
 Result<> checkExportPath(const QString& path, const QStringList& sessionPaths);
 
-/// Writes them into the folder of `path`, each all or nothing. If one fails, those that were there stay as they
-/// were; if all succeed, the images that only an earlier report of that name showed are removed.
-Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files);
+/// After `checkExportPath`, writes the last file to `path` and the others beside it, each whole or not at all. If one
+/// fails, the new ones are removed. If all succeed, images left over from an earlier report of that name are removed.
+Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files, const QStringList& sessionPaths);
 
 Result<PromptSource> promptSourceAt(const QString& path);
 

@@ -88,6 +88,9 @@ private:
     QSettings m_file;
 };
 
+/// Without its domain.
+QString shortHostName();
+
 /// The name that the analyst gave this machine in the settings, else its host name.
 QString thisMachineName();
 

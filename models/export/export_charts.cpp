@@ -44,9 +44,9 @@ ChartSpec overlaid(const SourceRows& rows, const QList<int>& tiers,
                    const std::function<ChartSpec(const Session&)>& chartOf,
                    const std::function<QString(const ChartSpec&)>& readingOf)
 {
-    std::map<const Session*, QHash<QString, SourceRow>> sessions;
+    std::map<int, QHash<QString, SourceRow>> sessions;
     for (const SourceRow& row : rows)
-        sessions[row.session][row.result->spec.key] = row;
+        sessions[row.sessionIndex][row.result->spec.key] = row;
     ChartSpec all;
     const QHash<int, int> colours = twinColours(rows);
     constexpr size_t dashes = 5;
@@ -54,7 +54,7 @@ ChartSpec overlaid(const SourceRows& rows, const QList<int>& tiers,
     std::set<CellKey> shown;
     for (const auto& entry : sessions) {
         const QHash<QString, SourceRow>& chosen = entry.second;
-        ChartSpec one = chartOf(*entry.first);
+        ChartSpec one = chartOf(*chosen.cbegin()->session);
         std::vector<ChartSeries> series = std::exchange(one.series, {});
         ++side;
         if (all.series.empty())
@@ -155,7 +155,7 @@ ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& compari
     const SourceRows all = rowsOf(source);
     SourceRows shown;
     for (const SourceRow& row : rows) {
-        const auto index = row.session - source.sessions.data() - 1;
+        const int index = row.sessionIndex - 1;
         if (index < 0)
             continue;
         std::map<int, ChartSeries> byStreams;
@@ -178,8 +178,8 @@ ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& compari
         for (auto& entry : byStreams)
             spec.series.push_back(std::move(entry.second));
         std::copy_if(all.begin(), all.end(), std::back_inserter(shown), [&](const SourceRow& other) {
-            return !partner.isEmpty() && (other.place == row.place || (other.session == source.sessions.data() &&
-                                                                       other.result->spec.key == partner));
+            return !partner.isEmpty() &&
+                   (other.place == row.place || (other.sessionIndex == 0 && other.result->spec.key == partner));
         });
     }
     spec.caption = "Bars are 95% intervals; at hollow points no difference is shown.\n" +

@@ -71,15 +71,15 @@ Table rowTable(TableKind kind, const Session& session, const QString& row)
 Table comparisonOfRows(const ExportSource& source, const SourceRows& rows, double margin)
 {
     SessionComparisons comparisons = source.comparisons(margin);
-    std::set<std::pair<const Session*, QString>> chosen;
+    std::set<std::pair<int, QString>> chosen;
     for (const SourceRow& row : rows)
-        chosen.emplace(row.session, row.result->spec.key);
-    const Session* other = source.sessions.data();
+        chosen.emplace(row.sessionIndex, row.result->spec.key);
+    int other = 0;
     for (SessionComparison& comparison : comparisons) {
         ++other;
         std::erase_if(comparison.cells, [&](const CellRatio& cell) {
             const ComparedRow& pair = comparison.rows[cell.row];
-            return !chosen.contains({source.sessions.data(), pair.a}) && !chosen.contains({other, pair.b});
+            return !chosen.contains({0, pair.a}) && !chosen.contains({other, pair.b});
         });
     }
     return comparisonTable(comparisons);

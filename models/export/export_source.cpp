@@ -10,8 +10,8 @@ namespace twinbench {
 QList<CompareSide> ExportSource::sides() const
 {
     QList<const Session*> all;
-    for (const Session& session : sessions)
-        all << &session;
+    for (const SharedSession& session : sessions)
+        all << session.get();
     return sidesOf(all);
 }
 
@@ -40,12 +40,10 @@ ExportSource exportSourceOf(std::vector<SessionInput> inputs, const SourceOption
             source.sessionFile += serializeRecord(record);
     }
     for (Records& records : files) {
-        Session& session = source.sessions.emplace_back();
+        Session session;
         for (Record& record : records)
             session.apply(std::move(record));
-        // Derived once here, not in each copy of the source.
-        for (const RowSpec& row : session.rows())
-            session.result(row.key);
+        source.sessions.emplace_back(std::move(session));
     }
     return source;
 }
@@ -54,15 +52,17 @@ SourceRows rowsOf(const ExportSource& source)
 {
     SourceRows rows;
     const bool several = source.sessions.size() > 1;
-    int number = 0;
+    int sessionIndex = 0;
     for (const CompareSide& side : source.sides()) {
-        const QString prefix = several ? text("%1:", ++number) : QString();
+        const QString prefix = several ? text("%1:", sessionIndex + 1) : QString();
         const QStringList names = rowTitles(*side.session);
         for (qsizetype index = 0; index < names.size(); ++index) {
             const QString key = side.session->rows()[index].key;
-            rows << SourceRow{side.session, &side.session->result(key),   prefix + key, several ? side.name : QString(),
-                              names[index], static_cast<int>(rows.size())};
+            rows << SourceRow{
+                side.session, &side.session->result(key),    prefix + key, several ? side.name : QString(),
+                names[index], static_cast<int>(rows.size()), sessionIndex};
         }
+        ++sessionIndex;
     }
     return rows;
 }
@@ -101,13 +101,12 @@ Result<SourceRows> chosenRows(const ExportSource& source, const QStringList& typ
 
 QString provenanceOf(const SourceRows& rows, const CellFilter& shown)
 {
-    // The sessions lie in one vector, so their addresses keep their order.
-    std::map<const Session*, QSet<QString>> keys;
+    std::map<std::pair<int, const Session*>, QSet<QString>> keys;
     for (const SourceRow& row : rows)
-        keys[row.session] << row.result->spec.key;
+        keys[{row.sessionIndex, row.session}] << row.result->spec.key;
     QStringList lines;
     for (const auto& entry : keys)
-        lines << provenanceOf(*entry.first,
+        lines << provenanceOf(*entry.first.second,
                               [&](const CellKey& cell) { return entry.second.contains(cell.row) && shown(cell); });
     return lines.join('\n');
 }

@@ -3,6 +3,7 @@
 #include "models/anonymize/anonymizer.h"
 #include "models/common/result.h"
 #include "models/compare/comparison_tables.h"
+#include "models/session/shared_session.h"
 #include "models/views/provenance.h"
 
 namespace twinbench {
@@ -16,7 +17,7 @@ struct SessionInput {
 
 /// The sessions of one export. Whatever is exported is derived from these, after they were anonymized.
 struct ExportSource {
-    std::vector<Session> sessions;
+    std::vector<SharedSession> sessions;
     QStringList damage;
     /// The first session as a file, where it was asked for.
     QByteArray sessionFile;
@@ -49,6 +50,8 @@ struct SourceRow {
     QString name;
     /// Its place among all rows, which picks its colour.
     int place = 0;
+    /// Its session's index in `ExportSource::sessions`.
+    int sessionIndex = 0;
 
     QString title() const { return side.isEmpty() ? name : side + ": " + name; }
 };

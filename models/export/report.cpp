@@ -15,7 +15,7 @@ QString reportTitle(const ReportFacts& facts)
         names << side.name;
     if (!names.isEmpty())
         return text("%1 against %2", names.join(", "), facts.sides.first().name);
-    const QString name = oneLine(facts.source.sessions.front().name(), 200);
+    const QString name = oneLine(facts.source.sessions.front()->name(), 200);
     return name.isEmpty() ? "Untitled session" : name;
 }
 

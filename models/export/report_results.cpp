@@ -143,7 +143,7 @@ void addComparison(Report& report, const ReportFacts& facts)
             report.add(Kind::Paragraph, "Nothing on record differs: machines, servers, weights and settings match.");
         report.add(differencesTable(comparison));
         report.add(pooledRatioTable(comparison));
-        const QList<SourceRows> groups = chartGroups(facts.rowsOf(facts.source.sessions[index + 1]));
+        const QList<SourceRows> groups = chartGroups(facts.rowsOf(*facts.source.sessions[index + 1]));
         for (const PooledRatio& pool : comparison.pooled) {
             if (!pool.model.isEmpty() || (pool.mode == Mode::Cached && pool.metric != CompareMetric::Ttft))
                 continue;

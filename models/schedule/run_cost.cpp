@@ -49,13 +49,13 @@ QString RunCost::summary() const
                              : text("%1 to run, and %2 without a prediction", time, counted(unknownCells, "cell"));
 }
 
-RunCost costOfRun(const Plan& plan, const Session& own, const std::vector<Session>& earlier)
+RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSession>& earlier)
 {
     constexpr double costlyMs = 10 * 60'000;
     std::list<Predictor> predictors;
     predictors.emplace_back(own);
-    for (const Session& session : earlier)
-        predictors.emplace_back(session);
+    for (const SharedSession& session : earlier)
+        predictors.emplace_back(*session);
     RunCost cost;
     for (const RowSpec& spec : plan.rows) {
         const ModelLabel label = plannedLabel(spec, own);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/predict/predictor.h"
+#include "models/session/shared_session.h"
 
 namespace twinbench {
 
@@ -30,6 +31,6 @@ struct RunCost {
 
 /// What the plan's remaining trials will take. `own` is the session that they go into, or an empty one; what it cannot
 /// predict is asked of the `earlier` ones, in order. Cells that `max_ttft_s` will skip cost nothing.
-RunCost costOfRun(const Plan& plan, const Session& own, const std::vector<Session>& earlier);
+RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSession>& earlier);
 
 } // namespace twinbench

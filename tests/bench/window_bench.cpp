@@ -1,7 +1,7 @@
 // The window's speed targets. Each part runs in a process of its own, so that start-up and memory are a user's.
 // `window_bench start`, `open` or `sweep` runs one part.
 
-#include "app/desktop/workbench/workbench.h"
+#include "app/desktop/workbench.h"
 #include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
 #include "app/settings/settings.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/workbench/workbench.h"
+#include "app/desktop/workbench.h"
 #include "models/editor/sweep_document.h"
 #include "ui/window/main_window.h"
 

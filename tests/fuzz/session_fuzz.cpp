@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
     if (!reader.feed({data, static_cast<qsizetype>(size)}, keep) || !reader.finish(keep))
         return 0;
     const ExportSource source = exportSourceOf({input, input}, {.anonymize = size % 2 == 0});
-    const Session& session = source.sessions.front();
+    const Session& session = *source.sessions.front();
     trialsTable(session);
     predictionTable(session, {4096});
     std::ignore = buildReport(source, {});

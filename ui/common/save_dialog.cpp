@@ -5,7 +5,6 @@
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QRegularExpression>
-#include <QSaveFile>
 
 namespace twinbench {
 
@@ -24,18 +23,6 @@ QString askSavePath(QWidget* parent, const QString& title, const QString& fileNa
     const QString path = dialog.selectedFiles().value(0);
     lastFolder = QFileInfo(path).absolutePath();
     return path;
-}
-
-bool saveBytesAs(QWidget* parent, const QString& title, const QString& fileName, const QByteArray& bytes)
-{
-    const QString path = askSavePath(parent, title, fileName);
-    if (path.isEmpty())
-        return false;
-    QSaveFile file(path);
-    if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit())
-        return true;
-    showProblem(parent, text("Cannot write %1: %2.", path, file.errorString()), "Choose another folder.");
-    return false;
 }
 
 void showProblem(QWidget* parent, const QString& cause, const QString& remedy)

@@ -8,9 +8,6 @@ namespace twinbench {
 /// `fileName` is the suggestion; its extension is the kind of file.
 QString askSavePath(QWidget* parent, const QString& title, const QString& fileName);
 
-/// Asks for a path and writes the bytes there, all or nothing. A failure is shown. True once written.
-bool saveBytesAs(QWidget* parent, const QString& title, const QString& fileName, const QByteArray& bytes);
-
 /// Shows a cause and its way out, as plain text, without blocking.
 void showProblem(QWidget* parent, const QString& cause, const QString& remedy);
 

@@ -66,10 +66,9 @@ void GridView::hideRows(const QSet<QString>& keys)
         setRowHidden(row, keys.contains(m_model->rowAt(row).key));
 }
 
-void GridView::paste(const QString& pasted)
+void GridView::addRowsFromText(const QString& pasted)
 {
-    if (std::none_of(m_textTakers.begin(), m_textTakers.end(), [&](const auto& take) { return take(pasted); }))
-        m_document.edit("Paste Rows", withPastedRows(m_document.plan(), pasted, m_document.catalogue()));
+    m_document.edit("Paste Rows", withPastedRows(m_document.plan(), pasted, m_document.catalogue()));
 }
 
 void GridView::addActions()
@@ -90,7 +89,8 @@ void GridView::addActions()
         "Copy Rows", {QKeySequence::Copy}, [this] { return selectionModel()->hasSelection(); },
         [this] { QApplication::clipboard()->setText(m_model->rowsAsText(chosenRows())); });
     add(
-        "Paste", {QKeySequence::Paste}, [] { return true; }, [this] { paste(QApplication::clipboard()->text()); });
+        "Paste", {QKeySequence::Paste}, [] { return true; },
+        [this] { emit textPasted(QApplication::clipboard()->text()); });
     separate();
     add(
         "Tick or Untick", {Qt::Key_Space},

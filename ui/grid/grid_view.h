@@ -19,9 +19,11 @@ public:
     void hideRows(const QSet<QString>& keys);
     /// A label stands for every tier of its row.
     QList<GridSpot> chosenSpots() const;
-    /// Text becomes rows, unless a taker wants it.
-    void paste(const QString& pasted);
-    void addTextTaker(std::function<bool(const QString&)> taker) { m_textTakers << std::move(taker); }
+    void addRowsFromText(const QString& pasted);
+
+signals:
+    /// Pasted into the grid, or dropped on the window. It may name models, or hold another tool's results.
+    void textPasted(const QString& pasted);
 
 protected:
     int sizeHintForColumn(int column) const override;
@@ -50,7 +52,6 @@ private:
     SweepDocument& m_document;
     GridModel* m_model;
     QList<std::pair<QAction*, std::function<bool()>>> m_conditions;
-    QList<std::function<bool(const QString&)>> m_textTakers;
     QSet<QString> m_hiddenRows;
     bool m_following = false;
     bool m_wasEditable = true;

@@ -92,9 +92,10 @@ SweepPage::SweepPage(SweepDocument& document)
     refresh();
 }
 
-void SweepPage::addGridControl(QWidget* control)
+void SweepPage::setGridControls(const QList<QWidget*>& controls)
 {
-    m_gridControls->insertWidget(0, control);
+    for (int index = 0; index < controls.size(); ++index)
+        m_gridControls->insertWidget(index, controls[index]);
 }
 
 void SweepPage::warn(const QString& message)

@@ -28,8 +28,8 @@ public:
     GridView& grid() const { return *m_grid; }
     ResultsPanel& results() const { return *m_results; }
     EvidencePanel& evidence() const { return *m_evidence; }
-    /// Beside the choice of what the grid shows.
-    void addGridControl(QWidget* control);
+    /// Places them from left to right, before the choice of what the grid shows, and owns them. Call it once.
+    void setGridControls(const QList<QWidget*>& controls);
     /// Stays until it is dismissed, or another session is shown. Further ones are added below it.
     void warn(const QString& message);
 

@@ -81,12 +81,6 @@ void MainWindow::addPage(const QString& title, QWidget* page)
     m_menus.view->insertAction(m_afterPages, action);
 }
 
-void MainWindow::removeFurtherPages()
-{
-    while (m_pages->count() > 1)
-        delete m_pages->widget(m_pages->count() - 1);
-}
-
 void MainWindow::showPage(QWidget* page)
 {
     m_tabs->setCurrentIndex(m_pages->indexOf(page));
@@ -165,7 +159,7 @@ void MainWindow::dropEvent(QDropEvent* event)
         emit filesDropped(paths);
     } else {
         showPage(m_sweep);
-        m_sweep->grid().paste(event->mimeData()->text());
+        emit m_sweep->grid().textPasted(event->mimeData()->text());
     }
 }
 

@@ -57,7 +57,6 @@ public:
     RunBar& runBar() const { return *m_runBar; }
 
     void addPage(const QString& title, QWidget* page);
-    void removeFurtherPages();
     void showPage(QWidget* page);
     /// The window closes only if this returns true.
     void setCloseGuard(std::function<bool()> mayClose) { m_mayClose = std::move(mayClose); }

@@ -2,7 +2,7 @@
 
 #include "app/desktop/compare/multi_machine_controller.h"
 #include "app/desktop/export/export_controller.h"
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/export/view_exports.h"
 #include "app/desktop/workbench/page_host.h"
 #include "app/settings/settings.h"
 #include "models/common/text.h"
@@ -14,7 +14,6 @@
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/session_chooser.h"
 #include "ui/dialogs/questions.h"
-#include "ui/export/view_exports.h"
 
 #include <QAction>
 #include <QFile>
@@ -93,7 +92,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view, &CompareView::runOnRequested, m_twins, &MultiMachineController::askAndRun);
     connect(view, &CompareView::exportRequested, this, [this] {
         if (m_shownPaths.size() < 2)
-            return exportTable(m_view, comparisonTable(m_content->comparisons));
+            return exportTable(m_view, comparisonTable(m_content->comparisons), m_shownPaths);
         QStringList paths = m_shownPaths;
         paths.move(m_content->choice.baseline, 0);
         openExportDialog(m_view, paths, {.table = TableKind::Comparison, .margin = m_content->choice.margin});
@@ -108,17 +107,19 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
         if (asked)
             m_host.showPage(m_view);
     });
-    connect(&host, &PageHost::sessionsOpened, this, [this](const QStringList& paths) {
-        if (paths.size() > mostComparedSessions)
-            return showProblem(m_host.window(), text("Compare takes at most %1 sessions.", mostComparedSessions),
-                               "Open fewer at once.");
-        compare(paths);
-        m_host.showPage(m_view);
-    });
     auto* runOn = new QAction("Run on…", this);
     runOn->setShortcut(Qt::CTRL | Qt::ALT | Qt::Key_R);
     connect(runOn, &QAction::triggered, m_twins, &MultiMachineController::askAndRun);
     host.addAction(PageHost::Menu::Sweep, runOn);
+}
+
+void ComparePage::open(const QStringList& paths)
+{
+    if (paths.size() > mostComparedSessions)
+        return m_host.showError(
+            {text("Compare takes at most %1 sessions.", mostComparedSessions), "Open fewer at once."});
+    compare(paths);
+    m_host.showPage(m_view);
 }
 
 void ComparePage::compare(const QStringList& paths)
@@ -261,13 +262,6 @@ QStringList ComparePage::chosenPaths() const
     for (const WatchedSession& file : m_files)
         paths << file.path;
     return paths;
-}
-
-void addComparePage(PageHost& host)
-{
-    auto* view = new CompareView;
-    host.addPage("Compare", view);
-    new ComparePage(host, view);
 }
 
 } // namespace twinbench

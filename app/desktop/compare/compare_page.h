@@ -20,6 +20,10 @@ public:
 
     /// The first is the baseline.
     void compare(const QStringList& paths);
+    /// The same, and turns to the page.
+    void open(const QStringList& paths);
+    QStringList chosenPaths() const;
+    MultiMachineController& machines() const { return *m_twins; }
 
 private:
     /// `anew` compares again even if no file has changed.
@@ -28,7 +32,6 @@ private:
     void choosePairs();
     void offerMoreTrials();
     void findHistory(int session, const CellKey& cell, CompareMetric metric);
-    QStringList chosenPaths() const;
 
     PageHost& m_host;
     CompareView* m_view;
@@ -44,7 +47,5 @@ private:
     BackgroundJob m_tracing;
     QTimer m_watch;
 };
-
-void addComparePage(PageHost& host);
 
 } // namespace twinbench

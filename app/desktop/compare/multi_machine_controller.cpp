@@ -3,6 +3,7 @@
 #include "app/desktop/workbench/page_host.h"
 #include "app/remote/preflight.h"
 #include "app/settings/settings.h"
+#include "app/storage/machine_lock.h"
 #include "models/plan/plan_check.h"
 #include "ui/common/save_dialog.h"
 #include "ui/compare/machines_strip.h"
@@ -11,22 +12,6 @@
 #include <QApplication>
 
 namespace twinbench {
-namespace {
-
-void checkForDialog(RunOnDialog* dialog, bool sweepIsRunning)
-{
-    const auto hosts = parseHosts(dialog->hosts());
-    if (!hosts)
-        return dialog->showCheck({.obstacles = {hosts.error().message()}});
-    if (sweepIsRunning && hosts->contains(localHost))
-        return dialog->showCheck(
-            {.obstacles = {"This machine is measuring already. Let that sweep finish, or leave out “local”."}});
-    auto* check = new QObject(dialog);
-    QObject::connect(dialog, &RunOnDialog::checkDropped, check, [check] { delete check; });
-    checkMachines({dialog->plan()}, *hosts, check, [dialog](const TwinCheck& checked) { dialog->showCheck(checked); });
-}
-
-} // namespace
 
 MultiMachineController::MultiMachineController(PageHost& host, MachinesStrip* strip)
     : QObject(strip), m_host(host), m_strip(strip)
@@ -43,44 +28,39 @@ MultiMachineController::MultiMachineController(PageHost& host, MachinesStrip* st
     });
     connect(&host, &PageHost::libraryChanged, this, &MultiMachineController::reconnectOpenRuns,
             Qt::SingleShotConnection);
-    host.addResumeTaker([this](const QString& path, const std::optional<Plan>& revised) {
-        const bool isFar = mirrorOrigin(path).has_value();
-        if (isFar)
-            resume({{path, revised}});
-        return isFar;
-    });
-    host.addRunCheck([this](const Plan&, const std::function<void()>& proceed) {
-        for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
-            if (machine->host() == localHost && !machine->outcome())
-                return showProblem(m_host.window(), "This machine is measuring already.",
-                                   "Let it finish, or stop it under Compare.");
-        }
-        proceed();
-    });
 }
 
 void MultiMachineController::askAndRun()
 {
-    if (refusesAnother())
-        return;
+    if (const auto allowed = checkMayRunOn({}); !allowed)
+        return m_host.showError(allowed.error());
     const Plan plan = m_host.currentPlan();
     if (const auto checked = checkPlan(plan); !checked)
         return showProblem(m_host.window(), "The plan in the grid cannot run yet.", checked.error().message());
     auto* dialog = new RunOnDialog(plan, m_host.settings().get(setting::runOnHosts), m_host.window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &RunOnDialog::checkRequested, this,
-            [this, dialog] { checkForDialog(dialog, m_host.isSweepRunning()); });
+    connect(dialog, &RunOnDialog::checkRequested, this, [this, dialog] { checkHosts(dialog); });
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         m_host.settings().set(setting::runOnHosts, dialog->hosts());
-        adopt(MultiMachineRun::start(requestFor(dialog->plan()), *parseHosts(dialog->hosts()), {}), true);
+        const QStringList hosts = *parseHosts(dialog->hosts());
+        // Something else may have begun to measure since the dialog's check.
+        if (const auto allowed = checkMayRunOn(hosts); !allowed)
+            return m_host.showError(allowed.error());
+        adopt(MultiMachineRun::start(requestFor(dialog->plan()), hosts, {}), true);
     });
     dialog->open();
 }
 
 void MultiMachineController::resume(const QList<MultiMachineRun::Continuation>& sessions)
 {
-    if (!refusesAnother())
-        adopt(MultiMachineRun::resume(sessions, requestFor(std::nullopt)), true);
+    QStringList hosts;
+    for (const MultiMachineRun::Continuation& session : sessions) {
+        if (const auto origin = mirrorOrigin(session.path))
+            hosts << origin->host;
+    }
+    if (const auto allowed = checkMayRunOn(hosts); !allowed)
+        return m_host.showError(allowed.error());
+    adopt(MultiMachineRun::resume(sessions, requestFor(std::nullopt)), true);
 }
 
 bool MultiMachineController::annotate(const QString& path, const AnnotationRecord& annotation)
@@ -97,23 +77,51 @@ bool MultiMachineController::annotate(const QString& path, const AnnotationRecor
 
 RunRequest MultiMachineController::requestFor(std::optional<Plan> plan) const
 {
-    return {.plan = std::move(plan), .probe = m_host.settings().get(setting::probeBeforeSweep), .watchHost = true};
+    const TextMap apiKeys = plan ? m_host.apiKeysFor(*plan) : TextMap();
+    return {.plan = std::move(plan),
+            .probe = m_host.settings().get(setting::probeBeforeSweep),
+            .watchHost = true,
+            .startedFrom = "in the window",
+            .needsIdleMachine = true,
+            .apiKeys = apiKeys};
 }
 
-bool MultiMachineController::refusesAnother()
+void MultiMachineController::checkHosts(RunOnDialog* dialog) const
 {
-    const bool running = m_run && m_run->isRunning();
-    if (running)
-        showProblem(m_host.window(), "A run on other machines is under way.",
-                    "Let it finish, or stop it under Compare.");
-    return running;
+    const auto hosts = parseHosts(dialog->hosts());
+    if (const Result<> allowed = hosts ? checkMayRunOn(*hosts) : hosts.error(); !allowed)
+        return dialog->showCheck({.obstacles = {allowed.error().message()}});
+    auto* check = new QObject(dialog);
+    connect(dialog, &RunOnDialog::checkDropped, check, [check] { delete check; });
+    checkMachines(requestFor(dialog->plan()), *hosts, check,
+                  [dialog](const TwinCheck& checked) { dialog->showCheck(checked); });
+}
+
+Result<> MultiMachineController::checkMayRunOn(const QStringList& hosts) const
+{
+    if (m_run && m_run->isRunning())
+        return Error{"A run on other machines is under way.", "Let it finish, or stop it under Compare."};
+    return hosts.contains(localHost) ? checkLocalIsIdle() : Result<>();
+}
+
+Result<> MultiMachineController::checkLocalIsIdle() const
+{
+    // A sweep takes the machine's lock only once its thread or process is up, so this window's own are asked directly.
+    for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
+        if (machine->host() == localHost && !machine->outcome())
+            return Error{"This machine is already measuring: this window's run on “local”.",
+                         "Let it finish, or stop it under Compare."};
+    }
+    if (m_host.isSweepRunning())
+        return Error{"This machine is already measuring: this window's sweep.", "Let it finish, or stop it first."};
+    return checkMachineIdle();
 }
 
 void MultiMachineController::adopt(Result<std::unique_ptr<MultiMachineRun>> run, bool asked)
 {
     if (!run) {
         if (asked)
-            showProblem(m_host.window(), run.error().cause, run.error().remedy);
+            m_host.showError(run.error());
         return;
     }
     m_run = std::move(*run);

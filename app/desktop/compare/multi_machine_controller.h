@@ -6,6 +6,7 @@ namespace twinbench {
 
 class MachinesStrip;
 class PageHost;
+class RunOnDialog;
 
 /// "Run on…": the dialog, the run that it starts, and the strip that shows how it stands.
 class MultiMachineController : public QObject {
@@ -19,6 +20,8 @@ public:
     void resume(const QList<MultiMachineRun::Continuation>& sessions);
     /// False if the session is not being followed.
     bool annotate(const QString& path, const AnnotationRecord& annotation);
+    /// An error that names whatever is measuring on this machine, in this window or in another process.
+    Result<> checkLocalIsIdle() const;
 
 signals:
     /// `asked` is false when a run from before the window opened was taken up again.
@@ -26,7 +29,8 @@ signals:
 
 private:
     RunRequest requestFor(std::optional<Plan> plan) const;
-    bool refusesAnother();
+    void checkHosts(RunOnDialog* dialog) const;
+    Result<> checkMayRunOn(const QStringList& hosts) const;
     void adopt(Result<std::unique_ptr<MultiMachineRun>> run, bool asked);
     void reconnectOpenRuns();
     void showState();

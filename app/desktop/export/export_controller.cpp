@@ -36,8 +36,6 @@ public:
 
     void write(const ExportContent& content)
     {
-        if (const auto allowed = checkExportPath(m_path, m_sessionPaths); !allowed)
-            return finish(allowed);
         if (const auto* report = std::get_if<Report>(&content)) {
             m_report = *report;
             return drawNextChart();
@@ -61,7 +59,8 @@ private:
 
     void writeFiles(const std::function<QList<ExportFile>()>& files)
     {
-        m_job.start([files, path = m_path](const std::atomic_bool&) { return writeExportFiles(path, files()); },
+        m_job.start([files, path = m_path, sessions = m_sessionPaths](
+                        const std::atomic_bool&) { return writeExportFiles(path, files(), sessions); },
                     [this](const Result<>& written) { finish(written); });
     }
 
@@ -89,12 +88,12 @@ public:
     ExportController(ExportDialog& dialog, QStringList paths, double margin)
         : QObject(&dialog), m_dialog(dialog), m_paths(std::move(paths)), m_margin(margin)
     {
-        m_pause.setSingleShot(true);
-        m_pause.setInterval(80);
-        connect(&m_pause, &QTimer::timeout, this, [this] { refresh(); });
+        m_debounce.setSingleShot(true);
+        m_debounce.setInterval(80);
+        connect(&m_debounce, &QTimer::timeout, this, [this] { refresh(); });
         connect(&dialog.form(), &ExportForm::changed, this, [this] {
             m_job.cancel();
-            m_pause.start();
+            m_debounce.start();
         });
         connect(&dialog, &ExportDialog::saveRequested, this,
                 [this](const ExportContent& content, const ExportRequest& request) { save(content, request); });
@@ -113,9 +112,8 @@ private:
             return m_dialog.showContent(request.error(), m_source->remains);
         ExportRequest asked = *request;
         asked.margin = m_margin;
-        // A session derives as it is read, so each job reads a copy of its own.
         m_job.start(
-            [source = m_source, asked](const std::atomic_bool&) { return exportContent(ExportSource(*source), asked); },
+            [source = *m_source, asked](const std::atomic_bool&) { return exportContent(source, asked); },
             [this](Result<ExportContent> content) { m_dialog.showContent(std::move(content), m_source->remains); });
     }
 
@@ -132,8 +130,8 @@ private:
                             names << row.title();
                             ids << row.id;
                         }
-                        m_name = source->sessions.size() > 1 ? "Comparison" : source->sessions.front().name();
-                        m_source = std::make_shared<const ExportSource>(std::move(*source));
+                        m_name = source->sessions.size() > 1 ? "Comparison" : source->sessions.front()->name();
+                        m_source = std::move(*source);
                         m_dialog.form().setRows(names, ids);
                     });
     }
@@ -144,21 +142,15 @@ private:
                              : request.kind != ExportKind::Chart  ? QString()
                              : request.chart == ChartKind::Curves ? metricInfo(request.slice.figure()).option
                                                                   : nameOf(request.chart);
-        const QString path =
-            askSavePath(&m_dialog, "Export", (m_name + ' ' + what).trimmed() + '.' + nameOf(request.format));
-        if (path.isEmpty())
-            return;
-        m_dialog.setBusy(true);
-        const auto done = [dialog = &m_dialog](bool written) { written ? dialog->accept() : dialog->setBusy(false); };
-        (new ExportWriter(&m_dialog, m_paths, path, request, done))->write(content);
+        saveFromPreview(m_dialog, (m_name + ' ' + what).trimmed(), content, request, m_paths);
     }
 
     ExportDialog& m_dialog;
     QStringList m_paths;
     double m_margin;
     QString m_name;
-    std::shared_ptr<const ExportSource> m_source;
-    QTimer m_pause;
+    std::optional<ExportSource> m_source;
+    QTimer m_debounce;
     BackgroundJob m_job;
 };
 
@@ -170,6 +162,24 @@ void openExportDialog(QWidget* parent, const QStringList& sessionPaths, const Ex
         new ExportDialog(parent, sessionPaths.size() > 1 ? ExportSubject::Comparison : ExportSubject::Session, initial);
     new ExportController(*dialog, sessionPaths, initial.margin);
     dialog->open();
+}
+
+void saveFromPreview(ExportDialog& dialog, const QString& name, const ExportContent& content,
+                     const ExportRequest& request, const QStringList& sessionPaths)
+{
+    const QString path = askSavePath(&dialog, "Export", name + '.' + nameOf(request.format));
+    if (path.isEmpty())
+        return;
+    dialog.setBusy(true);
+    const auto done = [&dialog](bool written) { written ? dialog.accept() : dialog.setBusy(false); };
+    (new ExportWriter(&dialog, sessionPaths, path, request, done))->write(content);
+}
+
+void saveBytesAs(QWidget* parent, const QString& title, const QString& fileName, const QByteArray& bytes,
+                 const QStringList& sessionPaths)
+{
+    if (const QString path = askSavePath(parent, title, fileName); !path.isEmpty())
+        (new ExportWriter(parent, sessionPaths, path, {}))->write(bytes);
 }
 
 void saveReportOf(QWidget* parent, const QString& sessionPath)

@@ -4,7 +4,7 @@ namespace twinbench {
 
 class PageHost;
 
-/// Fills the window's Export menu, and lets it open contracts.
+/// Fills the Export menu, which is both a part of the File menu and the toolbar's Export button.
 void addExportMenu(PageHost& host);
 
 } // namespace twinbench

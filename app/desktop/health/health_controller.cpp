@@ -1,6 +1,6 @@
 #include "app/desktop/health/health_controller.h"
 
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/export/export_controller.h"
 #include "app/desktop/workbench/page_host.h"
 #include "app/health/doctor.h"
 #include "app/health/health_store.h"
@@ -15,7 +15,6 @@
 #include "models/health/probe_files.h"
 #include "models/health/probe_series.h"
 #include "ui/common/banner.h"
-#include "ui/common/save_dialog.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/questions.h"
 #include "ui/health/health_dialogs.h"
@@ -52,19 +51,20 @@ HealthController::HealthController(PageHost& host, HealthView& view) : QObject(&
     connect(&host, &PageHost::sessionChanged, this, &HealthController::followSession);
     connect(&host, &PageHost::sweepEnded, this, &HealthController::reload);
     connect(&host, &PageHost::libraryChanged, this, &HealthController::reload);
-    // A sweep must have the machine to itself.
-    host.addRunCheck([this](const Plan&, const std::function<void()>& proceed) {
-        if (!m_task)
-            return proceed();
-        askToConfirm(&m_view, "Stop the work on the Health page?",
-                     "A sweep needs the machine to itself, and a check that is stopped is not kept.", "Stop It and Run",
-                     [this, proceed] {
-                         stopTask();
-                         proceed();
-                     });
-    });
     addTools();
     offerTwins();
+}
+
+void HealthController::askToStopWork(const std::function<void()>& proceed)
+{
+    if (!m_task)
+        return proceed();
+    askToConfirm(&m_view, "Stop the work on the Health page?",
+                 "A sweep needs the machine to itself, and a check that is stopped is not kept.", "Stop It and Run",
+                 [this, proceed] {
+                     stopTask();
+                     proceed();
+                 });
 }
 
 bool HealthController::takeFile(const QString& path)
@@ -80,7 +80,7 @@ void HealthController::addTools()
 {
     QMenu& menu = m_view.toolsMenu();
     QAction* save = menu.addAction("Save Probe…", this, [this] {
-        saveBytesAs(&m_view, "Save Probe", "probe.json", probeJson(*m_view.shownProbe()));
+        saveBytesAs(&m_view, "Save Probe", "probe.json", probeJson(*m_view.shownProbe()), {m_host.openSessionPath()});
     });
     QAction* confirm = menu.addAction("Confirm with powermetrics…", this, &HealthController::confirmWithPowermetrics);
     menu.addSeparator();

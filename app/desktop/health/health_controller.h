@@ -22,6 +22,9 @@ public:
 
     /// A probe file becomes the twin. False for any other file.
     bool takeFile(const QString& path);
+    /// Calls `proceed` once this page does no work, so that a sweep has the machine to itself. If some is under way,
+    /// it first asks whether to stop that.
+    void askToStopWork(const std::function<void()>& proceed);
 
 private:
     /// A session's warm-ups, and when its file was last changed.

@@ -4,7 +4,7 @@ namespace twinbench {
 
 class PageHost;
 
-/// Adds the Health page, and the Host tab under the grid.
-void addHealthPage(PageHost& host);
+/// Adds the Host tab under the grid, which shows the open session's readings of the machine.
+void addHostTab(PageHost& host);
 
 } // namespace twinbench

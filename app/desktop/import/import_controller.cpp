@@ -39,10 +39,10 @@ public:
                                     m_input.path.isEmpty() ? "pasted text" : QFileInfo(m_input.path).fileName()))
     {
         setParent(m_dialog);
-        m_settling.setSingleShot(true);
-        m_settling.setInterval(120);
-        connect(m_dialog, &ImportDialog::optionsChanged, &m_settling, qOverload<>(&QTimer::start));
-        connect(&m_settling, &QTimer::timeout, this, &ImportFlow::preview);
+        m_debounce.setSingleShot(true);
+        m_debounce.setInterval(120);
+        connect(m_dialog, &ImportDialog::optionsChanged, &m_debounce, qOverload<>(&QTimer::start));
+        connect(&m_debounce, &QTimer::timeout, this, &ImportFlow::preview);
         m_dialog->askSlowly([this] { save(); });
         preview();
     }
@@ -86,12 +86,14 @@ private:
     PageHost& m_host;
     ImportInput m_input;
     ImportDialog* m_dialog;
-    QTimer m_settling;
+    QTimer m_debounce;
     BackgroundJob m_reading;
     BackgroundJob m_saving;
 };
 
-bool holdsResults(const QString& path)
+} // namespace
+
+bool looksLikeResultsFile(const QString& path)
 {
     QFile file(path);
     const QFileInfo info(path);
@@ -99,24 +101,27 @@ bool holdsResults(const QString& path)
            looksLikeResults(file.read(sniffedBytes), info.suffix().toLower());
 }
 
-} // namespace
-
-void addImporting(PageHost& host)
+void importFile(PageHost& host, const QString& path)
 {
-    const auto beginIf = [&host](bool wanted, ImportInput input) {
-        if (wanted)
-            new ImportFlow(host, std::move(input));
-        return wanted;
-    };
-    host.addFileTaker([beginIf](const QString& path) { return beginIf(holdsResults(path), {path}); });
-    host.addTextTaker([beginIf](const QString& pasted) {
-        const QByteArray bytes = pasted.toUtf8();
-        return beginIf(looksLikeResults(bytes.left(sniffedBytes)), {{}, bytes});
-    });
+    new ImportFlow(host, {path});
+}
+
+bool looksLikeResultsText(const QString& pasted)
+{
+    return looksLikeResults(pasted.toUtf8().left(sniffedBytes));
+}
+
+void importText(PageHost& host, const QString& pasted)
+{
+    new ImportFlow(host, {{}, pasted.toUtf8()});
+}
+
+void addImportAction(PageHost& host)
+{
     auto* action = new QAction("Import Results…", host.window());
-    QObject::connect(action, &QAction::triggered, host.window(), [&host, beginIf] {
-        const QString path = QFileDialog::getOpenFileName(host.window(), "Import Results");
-        beginIf(!path.isEmpty(), {path});
+    QObject::connect(action, &QAction::triggered, &host, [&host] {
+        if (const QString path = QFileDialog::getOpenFileName(host.window(), "Import Results"); !path.isEmpty())
+            importFile(host, path);
     });
     host.addAction(PageHost::Menu::File, action);
 }

@@ -1,10 +1,20 @@
 #pragma once
 
+// Imports the results of other benchmark tools: a preview first, then a session in the library.
+
+#include <QString>
+
 namespace twinbench {
 
 class PageHost;
 
-/// Takes results that are opened, dropped or pasted, and adds File ▸ Import Results.
-void addImporting(PageHost& host);
+bool looksLikeResultsFile(const QString& path);
+void importFile(PageHost& host, const QString& path);
+
+bool looksLikeResultsText(const QString& pasted);
+void importText(PageHost& host, const QString& pasted);
+
+/// File ▸ Import Results.
+void addImportAction(PageHost& host);
 
 } // namespace twinbench

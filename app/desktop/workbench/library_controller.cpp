@@ -34,12 +34,12 @@ LibraryController::LibraryController(Desk desk, SessionController& sessions) : m
                     });
     });
     connect(&sessions, &SessionController::libraryTouched, this, &LibraryController::scan);
-    m_settling.setSingleShot(true);
-    m_settling.setInterval(400);
-    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_settling, qOverload<>(&QTimer::start));
-    connect(&m_settling, &QTimer::timeout, this, &LibraryController::scan);
+    m_debounce.setSingleShot(true);
+    m_debounce.setInterval(400);
+    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_debounce, qOverload<>(&QTimer::start));
+    connect(&m_debounce, &QTimer::timeout, this, &LibraryController::scan);
     // The watcher sees files come and go, but not always grow.
-    connect(&desk.window, &MainWindow::activated, &m_settling, qOverload<>(&QTimer::start));
+    connect(&desk.window, &MainWindow::activated, &m_debounce, qOverload<>(&QTimer::start));
     fillRecentMenu();
 }
 

@@ -34,7 +34,7 @@ private:
     BackgroundJob m_scan;
     bool m_scanAgain = false;
     QFileSystemWatcher m_watcher;
-    QTimer m_settling;
+    QTimer m_debounce;
 };
 
 } // namespace twinbench

@@ -27,43 +27,33 @@ constexpr qint64 longSweepMs = 30'000;
 RunController::RunController(Desk desk, const CatalogueController& catalogue) : m_desk(desk), m_catalogue(catalogue)
 {
     const RunBar* bar = &desk.window.runBar();
-    connect(bar, &RunBar::runRequested, this, &RunController::run);
+    connect(bar, &RunBar::runRequested, this, &RunController::requestRun);
     connect(bar, &RunBar::pauseRequested, this, [this](bool paused) { m_job->setPaused(paused); });
     connect(bar, &RunBar::stopRequested, this, [this] { m_job->stop(); });
 }
 
-void RunController::run()
+void RunController::requestRun()
 {
     SweepDocument& document = m_desk.document;
     if (readinessOf(document).action == Readiness::Action::RunAgain)
         document.replaceDraft("Run Again", planToRunAgain(document.plan(), document.name()),
                               document.history().now().fromFile);
-    resume();
+    emit runRequested();
 }
 
-void RunController::resume()
+Result<> RunController::checkRunnable() const
+{
+    if (isRunning())
+        return Error{"A sweep is running.", "Let it finish, or stop it first."};
+    if (const auto blocker = readinessOf(m_desk.document).blocker)
+        return *blocker;
+    return {};
+}
+
+std::optional<Plan> RunController::revisedPlan() const
 {
     const SweepDocument& document = m_desk.document;
-    const auto blocker =
-        isRunning() ? Error{"A sweep is running.", "Let it finish, or stop it first."} : readinessOf(document).blocker;
-    if (document.state() == SweepDocument::State::Saved && !isRunning()) {
-        const auto revised =
-            document.plan() == document.session().plan() ? std::nullopt : std::optional(document.plan());
-        for (const PageHost::ResumeTaker& taker : std::as_const(m_resumeTakers)) {
-            if (taker(document.path(), revised))
-                return;
-        }
-    }
-    if (blocker)
-        return m_desk.showError(*blocker);
-    m_desk.window.showPage(&m_desk.window.sweepPage());
-    // An answer may take a while, and holds only for what it was asked about.
-    const auto startIfUnchanged = [this, plan = document.plan(), path = document.path()] {
-        const SweepDocument& now = m_desk.document;
-        if (!isRunning() && now.isEditable() && now.path() == path && now.plan() == plan)
-            start();
-    };
-    approveLaunches([this, startIfUnchanged] { passChecks(0, startIfUnchanged); });
+    return document.plan() == document.session().plan() ? std::nullopt : std::optional(document.plan());
 }
 
 void RunController::showRunning()
@@ -93,7 +83,7 @@ bool RunController::mayClose()
     return !isRunning();
 }
 
-void RunController::approveLaunches(std::function<void()> proceed)
+void RunController::askToApproveLaunches(std::function<void()> proceed)
 {
     const SweepDocument& document = m_desk.document;
     QStringList approved = m_desk.settings.get(setting::approvedLaunches);
@@ -114,28 +104,20 @@ void RunController::approveLaunches(std::function<void()> proceed)
         askToLaunch(&m_desk.window, commands, approve);
 }
 
-void RunController::passChecks(qsizetype next, const std::function<void()>& proceed)
-{
-    if (next == m_checks.size())
-        proceed();
-    else
-        m_checks[next](m_desk.document.plan(), [this, next, proceed] { passChecks(next + 1, proceed); });
-}
-
 void RunController::start()
 {
     SweepDocument& document = m_desk.document;
     const bool resumes = document.state() == SweepDocument::State::Saved;
-    m_request = {.plan = document.plan(),
+    m_request = {.plan = resumes ? revisedPlan() : document.plan(),
                  .sessionPath = resumes ? document.path() : newSessionPath(document.name()),
                  .resume = resumes,
+                 .startedFrom = "in the window",
+                 .needsIdleMachine = true,
                  .machineName = m_desk.settings.get(setting::machineName),
                  .apiKeys = m_catalogue.apiKeysFor(document.plan())};
     m_request.watchHost = true;
     m_request.canAsk = true;
     m_request.probe = m_desk.settings.get(setting::probeBeforeSweep);
-    if (resumes && document.plan() == document.session().plan())
-        m_request.plan.reset();
     m_live = document.session();
     m_progress = {};
     m_clock.start();

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "app/desktop/workbench/desk.h"
-#include "app/desktop/workbench/page_host.h"
 #include "app/runner/run_request.h"
 
 #include <QElapsedTimer>
+
+#include <functional>
 
 namespace twinbench {
 
@@ -18,11 +19,14 @@ class RunController : public QObject {
 public:
     RunController(Desk desk, const CatalogueController& catalogue);
 
-    /// Runs the draft, resumes the session, or runs its plan again: whatever the Run button says.
-    void run();
-    void resume();
-    void addCheck(PageHost::RunCheck check) { m_checks << std::move(check); }
-    void addResumeTaker(PageHost::ResumeTaker taker) { m_resumeTakers << std::move(taker); }
+    /// Why the plan in the grid cannot run now, if it cannot.
+    Result<> checkRunnable() const;
+    /// The plan in the grid, if it differs from that of the open session.
+    std::optional<Plan> revisedPlan() const;
+    /// Shows the launch commands of a plan from a file, unless the analyst has approved them before.
+    void askToApproveLaunches(std::function<void()> proceed);
+    /// Runs the draft or resumes the open session, without any question.
+    void start();
 
     bool isRunning() const { return m_job != nullptr; }
     /// Empty while no sweep runs.
@@ -33,22 +37,20 @@ public:
     bool mayClose();
 
 signals:
+    /// The analyst wants the plan in the grid measured. `Workbench` checks that it may be, and calls `start`.
+    void runRequested();
     /// The running session's file exists, or has another name or note.
     void libraryTouched();
     void ended(const QString& path);
 
 private:
-    void approveLaunches(std::function<void()> proceed);
-    void passChecks(qsizetype next, const std::function<void()>& proceed);
-    void start();
+    void requestRun();
     void take(const Record& record);
     void finish(const RunOutcome& outcome);
     bool isShown() const { return m_desk.document.path() == m_request.sessionPath; }
 
     Desk m_desk;
     const CatalogueController& m_catalogue;
-    QList<PageHost::RunCheck> m_checks;
-    QList<PageHost::ResumeTaker> m_resumeTakers;
     SweepJob* m_job = nullptr;
     RunRequest m_request;
     Session m_live;

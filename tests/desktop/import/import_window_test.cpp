@@ -11,6 +11,8 @@
 #include "ui/grid/grid_view.h"
 #include "ui/tables/table_view.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDir>
 #include <QLabel>
@@ -78,7 +80,8 @@ private slots:
     void aPastedGridIsMappedPredictedAndFiltered()
     {
         const WindowFixture fixture;
-        fixture.grid().paste(bytesOfFile(TWINBENCH_FIXTURES "/import/grid.txt"));
+        QApplication::clipboard()->setText(bytesOfFile(TWINBENCH_FIXTURES "/import/grid.txt"));
+        fixture.trigger("Paste");
         FormDialog& dialog = fixture.dialog("Import Results");
         waitUntil([&] { return named<Banner>(dialog, "Import report").message().contains("lacks a column"); },
                   "the problem");

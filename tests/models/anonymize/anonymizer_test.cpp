@@ -82,19 +82,19 @@ private slots:
             sourceOf({privateSession(), privateSession("other")}, {.anonymize = true, .keepSessionFile = true});
         QCOMPARE(leaks(source.sessionFile), "");
         QCOMPARE(leaks(markdownOf(*buildReport(source, {.notes = "divorce"}), {})), "");
-        QCOMPARE(leaks(serializeContract(contractOf(source.sessions[0]))), "");
-        QCOMPARE(leaks(toCsv(comparisonTable(source.comparisons(0.03))) + toCsv(trialsTable(source.sessions[0]))), "");
-        QCOMPARE(source.sessions[1].machine().name, "machine-2");
+        QCOMPARE(leaks(serializeContract(contractOf(*source.sessions[0]))), "");
+        QCOMPARE(leaks(toCsv(comparisonTable(source.comparisons(0.03))) + toCsv(trialsTable(*source.sessions[0]))), "");
+        QCOMPARE(source.sessions[1]->machine().name, "machine-2");
     }
 
     void figuresAndFindingsStayIdentical()
     {
-        const Session before = sourceOf({privateSession()}).sessions[0];
+        const Session before = *sourceOf({privateSession()}).sessions[0];
         const ExportSource reloaded =
             sourceOf({sourceOf({privateSession()}, {.anonymize = true, .keepSessionFile = true}).sessionFile});
         QCOMPARE(reloaded.damage, {""});
-        QCOMPARE(toCsv(figuresOf(cellsTable(reloaded.sessions[0]))), toCsv(figuresOf(cellsTable(before))));
-        QCOMPARE(toCsv(figuresOf(trialsTable(reloaded.sessions[0]))), toCsv(figuresOf(trialsTable(before))));
+        QCOMPARE(toCsv(figuresOf(cellsTable(*reloaded.sessions[0]))), toCsv(figuresOf(cellsTable(before))));
+        QCOMPARE(toCsv(figuresOf(trialsTable(*reloaded.sessions[0]))), toCsv(figuresOf(trialsTable(before))));
         QVERIFY(toCsv(cellsTable(before)).contains("out-of-memory;over-context;server-error"));
     }
 
@@ -128,8 +128,8 @@ private slots:
         plan.rows[0].setup.args = {"-md", "/a/small.gguf"};
         plan.rows[1].setup.args = {"-md", "/a/large.gguf"};
         const ExportSource source = sourceOf({twinSession(plan, "a").bytes()}, {true});
-        QVERIFY(source.sessions[0].rows()[0].setup.label() != source.sessions[0].rows()[1].setup.label());
-        QCOMPARE(contractOf(source.sessions[0]).fingerprint(), contractOf(plan, {}).fingerprint());
+        QVERIFY(source.sessions[0]->rows()[0].setup.label() != source.sessions[0]->rows()[1].setup.label());
+        QCOMPARE(contractOf(*source.sessions[0]).fingerprint(), contractOf(plan, {}).fingerprint());
     }
 };
 

@@ -231,13 +231,13 @@ private slots:
         SessionBuilder earlier(quantPlan());
         measure(earlier, "r2");
         Plan plan = planOf({"Tiny-Q8_0", "Other-Q8_0"}, {k, 128 * k});
-        const RunCost cost = costOfRun(plan, {}, {earlier.session()});
+        const RunCost cost = costOfRun(plan, {}, {SharedSession(earlier.session())});
         const double slow = 3 * (trueTtftMs(128 * k) / 1000 + 2 * 65 / trueDecode("r2", 128 * k));
         QCOMPARE(cost.costly.size(), 1);
         QVERIFY(std::abs(cost.costly[0].seconds / slow - 1) < 0.01);
         QVERIFY(cost.summary().endsWith("2 cells without a prediction"));
         plan.maxTtftS = 600;
-        QVERIFY(costOfRun(plan, {}, {earlier.session()}).seconds < 60);
+        QVERIFY(costOfRun(plan, {}, {SharedSession(earlier.session())}).seconds < 60);
         QVERIFY(costOfRun(plan, {}, {}).summary().isEmpty());
     }
 

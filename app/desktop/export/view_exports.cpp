@@ -1,5 +1,6 @@
-#include "ui/export/view_exports.h"
+#include "app/desktop/export/view_exports.h"
 
+#include "app/desktop/export/export_controller.h"
 #include "models/export/export_charts.h"
 #include "ui/common/save_dialog.h"
 #include "ui/export/export_dialog.h"
@@ -30,7 +31,7 @@ ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const Export
     return spec;
 }
 
-void openViewExport(ExportDialog* dialog, const QString& name,
+void openViewExport(ExportDialog* dialog, const QString& name, const QStringList& shownSessions,
                     const std::function<Result<ExportContent>(const ExportRequest&)>& contentOf)
 {
     const auto refresh = [=] {
@@ -40,11 +41,7 @@ void openViewExport(ExportDialog* dialog, const QString& name,
     QObject::connect(&dialog->form(), &ExportForm::changed, dialog, refresh);
     QObject::connect(dialog, &ExportDialog::saveRequested, dialog,
                      [=](const ExportContent& content, const ExportRequest& request) {
-                         const auto bytes = contentBytes(content, request);
-                         if (!bytes)
-                             showProblem(dialog, bytes.error().cause, bytes.error().remedy);
-                         else if (saveBytesAs(dialog, "Export", name + '.' + nameOf(request.format), *bytes))
-                             dialog->accept();
+                         saveFromPreview(*dialog, name, content, request, shownSessions);
                      });
     dialog->open();
     refresh();
@@ -58,23 +55,24 @@ void copyChart(QWidget* view, const ChartSpec& spec)
         showProblem(view, copied.error().cause, copied.error().remedy);
 }
 
-void exportChart(QWidget* view, const ChartSpec& spec)
+void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownSessions)
 {
     if (spec.isEmpty())
         return showProblem(view, "This chart has nothing to show yet.", spec.emptyHint);
     auto* dialog = new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .title = spec.title});
     dialog->form().setRows(seriesNames(spec), seriesNames(spec));
     dialog->form().setFooter(spec.caption);
-    openViewExport(dialog, spec.title, [dialog, whole = withLabelledAxis(spec)](const ExportRequest& request) {
-        return ExportContent(Picture(editedChart(whole, request, dialog->form())));
-    });
+    openViewExport(dialog, spec.title, shownSessions,
+                   [dialog, whole = withLabelledAxis(spec)](const ExportRequest& request) {
+                       return ExportContent(Picture(editedChart(whole, request, dialog->form())));
+                   });
 }
 
-void exportTable(QWidget* view, const Table& table)
+void exportTable(QWidget* view, const Table& table, const QStringList& shownSessions)
 {
     auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Table});
     dialog->form().setColumns(table.columns);
-    openViewExport(dialog, table.title, [table](const ExportRequest& request) -> Result<ExportContent> {
+    openViewExport(dialog, table.title, shownSessions, [table](const ExportRequest& request) -> Result<ExportContent> {
         const auto shown = withColumns(table, request.columns);
         if (!shown)
             return shown.error();
