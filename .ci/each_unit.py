@@ -1,7 +1,8 @@
-"""Runs a clang tool over every compile unit of a configured build folder.
+"""Runs a tool over the sources, with the flags of a configured build folder.
 
-    each_unit.py tidy BUILD     clang-tidy, with the checks of .clang-tidy
-    each_unit.py libcxx BUILD   clang++ with libc++, the nearest thing to Apple's compiler
+    each_unit.py tidy BUILD             clang-tidy on each compile unit, with the checks of .clang-tidy
+    each_unit.py libcxx BUILD           clang++ with libc++ on each compile unit: the nearest thing to Apple's compiler
+    each_unit.py alone BUILD [FILE...]  the build's compiler on each source and header by itself, or on those named
 
 A unit that passed is not run again until it, a header of the project that it includes, or the tool changes.
 """
@@ -15,17 +16,20 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "twinbench" / "lint"
 INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
+SOURCE_FOLDERS = ("models", "ui", "app", "tests")
 
 
 @dataclass
 class Unit:
     source: Path
+    compiler: str
     flags: list[str]
 
 
@@ -36,26 +40,53 @@ def units_of(build: Path) -> list[Unit]:
         if any(generated in str(source) for generated in ("_autogen", "cmake_pch", "_deps", "qrc_")):
             continue
         words = shlex.split(entry["command"])
-        # Only what decides how the code reads: GCC's precompiled headers and code options mean nothing to clang.
+        # Only what decides how the code reads: not precompiled headers, and not the options for code generation.
         flags = [word for word in words if word.startswith(("-D", "-I", "-std=", "-fPIC"))]
         flags += [f"-isystem{path}" for flag, path in pairwise(words) if flag == "-isystem"]
-        units.append(Unit(source, flags))
+        units.append(Unit(source, words[0], flags))
     return units
 
 
+@cache
+def includes_of(source: Path) -> list[Path]:
+    """The project's own files that `source` includes directly."""
+    return [ROOT / name for name in INCLUDE.findall(source.read_text()) if (ROOT / name).is_file()]
+
+
 def own_files(source: Path, found: set[Path]) -> set[Path]:
-    if source.is_file() and source not in found:
+    if source not in found:
         found.add(source)
-        for name in INCLUDE.findall(source.read_text()):
-            own_files(ROOT / name, found)
+        for included in includes_of(source):
+            own_files(included, found)
     return found
+
+
+def single_files(units: list[Unit], files: list[Path]) -> list[Unit]:
+    """A unit for each file. It has the flags of the sources in its folder, or else in the nearest folder above."""
+    by_place: dict[Path, Unit] = {}
+    for unit in units:
+        # A unity unit is a generated file that includes its sources.
+        for source in [path for path in includes_of(unit.source) if path.suffix == ".cpp"] or [unit.source]:
+            for place in (source.resolve(), *source.resolve().parents):
+                by_place.setdefault(place, unit)
+    singles = []
+    for file in files:
+        nearest = next(by_place[place] for place in (file, *file.parents) if place in by_place)
+        singles.append(Unit(file, nearest.compiler, nearest.flags))
+    return singles
+
+
+def all_files() -> list[Path]:
+    return sorted(path for name in SOURCE_FOLDERS for path in (ROOT / name).rglob("*") if path.suffix in (".h", ".cpp"))
 
 
 def command_for(tool: str, unit: Unit) -> list[str]:
     if tool == "tidy":
-        own_code = f"^{re.escape(str(ROOT))}/(app|ui|models|tests)/"
+        own_code = f"^{re.escape(str(ROOT))}/({'|'.join(SOURCE_FOLDERS)})/"
         options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter={own_code}"]
         return ["clang-tidy", *options, str(unit.source), "--", "-w", *unit.flags]
+    if tool == "alone":
+        return [unit.compiler, "-fsyntax-only", "-w", *unit.flags, "-x", "c++", str(unit.source)]
     warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
     return ["clang++", "-stdlib=libc++", "-fsyntax-only", *warnings, *unit.flags, str(unit.source)]
 
@@ -71,16 +102,25 @@ def passes(command: list[str], unit: Unit, version: bytes) -> bool:
     if result.returncode == 0:
         mark.touch()
     else:
-        print(result.stdout + result.stderr, flush=True)
+        print(f"{unit.source} fails:\n{result.stdout}{result.stderr}", flush=True)
     return result.returncode == 0
 
 
 def main() -> int:
-    if len(sys.argv) != 3 or sys.argv[1] not in ("tidy", "libcxx"):
+    arguments = sys.argv[1:]
+    takes_files = arguments[:1] == ["alone"]
+    if len(arguments) < 2 or not (takes_files or (arguments[0] in ("tidy", "libcxx") and len(arguments) == 2)):
         print(__doc__, file=sys.stderr)
         return 2
-    tool = sys.argv[1]
-    units = units_of(Path(sys.argv[2]))
+    tool, build = arguments[0], Path(arguments[1])
+    named = [Path(name).resolve() for name in arguments[2:]]
+    for needed in (build / "compile_commands.json", *named):
+        if not needed.is_file():
+            print(f"There is no file {needed}. Name a configured build folder, then source files.", file=sys.stderr)
+            return 2
+    units = units_of(build)
+    if tool == "alone":
+        units = single_files(units, named or all_files())
     version = subprocess.check_output([command_for(tool, units[0])[0], "--version"])
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:

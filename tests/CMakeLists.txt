@@ -39,6 +39,11 @@ foreach(folder app desktop real)
     add_dependencies(${folder}_tests twinbench)
 endforeach()
 
+# These need sample files that are not in the repository, so they are built but are no CTest tests: see samples/run.
+add_executable(samples_tests)
+twinbench_test_sources(samples_tests FOLDERS samples)
+target_link_libraries(samples_tests PRIVATE test_support)
+
 add_subdirectory(bench)
 add_test(NAME installers.MacosBranch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_branch.sh)
 

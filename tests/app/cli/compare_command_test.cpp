@@ -105,7 +105,9 @@ private slots:
     {
         for (const char* arguments : {"a", "a nowhere", "a b --margin x", "a b --fail-below nan", "a b --format xml",
                                       "a --row q4", "a b --pair q4", "a a a a a a a a a"}) {
-            QVERIFY2(compare(arguments) == 2 && m_output.isEmpty() && m_notes.startsWith("twinbench: "), arguments);
+            QVERIFY2(compare(arguments) == 2, arguments);
+            QVERIFY2(m_output.isEmpty(), arguments);
+            QVERIFY2(m_notes.startsWith("twinbench: "), arguments);
         }
     }
 };

@@ -129,7 +129,8 @@ private slots:
                                  "--format html", "--chart grid --format png"}) {
             const QString command = QString("export a.twinbench ") + what;
             const Ended plain = twinbench(command);
-            QVERIFY2(plain.code == 0 && plain.out.size() > 200, what);
+            QVERIFY2(plain.code == 0, what);
+            QVERIFY2(plain.out.size() > 200, what);
             QVERIFY2(twinbench(command, "de_DE.UTF-8").out == plain.out, what);
         }
     }
@@ -156,7 +157,8 @@ private slots:
             const QStringList before = QDir(m_folder.path()).entryList();
             const Ended full = run(
                 "sh", {"-c", R"(ulimit -f 4; exec "$0" export a.twinbench --force -o "$1")", TWINBENCH_PROGRAM, name});
-            QVERIFY2(full.code == 2 && full.err.contains("Cannot write"), qPrintable(full.err));
+            QVERIFY2(full.code == 2, qPrintable(full.err));
+            QVERIFY2(full.err.contains("Cannot write"), qPrintable(full.err));
             QCOMPARE(read(name), "old");
             QCOMPARE(QDir(m_folder.path()).entryList(), before);
         }
@@ -177,7 +179,8 @@ private slots:
                  {"a.twinbench --row r1 -o a.html", "--row has no effect"},
                  {"empty.twinbench -o empty.png", "export the report"}}) {
             const Ended ended = twinbench(QString("export ") + words);
-            QVERIFY2(ended.code == 2 && ended.err.contains(message), qPrintable(words + (": " + ended.err)));
+            QVERIFY2(ended.code == 2, qPrintable(words + (": " + ended.err)));
+            QVERIFY2(ended.err.contains(message), qPrintable(words + (": " + ended.err)));
         }
         QCOMPARE(read("a.twinbench"), original);
     }

@@ -40,11 +40,12 @@ private slots:
                 .out.split("\r\n");
         QVERIFY(lines[0].startsWith(
             "model,quant,setup,context,decode_tps,decode_tps_low,decode_tps_high,ttft_ms,ttft_ms_low,ttft_ms_high,"));
-        QVERIFY2(lines[1].startsWith("Tiny,Q4_0,,17408,10,") && lines[1].contains(",34816,") &&
-                     lines[1].endsWith(",predicted,predicted"),
-                 qPrintable(lines[1]));
+        QVERIFY2(lines[1].startsWith("Tiny,Q4_0,,17408,10,"), qPrintable(lines[1]));
+        QVERIFY2(lines[1].contains(",34816,"), qPrintable(lines[1]));
+        QVERIFY2(lines[1].endsWith(",predicted,predicted"), qPrintable(lines[1]));
         const QString report = runTwinbench({"predict", session, "--contexts", "17K"}).out;
-        QVERIFY2(report.contains("~10.0 (") && report.contains("of it KV cache"), qPrintable(report));
+        QVERIFY2(report.contains("~10.0 ("), qPrintable(report));
+        QVERIFY2(report.contains("of it KV cache"), qPrintable(report));
         QCOMPARE(runTwinbench({"predict", session, "--contexts", "lots"}).exitCode, 2);
         QCOMPARE(runTwinbench({"run", "--resume", session}).exitCode, 2);
     }

@@ -139,7 +139,8 @@ private slots:
         QFETCH(QString, words);
         const Outcome outcome = logs(arguments);
         QCOMPARE(outcome.exitCode, 2);
-        QVERIFY2(outcome.err.contains(words) && outcome.out.isEmpty(), qPrintable(outcome.err));
+        QVERIFY2(outcome.err.contains(words), qPrintable(outcome.err));
+        QVERIFY2(outcome.out.isEmpty(), qPrintable(outcome.err));
     }
 
     void followsThroughRotationAndStillFindsTheLines()

@@ -30,7 +30,8 @@ class RunCommandTest : public QObject {
     void expectRefusal(const QStringList& arguments, const QString& words)
     {
         const ProgramRun run = runTwinbench(arguments);
-        QVERIFY2(run.exitCode == 2 && run.err.contains(words), qPrintable(run.err));
+        QVERIFY2(run.exitCode == 2, qPrintable(run.err));
+        QVERIFY2(run.err.contains(words), qPrintable(run.err));
         QCOMPARE(run.err.count('\n'), 1);
         QVERIFY(run.out.isEmpty());
         QVERIFY(!QFile::exists(session()));
@@ -66,8 +67,8 @@ private slots:
         QVERIFY(run.out.contains("short-output (marked, in 4 cells)"));
         const QStringList csv = runTwinbench({"export", session()}).out.split("\r\n", Qt::SkipEmptyParts);
         QCOMPARE(csv.size(), 5);
-        QVERIFY2(csv[2].startsWith("studio-a,") && csv[2].contains(",scripted-7b,Q4_K_M,,2048,uncached,1,1,"),
-                 qPrintable(csv[2]));
+        QVERIFY2(csv[2].startsWith("studio-a,"), qPrintable(csv[2]));
+        QVERIFY2(csv[2].contains(",scripted-7b,Q4_K_M,,2048,uncached,1,1,"), qPrintable(csv[2]));
     }
 
     void urlIsTakenInAnyUsualSpelling()
@@ -122,13 +123,16 @@ private slots:
                                          if (completion.promptTokens == 128)
                                              reply = Reply::plain("no quota for sk-right-key", 429);
                                      }});
-        for (const char* key : {"sk-wrong-key", "sk-right-key"}) {
+        const auto runWithKey = [&](const char* key) {
             qputenv("TEST_KEY", key);
-            const ProgramRun run =
-                runTwinbench(quickRun(server.url(), {"--contexts", "64,128", "--api-key-env", "TEST_KEY"}));
-            QVERIFY(run.err.contains("refused the API key") || run.out.contains("no quota for <redacted>"));
-            QVERIFY(!(run.out + run.err).contains(key));
-        }
+            return runTwinbench(quickRun(server.url(), {"--contexts", "64,128", "--api-key-env", "TEST_KEY"}));
+        };
+        const ProgramRun refused = runWithKey("sk-wrong-key");
+        QVERIFY2(refused.err.contains("refused the API key"), qPrintable(refused.err));
+        QVERIFY(!(refused.out + refused.err).contains("sk-wrong-key"));
+        const ProgramRun accepted = runWithKey("sk-right-key");
+        QVERIFY2(accepted.out.contains("no quota for <redacted>"), qPrintable(accepted.out));
+        QVERIFY(!(accepted.out + accepted.err).contains("sk-right-key"));
         QVERIFY(!readFile(session(), 1 << 20)->contains("right-key"));
     }
 
@@ -169,7 +173,8 @@ private slots:
         const ProgramRun run =
             runProgram("/bin/sh", QStringList{"-c", R"(ulimit -f 32; exec "$0" "$@")", TWINBENCH_PROGRAM} +
                                       quickRun(server.url(), {"--contexts", "64", "--trials", "1000"}));
-        QVERIFY2(run.exitCode == 1 && run.err.contains("Cannot write"), qPrintable(run.err));
+        QVERIFY2(run.exitCode == 1, qPrintable(run.err));
+        QVERIFY2(run.err.contains("Cannot write"), qPrintable(run.err));
         const auto loaded = loadSession(session());
         QVERIFY(loaded);
         QVERIFY(loaded->damage.isEmpty());

@@ -52,7 +52,8 @@ private slots:
             const bool leftRunning = !hog->waitForFinished(0);
             hog->kill();
             hog->waitForFinished();
-            QVERIFY2(named && leftRunning, qPrintable(summary + run.err));
+            QVERIFY2(named, qPrintable(summary + run.err));
+            QVERIFY2(leftRunning, qPrintable(summary + run.err));
         }
         QCOMPARE(json["verdict"].toString(), "busy");
         QCOMPARE(run.exitCode, 1);
@@ -161,7 +162,8 @@ private slots:
                                                            {{"--python", "/bin/sh"}, "not a Python that has MLX"}};
         for (const auto& [options, words] : cases) {
             const ProgramRun run = runTwinbench(QStringList{"probe"} + options);
-            QVERIFY2(run.exitCode == 2 && run.err.contains(words), qPrintable(run.err));
+            QVERIFY2(run.exitCode == 2, qPrintable(run.err));
+            QVERIFY2(run.err.contains(words), qPrintable(run.err));
         }
         QVERIFY(loadProbeHistory().isEmpty());
     }

@@ -53,8 +53,8 @@ class RunOnTest : public QObject {
     {
         m_machines->holdAt(midSweep);
         startOn("studio-a,studio-b");
-        QTRY_VERIFY2_WITH_TIMEOUT(m_machines->bothAreHeld() && bytesOf(copyOf("studio-b")).contains("\"salt\""),
-                                  qPrintable(notes()), patienceMs);
+        QTRY_VERIFY2_WITH_TIMEOUT(m_machines->bothAreHeld(), qPrintable(notes()), patienceMs);
+        QTRY_VERIFY2_WITH_TIMEOUT(bytesOf(copyOf("studio-b")).contains("\"salt\""), qPrintable(notes()), patienceMs);
     }
 
     void checkWholeCopies(RunEnd end = RunEnd::Finished)
@@ -203,9 +203,8 @@ private slots:
                 {{"servers", QJsonObject{{"own", QJsonObject{{"launch", QJsonArray{"sh", "{model}", "{port}"}}}}}},
                  {"rows", QJsonArray{"~/absent.gguf"}}});
         QCOMPARE(exitCode(), 2);
-        QVERIFY2(notes().contains("absent.gguf cannot run on studio-b") &&
-                     notes().contains(m_machines->path("studio-b/absent.gguf")),
-                 qPrintable(notes()));
+        QVERIFY2(notes().contains("absent.gguf cannot run on studio-b"), qPrintable(notes()));
+        QVERIFY2(notes().contains(m_machines->path("studio-b/absent.gguf")), qPrintable(notes()));
     }
 };
 

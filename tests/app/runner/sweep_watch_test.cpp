@@ -64,7 +64,11 @@ class SweepWatchTest : public QObject {
     }
 
 private slots:
-    void init() { QVERIFY(QDir(healthFolder()).removeRecursively() && keepProbe(studioProbe())); }
+    void init()
+    {
+        QVERIFY(QDir(healthFolder()).removeRecursively());
+        QVERIFY(keepProbe(studioProbe()));
+    }
 
     void aBadCheckWarnsAndShowsInCompareAndReports()
     {

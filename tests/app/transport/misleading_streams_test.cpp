@@ -3,6 +3,7 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/test_main.h"
 
+#include <QElapsedTimer>
 #include <QTest>
 
 #include <numeric>
@@ -35,11 +36,24 @@ class MisleadingStreamsTest : public QObject {
     static void compareWithSocket(const Reply& reply, const StreamReport& exact)
     {
         const HttpServer server([&](const Request&) { return reply; });
+        QElapsedTimer wholeRequest;
+        wholeRequest.start();
         const StreamReport live = readFrom(server.url());
+        const qint64 wholeRequestUs = wholeRequest.nsecsElapsed() / 1000;
         QCOMPARE(live.ending, exact.ending);
         QCOMPARE(live.usage, exact.usage);
         QCOMPARE(live.events.textBytes, exact.events.textBytes);
-        QVERIFY(live.events.gapsUs.empty() || live.events.gapsUs.front() >= exact.events.gapsUs.front());
+        // However busy the machine is, an event arrives after it was sent and before the request returns.
+        // tests/bench/transport_bench.cpp measures how close to the send time it is stamped.
+        QCOMPARE(live.events.gapsUs.size(), exact.events.gapsUs.size());
+        qint64 sentUs = 0;
+        qint64 arrivedUs = 0;
+        for (size_t event = 0; event < exact.events.gapsUs.size(); ++event) {
+            sentUs += exact.events.gapsUs[event];
+            arrivedUs += live.events.gapsUs[event];
+            QCOMPARE_GE(arrivedUs, sentUs);
+            QCOMPARE_LE(arrivedUs, wholeRequestUs);
+        }
     }
 
     static TrialResult play(const QList<Piece>& pieces, int asked, Reply reply = {})

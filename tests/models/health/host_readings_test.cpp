@@ -3,37 +3,16 @@
 #include "models/health/readings/load_ledger.h"
 #include "models/health/readings/macos_text.h"
 #include "models/health/readings/process_names.h"
+#include "tests/support/gpu_totals.h"
 #include "tests/support/test_main.h"
 
-#include <QDir>
 #include <QTest>
 
 using namespace twinbench;
+using namespace twinbench::test;
 
 class HostReadingsTest : public QObject {
     Q_OBJECT
-
-    /// "count: MHz W active thermal", each summed over the readings; a dash where none has it.
-    static QString totals(const std::vector<HostRecord>& readings)
-    {
-        const auto sum = [&](auto member) {
-            std::optional<double> total;
-            for (const HostRecord& reading : readings) {
-                if (reading.*member)
-                    total = total.value_or(0) + *(reading.*member);
-            }
-            return total ? QString::number(*total, 'g', 5) : "-";
-        };
-        return QStringList{QString::number(readings.size()) + ':', sum(&HostRecord::gpuMhz), sum(&HostRecord::gpuWatts),
-                           sum(&HostRecord::gpuActive), sum(&HostRecord::thermalLevel)}
-            .join(' ');
-    }
-
-    static QString meterLine(const QByteArray& line)
-    {
-        const auto reading = parseGpuMeterLine(line);
-        return reading ? totals({*reading}) : "none";
-    }
 
     /// Twinbench is 10, with a server under a guard; 20 and 30 are strangers.
     static LoadLedger startedLedger(OwnProcesses own)
@@ -189,63 +168,6 @@ private slots:
         ledger.noteProcesses({{10, 1, "twinbench", 5}, {40, 1, "unknown", 4}}, true, 3);
         ledger.closeSpan({.busySeconds = 1004}, 3);
         QVERIFY(!ledger.reading({.busySeconds = 1008}, 4).otherCores);
-    }
-
-    void readsRealMacOutput()
-    {
-        const QDir folder(qEnvironmentVariable("TWINBENCH_SAMPLE_DATA") + "/macos");
-        if (qEnvironmentVariableIsEmpty("TWINBENCH_SAMPLE_DATA"))
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of real output.");
-        QStringList unread = folder.entryList(QDir::Files);
-        const auto real = [&](const QString& name) {
-            QFile file(folder.filePath(name));
-            unread.removeAll(name);
-            return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-        };
-        const GpuRegistry m1 = parseIoreg(real("ioreg-m1-pro.txt"));
-        QVERIFY(m1.model == "Apple M1 Pro");
-        QVERIFY(m1.cores == 14);
-        QVERIFY(m1.utilisation == 0.23);
-        QVERIFY(m1.bytesInUse == 620'167'168);
-        const GpuRegistry m4 = parseIoreg(real("ioreg-m4-idle.txt"));
-        QVERIFY(!m4.cores);
-        QVERIFY(m4.utilisation == 0.0);
-        QVERIFY(m4.bytesInUse == 763'723'776);
-        QVERIFY(m4.bytesAllocated == 2'629'632'000);
-        QCOMPARE(meterLine(real("macmon-m3-ultra-macos27.jsonl")), "1: 0 0 0 -");
-        QCOMPARE(meterLine(real("macmon-readme-2025.jsonl")), "1: 461 0.017452 - -");
-        QCOMPARE(meterLine(real("macmon-readme-2026-07.jsonl")), "1: 461 0.017452 0.09 -");
-        QCOMPARE(parsePowerMode(real("pmset-g-desktop.txt")), "automatic");
-        QCOMPARE(parsePowerMode(real("pmset-g-macbook-pro.txt")), "automatic");
-        QCOMPARE(parsePowerSource(real("pmset-g-ps.txt")), "AC Power");
-        for (const auto& [name, expected] :
-             std::map<QString, QString>{{"gpu-under-load-trimmed.txt", "2: 2776 16.034 1.95 1"},
-                                        {"m1-big-sur.txt", "30: 4993 0.016 0.0742 -"},
-                                        {"m1-cpu_power.txt", "10: - 0.386 - -"},
-                                        {"m1-max-thermal.txt", "1: 418 0.01 0.0122 0"},
-                                        {"m1-pro-gpu_power.txt", "1: 389 0.014 0.0849 -"},
-                                        {"m2-ultra.plist", "1: 1360.8 70.925 0.94632 0"},
-                                        {"m4-max.txt", "1: 338 0.028 0.0163 -"}}) {
-            const auto samples = parsePowermetrics(real("powermetrics-" + name));
-            QCOMPARE(totals(samples), expected);
-            QVERIFY(samples.back().at.isValid());
-            QVERIFY(samples.back().spanMs > 100);
-        }
-        const auto profile = [&](const QString& name) {
-            return parseSystemProfiler(real("system_profiler-" + name + ".txt"));
-        };
-        QVERIFY(profile("displays-m3-max") == (MachineIdentity{.chip = "Apple M3 Max", .gpuCores = 40}));
-        QVERIFY(profile("displays-m5") == (MachineIdentity{.chip = "Apple M5", .gpuCores = 10}));
-        QVERIFY(profile("hardware-macbook-pro") == (MachineIdentity{{}, "Apple M3 Max", 16, 128LL << 30}));
-        const auto pages = [&](const QString& name) {
-            const MemoryCounters memory = parseVmStat(real("vm_stat-" + name + ".txt"));
-            return QList<qint64>{*memory.availableBytes / 16384, *memory.wiredBytes / 16384,
-                                 *memory.swappedBytes / 16384};
-        };
-        QCOMPARE(pages("a"), (QList<qint64>{579'039, 268'246, 2'242'697}));
-        QCOMPARE(pages("b"), (QList<qint64>{522'323, 173'535, 923'221}));
-        QCOMPARE(pages("m5-layout-synthetic"), (QList<qint64>{590'574, 1'254'976, 4'085'858}));
-        QCOMPARE(unread, QStringList());
     }
 };
 

@@ -287,29 +287,6 @@ private slots:
         for (QDirIterator logs(TWINBENCH_FIXTURES "/logs", QDir::Files); logs.hasNext();)
             QVERIFY2(!looksLikeResults(bytesOfFile(logs.next())), qPrintable(logs.fileName()));
     }
-
-    void publishedFilesImportOrSayWhatTheyLack()
-    {
-        const QString folder = qEnvironmentVariable("TWINBENCH_SAMPLE_DATA");
-        if (folder.isEmpty())
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of published results.");
-        for (const char* kind :
-             {"grids", "llama-bench", "llama-benchy", "mlx-benchmarks", "mlx-lm-benchmark", "vllm-bench"}) {
-            for (QDirIterator files(folder + '/' + kind, QDir::Files); files.hasNext();) {
-                const QByteArray bytes = bytesOfFile(files.next());
-                const Import imported = importResults(bytes, {});
-                const bool lacks = files.fileName().contains(QRegularExpression("failed|perplexity|nvidia|rtx"));
-                QVERIFY2(imported.problem.has_value() == lacks && looksLikeResults(bytes, files.fileInfo().suffix()),
-                         qPrintable(files.fileName()));
-                QVERIFY2(lacks || !toCsv(cellsTable(sessionOf(imported))).contains("off-curve"),
-                         qPrintable(files.fileName()));
-            }
-        }
-        for (const char* kind : {"llama-server-logs", "other-server-logs"}) {
-            for (QDirIterator files(folder + '/' + kind, QDir::Files); files.hasNext();)
-                QVERIFY2(!looksLikeResults(bytesOfFile(files.next())), qPrintable(files.fileName()));
-        }
-    }
 };
 
 TWINBENCH_SUITE(ImportTest)

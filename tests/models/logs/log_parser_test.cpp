@@ -207,31 +207,6 @@ private slots:
         }
         QVERIFY(files > 10);
     }
-
-    void readsRealLogs()
-    {
-        const QString folder = qEnvironmentVariable("TWINBENCH_SAMPLE_DATA");
-        if (folder.isEmpty())
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of real logs.");
-        const auto real = [&](const char* name) {
-            return reportOfLog(bytesOfLog(folder + "/llama-server-logs/" + name));
-        };
-        const LogReport exhausted = real("kv-exhaustion-context-exceeded.log");
-        QCOMPARE(exhausted.summary.requests, 37);
-        QCOMPARE(qRound(exhausted.summary.decodeTps->median * 100), 3152);
-        QCOMPARE(exhausted.summary.find(LogTrouble::checkpoint)->count, 55);
-        QCOMPARE(exhausted.summary.find(LogTrouble::contextExceeded)->count, 3);
-        QCOMPARE(exhausted.log.tally.cacheUpdates, 14);
-        QCOMPARE(exhausted.log.tally.kvRetryLines, 103);
-        const LogReport crowded = real("16-slots-vulkan.log");
-        QCOMPARE(crowded.summary.requests, 100);
-        QCOMPARE(qRound(crowded.summary.decodeTps->median * 100), 1237);
-        QVERIFY(!crowded.summary.delivery);
-        const LogReport runner = real("llama-runner-101-requests.log");
-        QCOMPARE(runner.summary.requests, 101);
-        QCOMPARE(runner.summary.find(LogTrouble::reprocessing)->count, 4);
-        QCOMPARE(runner.summary.find(LogTrouble::checkpoint)->count, 185);
-    }
 };
 
 TWINBENCH_SUITE(LogParserTest)

@@ -70,8 +70,8 @@ private slots:
         QFETCH(QString, remedy);
         const auto plan = parsePlan(planWith(fields), "/");
         QVERIFY(!plan);
-        QVERIFY2(plan.error().cause.contains(field) && plan.error().message().contains(remedy),
-                 qPrintable(plan.error().message()));
+        QVERIFY2(plan.error().cause.contains(field), qPrintable(plan.error().message()));
+        QVERIFY2(plan.error().message().contains(remedy), qPrintable(plan.error().message()));
     }
 
     void tooManyCellsAreRefused()
@@ -115,24 +115,6 @@ private slots:
         QCOMPARE(labelFromId("mlx-community/Phi-5-8bit"), (ModelLabel{"Phi-5", "8bit"}));
         QCOMPARE(labelFromId("granite:8b-q5_K_S").quant, "Q5_K_S");
         QCOMPARE(labelFromId("house-model"), (ModelLabel{"house-model", ""}));
-    }
-
-    void labelsOfRealIds()
-    {
-        QFile names(qEnvironmentVariable("TWINBENCH_SAMPLE_DATA") + "/model-names.tsv");
-        if (!names.open(QIODevice::ReadOnly))
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of real files.");
-        QStringList wrong;
-        for (const QString& line : QString(names.readAll()).split('\n', Qt::SkipEmptyParts).mid(1)) {
-            const QStringList fields = line.split('\t');
-            const ModelLabel label = labelFromId(fields[0]);
-            // The file's model names draw on more than the id, so only the quant has one right answer.
-            const QString quant = label.quant.isEmpty() ? "-" : label.quant;
-            if (quant.compare(fields[2], Qt::CaseInsensitive) != 0 || label.model.isEmpty() ||
-                (quant != "-" && label.model.contains(quant, Qt::CaseInsensitive)))
-                wrong << line + " gave " + label.model + ' ' + label.quant;
-        }
-        QVERIFY2(wrong.isEmpty(), qPrintable(wrong.join('\n')));
     }
 };
 

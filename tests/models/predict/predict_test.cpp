@@ -308,25 +308,6 @@ private slots:
         QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. It stops paying at ~29"),
                  qPrintable(quants));
     }
-
-    void publishedGridIsPredictedFromItsShortTiers()
-    {
-        const QString folder = qEnvironmentVariable("TWINBENCH_SAMPLE_DATA");
-        if (folder.isEmpty())
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of published results.");
-        const QByteArray all = bytesOfFile(folder + "/grids/m3-ultra-decode.csv");
-        QByteArrayList lines = all.split('\n');
-        lines.removeIf([](const QByteArray& line) { return line.split(',').value(2).toInt() > 16 * k; });
-        const Session whole = importedSession(all);
-        const Session part = importedSession(lines.join('\n'));
-        for (const RowSpec& row : whole.rows()) {
-            for (const CellResult& cell : whole.result(row.key).cells) {
-                if (cell.key.context > 16 * k)
-                    QVERIFY(isNear(predicted(part, row.key, cell.key.context).decodeTps, cell.decodeTps->median,
-                                   row.model.startsWith("Kimi") ? 1 : 0.04));
-            }
-        }
-    }
 };
 
 TWINBENCH_SUITE(PredictTest)

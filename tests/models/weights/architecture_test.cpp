@@ -89,34 +89,6 @@ private slots:
         QCOMPARE(shape.activeParameters, 4 * layer + 384 * 4096 + 384);
         QCOMPARE(shape.kvBytesPerToken, 4 * 512);
     }
-
-    void publishedConfigsMatchTheirModelCards()
-    {
-        const QString folder = qEnvironmentVariable("TWINBENCH_SAMPLE_DATA");
-        if (folder.isEmpty())
-            QSKIP("TWINBENCH_SAMPLE_DATA names no folder of published configs.");
-        // Billions of parameters, all and active, and KiB of cache a token.
-        const QMap<QString, std::array<double, 3>> cards{{"DeepSeek-V3", {671, 37, 68.625}},
-                                                         {"Kimi-K2.5", {1000, 32, 68.625}},
-                                                         {"Meta-Llama-3.1-405B", {405, 405, 504}},
-                                                         {"Mixtral-8x7B-v0.1", {46.7, 12.9, 128}},
-                                                         {"Qwen2.5-32B-Instruct", {32.5, 32.5, 256}},
-                                                         {"Qwen3-30B-A3B", {30.5, 3.3, 96}},
-                                                         {"Qwen3.5-27B", {27, 27, 64}},
-                                                         {"Qwen3.5-35B-A3B", {35, 3, 20}},
-                                                         {"gemma-4-26B-A4B", {26, 4, 20}},
-                                                         {"gpt-oss-120b", {117, 5.1, 36}},
-                                                         {"gpt-oss-20b", {21, 3.6, 24}}};
-        for (const QString& name : cards.keys()) {
-            const ModelShape shape =
-                shapeFromConfig(parseJson(test::bytesOfFile(folder + "/hf-configs/" + name + ".json")));
-            QVERIFY2(std::abs(static_cast<double>(*shape.parameters) / 1e9 / cards[name][0] - 1) < 0.03,
-                     qPrintable(name));
-            QVERIFY2(std::abs(static_cast<double>(*shape.activeParameters) / 1e9 / cards[name][1] - 1) < 0.09,
-                     qPrintable(name));
-            QCOMPARE(static_cast<double>(*shape.kvBytesPerToken) / 1024, cards[name][2]);
-        }
-    }
 };
 
 TWINBENCH_SUITE(ArchitectureTest)

@@ -37,8 +37,9 @@ private slots:
                 const CellResult* cell = session.cell(
                     {"r1", decodes || depth > 0 ? depth : 32, !decodes && depth > 0 ? Mode::FollowUp : Mode::Uncached});
                 const auto figure = !cell ? std::nullopt : decodes ? cell->decodeTps : cell->prefillTps;
-                QVERIFY2(figure && !figure->interval && std::abs(figure->median - result["avg_ts"].toDouble()) < 0.06,
-                         format);
+                QVERIFY2(figure, format);
+                QVERIFY2(!figure->interval, format);
+                QVERIFY2(std::abs(figure->median - result["avg_ts"].toDouble()) < 0.06, format);
             }
         }
     }

@@ -36,8 +36,8 @@ private slots:
         QCOMPARE(sweep.server().label.quant, "BF16");
         QVERIFY(sweep.server().arguments.contains("--prompt-cache-size"));
         const CellResult unseen = sweep.cell(48);
-        QVERIFY2(unseen.decodeTps && unseen.cacheProof == CacheProof::Counter,
-                 qPrintable(codesOf(unseen.findings).join(' ')));
+        QVERIFY2(unseen.decodeTps, qPrintable(codesOf(unseen.findings).join(' ')));
+        QVERIFY2(unseen.cacheProof == CacheProof::Counter, qPrintable(codesOf(unseen.findings).join(' ')));
         QCOMPARE(unseen.rounds.back().first().usage.promptTokens, 48);
         QCOMPARE(unseen.rounds.back().first().usage.outputTokens, 9);
         QCOMPARE(sweep.cell(48, Mode::Cached).rounds.back().streams[0].figures.cachedTokens, 47);

@@ -39,9 +39,9 @@ private slots:
     void isListedWithoutLoading()
     {
         const QString csv = runTwinbench({"servers", "--url", m_server->url(), "--format", "csv"}).out;
-        QVERIFY2(csv.contains(",ollama,0.") && csv.contains(",reference:latest,reference,Q4_0,") &&
-                     csv.contains(",131072,false"),
-                 qPrintable(csv));
+        QVERIFY2(csv.contains(",ollama,0."), qPrintable(csv));
+        QVERIFY2(csv.contains(",reference:latest,reference,Q4_0,"), qPrintable(csv));
+        QVERIFY2(csv.contains(",131072,false"), qPrintable(csv));
         QVERIFY(!holdsAModel());
     }
 
@@ -56,8 +56,8 @@ private slots:
         QCOMPARE(sweep.server().contextLimit, 4096);
         for (const int tier : {256, 1024}) {
             const CellResult unseen = sweep.cell(tier);
-            QVERIFY2(unseen.ttftMs && unseen.cacheProof <= CacheProof::Log,
-                     qPrintable(codesOf(unseen.findings).join(' ')));
+            QVERIFY2(unseen.ttftMs, qPrintable(codesOf(unseen.findings).join(' ')));
+            QVERIFY2(unseen.cacheProof <= CacheProof::Log, qPrintable(codesOf(unseen.findings).join(' ')));
             QVERIFY(std::abs(*unseen.rounds.back().first().usage.promptTokens - tier) <= tier / 100);
             QVERIFY(sweep.cell(tier, Mode::Cached).ttftMs);
             const CellResult cold = sweep.cell(tier, Mode::ColdStart);
