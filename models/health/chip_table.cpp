@@ -9,7 +9,8 @@ struct ChipRow {
     int mostGpuCores;
     double leastBandwidth;
     double mostBandwidth;
-    /// With all its cores, in fp16 as in fp32: tables that double fp16 would call every machine sick.
+    /// The peak with all GPU cores, which is the same in fp16 and fp32. Some published tables double it for fp16;
+    /// against those, every machine would look too slow. 0 where there is no single figure.
     double peakTflops;
 };
 

@@ -5,9 +5,10 @@
 
 namespace twinbench {
 
-/// Roughly what an Apple chip's GPU reaches in the MLX probe. A band to sanity-check by, never a reference.
+/// The range that an Apple chip's GPU should roughly reach in the MLX probe. It is a sanity check for a machine that
+/// has no reference yet, and is too rough to serve as a reference.
 struct ChipBand {
-    /// Absent where no single figure holds, as on the M5 with its matrix units.
+    /// Absent where the chip has no single peak figure, such as the M5 with its matrix units.
     std::optional<Interval> gflops;
     Interval gigabytesPerSecond;
 };

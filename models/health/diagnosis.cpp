@@ -7,36 +7,40 @@
 namespace twinbench {
 namespace {
 
-/// A clock that is stuck reads the same a few seconds later.
+/// Whether a series that was measured twice changed by over 20% in between. If so, the cause is not a stuck clock,
+/// which would give the same result a few seconds later.
 bool differsFromFirstTry(const ProbeSeries& series)
 {
     const auto first = median(series.firstTry);
     return first && std::abs(*first / medianOf(series) - 1) > 0.2;
 }
 
+/// A wedged clock is one that is stuck at a low frequency: GPU and CPU compute are slow and steady, while memory
+/// bandwidth is normal.
 bool looksWedged(const ProbeSigns& signs)
 {
     const bool farDown = signs.computeRatio ? *signs.computeRatio <= 0.5 : signs.farBelowBand;
-    if (signs.deadTelemetry)
+    if (signs.reportsZeroClock)
         return farDown || signs.farBelowBand || signs.isSlow();
     return signs.computeRatio && farDown && !differsFromFirstTry(*signs.compute) &&
            signs.bandwidthRatio >= signs.downRatio && signs.cpuRatio && *signs.cpuRatio < signs.downRatio;
 }
 
-/// In the order in which causes must be removed: each one above hides those below it.
+/// The causes are tested in the order in which the user must remove them: while one is present, the readings cannot
+/// show those after it.
 Health verdictFrom(const ProbeSigns& signs)
 {
     const HostState& host = signs.host;
     if (host.isSwapping() || host.memoryPressure >= (signs.isSlow() ? 1 : 2))
         return Health::Swapping;
-    if (host.isBusy(signs.probe.machine.cores) || signs.isGpuTaken())
+    if (host.isBusy(signs.probe.machine.cores) || signs.isGpuUsedByOthers())
         return Health::Busy;
-    if (signs.fellBack)
+    if (signs.fellBackToCpu)
         return Health::CpuFallback;
     if (signs.probe.machine.powerMode == "low")
         return Health::LowPower;
-    const bool wavers = signs.shape == TraceShape::RampsDown || signs.shape == TraceShape::Oscillates;
-    if (!signs.isBandwidthDown() && (wavers || (signs.isSlow() && host.thermalLevel >= 2)))
+    const bool slowsOrOscillates = signs.shape == TraceShape::RampsDown || signs.shape == TraceShape::Oscillates;
+    if (!signs.isBandwidthDown() && (slowsOrOscillates || (signs.isSlow() && host.thermalLevel >= 2)))
         return Health::Throttling;
     if (signs.shape != TraceShape::Flat || (signs.erratic && signs.isSlow()))
         return Health::Busy;
@@ -62,7 +66,7 @@ void explainBusy(Diagnosis& diagnosis, const ProbeSigns& signs)
     QStringList reasons;
     if (loaded)
         reasons << host.loadSentence();
-    if (signs.isGpuTaken())
+    if (signs.isGpuUsedByOthers())
         reasons << text("The GPU was %1% active before the probe gave it any work.", *signs.gpuAtRest.gpuActive * 100);
     if (const ProbeSeries* erratic = signs.shape == TraceShape::Flat ? signs.erratic : signs.compute)
         reasons << text("%1 is erratic: its samples spread by %2%.", titleOf(*erratic), spreadOf(*erratic) * 100);
@@ -101,8 +105,8 @@ void explainWedged(Diagnosis& diagnosis, const ProbeSigns& signs)
         parts << "bandwidth is normal";
     if (signs.compute->onGpu && signs.cpuRatio && *signs.cpuRatio < signs.downRatio)
         parts << text("the CPU is %1× slow too", 1 / *signs.cpuRatio);
-    diagnosis.summary =
-        parts.join(", ") + (signs.deadTelemetry ? ". Confirmed: the GPU reported 0 MHz and 0 mW during proven GPU work."
+    diagnosis.summary = parts.join(", ") + (signs.reportsZeroClock
+                                                ? ". Confirmed: the GPU reported 0 MHz and 0 mW during proven GPU work."
                                                 : ". GPU telemetry has not confirmed it.");
     if (signs.computeRatio)
         diagnosis.summary += text(" The reference is %1.", referenceName(signs.probe));

@@ -12,7 +12,7 @@ struct EnumNames<Health> {
                                       "cpu-fallback", "low-power",    "swapping", "slow"};
 };
 
-/// Nothing speaks against measuring.
+/// Whether the machine is fit to be benchmarked.
 constexpr bool isFine(Health verdict)
 {
     return verdict == Health::Healthy || verdict == Health::NoReference;
@@ -20,7 +20,7 @@ constexpr bool isFine(Health verdict)
 
 struct Diagnosis {
     Health verdict = Health::NoReference;
-    /// Why, in a sentence or two.
+    /// The reason for the verdict, in a sentence or two.
     QString summary;
     QStringList evidence;
     /// Each names a cause and how it was ruled out.
@@ -31,13 +31,14 @@ struct Diagnosis {
 Health verdictOf(const ProbeRecord& probe);
 Diagnosis diagnose(const ProbeRecord& probe);
 
-/// The verdict is bad, and would be fine without the CPU's matmul and triad.
+/// Whether the verdict is bad only because of the CPU matmul and memory bandwidth readings. Brief load from other
+/// processes disturbs those easily, so the caller measures them again.
 bool failsOnlyOnCpuReadings(const ProbeRecord& probe);
 
-/// "Wedged clock".
+/// The verdict as a heading, such as "Wedged clock".
 QString titleOf(Health verdict);
 
-/// "wedged-clock: Compute is…", with the next step: one message for a terminal or a dialog.
+/// The verdict, its reason and the next step, as one message for a terminal or a dialog.
 QString warningOf(const ProbeRecord& probe);
 
 } // namespace twinbench

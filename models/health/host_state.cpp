@@ -12,7 +12,7 @@ namespace {
 
 using Readings = std::vector<const HostRecord*>;
 
-double weightOf(const HostRecord& reading)
+double durationMsOf(const HostRecord& reading)
 {
     return static_cast<double>(std::max<qint64>(reading.spanMs, 1));
 }
@@ -24,8 +24,8 @@ std::optional<double> meanOverTime(const Readings& readings, Read read)
     double weight = 0;
     for (const HostRecord* reading : readings) {
         if (const std::optional<double> value = std::invoke(read, *reading)) {
-            sum += *value * weightOf(*reading);
-            weight += weightOf(*reading);
+            sum += *value * durationMsOf(*reading);
+            weight += durationMsOf(*reading);
         }
     }
     return weight > 0 ? std::optional(sum / weight) : std::nullopt;
@@ -37,10 +37,10 @@ void addProcesses(HostState& state, const Readings& readings)
     double total = 0;
     std::map<qint64, ProcessReading> processes;
     for (const HostRecord* reading : readings) {
-        total += weightOf(*reading);
+        total += durationMsOf(*reading);
         for (const ProcessReading& one : reading->processes) {
             const double earlier = processes[one.pid].cores.value_or(0);
-            processes[one.pid] = {one.pid, one.name, earlier + one.cores.value_or(0) * weightOf(*reading),
+            processes[one.pid] = {one.pid, one.name, earlier + one.cores.value_or(0) * durationMsOf(*reading),
                                   one.memoryBytes};
         }
     }
@@ -77,7 +77,7 @@ bool HostState::isBusy(std::optional<int> machineCores) const
 
 bool HostState::isSwapping() const
 {
-    // Swap that is merely in use costs nothing, and a trickle is housekeeping.
+    // Pages that stay in swap slow nothing down, and the system always moves a few. Only steady traffic counts.
     return swapBytesPerSecond >= 5e6;
 }
 
@@ -112,7 +112,7 @@ HostState stateOf(const Readings& readings)
     state.gpuActive = meanOverTime(readings, &HostRecord::gpuActive);
     state.swapBytesPerSecond = meanOverTime(readings, [](const HostRecord& reading) {
         return reading.swappedBytes
-                   ? std::optional(static_cast<double>(*reading.swappedBytes) * 1000 / weightOf(reading))
+                   ? std::optional(static_cast<double>(*reading.swappedBytes) * 1000 / durationMsOf(reading))
                    : std::nullopt;
     });
     for (const HostRecord* reading : readings) {

@@ -4,13 +4,14 @@
 
 namespace twinbench {
 
-/// What several host readings say together. Means are weighted by time; levels are the worst.
+/// A summary of several host readings. Means are weighted by each reading's duration; of pressure and thermal levels,
+/// the worst is kept.
 struct HostState {
     std::optional<double> load;
     std::optional<double> otherCores;
-    /// By mean CPU time, the heaviest first.
+    /// The other processes that used the most CPU time, the heaviest first.
     std::vector<ProcessReading> heaviest;
-    /// By memory, the largest first.
+    /// The inference servers among the other processes, the one with the most memory first.
     std::vector<ProcessReading> servers;
     std::optional<int> memoryPressure;
     std::optional<qint64> availableBytes;
@@ -33,7 +34,7 @@ struct HostState {
 HostState stateOf(const std::vector<const HostRecord*>& readings);
 HostState stateOf(const std::vector<HostRecord>& readings);
 
-/// The load of other processes from which a machine with this many cores is busy.
+/// How many cores other processes must use before a machine of this size counts as busy.
 double busyCores(std::optional<int> machineCores);
 
 /// "ffmpeg (pid 812, 1.85 cores), …" and "ollama (pid 77, 96.0 GB), …".

@@ -36,7 +36,7 @@ QString bandSentence(const ProbeRecord& probe)
 
 QString telemetrySentence(const ProbeSigns& signs)
 {
-    if (signs.deadTelemetry)
+    if (signs.reportsZeroClock)
         return "GPU telemetry read 0 MHz and 0 mW in three samples in a row during proven GPU work, which cannot be "
                "true.";
     if (signs.samplesAtWork > 0) {
@@ -87,7 +87,7 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
     const HostState& host = signs.host;
     const MachineIdentity& machine = signs.probe.machine;
     QStringList causes;
-    if (verdict != Health::Busy && host.otherCores && !host.isBusy(machine.cores) && !signs.isGpuTaken())
+    if (verdict != Health::Busy && host.otherCores && !host.isBusy(machine.cores) && !signs.isGpuUsedByOthers())
         causes << text("Competing work: other processes used %1 cores.", *host.otherCores);
     if (host.swapBytesPerSecond && !host.isSwapping() && !(host.memoryPressure > 0))
         causes << host.memorySentence();
@@ -100,7 +100,7 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
     }
     if (!machine.powerMode.isEmpty() && machine.powerMode != "low")
         causes << text("Low power: the power mode is %1.", oneLine(machine.powerMode, 40));
-    if (signs.isGpuProven()) {
+    if (signs.clearlyRanOnGpu()) {
         causes << text("CPU fallback: the GPU reached %1 against the CPU's %2.",
                        probeValueText(Microbenchmark::GpuMatmul, medianOf(*signs.compute)),
                        probeValueText(Microbenchmark::GpuMatmul, medianOf(*signs.compute) / *signs.gpuToCpu));

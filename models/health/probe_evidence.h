@@ -5,12 +5,12 @@
 
 namespace twinbench {
 
-/// "studio-b" or "its own past", to follow "slower than".
+/// The reference's name as it reads after "slower than": "studio-b" or "its own past".
 QString referenceName(const ProbeRecord& probe);
 
 QStringList evidenceOf(const ProbeSigns& signs);
 
-/// Only what a reading speaks against: a cause whose reading is unavailable is not ruled out.
+/// The causes that the readings rule out, a sentence each. A cause whose reading is unavailable is not listed.
 QStringList ruledOutBy(const ProbeSigns& signs, Health verdict);
 
 } // namespace twinbench

@@ -46,7 +46,8 @@ QByteArray probeJson(const ProbeRecord& probe)
     for (size_t index = 0; index < EnumNames<Microbenchmark>::names.size(); ++index) {
         const auto microbenchmark = static_cast<Microbenchmark>(index);
         const ProbeSeries* series = findSeries(probe.series, microbenchmark);
-        // What a GPU tool did on the CPU must not pass for the GPU's figure.
+        // If a GPU tool ran on the CPU, the gpu_* fields are null, so that a script cannot take its result for the
+        // GPU's.
         const bool known = series && (series->onGpu || microbenchmark > Microbenchmark::GpuDispatch);
         json[infoOf(microbenchmark).field] = known ? Json(toDigits(medianOf(*series), 5)) : Json();
     }

@@ -9,12 +9,14 @@
 namespace twinbench {
 namespace {
 
+/// A quantile of the first (0), middle (1) or last (2) third of the samples.
 double quantileOfThird(const std::vector<double>& values, int third, double share)
 {
     const auto size = std::ssize(values);
     return quantile({values.begin() + size * third / 3, values.begin() + size * (third + 1) / 3}, share).value_or(0);
 }
 
+/// Whether the speed falls during the series, as it does when a machine heats up.
 bool rampsDown(const ProbeSeries& series)
 {
     constexpr double longSeconds = 20;
@@ -24,11 +26,13 @@ bool rampsDown(const ProbeSeries& series)
     if (!series.endSeconds.empty() && series.endSeconds.back() - series.startSeconds >= longSeconds)
         return std::min(endToStart(series),
                         third(2, 0.5) / *median({series.values.begin(), series.values.begin() + 5})) < 0.88;
-    // Within a few seconds, one step down is more likely another process than heat.
+    // In a short series, a single drop is more likely another process than heat, so each third must be slower than the
+    // one before.
     return endToStart(series) < 0.8 && third(1, 0.5) < 0.95 * third(0, 0.5) && third(2, 0.5) < 0.95 * third(1, 0.5);
 }
 
-/// The trace is wide, and resembles itself at some lag after having been its own opposite at a shorter one.
+/// Whether the speed rises and falls periodically. The samples must vary widely, and their autocorrelation must turn
+/// clearly negative at one lag (half a period) and then strongly positive at a longer one (a whole period).
 bool oscillates(const ProbeSeries& series)
 {
     const std::vector<double>& values = series.values;
@@ -41,13 +45,13 @@ bool oscillates(const ProbeSeries& series)
             sum += (values[index] - mean) * (values[index - lag] - mean);
         return sum / static_cast<double>(values.size() - lag);
     };
-    // Few samples resemble themselves by chance.
+    // A short series often has a high autocorrelation by chance, so it has to pass a higher threshold.
     const double needed = (values.size() < 40 ? 0.85 : 0.6) * covariance(0);
-    bool wasOpposite = false;
+    bool wasNegative = false;
     for (size_t lag = 1; lag <= std::min<size_t>(values.size() / 3, 200); ++lag) {
-        if (wasOpposite && covariance(lag) >= needed)
+        if (wasNegative && covariance(lag) >= needed)
             return true;
-        wasOpposite |= covariance(lag) < -needed / 2;
+        wasNegative |= covariance(lag) < -needed / 2;
     }
     return false;
 }

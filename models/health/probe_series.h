@@ -9,7 +9,7 @@ constexpr size_t fewestRepeats = 10;
 struct MicrobenchmarkInfo {
     const char* title;
     const char* unit;
-    /// Its median's name in `probe --format json`.
+    /// The field that holds its median in `probe --format json`.
     const char* field;
 };
 
@@ -17,24 +17,28 @@ MicrobenchmarkInfo infoOf(Microbenchmark microbenchmark);
 
 /// Null if the microbenchmark was not measured.
 const ProbeSeries* findSeries(const std::vector<ProbeSeries>& all, Microbenchmark microbenchmark);
-/// The series of the same microbenchmark and kind, or null.
+/// The series in `all` that `series` may be compared with: the same microbenchmark, kind and device. Null if there is
+/// none.
 const ProbeSeries* findComparable(const std::vector<ProbeSeries>& all, const ProbeSeries& series);
 
 double medianOf(const ProbeSeries& series);
-/// The width of the middle half of the samples ÷ their median.
+/// The interquartile range of the samples ÷ their median.
 double spreadOf(const ProbeSeries& series);
-/// "GPU matmul", or "MLX matmul (on the CPU)" where the tool had no GPU.
+/// "GPU matmul", or "MLX matmul (no GPU)" where the tool found no GPU.
 QString titleOf(const ProbeSeries& series);
-/// "7.23 TFLOP/s".
+/// A value with its unit, such as "7.23 TFLOP/s".
 QString probeValueText(Microbenchmark microbenchmark, double value);
 
-/// False for the microbenchmarks that are evidence only: latency, and a GPU tool's work on the CPU.
+/// Whether the series counts towards the verdict. Dispatch latency, and work that a GPU tool did on the CPU, are only
+/// shown.
 bool decidesVerdict(const ProbeSeries& series);
-/// The series that stands for compute: the GPU's if there is one. Null if there is none.
+/// The series by which compute speed is judged: the GPU's if there is one, else the CPU's. Null if there is neither.
 const ProbeSeries* computeSeries(const ProbeRecord& probe);
-/// This series' speed ÷ that of its like in `reference`.
+/// This series' speed ÷ that of the comparable series in `reference`. Below 1 is slower. None if there is no such
+/// series.
 std::optional<double> speedRatio(const ProbeSeries& series, const std::vector<ProbeSeries>& reference);
 
+/// How the samples of a series behave over time.
 enum class TraceShape { Flat, Erratic, RampsDown, Oscillates };
 
 TraceShape shapeOf(const ProbeSeries& series);

@@ -7,6 +7,7 @@
 namespace twinbench {
 namespace {
 
+/// The speed ratio of the first of these microbenchmarks that can be compared with the reference.
 std::optional<double> firstRatio(const ProbeRecord& probe, std::initializer_list<Microbenchmark> microbenchmarks)
 {
     for (const Microbenchmark microbenchmark : microbenchmarks) {
@@ -22,7 +23,8 @@ void compareSeries(ProbeSigns& signs)
     const ProbeRecord& probe = signs.probe;
     signs.computeRatio =
         firstRatio(probe, {Microbenchmark::GpuMatmul, Microbenchmark::ModelPrefill, Microbenchmark::CpuMatmul});
-    // A small model's decode falls with the clock too, so the plain triad says more about memory.
+    // A small model's decode rate also depends on the clock, so it stands for memory bandwidth only if neither direct
+    // measurement can be compared.
     signs.bandwidthRatio =
         firstRatio(probe, {Microbenchmark::GpuBandwidth, Microbenchmark::CpuBandwidth, Microbenchmark::ModelDecode});
     signs.cpuRatio = firstRatio(probe, {Microbenchmark::CpuMatmul});
@@ -45,7 +47,8 @@ void readTelemetry(ProbeSigns& signs)
     std::vector<const HostRecord*> atRest;
     if (const ProbeSeries* cpu = findSeries(probe.series, Microbenchmark::CpuMatmul))
         atRest = readingsDuring(probe.telemetry, probe, *cpu);
-    // The first host reading precedes all work, and holds the system's own count of GPU use.
+    // Without telemetry from that time, use the first host reading: it was taken before any work, and has the operating
+    // system's figure for GPU use.
     if (!stateOf(atRest).gpuActive && !probe.host.empty())
         atRest = {&probe.host.front()};
     signs.gpuAtRest = stateOf(atRest);
@@ -60,7 +63,7 @@ void readTelemetry(ProbeSigns& signs)
             continue;
         ++signs.samplesAtWork;
         zerosInRow = *reading->gpuMhz == 0 && *reading->gpuWatts == 0 ? zerosInRow + 1 : 0;
-        signs.deadTelemetry |= zerosInRow >= 3 && signs.isGpuProven();
+        signs.reportsZeroClock |= zerosInRow >= 3 && signs.clearlyRanOnGpu();
     }
 }
 
@@ -93,10 +96,10 @@ ProbeSigns::ProbeSigns(const ProbeRecord& record) : probe(record), compute(compu
     }
     compareSeries(*this);
     readTelemetry(*this);
-    fellBack = ranOnCpuInstead(*this);
+    fellBackToCpu = ranOnCpuInstead(*this);
 }
 
-bool ProbeSigns::isGpuProven() const
+bool ProbeSigns::clearlyRanOnGpu() const
 {
     return gpuToCpu >= 1.5;
 }

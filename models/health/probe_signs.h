@@ -5,20 +5,20 @@
 
 namespace twinbench {
 
-/// Below this share of its reference, a reading is down. A machine that is judged by its CPU alone is often a
-/// virtual one, whose speed moves by a quarter with its neighbours' load.
+/// A reading counts as slow ("down") below this share of its reference. The limit is lower without a GPU, because such
+/// a machine is often a virtual one, whose speed varies by a quarter with the load on its host.
 inline double downRatioOf(const ProbeSeries* compute)
 {
     return compute && compute->onGpu ? 0.75 : 0.6;
 }
 
-/// The facts of a probe that verdicts are made of. It points into the probe.
+/// The symptoms in a probe, from which its verdict is decided. It holds pointers into the probe, which must outlive it.
 struct ProbeSigns {
     explicit ProbeSigns(const ProbeRecord& probe);
 
     const ProbeRecord& probe;
     HostState host;
-    /// The GPU's readings while only the CPU was probed, and those wholly inside the compute series.
+    /// GPU telemetry from while the probe loaded only the CPU, and from while it ran the compute series on the GPU.
     HostState gpuAtRest;
     HostState gpuAtWork;
     int samplesAtWork = 0;
@@ -26,27 +26,30 @@ struct ProbeSigns {
     const ProbeSeries* compute = nullptr;
     double downRatio = downRatioOf(compute);
     TraceShape shape = TraceShape::Flat;
-    /// The widest of the series that decide, if it is erratic.
+    /// Of the erratic series that count towards the verdict, the one with the widest spread. Null if none is erratic.
     const ProbeSeries* erratic = nullptr;
-    /// Speeds ÷ the reference's. Compute and bandwidth are the GPU's where that can be compared.
+    /// This machine's speeds ÷ the reference's. Compute and bandwidth are the GPU's if those can be compared, else the
+    /// CPU's.
     std::optional<double> computeRatio;
     std::optional<double> bandwidthRatio;
     std::optional<double> cpuRatio;
-    /// The series that is furthest below its reference, or least above.
+    /// The series with the lowest ratio to its reference.
     const ProbeSeries* slowest = nullptr;
     std::optional<double> slowestRatio;
 
     /// MLX's matmul on its default device ÷ the same on the CPU.
     std::optional<double> gpuToCpu;
     /// The machine has a GPU, and the work that was meant for it ran on the CPU.
-    bool fellBack = false;
-    /// 0 MHz and 0 mW in three samples in a row, during work that is proven to be on the GPU.
-    bool deadTelemetry = false;
-    /// Under two thirds of the least that the chip table expects.
+    bool fellBackToCpu = false;
+    /// Telemetry reported 0 MHz and 0 mW three times in a row while the GPU was clearly working, which confirms a
+    /// wedged clock.
+    bool reportsZeroClock = false;
+    /// The GPU matmul is under two thirds of the low end of this chip's `ChipBand`.
     bool farBelowBand = false;
 
-    bool isGpuProven() const;
-    bool isGpuTaken() const { return gpuAtRest.gpuActive >= 0.5; }
+    /// The matmul was so much faster than on the CPU that it must have run on the GPU.
+    bool clearlyRanOnGpu() const;
+    bool isGpuUsedByOthers() const { return gpuAtRest.gpuActive >= 0.5; }
     bool isBandwidthDown() const { return bandwidthRatio && *bandwidthRatio < downRatio; }
     bool isSlow() const { return slowestRatio && *slowestRatio < downRatio; }
 };

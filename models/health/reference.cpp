@@ -9,9 +9,9 @@
 namespace twinbench {
 namespace {
 
-QString twinName(const ProbeRecord& twin)
+QString twinName(const ProbeRecord& twinProbe)
 {
-    return twin.machine.name.isEmpty() ? "the twin" : oneLine(twin.machine.name, 60);
+    return twinProbe.machine.name.isEmpty() ? "the twin" : oneLine(twinProbe.machine.name, 60);
 }
 
 } // namespace
@@ -24,7 +24,7 @@ bool isSameHardware(const MachineIdentity& a, const MachineIdentity& b)
 bool canBeBaseline(const ProbeRecord& probe)
 {
     const ProbeSigns signs(probe);
-    return isFine(verdictOf(probe)) && !signs.farBelowBand && !signs.deadTelemetry;
+    return isFine(verdictOf(probe)) && !signs.farBelowBand && !signs.reportsZeroClock;
 }
 
 ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecord>& history)
@@ -45,12 +45,14 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
                 onGpu = other;
         }
         if (alike.empty()) {
-            // Not to compare with, but it shows that this work used to run on a GPU.
+            // This series cannot be compared. It is kept to show that the work used to run on a GPU, which reveals a
+            // fallback to the CPU.
             if (onGpu && !series.onGpu)
                 reference.series.push_back(*onGpu);
             continue;
         }
-        // The fastest first. A probe that had nothing to be judged by shows as sick once a far faster one exists.
+        // Sort the past series, the fastest first, and drop those that are slow against the fastest tenth. An early
+        // probe had no reference and passed even if the machine was slow; later, faster probes reveal that.
         std::sort(alike.begin(), alike.end());
         const double least = alike[alike.size() / 10].first / downRatioOf(computeSeries(probe));
         std::erase_if(alike, [&](const auto& past) { return past.first > least; });
@@ -63,15 +65,16 @@ ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecor
     return reference;
 }
 
-Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twin)
+Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twinProbe)
 {
-    const QString name = twinName(twin);
-    if (!isSameHardware(machine, twin.machine)) {
-        return Error{text("%1 is no twin: its chip or core counts differ (%2).", name, oneLine(twin.machine.chip, 80)),
-                     "Choose a probe of the same hardware."};
+    const QString name = twinName(twinProbe);
+    if (!isSameHardware(machine, twinProbe.machine)) {
+        return Error{
+            text("%1 is no twin: its chip or core counts differ (%2).", name, oneLine(twinProbe.machine.chip, 80)),
+            "Choose a probe of the same hardware."};
     }
-    if (!canBeBaseline(twin)) {
-        const Health verdict = verdictOf(twin);
+    if (!canBeBaseline(twinProbe)) {
+        const Health verdict = verdictOf(twinProbe);
         return Error{text("The probe of %1 is %2, so it cannot be a reference.", name,
                           isFine(verdict) ? "far below what its chip should do" : nameOf(verdict)),
                      "Take a clean probe there first."};
@@ -79,17 +82,17 @@ Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twin)
     return {};
 }
 
-Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin)
+Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twinProbe)
 {
-    if (const Result<> fit = checkTwin(probe.machine, twin); !fit)
+    if (const Result<> fit = checkTwin(probe.machine, twinProbe); !fit)
         return fit.error();
-    const QString name = twinName(twin);
-    const auto isShared = [&](const ProbeSeries& series) { return speedRatio(series, twin.series).has_value(); };
+    const QString name = twinName(twinProbe);
+    const auto isShared = [&](const ProbeSeries& series) { return speedRatio(series, twinProbe.series).has_value(); };
     if (std::none_of(probe.series.begin(), probe.series.end(), isShared)) {
         return Error{text("The probe of %1 is of another kind, and different kinds are never compared.", name),
                      "Probe both machines with the same tools."};
     }
-    return ProbeReference{name, true, twin.series};
+    return ProbeReference{name, true, twinProbe.series};
 }
 
 const ProbeRecord* mostRelevantProbe(const MachineLog& log)

@@ -7,19 +7,21 @@ namespace twinbench {
 
 bool isSameHardware(const MachineIdentity& a, const MachineIdentity& b);
 
-/// Never one with a bad verdict, or with none but far below its chip's band.
+/// Whether other probes may be judged against this one. Not if its verdict is bad, if it is far below its chip's band,
+/// or if its GPU reported 0 MHz under load.
 bool canBeBaseline(const ProbeRecord& probe);
 
-/// Refuses a twin of other hardware, or one that is not well itself.
-Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twin);
+/// Fails if the twin has different hardware, or if its own probe cannot serve as a reference.
+Result<> checkTwin(const MachineIdentity& machine, const ProbeRecord& twinProbe);
 
-/// For each series of `probe`, the middle one among its like in the healthy probes of the same hardware.
+/// A reference from this machine's history: for each series of `probe`, the median one of the comparable series in
+/// earlier healthy probes of the same hardware.
 ProbeReference ownPastReference(const ProbeRecord& probe, const QList<ProbeRecord>& history);
 
-/// Refuses a twin that is other hardware, sick, or probed in another way.
-Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twin);
+/// A reference from a twin's probe. Fails as `checkTwin` does, and if the two probes have no comparable series.
+Result<ProbeReference> twinReference(const ProbeRecord& probe, const ProbeRecord& twinProbe);
 
-/// The check that says most about a session: the latest bad one, else the latest. Null if it has none.
+/// The probe to show for a session: the latest with a bad verdict, or else the latest. Null if it has none.
 const ProbeRecord* mostRelevantProbe(const MachineLog& log);
 
 } // namespace twinbench

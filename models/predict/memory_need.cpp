@@ -9,6 +9,7 @@
 namespace twinbench {
 namespace {
 
+/// The bits per value of the KV cache, as set by the last of these flags; 16 without one.
 double cacheBits(const QStringList& arguments, const QStringList& flags)
 {
     double bits = 16;
@@ -29,9 +30,10 @@ std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QS
         return std::nullopt;
     const double keyBits = cacheBits(arguments, {"-ctk", "--cache-type-k", "--kv-bits", "--kv-cache-dtype"});
     const double valueBits = cacheBits(arguments, {"-ctv", "--cache-type-v", "--kv-bits", "--kv-cache-dtype"});
-    const double windowed = std::min(tokens, shape.slidingWindow.value_or(0));
+    const double slidingTokens = std::min(tokens, shape.slidingWindow.value_or(0));
     const double bytes = static_cast<double>(*shape.kvBytesPerToken) * tokens +
-                         static_cast<double>(shape.slidingKvBytesPerToken.value_or(0)) * windowed;
+                         static_cast<double>(shape.slidingKvBytesPerToken.value_or(0)) * slidingTokens;
+    // The shape's sizes assume 16 bits for keys and 16 for values.
     return bytes * (keyBits + valueBits) / 32;
 }
 
@@ -58,7 +60,7 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
 
 MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine)
 {
-    // Of a server reached over the network, the machine is not known.
+    // A server on the network runs on another machine, whose memory is unknown.
     return {server.shape, server.weightsBytes, server.arguments, server.roundTripMs ? MachineIdentity() : machine};
 }
 

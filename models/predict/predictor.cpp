@@ -8,9 +8,10 @@
 namespace twinbench {
 namespace {
 
-struct BaseGuess {
+/// An estimate of a quant's base time: its time per token at a context of zero.
+struct BaseEstimate {
     double ms = 0;
-    double doubtMs = 0;
+    double uncertaintyMs = 0;
 };
 
 struct QuantBase {
@@ -18,8 +19,9 @@ struct QuantBase {
     double ms = 0;
 };
 
-/// A constant plus a term in the weights' size, through the bases of the quants that were measured.
-std::optional<BaseGuess> baseBySize(const std::vector<QuantBase>& known, double size, bool growsWithSize)
+/// Estimates the base time of a quant that was not measured, from a least-squares line of base time against weight size
+/// through those that were. Unless `growsWithSize`, it is their mean. None if their sizes are too alike.
+std::optional<BaseEstimate> baseBySize(const std::vector<QuantBase>& known, double size, bool growsWithSize)
 {
     const auto count = static_cast<double>(known.size());
     QuantBase mean;
@@ -38,9 +40,10 @@ std::optional<BaseGuess> baseBySize(const std::vector<QuantBase>& known, double 
     double worstMiss = 0;
     for (const QuantBase& quant : known)
         worstMiss = std::max(worstMiss, std::abs(quant.ms - lineAt(quant.size)));
-    // Each quant has kernels of its own, so the line holds only roughly, and less so outside the known sizes.
+    // Each quant has its own compute kernels, so the line is only approximate. The uncertainty grows with the distance
+    // from the measured sizes.
     const double extrapolation = std::sqrt(1 + std::pow(size - mean.size, 2) / spread);
-    return BaseGuess{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(extrapolation, 3.0)};
+    return BaseEstimate{lineAt(size), std::hypot(2 * worstMiss, 0.15 * lineAt(size)) * std::min(extrapolation, 3.0)};
 }
 
 Estimate tokenRateOf(const Estimate& ms)
@@ -62,7 +65,8 @@ QStringList Prediction::caveats() const
         sentences << "It rests on the model's other quants.";
     if (!isEmpty() && extrapolation > testedExtrapolation)
         sentences << text(
-            "It lies at %1× the longest tier that is known, so the range may not hold, nor the model's window.",
+            "It lies at %1× the longest tier that is known, so the range may not hold. It may also exceed "
+            "the model's context limit.",
             qRound(extrapolation));
     return sentences;
 }
@@ -105,7 +109,7 @@ std::optional<Estimate> FamilyFit::tokenMsAt(Phase phase, const RowResult& row, 
     if (!base || base->ms <= 0)
         return std::nullopt;
     fromOthers = true;
-    return curve->at(base->ms, base->doubtMs, load);
+    return curve->at(base->ms, base->uncertaintyMs, load);
 }
 
 Prediction FamilyFit::at(const RowResult& row, int context) const
@@ -143,7 +147,7 @@ Predictor::Predictor(const Session& session) : m_session(session)
 Prediction Predictor::at(const RowSpec& spec, const ModelLabel& label, int context) const
 {
     if (spec.id.isEmpty() && m_session.rowRevision(spec.key) > 0) {
-        // Without an id, only the key and the labels tell that it is the same row.
+        // This row has no model id to look up. It is the session's row only if its key, label and setup all match.
         if (const RowResult& own = m_session.result(spec.key); own.label == label && own.spec.setup == spec.setup)
             return at(own, context);
     }

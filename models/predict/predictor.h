@@ -5,35 +5,37 @@
 
 namespace twinbench {
 
-/// How far beyond the longest fitted tier predictions have been checked against published results.
+/// Predictions have been checked against published results up to this multiple of the longest fitted tier.
 constexpr double testedExtrapolation = 8;
 
 constexpr const char* tooFewPoints =
     "A prediction takes three uncached tiers, or two in each of two quants, and a range under 3× either way.";
 
-/// What to expect of an unseen prompt in one stream. Each figure's interval is its range; none has samples.
+/// The predicted speed of one request with an uncached prompt. Each estimate's interval is the prediction's range, and
+/// it has no samples.
 struct Prediction {
     std::optional<Estimate> ttftMs;
     std::optional<Estimate> prefillTps;
     std::optional<Estimate> decodeTps;
-    /// The row has no cell of its own on a curve, so its other quants stand in.
+    /// The row has no fitted cell, so the prediction comes from other quants of its model.
     bool fromOtherQuants = false;
     /// The context ÷ the longest tier that was fitted.
     double extrapolation = 0;
 
     bool isEmpty() const { return !ttftMs && !decodeTps; }
-    /// What it rests on, where that is cause for doubt, a sentence each.
+    /// Reasons to trust this prediction less, a sentence each.
     QStringList caveats() const;
 };
 
-/// The two curves of a family. It refers to the rows, which must outlive it.
+/// The prefill and decode curves of a family: the rows that differ only in their quant. It points to the rows, which
+/// must outlive it.
 class FamilyFit {
 public:
     explicit FamilyFit(RowFamily family);
 
-    /// The row may be a further quant that is not in the family.
+    /// `row` may also be another quant of the model, one that is not in the family.
     Prediction at(const RowResult& row, int context) const;
-    /// The share of a decoded token's time that goes to the context.
+    /// The share of the time per decoded token that is due to the length of the context.
     std::optional<double> contextShare(const RowResult& row, int context) const;
     const RowFamily& rows() const { return m_family; }
 
@@ -48,14 +50,16 @@ private:
     std::optional<SharedCurve> m_decode;
 };
 
-/// Predictions from a session's cells. It lasts until the session's next `apply`.
+/// Makes predictions from a session's cells. It points into the session, and is invalid after the session's next
+/// `apply`.
 class Predictor {
 public:
     explicit Predictor(const Session& session);
 
     /// Empty where there are too few points.
     Prediction at(const RowResult& row, int context) const { return fitOf(row).at(row, context); }
-    /// For a row of any plan: the session's row of that model and setup, or else a further quant of its family.
+    /// For a row that need not be in the session. Uses the session's row of the same model and setup, or else treats it
+    /// as an unmeasured quant of its family.
     Prediction at(const RowSpec& spec, const ModelLabel& label, int context) const;
     const FamilyFit& fitOf(const RowResult& row) const;
 

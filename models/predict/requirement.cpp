@@ -62,9 +62,9 @@ RowFilter filterRows(const Session& session, const SpeedRequirement& requirement
         limits << QString::number(*requirement.mostTtftS) + " s";
     filter.summary = text("%1 of %2 keep %3 at %4", counts[Fulfilment::Meets] + counts[Fulfilment::Predicted],
                           session.rows().size(), limits.join(" and "), tierText(requirement.context));
-    for (const Fulfilment doubt : {Fulfilment::Borderline, Fulfilment::Unknown}) {
-        if (counts[doubt] > 0)
-            filter.summary += text(", %1 %2", counts[doubt], nameOf(doubt));
+    for (const Fulfilment undecided : {Fulfilment::Borderline, Fulfilment::Unknown}) {
+        if (counts[undecided] > 0)
+            filter.summary += text(", %1 %2", counts[undecided], nameOf(undecided));
     }
     return filter;
 }

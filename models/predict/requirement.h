@@ -5,14 +5,14 @@
 
 namespace twinbench {
 
-/// "Which rows keep 20 tok/s and a TTFT under 30 s at 32K?"
+/// Limits to filter rows by, as in "Which rows reach 20 tok/s and a TTFT under 30 s at 32K?"
 struct SpeedRequirement {
     int context = 0;
     std::optional<double> leastDecodeTps;
     std::optional<double> mostTtftS;
 };
 
-/// Ordered from best to worst.
+/// Whether a row meets a requirement, ordered from best to worst.
 enum class Fulfilment {
     Meets,
     /// The whole range of a prediction meets it.
@@ -28,7 +28,7 @@ struct EnumNames<Fulfilment> {
     static constexpr std::array names{"yes", "predicted", "borderline", "unknown", "no"};
 };
 
-/// By the row's figures at that context, or else by their prediction.
+/// Judges by the row's measured figures at that context, or by the prediction where it has none.
 Fulfilment fulfilmentOf(const SpeedRequirement& requirement, const RowResult& row, const Prediction& predicted);
 
 struct RowFilter {
@@ -40,7 +40,7 @@ struct RowFilter {
 
 RowFilter filterRows(const Session& session, const SpeedRequirement& requirement);
 
-/// From the two limits as typed, without a context. None if both are empty.
+/// Parses the two limits as the user typed them; the caller sets `context`. None if both are empty.
 Result<std::optional<SpeedRequirement>> parseRequirement(const QString& leastDecodeTps, const QString& mostTtftS);
 
 /// A typed list such as "64K, 128K", in its order.

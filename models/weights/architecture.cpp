@@ -22,27 +22,29 @@ struct AttentionLayer {
     double valueSize = 0;
     /// With MLA, a token leaves one latent vector in the cache in place of keys and values.
     double latentSize = 0;
-    bool slides = false;
+    bool isSliding = false;
     /// It reads the cache of an earlier layer.
     bool sharesCache = false;
 };
 
+/// Adds up the KV cache bytes and attention operations per token of context: at index 0 for layers with full attention,
+/// and at index 1 for those with a sliding window.
 class AttentionSum {
 public:
     void add(const AttentionLayer& layer)
     {
         const double values =
             layer.latentSize > 0 ? layer.latentSize : layer.kvHeads * (layer.keySize + layer.valueSize);
-        m_bytes[layer.slides] += layer.sharesCache ? 0 : 2 * values;
-        m_operations[layer.slides] += 2 * layer.heads * (layer.keySize + layer.valueSize);
+        m_bytes[layer.isSliding] += layer.sharesCache ? 0 : 2 * values;
+        m_operations[layer.isSliding] += 2 * layer.heads * (layer.keySize + layer.valueSize);
     }
 
-    ModelShape shape(double window) const
+    ModelShape shape(double slidingWindow) const
     {
         ModelShape shape{.kvBytesPerToken = storedCount(m_bytes[0]), .attentionOps = storedCount(m_operations[0])};
         if (m_bytes[1] > 0) {
             shape.slidingKvBytesPerToken = storedCount(m_bytes[1]);
-            shape.slidingWindow = static_cast<int>(std::clamp<double>(window, 1, 1 << 27));
+            shape.slidingWindow = static_cast<int>(std::clamp<double>(slidingWindow, 1, 1 << 27));
             shape.slidingAttentionOps = storedCount(m_operations[1]);
         }
         return shape;
@@ -53,7 +55,8 @@ private:
     double m_operations[2]{};
 };
 
-/// Every nth layer attends to all. These architectures fix it in code, and their files do not state it.
+/// In these architectures every nth layer has full attention and the others a sliding window. Their files do not state
+/// n, so it is listed here. 0 for any other architecture.
 int usualSlidingPeriod(const QString& architecture)
 {
     static const QHash<QString, int> periods{{"gemma2", 2},  {"gemma3", 6}, {"gemma3_text", 6}, {"gemma3n", 5},
@@ -61,6 +64,7 @@ int usualSlidingPeriod(const QString& architecture)
     return periods.value(architecture);
 }
 
+/// Whether this layer, counted from 0, is one of every `period`th.
 bool isEvery(double period, int layer)
 {
     return period >= 1 && std::fmod(layer + 1, period) == 0;
@@ -88,27 +92,28 @@ public:
             return pattern[layer] == '*' ? "full_attention" : "other";
         if (const double period = number({"full_attention_interval"}); period > 0)
             return isEvery(period, layer) ? "full_attention" : "linear_attention";
-        const bool slides =
+        const bool isSliding =
             number({"sliding_window"}) > 0 && flagAt(m_config, "use_sliding_window") != false &&
             layer >= number({"max_window_layers"}) &&
             !isEvery(number({"sliding_window_pattern"}, usualSlidingPeriod(textAt(m_config, "model_type"))), layer);
-        return slides ? "sliding_attention" : "full_attention";
+        return isSliding ? "sliding_attention" : "full_attention";
     }
 
-    AttentionLayer attention(bool slides) const
+    AttentionLayer attention(bool isSliding) const
     {
         const double heads = number({"num_attention_heads"});
         if (const double rank = number({"kv_lora_rank"}); rank > 0) {
             const double rope = number({"qk_rope_head_dim"});
             return {heads, heads, number({"qk_nope_head_dim"}) + rope, number({"v_head_dim"}), rank + rope};
         }
-        const double size = number({slides ? "head_dim" : "global_head_dim", "head_dim"}, m_width / heads);
-        return {heads,
-                number({slides ? "num_key_value_heads" : "num_global_key_value_heads", "num_key_value_heads"}, heads),
-                size,
-                size,
-                0,
-                slides};
+        const double size = number({isSliding ? "head_dim" : "global_head_dim", "head_dim"}, m_width / heads);
+        return {
+            heads,
+            number({isSliding ? "num_key_value_heads" : "num_global_key_value_heads", "num_key_value_heads"}, heads),
+            size,
+            size,
+            0,
+            isSliding};
     }
 
     double attentionParameters(const AttentionLayer& layer) const
@@ -132,7 +137,8 @@ public:
         return m_width * (2 * keys + 3 * values);
     }
 
-    /// All of a layer's feed-forward weights, and those among them that a token passes by.
+    /// The number of a layer's feed-forward parameters, and how many of them are in experts that a given token does not
+    /// use.
     std::pair<double, double> feedForwardParameters(int layer) const
     {
         const double dense = 3 * m_width * number({"intermediate_size"});
@@ -168,7 +174,7 @@ ModelShape shapeFromGguf(const QString& architecture, const GgufNumbers& numbers
         return values.size() == 1 ? values.first() : values.value(layer, otherwise);
     };
     const double layers = number("block_count") - number("nextn_predict_layers");
-    const double window = number("attention.sliding_window");
+    const double slidingWindow = number("attention.sliding_window");
     const bool patternByLayer = numbers.value(architecture + ".attention.sliding_window_pattern").size() > 1;
     if (!(layers >= 1 && layers <= mostLayers) || !numbers.contains(architecture + ".attention.head_count"))
         return {};
@@ -179,14 +185,14 @@ ModelShape shapeFromGguf(const QString& architecture, const GgufNumbers& numbers
         layer.kvHeads = number("attention.head_count_kv", layer.heads, index);
         if (layer.heads <= 0 || layer.kvHeads <= 0 || !isEvery(number("full_attention_interval", 1), index))
             continue;
-        layer.slides = window > 0 && pattern > 0 && (patternByLayer || !isEvery(pattern, index));
+        layer.isSliding = slidingWindow > 0 && pattern > 0 && (patternByLayer || !isEvery(pattern, index));
         layer.keySize = number("attention.key_length", number("embedding_length") / layer.heads);
         layer.valueSize = number("attention.value_length", layer.keySize);
-        if (layer.slides || number("attention.key_length_mla") > 0) {
+        if (layer.isSliding || number("attention.key_length_mla") > 0) {
             layer.keySize =
-                number(layer.slides ? "attention.key_length_swa" : "attention.key_length_mla", layer.keySize);
+                number(layer.isSliding ? "attention.key_length_swa" : "attention.key_length_mla", layer.keySize);
             layer.valueSize =
-                number(layer.slides ? "attention.value_length_swa" : "attention.value_length_mla", layer.valueSize);
+                number(layer.isSliding ? "attention.value_length_swa" : "attention.value_length_mla", layer.valueSize);
         }
         // Files from before llama.cpp had MLA lack these keys, and are served with a full cache.
         if (number("attention.key_length_mla") > 0)
@@ -194,7 +200,7 @@ ModelShape shapeFromGguf(const QString& architecture, const GgufNumbers& numbers
         layer.sharesCache = index >= layers - number("attention.shared_kv_layers");
         sum.add(layer);
     }
-    ModelShape shape = sum.shape(window);
+    ModelShape shape = sum.shape(slidingWindow);
     TensorCounts counts = tensors;
     if (counts.all == 0) {
         const double expert =
@@ -219,7 +225,8 @@ ModelShape shapeFromModelInfo(const Json& info)
         info.contains("general.architecture") ? textAt(info["general.architecture"], {}) : QString();
     for (auto fact = info.begin(); info.is_object() && fact != info.end(); ++fact) {
         const QString key = QString::fromStdString(fact.key());
-        // Ollama leaves lists out unless asked, and a guess at the layers would overstate the cache.
+        // Ollama sends null for per-layer lists unless asked for them. Without them the KV cache would be
+        // overestimated, so the shape stays unknown.
         if (fact->is_null() && key.startsWith(architecture + ".attention."))
             return {};
         for (const Json& item : *fact) {

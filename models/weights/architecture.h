@@ -9,10 +9,10 @@
 
 namespace twinbench {
 
-/// The numbers in a GGUF header, by their keys. One that differs by layer is a list.
+/// The numbers in a GGUF header, by key. A value that differs between layers has one entry for each layer.
 using GgufNumbers = QHash<QString, QList<double>>;
 
-/// Counted in a GGUF file's table of tensors.
+/// Numbers of parameters, counted from a GGUF file's table of tensors.
 struct TensorCounts {
     double all = 0;
     double experts = 0;
@@ -22,7 +22,7 @@ struct TensorCounts {
     TensorCounts& operator+=(const TensorCounts& other);
 };
 
-// Each leaves unknown what its source does not tell.
+// In the result of each function below, a field that the source does not give stays unknown.
 
 ModelShape shapeFromGguf(const QString& architecture, const GgufNumbers& numbers, const TensorCounts& tensors);
 

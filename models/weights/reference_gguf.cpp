@@ -31,21 +31,23 @@ Shape shapeOf(ReferenceSize size)
     return size == ReferenceSize::Small ? Shape{384, 1024, 4, 2, 4096} : Shape{2048, 8192, 16, 8, 16'384};
 }
 
-/// Every weight is an integer from -7 to 7 times a power of two. All three quants hold that exactly, so they are one
-/// model.
+/// Every weight is an integer from -7 to 7 times 2^`exponent`. F16, Q8_0 and Q4_0 all store such values exactly, so the
+/// three files hold the same model.
 struct Tensor {
     QByteArray name;
     int columns;
-    /// 0 for the weights of a norm, which are all one.
+    /// 0 marks a normalisation vector, whose weights are all 1.
     int rows = 0;
     int exponent = 0;
-    /// The model never emits a control token or a lone byte, which servers hold back or merge.
+    /// The number of leading rows that are all zero. In the output layer this keeps the model from emitting control
+    /// tokens and single bytes, which servers hold back or merge.
     int zeroRows = 0;
 };
 
 std::vector<Tensor> tensorsOf(const Shape& shape)
 {
-    // Small layers leave the last token in charge of the next. Larger ones settle on repeating one token.
+    // With small layer weights, the next token depends mostly on the last one, so the output varies. With larger
+    // weights, the model ends up repeating one token.
     constexpr int layerExponent = -9;
     const int kvWidth = shape.kvHeads * headSize;
     std::vector<Tensor> tensors{{"token_embd", shape.width, shape.vocabulary, 0},
@@ -206,7 +208,8 @@ QByteArray headerOf(const ReferenceModel& model, const Shape& shape, const std::
     return out.append((ggufAlignment - out.size() % ggufAlignment) % ggufAlignment, '\0');
 }
 
-/// `nibbles` holds 32 weights, each stored as Q4_0 does, 8 above its value; 0 stands for 8 to keep the mean at zero.
+/// Writes one block of 32 weights. `nibbles` holds each as its value plus 8, as Q4_0 does. A nibble of 0 (the value -8)
+/// is written as 8 (the value 0), which keeps the mean at zero.
 char* putBlock(char* out, const quint64 (&nibbles)[2], ReferenceQuant quant, const quint16 (&halves)[16])
 {
     int stored[blockSize];

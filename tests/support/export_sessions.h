@@ -5,7 +5,7 @@
 
 namespace twinbench::test {
 
-/// Names that a spreadsheet, a page or a table would take for something other than text.
+/// Names that would be read as a formula or as markup if an export did not escape them.
 QStringList trickyNames();
 
 /// A warm session with a row of each of these model labels, at 1K and 4K.

@@ -104,7 +104,7 @@ HttpServer::~HttpServer()
     m_closing.notify_all();
     m_closing.wait(lock, [this] { return m_open == 0; });
     lock.unlock();
-    // One more connection is the portable way to end a blocking accept.
+    // Connecting to the listener is the portable way to wake a thread that is blocked in accept().
     const int waker = ::socket(AF_INET, SOCK_STREAM, 0);
     const sockaddr_in address = loopback(m_port);
     std::ignore = ::connect(waker, reinterpret_cast<const sockaddr*>(&address), sizeof address);

@@ -17,7 +17,7 @@ namespace twinbench::test {
 
 struct Request {
     QByteArray method;
-    /// With its query.
+    /// Includes the query string.
     QByteArray path;
     /// By lower-case name.
     QMap<QByteArray, QByteArray> headers;
@@ -46,7 +46,7 @@ struct Reply {
     /// Spins for the last millisecond before each piece, since a thread that sleeps wakes late.
     bool punctual = false;
 
-    /// With its head and framing.
+    /// The pieces as they are sent, with the HTTP status line, headers and chunk framing.
     QList<Piece> onTheWire() const;
 
     static Reply plain(const QByteArray& body, int status = 200, const QByteArray& contentType = "application/json");

@@ -18,7 +18,8 @@ inline QByteArray bytesOfFile(const QString& path)
     return file.readAll();
 }
 
-/// The session as it is read back from its file. Throws if the import failed or a record does not survive.
+/// The imported session after each record was written and parsed again. Throws if the import failed or a record cannot
+/// be parsed.
 inline Session sessionOf(const Import& imported)
 {
     if (imported.problem)

@@ -33,7 +33,8 @@ struct LoggedRequest {
         return "id  " + QByteArray::number(slot) + " | task " + QByteArray::number(task) + " | ";
     }
 
-    /// The timing block and the release. The printed rates are wrong, since no reader may use them.
+    /// The timing lines and the line that releases the slot. The rates in them are wrong on purpose: a reader must
+    /// compute its own from the counts and times.
     QByteArray lines() const
     {
         const auto timing = [&](const char* what, double seconds, int tokens) {

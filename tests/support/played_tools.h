@@ -1,6 +1,6 @@
 #pragma once
 
-// For tests of app/ only, so it has no source file in this library.
+// Header only: it uses app/, which the test support library does not link.
 
 #include "app/process/programs.h"
 
@@ -8,8 +8,8 @@
 
 namespace twinbench::test {
 
-/// Writes a shell script, and has Twinbench take it for the program of that name. `repeats GAUGE VALUE` in it prints a
-/// whole series as a GPU probe would.
+/// Writes a shell script that Twinbench runs in place of the program of that name. In the script, `repeats
+/// MICROBENCHMARK VALUE` prints a whole series as a GPU probe would.
 inline QString playTool(const QString& folder, const QString& name, const QByteArray& script)
 {
     QFile file(folder + '/' + name);

@@ -1,6 +1,6 @@
 #pragma once
 
-// For tests of app/ only, so it has no source file in this library.
+// Header only: it uses app/, which the test support library does not link.
 
 #include "app/async/spawn.h"
 #include "app/process/programs.h"
@@ -56,7 +56,7 @@ public:
 
 } // namespace twinbench::test
 
-/// Skips without what the test needs, or fails under CI=true.
+/// Skips the test if something that it needs is not installed. Under CI=true it fails instead.
 #define REQUIRE_FOUND(result)                                                                                          \
     do {                                                                                                               \
         if (const auto found = (result); !found) {                                                                     \

@@ -4,7 +4,7 @@
 
 namespace twinbench::test {
 
-/// Twenty samples over four seconds, a percent or so around the value.
+/// Twenty samples over four seconds, each within about 1% of the value.
 inline ProbeSeries steadySeries(Microbenchmark microbenchmark, double value, bool onGpu, double startSeconds = 0)
 {
     ProbeSeries series{
@@ -23,8 +23,8 @@ struct Slowdown {
     double bandwidth = 1;
 };
 
-/// A quiet M3 Ultra. At a slowdown of 3.3 and 2.4, MLX gives 7.23 TFLOP/s on the GPU and 3.10 on the CPU.
-/// The CPU is probed for the first four seconds, and the GPU from the fifth to the ninth.
+/// The probe of an otherwise idle M3 Ultra. With slowdowns of 3.3 and 2.4, MLX gives 7.23 TFLOP/s on the GPU and 3.10
+/// on the CPU. The CPU is measured in the first four seconds, and the GPU from second 5 to second 9.
 inline ProbeRecord studioProbe(Slowdown slow = {}, int day = 1, const QString& name = "studio-a")
 {
     ProbeRecord probe;

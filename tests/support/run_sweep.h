@@ -1,6 +1,6 @@
 #pragma once
 
-// For tests of app/ only, so it has no source file in this library.
+// Header only: it uses app/, which the test support library does not link.
 
 #include "app/runner/sweep_job.h"
 #include "app/storage/session_file.h"
@@ -10,7 +10,8 @@
 
 namespace twinbench::test {
 
-/// One row on a running server, with one trial and replies too short for a busy machine to bunch into one read.
+/// A plan of one row and one trial on a running server. Its replies are so short that they are not reported as
+/// buffered, even if a busy machine receives them in one read.
 inline Plan planFor(const QString& url, const QList<int>& contexts = {256}, const QString& model = {})
 {
     Plan plan{.name = "Test", .contexts = contexts, .trials = 1, .outputTokens = 4};
@@ -58,7 +59,8 @@ struct SweepRun {
         run(revised);
     }
 
-    /// An empty one if the row has no such cell, so that a failed run fails its checks and does not crash.
+    /// Returns an empty cell if the row has no such cell, so that a failed run fails the test's checks and does not
+    /// crash it.
     CellResult cell(int tier, Mode mode = Mode::Uncached, int streams = 1, int row = 0) const
     {
         const CellResult* found = session.cell({session.plan().rows.value(row).key, tier, mode, streams});

@@ -11,7 +11,7 @@ namespace twinbench::test {
 /// One completion request, as the scripted server understood it.
 struct Completion {
     QJsonObject body;
-    /// Counts every completion, from 0.
+    /// The position of this request among all completions that the server received, from 0.
     int index = 0;
     bool chat = false;
     int promptTokens = 0;
@@ -31,16 +31,16 @@ struct Script {
     bool reportsCache = true;
     /// Requests decoded at once; the others wait.
     int slotCount = 64;
-    /// Text is counted as a token a word, and one more for each word of at least this many letters.
+    /// The server counts one token for each word, and two for a word of at least this many letters.
     int longWord = 7;
     double firstTokenMs = 2;
     double prefillTps = 1e6;
     double decodeTps = 1000;
     /// Alters the reply that the server was about to send.
     std::function<void(const Completion&, Reply&)> alter;
-    /// Answers any request in place of the server, or returns nothing to leave it to the server.
+    /// Is offered every request first. It returns a reply, or none to let the server answer as usual.
     std::function<std::optional<Reply>(const Request&)> route;
-    /// 0: any free one.
+    /// The port to listen on, or 0 for any free one.
     int port = 0;
 };
 
@@ -54,7 +54,8 @@ public:
     QList<Request> requests() const { return m_http.requests(); }
     QList<Completion> completions() const;
 
-    /// Counts a prompt's tokens, looks it up in the prefix cache and adds it, for a `route` that plays another dialect.
+    /// Counts a prompt's tokens, looks it up in the prefix cache and adds it there. For a `route` that imitates another
+    /// server's API.
     Completion admit(const QJsonObject& body);
 
 private:

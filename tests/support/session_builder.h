@@ -7,7 +7,8 @@ namespace twinbench::test {
 /// A plan with one attached server and the rows "r1", "r2"… of these model ids.
 Plan planOf(const QStringList& models, const QList<int>& contexts);
 
-/// A clean trial with recorded times: 65 tokens, one an event, and a truthful cache counter.
+/// A faultless trial with recorded times: by default 65 tokens, one in each event, and a correct count of cached
+/// tokens.
 TrialRecord trialOf(const CellKey& cell, double ttftMs, double decodeTps = 100, int tokens = 65);
 
 /// Makes sessions from recorded times, with no server and no clock.
@@ -17,7 +18,8 @@ public:
     explicit SessionBuilder(const Plan& plan, const QString& machine = "studio-a", bool proveCounters = true);
 
     qint64 add(RecordBody body);
-    /// Numbers the trial, and gives it a salt if it has none. A replay gets that of the trial before.
+    /// Numbers the trial, and gives it a salt if it has none. A replay gets the salt of the trial before, since it
+    /// repeats that prompt.
     qint64 addTrial(TrialRecord trial) { return addRound({std::move(trial)}); }
     qint64 addRound(std::vector<TrialRecord> streams);
 

@@ -18,7 +18,7 @@ TestMachines::TestMachines()
         m_problem = "OpenSSH's client or server is not installed.";
         return;
     }
-    // An sshd that root starts insists on this empty folder.
+    // When root starts sshd, it refuses to run unless this folder exists.
     if (::geteuid() == 0)
         QDir().mkpath("/run/sshd");
     for (const char* key : {"host_key", "key", "other_key"})
@@ -64,7 +64,7 @@ TestMachines::~TestMachines()
 void TestMachines::write(const QString& name, const QByteArray& bytes, bool executable) const
 {
     QDir().mkpath(QFileInfo(path(name)).path());
-    // It can be a link to the program, which must not be written through.
+    // Remove it first: it may be a link to the real program, which writing would overwrite.
     QFile::remove(path(name));
     QFile file(path(name));
     if (file.open(QIODevice::WriteOnly) && file.write(bytes) >= 0 && executable)
@@ -123,7 +123,7 @@ Script TestMachines::heldScript(double prefillTps)
 QByteArray TestMachines::startSshd(QProcess& sshd, const QString& host)
 {
     const QString port = QString::number(unusedPort());
-    // Found only through the folders that the far command adds to PATH.
+    // This folder is not on the default PATH, so the program is found only if the remote command adds it.
     QDir().mkpath(path(host + "/.local/bin"));
     QFile::link(TWINBENCH_PROGRAM, path(host + "/.local/bin/twinbench"));
     write(

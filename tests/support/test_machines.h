@@ -26,7 +26,7 @@ public:
     QStringList sessionsOn(const QString& host) const;
     const ScriptedServer& server(const QString& host) const { return host == "studio-a" ? m_serverA : m_serverB; }
 
-    /// Each server holds back its reply to the completion of this index, until a higher one is set.
+    /// Each server delays its reply to the completion with this index until a higher index is set.
     void holdAt(int completion) { m_holdAt = completion; }
     bool bothAreHeld() const;
     void release() { holdAt(INT_MAX); }

@@ -7,12 +7,12 @@
 
 namespace twinbench::test {
 
-/// Seeded noise with a long tail towards slow, as timings have: a factor whose logarithm has mean 0.
+/// Seeded noise for timings. Like real timings, it has a long tail on the slow side.
 class SkewedNoise {
 public:
     explicit SkewedNoise(quint64 seed) : m_random(seed) {}
 
-    /// A time's factor. `size` is the standard deviation of its logarithm; the skewness is 1.
+    /// A factor to multiply a time by. Its logarithm has mean 0, standard deviation `size` and skewness 1.
     double next(double size);
 
 private:

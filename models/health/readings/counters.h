@@ -9,20 +9,20 @@ namespace twinbench {
 struct MemoryCounters {
     std::optional<qint64> availableBytes;
     std::optional<qint64> wiredBytes;
-    /// In and out, since boot.
+    /// Bytes swapped in plus bytes swapped out, since boot.
     std::optional<qint64> swappedBytes;
 };
 
-/// The machine at one moment, as the system counts it.
+/// The operating system's counters at one moment. A host reading is made from two of these.
 struct HostCounters {
-    /// CPU time of all cores, since boot.
+    /// The time that all cores together have been busy since boot.
     std::optional<double> busySeconds;
     std::optional<double> load;
     MemoryCounters memory;
     /// As in `HostRecord`.
     std::optional<int> memoryPressure;
     std::optional<int> thermalLevel;
-    /// Where the system counts its throttling instead of giving a level.
+    /// How often the CPU has been throttled, on systems that report this count in place of a thermal level.
     std::optional<qint64> throttleEvents;
 };
 
@@ -31,7 +31,7 @@ struct ProcessCounters {
     qint64 parent = 0;
     QString name;
     double cpuSeconds = 0;
-    /// Of the children that it has waited for.
+    /// The CPU time of its child processes that have ended and been waited for.
     double childSeconds = 0;
     std::optional<qint64> memoryBytes;
     std::optional<short> nice;

@@ -12,7 +12,8 @@
 namespace twinbench {
 namespace {
 
-std::optional<HostRecord> unlessSilent(HostRecord reading)
+/// Drops impossible values from the reading. None if no value is left.
+std::optional<HostRecord> validReading(HostRecord reading)
 {
     for (std::optional<double>* value : {&reading.gpuMhz, &reading.gpuWatts, &reading.gpuActive}) {
         if (*value && !(**value >= 0 && **value < 100'000))
@@ -44,7 +45,7 @@ HostRecord textSample(const QString& sample)
     reading.spanMs = qRound64(numberIn(sample, R"(\(([\d.]+)ms elapsed\))").value_or(0));
     reading.thermalLevel = thermalLevelNamed(capturedIn(sample, R"(pressure level: (\w+))"));
     reading.gpuMhz = numberIn(sample, R"(GPU (?:HW )?active frequency: +([\d.]+) MHz)");
-    // With cpu_power on it stands twice. The last is the GPU sampler's own.
+    // With the cpu_power sampler on, "GPU Power" is printed twice. The last one comes from the GPU sampler.
     reading.gpuWatts = scaled(
         numberIn(sample.mid(std::max<qsizetype>(0, sample.lastIndexOf("GPU Power:"))), R"(GPU Power: +([\d.]+) mW)"),
         0.001);
@@ -64,7 +65,7 @@ HostRecord plistSample(const QString& sample)
     reading.at = QDateTime::fromString(valueOf(sample, "timestamp"), Qt::ISODate);
     reading.spanMs = qRound64(readingOf(valueOf(sample, "elapsed_ns")).value_or(0) / 1e6);
     reading.thermalLevel = thermalLevelNamed(valueOf(sample, "thermal_pressure"));
-    // For the GPU, freq_hz holds MHz.
+    // Despite its name, the GPU's freq_hz is in MHz.
     reading.gpuMhz = readingOf(valueOf(gpu, "freq_hz"));
     reading.gpuWatts = scaled(readingOf(valueOf(sample, "gpu_power")), 0.001);
     if (const auto idle = readingOf(valueOf(gpu, "idle_ratio")))
@@ -80,12 +81,13 @@ std::optional<HostRecord> parseMacmon(QByteArrayView line)
     HostRecord reading;
     reading.at = QDateTime::fromString(textAt(json, "timestamp"), Qt::ISODateWithMs);
     reading.gpuMhz = numberAt(json, "gpu_freq_mhz");
-    // The older pair's second number is scaled by frequency, so it is no residency.
+    // Older versions print gpu_usage as [MHz, usage]. That usage is scaled by frequency, so it is not the share of time
+    // that the GPU was active, and is not read.
     if (!reading.gpuMhz)
         reading.gpuMhz = numberAt(json, "gpu_usage.0");
     reading.gpuWatts = numberAt(json, "gpu_power");
     reading.gpuActive = numberAt(json, "gpu_active_ratio");
-    return unlessSilent(reading);
+    return validReading(reading);
 }
 
 std::optional<HostRecord> parseNvidiaSmi(QByteArrayView line)
@@ -93,7 +95,7 @@ std::optional<HostRecord> parseNvidiaSmi(QByteArrayView line)
     const QStringList values = QString::fromUtf8(line).split(',');
     if (values.size() != 3)
         return std::nullopt;
-    return unlessSilent({.gpuMhz = readingOf(values[0]),
+    return validReading({.gpuMhz = readingOf(values[0]),
                          .gpuWatts = readingOf(values[1]),
                          .gpuActive = scaled(readingOf(values[2]), 0.01)});
 }
@@ -101,11 +103,11 @@ std::optional<HostRecord> parseNvidiaSmi(QByteArrayView line)
 std::vector<HostRecord> parsePowermetrics(const QString& output)
 {
     const bool isPlist = output.contains("<plist");
-    // Mail and web pages turn spaces into unbreakable ones.
+    // Output that was copied from an email or a web page can have no-break spaces.
     const QString plain = QString(output).replace(QChar::Nbsp, ' ').replace('\t', ' ');
     std::vector<HostRecord> readings;
     for (const QString& sample : plain.split(isPlist ? "<plist" : "Sampled system")) {
-        if (const auto reading = unlessSilent(isPlist ? plistSample(sample) : textSample(sample)))
+        if (const auto reading = validReading(isPlist ? plistSample(sample) : textSample(sample)))
             readings.push_back(*reading);
     }
     return readings;

@@ -19,7 +19,8 @@ std::optional<double> busyTicks(const QString& stat)
     return busy;
 }
 
-/// From the share of the last ten seconds in which some or all tasks waited for memory.
+/// The memory pressure level, from /proc/pressure/memory: the share of the last ten seconds in which some or all tasks
+/// waited for memory.
 std::optional<int> pressureLevel(const QString& stalls)
 {
     constexpr double notable = 10;
@@ -49,13 +50,13 @@ HostCounters parseProc(const ProcFiles& files, ProcUnits units)
 
 std::optional<ProcessCounters> parseProcessStat(const QByteArray& stat, ProcUnits units)
 {
-    // A name may hold spaces and brackets.
+    // The process name stands in brackets, and may itself contain spaces and brackets.
     const qsizetype open = stat.indexOf('(');
     const qsizetype close = stat.lastIndexOf(')');
     const QList<QByteArray> rest = stat.mid(close + 2).split(' ');
     if (open < 0 || close < open || rest.size() < 22)
         return std::nullopt;
-    // Numbered as in proc(5).
+    // Fields are numbered as in proc(5). `rest` begins with the third.
     const auto field = [&](int number) { return rest[number - 3].toLongLong(); };
     return ProcessCounters{.pid = stat.left(open).trimmed().toLongLong(),
                            .parent = field(4),

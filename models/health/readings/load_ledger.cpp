@@ -16,7 +16,7 @@ double hundredths(double value)
     return std::round(value * 100) / 100;
 }
 
-/// None if either is unknown, or if the counter was reset or has wrapped.
+/// How much a counter has grown. None if either value is unknown, or if the counter was reset or has wrapped.
 template <class T>
 std::optional<T> growth(std::optional<T> before, std::optional<T> after)
 {
@@ -43,7 +43,9 @@ void LoadLedger::noteProcesses(const std::vector<ProcessCounters>& processes, bo
             entry.earlierAt = seconds;
             entry.rebase();
         } else if (isNew) {
-            // Had it been heavy for longer than this span, that would have called for a full list before now.
+            // All the CPU time of a newly seen process is charged to the current span, even if the last full list is
+            // older. Had the process used much CPU in an earlier span, that unexplained load would have made the
+            // sampler list all processes then.
             entry.earlierAt = std::max(*m_listedAt, m_spanStart);
         }
     }
@@ -133,7 +135,7 @@ std::vector<ProcessReading> LoadLedger::residentServers() const
 
 bool LoadLedger::isOwn(qint64 pid) const
 {
-    // A list is not taken in one instant, so it can hold a cycle.
+    // Processes start and end while they are listed, and ids are reused, so the chain of parents can form a cycle.
     constexpr int deepest = 32;
     for (int depth = 0; depth < deepest; ++depth) {
         const auto found = m_entries.find(pid);
@@ -159,11 +161,12 @@ std::optional<double> LoadLedger::ownCores(double span) const
             cores += entry.cores();
             ofEndedChildren += entry.now.childSeconds - entry.earlierChildren;
         } else if (isOwn(entry.now.parent)) {
-            // Its parent now counts all its time, and this much was counted before.
+            // When a child ends, its whole CPU time is added to its parent's `childSeconds`. Subtract the part that
+            // earlier spans have already counted.
             ofEndedChildren -= entry.earlierCpu + entry.earlierChildren;
         }
     }
-    // Where the server cannot be told from the rest, neither can its load.
+    // If the server's process cannot be identified, its load cannot be separated from that of other programs.
     if (!seesServer || !m_entries.contains(m_own.self) || span <= 0)
         return std::nullopt;
     return cores + std::max(0.0, ofEndedChildren) / span;

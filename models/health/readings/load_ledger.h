@@ -7,17 +7,20 @@
 
 namespace twinbench {
 
-/// Whose load is not "busy".
+/// The processes that belong to the benchmark. Their load, and that of their descendants, does not make the machine
+/// "busy".
 struct OwnProcesses {
-    /// Twinbench. Each process here stands for those that it started too.
+    /// Twinbench's own process id.
     qint64 self = 0;
     std::optional<qint64> server;
-    /// A server that Twinbench did not launch can hand its work to any inference server on the machine.
+    /// Twinbench did not launch the server. It may pass requests on to any inference server on the machine, so all of
+    /// those count as part of the benchmark.
     bool serverIsAttached = false;
 };
 
-/// Turns counters into readings, and shares the CPU time out between Twinbench's side and everything else.
-/// Listing every process is dear, so most readings renew only those that `tracked` names.
+/// Turns counters into host readings, and divides the CPU time between the benchmark (`OwnProcesses`) and all other
+/// processes. A span is the time that one reading covers.
+/// Listing every process is expensive, so most readings update only the processes that `tracked` returns.
 class LoadLedger {
 public:
     void setOwn(OwnProcesses own) { m_own = own; }
@@ -25,14 +28,16 @@ public:
     /// `seconds` is on a monotonic clock. If the list is `complete`, a process that is not in it has ended.
     void noteProcesses(const std::vector<ProcessCounters>& processes, bool complete, double seconds);
     void noteEnded(qint64 pid);
-    /// The span since the last `closeSpan`, without its time of day. It can be asked for again after a fuller list.
+    /// The reading for the time since the last `closeSpan`; the caller sets its `at`. It changes nothing, so it can be
+    /// called again after more processes were noted.
     HostRecord reading(const HostCounters& counters, double seconds) const;
     void closeSpan(const HostCounters& counters, double seconds);
 
     bool knows(qint64 pid) const { return m_entries.contains(pid); }
     bool isServer(qint64 pid) const { return knows(pid) && m_entries.at(pid).isServer; }
     bool isOwn(qint64 pid) const;
-    /// Twinbench's side, inference servers and the heavy ones.
+    /// The processes to update for every reading: the benchmark's own, inference servers, and those with a notable
+    /// load.
     std::vector<ProcessCounters> tracked() const;
     /// Inference servers that are not Twinbench's, the largest first.
     std::vector<ProcessReading> residentServers() const;
@@ -41,11 +46,11 @@ private:
     struct Entry {
         ProcessCounters now;
         double seenAt = 0;
-        /// At the end of the last span in which it was seen.
+        /// Its counters, and their time, at the end of the last span in which it was seen.
         double earlierCpu = 0;
         double earlierChildren = 0;
         double earlierAt = 0;
-        /// Stands in while it is not seen anew.
+        /// Its last known load, which is used in spans in which it was not updated.
         double lastCores = 0;
         bool isServer = false;
         bool ended = false;
@@ -63,7 +68,7 @@ private:
     double m_spanStart = 0;
 };
 
-/// The CPU time of `reading` that no process in it accounts for.
+/// The part of `otherCores` that none of the reading's listed processes accounts for.
 double unexplainedCores(const HostRecord& reading);
 
 } // namespace twinbench

@@ -7,7 +7,7 @@
 namespace twinbench {
 namespace {
 
-/// "[[days-]hours:]minutes:seconds", where minutes can pass 59.
+/// Reads a CPU time as `ps` prints it: "[[days-]hours:]minutes:seconds", where minutes can exceed 59.
 double secondsOfClock(const QString& clock)
 {
     double seconds = 0;
@@ -58,7 +58,7 @@ GpuRegistry parseIoreg(const QString& output)
 
 MachineIdentity parseSystemProfiler(const QString& output)
 {
-    // Both sections have a "Total Number of Cores".
+    // The hardware and display sections both have a "Total Number of Cores", so take the one that follows the label.
     const auto coresAfter = [&](const QString& label) {
         return scaled<int>(numberIn(output, label + R"(:.*\n(?:.*\S.*\n)*?\s*Total Number of Cores: (\d{1,4})\b)"));
     };

@@ -31,7 +31,7 @@ MachineIdentity parseSystemProfiler(const QString& output);
 /// From `ps -axo pid=,ppid=,nice=,time=,rss=,comm=`.
 std::vector<ProcessCounters> parsePs(const QString& output);
 
-/// kern.memorystatus_vm_pressure_level, as `HostRecord` counts it.
+/// Converts kern.memorystatus_vm_pressure_level (1, 2 or 4) to the levels of `HostRecord` (0, 1 or 2).
 std::optional<int> macPressureLevel(int level);
 
 /// Without the lines that identify one machine: serial numbers, UUIDs and the like.

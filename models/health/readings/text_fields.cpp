@@ -7,7 +7,7 @@ namespace twinbench {
 
 QString capturedIn(const QString& text, const QString& pattern)
 {
-    // Compiling a pattern costs more than all the rest of a host reading.
+    // Patterns are cached, because compiling one takes longer than all the rest of a host reading.
     thread_local QHash<QString, QRegularExpression> compiled;
     if (!compiled.contains(pattern))
         compiled.insert(pattern, QRegularExpression(pattern, QRegularExpression::MultilineOption));

@@ -9,7 +9,7 @@ namespace twinbench {
 /// The first group of the first match, with ^ and $ at every line. Empty if nothing matches.
 QString capturedIn(const QString& text, const QString& pattern);
 
-/// None unless the text is a number that a reading can be: not negative, and of a size that can be stored.
+/// The text as a number. None if it is no number, is negative, or is too large to store.
 std::optional<double> readingOf(const QString& text);
 
 inline std::optional<double> numberIn(const QString& text, const QString& pattern)

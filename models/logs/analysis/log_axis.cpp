@@ -8,7 +8,7 @@
 namespace twinbench {
 namespace {
 
-/// Runs whose stamps are on one clock.
+/// Consecutive runs whose timestamps come from the same clock, so that they can be compared.
 struct ClockGroup {
     LogClock clock = LogClock::none;
     Interval extent;
@@ -23,7 +23,8 @@ std::vector<ClockGroup> groupByClock(const ServerLog& log)
     const LogSource* lastSource = nullptr;
     for (size_t index = 0; index < log.runs.size(); ++index) {
         const LogRun& run = log.runs[index];
-        // A router's uptime runs beside its children's, so it would count their time twice.
+        // A router runs at the same time as its child servers. Laying its uptime end to end with theirs would count
+        // that time twice.
         if (run.clock == LogClock::none || (run.isRouter && run.clock == LogClock::uptime && hasWorker))
             continue;
         const LogSource* source = &log.sourceOf(run.firstLine);
@@ -53,7 +54,7 @@ LogAxis::LogAxis(const ServerLog& log) : m_offsets(log.runs.size()), m_starts(lo
         const bool isFirst = &group == &groups.front();
         const double offset = isFirst && group.clock == m_clock ? 0 : next - std::floor(group.extent.low);
         if (!isFirst)
-            m_seams.push_back(next);
+            m_clockChanges.push_back(next);
         next = std::floor(group.extent.high + offset) + 1;
         for (const size_t run : group.runs) {
             m_offsets[run] = offset;

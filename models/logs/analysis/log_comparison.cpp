@@ -6,15 +6,16 @@
 namespace twinbench {
 namespace {
 
-/// What luck alone may explain.
-constexpr double luckLimit = 0.05;
+/// The significance level: a result that is at least this likely by chance is not reported as a change.
+/// Below, the "exposure" of a log is how much opportunity it had for trouble, counted in requests or in seconds.
+constexpr double significanceLevel = 0.05;
 
 double exposedRequests(const LogSummary& side)
 {
     return static_cast<double>(std::max(side.requests, side.httpRequests));
 }
 
-/// Zero where a part of the log has no clock, since its trouble would be charged to the rest.
+/// Zero (unknown) if some requests have no time: their trouble would be counted, but not the time in which it occurred.
 double exposedSeconds(const LogSummary& side)
 {
     return side.undatedRequests == 0 ? side.seconds.value_or(0) : 0;
@@ -31,7 +32,7 @@ LogTroubleRate troubleRateOf(const LogSummary& side, LogTrouble trouble)
     return rate;
 }
 
-/// The chance that at most `some` of `all` events fall in a part that has `share` of the exposure.
+/// The binomial probability that at most `some` of `all` events fall on the side that has `share` of the exposure.
 double chanceOfAtMost(qint64 some, qint64 all, double share)
 {
     double chance = 0;
@@ -43,12 +44,15 @@ double chanceOfAtMost(qint64 some, qint64 all, double share)
     return chance;
 }
 
-/// The clean exposure at which it is no longer luck that all `events` fell in the earlier one.
+/// How much exposure without trouble is needed to show that the trouble is gone, after `events` occurred in the
+/// exposure `earlier`. At an unchanged rate, all events fall before a further exposure x with probability (earlier /
+/// (earlier + x))^events. This returns the x at which that equals the significance level.
 double cleanExposureNeeded(double earlier, double events)
 {
-    return earlier * std::expm1(-std::log(luckLimit) / std::max(1.0, events));
+    return earlier * std::expm1(-std::log(significanceLevel) / std::max(1.0, events));
 }
 
+/// For trouble that occurred before but not after: decides between `gone` and `tooEarly`.
 void judgeAbsence(LogTroubleChange& change, const LogSummary& before, const LogSummary& after)
 {
     const LogTroubleSum& sum = *before.find(change.trouble);
@@ -72,25 +76,27 @@ void judgeAbsence(LogTroubleChange& change, const LogSummary& before, const LogS
         change.verdict = LogVerdict::gone;
 }
 
+/// For trouble that still occurs: a two-sided binomial test of whether its rate changed.
 LogVerdict judgeRates(const LogTroubleChange& change, const LogSummary& before, const LogSummary& after)
 {
     const bool byRequest = exposedRequests(before) > 0 && exposedRequests(after) > 0;
     const auto exposure = byRequest ? exposedRequests : exposedSeconds;
     if (exposure(before) <= 0 || exposure(after) <= 0)
         return LogVerdict::unresolved;
-    // Incidents of one burst, or of one request, are not separate evidence.
-    double clumping = std::max({1.0, change.before.perRequest.value_or(0), change.after.perRequest.value_or(0)});
+    // Incidents in one burst or one request are not independent, so the counts are divided by the mean size of such a
+    // cluster.
+    double clusterSize = std::max({1.0, change.before.perRequest.value_or(0), change.after.perRequest.value_or(0)});
     for (const LogSummary* side : {&before, &after}) {
         if (const LogTroubleSum* sum = side->find(change.trouble))
-            clumping = std::max(clumping, static_cast<double>(sum->count) / static_cast<double>(sum->bursts));
+            clusterSize = std::max(clusterSize, static_cast<double>(sum->count) / static_cast<double>(sum->bursts));
     }
-    const qint64 earlier = std::llround(static_cast<double>(change.before.count) / clumping);
-    const qint64 later = std::llround(static_cast<double>(change.after.count) / clumping);
+    const qint64 earlier = std::llround(static_cast<double>(change.before.count) / clusterSize);
+    const qint64 later = std::llround(static_cast<double>(change.after.count) / clusterSize);
     const double share = exposure(after) / (exposure(before) + exposure(after));
-    if (chanceOfAtMost(later, earlier + later, share) < luckLimit / 2)
+    if (chanceOfAtMost(later, earlier + later, share) < significanceLevel / 2)
         return LogVerdict::fewer;
-    return chanceOfAtMost(earlier, earlier + later, 1 - share) < luckLimit / 2 ? LogVerdict::more
-                                                                               : LogVerdict::unresolved;
+    return chanceOfAtMost(earlier, earlier + later, 1 - share) < significanceLevel / 2 ? LogVerdict::more
+                                                                                       : LogVerdict::unresolved;
 }
 
 } // namespace

@@ -22,17 +22,18 @@ struct LogTroubleChange {
     LogTroubleRate before;
     LogTroubleRate after;
     LogVerdict verdict = LogVerdict::unresolved;
-    /// When it is too early: how much longer the log must stay clean. Each that is given must pass.
+    /// For `tooEarly`: how much more time, and how many more requests, must pass without this trouble. If both are set,
+    /// both are needed.
     std::optional<double> waitSeconds;
     std::optional<qint64> waitRequests;
 };
 
 struct LogComparison {
-    /// "split at restart 2", or "against old.log".
+    /// How the two sides were chosen: "split at restart 2", or "against old.log".
     QString basis;
     LogSummary before;
     LogSummary after;
-    /// Each kind that either side has.
+    /// One for each kind of trouble that occurred on either side.
     std::vector<LogTroubleChange> changes;
     QStringList cautions;
     /// Where on its axis a log was split.
@@ -41,7 +42,7 @@ struct LogComparison {
 
 LogComparison compareLogs(LogSummary before, LogSummary after, const QString& basis);
 
-/// The two sides of a log, cut as `findLogCut` reads `where`.
+/// Compares the parts of one log before and after `where`, which `findLogCut` explains.
 Result<LogComparison> splitLog(const ServerLog& log, const LogAxis& axis, const QString& where);
 
 } // namespace twinbench

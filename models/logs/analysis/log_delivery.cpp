@@ -9,15 +9,19 @@
 namespace twinbench {
 namespace {
 
-/// Finds the best windows in a stream of seconds.
+/// Finds the highest mean throughput over each length in `logPeakSeconds`, by moving sums over the tokens of each
+/// second.
 class PeakFinder {
 public:
-    explicit PeakFinder(const std::vector<double>& seams) : m_seam(seams.begin()), m_lastSeam(seams.end()) {}
+    explicit PeakFinder(const std::vector<double>& clockChanges)
+        : m_nextClockChange(clockChanges.begin()), m_clockChangesEnd(clockChanges.end())
+    {
+    }
 
     void add(double first, double count, double tokens)
     {
-        // No window reaches from one clock into another.
-        for (; m_seam != m_lastSeam && *m_seam <= first; ++m_seam)
+        // An interval must not span two unrelated clocks, so the sums start again where the clock changes.
+        for (; m_nextClockChange != m_clockChangesEnd && *m_nextClockChange <= first; ++m_nextClockChange)
             m_next = -std::numeric_limits<double>::infinity();
         if (first - m_next >= longest) {
             m_recent = {};
@@ -37,17 +41,17 @@ private:
     void push(double count, double tokens)
     {
         for (int second = 0; second < count && second < longest; ++second) {
-            for (size_t interval = 0; interval < m_sums.size(); ++interval) {
-                m_sums[interval] += tokens - m_recent[(m_at + longest - logPeakSeconds[interval]) % longest];
-                bestTps[interval] = std::max(bestTps[interval], m_sums[interval] / logPeakSeconds[interval]);
+            for (size_t length = 0; length < m_sums.size(); ++length) {
+                m_sums[length] += tokens - m_recent[(m_at + longest - logPeakSeconds[length]) % longest];
+                bestTps[length] = std::max(bestTps[length], m_sums[length] / logPeakSeconds[length]);
             }
             m_recent[m_at] = tokens;
             m_at = (m_at + 1) % longest;
         }
     }
 
-    std::vector<double>::const_iterator m_seam;
-    std::vector<double>::const_iterator m_lastSeam;
+    std::vector<double>::const_iterator m_nextClockChange;
+    std::vector<double>::const_iterator m_clockChangesEnd;
     std::array<double, longest> m_recent{};
     std::array<double, 3> m_sums{};
     int m_at = 0;
@@ -66,7 +70,8 @@ std::vector<LogWork> logWork(const LogScope& scope, LogPhase phase)
             work.push_back({*end - seconds, seconds, static_cast<float>(tokens)});
     };
     if (phase == LogPhase::httpRequest) {
-        // Access lines are dated to the second, so only this much of each is certain.
+        // An access line's time is only exact to the second, so one second is taken off the duration. The request was
+        // certainly running for the rest.
         for (const LogAccess& access : scope.log.accesses)
             add(access, access.durationMs.orZero() - 1000, 0);
     } else if (scope.axis.extent()) {
@@ -159,7 +164,7 @@ std::optional<LogDelivery> logDelivery(const LogScope& scope)
     delivery.dutyCycle = std::min(1.0, decoding / covered);
     delivery.busyShare = std::min(1.0, busy / covered);
 
-    PeakFinder peaks(scope.axis.seams());
+    PeakFinder peaks(scope.axis.clockChanges());
     forEachLogSecond(decodes, range,
                      [&](double first, double count, double tokens) { peaks.add(first, count, tokens); });
     delivery.bestTps = peaks.bestTps;

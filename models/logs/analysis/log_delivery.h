@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// Some work on the time axis.
+/// One phase of one request on the time axis: when it began, how long it took, and the tokens that it produced.
 struct LogWork {
     double from = 0;
     float seconds = 0;
@@ -17,15 +17,17 @@ struct LogWork {
 
 enum class LogPhase { decode, prefillAndDecode, httpRequest };
 
-/// The work of each dated request in the scope, in order of its start. A decode has n − 1 tokens: the first ends the
-/// prefill.
+/// That phase of each request in the scope that has a time, in order of start. A decode counts n − 1 tokens, because
+/// the first token is produced by the prefill.
 std::vector<LogWork> logWork(const LogScope& scope, LogPhase phase);
 
-/// Visits, in order, each stretch of `range` in which the same requests are at work.
+/// Divides `range` wherever a request starts or ends, and visits each part that has running requests, in order, with
+/// their number and their total tok/s.
 void forEachLogStretch(const std::vector<LogWork>& work, Interval range,
                        const std::function<void(Interval stretch, int requests, double tps)>& visit);
 
-/// Visits, in order, the whole seconds in which tokens were delivered. `count` seconds in a row have `tokens` each.
+/// Visits the whole seconds in which tokens were delivered, in order. One call covers `count` seconds from `first`,
+/// each with `tokens` tokens.
 void forEachLogSecond(const std::vector<LogWork>& work, Interval range,
                       const std::function<void(double first, double count, double tokens)>& visit);
 
@@ -33,21 +35,23 @@ constexpr std::array<int, 3> logPeakSeconds{1, 10, 60};
 
 /// What the server delivered over time, to all its callers together.
 struct LogDelivery {
-    /// Tokens a second, for each of `logPeakSeconds`.
+    /// The highest mean tok/s over an interval of each length in `logPeakSeconds`.
     std::array<double, 3> bestTps{};
-    /// The share of the time in which some request was decoding: a floor.
+    /// The share of the time in which some request was decoding. It is a lower bound, since failed requests log no
+    /// timing.
     double dutyCycle = 0;
-    /// The same with prefill.
+    /// The share of the time in which some request was in prefill or decoding.
     double busyShare = 0;
-    /// Σ decode time ÷ the time in which any request was decoding.
+    /// The mean number of requests decoding at once: the sum of decode times ÷ the time in which any request was
+    /// decoding.
     double overlap = 0;
-    /// Tokens ÷ that same time.
+    /// All decoded tokens ÷ the time in which any request was decoding.
     double decodingTps = 0;
-    /// By the number of requests that were decoding, from none.
+    /// Element n is the time in which exactly n requests were decoding, starting at n = 0.
     std::vector<double> secondsAtConcurrency;
 };
 
-/// Empty unless some request has a decode window on a clock.
+/// None unless some request has both a decode time and a timestamp.
 std::optional<LogDelivery> logDelivery(const LogScope& scope);
 
 } // namespace twinbench

@@ -37,7 +37,7 @@ std::optional<double> wallTimeOnAxis(const ServerLog& log, const LogAxis& axis, 
         return axis.clock() == stamp.clock ? std::optional(seconds) : std::nullopt;
     if (stamp.clock == LogClock::yearless && axis.clock() != stamp.clock)
         return std::nullopt;
-    // The first time that the log's clock shows it.
+    // A time without a date or year recurs. Take its first occurrence in the log.
     const double period = stamp.clock == LogClock::yearless ? 365 * 86'400 : 86'400;
     return seconds + std::ceil((axis.extent()->low - seconds) / period) * period;
 }

@@ -5,7 +5,7 @@
 
 namespace twinbench {
 
-/// Where a log is split into before and after. What has no time is placed by its line.
+/// Where a log is split into before and after. Entries without a time are assigned to a side by their line number.
 struct LogCut {
     std::optional<double> time;
     quint32 line = 0;
@@ -21,7 +21,7 @@ struct LogScope {
     bool isAfter = false;
 
     bool holds(const LogPlace& place) const;
-    /// Its part of the axis, open at the log's ends.
+    /// Its part of the time axis. An end that is not the cut is infinite.
     Interval range() const;
 };
 

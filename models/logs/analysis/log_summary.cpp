@@ -12,8 +12,8 @@ namespace {
 constexpr size_t troubleExamples = 20;
 constexpr double longestBurstSeconds = 600;
 
-/// Selects in place: sorting millions of values is too slow.
-std::optional<LogSpread> spreadOf(std::vector<double> values)
+/// Uses nth_element for each quantile, because sorting millions of values is too slow.
+std::optional<LogDistribution> distributionOf(std::vector<double> values)
 {
     if (values.empty())
         return std::nullopt;
@@ -24,11 +24,12 @@ std::optional<LogSpread> spreadOf(std::vector<double> values)
         const double upper = lower + 1 == values.end() ? *lower : *std::min_element(lower + 1, values.end());
         return *lower + (upper - *lower) * (position - std::floor(position));
     };
-    return LogSpread{std::ssize(values), at(0.5), at(0.1), at(0.9), *std::max_element(values.begin(), values.end())};
+    return LogDistribution{std::ssize(values), at(0.5), at(0.1), at(0.9),
+                           *std::max_element(values.begin(), values.end())};
 }
 
 template <class Records, class Figure>
-std::optional<LogSpread> spreadOver(const LogScope& scope, const Records& records, Figure figure)
+std::optional<LogDistribution> distributionOver(const LogScope& scope, const Records& records, Figure figure)
 {
     std::vector<double> values;
     values.reserve(records.size());
@@ -36,7 +37,7 @@ std::optional<LogSpread> spreadOver(const LogScope& scope, const Records& record
         if (const std::optional<double> value = std::invoke(figure, record); value && scope.holds(record))
             values.push_back(*value);
     }
-    return spreadOf(std::move(values));
+    return distributionOf(std::move(values));
 }
 
 std::optional<double> shareOf(double part, double whole)
@@ -91,7 +92,7 @@ std::vector<LogContextBand> contextBands(const LogScope& scope)
                 if (const auto value = (scope.log.requests[member].*figure)())
                     values.push_back(*value);
             }
-            return spreadOf(std::move(values));
+            return distributionOf(std::move(values));
         };
         bands.push_back({band.first, std::ssize(band.second), spread(&LogRequest::promptTokens)->median,
                          spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps)});
@@ -99,7 +100,7 @@ std::vector<LogContextBand> contextBands(const LogScope& scope)
     return bands;
 }
 
-std::optional<LogSpread> aloneDecodeTps(const LogScope& scope)
+std::optional<LogDistribution> aloneDecodeTps(const LogScope& scope)
 {
     std::vector<Interval> crowded;
     forEachLogStretch(logWork(scope, LogPhase::prefillAndDecode), scope.range(),
@@ -109,9 +110,10 @@ std::optional<LogSpread> aloneDecodeTps(const LogScope& scope)
                           else if (requests > 1)
                               crowded.push_back(stretch);
                       });
-    return spreadOver(scope, scope.log.requests, [&](const LogRequest& request) -> std::optional<double> {
+    return distributionOver(scope, scope.log.requests, [&](const LogRequest& request) -> std::optional<double> {
         const auto end = scope.axis.timeOf(request);
-        // A stamp is a little later than what it dates, so the very edges do not count.
+        // A timestamp is written slightly after its event, so an overlap within 1% of either end of the decode is
+        // ignored.
         const double edge = request.decodeMs.orZero() / 1000 * 0.01;
         const double start = end.value_or(0) - request.decodeMs.orZero() / 1000;
         const auto next = std::partition_point(crowded.begin(), crowded.end(),
@@ -152,7 +154,7 @@ std::vector<LogTroubleSum> sumTrouble(const LogScope& scope, double seconds)
     }
     std::erase_if(sums, [](const LogTroubleSum& sum) { return sum.count == 0; });
     for (LogTroubleSum& sum : sums) {
-        // Undated incidents cannot have filled more blocks than there are.
+        // Each incident without a time counted as a burst, but there cannot be more bursts than blocks of time.
         if (seconds > 0)
             sum.bursts = std::min(sum.bursts, static_cast<qint64>(std::min(seconds / block, 1e15)) + 1);
     }
@@ -166,7 +168,7 @@ void sumAccessesAndIntervals(const LogScope& scope, LogSummary& summary)
         summary.httpRequests += scope.holds(access);
         summary.failedHttpRequests += access.failed && scope.holds(access);
     }
-    summary.httpMs = spreadOver(scope, log.accesses, [](const LogAccess& access) {
+    summary.httpMs = distributionOver(scope, log.accesses, [](const LogAccess& access) {
         return access.failed ? std::nullopt : access.durationMs.get();
     });
     for (const LogInterval& interval : log.intervals) {
@@ -176,10 +178,10 @@ void sumAccessesAndIntervals(const LogScope& scope, LogSummary& summary)
         }
     }
     const auto above0 = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
-    summary.intervalGenerationTps =
-        spreadOver(scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.generationTps); });
+    summary.intervalGenerationTps = distributionOver(
+        scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.generationTps); });
     summary.intervalPromptTps =
-        spreadOver(scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.promptTps); });
+        distributionOver(scope, log.intervals, [&](const LogInterval& interval) { return above0(interval.promptTps); });
 }
 
 } // namespace
@@ -201,11 +203,11 @@ LogSummary summariseLog(const LogScope& scope)
     LogSummary summary;
     sumRequests(scope, summary);
     sumAccessesAndIntervals(scope, summary);
-    const bool isOffTheClock = scope.cut && !scope.cut->time;
-    if (const double seconds = scope.axis.secondsWithin(scope.range()); seconds > 0 && !isOffTheClock)
+    const bool isCutWithoutTime = scope.cut && !scope.cut->time;
+    if (const double seconds = scope.axis.secondsWithin(scope.range()); seconds > 0 && !isCutWithoutTime)
         summary.seconds = seconds;
-    summary.decodeTps = spreadOver(scope, scope.log.requests, &LogRequest::decodeTps);
-    summary.prefillTps = spreadOver(scope, scope.log.requests, &LogRequest::prefillTps);
+    summary.decodeTps = distributionOver(scope, scope.log.requests, &LogRequest::decodeTps);
+    summary.prefillTps = distributionOver(scope, scope.log.requests, &LogRequest::prefillTps);
     summary.byContext = contextBands(scope);
     summary.delivery = summary.seconds ? logDelivery(scope) : std::nullopt;
     if (summary.delivery)

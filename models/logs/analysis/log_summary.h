@@ -4,7 +4,7 @@
 
 namespace twinbench {
 
-struct LogSpread {
+struct LogDistribution {
     qint64 count = 0;
     double median = 0;
     double p10 = 0;
@@ -12,32 +12,35 @@ struct LogSpread {
     double max = 0;
 };
 
-/// The requests whose whole prompt had more than half of `upTo` tokens, and no more than that. The first has all below.
+/// The requests whose whole prompt has more than `upTo` ÷ 2 tokens and at most `upTo`. The lowest band also holds all
+/// shorter prompts.
 struct LogContextBand {
     qint64 upTo = 0;
     qint64 requests = 0;
     double medianTokens = 0;
-    std::optional<LogSpread> decodeTps;
-    std::optional<LogSpread> prefillTps;
+    std::optional<LogDistribution> decodeTps;
+    std::optional<LogDistribution> prefillTps;
 };
 
+/// The totals of all incidents of one kind.
 struct LogTroubleSum {
     LogTrouble trouble{};
     qint64 count = 0;
     qint64 lines = 0;
-    /// Of the incidents that show one.
+    /// The total time lost, over the incidents for which the log gives one.
     std::optional<double> costMs;
-    /// `LogIncident::amount`, of those that show one.
+    /// The range and sum of `LogIncident::amount`, over the incidents that have one.
     std::optional<Interval> amountRange;
     double amountSum = 0;
-    /// Indices of the first few.
+    /// The first few incidents, as indices into `ServerLog::incidents`.
     std::vector<size_t> examples;
-    /// Trouble comes in bursts, so this counts the short blocks of time that had any.
+    /// The number of short blocks of time that had an incident. Incidents come in bursts, so this is nearer to the
+    /// number of independent events than `count` is.
     qint64 bursts = 0;
 };
 
 struct LogSummary {
-    /// Those that logged a timing.
+    /// The requests that logged a timing.
     qint64 requests = 0;
     qint64 shortDecodes = 0;
     qint64 shortPrefills = 0;
@@ -45,14 +48,14 @@ struct LogSummary {
     /// The time that the log covers.
     std::optional<double> seconds;
 
-    std::optional<LogSpread> decodeTps;
-    std::optional<LogSpread> prefillTps;
-    /// Of the requests that had the server to themselves.
-    std::optional<LogSpread> aloneDecodeTps;
+    std::optional<LogDistribution> decodeTps;
+    std::optional<LogDistribution> prefillTps;
+    /// The decode rate of the requests during whose decode no other request ran.
+    std::optional<LogDistribution> aloneDecodeTps;
     std::vector<LogContextBand> byContext;
     std::optional<LogDelivery> delivery;
 
-    /// Sums over the requests that show both.
+    /// Total prefill and decode time, over the requests that logged both.
     std::optional<double> prefillMs;
     std::optional<double> decodeMs;
     std::optional<double> cachedShare;
@@ -61,12 +64,12 @@ struct LogSummary {
 
     qint64 httpRequests = 0;
     qint64 failedHttpRequests = 0;
-    std::optional<LogSpread> httpMs;
+    std::optional<LogDistribution> httpMs;
 
-    /// vLLM's averages, over the windows in which they are above zero.
+    /// The number of vLLM's logging intervals, and the distributions of their average rates, leaving out rates of zero.
     qint64 intervals = 0;
-    std::optional<LogSpread> intervalGenerationTps;
-    std::optional<LogSpread> intervalPromptTps;
+    std::optional<LogDistribution> intervalGenerationTps;
+    std::optional<LogDistribution> intervalPromptTps;
     std::optional<int> mostRunning;
 
     /// Only the kinds that occurred.

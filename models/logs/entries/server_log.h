@@ -20,8 +20,8 @@ struct EnumNames<LogKind> {
                                       "Splash",       "mlx_lm.server", "vLLM"};
 };
 
-/// Times are seconds: since the process started for `uptime`, else on the log's own wall clock since 1970.
-/// Where the stamps lack the year or the date, the part that they lack is arbitrary and never shown.
+/// What a log's timestamps tell. Times are in seconds: since the process started for `uptime`, otherwise since 1970 on
+/// the log's own wall clock. If timestamps lack the year or the date, an arbitrary one is used and never shown.
 enum class LogClock { none, uptime, timeOfDay, yearless, dated };
 
 template <>
@@ -29,7 +29,7 @@ struct EnumNames<LogClock> {
     static constexpr std::array names{"none", "uptime", "time-of-day", "yearless", "dated"};
 };
 
-/// The gravest first.
+/// The kinds of problem that are found in logs, the most serious first.
 enum class LogTrouble : quint8 {
     contextExceeded,
     oversizePrompt,
@@ -49,7 +49,7 @@ struct EnumNames<LogTrouble> {
                                       "slow-cache-update", "model-reloaded",  "context-checkpoint"};
 };
 
-/// Fewer tokens than this make no rate.
+/// A request with fewer tokens than this is left out of the rates: its time is mostly fixed overhead.
 constexpr int fewestTokensForLogRate = 8;
 constexpr int slowCacheUpdateMs = 100;
 constexpr int slowPrefillMsPerToken = 100;
@@ -72,7 +72,7 @@ private:
     T m_value = -1;
 };
 
-/// Where something stands in the log. Lines count from 1 and run on through all files.
+/// The position of an entry in the log. Lines are numbered from 1, continuously through all files.
 struct LogPlace {
     Logged<double> time;
     quint32 run = 0;
@@ -102,19 +102,20 @@ struct LogRequest : LogPlace {
     bool operator==(const LogRequest&) const = default;
 };
 
+/// One occurrence of a problem, which can span several lines.
 struct LogIncident : LogPlace {
     LogTrouble trouble{};
-    /// How many of the lines from first to last are about it.
+    /// How many of the lines from `firstLine` to `lastLine` belong to this incident.
     quint32 lines = 1;
     Logged<float> costMs;
-    /// MiB of a checkpoint, the smallest batch of a KV exhaustion, requests failed by an exceeded context,
-    /// ms a token of a slow prefill; else tokens.
+    /// Its meaning depends on `trouble`: MiB for a checkpoint, the smallest batch size for a KV exhaustion, failed
+    /// requests for an exceeded context, ms per token for a slow prefill, and tokens for the others.
     Logged<float> amount;
 
     bool operator==(const LogIncident&) const = default;
 };
 
-/// A completion request known only from an access line.
+/// A completion request that is known only from a line of the HTTP access log.
 struct LogAccess : LogPlace {
     bool failed = false;
     Logged<float> durationMs;
@@ -122,7 +123,7 @@ struct LogAccess : LogPlace {
     bool operator==(const LogAccess&) const = default;
 };
 
-/// vLLM's averages over some seconds, idle time included.
+/// The averages that vLLM logs about every 10 seconds. They cover all requests together, and include idle time.
 struct LogInterval : LogPlace {
     Logged<int> running;
     Logged<int> waiting;
@@ -140,32 +141,34 @@ struct LogRun {
     double to = 0;
     quint32 firstLine = 0;
     bool isRestart = false;
-    /// It began because the wall clock went back, so its times may repeat those of the run before.
+    /// This run was started because the wall clock went back, so its times may repeat those of the run before.
     bool steppedBack = false;
-    /// A router, whose children do the work.
+    /// llama-server in router mode, which passes requests on to child servers.
     bool isRouter = false;
-    /// Some request is dated only to the second.
+    /// Some request's timestamp is only exact to the second.
     bool isCoarse = false;
 
     bool operator==(const LogRun&) const = default;
 };
 
+/// One file of the log.
 struct LogSource {
     QString name;
     /// The number of lines in the files before it.
     quint32 linesBefore = 0;
-    /// The same server wrote on in it after the file before was rotated.
+    /// This file continues the one before, which was rotated while the server kept running.
     bool continues = false;
-    /// Its first bytes, by which it is found again after rotation.
+    /// Its first bytes, which identify the file after rotation has renamed it.
     QByteArray head;
     bool isKnownKind = false;
-    /// Its path has since been seen to hold another file, which may well begin with the same banner.
+    /// Another file has since taken its path. That file may begin with the same start-up banner, so `head` cannot tell
+    /// the two apart.
     bool wasRotated = false;
 
     bool operator==(const LogSource&) const = default;
 };
 
-/// What is only counted.
+/// Totals of things that are counted but not stored one by one.
 struct LogTally {
     qint64 lines = 0;
     qint64 cacheUpdates = 0;
@@ -173,21 +176,22 @@ struct LogTally {
     qint64 kvRetryLines = 0;
     qint64 modelLoads = 0;
     Logged<double> modelLoadMs;
-    /// Began, and were cancelled, failed or had not ended when the log did.
+    /// Requests that began but logged no timing: they were cancelled, failed, or were still running when the log ended.
     qint64 untimedRequests = 0;
     qint64 unreadableTimings = 0;
     qint64 commandLineTimings = 0;
     /// Lines that journalctl replaced with “blob data”.
     qint64 hiddenLines = 0;
-    /// Drafts that belong to no single request.
+    /// Speculative decoding counts that the server logs as totals, not for each request.
     qint64 draftedTokens = 0;
     qint64 acceptedTokens = 0;
 
     bool operator==(const LogTally&) const = default;
 };
 
-/// All that was read from some log files: numbers and places, and no text but each file's `head`.
-/// Deques, because a vector that grows needs three times its size.
+/// Everything read from some log files. It holds numbers and line positions, and none of the log's text except each
+/// file's `head`.
+/// Entries are in deques, because a growing vector briefly needs three times its size in memory.
 struct ServerLog {
     std::vector<LogSource> sources;
     std::set<LogKind> kinds;
@@ -197,12 +201,13 @@ struct ServerLog {
     std::deque<LogAccess> accesses;
     std::deque<LogInterval> intervals;
     LogTally tally;
-    /// Seconds east of UTC of the first stamp that names a zone. All are moved into it, so summer time makes no jump.
+    /// The UTC offset, in seconds, of the first timestamp that has one. All times are converted to it, so that a change
+    /// to or from summer time causes no jump.
     std::optional<int> zone;
     /// Sentences about damaged or skipped files.
     QStringList damage;
 
-    /// The file that holds a line. There must be one.
+    /// The file that holds a line. `sources` must not be empty.
     const LogSource& sourceOf(quint32 line) const;
     bool operator==(const ServerLog&) const = default;
 };

@@ -18,7 +18,8 @@ bool isTimingMessage(LogCursor message)
     return isTiming && message.skipSpaces().skip("=");
 }
 
-/// "slot launch_slot_: id", "srv  update_slots:" or the "slot 0 is" of 2023.
+/// Whether the message begins with one of llama-server's tags: "slot launch_slot_: id", "srv  update_slots:", or "slot
+/// 0 is" as in 2023.
 bool isTaggedMessage(LogCursor message)
 {
     if (message.skip("srv "))
@@ -46,20 +47,20 @@ bool isLlamaMessage(LogCursor message)
 
 void readKvRetry(LogRecorder& recorder, LogCursor message)
 {
-    LogStream& stream = recorder.stream();
+    LogProcess& process = recorder.process();
     const Logged<double> now = recorder.here().time;
     const auto sinceStart = [&](const LogIncident& incident) { return std::max(0.0, *now - *incident.time); };
-    if (stream.exhaustion && now) {
-        const LogIncident& open = recorder.log.incidents[*stream.exhaustion];
+    if (process.exhaustion && now) {
+        const LogIncident& open = recorder.log.incidents[*process.exhaustion];
         if (open.time && sinceStart(open) - open.costMs.orZero() / 1000 > exhaustionGapSeconds)
-            stream.exhaustion.reset();
+            process.exhaustion.reset();
     }
-    stream.exceeded.reset();
+    process.exceeded.reset();
     ++recorder.log.tally.kvRetryLines;
-    LogIncident& incident = recorder.note(LogTrouble::kvExhaustion, stream.exhaustion);
+    LogIncident& incident = recorder.addIncident(LogTrouble::kvExhaustion, process.exhaustion);
     if (now && incident.time)
         incident.costMs = static_cast<float>(sinceStart(incident) * 1000);
-    const auto batch = message.countAfter(message.has("n_batch =") ? "n_batch =" : "n_batch=");
+    const auto batch = message.countAfter(message.contains("n_batch =") ? "n_batch =" : "n_batch=");
     if (batch && (!incident.amount || static_cast<float>(*batch) < *incident.amount))
         incident.amount = static_cast<float>(*batch);
 }
@@ -67,52 +68,55 @@ void readKvRetry(LogRecorder& recorder, LogCursor message)
 void readLlamaError(LogRecorder& recorder, LogCursor message)
 {
     if (message.skip("Context size has been exceeded")) {
-        LogIncident& incident = recorder.note(LogTrouble::contextExceeded, recorder.stream().exceeded);
+        LogIncident& incident = recorder.addIncident(LogTrouble::contextExceeded, recorder.process().exceeded);
         incident.amount = incident.amount.orZero() + 1;
-    } else if (message.has("exceeds the available context size") || message.has("is too large to process") ||
-               message.has("is larger than the max context size")) {
+    } else if (message.contains("exceeds the available context size") || message.contains("is too large to process") ||
+               message.contains("is larger than the max context size")) {
         const int tokens = message.countAfter("(").value_or(-1);
-        recorder.note(LogTrouble::oversizePrompt).amount = static_cast<float>(tokens);
+        recorder.addIncident(LogTrouble::oversizePrompt).amount = static_cast<float>(tokens);
     }
 }
 
 void readServerMessage(LogRecorder& recorder, LogCursor message)
 {
-    LogStream& stream = recorder.stream();
+    LogProcess& process = recorder.process();
     if (message.skip("created context checkpoint") || message.skip("saved context checkpoint") ||
         message.skip("SWA checkpoint create")) {
         const auto size = message.decimalAfter("size =", "MiB");
-        recorder.note(LogTrouble::checkpoint).amount = static_cast<float>(size.value_or(-1));
+        recorder.addIncident(LogTrouble::checkpoint).amount = static_cast<float>(size.value_or(-1));
     } else if (message.skip("prompt cache update took")) {
         if (const auto milliseconds = message.decimalAfter("", "ms")) {
             ++recorder.log.tally.cacheUpdates;
             recorder.log.tally.cacheUpdateMs += *milliseconds;
             if (*milliseconds >= slowCacheUpdateMs)
-                recorder.note(LogTrouble::slowCacheUpdate).costMs = static_cast<float>(*milliseconds);
+                recorder.addIncident(LogTrouble::slowCacheUpdate).costMs = static_cast<float>(*milliseconds);
         }
     } else if (message.skip("failed to find free space in the KV cache")) {
         readKvRetry(recorder, message);
     } else if (message.skip("Context size has been exceeded") ||
-               (message.skip("failed to decode the batch") && (message.has("ret = 1") || message.has("KV cache")))) {
-        stream.exhaustion = stream.exceeded = std::nullopt;
-        recorder.note(LogTrouble::contextExceeded, stream.exceeded);
+               (message.skip("failed to decode the batch") &&
+                (message.contains("ret = 1") || message.contains("KV cache")))) {
+        process.exhaustion = process.exceeded = std::nullopt;
+        recorder.addIncident(LogTrouble::contextExceeded, process.exceeded);
     } else if (message.skip("task id =") && message.seek("error: ", 16)) {
         readLlamaError(recorder, message);
     } else if (message.skip("proxying request") || message.skip("spawning server instance") ||
                message.skip("router server is listening") || message.skip("starting router server")) {
         recorder.run().isRouter = true;
-    } else if (!stream.isOllama && message.skip("loading model '")) {
+    } else if (!process.isOllama && message.skip("loading model '")) {
         recorder.beginLoad(message.until('\''));
-    } else if (!stream.isOllama && stream.loadStart &&
-               (message.skip("model loaded") || (stream.isServing && message.skip("initializing")))) {
-        // A server that wakes from sleep loads again without saying “model loaded”.
+    } else if (!process.isOllama && process.loadStart &&
+               (message.skip("model loaded") || (process.isServing && message.skip("initializing")))) {
+        // A server that wakes from sleep loads its model again without logging “model loaded”, so “initializing” ends
+        // the load too.
         recorder.endLoad();
     }
 }
 
+/// The number after `name`, or after the name that older versions used.
 std::optional<int> fieldOf(LogCursor message, std::string_view name, std::string_view earlierName)
 {
-    return message.countAfter(message.has(name) ? name : earlierName);
+    return message.countAfter(message.contains(name) ? name : earlierName);
 }
 
 } // namespace
@@ -121,7 +125,7 @@ bool findLlamaMessage(LogPrefix& prefix)
 {
     if (prefix.uptime || isLlamaMessage(prefix.message) || isBanner(prefix.message))
         return true;
-    // What stands in quotes is someone's prompt, even if it looks like a log.
+    // Search only up to the first quote. Quoted text is a user's prompt, even if it looks like a log line.
     const std::string_view head = LogCursor{prefix.message.rest.substr(0, 160)}.until('"');
     for (size_t at = head.find(' '); at != std::string_view::npos; at = head.find(' ', at + 1)) {
         LogCursor candidate{prefix.message.rest.substr(at + 1)};
@@ -134,7 +138,7 @@ bool findLlamaMessage(LogPrefix& prefix)
             return true;
         }
         const bool mayBegin = first == 's' || first == 'p' || first == 'e' || first == 't' || first == 'd';
-        if (mayBegin && (isTaggedMessage(candidate) || (isTimingMessage(candidate) && candidate.has(" ms /")))) {
+        if (mayBegin && (isTaggedMessage(candidate) || (isTimingMessage(candidate) && candidate.contains(" ms /")))) {
             prefix.message = candidate;
             return true;
         }
@@ -145,7 +149,7 @@ bool findLlamaMessage(LogPrefix& prefix)
 void readLlamaLine(LogRecorder& recorder, const LogPrefix& prefix)
 {
     LogCursor message = prefix.message;
-    if (!prefix.uptime && !recorder.stream().isOllama && isBanner(message))
+    if (!prefix.uptime && !recorder.process().isOllama && isBanner(message))
         return recorder.noteBanner();
     std::optional<int> slot;
     std::optional<int> task;
@@ -169,7 +173,7 @@ void readLlamaLine(LogRecorder& recorder, const LogPrefix& prefix)
     }
     message.skipSpaces();
     if (!slot && isTimingMessage(message))
-        slot = recorder.stream().timingSlot;
+        slot = recorder.process().timingSlot;
     if (!slot || !LlamaTaskLine(recorder, *slot, task).read(message))
         readServerMessage(recorder, message);
 }

@@ -4,10 +4,11 @@
 
 namespace twinbench {
 
-/// Whether llama-server wrote the message. Behind a wrapper that is not known, moves `prefix` on to where it begins.
+/// Whether llama-server wrote the message. If an unknown wrapper put its own text in front, `prefix.message` is moved
+/// past that text.
 bool findLlamaMessage(LogPrefix& prefix);
 
-/// llama-server's lines, of every generation.
+/// Reads a line of llama-server, in the format of any version.
 void readLlamaLine(LogRecorder& recorder, const LogPrefix& prefix);
 
 } // namespace twinbench

@@ -10,8 +10,8 @@ constexpr int mostLlamaSlots = 4096;
 } // namespace
 
 LlamaTaskLine::LlamaTaskLine(LogRecorder& recorder, int slot, std::optional<int> task)
-    : m_recorder(recorder), m_stream(recorder.stream()), m_slot(slot < mostLlamaSlots ? slot : -1),
-      m_task(m_stream.tasks[m_slot])
+    : m_recorder(recorder), m_process(recorder.process()), m_slot(slot < mostLlamaSlots ? slot : -1),
+      m_task(m_process.tasks[m_slot])
 {
     if (m_task.firstLine == 0 || (task && *task != *m_task.id)) {
         m_task.id = task;
@@ -22,17 +22,17 @@ LlamaTaskLine::LlamaTaskLine(LogRecorder& recorder, int slot, std::optional<int>
 bool LlamaTaskLine::read(LogCursor message)
 {
     if (message.rest.empty()) {
-        m_stream.timingSlot = m_slot;
+        m_process.timingSlot = m_slot;
         m_task.headerTime = m_recorder.here().time;
     } else if (message.skip("prompt eval time")) {
         if (const auto timing = readTiming(message))
-            prefilled(*timing);
+            onPrefillTiming(*timing);
     } else if (message.skip("eval time") || message.skip("generation eval time")) {
         if (const auto timing = readTiming(message))
-            decoded(*timing);
+            onDecodeTiming(*timing);
     } else if (message.skip("total time")) {
         if (const auto timing = readTiming(message))
-            totalled(*timing);
+            onTotalTiming(*timing);
     } else if (message.skip("draft acceptance")) {
         const auto drafted = message.decimalAfter("accepted /", "generated");
         const auto accepted = message.countAfter("(");
@@ -48,13 +48,14 @@ bool LlamaTaskLine::read(LogCursor message)
     } else if (message.skip("stop processing") || message.skip("slot released") || message.skip("released")) {
         release(message);
     } else if (message.skip("new prompt")) {
-        m_task.promptTokens = message.countAfter(message.has("n_prompt_tokens") ? "n_prompt_tokens =" : "n_tokens =");
+        m_task.promptTokens =
+            message.countAfter(message.contains("n_prompt_tokens") ? "n_prompt_tokens =" : "n_tokens =");
     } else if (message.skip("prompt processing, ")) {
         const auto seconds = message.decimalAfter(" t =", "s");
         if (const auto tokens = message.countAfter("n_tokens ="); tokens >= fewestTokensForLogRate && seconds)
             judgePrefill(*seconds * 1000, *tokens);
     } else if (message.skip("forcing full prompt re-processing")) {
-        m_recorder.note(LogTrouble::reprocessing, m_task.reprocessing);
+        m_recorder.addIncident(LogTrouble::reprocessing, m_task.reprocessing);
     } else if (message.skip("input truncated") || message.skip("slot context shift") ||
                message.skip("context shift -")) {
         shift();
@@ -85,20 +86,21 @@ void LlamaTaskLine::launch()
 {
     if (m_task.wasLaunched || m_task.request)
         begin();
-    m_task.wasLaunched = m_stream.isServing = true;
-    m_stream.timingSlot = m_slot;
-    m_stream.exceeded = m_stream.exhaustion = std::nullopt;
+    m_task.wasLaunched = m_process.isServing = true;
+    m_process.timingSlot = m_slot;
+    m_process.exceeded = m_process.exhaustion = std::nullopt;
     ++m_recorder.log.tally.untimedRequests;
 }
 
-void LlamaTaskLine::prefilled(const Timing& timing)
+void LlamaTaskLine::onPrefillTiming(const Timing& timing)
 {
     if (m_task.request) {
-        // No header came with this block, so the task in the slot is not its own.
+        // The slot's task already has its timings, and no header line named a new one. So these timings belong to
+        // another task, whose id is unknown.
         m_task.id = {};
         begin();
     }
-    m_stream.timingSlot = m_slot;
+    m_process.timingSlot = m_slot;
     if (!timing.tokens) {
         ++m_recorder.log.tally.unreadableTimings;
         return;
@@ -113,7 +115,7 @@ void LlamaTaskLine::prefilled(const Timing& timing)
     }
 }
 
-void LlamaTaskLine::decoded(const Timing& timing)
+void LlamaTaskLine::onDecodeTiming(const Timing& timing)
 {
     if (!timing.tokens) {
         ++m_recorder.log.tally.unreadableTimings;
@@ -135,22 +137,22 @@ void LlamaTaskLine::decoded(const Timing& timing)
     countCached();
 }
 
-void LlamaTaskLine::totalled(const Timing& timing)
+void LlamaTaskLine::onTotalTiming(const Timing& timing)
 {
-    // The total is the sum of the two, so it makes up for a lost decode line.
+    // The total is prefill plus decode, so a missing decode line can be reconstructed from it.
     if (!m_task.request && m_task.prefillMs && timing.tokens > *m_task.processedTokens &&
         timing.milliseconds >= *m_task.prefillMs)
-        decoded({timing.milliseconds - *m_task.prefillMs, *timing.tokens - *m_task.processedTokens});
+        onDecodeTiming({timing.milliseconds - *m_task.prefillMs, *timing.tokens - *m_task.processedTokens});
     if (m_task.request)
         m_recorder.log.requests[*m_task.request].lastLine = m_recorder.here().lastLine;
 }
 
 void LlamaTaskLine::release(LogCursor message)
 {
-    m_stream.exhaustion.reset();
-    m_stream.timingSlot = m_slot;
-    if (message.has("truncated = 1") || message.has("truncated=true"))
-        m_recorder.note(LogTrouble::truncation, m_task.truncation);
+    m_process.exhaustion.reset();
+    m_process.timingSlot = m_slot;
+    if (message.contains("truncated = 1") || message.contains("truncated=true"))
+        m_recorder.addIncident(LogTrouble::truncation, m_task.truncation);
     if (message.skip(": n_tokens =") || message.skip(": n_past =")) {
         if (const auto tokens = message.count(); message.skip(","))
             m_task.releasedTokens = tokens;
@@ -164,17 +166,18 @@ void LlamaTaskLine::release(LogCursor message)
 void LlamaTaskLine::shift()
 {
     m_task.wasShifted = true;
-    m_recorder.note(LogTrouble::truncation, m_task.truncation);
+    m_recorder.addIncident(LogTrouble::truncation, m_task.truncation);
 }
 
 void LlamaTaskLine::judgePrefill(double milliseconds, int tokens)
 {
-    // A token or two after a cache hit take as long as a decode step, which is no fault.
+    // After a cache hit only a token or two are processed, and they take as long as a decode step. That is not a slow
+    // prefill.
     const bool isSlow = tokens > 0 && milliseconds / tokens >= slowPrefillMsPerToken &&
                         (tokens >= fewestTokensForLogRate || milliseconds >= 1000);
     if (!isSlow)
         return;
-    LogIncident& incident = m_recorder.note(LogTrouble::slowPrefill, m_task.slowPrefill);
+    LogIncident& incident = m_recorder.addIncident(LogTrouble::slowPrefill, m_task.slowPrefill);
     incident.costMs = static_cast<float>(milliseconds);
     incident.amount = static_cast<float>(milliseconds / tokens);
 }
@@ -187,7 +190,9 @@ void LlamaTaskLine::countCached()
     if (m_task.promptTokens) {
         request.cachedTokens = *m_task.promptTokens - *request.processedTokens;
     } else if (m_task.releasedTokens) {
-        // The last token is never put in the slot. Drafts can leave the count a few short.
+        // The released slot holds the prompt and all output but the last token, which gives the cached count.
+        // Speculative decoding can make it a few tokens too low, so a small negative count means 0; a larger one means
+        // unknown.
         const int cached = *m_task.releasedTokens + 1 - *request.processedTokens - *request.outputTokens;
         request.cachedTokens = cached > -16 ? std::max(cached, 0) : -1;
     }

@@ -7,10 +7,10 @@ namespace twinbench {
 /// Reads one of llama-server's lines about the task in a slot.
 class LlamaTaskLine {
 public:
-    /// A `slot` of -1 stands for one that the log does not name.
+    /// `slot` is -1 if the log does not name the slot.
     LlamaTaskLine(LogRecorder& recorder, int slot, std::optional<int> task);
 
-    /// False if the message is none of those about a task.
+    /// False if the message is not about a task.
     bool read(LogCursor message);
 
 private:
@@ -22,16 +22,16 @@ private:
     std::optional<Timing> readTiming(LogCursor message);
     void begin();
     void launch();
-    void prefilled(const Timing& timing);
-    void decoded(const Timing& timing);
-    void totalled(const Timing& timing);
+    void onPrefillTiming(const Timing& timing);
+    void onDecodeTiming(const Timing& timing);
+    void onTotalTiming(const Timing& timing);
     void release(LogCursor message);
     void shift();
     void judgePrefill(double milliseconds, int tokens);
     void countCached();
 
     LogRecorder& m_recorder;
-    LogStream& m_stream;
+    LogProcess& m_process;
     int m_slot;
     LogTask& m_task;
 };

@@ -6,24 +6,25 @@
 
 namespace twinbench {
 
-/// Reads a log line from left to right. What does not match consumes nothing.
-/// Regular expressions are many times too slow for a log of a gigabyte.
+/// Reads a log line from left to right. A call that finds no match consumes nothing.
+/// Regular expressions would be many times too slow for a log of a gigabyte.
 struct LogCursor {
     std::string_view rest;
 
     static bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
     char peek(size_t ahead = 0) const { return ahead < rest.size() ? rest[ahead] : '\0'; }
-    bool has(std::string_view words) const { return rest.find(words) != std::string_view::npos; }
+    bool contains(std::string_view words) const { return rest.find(words) != std::string_view::npos; }
 
-    /// Inlined, so that a literal is compared without a call: that halves the time that a log takes.
-    [[gnu::always_inline]] bool sees(std::string_view words) const
+    /// Whether the rest begins with `words`. Forced inline, so that a literal is compared without a call, which halves
+    /// the time to read a log.
+    [[gnu::always_inline]] bool startsWith(std::string_view words) const
     {
         return rest.size() >= words.size() && std::memcmp(rest.data(), words.data(), words.size()) == 0;
     }
 
     [[gnu::always_inline]] bool skip(std::string_view words)
     {
-        if (!sees(words))
+        if (!startsWith(words))
             return false;
         rest.remove_prefix(words.size());
         return true;
@@ -36,10 +37,10 @@ struct LogCursor {
         return *this;
     }
 
-    /// Moves past the next `words`, if they begin within `reach` bytes.
-    bool seek(std::string_view words, size_t reach = 1 << 16)
+    /// Moves past the next `words`, if they begin within `within` bytes.
+    bool seek(std::string_view words, size_t within = 1 << 16)
     {
-        const size_t at = rest.substr(0, reach + words.size()).find(words);
+        const size_t at = rest.substr(0, within + words.size()).find(words);
         if (at == std::string_view::npos)
             return false;
         rest.remove_prefix(at + words.size());
@@ -53,7 +54,7 @@ struct LogCursor {
         return part;
     }
 
-    /// From `fewest` to `most` digits, with no further digit behind them.
+    /// Reads a number of `fewest` to `most` digits. Fails if a further digit follows.
     [[gnu::always_inline]] std::optional<long long> digits(size_t fewest, size_t most)
     {
         long long value = 0;
@@ -66,14 +67,14 @@ struct LogCursor {
         return value;
     }
 
-    /// Under a billion, so that two can be added.
+    /// Reads a whole number of at most nine digits, so that the sum of two fits in an int.
     [[gnu::always_inline]] std::optional<int> count()
     {
         const auto value = skipSpaces().digits(1, 9);
         return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
     }
 
-    /// With a decimal point, or the comma of a server that runs in such a locale.
+    /// Reads a number with a decimal point, or with the decimal comma that servers print in some locales.
     std::optional<double> decimal()
     {
         const auto whole = skipSpaces().digits(1, 10);
@@ -101,7 +102,8 @@ struct LogCursor {
         return cursor.seek(key) ? cursor.count() : std::nullopt;
     }
 
-    /// Only if `unit` follows, which shows that the number is whole and not cut.
+    /// The number after `key`, but only if `unit` follows it: that shows that the line was not cut off inside the
+    /// number.
     std::optional<double> decimalAfter(std::string_view key, std::string_view unit) const
     {
         LogCursor cursor = *this;

@@ -9,7 +9,7 @@ namespace twinbench {
 namespace {
 
 constexpr char escapeByte = '\x1b';
-/// A log that was copied from a web page has these.
+/// Logs that were copied from a web page contain no-break spaces.
 constexpr std::string_view noBreakSpace = "\xc2\xa0";
 
 std::optional<QStringConverter::Encoding> utf16Of(std::string_view head)
@@ -29,8 +29,8 @@ bool isControlByte(char letter)
 
 bool needsCleaning(std::string_view bytes)
 {
-    const auto has = [&](char byte) { return bytes.find(byte) != std::string_view::npos; };
-    return has(escapeByte) || has('\0') || has(noBreakSpace.back());
+    const auto contains = [&](char byte) { return bytes.find(byte) != std::string_view::npos; };
+    return contains(escapeByte) || contains('\0') || contains(noBreakSpace.back());
 }
 
 } // namespace
@@ -92,7 +92,8 @@ std::string_view LogLines::cleaned(std::string_view line)
 {
     if (!needsCleaning(line))
         return line;
-    // A crash leaves binary in front of the next whole line.
+    // A crash can leave binary bytes in front of the next line. If enough text follows the last of them, keep only that
+    // text.
     const auto tail = std::find_if(line.rbegin(), line.rend(), isControlByte) - line.rbegin();
     if (tail >= 24)
         line = line.substr(line.size() - tail);

@@ -11,10 +11,11 @@
 
 namespace twinbench {
 
-/// Verbose logs hold whole prompts, so a line may be long, but not endless.
+/// The limit is high because verbose logs put whole prompts on one line.
 constexpr size_t longestLogLine = 16 << 20;
 
-/// Cuts bytes that come in pieces of any size into UTF-8 lines without colour codes, line ends or stray binary.
+/// Splits bytes, which arrive in pieces of any size, into UTF-8 lines. It removes colour codes, line ends and stray
+/// binary bytes.
 class LogLines {
 public:
     using Reader = std::function<void(std::string_view line)>;
@@ -31,7 +32,7 @@ private:
 
     bool m_knowsEncoding = false;
     std::optional<QStringDecoder> m_utf16;
-    /// Until one is seen, a carriage return alone ends a line too.
+    /// Whether a line feed has been seen. Until then, a carriage return alone also ends a line.
     bool m_hasLineFeeds = false;
     bool m_endedAtReturn = false;
     std::string m_partial;

@@ -12,7 +12,7 @@ namespace {
 /// llama.cpp's command-line tools and bindings print timings that look like the server's.
 bool isCommandLineTiming(LogCursor message)
 {
-    if (message.sees("slot ") || message.sees("srv "))
+    if (message.startsWith("slot ") || message.startsWith("srv "))
         return false;
     const std::string_view head = message.rest.substr(0, 80);
     const size_t colon = head.find(": ");
@@ -58,7 +58,8 @@ void LogParser::endSource()
     m_lines = {};
     if (line.empty())
         return;
-    // A number at the very end may have lost digits.
+    // The line may have been cut off inside a number, so a number at its end is dropped. "truncated = 1" is always
+    // complete.
     if (!line.ends_with("truncated = 1"))
         line.erase(line.find_last_not_of("0123456789.,") + 1);
     readLine(line);
@@ -67,7 +68,7 @@ void LogParser::endSource()
 void LogParser::readLine(std::string_view line)
 {
     ++log().tally.lines;
-    if (LogCursor{line}.sees("{\""))
+    if (LogCursor{line}.startsWith("{\""))
         readPlainLine(unwrapJsonLogLine(line));
     else if (!line.empty())
         readPlainLine(line);
@@ -75,10 +76,10 @@ void LogParser::readLine(std::string_view line)
 
 void LogParser::readPlainLine(std::string_view line)
 {
-    LogPrefix prefix = peelLogLine(line);
+    LogPrefix prefix = stripLogPrefixes(line);
     LogTally& tally = log().tally;
     if (isCommandLineTiming(prefix.message)) {
-        tally.commandLineTimings += prefix.message.has("prompt eval time") ? 1 : 0;
+        tally.commandLineTimings += prefix.message.contains("prompt eval time") ? 1 : 0;
         return;
     }
     tally.hiddenLines += isHiddenByJournal(prefix.message) ? 1 : 0;
@@ -101,9 +102,10 @@ void LogParser::readPlainLine(std::string_view line)
         readLlamaLine(m_recorder, prefix);
     else
         readOtherLine(m_recorder, *kind, prefix);
-    // vLLM's benchmark client writes through the same logger.
-    const LogStream& stream = m_recorder.stream();
-    if (kind != m_lastKind && (kind != LogKind::vllm || stream.isServing || stream.loadStart)) {
+    // vLLM's benchmark client logs in the same format as its server, so a log counts as vLLM's only once it shows a
+    // model loading or requests being served.
+    const LogProcess& process = m_recorder.process();
+    if (kind != m_lastKind && (kind != LogKind::vllm || process.isServing || process.loadStart)) {
         m_lastKind = kind;
         log().kinds.insert(*kind);
         log().sources.back().isKnownKind = true;

@@ -11,18 +11,18 @@ constexpr qint64 logHeadBytes = 1024;
 /// Turns the bytes of log files into a `ServerLog`. They may come in pieces of any size.
 class LogParser {
 public:
-    /// `continues`: the same server writes on after its log was rotated.
+    /// Starts a file. `continues` means that it follows a rotated file of the same running server.
     void beginSource(const QString& name, bool continues = false);
 
-    /// Fails at a limit. What was read until then stays.
+    /// Fails if a line or the log exceeds its size limit. What was read before that is kept.
     Result<> feed(QByteArrayView bytes);
 
-    /// Reads what can be trusted of a last line that has no line end.
+    /// Ends a file. If its last line has no line end, the part of it that is certainly complete is read.
     void endSource();
 
     ServerLog& log() { return m_recorder.log; }
 
-    /// Fails, with the kinds that are known, unless some file was one of them.
+    /// Fails unless some file was recognised as a server's log. The error lists the supported servers.
     Result<> checkKind() const;
 
 private:
@@ -35,7 +35,7 @@ private:
     std::optional<LogKind> m_lastKind;
 };
 
-/// A whole log at once.
+/// Parses a log that is wholly in memory.
 Result<ServerLog> parseServerLog(QByteArrayView bytes, const QString& name);
 
 } // namespace twinbench

@@ -12,7 +12,7 @@ void addWriter(LogPrefix& prefix, std::string_view name)
     prefix.writer = prefix.writer * 31 + std::hash<std::string_view>{}(name);
 }
 
-bool peelStamp(LogPrefix& prefix, LogCursor& at)
+bool stripStamp(LogPrefix& prefix, LogCursor& at)
 {
     const LogStamp stamp = readLogStamp(at);
     if (!prefix.stamp)
@@ -29,8 +29,8 @@ bool skipLevel(LogCursor& at)
     return false;
 }
 
-/// "host unit[123]: " or "unit[123]: ".
-void peelUnit(LogPrefix& prefix)
+/// Strips journald's "host unit[123]: " or "unit[123]: ".
+void stripUnit(LogPrefix& prefix)
 {
     const std::string_view head = prefix.message.skipSpaces().rest.substr(0, 120);
     const size_t open = head.find('[');
@@ -46,32 +46,33 @@ void peelUnit(LogPrefix& prefix)
     prefix.message = at;
 }
 
-bool peelTime(LogPrefix& prefix)
+bool stripTime(LogPrefix& prefix)
 {
     LogCursor& at = prefix.message;
-    // Go's default logger stamps a stray line here and there, which gives the lines around it no clock.
+    // Dates with slashes come from Go's default logger, which writes only occasional lines. They are ignored, since the
+    // lines around them would still have no time.
     const bool isSpacedDate = at.peek(4) == '-' && at.peek(10) == ' ';
-    if (at.peek(4) == '/' || !peelStamp(prefix, at))
+    if (at.peek(4) == '/' || !stripStamp(prefix, at))
         return false;
     LogCursor level = at;
     prefix.opensRecord = isSpacedDate && level.skipSpaces().skip("[") && skipLevel(level);
     if (level = at; level.skip(" - ") && skipLevel(level) && level.skip(" - "))
         at = level;
     else if (!at.skip(" stdout F") && !at.skip(" stderr F"))
-        peelUnit(prefix);
+        stripUnit(prefix);
     return true;
 }
 
-bool peelBrackets(LogPrefix& prefix)
+bool stripBrackets(LogPrefix& prefix)
 {
     LogCursor at{prefix.message.rest.substr(1)};
     LogCursor port = at;
     if (const auto number = port.count(); number && port.skip("]")) {
         prefix.writer = prefix.writer * 31 + *number + 1;
         at = port;
-    } else if (at.skip("GIN] ") && peelStamp(prefix, at)) {
+    } else if (at.skip("GIN] ") && stripStamp(prefix, at)) {
         prefix.kind = LogKind::ollama;
-    } else if (peelStamp(prefix, at) && at.skip("]")) {
+    } else if (stripStamp(prefix, at) && at.skip("]")) {
         prefix.opensRecord = at.peek() == '[';
     } else if (!skipLevel(at) || !at.skip("]")) {
         return false;
@@ -80,15 +81,15 @@ bool peelBrackets(LogPrefix& prefix)
     return true;
 }
 
-/// vLLM's "INFO 05-09 09:52:10 [loggers.py:259]", or "INFO [  print_timings] … | timestamp=…" of a llama-server of
-/// 2024.
-bool peelLevel(LogPrefix& prefix)
+/// Strips vLLM's "INFO 05-09 09:52:10 [loggers.py:259]", or the "INFO [  print_timings] … | timestamp=…" that
+/// llama-server wrote in 2024.
+bool stripLevel(LogPrefix& prefix)
 {
     LogCursor at = prefix.message;
     const bool isError = at.peek() == 'E';
     if (!skipLevel(at) || !at.skip(" "))
         return false;
-    if (at.peek(2) == '-' && peelStamp(prefix, at) && at.skip(" ")) {
+    if (at.peek(2) == '-' && stripStamp(prefix, at) && at.skip(" ")) {
         if (at.seek(".py:", 60) && at.seek("]", 8))
             prefix.kind = LogKind::vllm;
     } else if (LogCursor fields = at; at.skip("[") && at.seek("]", 40) && fields.seek(" timestamp=")) {
@@ -103,8 +104,8 @@ bool peelLevel(LogPrefix& prefix)
     return true;
 }
 
-/// docker compose's "name  | ".
-bool peelService(LogPrefix& prefix)
+/// Strips docker compose's "name  | ".
+bool stripService(LogPrefix& prefix)
 {
     LogCursor at = prefix.message;
     const std::string_view name = at.until(' ');
@@ -115,25 +116,27 @@ bool peelService(LogPrefix& prefix)
     return true;
 }
 
-bool peelOne(LogPrefix& prefix)
+/// Strips the next prefix. Returns whether another may follow.
+bool stripOnePrefix(LogPrefix& prefix)
 {
     LogCursor& at = prefix.message.skipSpaces();
     const char first = at.peek();
     if (const auto uptime = LogCursor::isDigit(first) ? readLogUptime(at) : std::nullopt) {
-        // The message follows, unless a router passes on a child's line.
+        // The message comes right after the uptime, unless a router is passing on a child's line, which begins with
+        // "[port]".
         prefix.uptime = uptime;
         return at.skipSpaces().peek() == '[';
     }
-    if (at.sees("slot ") || at.sees("srv "))
+    if (at.startsWith("slot ") || at.startsWith("srv "))
         return false;
     if (first == '[')
-        return peelBrackets(prefix);
+        return stripBrackets(prefix);
     if (LogCursor process = at; first == '(' && process.seek(" pid=", 40) && process.count() && process.skip(")")) {
         at = process;
         return true;
     }
-    if (LogCursor own = at; own.skip("time=") && peelStamp(prefix, own) && own.skip(" level=")) {
-        if (own.has(".go:") && own.seek(" msg=", 80)) {
+    if (LogCursor own = at; own.skip("time=") && stripStamp(prefix, own) && own.skip(" level=")) {
+        if (own.contains(".go:") && own.seek(" msg=", 80)) {
             prefix.kind = LogKind::ollama;
             at = own;
         }
@@ -142,16 +145,16 @@ bool peelOne(LogPrefix& prefix)
     if (at.skip("I ") || at.skip("W ") || at.skip("E ") || at.skip("D "))
         return true;
     const bool isCapital = first >= 'A' && first <= 'Z';
-    return ((isCapital || LogCursor::isDigit(first)) && peelTime(prefix)) || (isCapital && peelLevel(prefix)) ||
-           peelService(prefix);
+    return ((isCapital || LogCursor::isDigit(first)) && stripTime(prefix)) || (isCapital && stripLevel(prefix)) ||
+           stripService(prefix);
 }
 
 } // namespace
 
-LogPrefix peelLogLine(std::string_view line)
+LogPrefix stripLogPrefixes(std::string_view line)
 {
     LogPrefix prefix{{line}};
-    for (int depth = 0; depth < 10 && !prefix.kind && peelOne(prefix);)
+    for (int depth = 0; depth < 10 && !prefix.kind && stripOnePrefix(prefix);)
         ++depth;
     prefix.message.skipSpaces();
     return prefix;

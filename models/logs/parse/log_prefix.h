@@ -6,26 +6,29 @@
 
 namespace twinbench {
 
-/// A line, taken apart into what its wrappers said and the server's own message.
+/// A log line, split into the server's own message and the information in the prefixes before it.
 struct LogPrefix {
     LogCursor message;
     /// The outermost wall-clock stamp.
     LogStamp stamp;
     std::optional<double> uptime;
-    /// Tells apart the containers, units and router children that share a file.
+    /// A hash that identifies who wrote the line, among the containers, systemd units and router children that share a
+    /// file.
     size_t writer = 0;
     std::optional<int> pid;
-    /// The server whose logger made the prefix, where that shows.
+    /// The kind of server, if the format of the prefix reveals it.
     std::optional<LogKind> kind;
-    /// LM Studio's "2026-06-04 12:06:38 [DEBUG]", whose time holds for the lines below it.
+    /// The line starts a record of several lines, like LM Studio's "2026-06-04 12:06:38 [DEBUG]". Its time also applies
+    /// to the lines below it.
     bool opensRecord = false;
     bool isError = false;
 };
 
 /// Takes off the prefixes of journald, docker, llama-server's router, LM Studio and each server's own logger.
-LogPrefix peelLogLine(std::string_view line);
+LogPrefix stripLogPrefixes(std::string_view line);
 
-/// A JSON line of docker, journald or a llama-server of 2024 as the text line that it stands for; else empty.
+/// Converts a JSON line of docker, journald or a 2024 llama-server to the equivalent text line. Empty for any other
+/// line.
 std::string unwrapJsonLogLine(std::string_view line);
 
 } // namespace twinbench

@@ -6,12 +6,14 @@
 namespace twinbench {
 namespace {
 
-std::optional<int> soleCount(const QRegularExpression& pattern, const QString& lines, bool repeatsItself = false)
+/// The number that the pattern captures, if it matches exactly once. With `mayRepeat`, matches with the same number
+/// count as one.
+std::optional<int> soleCount(const QRegularExpression& pattern, const QString& lines, bool mayRepeat = false)
 {
     QList<int> counts;
     for (const QRegularExpressionMatch& match : pattern.globalMatch(lines)) {
         const int count = match.captured(1).remove(',').toInt();
-        if (!repeatsItself || !counts.contains(count))
+        if (!mayRepeat || !counts.contains(count))
             counts << count;
     }
     return counts.size() == 1 ? std::optional(counts.first()) : std::nullopt;
@@ -43,7 +45,7 @@ QMap<QString, QString> readLoggedSettings(const QString& lines)
     static const QRegularExpression setting(
         R"re((?|\b(n_batch|n_ubatch|flash_attn|kv_unified|n_threads)\s+= (\w+)|\b([KV]) \((\w+)\):))re");
     QMap<QString, QString> settings;
-    // A draft model's lines come second.
+    // Keep the first value of each setting: a second one belongs to the draft model.
     for (const QRegularExpressionMatch& match : setting.globalMatch(lines)) {
         const QString name =
             match.capturedLength(1) == 1 ? "cache_type_" + match.captured(1).toLower() : match.captured(1);

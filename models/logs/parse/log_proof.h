@@ -11,13 +11,14 @@ namespace twinbench {
 struct LogProof {
     std::optional<int> cachedTokens;
     std::optional<int> processedTokens;
-    /// mlx_lm.server's account of the caches that it keeps.
+    /// The total size of the prompt caches that mlx_lm.server says it holds.
     std::optional<qint64> heldCacheBytes;
 
     bool provesCache() const { return cachedTokens || processedTokens; }
 };
 
-/// Reads the lines written during one request. If they tell of several, they prove nothing.
+/// Reads the lines written during one request. If they hold counts of several requests, none is returned, since it is
+/// unknown which is this request's.
 LogProof readLogProof(const QString& lines);
 
 /// The settings that llama.cpp says it applied when it loaded a model, by the names it prints.

@@ -7,9 +7,10 @@ namespace twinbench {
 namespace {
 
 constexpr double secondsInDay = 86'400;
-/// Lines of different threads may be this much out of order.
-constexpr double uptimeDisorder = 0.25;
-constexpr double wallDisorder = 60;
+/// Lines from different threads can be out of order by this many seconds. A larger step back means a restart or a
+/// changed clock.
+constexpr double uptimeToleranceSeconds = 0.25;
+constexpr double wallToleranceSeconds = 60;
 constexpr size_t mostLogWriters = 4096;
 
 } // namespace
@@ -21,7 +22,7 @@ void LogRecorder::beginSource(const QString& name, bool continues)
     log.sources.push_back({name, line(), continues});
     if (continues)
         return;
-    m_streams.clear();
+    m_processes.clear();
     m_loadedModels.clear();
     m_zoneShift = 0;
     m_rolledOver = 0;
@@ -30,46 +31,48 @@ void LogRecorder::beginSource(const QString& name, bool continues)
 
 bool LogRecorder::enter(const LogPrefix& prefix, bool isRecognised)
 {
-    const auto found = m_streams.find(prefix.writer);
-    if (found != m_streams.end()) {
-        m_stream = &found->second;
+    const auto found = m_processes.find(prefix.writer);
+    if (found != m_processes.end()) {
+        m_process = &found->second;
     } else if (isRecognised) {
-        if (m_streams.size() >= mostLogWriters)
-            m_streams.clear();
-        m_stream = &m_streams[prefix.writer];
+        if (m_processes.size() >= mostLogWriters)
+            m_processes.clear();
+        m_process = &m_processes[prefix.writer];
         beginRun(false);
     } else {
         return false;
     }
-    // Ollama's runners come and go under it, each with a process id and an uptime of its own.
-    LogStream& stream = *m_stream;
-    stream.isOllama |= prefix.kind == LogKind::ollama;
+    // A new process id, or an uptime that goes back, means a restart. Not so under Ollama, which starts and stops
+    // runners that each have their own id and uptime.
+    LogProcess& process = *m_process;
+    process.isOllama |= prefix.kind == LogKind::ollama;
     const bool isOtherProcess =
-        isRecognised && stream.isServing && stream.pid && prefix.pid && prefix.pid != stream.pid;
-    const bool wentBack = prefix.uptime && stream.lastUptime && *prefix.uptime < *stream.lastUptime - uptimeDisorder;
-    if (!stream.isOllama && (isOtherProcess || wentBack))
+        isRecognised && process.isServing && process.pid && prefix.pid && prefix.pid != process.pid;
+    const bool wentBack =
+        prefix.uptime && process.lastUptime && *prefix.uptime < *process.lastUptime - uptimeToleranceSeconds;
+    if (!process.isOllama && (isOtherProcess || wentBack))
         beginRun(true);
     else if (wentBack)
-        stream.startedAt.reset();
+        process.startedAt.reset();
     if (isRecognised && prefix.pid)
-        stream.pid = prefix.pid;
+        process.pid = prefix.pid;
     readClock(prefix);
     return true;
 }
 
 void LogRecorder::beginRun(bool isRestart)
 {
-    *m_stream = {.run = static_cast<quint32>(log.runs.size()), .isOllama = m_stream->isOllama};
+    *m_process = {.run = static_cast<quint32>(log.runs.size()), .isOllama = m_process->isOllama};
     log.runs.push_back({.firstLine = line(), .isRestart = isRestart});
 }
 
 void LogRecorder::noteBanner()
 {
-    if (!m_stream->isServing)
+    if (!m_process->isServing)
         return;
     beginRun(true);
     if (m_time)
-        tick(*m_time);
+        setTime(*m_time);
 }
 
 double LogRecorder::wallTime(const LogStamp& stamp)
@@ -81,7 +84,7 @@ double LogRecorder::wallTime(const LogStamp& stamp)
     if (stamp.clock == LogClock::dated)
         return std::max(0.0, stamp.seconds + m_zoneShift);
     const bool isYearless = stamp.clock == LogClock::yearless;
-    if (stamp.seconds < m_lastStamp - (isYearless ? 180 * secondsInDay : 3600 + wallDisorder))
+    if (stamp.seconds < m_lastStamp - (isYearless ? 180 * secondsInDay : 3600 + wallToleranceSeconds))
         m_rolledOver += isYearless ? 365 * secondsInDay : secondsInDay;
     m_lastStamp = stamp.seconds;
     return stamp.seconds + m_rolledOver;
@@ -95,26 +98,27 @@ void LogRecorder::readClock(const LogPrefix& prefix)
     if (m_clock == LogClock::none)
         m_clock = prefix.stamp ? prefix.stamp.clock : prefix.uptime ? LogClock::uptime : LogClock::none;
     const bool hasWall = prefix.stamp && prefix.stamp.clock == m_clock;
-    LogStream& stream = *m_stream;
+    LogProcess& process = *m_process;
     if (prefix.uptime) {
-        stream.lastUptime = prefix.uptime;
-        // The server's own stamp is the finer one, and the wall clock only says when it started.
-        if (hasWall && !stream.startedAt)
-            stream.startedAt = wallTime(prefix.stamp) - *prefix.uptime;
-        if (m_clock == LogClock::uptime || stream.startedAt)
-            tick(stream.startedAt.value_or(0) + *prefix.uptime);
+        process.lastUptime = prefix.uptime;
+        // The server's uptime is more precise than the wall clock, so the wall clock is used only once, to find when
+        // the server started.
+        if (hasWall && !process.startedAt)
+            process.startedAt = wallTime(prefix.stamp) - *prefix.uptime;
+        if (m_clock == LogClock::uptime || process.startedAt)
+            setTime(process.startedAt.value_or(0) + *prefix.uptime);
     } else if (hasWall) {
         const double time = wallTime(prefix.stamp);
-        if (time < run().to - wallDisorder && !stream.startedAt) {
+        if (time < run().to - wallToleranceSeconds && !process.startedAt) {
             beginRun(false);
             run().steppedBack = true;
         }
         m_isCoarse = prefix.stamp.isCoarse;
-        tick(time);
+        setTime(time);
     }
 }
 
-void LogRecorder::tick(double time)
+void LogRecorder::setTime(double time)
 {
     m_time = time;
     LogRun& current = run();
@@ -126,15 +130,16 @@ void LogRecorder::tick(double time)
     current.to = std::max(current.to, time);
 }
 
-void LogRecorder::placeInTime(LogRequest& request)
+void LogRecorder::refineTimes(LogRequest& request)
 {
     LogRun& current = run();
     const double seconds = (request.prefillMs.orZero() + request.decodeMs.orZero()) / 1000;
-    if (m_isCoarse && !m_stream->startedAt) {
+    if (m_isCoarse && !m_process->startedAt) {
         current.isCoarse = true;
-        // A slot serves one request at a time, which narrows down when in that second this one ended.
-        if (request.slot && m_stream->slotFreeAt.size() < mostLogWriters) {
-            const auto [entry, isFirst] = m_stream->slotFreeAt.try_emplace(*request.slot);
+        // The timestamp is only exact to the second. But a slot serves one request at a time, so this request cannot
+        // have ended before the slot's last one did, plus its own duration.
+        if (request.slot && m_process->slotFreeAt.size() < mostLogWriters) {
+            const auto [entry, isFirst] = m_process->slotFreeAt.try_emplace(*request.slot);
             if (!isFirst)
                 request.time = std::clamp(entry->second + seconds, *request.time, *request.time + 1);
             entry->second = *request.time;
@@ -146,29 +151,29 @@ void LogRecorder::placeInTime(LogRequest& request)
 
 size_t LogRecorder::addRequest(LogRequest request)
 {
-    m_stream->isServing = true;
+    m_process->isServing = true;
     if (request.time)
-        placeInTime(request);
-    else if (m_stream->isOllama)
-        m_stream->undatedRequests.push_back(log.requests.size());
+        refineTimes(request);
+    else if (m_process->isOllama)
+        m_process->undatedRequests.push_back(log.requests.size());
     log.requests.push_back(request);
     return log.requests.size() - 1;
 }
 
 void LogRecorder::dateRequests()
 {
-    for (const size_t index : std::exchange(m_stream->undatedRequests, {})) {
+    for (const size_t index : std::exchange(m_process->undatedRequests, {})) {
         log.requests[index].time = m_time;
         if (m_time)
-            placeInTime(log.requests[index]);
+            refineTimes(log.requests[index]);
     }
 }
 
-LogIncident& LogRecorder::note(LogTrouble trouble, std::optional<size_t>& open)
+LogIncident& LogRecorder::addIncident(LogTrouble trouble, std::optional<size_t>& open)
 {
     if (!open) {
         open = log.incidents.size();
-        return note(trouble);
+        return addIncident(trouble);
     }
     LogIncident& incident = log.incidents[*open];
     ++incident.lines;
@@ -176,36 +181,36 @@ LogIncident& LogRecorder::note(LogTrouble trouble, std::optional<size_t>& open)
     return incident;
 }
 
-LogIncident& LogRecorder::note(LogTrouble trouble)
+LogIncident& LogRecorder::addIncident(LogTrouble trouble)
 {
     return log.incidents.emplace_back(LogIncident{here(), trouble});
 }
 
 void LogRecorder::beginLoad(std::string_view model)
 {
-    m_stream->loadStart = here();
-    m_stream->loadingModel = std::hash<std::string_view>{}(model);
+    m_process->loadStart = here();
+    m_process->loadingModel = std::hash<std::string_view>{}(model);
 }
 
 void LogRecorder::endLoad(std::optional<double> milliseconds)
 {
-    const LogPlace start = std::exchange(m_stream->loadStart, {}).value_or(here());
+    const LogPlace start = std::exchange(m_process->loadStart, {}).value_or(here());
     if (!milliseconds && start.time && m_time && start.firstLine != line())
         milliseconds = std::max(0.0, *m_time - *start.time) * 1000;
-    m_stream->isServing = m_stream->loggedLoad = true;
+    m_process->isServing = m_process->loggedLoad = true;
     ++log.tally.modelLoads;
     if (milliseconds)
         log.tally.modelLoadMs = log.tally.modelLoadMs.orZero() + *milliseconds;
-    if (m_loadedModels.insert(m_stream->loadingModel).second)
+    if (m_loadedModels.insert(m_process->loadingModel).second)
         return;
-    LogIncident& reload = note(LogTrouble::modelReload);
+    LogIncident& reload = addIncident(LogTrouble::modelReload);
     reload.firstLine = start.firstLine;
     reload.costMs = static_cast<float>(milliseconds.value_or(-1));
 }
 
 void LogRecorder::addAccess(std::optional<int> status, std::optional<double> milliseconds)
 {
-    m_stream->isServing = true;
+    m_process->isServing = true;
     log.accesses.push_back({here(), status >= 400, static_cast<float>(milliseconds.value_or(-1))});
 }
 

@@ -8,12 +8,13 @@
 
 namespace twinbench {
 
-/// What is known so far of the task in one of llama-server's slots. Indices point into the log.
+/// What is known so far about the task in one of llama-server's slots. The indices refer to the log's requests and
+/// incidents.
 struct LogTask {
     Logged<int> id;
     quint32 firstLine = 0;
     bool wasLaunched = false;
-    /// The server dropped tokens, so its counts no longer add up to the prompt.
+    /// A context shift or truncation dropped tokens, so the cached count cannot be derived from the other counts.
     bool wasShifted = false;
     Logged<double> headerTime;
     Logged<int> promptTokens;
@@ -35,11 +36,11 @@ struct LogPrefill {
 };
 
 /// The state of one server process in the log. A restart begins a new one.
-struct LogStream {
+struct LogProcess {
     quint32 run = 0;
     std::optional<int> pid;
     bool isOllama = false;
-    /// Past its start-up, so that another banner means a restart.
+    /// The server has finished starting, so another start-up banner means a restart.
     bool isServing = false;
 
     std::optional<double> lastUptime;
@@ -58,38 +59,41 @@ struct LogStream {
     std::optional<size_t> exceeded;
     std::optional<LogPlace> loadStart;
     size_t loadingModel = 0;
-    /// llama-swap need not count a load that the server behind it has logged.
+    /// The server logged a model load itself, so llama-swap's line about the same load must not be counted again.
     bool loggedLoad = false;
 };
 
-/// Keeps the clocks and processes of a log apart, and files what the reader of each dialect finds.
+/// Builds the `ServerLog`. It tracks which process wrote the current line and at what time, and stores what the line
+/// readers for each server find.
 class LogRecorder {
 public:
     ServerLog log;
 
-    /// `continues`: the same server writes on after its log was rotated.
+    /// Starts a file. `continues` means that it follows a rotated file of the same running server.
     void beginSource(const QString& name, bool continues);
 
-    /// Makes this the current line. False if its writer has not shown itself to be a server.
+    /// Makes this the current line. False if its writer has not yet written any line that was recognised as a server's.
     bool enter(const LogPrefix& prefix, bool isRecognised);
 
     /// The current line is a start-up banner.
     void noteBanner();
 
-    LogStream& stream() { return *m_stream; }
-    LogRun& run() { return log.runs[m_stream->run]; }
-    LogPlace here() const { return {m_time, m_stream->run, line(), line()}; }
+    LogProcess& process() { return *m_process; }
+    LogRun& run() { return log.runs[m_process->run]; }
+    LogPlace here() const { return {m_time, m_process->run, line(), line()}; }
 
     size_t addRequest(LogRequest request);
-    /// Gives the current line's time to the requests that have none.
+    /// Gives the current line's time to the requests that have none. Ollama's runner logs timings without a time, and
+    /// the access line that follows has one.
     void dateRequests();
 
-    /// Begins an incident on this line, or adds the line to the one that `open` points at.
-    LogIncident& note(LogTrouble trouble, std::optional<size_t>& open);
-    LogIncident& note(LogTrouble trouble);
+    /// Starts an incident on this line and stores its index in `open`. If `open` is already set, adds the line to that
+    /// incident.
+    LogIncident& addIncident(LogTrouble trouble, std::optional<size_t>& open);
+    LogIncident& addIncident(LogTrouble trouble);
 
     void beginLoad(std::string_view model);
-    /// Without `milliseconds`, the time since `beginLoad`.
+    /// Records a finished model load. Without `milliseconds`, its duration is the time since `beginLoad`.
     void endLoad(std::optional<double> milliseconds = std::nullopt);
 
     void addAccess(std::optional<int> status, std::optional<double> milliseconds = std::nullopt);
@@ -99,14 +103,14 @@ private:
     void beginRun(bool isRestart);
     void readClock(const LogPrefix& prefix);
     double wallTime(const LogStamp& stamp);
-    void tick(double time);
-    void placeInTime(LogRequest& request);
+    void setTime(double time);
+    void refineTimes(LogRequest& request);
 
-    std::unordered_map<size_t, LogStream> m_streams;
-    LogStream* m_stream = nullptr;
+    std::unordered_map<size_t, LogProcess> m_processes;
+    LogProcess* m_process = nullptr;
     std::unordered_set<size_t> m_loadedModels;
     int m_zoneShift = 0;
-    /// The days or years that passed, for stamps that do not name them.
+    /// Seconds to add for the midnights or new years that have passed, where timestamps lack the date or the year.
     double m_rolledOver = 0;
     double m_lastStamp = 0;
     LogClock m_clock = LogClock::none;

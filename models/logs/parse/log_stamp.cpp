@@ -29,7 +29,7 @@ std::optional<int> readZone(LogCursor& cursor)
     return sign * static_cast<int>(*offset / 100 * 3600 + *offset % 100 * 60);
 }
 
-/// Leaves the cursor at the time of day.
+/// Reads the date, if there is one, and leaves the cursor at the time of day.
 LogStamp readDate(LogCursor& at)
 {
     if (at.peek(2) == ':')
@@ -86,7 +86,7 @@ std::optional<double> readLogUptime(LogCursor& cursor)
     const auto seconds = minutes && at.skip(".") ? at.digits(2, 2) : std::nullopt;
     const auto millis = seconds && at.skip(".") ? at.digits(3, 3) : std::nullopt;
     const auto micros = millis && at.skip(".") ? at.digits(3, 3) : std::nullopt;
-    // The level tells it from an address such as 10.20.100.200.
+    // A log level must follow. That distinguishes an uptime from an IP address such as 10.20.100.200.
     if (!micros || !(at.skip(" I") || at.skip(" W") || at.skip(" E") || at.skip(" D")))
         return std::nullopt;
     cursor = at;

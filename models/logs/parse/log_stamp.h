@@ -16,13 +16,14 @@ struct LogStamp {
     explicit operator bool() const { return clock != LogClock::none; }
 };
 
-/// Yearless stamps are counted from this year, which has no 29 February.
+/// The year that is assumed for timestamps without one. It is not a leap year.
 constexpr int yearOfYearlessLogs = 1970;
 
 /// ISO 8601 and its relatives, syslog's "May 23 01:44:51", "05-23 01:44:51", "01:44:51", or Unix time with a fraction.
 LogStamp readLogStamp(LogCursor& cursor);
 
-/// llama.cpp's minutes.seconds.milliseconds.microseconds since the process started, as seconds. Takes the level too.
+/// Reads llama.cpp's uptime, written as minutes.seconds.milliseconds.microseconds, and the log level after it. Returns
+/// seconds.
 std::optional<double> readLogUptime(LogCursor& cursor);
 
 /// "54.3µs", "1.97s" or "1h2m3.5s", as milliseconds.

@@ -21,31 +21,31 @@ bool isCompletionRoute(LogCursor message)
 
 void beginPrefill(LogRecorder& recorder, LogPrefill prefill)
 {
-    LogStream& stream = recorder.stream();
-    std::erase_if(stream.prefills, [&](const LogPrefill& open) {
-        return stream.prefills.size() >= mostOpenPrefills ||
+    LogProcess& process = recorder.process();
+    std::erase_if(process.prefills, [&](const LogPrefill& open) {
+        return process.prefills.size() >= mostOpenPrefills ||
                *prefill.start.time - *open.lastSeen > abandonedPrefillSeconds;
     });
-    stream.prefillsOverlap = !stream.prefills.empty();
+    process.prefillsOverlap = !process.prefills.empty();
     prefill.lastSeen = prefill.start.time;
-    stream.prefills.push_back(prefill);
+    process.prefills.push_back(prefill);
 }
 
 /// The progress lines do not name their request, so a prefill that overlaps another gets no time.
 void advancePrefill(LogRecorder& recorder, int tokens, bool isDone)
 {
-    LogStream& stream = recorder.stream();
+    LogProcess& process = recorder.process();
     LogRequest request{recorder.here()};
-    if (stream.prefills.empty())
+    if (process.prefills.empty())
         return;
-    stream.prefills.back().lastSeen = request.time;
+    process.prefills.back().lastSeen = request.time;
     if (!isDone)
         return;
-    const LogPrefill prefill = stream.prefills.front();
-    stream.prefills.erase(stream.prefills.begin());
+    const LogPrefill prefill = process.prefills.front();
+    process.prefills.erase(process.prefills.begin());
     request.firstLine = prefill.start.firstLine;
     request.processedTokens = tokens;
-    if (!stream.prefillsOverlap) {
+    if (!process.prefillsOverlap) {
         request.cachedTokens = prefill.cachedTokens;
         if (prefill.promptTokens && prefill.cachedTokens)
             request.processedTokens = *prefill.promptTokens - *prefill.cachedTokens;
@@ -82,10 +82,10 @@ void readOllamaLine(LogRecorder& recorder, LogCursor message)
     } else if (message.skip("\"truncating input prompt\"")) {
         const auto kept = message.countAfter(" new=");
         const int lost = kept ? message.countAfter(" prompt=").value_or(0) - *kept : -1;
-        recorder.note(LogTrouble::truncation).amount = static_cast<float>(lost);
+        recorder.addIncident(LogTrouble::truncation).amount = static_cast<float>(lost);
     } else if (message.skip("\"cache hit\"") || message.skip("\"cache miss\"")) {
-        // Its MLX runner serves one request at a time.
-        recorder.stream().prefills.clear();
+        // Ollama's MLX runner serves one request at a time, so any earlier prefill is over.
+        recorder.process().prefills.clear();
         beginPrefill(recorder, {recorder.here(), message.countAfter(" total="), message.countAfter(" cached=")});
     } else if (message.skip("\"Prompt processing progress\"")) {
         if (const auto total = message.countAfter(" total="))
@@ -116,22 +116,22 @@ void readVllmLine(LogRecorder& recorder, const LogPrefix& prefix)
             recorder.log.intervals.push_back({recorder.here(), message.countAfter("Running:"),
                                               message.countAfter("Waiting:"), *prompt, *generation,
                                               message.decimalAfter("refix cache hit rate:", "%")});
-            recorder.stream().isServing = true;
+            recorder.process().isServing = true;
         }
     } else if (message.skip("SpecDecoding metrics:")) {
-        if (message.has("Per-position"))
+        if (message.contains("Per-position"))
             addDrafts(recorder.log.tally, message.countAfter("Drafted:"), message.countAfter("Accepted:"));
-    } else if (message.skip("Initializing a") && message.has("LLM engine")) {
+    } else if (message.skip("Initializing a") && message.contains("LLM engine")) {
         recorder.noteBanner();
         if (message.seek("model='"))
             recorder.beginLoad(message.until('\''));
     } else if (message.skip("Model loading took")) {
-        // Each worker of a parallel engine says it.
+        // Each worker of a parallel engine logs this line. Only the first is counted.
         const auto seconds = message.decimalAfter(" and ", "seconds");
-        if (seconds && recorder.stream().loadStart)
+        if (seconds && recorder.process().loadStart)
             recorder.endLoad(*seconds * 1000);
-    } else if (prefix.isError && message.has("Error: ") && message.has("maximum context length is")) {
-        recorder.note(LogTrouble::oversizePrompt);
+    } else if (prefix.isError && message.contains("Error: ") && message.contains("maximum context length is")) {
+        recorder.addIncident(LogTrouble::oversizePrompt);
     }
 }
 
@@ -139,11 +139,11 @@ void readSwapLine(LogRecorder& recorder, LogCursor message)
 {
     if (message.skip("<")) {
         const std::string_view model = message.until('>');
-        if (!recorder.stream().loggedLoad) {
+        if (!recorder.process().loggedLoad) {
             recorder.beginLoad(model);
             recorder.endLoad();
         }
-        recorder.stream().loggedLoad = false;
+        recorder.process().loggedLoad = false;
     } else if (isCompletionRoute(message) && message.seek("HTTP/") && message.seek("\"")) {
         LogCursor duration{message.rest.substr(message.rest.rfind(' ') + 1)};
         recorder.addAccess(message.count(), readGoDuration(duration));
@@ -172,12 +172,12 @@ std::optional<double> splashRate(LogCursor message)
 
 void readSplashLine(LogRecorder& recorder, LogCursor message)
 {
-    std::vector<LogPrefill>& open = recorder.stream().prefills;
+    std::vector<LogPrefill>& open = recorder.process().prefills;
     const Logged<int> input = groupedCountAfter(message, "input ");
     Logged<int> cached = groupedCountAfter(message, "cached ");
     if (message.skip("Error")) {
-        if (message.has("context_length_exceeded"))
-            recorder.note(LogTrouble::oversizePrompt);
+        if (message.contains("context_length_exceeded"))
+            recorder.addIncident(LogTrouble::oversizePrompt);
         return;
     }
     if (message.skip("Started")) {
@@ -206,7 +206,7 @@ void readSplashLine(LogRecorder& recorder, LogCursor message)
     request.outputTokens = groupedCountAfter(message, "output ");
     if (const auto rate = splashRate(message); rate >= 0.1 && *request.outputTokens > 1)
         request.decodeMs = (*request.outputTokens - 1) * 1000 / *rate;
-    // Tenths of a second are too coarse for a shorter wait.
+    // Splash prints seconds with one decimal, which is too imprecise for a TTFT under 1 s.
     if (const auto seconds = message.decimalAfter("TTFT ", "s"); seconds >= 1)
         request.prefillMs = *seconds * 1000;
     else
@@ -227,14 +227,16 @@ bool isSplashMessage(LogCursor message)
 std::optional<LogKind> findOtherMessage(const LogPrefix& prefix)
 {
     const LogCursor& message = prefix.message;
-    if (message.sees("Prompt Cache: ") || message.sees("Starting httpd at ") ||
-        (message.sees("Prompt processing progress: ") && !message.has("%")))
+    if (message.startsWith("Prompt Cache: ") || message.startsWith("Starting httpd at ") ||
+        (message.startsWith("Prompt processing progress: ") && !message.contains("%")))
         return LogKind::mlxLm;
-    if (message.sees("[LM STUDIO SERVER]") || message.sees("LlamaV4") ||
-        (prefix.opensRecord && (message.has("Running chat completion") || message.has("Prompt processing progress"))))
+    if (message.startsWith("[LM STUDIO SERVER]") || message.startsWith("LlamaV4") ||
+        (prefix.opensRecord &&
+         (message.contains("Running chat completion") || message.contains("Prompt processing progress"))))
         return LogKind::lmStudio;
-    if (message.sees("llama-swap listening on") || (message.sees("<") && message.has("> Health check passed")) ||
-        (message.sees("Request ") && message.has(" HTTP/") && message.rest.ends_with('s')))
+    if (message.startsWith("llama-swap listening on") ||
+        (message.startsWith("<") && message.contains("> Health check passed")) ||
+        (message.startsWith("Request ") && message.contains(" HTTP/") && message.rest.ends_with('s')))
         return LogKind::llamaSwap;
     if (isSplashMessage(message))
         return LogKind::splash;
@@ -256,7 +258,7 @@ void readOtherLine(LogRecorder& recorder, LogKind kind, const LogPrefix& prefix)
     case LogKind::splash:
         return readSplashLine(recorder, message);
     case LogKind::lmStudio:
-        if (message.has("Running chat completion") || message.has("Running completion"))
+        if (message.contains("Running chat completion") || message.contains("Running completion"))
             recorder.addAccess(std::nullopt);
         return;
     case LogKind::llamaServer:

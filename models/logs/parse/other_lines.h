@@ -4,12 +4,14 @@
 
 namespace twinbench {
 
-/// The server that wrote the message, among those that are not llama-server and have no prefix of their own.
+/// Recognises a server by the text of its message. This is for servers other than llama-server whose prefix does not
+/// identify them.
 std::optional<LogKind> findOtherMessage(const LogPrefix& prefix);
 
 void readOtherLine(LogRecorder& recorder, LogKind kind, const LogPrefix& prefix);
 
-/// The access line of the web server inside vLLM, which alone does not show whose log this is.
+/// Reads an access line of Uvicorn, the web server inside vLLM. Other programs use Uvicorn too, so call this only for a
+/// log that is known to be vLLM's.
 void readUvicornLine(LogRecorder& recorder, LogCursor message);
 
 } // namespace twinbench

@@ -20,14 +20,14 @@ Json textsJson(const QStringList& texts)
     return list;
 }
 
-/// Its fields are there, as null, even when nothing was measured.
-Json spreadJson(const std::optional<LogSpread>& spread)
+/// If nothing was measured, the fields are still written, as null, so that scripts can rely on them.
+Json distributionJson(const std::optional<LogDistribution>& spread)
 {
     Json json;
-    for (const auto& [name, field] : {std::pair{"median", &LogSpread::median},
-                                      {"p10", &LogSpread::p10},
-                                      {"p90", &LogSpread::p90},
-                                      {"max", &LogSpread::max}})
+    for (const auto& [name, field] : {std::pair{"median", &LogDistribution::median},
+                                      {"p10", &LogDistribution::p10},
+                                      {"p90", &LogDistribution::p90},
+                                      {"max", &LogDistribution::max}})
         json[name] = spread ? Json(*spread.*field) : Json();
     json["count"] = spread ? spread->count : 0;
     return json;
@@ -37,8 +37,8 @@ void addDeliveryJson(Json& json, const std::optional<LogDelivery>& delivery)
 {
     const LogDelivery known = delivery.value_or(LogDelivery());
     const auto set = [&](const std::string& name, Json value) { json[name] = delivery ? std::move(value) : Json(); };
-    for (size_t interval = 0; interval < logPeakSeconds.size(); ++interval)
-        set("best_" + std::to_string(logPeakSeconds[interval]) + "s_tps", known.bestTps[interval]);
+    for (size_t length = 0; length < logPeakSeconds.size(); ++length)
+        set("best_" + std::to_string(logPeakSeconds[length]) + "s_tps", known.bestTps[length]);
     set("aggregate_tps", known.decodingTps);
     set("duty_cycle", known.dutyCycle);
     set("busy_share", known.busyShare);
@@ -53,9 +53,9 @@ Json summaryJson(const LogSummary& summary)
     json["short_decodes"] = summary.shortDecodes;
     json["short_prefills"] = summary.shortPrefills;
     json["span_s"] = orNull(summary.seconds);
-    json["decode_tps"] = spreadJson(summary.decodeTps);
-    json["alone_decode_tps"] = spreadJson(summary.aloneDecodeTps);
-    json["prefill_tps"] = spreadJson(summary.prefillTps);
+    json["decode_tps"] = distributionJson(summary.decodeTps);
+    json["alone_decode_tps"] = distributionJson(summary.aloneDecodeTps);
+    json["prefill_tps"] = distributionJson(summary.prefillTps);
     addDeliveryJson(json, summary.delivery);
     json["prefill_share"] = orNull(summary.prefillShare());
     json["cached_share"] = orNull(summary.cachedShare);
@@ -67,17 +67,18 @@ Json summaryJson(const LogSummary& summary)
     for (const LogContextBand& band : summary.byContext)
         json["by_context"].push_back({{"up_to", band.upTo},
                                       {"requests", band.requests},
-                                      {"decode_tps", spreadJson(band.decodeTps)},
-                                      {"prefill_tps", spreadJson(band.prefillTps)}});
+                                      {"decode_tps", distributionJson(band.decodeTps)},
+                                      {"prefill_tps", distributionJson(band.prefillTps)}});
     json["http"] = summary.httpRequests == 0 ? Json()
                                              : Json{{"requests", summary.httpRequests},
                                                     {"failed", summary.failedHttpRequests},
-                                                    {"duration_ms", spreadJson(summary.httpMs)}};
+                                                    {"duration_ms", distributionJson(summary.httpMs)}};
+    // The released format calls intervals "windows".
     json["window_averages"] = summary.intervals == 0
                                   ? Json()
                                   : Json{{"windows", summary.intervals},
-                                         {"generation_tps", spreadJson(summary.intervalGenerationTps)},
-                                         {"prompt_tps", spreadJson(summary.intervalPromptTps)},
+                                         {"generation_tps", distributionJson(summary.intervalGenerationTps)},
+                                         {"prompt_tps", distributionJson(summary.intervalPromptTps)},
                                          {"most_running", orNull(summary.mostRunning)}};
     return json;
 }

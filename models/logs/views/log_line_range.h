@@ -4,11 +4,11 @@
 
 namespace twinbench {
 
-/// The lines behind a row of a table or a point of a chart, counted through all files.
+/// The log lines that a table row or a chart point came from, numbered through all files.
 struct LogLineRange {
     quint32 first = 0;
     quint32 last = 0;
-    /// Tells its own lines from those of other slots between them.
+    /// The request's task id, which distinguishes its lines from those of other slots in the same range.
     Logged<int> task;
 
     bool operator==(const LogLineRange&) const = default;
@@ -20,7 +20,7 @@ inline LogLineRange linesOf(const LogRequest& request)
 }
 
 struct LogExcerptLine {
-    /// In its file. 0 stands for lines that are left out.
+    /// The line's number in its own file. 0 marks a gap where lines are left out.
     quint32 number = 0;
     QString words;
     bool isOwn = false;

@@ -15,7 +15,8 @@ QString missingTimingsText(const ServerLog& log)
     if (log.tally.hiddenLines > 0)
         return "The log holds no request timings.";
     if (is(LogKind::vllm))
-        return "vLLM logs no request timings. Its throughput figures are averages over windows of about 10 s, for all "
+        return "vLLM logs no request timings. Its throughput figures are averages over intervals of about 10 s, for "
+               "all "
                "requests together and with idle time: they are not the speed of a request.";
     if (is(LogKind::mlxLm))
         return "mlx_lm.server logs prefill progress, but neither decode times nor cached tokens. Prefill that "
@@ -70,10 +71,10 @@ void noteClock(const ServerLog& log, const LogAxis& axis, const LogSummary& summ
 {
     if (!summary.delivery)
         return;
-    if (!axis.seams().empty())
+    if (!axis.clockChanges().empty())
         notes << text(
             "The log runs on %1 unrelated clocks, which are laid end to end. What lay between them is not known.",
-            axis.seams().size() + 1);
+            axis.clockChanges().size() + 1);
     if (std::any_of(log.runs.begin(), log.runs.end(), [](const LogRun& run) { return run.isCoarse; }))
         notes << "Requests are dated only to the second, so the best 1 s and the overlap are rough.";
     notes << "The duty cycle and delivered throughput are floors: cancelled and failed requests log no timing.";
@@ -138,7 +139,7 @@ QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSumm
         notes << "Several processes or files cover the same time, and throughput is their sum. If the files repeat "
                  "each other, read only one.";
     if (summary.delivery && *summary.seconds < logPeakSeconds.back())
-        notes << text("The log covers only %1, so a best window that is longer counts the rest as idle.",
+        notes << text("The log covers only %1, so a best interval that is longer counts the rest as idle.",
                       logSpanText(*summary.seconds));
     notePooling(log, summary, notes);
     return notes;

@@ -4,7 +4,8 @@
 
 namespace twinbench {
 
-/// What must be known before any figure is read: what the log lacks, damage, and what is pooled.
+/// Warnings to show before the figures: what the log lacks, damage to it, and whether rates pool several runs or
+/// models.
 QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSummary& summary);
 
 /// The warnings, then what was left out and why.

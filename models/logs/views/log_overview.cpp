@@ -9,7 +9,7 @@
 namespace twinbench {
 namespace {
 
-LogHeadline rateHeadline(const QString& name, const std::optional<LogSpread>& spread)
+LogHeadline rateHeadline(const QString& name, const std::optional<LogDistribution>& spread)
 {
     if (!spread)
         return {name, significant(std::nullopt), "not in this log"};
@@ -26,8 +26,8 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
         headlines.push_back({"Requests", grouped(summary.requests),
                              summary.seconds ? "in " + logSpanText(*summary.seconds) : "with timings"});
     if (summary.requests == 0 && summary.intervals > 0) {
-        headlines.push_back(rateHeadline("Window average, generation", summary.intervalGenerationTps));
-        headlines.push_back(rateHeadline("Window average, prompts", summary.intervalPromptTps));
+        headlines.push_back(rateHeadline("Interval average, generation", summary.intervalGenerationTps));
+        headlines.push_back(rateHeadline("Interval average, prompts", summary.intervalPromptTps));
     } else {
         headlines.push_back(rateHeadline("Median decode", summary.decodeTps));
         headlines.push_back(rateHeadline("Median prefill", summary.prefillTps));

@@ -13,7 +13,7 @@ struct LogHeadline {
     QString detail;
 };
 
-/// All that the Logs view shows of a whole log, but for its timeline.
+/// Everything that the Logs page shows about a whole log, except its timeline.
 struct LogOverview {
     QString title;
     QString origin;
@@ -28,7 +28,7 @@ struct LogOverview {
     std::vector<LogLineRange> troubleLines;
     QString noTroubleHint;
     int restarts = 0;
-    /// A time on its clock, to show how one is written. Empty without a clock.
+    /// The time at the middle of the log, shown as an example of how to type a time. Empty if the log has no clock.
     QString middleTime;
     bool hasTimeline = false;
 };

@@ -32,6 +32,7 @@ ChartSpec emptyRateChart(const LogReport& report, LogRate rate, const QString& t
                             fewestTokensForLogRate)};
 }
 
+/// The smallest of 1, 2 or 5 times a power of ten that is not below `least`.
 double roundStepOver(double least)
 {
     const double decade = std::pow(10, std::floor(std::log10(least)));
@@ -46,7 +47,7 @@ ChartSpec logHistogram(const LogReport& report, LogRate rate)
     const auto& spread = rate == LogRate::decode ? report.summary.decodeTps : report.summary.prefillTps;
     if (!spread)
         return chart;
-    // One wild request must not squeeze the rest into a single bar.
+    // Cap the range, so that one outlier cannot squeeze all other requests into a single bar.
     const double top = std::min(spread->max, 3 * spread->p90);
     const double step = roundStepOver(top / histogramBars);
     std::vector<qint64> counts(static_cast<size_t>(top / step) + 2);

@@ -9,7 +9,8 @@ enum class LogRate { decode, prefill };
 
 ChartSpec logHistogram(const LogReport& report, LogRate rate);
 
-/// Each request against its whole prompt, under the curve of medians. A payload is a `LogLineRange`.
+/// Each request's rate against the length of its whole prompt, with a curve through the medians. A request's point has
+/// a `LogLineRange` as its payload.
 ChartSpec logContextChart(const LogReport& report, LogRate rate);
 
 } // namespace twinbench

@@ -8,7 +8,7 @@
 namespace twinbench {
 namespace {
 
-Value timeValue(const ServerLog& log, const LogPlace& place, LogHeadings headings)
+Value logTimeValue(const ServerLog& log, const LogPlace& place, LogHeadings headings)
 {
     if (!place.time)
         return {};
@@ -17,7 +17,8 @@ Value timeValue(const ServerLog& log, const LogPlace& place, LogHeadings heading
     return headings == LogHeadings::csv ? time + QString::asprintf(".%03lld", milliseconds % 1000) : time;
 }
 
-/// A row's first columns. On screen the last line stands alone, as a number that sorts.
+/// The file, line and time columns that begin a row. On screen only the last line's number is shown, not a range, so
+/// that the column sorts numerically.
 std::vector<Value> placeValues(const ServerLog& log, const LogPlace& place, LogHeadings headings)
 {
     const LogSource& source = log.sourceOf(place.lastLine);
@@ -28,7 +29,7 @@ std::vector<Value> placeValues(const ServerLog& log, const LogPlace& place, LogH
     if (headings == LogHeadings::csv)
         values.emplace_back(std::max<qint64>(1, place.firstLine - before));
     values.emplace_back(place.lastLine - before);
-    values.push_back(timeValue(log, place, headings));
+    values.push_back(logTimeValue(log, place, headings));
     return values;
 }
 
@@ -46,18 +47,18 @@ void addPlacedRow(Table& table, const ServerLog& log, const LogPlace& place, Log
     row.insert(row.end(), values);
 }
 
-/// A float carries seven digits.
+/// Rounds to the seven digits that a float has, so that widening it to a double prints no false digits.
 Value floatValue(Logged<float> value)
 {
     return value ? Value(QString::number(*value, 'g', 7).toDouble()) : Value();
 }
 
-std::optional<double> medianOf(const std::optional<LogSpread>& spread)
+std::optional<double> medianIfKnown(const std::optional<LogDistribution>& spread)
 {
     return spread ? std::optional(spread->median) : std::nullopt;
 }
 
-QString spreadText(const LogSpread& spread, const QString& noun)
+QString distributionText(const LogDistribution& spread, const QString& noun)
 {
     return text("median %1 tok/s, p10 %2, p90 %3, max %4 (%5)", spread.median, spread.p10, spread.p90, spread.max,
                 counted(spread.count, noun));
@@ -122,7 +123,7 @@ Table logIncidentTable(const ServerLog& log, const std::vector<size_t>& incident
 
 Table logIntervalTable(const ServerLog& log, const std::vector<size_t>& intervals)
 {
-    Table table{"Window averages", placeColumns(log, LogHeadings::csv)};
+    Table table{"Interval averages", placeColumns(log, LogHeadings::csv)};
     table.columns << QStringList{"average_prompt_tps", "average_generation_tps", "running", "waiting",
                                  "cache_hit_percent"};
     for (const size_t index : intervals) {
@@ -166,9 +167,10 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
 {
     Table table{"Log summary", {"Figure", "Value"}};
     const auto add = [&](const char* name, const QString& value) { table.rows.push_back({name, value}); };
-    const auto addSpread = [&](const char* name, const std::optional<LogSpread>& spread, const QString& noun) {
+    const auto addDistribution = [&](const char* name, const std::optional<LogDistribution>& spread,
+                                     const QString& noun) {
         if (spread)
-            add(name, spreadText(*spread, noun));
+            add(name, distributionText(*spread, noun));
     };
     const LogTally& tally = log.tally;
     add("Log", text("%1; %2, %3, %4", logKindNames(log).join(", "), counted(tally.lines, "line"),
@@ -182,14 +184,14 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     if (const auto& spread = summary.httpMs)
         add("HTTP duration", text("median %1, p90 %2, max %3, with any queue and load", durationText(spread->median),
                                   durationText(spread->p90), durationText(spread->max)));
-    addSpread("Decode", summary.decodeTps, "request");
+    addDistribution("Decode", summary.decodeTps, "request");
     if (summary.aloneDecodeTps && summary.aloneDecodeTps->count < summary.decodeTps->count)
-        addSpread("Decode, when alone", summary.aloneDecodeTps, "request");
-    addSpread("Prefill", summary.prefillTps, "request");
-    addSpread("Window average, generation", summary.intervalGenerationTps, "active window");
-    addSpread("Window average, prompts", summary.intervalPromptTps, "active window");
+        addDistribution("Decode, when alone", summary.aloneDecodeTps, "request");
+    addDistribution("Prefill", summary.prefillTps, "request");
+    addDistribution("Interval average, generation", summary.intervalGenerationTps, "active interval");
+    addDistribution("Interval average, prompts", summary.intervalPromptTps, "active interval");
     if (summary.mostRunning)
-        add("Running requests", text("at most %1 at a window's end", *summary.mostRunning));
+        add("Running requests", text("at most %1 at an interval's end", *summary.mostRunning));
     if (summary.delivery)
         addDeliveryRows(table, *summary.delivery);
     if (const auto share = summary.prefillShare())
@@ -213,7 +215,7 @@ Table logContextTable(const LogSummary& summary)
         "Median rates by context", {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s"}, {}, {"Prompt up to"}};
     for (const LogContextBand& band : summary.byContext)
         table.rows.push_back({band.upTo < 1024 ? grouped(band.upTo) : text("%1K", band.upTo / 1024), band.requests,
-                              medianOf(band.decodeTps), medianOf(band.prefillTps)});
+                              medianIfKnown(band.decodeTps), medianIfKnown(band.prefillTps)});
     return table;
 }
 
@@ -245,9 +247,9 @@ Table logSidesTable(const LogComparison& comparison)
     add("Time", [](Side side) { return side.seconds ? Value(logSpanText(*side.seconds)) : Value(); });
     add("Requests with timings", [](Side side) { return Value(side.requests); });
     add("HTTP requests", [](Side side) { return side.httpRequests > 0 ? Value(side.httpRequests) : Value(); });
-    add("Median decode tok/s", [](Side side) { return Value(medianOf(side.decodeTps)); });
-    add("Median prefill tok/s", [](Side side) { return Value(medianOf(side.prefillTps)); });
-    add("Median window average tok/s", [](Side side) { return Value(medianOf(side.intervalGenerationTps)); });
+    add("Median decode tok/s", [](Side side) { return Value(medianIfKnown(side.decodeTps)); });
+    add("Median prefill tok/s", [](Side side) { return Value(medianIfKnown(side.prefillTps)); });
+    add("Median interval average tok/s", [](Side side) { return Value(medianIfKnown(side.intervalGenerationTps)); });
     add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
     add("Duty cycle, at least",
         [](Side side) { return side.delivery ? Value(logPercent(side.delivery->dutyCycle)) : Value(); });

@@ -8,7 +8,7 @@ namespace twinbench {
 /// Column names: fixed ones for programs, or words for people.
 enum class LogHeadings { csv, screen };
 
-/// These hold numbers and file names, and nothing that a log's lines say.
+/// These tables hold only numbers and file names. No text from the log, which can contain prompts, gets into them.
 Table logRequestTable(const ServerLog& log, const std::vector<size_t>& requests, LogHeadings headings);
 Table logIncidentTable(const ServerLog& log, const std::vector<size_t>& incidents, LogHeadings headings);
 Table logIntervalTable(const ServerLog& log, const std::vector<size_t>& intervals);

@@ -14,7 +14,8 @@ namespace {
 constexpr double timelineBins = 500;
 constexpr size_t mostRestartMarks = 12;
 
-/// Cuts the drawn stretch into bins of whole seconds, which stay where they are while it is panned.
+/// Divides the drawn time range into bins of whole seconds. Bin edges are multiples of the bin width, so they do not
+/// move while the chart is panned.
 struct TimelineBins {
     TimelineBins(Interval extent, Interval shown, double unitSeconds) : unit(unitSeconds)
     {
@@ -32,7 +33,7 @@ struct TimelineBins {
     size_t indexOf(double time) const { return std::min(count - 1, static_cast<size_t>((time - range.low) / step)); }
     double startOf(size_t bin) const { return range.low + static_cast<double>(bin) * step; }
 
-    /// Visits each bin that the stretch touches, with the seconds that they share.
+    /// Visits each bin that `stretch` overlaps, with the length of the overlap in seconds.
     void spread(Interval stretch, const std::function<void(size_t, double)>& visit) const
     {
         for (size_t bin = indexOf(stretch.low); bin < count && startOf(bin) < stretch.high; ++bin)
@@ -94,7 +95,7 @@ public:
             }
             return series;
         };
-        timeline.throughput.title = "Window averages of generation, idle time included";
+        timeline.throughput.title = "Interval averages of generation, idle time included";
         timeline.throughput.series = {
             highest("Average tok/s", 0, [](const LogInterval& interval) { return interval.generationTps; })};
         timeline.concurrency.series = {
@@ -106,9 +107,9 @@ public:
     {
         for (const LogTroubleSum& sum : m_report.summary.trouble) {
             const auto row = static_cast<double>(chart.y.categories.size());
-            const bool loses = sum.trouble == LogTrouble::contextExceeded ||
-                               sum.trouble == LogTrouble::oversizePrompt || sum.trouble == LogTrouble::truncation;
-            ChartSeries series{{}, SeriesKind::Scatter, loses ? chartColour::bad : chartColour::warning};
+            const bool losesOutput = sum.trouble == LogTrouble::contextExceeded ||
+                                     sum.trouble == LogTrouble::oversizePrompt || sum.trouble == LogTrouble::truncation;
+            ChartSeries series{{}, SeriesKind::Scatter, losesOutput ? chartColour::bad : chartColour::warning};
             std::vector<bool> isMarked(m_bins.count);
             for (const LogIncident& incident : m_report.log.incidents) {
                 const auto time = incident.trouble == sum.trouble ? m_report.axis.timeOf(incident) : std::nullopt;
@@ -167,15 +168,17 @@ ChartAxis timelineAxis(const LogAxis& axis, double& unitSeconds)
 {
     const Interval extent = *axis.extent();
     const double span = extent.high - extent.low;
-    // A time axis names the day once it spans more than one, and a time of day has none to name.
+    // A wall-clock axis shows dates once it spans about a day. A log with only times of day has no dates, so a long one
+    // gets an axis of elapsed time.
     const bool isWall = axis.clock() != LogClock::uptime && (axis.clock() != LogClock::timeOfDay || span < 72'000);
     unitSeconds = isWall || span < 300 ? 1 : span < 5 * 3600 ? 60 : 3600;
     const QString unit = unitSeconds == 1 ? "Seconds" : unitSeconds == 60 ? "Minutes" : "Hours";
     const QString label = isWall                             ? "Time on the log's clock"
-                          : !axis.seams().empty()            ? unit + " logged, run after run"
+                          : !axis.clockChanges().empty()     ? unit + " logged, run after run"
                           : axis.clock() == LogClock::uptime ? unit + " since the server started"
                                                              : unit + " since the first midnight";
-    // Bins reach a little past the ends. Covering that keeps the three charts' ranges the same.
+    // The bins extend slightly past both ends of the log. All three charts must cover that range, or their x axes would
+    // not line up.
     const TimelineBins whole(extent, extent, unitSeconds);
     return {label,
             isWall ? AxisScale::UtcTime : AxisScale::Linear,
@@ -198,7 +201,8 @@ std::vector<ChartMark> timelineMarks(const LogReport& report, std::optional<doub
     return marks;
 }
 
-/// The last records that lie in the stretch.
+/// The indices of the last `mostLogTableRows` records within `shown`. `all` is increased by the number of all records
+/// within it.
 template <class Records>
 std::vector<size_t> recordsWithin(const Records& records, const LogAxis& axis, std::optional<Interval> shown,
                                   size_t& all)

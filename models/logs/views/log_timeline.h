@@ -9,15 +9,16 @@ namespace twinbench {
 
 constexpr size_t mostLogTableRows = 20'000;
 
-/// A table whose rows lead to lines of the log.
+/// A table, with the log lines that each row came from.
 struct LogListing {
     Table table;
     std::vector<LogLineRange> lines;
-    /// More than the table has, if it holds only the last `mostLogTableRows`.
+    /// The number of rows before the table was limited to its last `mostLogTableRows`.
     size_t allRows = 0;
 };
 
-/// Three charts on one x axis, and what lies in the stretch that they show. A payload is a `LogLineRange`.
+/// Three charts on one x axis, and tables of the requests and incidents in the time range shown. A point's payload is a
+/// `LogLineRange`.
 struct LogTimeline {
     ChartSpec throughput;
     ChartSpec concurrency;
@@ -28,7 +29,8 @@ struct LogTimeline {
     LogListing incidents;
 };
 
-/// `shown` is in seconds of the log's axis; without it, the whole log. Its neighbourhood is drawn too, for panning.
+/// `shown` is the visible range, in seconds of the log's axis; without it, the whole log is shown. The same width is
+/// also drawn on either side, for panning.
 LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown,
                         std::optional<double> cutTime = std::nullopt);
 

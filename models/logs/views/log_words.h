@@ -20,18 +20,20 @@ QString logCaption(const ServerLog& log);
 QString logLinesText(const ServerLog& log, const LogPlace& place);
 
 QString troubleTitle(LogTrouble trouble);
-/// What the incidents took, in time, memory or requests.
+/// What the incidents cost in time, memory or failed requests, in words.
 QString troubleCost(const LogTroubleSum& sum);
 QString incidentCost(const LogIncident& incident);
 /// The setting to try, on the servers that wrote this log.
 QString troubleAdvice(LogTrouble trouble, const ServerLog& log);
 
-/// Most trouble shows only in llama-server's lines. Empty if the log has those.
+/// A sentence on which kinds of trouble this log can show, since most appear only in llama-server's lines. Empty if the
+/// log has such lines.
 QString unseenTroubleText(const ServerLog& log);
 QString noTroubleText(const ServerLog& log);
 
 QString logVerdictText(const LogTroubleChange& change);
-/// Says when clean counts prove little yet, and how long to wait. Then the comparison's own cautions.
+/// The cautions to show with a comparison. If it is too early to call some trouble gone, the first says so, and how
+/// long to wait.
 QStringList logCautions(const LogComparison& comparison);
 
 } // namespace twinbench

@@ -54,7 +54,7 @@ class DiagnosisTest : public QObject {
     }
 
 private slots:
-    void theDirtyBoxIsBusyNotWedged()
+    void aSlowMachineWithOtherLoadIsBusyNotWedged()
     {
         ProbeRecord probe = besideHealthyTwin(studioProbe({4.7, 2.4, 2.2}));
         const std::vector<double> jitter{1,   0.5, 1.3,  1.4,  0.7, 1,   0.6, 0.8, 1.35, 0.55,
@@ -70,7 +70,7 @@ private slots:
         VERIFY_SAYS(diagnosis.nextStep, "clean probe");
     }
 
-    void onlyAnAlarmOfTheCpuAloneIsInDoubt()
+    void recognisesABadVerdictFromCpuReadingsAlone()
     {
         ProbeRecord dipped = besideHealthyTwin(studioProbe());
         QVERIFY(!failsOnlyOnCpuReadings(dipped));
@@ -97,7 +97,7 @@ private slots:
         VERIFY_SAYS(diagnose(probe).nextStep, "Check studio-b: its compute is 3.00× slower");
     }
 
-    void theCleanBoxIsWedged()
+    void aSlowIdleMachineIsWedged()
     {
         ProbeRecord probe = wedgedProbe();
         addTelemetry(probe, {6, 7, 8}, 0, 0);
@@ -128,7 +128,7 @@ private slots:
         unproven.series.erase(unproven.series.begin() + 2);
         VERIFY_SAYS(diagnose(unproven).summary, "has not confirmed");
 
-        // A broken meter on a machine at full speed.
+        // Telemetry that reads zero while the machine runs at full speed is a fault of the telemetry.
         ProbeRecord fast = besideHealthyTwin(studioProbe());
         addTelemetry(fast, {6, 7, 8}, 0, 0);
         COMPARE_VERDICT(fast, "healthy");

@@ -14,7 +14,7 @@ using namespace twinbench::test;
 class HostReadingsTest : public QObject {
     Q_OBJECT
 
-    /// Twinbench is 10, with a server under a guard; 20 and 30 are strangers.
+    /// Process 10 is Twinbench, which runs a server under a guard process. Processes 20 and 30 are unrelated.
     static LoadLedger startedLedger(OwnProcesses own)
     {
         LoadLedger ledger;

@@ -90,16 +90,16 @@ private slots:
                                 (request.outputTokens - 1);
         }
         const LogReport report = reportOfLog(runOf(requests, 19'000));
-        for (size_t window = 0; window < logPeakSeconds.size(); ++window) {
+        for (size_t length = 0; length < logPeakSeconds.size(); ++length) {
             double best = 0;
             for (auto first = bins.begin(); first + 60 != bins.end(); ++first)
                 best = std::max(best,
-                                std::accumulate(first, first + logPeakSeconds[window], 0.0) / logPeakSeconds[window]);
-            QVERIFY(std::abs(report.summary.delivery->bestTps[window] / best - 1) < 1e-5);
+                                std::accumulate(first, first + logPeakSeconds[length], 0.0) / logPeakSeconds[length]);
+            QVERIFY(std::abs(report.summary.delivery->bestTps[length] / best - 1) < 1e-5);
         }
     }
 
-    void noWindowReachesAcrossARestart()
+    void noIntervalSpansARestart()
     {
         const QByteArray run = runOf({{3, 2, 201}}, 3);
         const LogReport report = reportOfLog(run + run);
@@ -127,22 +127,22 @@ private slots:
         QCOMPARE(change.before.perRequest, 0.1);
         QCOMPARE(change.before.perHour, 30.0 / 29);
         QCOMPARE(change.verdict, LogVerdict::tooEarly);
-        // 30 events all fall in the first 29 of 32.05 hours once in twenty times.
+        // At a constant rate, the chance that all 30 events fall in the first 29 of 32.05 hours is 5%.
         QCOMPARE(qRound(*change.waitSeconds / 60), 178);
         QCOMPARE(change.waitRequests, 22);
         QVERIFY(logCautions(early).first().startsWith(
             "Zero counts prove little yet: 5.00 min (10 requests) after stand against 29.0 h"));
         QVERIFY(logCautions(early).first().endsWith("another 2 h 58 min and 22 requests."));
 
-        const LogComparison settled = splitOf(before + steadyRun(4 * 3600, 40, 0), "restart");
-        QCOMPARE(settled.changes.at(0).verdict, LogVerdict::gone);
-        QVERIFY(logCautions(settled).isEmpty());
-        // However often it happened, five minutes see only one kind of traffic.
+        const LogComparison longEnough = splitOf(before + steadyRun(4 * 3600, 40, 0), "restart");
+        QCOMPARE(longEnough.changes.at(0).verdict, LogVerdict::gone);
+        QVERIFY(logCautions(longEnough).isEmpty());
+        // However many incidents there were before, five minutes are too short to be typical of the traffic.
         QCOMPARE(splitOf(steadyRun(29 * 3600, 2000, 1) + steadyRun(300, 100, 0), "restart").changes.at(0).verdict,
                  LogVerdict::tooEarly);
     }
 
-    void callsAChangeOnlyBeyondLuck()
+    void reportsOnlySignificantChanges()
     {
         const auto verdict = [](int before, int after) {
             return splitOf(steadyRun(99'000, 100, before) + steadyRun(99'000, 100, after), "restart")

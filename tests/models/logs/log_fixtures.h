@@ -28,7 +28,7 @@ inline LogReport reportOfLog(const QByteArray& bytes)
     return LogReport(std::move(*log));
 }
 
-/// "code count, code count".
+/// Each kind of trouble with its count, such as "truncated 1, slow-prefill 2".
 inline QString troubleCounts(const LogSummary& summary)
 {
     QStringList counts;

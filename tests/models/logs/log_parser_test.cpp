@@ -140,7 +140,7 @@ private slots:
         QVERIFY(notesSay(mlx, "neither decode times"));
     }
 
-    void neverTakesWindowAveragesForSpeed()
+    void neverTakesIntervalAveragesForSpeed()
     {
         const LogReport report = reportOfLog(logFixture("vllm.log"));
         QVERIFY(!report.summary.decodeTps);

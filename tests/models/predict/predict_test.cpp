@@ -21,7 +21,8 @@ class PredictTest : public QObject {
 
     static constexpr int k = 1024;
 
-    /// A machine that follows the model exactly. Rows r1, r2 and r3 are Q4, Q8 and F16.
+    /// The decode rate of a simulated machine that follows the fitted formula exactly. Rows r1, r2 and r3 are Q4, Q8
+    /// and F16.
     static double trueDecode(const QString& row, int context)
     {
         const double bits = row == "r1" ? 4.5 : row == "r2" ? 8.5 : 16;
@@ -249,7 +250,8 @@ private slots:
         measure(builder, "r2", {k});
         const CellKey cell{"r2", 128 * k};
         QVERIFY(!forecastObstacle(builder.session(), cell));
-        // A straight line through r2's one tier stays under this; r1 shows the curvature.
+        // Scaling r2's only tier linearly would predict a TTFT under this limit. Only the curve from r1 shows that it
+        // is over.
         plan.maxTtftS = 600;
         builder.add(PlanRecord{plan});
         QCOMPARE(forecastObstacle(builder.session(), cell)->code, FindingCode::TooSlow);
@@ -303,7 +305,8 @@ private slots:
                               "the probe's 700 GB/s (gpu-bandwidth).",
                               "Prefill computes at 11.5 TFLOP/s, beside the probe's 25.0 TFLOP/s (gpu-matmul); 20% of "
                               "that is attention."}));
-        // (47.5 + 0.6 c) ÷ (27.5 + 0.6 c) falls to 1.1 at c = 287.5K.
+        // The ratio of Q8's time per token to Q4's, (47.5 + 0.6 c) ÷ (27.5 + 0.6 c), falls to 1.1 at a context of c =
+        // 287.5K.
         const QString quants = explainQuant(predictor, session.result("r1"), 128 * k);
         QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. It stops paying at ~29"),
                  qPrintable(quants));

@@ -12,7 +12,8 @@ using namespace twinbench;
 class ArchitectureTest : public QObject {
     Q_OBJECT
 
-    /// Four layers of 8 heads of 64, of which 2 are for keys and values: 512 bytes a layer and token.
+    /// Four layers, each with 8 attention heads and 2 KV heads of size 64. That is 512 bytes of KV cache per layer and
+    /// token.
     static ModelShape configWith(const QByteArray& more)
     {
         return shapeFromConfig(
