@@ -8,10 +8,11 @@
 
 namespace twinbench {
 
-/// Runs one task on a thread of its own, for tasks with blocking steps. Destroying it cancels the task.
+/// Runs one task on a thread of its own, for tasks with blocking steps. Use it only from the thread that made it,
+/// the owner's thread; the task itself may call `post`.
 class TaskThread : public QThread {
 public:
-    /// `makeTask(thread)` is called on the new thread; `done(result)` on this one.
+    /// `makeTask(thread)` is called on the new thread; `done(result)` on the owner's.
     template <class MakeTask, class Done>
     TaskThread(MakeTask makeTask, Done done)
         : m_begin([this, makeTask, done](QObject* context) {
@@ -21,14 +22,35 @@ public:
         start();
     }
 
+    /// Cancels the task, and blocks until it has been destroyed. To avoid the wait, call `cancel` first and destroy
+    /// this object after `QThread::finished`.
     ~TaskThread() override
     {
-        quit();
+        cancel();
         wait();
     }
 
-    /// Calls it on the thread that made this object, unless that is destroyed first.
-    void post(std::function<void()> call) { QMetaObject::invokeMethod(this, std::move(call), Qt::QueuedConnection); }
+    /// Returns at once. The task is destroyed on its own thread, which can take seconds if it has child processes
+    /// to end, and then `QThread::finished` is emitted. From now on neither `done` nor anything posted is called.
+    void cancel()
+    {
+        m_cancelled = true;
+        quit();
+    }
+
+    bool isCancelled() const { return m_cancelled; }
+
+    /// Has `call` run on the owner's thread, unless the task is cancelled first.
+    void post(std::function<void()> call)
+    {
+        QMetaObject::invokeMethod(
+            this,
+            [this, call = std::move(call)] {
+                if (!m_cancelled)
+                    call();
+            },
+            Qt::QueuedConnection);
+    }
 
 private:
     void run() override
@@ -39,6 +61,7 @@ private:
     }
 
     std::function<void(QObject*)> m_begin;
+    bool m_cancelled = false;
 };
 
 } // namespace twinbench
