@@ -1,6 +1,6 @@
 #include "app/cli/probe_command.h"
 
-#include "app/async/spawn.h"
+#include "app/async/run_to_completion.h"
 #include "app/health/cpu_probe.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
@@ -8,6 +8,7 @@
 #include "app/health/take_probe.h"
 #include "app/host/machine.h"
 #include "app/storage/files.h"
+#include "app/storage/machine_lock.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
@@ -16,7 +17,6 @@
 #include "models/health/reference.h"
 #include "models/views/probe_tables.h"
 
-#include <QEventLoop>
 #include <QFileInfo>
 
 namespace twinbench {
@@ -37,19 +37,6 @@ void declareProbe(QCommandLineParser& parser)
          {"format", "text (the default) or json.", "FORMAT"},
          {{"o", "output"}, "Also save the probe as JSON, for --against.", "FILE"},
          {"force", "Replace the file if it exists."}});
-}
-
-template <class T>
-T awaitTask(Task<T> task)
-{
-    std::optional<T> outcome;
-    QEventLoop loop;
-    spawn(std::move(task), &loop, [&](T result) {
-        outcome.emplace(std::move(result));
-        loop.quit();
-    });
-    loop.exec();
-    return std::move(*outcome);
 }
 
 Result<ProbeOptions> probeOptionsOf(const QCommandLineParser& parser)
@@ -74,7 +61,7 @@ Result<ProbeOptions> probeOptionsOf(const QCommandLineParser& parser)
     return options;
 }
 
-/// All that can be refused, before the machine is loaded for seconds or minutes.
+/// Checks the output path and sets up Python first, so that a mistake does not cost a probe of seconds or minutes.
 Result<> prepareProbe(const QCommandLineParser& parser)
 {
     if (const QString output = parser.value("output"); !output.isEmpty() && output != "-") {
@@ -86,11 +73,11 @@ Result<> prepareProbe(const QCommandLineParser& parser)
             return Error{text("The folder of %1 does not exist.", output), "Make it, or choose another."};
     }
     if (parser.isSet("python"))
-        return chooseMlxPython(parser.value("python"));
+        return runToCompletion(chooseMlxPython(parser.value("python")));
     if (!parser.isSet("install-mlx"))
         return {};
     printNote("Installing MLX into a venv of Twinbench's own…");
-    return awaitTask(installMlx());
+    return runToCompletion(installMlx());
 }
 
 Result<ProbeRecord> namedTwin(const QCommandLineParser& parser)
@@ -100,7 +87,7 @@ Result<ProbeRecord> namedTwin(const QCommandLineParser& parser)
     if (parser.isSet("against"))
         return Error{"There can be only one reference.", "Give --against or --against-host."};
     printNote(text("Checking %1…", oneLine(parser.value("against-host"), 60)));
-    return awaitTask(probeOverSsh(parser.value("against-host")));
+    return runToCompletion(probeOverSsh(parser.value("against-host")));
 }
 
 void addPowermetricsFile(ProbeRecord& probe, const QString& path)
@@ -130,6 +117,11 @@ int runProbe(const QCommandLineParser& parser)
         options->twin = *named;
     }
 
+    // Scripts may start two commands at once on purpose, so the command line warns where the window refuses.
+    const MachineLock lock("a hardware check on the command line");
+    if (const QString others = lock.others(); !others.isEmpty())
+        printNote(text("This machine is already measuring: %1. The two will slow each other down.", others));
+
     const QString powermetrics = parser.value("powermetrics");
     printNote(options->sustainSeconds > 0
                   ? text("Checking the hardware, with %1 s of sustained load…", options->sustainSeconds)
@@ -140,7 +132,7 @@ int runProbe(const QCommandLineParser& parser)
             printNote(text("The GPU is loaded. In another terminal, run now: %1 > %2", QString(powermetricsCommand),
                            powermetrics));
     };
-    ProbeRecord probe = awaitTask(takeProbe(*options));
+    ProbeRecord probe = runToCompletion(takeProbe(*options));
     if (!powermetrics.isEmpty())
         addPowermetricsFile(probe, powermetrics);
     chooseReference(probe, options->twin ? options->twin : keptTwin());

@@ -1,13 +1,12 @@
 #include "app/cli/servers_command.h"
 
+#include "app/async/run_to_completion.h"
 #include "app/process/programs.h"
 #include "app/servers/discovery.h"
 #include "app/storage/local_models.h"
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
 #include "models/plan/default_plan.h"
-
-#include <QEventLoop>
 
 namespace twinbench {
 namespace {
@@ -24,25 +23,19 @@ void declareServers(QCommandLineParser& parser)
 
 Result<QList<FoundServer>> searchServers(const QCommandLineParser& parser)
 {
-    Result<QList<FoundServer>> found = QList<FoundServer>();
-    QEventLoop loop;
-    const auto finish = [&](Result<QList<FoundServer>> outcome) {
-        found = std::move(outcome);
-        loop.quit();
-    };
     if (parser.isSet("url")) {
         const QString key = qEnvironmentVariable(parser.value("api-key-env").toLocal8Bit().constData());
-        describeServer(parser.value("url"), key, &loop, [&](const Result<FoundServer>& server) {
-            finish(server ? Result<QList<FoundServer>>(QList{*server}) : server.error());
-        });
-    } else {
-        const auto ports = parser.isSet("ports") ? parsePorts(parser.value("ports"), "--ports") : discoveryPorts();
-        if (!ports)
-            return ports.error();
-        findServers(*ports, &loop, finish);
+        const auto server = runToCompletion<Result<FoundServer>>(
+            [&](QObject* context, auto done) { describeServer(parser.value("url"), key, context, done); });
+        if (!server)
+            return server.error();
+        return QList{*server};
     }
-    loop.exec();
-    return found;
+    const auto ports = parser.isSet("ports") ? parsePorts(parser.value("ports"), "--ports") : discoveryPorts();
+    if (!ports)
+        return ports.error();
+    return runToCompletion<QList<FoundServer>>(
+        [&](QObject* context, auto done) { findServers(*ports, context, done); });
 }
 
 QString modelsText(const QList<ModelInfo>& models)

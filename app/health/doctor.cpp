@@ -24,7 +24,7 @@ QString doctorLine(const QString& name, const QString& value)
     return "  " + name.leftJustified(18) + value + '\n';
 }
 
-QString toolLines()
+QString toolLines(const Result<QString>& mlxPython)
 {
     const auto line = [](const QString& name, const Result<QString>& path) {
         return doctorLine(name, path ? *path : "not found");
@@ -34,7 +34,7 @@ QString toolLines()
          {"llama-server", "ollama", "mlx_lm.server", "lms", "macmon", "nvidia-smi", "powermetrics", "ssh", "python3"})
         lines += line(name, findProgram(name));
     const QString blas = foundBlas();
-    return lines + line("Python with MLX", findMlxPython()) + doctorLine("BLAS", blas.isEmpty() ? "not found" : blas);
+    return lines + line("Python with MLX", mlxPython) + doctorLine("BLAS", blas.isEmpty() ? "not found" : blas);
 }
 
 QString rawBlock(const platform::RawReading& reading)
@@ -47,6 +47,7 @@ QString rawBlock(const platform::RawReading& reading)
 
 Task<QString> doctorReport()
 {
+    const Result<QString> mlxPython = co_await findMlxPython();
     ProbeRecord state{.machine = thisMachine(), .bootedAt = platform::bootTime()};
     HostSampler sampler([&](const HostRecord& reading) { state.host.push_back(reading); }, 1);
     const auto meterCommand = gpuMeterCommand(500);
@@ -66,10 +67,10 @@ Task<QString> doctorReport()
     sampler.finishSpan();
     state.host.push_back({.processes = sampler.residentServers()});
     if (meter && telemetry.text.isEmpty())
-        telemetry.text = "unavailable: " + meter->account();
+        telemetry.text = "unavailable: " + meter->failureReport();
 
     QString report = text("Twinbench %1, Qt %2\n\nTools\n%3\nFolders\n", QString(TWINBENCH_VERSION),
-                          QString(qVersion()), toolLines());
+                          QString(qVersion()), toolLines(mlxPython));
     report += doctorLine("Sessions", libraryFolder()) + doctorLine("Health history", healthFolder()) +
               doctorLine("Cache", cacheFolder()) + doctorLine("Settings", settingsFile());
     report += "\nReadings, as understood\n";

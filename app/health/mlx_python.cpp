@@ -18,10 +18,17 @@ QString ownVenv()
     return cacheFolder() + "/probe-venv";
 }
 
-bool hasMlx(const QString& python)
+Task<bool> hasMlx(QString python)
 {
-    const QString question = "import importlib.util; print('yes' if importlib.util.find_spec('mlx') else 'no')";
-    return QFileInfo(python).isExecutable() && toolOutput({python, "-c", question}, 2000).trimmed() == "yes";
+    constexpr qint64 timeoutMs = 5000;
+    if (!QFileInfo(python).isExecutable())
+        co_return false;
+    const QStringList command{python, "-c",
+                              "import importlib.util; print('yes' if importlib.util.find_spec('mlx') else 'no')"};
+    const ProcessOptions options = toolOptions();
+    const CommandOutput answer = co_await runGuarded(command, timeoutMs, options);
+    // Warnings can stand before or after the answer.
+    co_return answer.bytes.split('\n').contains("yes");
 }
 
 QStringList usualPythons()
@@ -41,43 +48,46 @@ QStringList usualPythons()
 
 Task<Result<>> runStep(QStringList command, QString remedy)
 {
-    constexpr qint64 patienceMs = 600'000;
+    constexpr qint64 timeoutMs = 600'000;
     ToolProcess step(command, [](const QByteArray&) { return false; });
-    const bool succeeded = co_await step.finish(patienceMs, patienceMs);
+    const bool succeeded = co_await step.finish(timeoutMs, timeoutMs);
     if (succeeded)
         co_return Result<>();
-    co_return Error{"MLX could not be installed: " + step.account(), remedy};
+    co_return Error{"MLX could not be installed: " + step.failureReport(), remedy};
 }
 
 } // namespace
 
-Result<QString> findMlxPython()
+Task<Result<QString>> findMlxPython()
 {
     if (auto chosen = findProgram(mlxPythonName))
-        return chosen;
+        co_return chosen;
     QStringList candidates{ownVenv() + "/bin/python"};
     if (const auto server = findProgram("mlx_lm.server"))
         candidates << QFileInfo(QFileInfo(*server).canonicalFilePath()).path() + "/python";
-    for (const QString& python : candidates + usualPythons()) {
-        if (hasMlx(python))
-            return python;
+    candidates << usualPythons();
+    for (const QString& python : std::as_const(candidates)) {
+        const bool found = co_await hasMlx(python);
+        if (found)
+            co_return python;
     }
-    return Error{
+    co_return Error{
         "No Python with MLX was found.",
         "Choose one, or let Twinbench make a venv: in Health, or with “twinbench probe --python” or “--install-mlx”."};
 }
 
-Result<> chooseMlxPython(const QString& path)
+Task<Result<>> chooseMlxPython(QString path)
 {
-    // Not the canonical path: a venv's python is a link that must not be followed.
+    // Not the canonical path: a venv's python is a link, and the Python that it points to lacks the venv's packages.
     const auto python = findProgram(path.contains('/') ? QFileInfo(path).absoluteFilePath() : path);
     if (!python)
-        return python.error();
-    if (!hasMlx(*python))
-        return Error{text("%1 is not a Python that has MLX.", *python),
-                     "Install mlx with that Python's pip, or choose another."};
+        co_return python.error();
+    const bool found = co_await hasMlx(*python);
+    if (!found)
+        co_return Error{text("%1 is not a Python that has MLX.", *python),
+                        "Install mlx with that Python's pip, or choose another."};
     rememberProgram(mlxPythonName, *python);
-    return {};
+    co_return Result<>();
 }
 
 Task<Result<>> installMlx()
@@ -92,7 +102,9 @@ Task<Result<>> installMlx()
     Result<> done = co_await runStep(makeVenv, "On Debian, install python3-venv.");
     if (done)
         done = co_await runStep(install, "MLX needs the network to install, and a native Python 3.10 or later.");
-    co_return done ? chooseMlxPython(python) : done;
+    if (done)
+        done = co_await chooseMlxPython(python);
+    co_return done;
 }
 
 QStringList mlxProbeCommand(const QString& python, int sustainSeconds)

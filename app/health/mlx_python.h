@@ -9,15 +9,15 @@ namespace twinbench {
 constexpr const char* mlxPythonName = "mlx-python";
 
 /// The chosen Python, else the first that has MLX: Twinbench's own, the one beside mlx_lm.server, the usual ones.
-Result<QString> findMlxPython();
+Task<Result<QString>> findMlxPython();
 
 /// Remembers this Python for the probe, if it has MLX.
-Result<> chooseMlxPython(const QString& path);
+Task<Result<>> chooseMlxPython(QString path);
 
 /// Makes a venv in Twinbench's cache, installs MLX into it with pip, and chooses it.
 Task<Result<>> installMlx();
 
-/// Runs the probe script with this Python.
+/// The command that runs the probe script with this Python.
 QStringList mlxProbeCommand(const QString& python, int sustainSeconds);
 
 } // namespace twinbench

@@ -17,13 +17,14 @@
 namespace twinbench {
 namespace {
 
-/// By the device alone: a slow machine must run the same probe as a healthy one.
-struct StandInLoad {
+/// The size of each request. It depends only on the kind of device, never on its speed, so that the readings of a
+/// slow machine can be compared with those of a healthy one.
+struct ModelProbeLoad {
     int promptTokens;
     int decodeSteps;
 };
 
-QByteArray standInRequest(StandInLoad load, int repeat)
+QByteArray modelProbeRequest(ModelProbeLoad load, int repeat)
 {
     constexpr int firstPlainToken = 1000;
     Json prompt = Json::array();
@@ -37,7 +38,7 @@ QByteArray standInRequest(StandInLoad load, int repeat)
 }
 
 /// False unless the server's timers cover exactly the work that was asked for.
-bool printTimings(const QByteArray& body, StandInLoad load, const QString& device, double from,
+bool printTimings(const QByteArray& body, ModelProbeLoad load, const QString& device, double from,
                   const ProbeLineSink& print)
 {
     const Json reply = parseJson(body);
@@ -59,7 +60,7 @@ bool printTimings(const QByteArray& body, StandInLoad load, const QString& devic
 
 } // namespace
 
-Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeLineSink print)
+Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 timeoutMs, ProbeLineSink print)
 {
     const auto program = findProgram("llama-server");
     if (!program)
@@ -70,13 +71,13 @@ Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeL
     if (!written)
         co_return written;
 
-    const auto listDevices = [path = *program](const std::atomic_bool&) {
-        return toolOutput({path, "--list-devices"});
-    };
-    const QString devices = co_await offload(listDevices);
+    const QStringList listDevices{*program, "--list-devices"};
+    const ProcessOptions options = toolOptions();
+    const CommandOutput listed = co_await runGuarded(listDevices, timeoutMs, options);
+    const QString devices = QString::fromUtf8(listed.bytes);
     const QString device = capturedIn(devices, R"(^\s*(Metal|MTL|CUDA|ROCm|Vulkan|SYCL)\d*:)");
-    // On a CPU the readings decide nothing, so the load is the least that shows where the model ran.
-    const StandInLoad load = device.isEmpty() ? StandInLoad{1, 1} : StandInLoad{256, 8};
+    // No verdict uses this model's speed on a CPU. There, one token is enough to record that it did not run on a GPU.
+    const ModelProbeLoad load = device.isEmpty() ? ModelProbeLoad{1, 1} : ModelProbeLoad{256, 8};
     const LaunchCommand command{{*program, "-m", referenceModelPath(model), "-c", "512", "-np", "1", "-ngl", "99",
                                  "--host", "127.0.0.1", "--port", "{port}"}};
     const QString logPath = cacheFolder() + "/probe-server.log";
@@ -85,18 +86,19 @@ Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeL
     TimingThread thread;
     HttpClient client(thread, {false, "127.0.0.1"}, {});
     LaunchedServer server(command, {}, logPath, {});
-    const Result<> ready = co_await server.waitUntilReady(client, patienceMs);
+    const Result<> ready = co_await server.waitUntilReady(client, timeoutMs);
     if (!ready)
         co_return Error{ready.error().cause};
 
     const ProbeLineSink discard = [](const QByteArray&) {};
     const double seconds = device.isEmpty() ? 0 : std::max(2.5, static_cast<double>(sustainSeconds));
+    // The first request warms the server up, so it is neither reported nor timed.
     QElapsedTimer timed;
     for (int repeat = 0; repeat <= static_cast<int>(fewestRepeats) || timed.elapsed() < qRound64(seconds * 1000);
          ++repeat) {
         const double from = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
-        const QByteArray request = standInRequest(load, repeat);
-        const HttpReply reply = co_await client.post("/completion", request, patienceMs);
+        const QByteArray request = modelProbeRequest(load, repeat);
+        const HttpReply reply = co_await client.post("/completion", request, timeoutMs);
         if (!printTimings(reply.body, load, device, from, repeat == 0 ? discard : print))
             co_return Error{text("llama-server gave no timings: %1", oneLine(reply.failure + reply.body, 160))};
         if (repeat == 0)

@@ -6,8 +6,8 @@
 
 namespace twinbench {
 
-/// The stand-in for MLX: prefill and decode of the 1B reference model, on a llama-server of its own.
+/// The GPU probe for machines without MLX: prefill and decode of the 1B reference model, on a llama-server of its own.
 /// With `sustainSeconds`, it keeps a GPU loaded for that long.
-Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 patienceMs, ProbeLineSink print);
+Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 timeoutMs, ProbeLineSink print);
 
 } // namespace twinbench

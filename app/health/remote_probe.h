@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// Has a machine take its quick check, through the user's ssh. It joins that machine's own history.
+/// Runs the quick probe on another machine, through the user's ssh. That machine adds it to its own history too.
 Task<Result<ProbeRecord>> probeOverSsh(QString host);
 
 } // namespace twinbench

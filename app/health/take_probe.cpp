@@ -25,11 +25,12 @@ public:
 private:
     Task<> runCpu(QList<Microbenchmark> microbenchmarks, int sustainSeconds);
     Task<> runGpu();
-    Task<> retakeIfInDoubt(QList<Microbenchmark> microbenchmarks);
+    Task<> repeatIfAlarming(QList<Microbenchmark> microbenchmarks);
     Task<> runTool(QStringList command, QList<Microbenchmark> microbenchmarks);
     bool takeLine(const QByteArray& line);
-    /// Drops each of these that lacks its repeats, and says why.
-    void settle(const QList<Microbenchmark>& microbenchmarks, const QString& why);
+    /// Removes the series of these microbenchmarks that have too few repeats, and records `why` for each that is now
+    /// missing.
+    void dropIncomplete(const QList<Microbenchmark>& microbenchmarks, const QString& why);
 
     ProbeOptions m_options;
     ProbeRecord m_probe;
@@ -51,16 +52,18 @@ Task<ProbeRecord> Prober::run()
     const QList<Microbenchmark> onCpu{Microbenchmark::CpuMatmul, Microbenchmark::CpuBandwidth};
     co_await runCpu(onCpu, 0);
     co_await runGpu();
+    // Without a GPU to load, a sustained probe loads the CPU instead.
     if (const ProbeSeries* compute = computeSeries(m_probe); m_probe.sustained && compute && !compute->onGpu) {
         std::erase_if(m_probe.series,
                       [](const ProbeSeries& series) { return series.microbenchmark == Microbenchmark::CpuMatmul; });
         const QList<Microbenchmark> matmulAlone{Microbenchmark::CpuMatmul};
         co_await runCpu(matmulAlone, m_options.sustainSeconds);
     }
-    co_await retakeIfInDoubt(onCpu);
+    co_await repeatIfAlarming(onCpu);
 
     sampler.finishSpan();
     if (!m_probe.host.empty()) {
+        // The probe loads the GPU itself, so only the reading from before it shows other programs' use.
         m_probe.host.front().gpuActive = gpuUseBefore;
         std::vector<ProcessReading>& named = m_probe.host.back().processes;
         for (const ProcessReading& server : sampler.residentServers()) {
@@ -70,7 +73,7 @@ Task<ProbeRecord> Prober::run()
         }
     }
     if (m_probe.telemetry.empty())
-        m_probe.unavailable["gpu-telemetry"] = meter.account();
+        m_probe.unavailable["gpu-telemetry"] = meter.failureReport();
     co_return m_probe;
 }
 
@@ -83,7 +86,7 @@ Task<> Prober::runGpu()
 {
     const GpuProbe wanted = m_options.gpu;
     if (wanted == GpuProbe::Auto || wanted == GpuProbe::Mlx) {
-        const auto python = findMlxPython();
+        const auto python = co_await findMlxPython();
         if (python) {
             const QList<Microbenchmark> microbenchmarks{Microbenchmark::GpuMatmul, Microbenchmark::GpuQuantMatmul,
                                                         Microbenchmark::GpuBandwidth, Microbenchmark::GpuDispatch,
@@ -98,14 +101,16 @@ Task<> Prober::runGpu()
         const ProbeLineSink take = [this](const QByteArray& line) { takeLine(line); };
         if (m_options.progress)
             m_options.progress(m_probe, Microbenchmark::ModelPrefill);
-        const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.patienceMs, take);
+        const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.timeoutMs, take);
         if (!probed)
-            settle({Microbenchmark::ModelPrefill, Microbenchmark::ModelDecode}, oneLine(probed.error().message()));
+            dropIncomplete({Microbenchmark::ModelPrefill, Microbenchmark::ModelDecode},
+                           oneLine(probed.error().message()));
     }
 }
 
-/// The CPU's readings last a second or two, which a passing dip can fill. So an alarm of theirs has to show twice.
-Task<> Prober::retakeIfInDoubt(QList<Microbenchmark> microbenchmarks)
+/// The CPU is measured for only a second or two, so a brief disturbance can spoil every repeat. If a bad verdict
+/// would rest on those readings, they are taken a second time, and the first ones are kept as `firstTry`.
+Task<> Prober::repeatIfAlarming(QList<Microbenchmark> microbenchmarks)
 {
     ProbeRecord first = m_probe;
     chooseReference(first, m_options.twin ? m_options.twin : keptTwin());
@@ -123,11 +128,11 @@ Task<> Prober::retakeIfInDoubt(QList<Microbenchmark> microbenchmarks)
 
 Task<> Prober::runTool(QStringList command, QList<Microbenchmark> microbenchmarks)
 {
-    // Generous, since ten repeats take ten times as long on the machines that matter most.
-    const qint64 totalMs = 10 * m_options.patienceMs + qint64{m_options.sustainSeconds} * 1000;
+    // The limit is generous because a faulty machine, which is what the probe must detect, can be ten times slower.
+    const qint64 totalMs = 10 * m_options.timeoutMs + qint64{m_options.sustainSeconds} * 1000;
     ToolProcess tool(command, [this](const QByteArray& line) { return takeLine(line); });
-    co_await tool.finish(m_options.patienceMs, totalMs);
-    settle(microbenchmarks, tool.account());
+    co_await tool.finish(m_options.timeoutMs, totalMs);
+    dropIncomplete(microbenchmarks, tool.failureReport());
 }
 
 bool Prober::takeLine(const QByteArray& line)
@@ -138,7 +143,7 @@ bool Prober::takeLine(const QByteArray& line)
     return microbenchmark.has_value();
 }
 
-void Prober::settle(const QList<Microbenchmark>& microbenchmarks, const QString& why)
+void Prober::dropIncomplete(const QList<Microbenchmark>& microbenchmarks, const QString& why)
 {
     for (const Microbenchmark microbenchmark : microbenchmarks) {
         std::erase_if(m_probe.series, [&](const ProbeSeries& series) {

@@ -23,15 +23,18 @@ struct ProbeOptions {
     GpuProbe gpu = GpuProbe::Auto;
     /// Empty: the host's name.
     QString machineName;
-    /// What it will be judged against, if not the kept twin or the machine's own past.
+    /// A twin's probe to use as the reference, in place of the saved one or the machine's own history.
     std::optional<ProbeRecord> twin;
     /// A tool that gives no reading for this long has hung.
-    qint64 patienceMs = 8000;
-    /// Is shown the probe as it grows, with the microbenchmark that is being measured.
+    qint64 timeoutMs = 8000;
+    /// Called after each reading, with the probe so far and the microbenchmark that is being measured.
     std::function<void(const ProbeRecord& soFar, Microbenchmark microbenchmark)> progress;
 };
 
-/// Measures this machine. What cannot be had is listed in the record, which has no reference yet.
+/// Measures this machine. The record lists the readings that could not be taken, and has no reference yet.
+/// Cancelling the task ends every process that it started.
+///
+/// The caller holds the `MachineLock`. A sweep already has one, which covers the probes that it takes for itself.
 Task<ProbeRecord> takeProbe(ProbeOptions options);
 
 } // namespace twinbench

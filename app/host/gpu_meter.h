@@ -18,7 +18,7 @@ public:
     GpuMeter(int intervalMs, const std::function<void(const HostRecord&)>& take);
 
     /// Why there has been no reading.
-    QString account() const { return m_tool ? m_tool->account() : m_missing; }
+    QString failureReport() const { return m_tool ? m_tool->failureReport() : m_missing; }
 
 private:
     QString m_missing;

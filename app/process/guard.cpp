@@ -18,10 +18,26 @@ namespace {
 
 volatile std::sig_atomic_t toldToEnd = 0;
 
-[[noreturn]] void becomeServer(char** command)
+constexpr int endingSignals[] = {SIGTERM, SIGINT, SIGHUP};
+
+/// `how` is SIG_BLOCK or SIG_UNBLOCK.
+void maskEndingSignals(int how)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int signal : endingSignals)
+        sigaddset(&set, signal);
+    ::sigprocmask(how, &set, nullptr);
+}
+
+[[noreturn]] void execCommand(char** command)
 {
     ::setpgid(0, 0);
     platform::dieWithParent();
+    for (const int signal : endingSignals)
+        std::signal(signal, SIG_DFL);
+    maskEndingSignals(SIG_UNBLOCK);
+    // Twinbench ignores these two, and a program inherits that.
     std::signal(SIGPIPE, SIG_DFL);
     std::signal(SIGXFSZ, SIG_DFL);
     ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
@@ -55,30 +71,33 @@ int runGuard(char** command)
 {
     if (!command[0])
         return 2;
-    // Out of Twinbench's process group, so that what is sent to that group does not take the guard first.
+    // Leave Twinbench's process group: a signal to that group must not kill the guard before it has ended the child.
     ::setsid();
-    for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+    for (const int signal : endingSignals)
         std::signal(signal, [](int) { toldToEnd = 1; });
-    // Only to interrupt the poll.
+    // An empty handler, so that the child's end interrupts the poll.
     std::signal(SIGCHLD, [](int) {});
 
+    // Until the child has dropped the guard's handlers, they would swallow a request to end it.
+    maskEndingSignals(SIG_BLOCK);
     const qint64 launchedUs = monotonicUs();
-    const pid_t server = ::fork();
-    if (server == 0)
-        becomeServer(command);
-    if (server < 0)
+    const pid_t child = ::fork();
+    if (child == 0)
+        execCommand(command);
+    maskEndingSignals(SIG_UNBLOCK);
+    if (child < 0)
         return 1;
-    ::setpgid(server, server);
-    ::dprintf(STDOUT_FILENO, "started %d %lld\n", server, static_cast<long long>(launchedUs));
+    ::setpgid(child, child);
+    ::dprintf(STDOUT_FILENO, "started %d %lld\n", child, static_cast<long long>(launchedUs));
 
     while (toldToEnd == 0 && !inputHasClosed()) {
-        if (int status = 0; ::waitpid(server, &status, WNOHANG) == server) {
+        if (int status = 0; ::waitpid(child, &status, WNOHANG) == child) {
             ::dprintf(STDOUT_FILENO, WIFSIGNALED(status) ? "signalled %d\n" : "exited %d\n",
                       WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
             break;
         }
     }
-    endGroup(server);
+    endGroup(child);
     return 0;
 }
 

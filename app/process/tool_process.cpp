@@ -3,15 +3,9 @@
 #include "app/platform/monotonic_clock.h"
 #include "models/common/text.h"
 
-#include <QCoreApplication>
 #include <QDir>
 
 namespace twinbench {
-
-QString ownProgram()
-{
-    return qEnvironmentVariable("TWINBENCH_GUARD", QCoreApplication::applicationFilePath());
-}
 
 QString toolOutput(const QStringList& command, int timeoutMs)
 {
@@ -30,72 +24,73 @@ QString toolOutput(const QStringList& command, int timeoutMs)
     return QString::fromUtf8(tool.readAllStandardOutput());
 }
 
-ToolProcess::ToolProcess(const QStringList& command, LineReader readLine)
-    : m_name(oneLine(command.first().section('/', -1), 60)), m_readLine(std::move(readLine))
+ProcessOptions toolOptions()
 {
-    // Python would import from the working folder.
-    m_guard.setWorkingDirectory(QDir::rootPath());
-    QObject::connect(&m_guard, &QProcess::readyReadStandardError, [this] { readOutput(); });
-    QObject::connect(&m_guard, &QProcess::stateChanged, [this] { m_progress.notify(); });
-    m_guard.start(ownProgram(), QStringList{"guard"} + command);
+    return {.folder = QDir::rootPath()};
+}
+
+ToolProcess::ToolProcess(const QStringList& command, LineReader readLine)
+    : m_name(oneLine(command.first().section('/', -1), 60)), m_readLine(std::move(readLine)),
+      m_process(command, toolOptions(), [this](const QByteArray& bytes) { readOutput(bytes); })
+{
 }
 
 ToolProcess::~ToolProcess()
 {
-    m_guard.disconnect();
-    m_guard.closeReadChannel(QProcess::StandardError);
-    m_guard.closeWriteChannel();
-    m_guard.waitForFinished();
+    // The line reader may use objects that have already been destroyed.
+    m_process.discardOutput();
 }
 
 Task<bool> ToolProcess::finish(qint64 quietMs, qint64 totalMs)
 {
     const qint64 deadlineUs = monotonicUs() + totalMs * 1000;
-    while (m_guard.state() != QProcess::NotRunning && m_ending.isEmpty()) {
-        const bool progressed = co_await m_progress.wait(quietMs);
+    while (m_process.isRunning() && m_ending.isEmpty()) {
+        const bool progressed = co_await m_process.waitForChange(quietMs);
         if (!progressed)
             m_ending =
                 text("gave no reading for %1 and was stopped", roughDuration(static_cast<double>(quietMs) / 1000));
         else if (monotonicUs() > deadlineUs)
             m_ending = "ran too long and was stopped";
     }
-    if (!m_ending.isEmpty())
+    if (!m_ending.isEmpty()) {
+        m_process.discardOutput();
+        co_await m_process.stop();
         co_return false;
-    const QByteArray report = m_guard.readAllStandardOutput().trimmed();
-    const QString number = report.mid(report.lastIndexOf(' ') + 1);
-    m_ending = report.contains("exited")      ? "exited with code " + number
-               : report.contains("signalled") ? "was ended by signal " + number
-                                              : "could not be run";
-    co_return report.endsWith("exited 0");
+    }
+    const std::optional<ProcessExit> exit = m_process.exit();
+    m_ending = exit ? exit->description() : "could not be run";
+    co_return exit.has_value() && exit->succeeded();
 }
 
-QString ToolProcess::account() const
+QString ToolProcess::failureReport() const
 {
-    const QString words =
-        m_lastWords.isEmpty() ? oneLine(QString::fromUtf8(m_partialLine.left(400)), 160) : m_lastWords;
+    const QString line =
+        m_lastOtherLine.isEmpty() ? oneLine(QString::fromUtf8(m_partialLine.left(400)), 160) : m_lastOtherLine;
     return text("%1 %2.", m_name, m_ending.isEmpty() ? "gave no reading" : m_ending) +
-           (words.isEmpty() ? QString() : text(" It last wrote “%1”.", words));
+           (line.isEmpty() ? QString() : text(" It last wrote “%1”.", line));
 }
 
-void ToolProcess::readOutput()
+void ToolProcess::readOutput(const QByteArray& bytes)
 {
-    constexpr qint64 mostSenseless = 1 << 20;
-    QList<QByteArray> lines = (m_partialLine + m_guard.readAllStandardError()).split('\n');
+    constexpr qint64 mostOtherBytes = 1 << 20;
+    // Each line also counts for the work of parsing it, so that a flood of very short lines is stopped early.
+    constexpr qint64 costOfLine = 64;
+    QList<QByteArray> lines = (m_partialLine + bytes).split('\n');
     m_partialLine = lines.takeLast();
     for (const QByteArray& line : lines) {
         if (m_readLine(line)) {
-            m_progress.notify();
+            m_process.wake();
             continue;
         }
-        m_senselessBytes += line.size() + 64;
+        m_otherBytes += line.size() + costOfLine;
         if (!line.trimmed().isEmpty())
-            m_lastWords = oneLine(QString::fromUtf8(line.left(400)), 160);
+            m_lastOtherLine = oneLine(QString::fromUtf8(line.left(400)), 160);
     }
-    if (m_senselessBytes + m_partialLine.size() > mostSenseless) {
+    if (m_otherBytes + m_partialLine.size() > mostOtherBytes) {
         m_ending = "printed rubbish and was stopped";
-        m_guard.closeReadChannel(QProcess::StandardError);
-        m_guard.closeWriteChannel();
-        m_progress.notify();
+        m_process.discardOutput();
+        m_process.requestStop();
+        m_process.wake();
     }
 }
 

@@ -1,45 +1,43 @@
 #pragma once
 
-#include "app/async/wakeup.h"
-
-#include <QProcess>
-
-#include <functional>
+#include "app/process/guarded_process.h"
 
 namespace twinbench {
 
-/// This program, for the commands that it runs in a process of their own.
-QString ownProgram();
-
-/// The standard output of a quick tool. Empty if it is missing, fails or hangs. It blocks.
+/// The standard output of one of the system's own quick tools, such as ps. Empty if it is missing or hangs.
+/// It blocks and has no guard, whose start-up would cost more than the tool. For other programs, use `runGuarded`.
 QString toolOutput(const QStringList& command, int timeoutMs = 3000);
 
-/// A tool whose lines are read as they come. It runs under the guard, so it ends with this object or with Twinbench.
+/// How every tool is run: in the root folder, since Python would import modules from the working folder.
+ProcessOptions toolOptions();
+
+/// A measuring tool whose lines are read as they come. It ends with this object or with Twinbench.
 class ToolProcess {
 public:
-    /// Returns whether the line made sense.
+    /// Returns whether the line held a reading.
     using LineReader = std::function<bool(const QByteArray& line)>;
 
     ToolProcess(const QStringList& command, LineReader readLine);
-    ToolProcess(const ToolProcess&) = delete;
+    Q_DISABLE_COPY_MOVE(ToolProcess)
     ~ToolProcess();
 
-    /// Waits for its end, or until no line has made sense for `quietMs`. True if it exited with code 0.
+    /// Waits until the tool ends, gives no reading for `quietMs`, or has run for `totalMs`. True if it exited with
+    /// code 0.
     Task<bool> finish(qint64 quietMs, qint64 totalMs);
-    /// How it has behaved, with its last words: for when it did not deliver.
-    QString account() const;
+    /// Why readings are missing: how the tool ended, and the last line that was not a reading.
+    QString failureReport() const;
 
 private:
-    void readOutput();
+    void readOutput(const QByteArray& bytes);
 
     QString m_name;
     LineReader m_readLine;
     QByteArray m_partialLine;
-    QString m_lastWords;
+    QString m_lastOtherLine;
     QString m_ending;
-    qint64 m_senselessBytes = 0;
-    Wakeup m_progress;
-    QProcess m_guard;
+    /// The size of the lines that were not readings.
+    qint64 m_otherBytes = 0;
+    GuardedProcess m_process;
 };
 
 } // namespace twinbench

@@ -1,5 +1,6 @@
 #include "app/remote/remote_agent.h"
 
+#include "app/async/run_to_completion.h"
 #include "app/host/machine.h"
 #include "app/platform/paths.h"
 #include "app/remote/protocol.h"
@@ -62,12 +63,8 @@ Result<> answerResolve(const RemoteRequest& request, const ReplySink& send)
             return Error{prompts.error().cause, "Copy the prompt file there, or give its path there in paths_on."};
         resolution.promptFileHash = QCryptographicHash::hash(*prompts, QCryptographicHash::Sha256).toHex();
     }
-    QEventLoop loop;
-    resolveRows(plan, request.sweep.apiKeys, &loop, [&](QList<ResolvedRow> rows) {
-        resolution.rows = std::move(rows);
-        QTimer::singleShot(0, &loop, &QEventLoop::quit);
-    });
-    loop.exec();
+    resolution.rows = runToCompletion<QList<ResolvedRow>>(
+        [&](QObject* context, auto done) { resolveRows(plan, request.sweep.apiKeys, context, done); });
     send(serializeReply(resolution));
     return {};
 }

@@ -1,10 +1,9 @@
 #include "app/remote/remote_link.h"
 
+#include "app/process/guarded_process.h"
 #include "app/process/programs.h"
 #include "models/common/text.h"
 #include "models/records/session_reader.h"
-
-#include <QCoreApplication>
 
 #include <unistd.h>
 
@@ -26,9 +25,7 @@ void RemoteLink::open(const RemoteRequest& request)
     m_lastWords.clear();
     const bool isLocal = m_host == localHost;
     const auto checked = checkHost(m_host);
-    const auto program = !checked  ? checked.error()
-                         : isLocal ? qEnvironmentVariable("TWINBENCH_GUARD", QCoreApplication::applicationFilePath())
-                                   : findProgram("ssh");
+    const auto program = !checked ? checked.error() : isLocal ? ownProgram() : findProgram("ssh");
     if (!program) {
         m_overdue = {program.error()};
         return m_deadline.start(0);

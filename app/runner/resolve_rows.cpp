@@ -1,28 +1,26 @@
 #include "app/runner/resolve_rows.h"
 
-#include "app/async/offload.h"
 #include "app/async/spawn.h"
+#include "app/process/tool_process.h"
 #include "app/runner/row_target.h"
 #include "models/plan/plan_check.h"
 
-#include <QProcess>
 #include <QRegularExpression>
 
 namespace twinbench {
 namespace {
 
 /// As its /props spells it. No other server is asked, since an unknown program may take --version for anything.
-QString llamaVersion(const QString& program)
+Task<QString> llamaVersion(QString program)
 {
     static const QRegularExpression printed(R"(version: (\S+) \((\w+)\))");
     if (!program.endsWith("llama-server"))
-        return {};
-    QProcess process;
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    process.start(program, {"--version"});
-    process.waitForFinished();
-    const auto match = printed.match(QString::fromUtf8(process.readAll()));
-    return match.hasMatch() ? 'b' + match.captured(1) + '-' + match.captured(2) : QString();
+        co_return QString();
+    const QStringList command{program, "--version"};
+    const ProcessOptions options = toolOptions();
+    const CommandOutput output = co_await runGuarded(command, 30'000, options);
+    const auto match = printed.match(QString::fromUtf8(output.bytes));
+    co_return match.hasMatch() ? 'b' + match.captured(1) + '-' + match.captured(2) : QString();
 }
 
 Task<QList<ResolvedRow>> resolveAll(Plan plan, TextMap apiKeys)
@@ -40,9 +38,8 @@ Task<QList<ResolvedRow>> resolveAll(Plan plan, TextMap apiKeys)
             continue;
         }
         const QString program = target->command.arguments.value(0);
-        const auto ask = [program](const std::atomic_bool&) { return llamaVersion(program); };
         if (!versions.contains(program))
-            versions[program] = co_await offload(ask);
+            versions[program] = co_await llamaVersion(program);
         rows << ResolvedRow{row.key,
                             {row.model.isEmpty() ? target->model.label.model : row.model,
                              row.quant.isEmpty() ? target->model.label.quant : row.quant},

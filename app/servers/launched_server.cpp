@@ -4,7 +4,6 @@
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
 
-#include <QCoreApplication>
 #include <QDir>
 #include <QNetworkProxy>
 #include <QTcpServer>
@@ -22,36 +21,25 @@ int freeLoopbackPort()
     return placeholder.serverPort();
 }
 
+ProcessOptions serverProcessOptions(const LaunchCommand& command, const QString& folder)
+{
+    ProcessOptions options{QFileInfo(folder).isDir() ? folder : QString(), {{"PYTHONUNBUFFERED", "1"}}};
+    options.environment.insert(command.environment);
+    return options;
+}
+
 } // namespace
 
-LaunchedServer::LaunchedServer(const LaunchCommand& unplaced, const QString& folder, const QString& logPath,
+LaunchedServer::LaunchedServer(const LaunchCommand& command, const QString& folder, const QString& logPath,
                                QStringList secrets)
-    : m_port(freeLoopbackPort()), m_program(QFileInfo(unplaced.arguments.value(0)).fileName()),
-      m_secrets(std::move(secrets)), m_log(logPath)
+    : m_port(freeLoopbackPort()), m_program(QFileInfo(command.arguments.value(0)).fileName()),
+      m_secrets(std::move(secrets)), m_log(logPath),
+      m_process(command.onPort(m_port).arguments, serverProcessOptions(command.onPort(m_port), folder),
+                [this](const QByteArray& bytes) { readOutput(bytes); })
 {
-    const LaunchCommand command = unplaced.onPort(m_port);
     QDir().mkpath(QFileInfo(logPath).path());
     // The run can do without the log: the last lines are kept in memory.
     std::ignore = m_log.open(QIODevice::Append | QIODevice::Unbuffered);
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    environment.insert("PYTHONUNBUFFERED", "1");
-    for (auto variable = command.environment.begin(); variable != command.environment.end(); ++variable)
-        environment.insert(variable.key(), variable.value());
-    m_guard.setProcessEnvironment(environment);
-    if (QFileInfo(folder).isDir())
-        m_guard.setWorkingDirectory(folder);
-    QObject::connect(&m_guard, &QProcess::readyReadStandardOutput, [this] { readReports(); });
-    QObject::connect(&m_guard, &QProcess::readyReadStandardError, [this] { readOutput(); });
-    QObject::connect(&m_guard, &QProcess::stateChanged, [this] { m_changed.notify(); });
-    m_guard.start(qEnvironmentVariable("TWINBENCH_GUARD", QCoreApplication::applicationFilePath()),
-                  QStringList{"guard"} + command.arguments);
-}
-
-LaunchedServer::~LaunchedServer()
-{
-    m_guard.closeWriteChannel();
-    m_guard.waitForFinished();
-    m_guard.disconnect();
 }
 
 Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeoutMs)
@@ -62,41 +50,43 @@ Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeout
         const HttpReply health = co_await client.get("/health");
         // mlx_lm.server stays up, and unready for ever, when the thread that loads its model has died.
         if (health.status == 503 && m_untaken.contains("Exception in thread") && m_untaken.contains("GET /health"))
-            m_death = "could not load its model";
+            m_startFailure = "could not load its model";
         if (hasDied()) {
             co_await stop();
             co_return Error{exitReport(), "Check the launch command and the model."};
         }
         if (health.status != 0 && health.status != 503)
             co_return Result<>();
-        // Fine enough to time a load within 1%.
-        co_await m_changed.wait(std::clamp<qint64>(waitedMs / 100, 2, 100));
+        // Asking again after a hundredth of the time so far measures the load time to within 1%.
+        co_await m_process.waitForChange(std::clamp<qint64>(waitedMs / 100, 2, 100));
     }
-    m_death = text("did not answer on its port within %1", roughDuration(static_cast<double>(timeoutMs) / 1000));
+    m_startFailure = text("did not answer on its port within %1", roughDuration(static_cast<double>(timeoutMs) / 1000));
     co_return Error{exitReport(), "Check that {port} stands where the server takes its port."};
-}
-
-Task<> LaunchedServer::stop()
-{
-    m_guard.closeWriteChannel();
-    while (m_guard.state() != QProcess::NotRunning)
-        co_await m_changed.wait();
 }
 
 Task<bool> LaunchedServer::diesWithin(qint64 timeoutMs)
 {
     const qint64 deadlineUs = monotonicUs() + timeoutMs * 1000;
     while (!hasDied() && monotonicUs() < deadlineUs)
-        co_await m_changed.wait((deadlineUs - monotonicUs()) / 1000 + 1);
+        co_await m_process.waitForChange((deadlineUs - monotonicUs()) / 1000 + 1);
     if (!hasDied())
         co_return false;
     co_await stop();
     co_return true;
 }
 
+bool LaunchedServer::wasKilled() const
+{
+    const std::optional<ProcessExit> exit = m_process.exit();
+    return exit && exit->signalled && exit->number == SIGKILL;
+}
+
 QString LaunchedServer::exitReport() const
 {
-    const QString ending = text("%1 %2.", oneLine(m_program, 80), m_death.isEmpty() ? "could not be run" : m_death);
+    QString how = m_startFailure.isEmpty() ? "could not be run" : m_startFailure;
+    if (const std::optional<ProcessExit> exit = m_process.exit())
+        how = exit->description();
+    const QString ending = text("%1 %2.", oneLine(m_program, 80), how);
     QStringList lines = m_lastLines;
     if (!m_partialLine.isEmpty())
         lines << oneLine(redacted(QString::fromUtf8(m_partialLine), m_secrets));
@@ -109,27 +99,11 @@ QString LaunchedServer::takeOutput()
     return std::exchange(m_untaken, {});
 }
 
-void LaunchedServer::readReports()
-{
-    while (m_guard.canReadLine()) {
-        const QList<QByteArray> words = m_guard.readLine().trimmed().split(' ');
-        const int number = words.value(1).toInt();
-        if (words.first() == "started") {
-            m_processId = number;
-            m_launchedAtUs = words.value(2).toLongLong();
-        } else {
-            m_killed = words.first() == "signalled" && number == SIGKILL;
-            m_death = text(words.first() == "exited" ? "exited with code %1" : "was ended by signal %1", number);
-            m_changed.notify();
-        }
-    }
-}
-
-void LaunchedServer::readOutput()
+void LaunchedServer::readOutput(const QByteArray& bytes)
 {
     constexpr qsizetype mostKept = 1 << 20;
     constexpr int shownLines = 8;
-    m_partialLine += m_guard.readAllStandardError();
+    m_partialLine += bytes;
     const qsizetype whole =
         m_partialLine.size() > mostKept ? m_partialLine.size() : m_partialLine.lastIndexOf('\n') + 1;
     const QString lines = redacted(QString::fromUtf8(m_partialLine.first(whole)), m_secrets);

@@ -3,6 +3,7 @@
 // Header only: it uses app/, which the test support library does not link.
 
 #include "app/process/programs.h"
+#include "app/process/tool_process.h"
 
 #include <QFile>
 
@@ -24,5 +25,48 @@ inline QString playTool(const QString& folder, const QString& name, const QByteA
     rememberProgram(name, file.fileName());
     return file.fileName();
 }
+
+/// Lines for a played tool that start a child, add both process ids to `pidFile`, and wait for ten minutes.
+inline QByteArray hangScript(const QString& pidFile)
+{
+    return "{ sleep 600 & echo $$ $! >> '" + pidFile.toUtf8() + "'; wait; }";
+}
+
+/// The ids that played tools have written to this file.
+inline QStringList processIdsIn(const QString& pidFile)
+{
+    QFile file(pidFile);
+    const QString ids = file.open(QIODevice::ReadOnly) ? QString::fromLatin1(file.readAll()) : QString();
+    return ids.simplified().split(' ', Qt::SkipEmptyParts);
+}
+
+/// Those of them that are still running. A zombie has ended: in a container, nothing may collect it.
+inline QStringList stillRunning(const QString& pidFile)
+{
+    QStringList ids = processIdsIn(pidFile);
+    ids.removeIf([](const QString& id) {
+        const QString state = toolOutput({"ps", "-o", "stat=", "-p", id}, 60'000).trimmed();
+        return state.isEmpty() || state.startsWith('Z');
+    });
+    return ids;
+}
+
+/// While it exists, this script runs in place of `twinbench probe-cpu SECONDS`, which loads every core for seconds.
+class PlayedCpuProbe {
+public:
+    PlayedCpuProbe(const QString& folder, const QByteArray& script)
+    {
+        const QByteArray otherCommands = "[ \"$1\" = probe-cpu ] || exec '" + m_realProgram + "' \"$@\"\n";
+        qputenv("TWINBENCH_GUARD", playTool(folder, "played-twinbench", otherCommands + script).toUtf8());
+    }
+    Q_DISABLE_COPY_MOVE(PlayedCpuProbe)
+    ~PlayedCpuProbe() { qputenv("TWINBENCH_GUARD", m_realProgram); }
+
+    /// A script that prints whole series at once.
+    static QByteArray readings() { return "{ repeats cpu-matmul 100; repeats cpu-bandwidth 10; } | sed s/true/false/"; }
+
+private:
+    QByteArray m_realProgram = ownProgram().toUtf8();
+};
 
 } // namespace twinbench::test

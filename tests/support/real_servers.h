@@ -2,29 +2,15 @@
 
 // Header only: it uses app/, which the test support library does not link.
 
-#include "app/async/spawn.h"
+#include "app/async/run_to_completion.h"
 #include "app/process/programs.h"
 #include "app/servers/launched_server.h"
 #include "app/storage/model_files.h"
 
-#include <QEventLoop>
 #include <QTemporaryDir>
 #include <QTest>
 
 namespace twinbench::test {
-
-template <class T>
-T finish(Task<T> task)
-{
-    std::optional<T> result;
-    QEventLoop loop;
-    spawn(std::move(task), &loop, [&](T value) {
-        result.emplace(std::move(value));
-        loop.quit();
-    });
-    loop.exec();
-    return std::move(*result);
-}
 
 /// The small reference model's file.
 inline QString referenceFile(ReferenceQuant quant = ReferenceQuant::Q4)
@@ -37,7 +23,8 @@ inline QString referenceFile(ReferenceQuant quant = ReferenceQuant::Q4)
 class RealServer {
 public:
     explicit RealServer(const LaunchCommand& command)
-        : m_process(command, m_folder.path(), log(), {}), ready(finish(m_process.waitUntilReady(client, 120'000)))
+        : m_process(command, m_folder.path(), log(), {}),
+          ready(runToCompletion(m_process.waitUntilReady(client, 120'000)))
     {
     }
 

@@ -15,8 +15,12 @@ QList<Suite>& suites()
 
 int runSuites(int argc, char** argv)
 {
-    // No test may touch the user's sessions, settings or models, or look for the user's servers.
+    // No test may touch the user's sessions, settings or models, or look for the user's servers. The machine lock is
+    // in this home too, so suites that run in parallel see neither each other's measurements nor the user's.
+    // Programs that a test starts inherit these variables.
     const QTemporaryDir home;
+    if (!home.isValid())
+        qFatal("Cannot make a temporary home for the tests: %s", qPrintable(home.errorString()));
     qputenv("TWINBENCH_HOME", home.path().toUtf8());
     qputenv("TWINBENCH_GUARD", TWINBENCH_PROGRAM);
     qputenv("TWINBENCH_PORTS", "none");

@@ -37,6 +37,38 @@ Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
     co_return probe;
 }
 
+struct TwinChange {
+    ProbeRecord twin;
+    QList<ProbeRecord> history;
+    /// This machine's latest probe, with the twin's as its reference.
+    std::optional<ProbeRecord> judgedAgain;
+    QString problem;
+};
+
+/// Saves the twin's probe, and judges this machine's latest probe against it. Without a reference, a faulty machine's
+/// probe can have passed as healthy, and later probes would be compared with it. This reads the whole history.
+TwinChange changeTwin(const ProbeRecord& twin)
+{
+    TwinChange change{twin, loadProbeHistory()};
+    if (const Result<> kept = keepTwin(twin); !kept)
+        change.problem = kept.error().message();
+    const auto latest =
+        std::max_element(change.history.cbegin(), change.history.cend(),
+                         [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt < b.startedAt; });
+    if (latest == change.history.cend() || latest->startedAt == twin.startedAt)
+        return change;
+    ProbeRecord probe = *latest;
+    chooseReference(probe, twin);
+    if (!probe.reference.twin) {
+        change.problem = probe.unavailable.value("twin");
+        return change;
+    }
+    if (const Result<> kept = keepProbe(probe); !kept)
+        change.problem = kept.error().message();
+    change.judgedAgain = probe;
+    return change;
+}
+
 } // namespace
 
 HealthController::HealthController(PageHost& host, HealthView& view) : QObject(&view), m_host(host), m_view(view)
@@ -61,10 +93,7 @@ void HealthController::askToStopWork(const std::function<void()>& proceed)
         return proceed();
     askToConfirm(&m_view, "Stop the work on the Health page?",
                  "A sweep needs the machine to itself, and a check that is stopped is not kept.", "Stop It and Run",
-                 [this, proceed] {
-                     stopTask();
-                     proceed();
-                 });
+                 [this, proceed] { stopTaskThen(proceed); });
 }
 
 bool HealthController::takeFile(const QString& path)
@@ -126,6 +155,7 @@ void HealthController::offerTwins()
     });
     menu.addSeparator();
     QAction* none = menu.addAction("No Twin", this, [this] {
+        m_loadingTwin.cancel();
         forgetTwin();
         m_view.setTwin(m_twin = std::nullopt);
     });
@@ -191,26 +221,60 @@ void HealthController::showProbes()
 template <class MakeTask, class Done>
 void HealthController::startTask(const QString& title, const QString& words, MakeTask makeTask, Done done)
 {
+    // Replacing a task would wait here for its processes to end.
+    if (m_task)
+        return m_view.banner().setMessage("The Health page is still busy. Wait for that work to end, or stop it.");
     m_view.banner().setMessage({});
     m_view.showActivity(title, words);
     m_task = std::make_unique<TaskThread>(makeTask, [this, done](const auto& result) {
-        // This call is one of that thread object's events.
-        m_task.release()->deleteLater();
-        m_view.showActivity({});
+        endTask();
         done(result);
     });
 }
 
 void HealthController::stopTask()
 {
-    if (std::exchange(m_task, nullptr))
-        m_view.showActivity({});
+    if (!m_task || m_task->isCancelled())
+        return;
+    m_view.showActivity("Stopping…", "This can take a few seconds.");
+    connect(m_task.get(), &QThread::finished, this, &HealthController::endTask);
+    m_task->cancel();
 }
 
-void HealthController::check(bool sustained)
+void HealthController::stopTaskThen(const std::function<void()>& next)
 {
-    if (m_host.isSweepRunning())
-        return m_view.setSweepRunning(true);
+    if (!m_task)
+        return next();
+    m_afterStop = next;
+    stopTask();
+}
+
+void HealthController::endTask()
+{
+    // Not deleted now, since this call can come from one of that object's own events.
+    m_task->setParent(this);
+    m_task.release()->deleteLater();
+    m_lock.reset();
+    m_view.showActivity({});
+    if (const std::function<void()> next = std::exchange(m_afterStop, nullptr))
+        next();
+}
+
+bool HealthController::check(bool sustained)
+{
+    if (m_task)
+        return false;
+    if (const Result<> alone = m_lock.emplace("a hardware check in the window").checkAlone(); !alone) {
+        m_lock.reset();
+        m_view.banner().setMessage(alone.error().message());
+        return false;
+    }
+    // A sweep that has just been started may not have taken its lock yet.
+    if (m_host.isSweepRunning()) {
+        m_lock.reset();
+        m_view.setSweepRunning(true);
+        return false;
+    }
     m_loadingWarmUps.cancel();
     const ProbeOptions options{.sustainSeconds = sustained ? usualSustainSeconds : 0,
                                .machineName = m_host.settings().get(setting::machineName)};
@@ -227,7 +291,7 @@ void HealthController::check(bool sustained)
                     text("%1\n\nNow: %2", advice, series ? titleOf(*series) : infoOf(microbenchmark).title);
                 thread.post([this, words] { m_view.showActivity("Checking…", words); });
             }
-            // Drawing takes from what is being measured, so only a sustained check is drawn, and seldom.
+            // Drawing uses the CPU and GPU that are being measured, so only a sustained check is drawn, and seldom.
             if (soFar.sustained && drawn.hasExpired(3000)) {
                 drawn.start();
                 thread.post([this, soFar, microbenchmark] { m_view.showGrowing(soFar, microbenchmark); });
@@ -239,12 +303,18 @@ void HealthController::check(bool sustained)
         keep(probe);
         addPowermetrics();
     });
+    return true;
 }
 
 void HealthController::keep(const ProbeRecord& probe)
 {
     if (const Result<> kept = keepProbe(probe); !kept)
         m_view.banner().setMessage(kept.error().message());
+    showNewProbe(probe);
+}
+
+void HealthController::showNewProbe(const ProbeRecord& probe)
+{
     m_loading.cancel();
     m_history.removeIf([&](const ProbeRecord& earlier) { return earlier.startedAt == probe.startedAt; });
     m_history << probe;
@@ -254,8 +324,7 @@ void HealthController::keep(const ProbeRecord& probe)
 
 void HealthController::loadTwin(const QString& path)
 {
-    m_loadingTwin.start([path](const std::atomic_bool&) { return loadProbe(path); },
-                        [this](const Result<ProbeRecord>& twin) { takeTwin(twin); });
+    useTwin([path] { return loadProbe(path); });
 }
 
 void HealthController::probeTwinOverSsh(const QString& host)
@@ -264,36 +333,36 @@ void HealthController::probeTwinOverSsh(const QString& host)
     startTask(
         "Checking the twin…", text("%1 is taking its quick check.", oneLine(host, 60)),
         [host](TaskThread&) { return probeOverSsh(host); },
-        [this](const Result<ProbeRecord>& twin) { takeTwin(twin); });
+        [this](const Result<ProbeRecord>& twin) { useTwin([twin] { return twin; }); });
 }
 
-void HealthController::takeTwin(const Result<ProbeRecord>& twin)
+void HealthController::useTwin(const std::function<Result<ProbeRecord>()>& load)
 {
-    const Result<> kept = twin ? keepTwin(*twin) : Result<>(twin.error());
-    m_view.banner().setMessage(kept ? QString() : kept.error().message());
-    if (!twin)
-        return;
-    m_view.setTwin(m_twin = *twin);
-    // The latest check is judged again, so that one that had nothing to show it sick does not stay a baseline.
-    m_history = loadProbeHistory();
-    const auto latest =
-        std::max_element(m_history.cbegin(), m_history.cend(),
-                         [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt < b.startedAt; });
-    if (latest == m_history.cend() || latest->startedAt == twin->startedAt)
-        return showProbes();
-    ProbeRecord probe = *latest;
-    chooseReference(probe, m_twin);
-    if (probe.reference.twin) {
-        keep(probe);
-    } else {
-        m_view.banner().setMessage(probe.unavailable.value("twin"));
-        showProbes();
-    }
+    const auto change = [load](const std::atomic_bool& cancelled) -> Result<TwinChange> {
+        const Result<ProbeRecord> twin = load();
+        if (!twin)
+            return twin.error();
+        return cancelled ? TwinChange() : changeTwin(*twin);
+    };
+    m_loadingTwin.start(change, [this](const Result<TwinChange>& changed) {
+        m_view.banner().setMessage(changed ? changed->problem : changed.error().message());
+        if (!changed)
+            return;
+        // A reload that began earlier would bring back the former twin.
+        m_loading.cancel();
+        m_view.setTwin(m_twin = changed->twin);
+        m_history = changed->history;
+        if (changed->judgedAgain)
+            showNewProbe(*changed->judgedAgain);
+        else
+            showProbes();
+    });
 }
 
 void HealthController::confirmWithPowermetrics()
 {
-    check(true);
+    if (!check(true))
+        return;
     m_pasted.reset();
     m_powermetrics = askForPowermetrics(&m_view, [this](const QString& pasted) {
         m_pasted = pasted;
@@ -320,9 +389,13 @@ void HealthController::choosePython()
                                                       QFileDialog::DontResolveSymlinks);
     if (path.isEmpty())
         return;
-    const Result<> chosen = chooseMlxPython(path);
-    m_view.banner().setMessage(chosen ? text("The GPU probe now runs with %1.", path) : chosen.error().message(),
-                               chosen ? Banner::Tone::Note : Banner::Tone::Warning);
+    startTask(
+        "Looking for MLX…", "This takes a moment.", [path](TaskThread&) { return chooseMlxPython(path); },
+        [this, path](const Result<>& chosen) {
+            m_view.banner().setMessage(chosen ? text("The GPU probe now runs with %1.", path)
+                                              : chosen.error().message(),
+                                       chosen ? Banner::Tone::Note : Banner::Tone::Warning);
+        });
 }
 
 void HealthController::makeVenv()

@@ -2,6 +2,7 @@
 
 #include "app/async/background.h"
 #include "app/async/task_thread.h"
+#include "app/storage/machine_lock.h"
 #include "models/common/result.h"
 #include "models/session/warm_ups.h"
 
@@ -36,11 +37,14 @@ private:
     void reload();
     void showProbes();
 
-    void check(bool sustained);
+    /// False if the check could not start.
+    bool check(bool sustained);
     void keep(const ProbeRecord& probe);
+    void showNewProbe(const ProbeRecord& probe);
     void loadTwin(const QString& path);
     void probeTwinOverSsh(const QString& host);
-    void takeTwin(const Result<ProbeRecord>& twin);
+    /// Makes a twin's probe the reference. `load` runs on a worker thread.
+    void useTwin(const std::function<Result<ProbeRecord>()>& load);
     void confirmWithPowermetrics();
     void addPowermetrics();
     void choosePython();
@@ -49,7 +53,11 @@ private:
 
     template <class MakeTask, class Done>
     void startTask(const QString& title, const QString& words, MakeTask makeTask, Done done);
+    /// Returns at once. The page stays busy until the task's processes have ended.
     void stopTask();
+    /// Calls `next` once the task has stopped and released the machine, or now if there is none.
+    void stopTaskThen(const std::function<void()>& next);
+    void endTask();
 
     PageHost& m_host;
     HealthView& m_view;
@@ -62,6 +70,10 @@ private:
     BackgroundJob m_loading;
     BackgroundJob m_loadingWarmUps;
     BackgroundJob m_loadingTwin;
+    std::function<void()> m_afterStop;
+    /// Held during a check. Declared before the task, so that it is released only after the task's processes have
+    /// ended.
+    std::optional<MachineLock> m_lock;
     std::unique_ptr<TaskThread> m_task;
 };
 

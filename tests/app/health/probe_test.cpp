@@ -1,10 +1,12 @@
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
+#include "app/health/remote_probe.h"
 #include "app/health/take_probe.h"
 #include "app/host/gpu_meter.h"
 #include "app/host/host_readings.h"
 #include "app/host/host_sampler.h"
 #include "app/storage/files.h"
+#include "app/storage/machine_lock.h"
 #include "models/health/probe_files.h"
 #include "models/health/probe_series.h"
 #include "tests/support/played_tools.h"
@@ -26,10 +28,10 @@ class ProbeTest : public QObject {
     std::optional<QTemporaryDir> m_home;
     QByteArray m_formerHome = qgetenv("TWINBENCH_HOME");
 
-    static QString accountOf(const QStringList& command, qint64 patienceMs)
+    static QString endingOf(const QStringList& command, qint64 timeoutMs)
     {
         ToolProcess tool(command, [](const QByteArray&) { return false; });
-        return finish(tool.finish(patienceMs, patienceMs)) ? "succeeded" : tool.account();
+        return runToCompletion(tool.finish(timeoutMs, timeoutMs)) ? "succeeded" : tool.failureReport();
     }
 
 private slots:
@@ -77,7 +79,7 @@ private slots:
         playTool(m_home->path(), mlxPythonName,
                  "echo Warning; repeats gpu-matmul 9000; repeats gpu-bandwidth 500 | head -3; repeats gpu-dispatch -1; "
                  "echo '{\"gauge\":\"gpu-4bit-matmul\",\"error\":\"no kernel\"}'; kill -SEGV $$");
-        const ProbeRecord probe = finish(takeProbe({.patienceMs = 60'000}));
+        const ProbeRecord probe = runToCompletion(takeProbe({.timeoutMs = 60'000}));
         QCOMPARE(probe.series.size(), size_t{3});
         QCOMPARE(medianOf(*computeSeries(probe)), 9000.0);
         QCOMPARE(probe.unavailable.keys(),
@@ -91,10 +93,10 @@ private slots:
 
     void aToolThatIsMissingHangsOrFloodsIsStopped()
     {
-        QVERIFY(accountOf({m_home->filePath("missing")}, 60'000).contains("No such file"));
-        QVERIFY(accountOf({"sleep", "600"}, 100).contains("gave no reading for"));
-        QVERIFY(accountOf({"yes"}, 60'000).contains("printed rubbish"));
-        QVERIFY(accountOf({"cat", "/dev/zero"}, 60'000).contains("printed rubbish"));
+        QVERIFY(endingOf({m_home->filePath("missing")}, 60'000).contains("No such file"));
+        QVERIFY(endingOf({"sleep", "600"}, 100).contains("gave no reading for"));
+        QVERIFY(endingOf({"yes"}, 60'000).contains("printed rubbish"));
+        QVERIFY(endingOf({"cat", "/dev/zero"}, 60'000).contains("printed rubbish"));
         QCOMPARE(toolOutput({"sleep", "600"}, 50), "");
     }
 
@@ -166,6 +168,49 @@ private slots:
             QVERIFY2(run.err.contains(words), qPrintable(run.err));
         }
         QVERIFY(loadProbeHistory().isEmpty());
+    }
+
+    void theCommandWarnsOfAnotherMeasurementAndGoesOn()
+    {
+        // The played tool copies the lock files, to show who held the machine while it ran.
+        const QString holders = m_home->filePath("holders");
+        const QString copy = QString("cat '%1'/measuring/* > '%2'\n").arg(m_home->path(), holders);
+        const PlayedCpuProbe cpu(m_home->path(), copy.toUtf8() + PlayedCpuProbe::readings());
+        const ProgramRun alone = runTwinbench({"probe", "--gpu", "none"});
+        QVERIFY2(!alone.err.contains("already measuring"), qPrintable(alone.err));
+        QVERIFY(readFile(holders, 1000)->startsWith("a hardware check on the command line"));
+
+        const MachineLock other("a sweep in the window");
+        const ProgramRun beside = runTwinbench({"probe", "--gpu", "none"});
+        QVERIFY2(beside.err.contains("already measuring: a sweep in the window (process"), qPrintable(beside.err));
+        QCOMPARE(loadProbeHistory().size(), 2);
+        QCOMPARE(other.others(), "");
+    }
+
+    void aSweepsOwnProbeIsNoSecondHolder()
+    {
+        const PlayedCpuProbe cpu(m_home->path(), PlayedCpuProbe::readings());
+        const MachineLock sweep("a sweep");
+        QString others;
+        const ProbeOptions options{.occasion = ProbeOccasion::BeforeSweep,
+                                   .gpu = GpuProbe::None,
+                                   .timeoutMs = 60'000,
+                                   .progress = [&](const ProbeRecord&, auto) { others += sweep.others(); }};
+        QCOMPARE(runToCompletion(takeProbe(options)).series.size(), size_t{2});
+        QCOMPARE(others, "");
+    }
+
+    void aProbeOverSshIsReadFromAmongOtherOutput()
+    {
+        const QString json = m_home->filePath("twin.json");
+        QVERIFY(writeFile(json, probeJson(studioProbe({}, 1, "studio-b"))));
+        playTool(m_home->path(), "ssh", "echo '{Welcome}'; echo Checking >&2; cat '" + json.toUtf8() + "'; echo Bye");
+        const Result<ProbeRecord> twin = runToCompletion(probeOverSsh("studio-b"));
+        QVERIFY2(twin, twin ? "" : qPrintable(twin.error().message()));
+        QCOMPARE(twin->machine.name, "studio-b");
+
+        playTool(m_home->path(), "ssh", "echo 'ssh: connect to host studio-b: Connection refused' >&2; exit 255");
+        QCOMPARE(runToCompletion(probeOverSsh("studio-b")).error().cause, "studio-b refused the ssh connection.");
     }
 
     void doctorShowsToolsAndRawReadings()

@@ -1,10 +1,8 @@
 #include "tests/app/transport/playback.h"
 
-#include "app/async/spawn.h"
+#include "app/async/run_to_completion.h"
 #include "app/servers/sse_decoder.h"
 #include "tests/support/session_builder.h"
-
-#include <QEventLoop>
 
 namespace twinbench::test {
 namespace {
@@ -43,14 +41,7 @@ StreamReport readAtSendTimes(const Reply& reply, const DecoderMaker& decoder, qs
 
 StreamReport readFrom(const QString& url, StreamDeadlines deadlines, const QString& apiKey)
 {
-    StreamReport report;
-    QEventLoop loop;
-    spawn(requestOnce(*parseEndpoint(url), deadlines, apiKey), &loop, [&](StreamReport got) {
-        report = std::move(got);
-        loop.quit();
-    });
-    loop.exec();
-    return report;
+    return runToCompletion(requestOnce(*parseEndpoint(url), deadlines, apiKey));
 }
 
 TrialResult verdictOn(const StreamReport& report, int askedTokens)

@@ -1,5 +1,8 @@
+#include "app/desktop/health/health_controller.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
+#include "app/settings/settings.h"
+#include "app/storage/machine_lock.h"
 #include "models/health/probe_files.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/played_tools.h"
@@ -9,6 +12,7 @@
 #include "tests/support/test_main.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
+#include "ui/common/banner.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/health/health_view.h"
 #include "ui/window/main_window.h"
@@ -17,6 +21,7 @@
 #include <QCheckBox>
 #include <QLabel>
 #include <QTest>
+#include <QThreadPool>
 
 namespace twinbench::test {
 
@@ -48,6 +53,13 @@ class HealthPageTest : public QObject {
     static void playFallback(const WindowFixture& fixture)
     {
         playTool(fixture.path(""), mlxPythonName, "repeats gpu-matmul 900; repeats mlx-cpu-matmul 900");
+    }
+
+    /// A CPU probe that hangs, and that takes SIGTERM as a cue to wait until the test makes the file "may-end".
+    static QByteArray slowToStop(const WindowFixture& fixture)
+    {
+        return "trap \"until [ -e '" + fixture.path("may-end").toUtf8() + "' ]; do sleep 0.05; done; exit\" TERM\n" +
+               hangScript(fixture.path("pids"));
     }
 
 private slots:
@@ -84,6 +96,74 @@ private slots:
         QVERIFY(!chartTitled(view, "every sample").isEmpty());
     }
 
+    void stopReturnsAtOnceAndHoldsTheMachineUntilTheToolsHaveGone()
+    {
+        const WindowFixture fixture;
+        const PlayedCpuProbe cpu(fixture.path(""), slowToStop(fixture));
+        const HealthView& view = openHealth(fixture);
+        click(view, "Check Now");
+        waitUntil([&] { return !processIdsIn(fixture.path("pids")).isEmpty(); }, "the tool");
+        click(view, "Stop Check");
+        QCOMPARE(named<QLabel>(view, "Verdict").text(), "Stopping…");
+        QVERIFY(machineHolders().startsWith("a hardware check in the window"));
+        fixture.write("may-end", {});
+        waitForVerdict(view, "Not checked yet");
+        QCOMPARE(machineHolders(), "");
+        QTRY_COMPARE(stillRunning(fixture.path("pids")), QStringList());
+        QVERIFY(loadProbeHistory().isEmpty());
+    }
+
+    void aSweepStartsOnlyWhenTheStoppedCheckHasGone()
+    {
+        const WindowFixture fixture;
+        const ScriptedServer server;
+        const PlayedCpuProbe cpu(fixture.path(""), slowToStop(fixture));
+        fixture.workbench().showPlan(planFor(server.url(), {256}, "scripted-7b-Q4_K_M"));
+        auto& view = named<HealthView>(fixture.window(), "Health");
+        emit view.checkRequested(false);
+        waitUntil([&] { return !processIdsIn(fixture.path("pids")).isEmpty(); }, "the tool");
+        click(fixture.window(), "Run");
+        click(fixture.dialog("Stop the work on the Health page?"), "Stop It and Run");
+        QVERIFY(!fixture.workbench().isSweepRunning());
+        fixture.write("may-end", {});
+        waitUntil([&] { return fixture.document().session().end().has_value(); }, "the sweep");
+        QCOMPARE(fixture.document().session().end()->reason, RunEnd::Finished);
+    }
+
+    void aCheckIsRefusedWhileSomethingElseMeasures()
+    {
+        const WindowFixture fixture;
+        const PlayedCpuProbe cpu(fixture.path(""), PlayedCpuProbe::readings());
+        playFallback(fixture);
+        const HealthView& view = openHealth(fixture);
+        const Banner& banner = named<Banner>(view, "Health notice");
+        {
+            const MachineLock other("a sweep on the command line");
+            click(view, "Check Now");
+            QVERIFY2(banner.message().contains("a sweep on the command line"), qPrintable(banner.message()));
+            QCOMPARE(named<QLabel>(view, "Verdict").text(), "Not checked yet");
+            QCOMPARE(other.others(), "");
+        }
+        click(view, "Check Now");
+        waitUntil([&] { return view.shownProbe() != nullptr; }, "the check");
+        QCOMPARE(banner.message(), "");
+        QCOMPARE(machineHolders(), "");
+    }
+
+    void theHistoryIsJudgedAgainWithoutTheWindowsThread()
+    {
+        const WindowFixture fixture;
+        QVERIFY(keepProbe(studioProbe({3.3, 2.4, 1}, 2)));
+        const HealthView& view = openHealth(fixture);
+        waitForVerdict(view, "No reference yet");
+        auto* controller = view.findChild<HealthController*>();
+        QVERIFY(controller->takeFile(fixture.write("twin.json", probeJson(studioProbe({}, 1, "studio-b")))));
+        // No event is delivered during this wait, so whatever has happened by its end happened on a worker.
+        QThreadPool::globalInstance()->waitForDone();
+        QCOMPARE(loadProbeHistory().value(0).reference.name, "studio-b");
+        waitForVerdict(view, "Wedged clock");
+    }
+
     void aBadCheckAsksBeforeTheSweep()
     {
         const WindowFixture fixture;
@@ -116,5 +196,4 @@ TWINBENCH_SUITE(HealthPageTest)
 
 } // namespace twinbench::test
 
-#include "app/settings/settings.h"
 #include "health_page_test.moc"

@@ -26,11 +26,12 @@ class RealProbeTest : public QObject {
 private slots:
     void mlxRunsEveryMicrobenchmark()
     {
-        REQUIRE_FOUND(findMlxPython());
+        const Result<QString> python = runToCompletion(findMlxPython());
+        REQUIRE_FOUND(python);
         ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
-        ToolProcess script(mlxProbeCommand(*findMlxPython(), 0),
+        ToolProcess script(mlxProbeCommand(*python, 0),
                            [&](const QByteArray& line) { return addProbeLine(probe, line).has_value(); });
-        QVERIFY2(finish(script.finish(120'000, 300'000)), qPrintable(script.account()));
+        QVERIFY2(runToCompletion(script.finish(120'000, 300'000)), qPrintable(script.failureReport()));
         QCOMPARE(wholeSeries(probe), namesOf<Microbenchmark>().first(5));
         // Without a GPU both matmuls are the same work, which is how a fallback shows.
         if (const ProbeSeries& matmul = probe.series.front(); !matmul.onGpu)
@@ -41,8 +42,8 @@ private slots:
     {
         REQUIRE_FOUND(findProgram("llama-server"));
         ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
-        const Result<> probed =
-            finish(probeReferenceModel(0, 120'000, [&](const QByteArray& line) { addProbeLine(probe, line); }));
+        const Result<> probed = runToCompletion(
+            probeReferenceModel(0, 120'000, [&](const QByteArray& line) { addProbeLine(probe, line); }));
         QVERIFY2(probed, probed ? "" : qPrintable(probed.error().message()));
         QCOMPARE(wholeSeries(probe), (QStringList{"model-prefill", "model-decode"}));
     }
@@ -51,7 +52,7 @@ private slots:
     {
         const TestMachines machines;
         TWINBENCH_NEED(machines);
-        const Result<ProbeRecord> twin = finish(probeOverSsh("studio-b"));
+        const Result<ProbeRecord> twin = runToCompletion(probeOverSsh("studio-b"));
         QVERIFY2(twin, twin ? "" : qPrintable(twin.error().message()));
         QVERIFY(wholeSeries(*twin).contains("cpu-matmul"));
         QVERIFY(QFile::exists(machines.path("studio-b/health/probes.jsonl")));

@@ -173,7 +173,7 @@ private slots:
         QCOMPARE(sweep.cell(128).cacheProof, CacheProof::Counter);
         QCOMPARE(sweep.cell(128).rounds.back().first().promptKind, PromptKind::TokenIds);
         QVERIFY(sweep.cell(128, Mode::ColdStart).loadMs);
-        QCOMPARE(finish(server.client.get("/models")).body.count(R"("value":"unloaded")"), 2);
+        QCOMPARE(runToCompletion(server.client.get("/models")).body.count(R"("value":"unloaded")"), 2);
     }
 };
 

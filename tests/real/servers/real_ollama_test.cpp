@@ -12,7 +12,7 @@ class RealOllamaTest : public QObject {
     QTemporaryDir m_home;
     std::optional<RealServer> m_server;
 
-    bool holdsAModel() { return finish(m_server->client.get("/api/ps")).body.contains("reference"); }
+    bool holdsAModel() { return runToCompletion(m_server->client.get("/api/ps")).body.contains("reference"); }
 
 private slots:
     void initTestCase()
