@@ -37,6 +37,9 @@ QByteArray overview()
 
 int execute(const Command& command, int& argc, char** argv)
 {
+    // On Linux, Qt would run its event loops through GLib, which only desktop themes need, and which costs CPU time on
+    // every wake-up.
+    qputenv("QT_NO_GLIB", "1");
     auto application = std::make_unique<QCoreApplication>(argc, argv);
     QCommandLineParser parser;
     parser.setApplicationDescription(command.summary);

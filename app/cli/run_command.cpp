@@ -5,9 +5,9 @@
 #include "app/cli/run_options.h"
 #include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
+#include "app/runner/work_left_estimator.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
-#include "models/schedule/forecast.h"
 #include "models/views/session_text.h"
 
 #include <QEventLoop>
@@ -26,6 +26,8 @@ public:
     explicit ProgressPrinter(Session session) : m_session(std::move(session)) {}
 
     const Session& session() const { return m_session; }
+    /// A status line is read by a person. Elsewhere only the start of a row is printed, which is reported at once.
+    int progressMs() const { return m_isTerminal ? 500 : 2500; }
 
     void add(const Record& record)
     {
@@ -33,11 +35,11 @@ public:
         const auto* trial = std::get_if<TrialRecord>(&record.body);
         if (!trial || trial->role != Role::Measure || trial->stream != trial->cell.concurrency)
             return;
-        const WorkLeft workload = workLeftIn(m_session);
-        const bool more = workload.roundsDone < workload.roundsPlanned;
-        say(text("[%1/%2] %3%4", workload.roundsDone, workload.roundsPlanned,
+        const WorkLeft left = m_workLeft.of(m_session);
+        const bool more = left.roundsDone < left.roundsPlanned;
+        say(text("[%1/%2] %3%4", left.roundsDone, left.roundsPlanned,
                  roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)),
-                 more ? timeLeft(workload.secondsLeft) : QString()));
+                 more ? timeLeft(left.secondsLeft) : QString()));
     }
 
     void show(const Progress& progress)
@@ -76,6 +78,7 @@ private:
     }
 
     Session m_session;
+    WorkLeftEstimator m_workLeft;
     QString m_announcedRow;
     bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
 };
@@ -113,6 +116,7 @@ int runSweep(const QCommandLineParser& parser)
         return refuse(earlier.error());
 
     ProgressPrinter printer(std::move(earlier->session));
+    request->progressMs = printer.progressMs();
     const RunOutcome outcome = runToEnd(*request, printer);
     if (outcome.kind == RunOutcome::Kind::NotStarted)
         return refuse(outcome.error);

@@ -13,7 +13,7 @@
 namespace twinbench {
 namespace {
 
-/// A counter that fell was reset, and tells nothing.
+/// None if the counter fell, since it was then reset in between.
 std::optional<qint64> growth(std::optional<qint64> before, std::optional<qint64> after)
 {
     return before && after >= before ? std::optional(*after - *before) : std::nullopt;
@@ -60,46 +60,50 @@ bool brokeOff(const TrialRecord& trial)
 
 } // namespace
 
-Task<Observation> RoundSender::observe(RoundOrder order)
+Task<Observation> RoundSender::observe(RoundRequest request)
 {
-    const CellKey cell = order.slot.cell;
-    const bool followUp = cell.mode == Mode::FollowUp;
-    const bool isCold = cell.mode == Mode::ColdStart;
+    const bool isCold = request.startsCold;
     Observation observation;
-    QList<HttpRequest> requests;
-    for (int index = 1; index <= cell.concurrency; ++index) {
-        const quint64 salt = saltOf(m_sweep.seed, order.prompt.saltSlot, index);
-        requests << m_server.dialect().completion(prompts.make(salt, order.prompt.units, followUp), order.outputTokens,
-                                                  fields);
-        observation.trials.push_back({.cell = cell,
-                                      .role = order.slot.role,
-                                      .trial = order.slot.trial,
-                                      .attempt = order.slot.attempt,
-                                      .stream = index,
+    QList<HttpRequest> messages;
+    for (const quint64 salt : request.salts) {
+        messages << m_server.dialect().completion(prompts.make(salt, request.promptUnits, request.addedTokens),
+                                                  request.outputTokens, fields);
+        observation.trials.push_back({.cell = request.cell,
+                                      .role = request.role,
+                                      .trial = request.trial,
+                                      .attempt = request.attempt,
+                                      .stream = static_cast<int>(messages.size()),
                                       .salt = salt,
                                       .promptKind = prompts.kind,
-                                      .sentTokens = order.prompt.tokens + (followUp ? followUpTokens : 0),
-                                      .promptUnits = order.prompt.units,
-                                      .askedTokens = order.outputTokens});
+                                      .sentTokens = request.promptTokens + request.addedTokens,
+                                      .promptUnits = request.promptUnits,
+                                      .askedTokens = request.outputTokens,
+                                      .expectedCachedTokens = request.expectedCachedTokens});
     }
 
     ServerState before;
     if (!isCold)
         before = co_await waitForIdle();
-    const QDateTime startedAt = m_sweep.clock().now();
+    const bool isHere = m_server.target().endpoint.isLoopback();
+    const bool sharedBefore = isHere && m_sweep.isMachineShared();
     const qint64 asleepBeforeMs = m_sweep.clock().asleepMs();
     Result<ColdStart> cold = ColdStart();
     if (isCold)
         cold = co_await m_server.startCold();
+    // Host readings are matched with a trial by its start, so that must be its t0: for a cold start the launch, which
+    // comes after the old server has gone.
+    const qint64 sinceLaunchUs = cold && cold->beganUs ? monotonicUs() - *cold->beganUs : 0;
+    const QDateTime startedAt = m_sweep.clock().now().addMSecs(-sinceLaunchUs / 1000);
     m_server.takeLog();
     m_peakMemory.reset();
     const StreamReport failedStart{.ending = Ending::Unreachable, .error = cold ? QString() : cold.error().cause};
-    std::vector<StreamReport> reports(requests.size(), failedStart);
+    std::vector<StreamReport> reports(messages.size(), failedStart);
     if (cold)
-        reports = co_await stream(order, requests);
+        reports = co_await stream(request, messages);
 
     const qint64 sleptMs = m_sweep.clock().asleepMs() - asleepBeforeMs;
     const bool freshLoad = m_server.takeFreshLoad();
+    const bool shared = sharedBefore || (isHere && m_sweep.isMachineShared());
     for (size_t index = 0; index < reports.size(); ++index) {
         TrialRecord& trial = observation.trials[index];
         takeReport(trial, reports[index], cold ? *cold : ColdStart(), reports.front().sentAtUs.value_or(0));
@@ -107,6 +111,7 @@ Task<Observation> RoundSender::observe(RoundOrder order)
         trial.freshLoad = freshLoad;
         trial.loadedBefore = before.loaded;
         trial.peakMemoryBytes = m_peakMemory;
+        trial.machineShared = shared;
         trial.sleptMs = sleptMs > 1000 ? std::optional(sleptMs) : std::nullopt;
     }
     observation.firstReport = std::move(reports.front());
@@ -126,8 +131,9 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
 {
     const qint64 number = m_sweep.session().lastNumber() + 1;
     const TrialRecord& first = trials.front();
+    // A further turn is not part of `promptUnits`, so its count says nothing about them.
     const bool measuresLength =
-        first.cell.mode != Mode::FollowUp && first.role != Role::FirstRequest && !brokeOff(first);
+        !cacheExpectationOf(first).addsTurn() && first.role != Role::FirstRequest && !brokeOff(first);
     if (prompts.kind != PromptKind::TokenIds && measuresLength && first.usage.promptTokens)
         prompts.calibration.learn(first.promptUnits, *first.usage.promptTokens);
     std::vector<RecordBody> bodies;
@@ -139,23 +145,17 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
     co_return *m_sweep.session().result(m_server.target().spec.key).round(number);
 }
 
-Task<RoundResult> RoundSender::send(RoundOrder order)
+Task<RoundResult> RoundSender::send(RoundRequest request)
 {
-    Observation observation = co_await observe(order);
+    Observation observation = co_await observe(request);
     co_return co_await store(std::move(observation.trials));
-}
-
-TrialSlot RoundSender::spareSlot(Role role, int tier, int streams)
-{
-    const QString row = m_server.target().spec.key;
-    m_spareSlots = std::max(m_spareSlots, static_cast<int>(m_sweep.session().result(row).preparation.size())) + 1;
-    return {{row, tier, Mode::Uncached, streams}, role, m_spareSlots};
 }
 
 Task<ServerState> RoundSender::waitForIdle()
 {
-    // A server that was never free is not waited for at full length again.
-    const qint64 allowedUs = m_sweep.request().timeouts.idleMs * (m_staysBusy ? 50 : 1000);
+    // A server that stayed busy through the last wait will probably do so again, so this wait is much shorter.
+    const qint64 idleMs = m_sweep.request().timeouts.idleMs;
+    const qint64 allowedUs = (m_staysBusy ? idleMs / 20 : idleMs) * 1000;
     const qint64 beganUs = monotonicUs();
     ServerState state = co_await m_server.dialect().state();
     for (int polls = 1; state.busy > 0 && monotonicUs() - beganUs < allowedUs; ++polls) {
@@ -168,29 +168,30 @@ Task<ServerState> RoundSender::waitForIdle()
     co_return state;
 }
 
-Task<std::vector<StreamReport>> RoundSender::stream(const RoundOrder& order, const QList<HttpRequest>& requests)
+Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request, const QList<HttpRequest>& messages)
 {
     std::vector<StreamReader> readers;
-    readers.reserve(requests.size());
-    while (std::ssize(readers) < requests.size())
-        readers.emplace_back(m_server.dialect().decoder(), order.outputTokens);
+    readers.reserve(messages.size());
+    while (std::ssize(readers) < messages.size())
+        readers.emplace_back(m_server.dialect().decoder(), request.outputTokens);
+    const int progressMs = m_sweep.request().progressMs;
     qint64 shownUs = 0;
     qint64 sampledUs = monotonicUs();
     const std::function<void()> tick = [&] {
-        if (monotonicUs() - shownUs < 100'000)
+        if (monotonicUs() - sampledUs > 1'000'000) {
+            sampledUs = monotonicUs();
+            sampleMemory();
+        }
+        if (monotonicUs() - shownUs < progressMs * qint64{1000})
             return;
         shownUs = monotonicUs();
         QList<LiveStream> live;
         for (const StreamReader& reader : readers)
             live << LiveStream{reader.report().prefillShare, reader.report().events};
         m_sweep.showStreams(std::move(live));
-        if (shownUs - sampledUs > 1'000'000) {
-            sampledUs = shownUs;
-            sampleMemory();
-        }
     };
-    const StreamDeadlines deadlines{prefillDeadlineMs(order), m_sweep.request().timeouts.betweenTokensMs};
-    co_await runStreams(m_server.client(), requests, readers, deadlines, tick);
+    const StreamDeadlines deadlines{prefillDeadlineMs(request), m_sweep.request().timeouts.betweenTokensMs};
+    co_await runStreams(m_server.client(), messages, readers, deadlines, tick, progressMs * 2 / 5);
     sampleMemory();
     std::vector<StreamReport> reports;
     reports.reserve(readers.size());
@@ -202,7 +203,7 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundOrder& order, con
 Task<> RoundSender::addTraffic(std::vector<TrialRecord>& trials, const ServerState& before)
 {
     ServerState after = co_await m_server.dialect().state();
-    // A gauge can still show our own request for a moment.
+    // For a moment, the server may still count our own request as running.
     for (int polls = 0; after.busy > 0 && polls < 3; ++polls) {
         co_await sleepFor(15);
         after = co_await m_server.dialect().state();
@@ -245,7 +246,7 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
     const bool died = co_await process->diesWithin(trials.front().ending == Ending::ServerError ? 0 : 500);
     if (!died || trials.front().error.contains(process->exitReport()))
         co_return;
-    // Once may be anyone's kill.
+    // The system kills a process when memory runs out, but so may a person. Twice at one tier points to memory.
     const int tier = trials.front().cell.context;
     const bool killedAgain = process->wasKilled() && m_killedAtTiers.contains(tier);
     if (process->wasKilled())
@@ -260,13 +261,13 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
     }
 }
 
-qint64 RoundSender::prefillDeadlineMs(const RoundOrder& order) const
+qint64 RoundSender::prefillDeadlineMs(const RoundRequest& request) const
 {
     const Timeouts& timeouts = m_sweep.request().timeouts;
-    const CellKey& cell = order.slot.cell;
-    const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), order.prompt.tokens).value_or(0);
-    const double streamMs = std::max(order.prompt.tokens * timeouts.prefillPerTokenMs, 5 * forecastMs);
-    const bool first = order.slot.role == Role::FirstRequest || cell.mode == Mode::ColdStart;
+    const CellKey& cell = request.cell;
+    const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), request.promptTokens).value_or(0);
+    const double streamMs = std::max(request.promptTokens * timeouts.prefillPerTokenMs, 5 * forecastMs);
+    const bool first = request.role == Role::FirstRequest || request.startsCold;
     const bool mayLoad = first && m_server.dialect().traits.loadsByRequest;
     return (mayLoad ? timeouts.firstRequestMs : timeouts.prefillMs * (first ? 2 : 1)) +
            qRound64(streamMs * cell.concurrency);

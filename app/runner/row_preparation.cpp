@@ -9,8 +9,9 @@
 namespace twinbench {
 namespace {
 
-constexpr int firstRung = 512;
-constexpr int secondRung = 2560;
+/// The lengths of the two warm-up prompts, in tokens.
+constexpr int shortWarmUp = 512;
+constexpr int longWarmUp = 2560;
 constexpr int warmUpOutput = 32;
 
 bool works(const TrialRecord& trial)
@@ -27,8 +28,8 @@ bool hasOtherWeights(const ServerRecord& before, const ServerRecord& now)
     return before.digest.isEmpty() || now.digest.isEmpty() ? before.label != now.label : before.digest != now.digest;
 }
 
-/// Among requests that all fail, the one to go on with is the one that got furthest.
-int reach(const TrialRecord& trial)
+/// Ranks requests that did not work, from 0 for a plain refusal to 4 for one that produced tokens and then broke.
+int howFarItGot(const TrialRecord& trial)
 {
     if (trial.ending == Ending::Complete && !trial.events.gapsUs.empty())
         return 0;
@@ -41,37 +42,38 @@ int reach(const TrialRecord& trial)
 
 } // namespace
 
-RoundOrder RowPreparation::smallestRequest()
+RoundRequest RowPreparation::smallestRequest()
 {
     constexpr int tokens = 24;
-    const TrialSlot slot = m_sender.spareSlot(Role::FirstRequest, tokens);
-    return {slot, {slot, tokens, m_sender.prompts.kind == PromptKind::TokenIds ? tokens : 8}, 1};
+    constexpr int words = 8;
+    return newRequest(Role::FirstRequest, tokens, m_sender.prompts.kind == PromptKind::TokenIds ? tokens : words, 1);
 }
 
-Task<Observation> RowPreparation::findRequestStyle()
+Task<Observation> RowPreparation::findRequestForm()
 {
     QList<PromptKind> kinds = m_server.dialect().traits.promptKinds;
     if (!m_sweep.promptText.isEmpty())
         kinds.removeAll(PromptKind::TokenIds);
     std::optional<Observation> best;
-    Fields bestFields = Fields::All;
-    static constexpr std::array fewerAndFewer{Fields::All, Fields::Standard, Fields::Least};
-    for (const Fields fields : fewerAndFewer) {
+    RequestFields bestFields = RequestFields::All;
+    static constexpr std::array fewerAndFewer{RequestFields::All, RequestFields::Standard, RequestFields::Least};
+    for (const RequestFields fields : fewerAndFewer) {
         for (const PromptKind kind : std::as_const(kinds)) {
             m_sender.fields = fields;
             m_sender.prompts.kind = kind;
-            RoundOrder order = smallestRequest();
-            order.outputTokens = 4;
-            const Observation tried = co_await m_sender.observe(order);
+            RoundRequest request = smallestRequest();
+            request.outputTokens = 4;
+            const Observation tried = co_await m_sender.observe(request);
             const TrialRecord& trial = tried.trials.front();
             if (works(trial) || trial.ending == Ending::Stalled || trial.ending == Ending::Unreachable ||
                 trial.httpStatus == 401)
                 co_return tried;
-            // Of plain refusals, one of text says more than one of ids, and any other more than a 404.
+            // If all are refused, the most helpful refusal is quoted: that of a text prompt rather than of token ids,
+            // and any other rather than a 404.
             const TrialRecord* held = best ? &best->trials.front() : nullptr;
-            const bool clearer = held && reach(*held) == 0 && trial.httpStatus != 404 &&
+            const bool clearer = held && howFarItGot(*held) == 0 && trial.httpStatus != 404 &&
                                  (held->promptKind == PromptKind::TokenIds || held->httpStatus == 404);
-            if (!held || reach(trial) > reach(*held) || clearer) {
+            if (!held || howFarItGot(trial) > howFarItGot(*held) || clearer) {
                 best = tried;
                 bestFields = fields;
             }
@@ -82,18 +84,18 @@ Task<Observation> RowPreparation::findRequestStyle()
     co_return *best;
 }
 
-Task<Result<>> RowPreparation::probe()
+Task<Result<>> RowPreparation::sendFirstRequest()
 {
     m_sweep.setActivity("Trying the server", m_server.target().spec.key);
     const std::optional<int> vocabulary = co_await m_server.dialect().vocabularySize();
     m_sender.prompts.ids = ordinaryIds(vocabulary);
-    Observation first = co_await findRequestStyle();
+    Observation first = co_await findRequestForm();
     const TrialRecord trial = first.trials.front();
     const bool died = m_server.process() && m_server.process()->hasDied();
     if (trial.httpStatus == 401 || trial.httpStatus == 403)
         co_return keyRefusal(m_server.client(), trial.httpStatus);
     // A server that takes the request and then breaks is measured all the same, so that its failures go on record.
-    if (!works(trial) && (reach(trial) == 0 || trial.ending == Ending::Unreachable || died)) {
+    if (!works(trial) && (howFarItGot(trial) == 0 || trial.ending == Ending::Unreachable || died)) {
         co_return Error{text("The server completes no request for this model. %1", trial.error),
                         "Check the model and the setup's request fields."};
     }
@@ -118,8 +120,8 @@ Task<Result<>> RowPreparation::probe()
 
     // Two counts, far apart, give the tokens that each further word adds.
     const int units = m_sweep.promptText.isEmpty() ? 96 : 300;
-    if (m_sender.prompts.kind != PromptKind::TokenIds && m_serverCounts && m_sender.prompts.canMake(units, false))
-        co_await count(units, 128);
+    if (m_sender.prompts.kind != PromptKind::TokenIds && m_serverCounts && m_sender.prompts.canMake(units))
+        co_await learnTokenCount(units, 128);
     co_return Result<>();
 }
 
@@ -127,62 +129,62 @@ Task<std::optional<QString>> RowPreparation::warmUp()
 {
     const RowSpec& spec = m_server.target().spec;
     const QList<int> tiers = m_sweep.plan.tiersOf(spec);
-    const int smallest = std::min(tiers.first(), firstRung);
-    RoundResult rung = co_await climb(allows(firstRung) ? firstRung : smallest);
-    if (rung.status == Status::Failed && rung.first().ending == Ending::ServerError &&
-        rung.first().cell.context > smallest)
-        rung = co_await climb(smallest);
-    if (rung.status == Status::Failed)
+    const int smallest = std::min(tiers.first(), shortWarmUp);
+    RoundResult round = co_await warmUpAt(canSend(shortWarmUp) ? shortWarmUp : smallest);
+    if (round.status == Status::Failed && round.first().ending == Ending::ServerError &&
+        round.first().cell.context > smallest)
+        round = co_await warmUpAt(smallest);
+    if (round.status == Status::Failed)
         co_return std::nullopt;
-    std::optional<QString> notCached = co_await replay(rung);
+    std::optional<QString> notCached = co_await replay(round);
 
     constexpr double longestSpareMs = 60'000;
-    const double forecastMs = expectedTtftMs(m_sweep.session().result(spec.key), secondRung).value_or(0);
-    const bool affordable = (tiers.last() >= secondRung || forecastMs < longestSpareMs) &&
+    const double forecastMs = expectedTtftMs(m_sweep.session().result(spec.key), longWarmUp).value_or(0);
+    const bool affordable = (tiers.last() >= longWarmUp || forecastMs < longestSpareMs) &&
                             (!m_sweep.plan.maxTtftS || forecastMs <= *m_sweep.plan.maxTtftS * 1000);
-    if (allows(secondRung) && affordable) {
-        rung = co_await climb(secondRung);
-        // Some caches work in blocks that are longer than the first rung.
-        if (notCached && rung.status == Status::Accepted)
-            notCached = co_await replay(rung);
+    if (canSend(longWarmUp) && affordable) {
+        round = co_await warmUpAt(longWarmUp);
+        // Some caches work in blocks that are longer than the short warm-up.
+        if (notCached && round.status == Status::Accepted)
+            notCached = co_await replay(round);
     }
     const int streams = *std::max_element(m_sweep.plan.concurrency.begin(), m_sweep.plan.concurrency.end());
-    if (streams > 1 && rung.status != Status::Failed)
-        co_await climb(std::min(smallest, 64), streams);
+    if (streams > 1 && round.status != Status::Failed)
+        co_await warmUpAt(std::min(smallest, 64), streams);
     co_return notCached;
 }
 
-Task<PromptChoice> RowPreparation::fit(TrialSlot slot, int tokens)
+Task<> RowPreparation::fitPrompt(int tokens)
 {
     const PromptMaker& prompts = m_sender.prompts;
-    const bool needed = prompts.kind != PromptKind::TokenIds && m_serverCounts && !m_fitted.contains(tokens);
-    m_fitted << tokens;
-    for (int tries = 0; needed && tries < 4 && !prompts.calibration.hits(tokens); ++tries) {
+    for (int tries = 0; m_serverCounts && tries < 4 && !prompts.calibration.hits(tokens); ++tries) {
         const int units = prompts.unitsFor(tokens);
-        if (prompts.calibration.hasTried(units) || !prompts.canMake(units, false))
+        if (prompts.calibration.hasTried(units) || !prompts.canMake(units))
             break;
-        const bool learnt = co_await count(units, tokens);
+        const bool learnt = co_await learnTokenCount(units, tokens);
         if (!learnt)
             break;
     }
-    co_return PromptChoice{slot, tokens, prompts.unitsFor(tokens)};
 }
 
-Task<RoundResult> RowPreparation::climb(int tokens, int streams)
+Task<RoundResult> RowPreparation::warmUpAt(int tokens, int streams)
 {
     m_sweep.setActivity("Warming up", m_server.target().spec.key);
-    const TrialSlot slot = m_sender.spareSlot(Role::WarmUp, tokens, streams);
-    return m_sender.send({slot, {slot, tokens, m_sender.prompts.unitsFor(tokens)}, warmUpOutput});
+    return m_sender.send(newRequest(Role::WarmUp, tokens, m_sender.prompts.unitsFor(tokens), warmUpOutput, streams));
 }
 
 Task<std::optional<QString>> RowPreparation::replay(const RoundResult& original)
 {
     const TrialRecord& first = original.first();
-    const TrialSlot before{first.cell, first.role, first.trial};
-    RoundOrder order{before, {before, first.sentTokens, first.promptUnits}, warmUpOutput};
-    order.slot.cell.mode = Mode::Cached;
-    const RoundResult again = co_await m_sender.send(order);
-    // Another client may have pushed the prompt out.
+    const CellKey cell{first.cell.row, first.cell.context, Mode::Cached};
+    RoundRequest request{workloadOf(cell, first.sentTokens, warmUpOutput).rounds.back(),
+                         first.trial,
+                         first.attempt,
+                         {first.salt},
+                         first.promptUnits};
+    request.role = Role::WarmUp;
+    const RoundResult again = co_await m_sender.send(request);
+    // If another client was at work, it may have pushed the prompt out of a cache that works.
     const Findings findings = again.findings();
     for (const Finding& finding : findings) {
         if (finding.code == FindingCode::ReplayNotCached && !hasCode(findings, FindingCode::Contended))
@@ -191,32 +193,45 @@ Task<std::optional<QString>> RowPreparation::replay(const RoundResult& original)
     co_return std::nullopt;
 }
 
-Task<bool> RowPreparation::count(int units, int tokens)
+Task<bool> RowPreparation::learnTokenCount(int units, int tokens)
 {
     PromptMaker& prompts = m_sender.prompts;
     std::optional<int> counted;
     if (prompts.kind == PromptKind::Text)
-        counted = co_await m_server.dialect().countTokens(prompts.make(0, units, false).text);
+        counted = co_await m_server.dialect().countTokens(prompts.make(0, units).text);
     if (counted)
         co_return prompts.calibration.learn(units, *counted);
-    // A bag of words grows evenly, so long prompts are worked out from short ones instead of paid for.
-    if (tokens > secondRung && prompts.ownText.isEmpty() && prompts.calibration.reaches(secondRung * 3 / 4))
+    // Every shuffled word adds about as many tokens, so a long prompt's count is worked out from the short ones, which
+    // spares its prefill.
+    if (tokens > longWarmUp && prompts.ownText.isEmpty() && prompts.calibration.reaches(longWarmUp * 3 / 4))
         co_return false;
     m_sweep.setActivity("Fitting the prompt", m_server.target().spec.key);
-    const int tried = prompts.ownText.isEmpty() ? std::min(units, prompts.unitsFor(secondRung)) : units;
-    const TrialSlot slot = m_sender.spareSlot(Role::Calibration, static_cast<int>(qint64{tokens} * tried / units));
-    const RoundOrder order{slot, {slot, slot.cell.context, tried}, 1};
-    co_await m_sender.send(order);
+    const int tried = prompts.ownText.isEmpty() ? std::min(units, prompts.unitsFor(longWarmUp)) : units;
+    const RoundRequest request =
+        newRequest(Role::Calibration, static_cast<int>(qint64{tokens} * tried / units), tried, 1);
+    co_await m_sender.send(request);
     co_return prompts.calibration.hasTried(units);
 }
 
-bool RowPreparation::allows(int tokens) const
+bool RowPreparation::canSend(int tokens) const
 {
     const std::optional<int> contextLimit =
         m_sweep.session().result(m_server.target().spec.key).visit->server.contextLimit;
     const PromptMaker& prompts = m_sender.prompts;
     return (!contextLimit || tokens + tokens / 8 + warmUpOutput <= *contextLimit) &&
-           prompts.canMake(prompts.unitsFor(tokens), false);
+           prompts.canMake(prompts.unitsFor(tokens));
+}
+
+RoundRequest RowPreparation::newRequest(Role role, int tokens, int units, int outputTokens, int streams)
+{
+    const QString row = m_server.target().spec.key;
+    // Each needs a number of its own for its salt, also those that fail and are never stored.
+    m_lastNumber = std::max(m_lastNumber, static_cast<int>(m_sweep.session().result(row).preparation.size())) + 1;
+    const PlannedRound round{.cell = {row, tokens, baselineMode, streams},
+                             .role = role,
+                             .promptTokens = tokens,
+                             .outputTokens = outputTokens};
+    return withNewPrompts(round, m_lastNumber, 1, units, m_sweep.seed);
 }
 
 } // namespace twinbench

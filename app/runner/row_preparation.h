@@ -12,27 +12,28 @@ public:
     {
     }
 
-    /// Tries each kind of request until one works, and records the server's account of itself.
-    Task<Result<>> probe();
-    /// Returns why replays are not cached, if the warm-up shows that.
+    /// Tries each form of request until one works, and records the server's account of itself.
+    Task<Result<>> sendFirstRequest();
+    /// Returns why repeated prompts are not cached, if the warm-up shows that.
     Task<std::optional<QString>> warmUp();
-    /// A new prompt for a slot, of as near to `tokens` as the server's count allows.
-    Task<PromptChoice> fit(TrialSlot slot, int tokens);
-    /// One token. It returns when the server has ended whatever we cancelled.
-    RoundOrder smallestRequest();
+    /// Teaches the prompt maker how much text comes as near to `tokens` as the server's count allows.
+    Task<> fitPrompt(int tokens);
+    /// A request for one token. Its reply shows that the server has ended whatever we cancelled.
+    RoundRequest smallestRequest();
 
 private:
-    Task<Observation> findRequestStyle();
-    Task<RoundResult> climb(int tokens, int streams = 1);
+    Task<Observation> findRequestForm();
+    Task<RoundResult> warmUpAt(int tokens, int streams = 1);
     Task<std::optional<QString>> replay(const RoundResult& original);
-    Task<bool> count(int units, int tokens);
-    bool allows(int tokens) const;
+    Task<bool> learnTokenCount(int units, int tokens);
+    bool canSend(int tokens) const;
+    RoundRequest newRequest(Role role, int tokens, int units, int outputTokens, int streams = 1);
 
     Sweep& m_sweep;
     RowServer& m_server;
     RoundSender& m_sender;
     bool m_serverCounts = false;
-    QSet<int> m_fitted;
+    int m_lastNumber = 0;
 };
 
 } // namespace twinbench

@@ -1,6 +1,7 @@
 #include "app/runner/row_server.h"
 
 #include "app/async/offload.h"
+#include "app/async/time_limit.h"
 #include "app/platform/monotonic_clock.h"
 #include "app/platform/page_cache.h"
 #include "app/platform/paths.h"
@@ -35,7 +36,7 @@ Task<Result<>> RowServer::open()
     if (m_target.server.isLaunched()) {
         m_sweep.setActivity("Starting " + oneLine(m_target.server.launch.first().section('/', -1), 60),
                             m_target.spec.key);
-        std::ignore = co_await release();
+        std::ignore = co_await release(m_sweep.request().timeouts.unloadMs);
         const Result<> launched = co_await launch();
         if (!launched)
             co_return launched;
@@ -56,7 +57,7 @@ Task<Result<>> RowServer::open()
     co_return loaded;
 }
 
-Task<ServerRecord> RowServer::describe(const StreamReport& probe)
+Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
 {
     const ModelInfo model = m_dialect->model.info;
     ServerRecord record;
@@ -66,14 +67,19 @@ Task<ServerRecord> RowServer::describe(const StreamReport& probe)
     record.contextLimit = model.contextLimit;
     record.weightsBytes = model.bytes;
     record.shape = model.shape;
-    record.digest = m_target.files ? sampledDigest(m_target.files->weights) : QString();
+    if (m_target.files) {
+        const auto digest = [weights = m_target.files->weights](const std::atomic_bool&) {
+            return sampledDigest(weights);
+        };
+        record.digest = co_await offload(digest);
+    }
     record.arguments = m_target.command.arguments;
     record.settings = m_loggedSettings;
     record.omitsZeroCached = m_dialect->traits.omitsZeroCached;
     record.cacheOutlivesLoad = m_dialect->traits.cacheOutlivesLoad;
     record.version = co_await m_dialect->version();
-    co_await m_dialect->describe(record, probe);
-    record.version = oneLine(record.version.isEmpty() ? probe.fingerprint : record.version, 100);
+    co_await m_dialect->describe(record, firstReply);
+    record.version = oneLine(record.version.isEmpty() ? firstReply.fingerprint : record.version, 100);
     record.speculative |= asksForSpeculation(record.arguments, m_target.spec.setup.request);
     record.arguments = withoutSecrets(record.arguments);
     const QList<ModelInfo> listed = co_await m_dialect->models();
@@ -88,7 +94,7 @@ Task<ServerRecord> RowServer::describe(const StreamReport& probe)
 
 Task<Result<ColdStart>> RowServer::startCold()
 {
-    const Result<> released = co_await release();
+    const Result<> released = co_await release(m_sweep.request().timeouts.unloadMs);
     if (!released)
         co_return released.error();
     co_await waitForMemory();
@@ -118,16 +124,25 @@ Task<Result<ColdStart>> RowServer::startCold()
     co_return start;
 }
 
-Task<> RowServer::close()
+Task<> RowServer::close(Closing closing)
 {
     if (!m_process && !m_loadedByUs)
         co_return;
-    const Result<> released = co_await release();
+    const Timeouts& timeouts = m_sweep.request().timeouts;
+    const qint64 timeoutMs = closing == Closing::AfterStop ? timeouts.unloadAfterStopMs : timeouts.unloadMs;
+    const Result<> released = co_await release(timeoutMs);
     m_loadedByUs = false;
-    if (released)
-        co_await waitForMemory();
-    else
+    if (!released)
         emit m_sweep.warned(redacted(released.error().message(), m_sweep.secrets));
+    else if (closing == Closing::EndOfRow)
+        co_await waitForMemory();
+}
+
+QString RowServer::whyNoColdStart() const
+{
+    if (m_target.noColdStart.isEmpty() && m_target.spec.setup.evict && !m_target.files)
+        return "The weights cannot be evicted, since their file is not known on this machine.";
+    return m_target.noColdStart;
 }
 
 QString RowServer::takeLog()
@@ -142,28 +157,34 @@ Task<Result<>> RowServer::launch()
     return m_process->waitUntilReady(m_client, m_sweep.request().timeouts.launchMs);
 }
 
-Task<Result<>> RowServer::release()
+Task<Result<>> RowServer::release(qint64 timeoutMs)
 {
     if (m_target.server.isLaunched()) {
+        // This needs no time limit: the guard kills a server that does not end when asked.
         if (m_process)
             co_await m_process->stop();
         m_process.reset();
         co_return Result<>();
     }
+    const std::optional<Result<>> unloaded = co_await withinTimeLimit(timeoutMs, unloadAndWait());
+    if (unloaded)
+        co_return *unloaded;
+    co_return Error{text("%1 was asked to unload %2, and does not show it gone after %3.", m_target.endpoint.url(),
+                         oneLine(m_target.model.id), roughDuration(static_cast<double>(timeoutMs) / 1000)),
+                    "The server may have hung, or another client may be using the model."};
+}
+
+Task<Result<>> RowServer::unloadAndWait()
+{
     ServerState state = co_await m_dialect->state();
     Result<> asked;
     if (state.loaded != false)
         asked = co_await m_dialect->unload();
-    const qint64 deadlineUs = monotonicUs() + m_sweep.request().timeouts.idleMs * 1000;
-    while (asked && state.loaded != false && monotonicUs() < deadlineUs) {
+    while (asked && state.loaded != false) {
         co_await sleepFor(20);
         state = co_await m_dialect->state();
     }
-    if (!asked || state.loaded == false)
-        co_return asked;
-    co_return Error{text("%1 was asked to unload %2, and does not show it gone.", m_target.endpoint.url(),
-                         oneLine(m_target.model.id)),
-                    "Another client may be using it."};
+    co_return asked;
 }
 
 Task<> RowServer::waitForMemory()
@@ -171,17 +192,18 @@ Task<> RowServer::waitForMemory()
     // macOS hands wired memory back some time after the process has gone. Small models make no difference.
     const qint64 slack = m_target.model.bytes.value_or(0) / 10;
     constexpr qint64 leastSlack = 100'000'000;
-    constexpr int patientSteps = 20;
+    // The wait ends when this many looks in a row show no more memory coming back.
+    constexpr int mostIdleLooks = 20;
     if (slack < leastSlack || !m_freeMemoryBefore || !m_target.endpoint.isLoopback())
         co_return;
     qint64 best = 0;
-    for (int stillSteps = 0; stillSteps < patientSteps; ++stillSteps) {
+    for (int idleLooks = 0; idleLooks < mostIdleLooks; ++idleLooks) {
         const qint64 available = platform::availableMemoryBytes().value_or(*m_freeMemoryBefore);
         if (available >= *m_freeMemoryBefore - slack)
             break;
         if (available > best + leastSlack) {
             best = available;
-            stillSteps = 0;
+            idleLooks = 0;
         }
         co_await sleepFor(250);
     }

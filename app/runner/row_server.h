@@ -18,22 +18,28 @@ struct ColdStart {
 /// The life of one row's server: launched or attached, loaded, restarted, and left as it was found.
 class RowServer {
 public:
+    /// After Stop, somebody is waiting, so a server gets only a moment to unload, and its memory is not waited for.
+    enum class Closing { EndOfRow, AfterStop };
+
     RowServer(Sweep& sweep, RowTarget target);
 
     /// Launches or greets it, and loads the model. Call it again after the server has died.
     Task<Result<>> open();
     /// Its account of itself, once it has answered a first request.
-    Task<ServerRecord> describe(const StreamReport& probe);
+    Task<ServerRecord> describe(const StreamReport& firstReply);
     /// Stops or unloads it, evicts the weights if the setup says so, and starts it again.
     Task<Result<ColdStart>> startCold();
     /// Stops what Twinbench launched, unloads what it loaded, and waits for the memory to return.
-    Task<> close();
+    Task<> close(Closing closing);
 
     const RowTarget& target() const { return m_target; }
     Dialect& dialect() { return *m_dialect; }
     HttpClient& client() { return m_client; }
     /// Null for an attached server.
     LaunchedServer* process() { return m_process.get(); }
+    bool hasDied() const { return m_process && m_process->hasDied(); }
+    /// Empty if it can make cold starts.
+    QString whyNoColdStart() const;
     /// True once after each load that Twinbench caused.
     bool takeFreshLoad() { return std::exchange(m_freshLoad, false); }
     bool hasLog() const { return m_process || m_attachedLog; }
@@ -45,7 +51,8 @@ public:
 
 private:
     Task<Result<>> launch();
-    Task<Result<>> release();
+    Task<Result<>> release(qint64 timeoutMs);
+    Task<Result<>> unloadAndWait();
     Task<> waitForMemory();
 
     Sweep& m_sweep;

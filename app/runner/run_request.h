@@ -34,6 +34,8 @@ struct RunRequest {
     /// Set so that twins draw the same prompts. Absent: a fresh one from the system.
     std::optional<quint64> seed;
     Timeouts timeouts;
+    /// How often progress is reported while it changes. Each report wakes three threads on the measured machine.
+    int progressMs = 100;
     /// Null: the real one.
     std::shared_ptr<Clock> clock;
     /// Somebody answers `SweepJob::asked`.

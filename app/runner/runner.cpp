@@ -8,6 +8,7 @@
 #include "models/plan/plan_check.h"
 #include "models/plan/revision.h"
 #include "models/plan/secrets.h"
+#include "models/schedule/due_trials.h"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -18,15 +19,19 @@
 namespace twinbench {
 namespace {
 
-QDateTime nextTime(const QDateTime& now, QTime time)
-{
-    const QDateTime today(now.date(), time);
-    return today > now ? today : today.addDays(1);
-}
-
 bool isOnThisMachine(const RowTarget& target)
 {
     return target.endpoint.isLoopback();
+}
+
+/// The same from the plan alone, before any server has been asked.
+bool measuresThisMachine(const Plan& plan)
+{
+    return std::any_of(plan.rows.begin(), plan.rows.end(), [&](const RowSpec& row) {
+        const ServerSpec server = plan.servers.value(row.server);
+        const auto endpoint = parseEndpoint(server.url);
+        return server.isLaunched() || (endpoint && endpoint->isLoopback());
+    });
 }
 
 /// A server on another host has none of this machine's facts.
@@ -70,25 +75,14 @@ Task<> Runner::run()
     m_watch.emplace(m_sweep, std::any_of(m_targets.cbegin(), m_targets.cend(), isOnThisMachine));
     co_await m_watch->beforeSweep();
 
-    // With a time to finish by, every cell gets one trial before any gets a second.
-    const auto finishBy = m_sweep.plan.finishBy;
-    const QDateTime began = m_sweep.clock().now();
-    int passes = 1;
-    for (const RowSpec& row : std::as_const(m_sweep.plan.rows))
-        passes = std::max(passes, finishBy ? mostTrials(m_sweep.plan, row) : 1);
-    for (int pass = 1; pass <= passes; ++pass) {
-        const TrialRange trials = finishBy ? TrialRange{pass, pass} : TrialRange();
-        co_await sweepRows(trials);
-        const TrialRange soFar{1, trials.last};
-        while (m_watch->takeRemeasure())
-            co_await sweepRows(soFar);
-        if (finishBy)
-            m_sweep.deadline = nextTime(began, *finishBy);
+    for (const RowTarget& target : std::as_const(m_targets))
+        m_state.rows << target.spec.key;
+    while (!m_concluded) {
+        m_state.now = m_sweep.clock().now();
+        Task<> step =
+            std::visit([this](auto next) { return carryOut(std::move(next)); }, nextStep(m_sweep.session(), m_state));
+        co_await step;
     }
-    if (!m_anyRowBegun && !m_rowErrors.isEmpty())
-        conclude({RunOutcome::Kind::NotStarted, m_rowErrors.first()});
-    else
-        conclude({});
 }
 
 Task<Result<>> Runner::prepare()
@@ -97,9 +91,11 @@ Task<Result<>> Runner::prepare()
     if (const Result<> taken = takePlan(); !taken)
         co_return taken;
     const Plan& plan = m_sweep.plan;
-    const TrialRange all;
+    if (const Result<> locked = lockMachine(); !locked)
+        co_return locked;
+    const bool samePlan = request.resume && !request.plan;
     for (const RowSpec& row : plan.rows) {
-        if (plan.cellsOf(row).isEmpty() || (request.resume && !request.plan && !hasWork(m_sweep, row, all)))
+        if (plan.cellsOf(row).isEmpty() || (samePlan && dueTrials(m_sweep.session(), row, m_state.leftOut).empty()))
             continue;
         const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys);
         if (!target)
@@ -108,7 +104,7 @@ Task<Result<>> Runner::prepare()
         m_sweep.secrets << target->apiKey;
     }
     const auto staysWarm = [](const RowTarget& target) { return !target.noColdStart.isEmpty(); };
-    if (plan.modes == QList{Mode::ColdStart} && !m_targets.isEmpty() &&
+    if (std::all_of(plan.modes.begin(), plan.modes.end(), startsCold) && !m_targets.isEmpty() &&
         std::all_of(m_targets.begin(), m_targets.end(), staysWarm)) {
         co_return Error{text("Cold starts cannot be measured: %1", m_targets.first().noColdStart),
                         "Let Twinbench start the server, with launch in a plan."};
@@ -158,11 +154,12 @@ Result<> Runner::takePlan()
         if (auto checked = checkRevision(session.plan(), measured, withoutSecrets(m_sweep.plan)); !checked)
             return checked;
     }
-    // A revised plan may lift what kept a cell out, and a server that broke may work again.
+    // Cells that were left out stay so, with two exceptions: a revised plan may have lifted the obstacle, and a server
+    // that broke may work again.
     for (const RowSpec& row : request.resume && !request.plan ? m_sweep.plan.rows : QList<RowSpec>()) {
         for (const CellResult& cell : m_sweep.session().result(row.key).cells) {
             if (cell.skip && infoOf(cell.skip->code).effect != Status::Failed)
-                m_sweep.leftOut.insert(cell.key);
+                m_state.leftOut.insert(cell.key);
         }
     }
     return readPromptFile();
@@ -180,6 +177,18 @@ Result<> Runner::readPromptFile()
     if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
         return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file."};
     m_promptFileHash = QCryptographicHash::hash(*bytes, QCryptographicHash::Sha256).toHex();
+    return {};
+}
+
+Result<> Runner::lockMachine()
+{
+    if (!measuresThisMachine(m_sweep.plan))
+        return {};
+    m_sweep.machineLock.emplace("a sweep " + m_sweep.request().startedFrom);
+    if (m_sweep.request().needsIdleMachine)
+        return m_sweep.machineLock->checkAlone();
+    // To warn now, and not only at the first trial.
+    m_sweep.isMachineShared();
     return {};
 }
 
@@ -203,27 +212,60 @@ Task<> Runner::recordStart()
     m_begun = true;
 }
 
-Task<> Runner::sweepRows(TrialRange trials)
+Task<> Runner::carryOut(step::Open open)
 {
-    for (const RowTarget& target : std::as_const(m_targets)) {
-        if (!hasWork(m_sweep, target.spec, trials) || m_sweep.isOutOfTime(0))
-            continue;
-        if (m_server)
-            co_await m_watch->betweenRows();
-        const auto before = m_sweep.session().result(target.spec.key).visit;
-        m_server.emplace(m_sweep, target);
-        RowSweep row(m_sweep, *m_watch, *m_server, trials);
-        const Result<> swept = co_await row.run();
-        m_anyRowBegun |= m_sweep.session().result(target.spec.key).visit != before;
-        if (!swept) {
-            m_rowErrors << swept.error();
-            if (m_anyRowBegun || m_targets.size() > 1)
-                emit m_sweep.warned(
-                    text("%1: %2", m_sweep.session().result(target.spec.key).title(), swept.error().message()));
-        }
-        m_sweep.setActivity("Closing the row", target.spec.key);
-        co_await m_server->close();
+    if (std::exchange(m_anyRowOpened, true))
+        co_await m_watch->betweenRows();
+    const auto target = std::find_if(m_targets.cbegin(), m_targets.cend(),
+                                     [&](const RowTarget& each) { return each.spec.key == open.row; });
+    m_state.open = OpenRow{open.row, open.lastTrial, PromptMaker(m_sweep.promptText)};
+    m_row.emplace(m_sweep, *m_watch, *target, *m_state.open);
+    const auto before = m_sweep.session().result(open.row).visit;
+    co_await m_row->open();
+    m_anyRowBegun |= m_sweep.session().result(open.row).visit != before;
+}
+
+Task<> Runner::carryOut(step::LeaveOut leaveOut)
+{
+    std::vector<RecordBody> skips;
+    for (const auto& [cell, reason] : leaveOut.cells) {
+        m_state.leftOut.insert(cell);
+        if (m_sweep.session().cell(cell)->skip != reason)
+            skips.emplace_back(SkipRecord{cell, nameOf(reason.code), reason.detail});
     }
+    if (!skips.empty())
+        co_await m_sweep.record(std::move(skips));
+}
+
+Task<> Runner::carryOut(step::Close)
+{
+    const Plan& plan = m_sweep.plan;
+    const RowResult& row = m_sweep.session().result(m_state.open->key);
+    if (const int count = cellsShortOfPrecision(plan, row); count > 0) {
+        emit m_sweep.warned(text("%1: %2 did not come within ±%3% in %4. Allow more trials, or quieten the machine.",
+                                 row.title(), counted(count, "cell"), plan.repeatUntil->withinPercent,
+                                 counted(plan.repeatUntil->maxTrials, "trial")));
+    }
+    if (const std::optional<Error>& error = m_state.open->gaveUp) {
+        m_firstRowError = m_firstRowError.value_or(*error);
+        // If the only row never began, this is the run's own error, and is shown as that.
+        if (m_anyRowBegun || m_targets.size() > 1)
+            emit m_sweep.warned(text("%1: %2", row.title(), error->message()));
+    }
+    m_sweep.setActivity("Closing the row", row.spec.key);
+    co_await m_row->close(RowServer::Closing::EndOfRow);
+    m_row.reset();
+    m_state.open.reset();
+}
+
+Task<> Runner::carryOut(step::Finish finish)
+{
+    m_ranOutOfTime = finish.outOfTime;
+    if (!m_anyRowBegun && m_firstRowError)
+        conclude({RunOutcome::Kind::NotStarted, *m_firstRowError});
+    else
+        conclude({});
+    co_return;
 }
 
 void Runner::conclude(const RunOutcome& outcome)
@@ -241,15 +283,16 @@ Task<> Runner::tidyUp(RunOutcome outcome)
 {
     using Kind = RunOutcome::Kind;
     m_watch.reset();
-    if (m_server)
-        co_await m_server->close();
-    m_server.reset();
+    if (m_row)
+        co_await m_row->close(RowServer::Closing::AfterStop);
+    m_row.reset();
+    m_sweep.machineLock.reset();
     const bool isNew = m_sweep.file && !m_sweep.request().resume;
     if (isNew && (outcome.kind == Kind::NotStarted || !m_begun)) {
         QFile::remove(m_sweep.file->path());
     } else if (m_begun && outcome.kind != Kind::Broken) {
         const RunEnd reason = outcome.kind != Kind::Finished ? RunEnd::Stopped
-                              : m_sweep.ranOutOfTime         ? RunEnd::OutOfTime
+                              : m_ranOutOfTime               ? RunEnd::OutOfTime
                                                              : RunEnd::Finished;
         connect(&m_sweep, &Sweep::broke, this, [&outcome](const Error& error) { outcome = {Kind::Broken, error}; });
         m_sweep.write({EndRecord{reason, m_sweep.clock().now()}});

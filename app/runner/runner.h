@@ -1,10 +1,11 @@
 #pragma once
 
-#include "app/runner/row_sweep.h"
+#include "app/runner/row_runner.h"
 
 namespace twinbench {
 
-/// One run from its checks to its last record. It lives on a thread with an event loop, and never blocks it for long.
+/// One run, from checking the plan to the last record. It asks `nextStep` what to do, and does it. It lives on a thread
+/// with an event loop.
 class Runner : public QObject {
     Q_OBJECT
 
@@ -23,8 +24,17 @@ private:
     Task<Result<>> prepare();
     Result<> takePlan();
     Result<> readPromptFile();
+    Result<> lockMachine();
     Task<> recordStart();
-    Task<> sweepRows(TrialRange trials);
+
+    Task<> carryOut(step::Open open);
+    Task<> carryOut(step::WarmUp) { return m_row->warmUp(); }
+    Task<> carryOut(step::FitPrompt fit) { return m_row->fitPrompt(fit.tokens); }
+    Task<> carryOut(step::Send send) { return m_row->send(std::move(send.request)); }
+    Task<> carryOut(step::LeaveOut leaveOut);
+    Task<> carryOut(step::Close);
+    Task<> carryOut(step::Finish finish);
+
     /// Cancels whatever is under way, from the event loop, and then tidies up.
     void conclude(const RunOutcome& outcome);
     Task<> tidyUp(RunOutcome outcome);
@@ -34,11 +44,16 @@ private:
     QList<RowTarget> m_targets;
     QString m_promptFileHash;
     QString m_replacedFile;
-    /// Held here, since it must outlive the task that a stop cancels.
-    std::optional<RowServer> m_server;
-    QList<Error> m_rowErrors;
+    RunState m_state;
+    /// It outlives the task that Stop cancels, so that its server can still be closed.
+    std::optional<RowRunner> m_row;
+    /// Why the first row that was given up could not go on.
+    std::optional<Error> m_firstRowError;
     bool m_begun = false;
+    bool m_anyRowOpened = false;
+    /// Whether any server has answered a first request.
     bool m_anyRowBegun = false;
+    bool m_ranOutOfTime = false;
     bool m_concluded = false;
     Task<> m_task;
 };

@@ -1,7 +1,7 @@
 #include "app/runner/sweep.h"
 
 #include "app/platform/monotonic_clock.h"
-#include "models/schedule/forecast.h"
+#include "models/common/text.h"
 
 namespace twinbench {
 
@@ -10,15 +10,9 @@ Sweep::Sweep(RunRequest request) : m_request(std::move(request))
     if (!m_request.clock)
         m_request.clock = std::make_shared<Clock>();
     m_announcing.setSingleShot(true);
-    m_announcing.setInterval(100);
+    m_announcing.setInterval(m_request.progressMs);
     m_announcing.setTimerType(Qt::PreciseTimer);
-    connect(&m_announcing, &QTimer::timeout, this, [this] {
-        Progress progress = m_progress;
-        // The forecast is made between rounds. While one runs it counts down, but not below half.
-        if (auto& left = progress.secondsLeft; left && !progress.paused)
-            *left = std::max(*left / 2, *left - static_cast<double>(monotonicUs() - m_forecastAtUs) / 1e6);
-        emit progressed(progress);
-    });
+    connect(&m_announcing, &QTimer::timeout, this, &Sweep::announce);
 }
 
 bool Sweep::write(std::vector<RecordBody> bodies)
@@ -48,23 +42,13 @@ Task<> Sweep::record(RecordBody body)
     return record(std::vector<RecordBody>(1, std::move(body)));
 }
 
-Task<> Sweep::leaveOut(CellKey cell, FindingCode code, QString detail)
-{
-    leftOut.insert(cell);
-    const CellResult* result = session().cell(cell);
-    const Finding reason{code, detail};
-    const RecordBody skip = SkipRecord{cell, nameOf(code), detail};
-    if (!result || result->skip != reason)
-        co_await record(skip);
-}
-
 void Sweep::writeReadings()
 {
     if (file && !m_readings.empty())
         write({});
 }
 
-Task<> Sweep::doubt(QString why)
+Task<> Sweep::askOrWarn(QString why)
 {
     emit warned(why);
     if (m_request.canAsk) {
@@ -74,10 +58,10 @@ Task<> Sweep::doubt(QString why)
     return waitWhilePaused();
 }
 
-Task<> Sweep::halt(Error why)
+Task<> Sweep::askOrEnd(Error why)
 {
     if (m_request.canAsk) {
-        co_await doubt(why.message());
+        co_await askOrWarn(why.message());
         co_return;
     }
     emit broke(why);
@@ -87,10 +71,14 @@ Task<> Sweep::halt(Error why)
 
 void Sweep::setActivity(const QString& activity, const QString& row, const std::optional<CellKey>& cell)
 {
-    const WorkLeft workload = file ? workLeftIn(session()) : WorkLeft();
-    m_progress = {activity, row, cell, {}, workload.roundsDone, workload.roundsPlanned, workload.secondsLeft};
+    const WorkLeft left = file ? m_workLeft.of(session()) : WorkLeft();
+    const bool isNewRow = !row.isEmpty() && row != m_progress.row;
+    m_progress = {activity, row, cell, {}, left.roundsDone, left.roundsPlanned, left.secondsLeft};
     m_forecastAtUs = monotonicUs();
-    announceSoon();
+    if (isNewRow)
+        announce();
+    else
+        announceSoon();
 }
 
 void Sweep::showStreams(QList<LiveStream> streams)
@@ -116,11 +104,23 @@ Task<> Sweep::waitWhilePaused()
     setActivity("Going on", m_progress.row);
 }
 
-bool Sweep::isOutOfTime(double roundSeconds)
+bool Sweep::isMachineShared()
 {
-    const bool late = deadline && clock().now().addMSecs(qRound64(roundSeconds * 1000)) > *deadline;
-    ranOutOfTime |= late;
-    return late;
+    const QString others = machineLock ? machineLock->others() : QString();
+    if (!others.isEmpty() && std::exchange(m_otherHolders, others) != others) {
+        emit warned(text("This machine is also busy with %1. Each slows the other, so the trials are marked.", others));
+    }
+    return !others.isEmpty();
+}
+
+void Sweep::announce()
+{
+    Progress progress = m_progress;
+    // The forecast is made between rounds. While a round runs it counts down, but not below half, since the round may
+    // take longer than was forecast.
+    if (auto& left = progress.secondsLeft; left && !progress.paused)
+        *left = std::max(*left / 2, *left - static_cast<double>(monotonicUs() - m_forecastAtUs) / 1e6);
+    emit progressed(progress);
 }
 
 void Sweep::announceSoon()

@@ -2,15 +2,15 @@
 
 #include "app/async/clock.h"
 #include "app/runner/run_request.h"
+#include "app/runner/work_left_estimator.h"
+#include "app/storage/machine_lock.h"
 #include "app/storage/session_file.h"
 #include "app/transport/exchange.h"
 #include "models/records/progress.h"
 
-#include <set>
-
 namespace twinbench {
 
-/// What all the steps of one run share: the file, the clock, and the way to the analyst.
+/// What all the steps of one run share: the file, the clock, and the signals that reach the analyst.
 class Sweep : public QObject {
     Q_OBJECT
 
@@ -26,23 +26,21 @@ public:
     Task<> record(RecordBody body);
     /// The same outside a task. False if the write failed.
     bool write(std::vector<RecordBody> bodies);
-    /// Records why a cell is left out, and keeps this run from trying it.
-    Task<> leaveOut(CellKey cell, FindingCode code, QString detail);
 
     /// Written after the next records, so that nothing is written during a trial.
     void addReading(const HostRecord& reading) { m_readings.emplace_back(reading); }
     void writeReadings();
     /// Pauses and asks whether to go on, or where nobody can be asked, only warns.
-    Task<> doubt(QString why);
+    Task<> askOrWarn(QString why);
     /// The same, but where nobody can be asked it ends the run, and so never returns.
-    Task<> halt(Error why);
+    Task<> askOrEnd(Error why);
 
     void setActivity(const QString& activity, const QString& row = {}, const std::optional<CellKey>& cell = {});
     void showStreams(QList<LiveStream> streams);
     void setPaused(bool paused);
     Task<> waitWhilePaused();
-    /// Whether `finish_by` leaves no room for a further round of this length.
-    bool isOutOfTime(double roundSeconds);
+    /// Whether another Twinbench is measuring on this machine. The analyst is told of each new one.
+    bool isMachineShared();
 
     /// With its keys, unlike the session's.
     Plan plan;
@@ -51,10 +49,8 @@ public:
     /// To be kept out of every record, log and message.
     QStringList secrets;
     std::unique_ptr<SessionFile> file;
-    std::set<CellKey> leftOut;
-    /// Set once every cell has had its first trial.
-    std::optional<QDateTime> deadline;
-    bool ranOutOfTime = false;
+    /// Held if a server of the plan is on this machine.
+    std::optional<MachineLock> machineLock;
     TimingThread timingThread;
 
 signals:
@@ -65,12 +61,15 @@ signals:
     void broke(const twinbench::Error& error);
 
 private:
+    void announce();
     void announceSoon();
 
     RunRequest m_request;
     std::vector<RecordBody> m_readings;
     Progress m_progress;
+    WorkLeftEstimator m_workLeft;
     qint64 m_forecastAtUs = 0;
+    QString m_otherHolders;
     bool m_pauseWanted = false;
     Wakeup m_unpaused;
     QTimer m_announcing;

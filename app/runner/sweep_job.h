@@ -33,7 +33,7 @@ public:
 signals:
     /// Each record once it is on disk. A resume sends only the new ones.
     void recorded(const twinbench::Record& record);
-    /// At most ten times a second.
+    /// When a row begins, and otherwise at most once in `RunRequest::progressMs`.
     void progressed(const twinbench::Progress& progress);
     /// Something to tell the analyst now, such as a row whose server did not start.
     void warned(const QString& message);

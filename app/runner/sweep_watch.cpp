@@ -12,7 +12,7 @@ namespace {
 
 constexpr qint64 checkIntervalSeconds = 30 * 60;
 /// macOS hands a dead server's memory back only after a while.
-constexpr qint64 settleMs = 5000;
+constexpr qint64 waitBeforeRecheckMs = 5000;
 
 } // namespace
 
@@ -30,7 +30,7 @@ Task<> SweepWatch::beforeSweep()
     co_await check(ProbeOccasion::BeforeSweep);
     const ProbeRecord probe = m_sweep.session().machineLog().probes.last().record;
     if (!isFine(verdictOf(probe)))
-        co_await m_sweep.doubt(warningOf(probe));
+        co_await m_sweep.askOrWarn(warningOf(probe));
 }
 
 Task<> SweepWatch::betweenRows()
@@ -88,10 +88,10 @@ Task<> SweepWatch::check(ProbeOccasion occasion)
     const auto measure = m_sweep.request().prober ? m_sweep.request().prober : takeProbe;
     const ProbeOptions options{.occasion = occasion, .machineName = m_sweep.session().runs().last().machine.name};
     ProbeRecord probe;
-    // A failure costs trials, so it has to show twice.
+    // A failed check excludes trials, so it counts only if a second one fails too.
     for (int attempt = 1; attempt <= 2; ++attempt) {
         if (attempt > 1)
-            co_await m_sweep.clock().rest(settleMs);
+            co_await m_sweep.clock().rest(waitBeforeRecheckMs);
         probe = co_await measure(options);
         chooseReference(probe, keptTwin());
         MachineLog log{.probes = m_sweep.session().machineLog().probes};
@@ -119,11 +119,10 @@ Task<> SweepWatch::checkUntilSound(ProbeOccasion occasion)
                 emit m_sweep.warned(warningOf(latest.record));
             co_return;
         }
-        m_remeasure = true;
         const Error why{
             warningOf(latest.record),
             "Trials since the last good check are excluded, and are measured again when the sweep is resumed."};
-        co_await m_sweep.halt(why);
+        co_await m_sweep.askOrEnd(why);
     }
 }
 

@@ -21,8 +21,6 @@ public:
     Task<> afterServerDeath();
     Task<> afterWarmUp(QString rowKey);
     void serverChanged(RowServer& server);
-    /// True once after a failed check has excluded trials, which are then due again.
-    bool takeRemeasure() { return std::exchange(m_remeasure, false); }
 
 private:
     Task<> check(ProbeOccasion occasion);
@@ -31,7 +29,6 @@ private:
 
     Sweep& m_sweep;
     bool m_isHere;
-    bool m_remeasure = false;
     bool m_toldOfNice = false;
     QDateTime m_checkedAt;
     std::optional<HostSampler> m_sampler;

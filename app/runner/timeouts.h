@@ -13,6 +13,9 @@ struct Timeouts {
     /// For a first request, which may have to load the model.
     qint64 firstRequestMs = 15 * 60'000;
     qint64 launchMs = 30 * 60'000;
+    /// For an attached server to unload a model: at the end of a row, and after Stop.
+    qint64 unloadMs = 60'000;
+    qint64 unloadAfterStopMs = 3000;
     /// For other people's requests to end.
     qint64 idleMs = 60'000;
     /// For an attached server that has gone away.

@@ -143,14 +143,14 @@ Task<std::optional<int>> Dialect::countTokens(QString text)
     co_return static_cast<int>(listAt(*reply, "tokens").size());
 }
 
-HttpRequest Dialect::completion(const Prompt& prompt, int maxTokens, Fields fields) const
+HttpRequest Dialect::completion(const Prompt& prompt, int maxTokens, RequestFields fields) const
 {
     Json body{{"max_tokens", maxTokens}, {"temperature", 0}, {"stream", true}};
     if (!model.info.id.isEmpty())
         body["model"] = jsonText(model.info.id);
-    if (fields != Fields::Least)
+    if (fields != RequestFields::Least)
         body["stream_options"]["include_usage"] = true;
-    if (fields == Fields::All && !traits.ownFields.isEmpty())
+    if (fields == RequestFields::All && !traits.ownFields.isEmpty())
         body.merge_patch(parseJson(traits.ownFields));
     if (!model.requestFields.isEmpty())
         body.merge_patch(parseJson(model.requestFields));
@@ -187,7 +187,7 @@ Task<Result<Json>> Dialect::postJson(QString path, const char* key, QString valu
                                  "See the server's log."});
 }
 
-Task<Result<>> Dialect::order(QString path, const char* key, QString value, QByteArray more)
+Task<Result<>> Dialect::postAndWait(QString path, const char* key, QString value, QByteArray more)
 {
     const auto reply = co_await postJson(path, key, value, more, loadTimeoutMs);
     co_return reply ? Result<>() : reply.error();

@@ -26,12 +26,12 @@ struct DialectTraits {
     QByteArray tokenizeField;
 };
 
-/// How much a request holds beyond the least that any server takes.
-enum class Fields { All, Standard, Least };
+/// Which optional fields a request carries: the server's own and OpenAI's, only OpenAI's, or none.
+enum class RequestFields { All, Standard, Least };
 
 struct ChosenModel {
     ModelInfo info;
-    /// For servers that are told how large a window to load.
+    /// For servers that are told how large a context to load.
     int wantedContextLimit = 0;
     /// The setup's JSON object, merged into every request.
     QByteArray requestFields;
@@ -70,8 +70,8 @@ public:
     /// The chosen model's file or folder on the server's machine; empty if it does not tell.
     virtual Task<QString> modelPath();
 
-    /// Adds what a server with the model loaded tells of it and of its settings. `probe` is its first reply.
-    virtual Task<> describe(ServerRecord& record, const StreamReport& probe);
+    /// Adds what a server with the model loaded tells of it and of its settings.
+    virtual Task<> describe(ServerRecord& record, const StreamReport& firstReply);
     virtual Task<ServerState> state();
     /// Returns once the chosen model is in memory, where the server has a call for that.
     virtual Task<Result<>> load();
@@ -80,7 +80,7 @@ public:
     Task<std::optional<int>> vocabularySize();
     Task<std::optional<int>> countTokens(QString text);
 
-    virtual HttpRequest completion(const Prompt& prompt, int maxTokens, Fields fields) const;
+    virtual HttpRequest completion(const Prompt& prompt, int maxTokens, RequestFields fields) const;
     virtual std::unique_ptr<StreamDecoder> decoder() const;
 
     const Greeting& greeting() const { return m_greeting; }
@@ -95,8 +95,8 @@ protected:
     /// Posts `{key: value}` and whatever `more` holds. Fails on any refusal, also one inside a 200.
     Task<Result<nlohmann::ordered_json>> postJson(QString path, const char* key, QString value, QByteArray more = {},
                                                   qint64 timeoutMs = HttpClient::usualTimeoutMs);
-    /// The same where only success matters, with time for a load.
-    Task<Result<>> order(QString path, const char* key, QString value, QByteArray more = {});
+    /// The same for a call that takes as long as loading a model, and whose reply only says whether it worked.
+    Task<Result<>> postAndWait(QString path, const char* key, QString value, QByteArray more = {});
     QString escapedId() const;
 
     HttpClient& m_client;

@@ -31,7 +31,7 @@ Task<int> tryForToken(HttpClient& client, Dialect& dialect)
 {
     static constexpr std::array kinds{PromptKind::Text, PromptKind::Chat};
     for (const PromptKind kind : kinds) {
-        const HttpRequest request = dialect.completion({kind, {}, "Hello"}, 1, Fields::Least);
+        const HttpRequest request = dialect.completion({kind, {}, "Hello"}, 1, RequestFields::Least);
         const HttpReply reply = co_await client.post(request.path, request.body, 120'000);
         if (reply.status == 401 || (reply.ok() && reply.body.contains(R"("choices")")))
             co_return reply.status;

@@ -8,7 +8,7 @@
 namespace twinbench {
 namespace {
 
-/// Never falls, and rises with any progress.
+/// A number that rises with each token and with each step of a prefill, on any stream.
 double progressMark(const std::vector<StreamReader>& readers)
 {
     double mark = 0;
@@ -31,10 +31,11 @@ bool mayBePrefilling(const StreamReader& reader)
 } // namespace
 
 Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::vector<StreamReader>& readers,
-                  StreamDeadlines deadlines, const std::function<void()>& tick)
+                  StreamDeadlines deadlines, const std::function<void()>& tick, int batchMs)
 {
-    constexpr int batchMs = 40;
-    const auto exchange = client.open(requests, batchMs);
+    // Events that are still being collected must not pass for a stall.
+    const qint64 longestBatchMs = std::min(deadlines.prefillMs, deadlines.decodeMs) / 4;
+    const auto exchange = client.open(requests, static_cast<int>(std::min<qint64>(batchMs, longestBatchMs)));
     double mark = 0;
     qint64 progressUs = monotonicUs();
     while (std::any_of(readers.begin(), readers.end(), isRunning)) {

@@ -14,9 +14,9 @@ struct StreamDeadlines {
     qint64 decodeMs = 0;
 };
 
-/// Sends the requests together, and returns when every reader has an ending. `tick` is called about once a batch,
-/// and at least once a second.
+/// Sends the requests together, and returns when every reader has an ending. The readers are brought up to date, and
+/// `tick` is called, about every `batchMs` while events arrive, and at least once a second.
 Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::vector<StreamReader>& readers,
-                  StreamDeadlines deadlines, const std::function<void()>& tick);
+                  StreamDeadlines deadlines, const std::function<void()>& tick, int batchMs = 40);
 
 } // namespace twinbench

@@ -6,7 +6,11 @@
 #include <QSslConfiguration>
 #include <QSslSocket>
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 
 namespace twinbench {
 namespace {
@@ -64,7 +68,10 @@ void Wire::connectStream(int index)
         if (!tls)
             opened();
     });
-    connect(socket, &QTcpSocket::readyRead, this, [this, index] { read(index); });
+    connect(socket, &QTcpSocket::readyRead, this, [this, index] {
+        read(index);
+        readBatchDirectly();
+    });
     connect(socket, &QTcpSocket::errorOccurred, this, [this, index] { end(index); });
     if (tls) {
         connect(tls, &QSslSocket::encrypted, this, opened);
@@ -76,8 +83,8 @@ void Wire::connectStream(int index)
 
 void Wire::sendIfAllOpen()
 {
-    const auto settled = [](const Stream& stream) { return stream.open || stream.over; };
-    if (!std::all_of(m_streams.begin(), m_streams.end(), settled) || std::exchange(m_sent, true))
+    const auto isOpenOrOver = [](const Stream& stream) { return stream.open || stream.over; };
+    if (!std::all_of(m_streams.begin(), m_streams.end(), isOpenOrOver) || std::exchange(m_sent, true))
         return;
     for (int index = 0; index < m_requests.size(); ++index) {
         if (m_streams[index].over)
@@ -93,8 +100,41 @@ void Wire::sendIfAllOpen()
 void Wire::read(int index)
 {
     const qint64 atUs = monotonicUs();
+    take(index, atUs, m_streams[index].socket->readAll());
+}
+
+/// This thread wakes for every token, and a pass through Qt's event loop and socket buffer costs more than the wake-up
+/// itself. So until the batch is due, plain sockets are read here. Whatever is not data is left for Qt to report.
+void Wire::readBatchDirectly()
+{
+    std::vector<pollfd> sockets;
+    for (const Stream& stream : m_streams) {
+        if (m_endpoint.tls || !m_sent || (!stream.over && stream.socket->bytesToWrite() > 0))
+            return;
+        sockets.push_back({stream.over ? -1 : static_cast<int>(stream.socket->socketDescriptor()), POLLIN, 0});
+    }
+    const qint64 dueUs = monotonicUs() + qint64{m_batching.remainingTime()} * 1000;
+    std::array<char, 16384> buffer;
+    for (qint64 leftMs = (dueUs - monotonicUs()) / 1000; leftMs > 0; leftMs = (dueUs - monotonicUs()) / 1000) {
+        if (::poll(sockets.data(), static_cast<nfds_t>(sockets.size()), static_cast<int>(leftMs)) <= 0)
+            return;
+        for (int index = 0; index < std::ssize(sockets); ++index) {
+            if (sockets[index].revents == 0)
+                continue;
+            const qint64 atUs = monotonicUs();
+            const ssize_t size = ::read(sockets[index].fd, buffer.data(), buffer.size());
+            if (size <= 0)
+                return;
+            take(index, atUs, QByteArray(buffer.data(), size));
+            if (m_streams[index].over || !m_batching.isActive())
+                return;
+        }
+    }
+}
+
+void Wire::take(int index, qint64 atUs, const QByteArray& bytes)
+{
     Stream& stream = m_streams[index];
-    const QByteArray bytes = stream.socket->readAll();
     if (stream.over || bytes.isEmpty())
         return;
     m_events << WireEvent{index, WireEvent::Kind::Data, atUs, bytes};
@@ -106,7 +146,9 @@ void Wire::read(int index)
                               "the reply is larger than the limit of " + QByteArray::number(maxResponseBytes >> 20) +
                                   " MiB"};
     }
-    deliverSoon();
+    // The mark that ends a chunked reply. A server may leave the connection open after it.
+    stream.seemsDone = bytes.endsWith("0\r\n\r\n");
+    deliverIfDone();
 }
 
 void Wire::end(int index)
@@ -120,7 +162,12 @@ void Wire::end(int index)
     else
         m_events << WireEvent{index, WireEvent::Kind::Failed, monotonicUs(), stream.socket->errorString().toUtf8()};
     sendIfAllOpen();
-    if (std::all_of(m_streams.begin(), m_streams.end(), [](const Stream& each) { return each.over; }))
+    deliverIfDone();
+}
+
+void Wire::deliverIfDone()
+{
+    if (std::all_of(m_streams.begin(), m_streams.end(), [](const Stream& each) { return each.over || each.seemsDone; }))
         deliver();
     else
         deliverSoon();
@@ -134,6 +181,7 @@ void Wire::deliverSoon()
 
 void Wire::deliver()
 {
+    m_batching.stop();
     if (!m_events.isEmpty())
         emit happened(std::exchange(m_events, {}));
 }

@@ -30,6 +30,7 @@ class Wire : public QObject {
     Q_OBJECT
 
 public:
+    /// Events are collected for `batchMs` before they are handed on. While it is above 0, keep to one wire a thread.
     Wire(Endpoint endpoint, QList<QByteArray> requests, int batchMs);
     ~Wire() override;
 
@@ -44,13 +45,17 @@ private:
         QTcpSocket* socket = nullptr;
         bool open = false;
         bool over = false;
+        bool seemsDone = false;
         qint64 received = 0;
     };
 
     void connectStream(int index);
     void read(int index);
+    void readBatchDirectly();
+    void take(int index, qint64 atUs, const QByteArray& bytes);
     void end(int index);
     void sendIfAllOpen();
+    void deliverIfDone();
     void deliverSoon();
     void deliver();
 

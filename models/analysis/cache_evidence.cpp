@@ -7,11 +7,6 @@
 namespace twinbench {
 namespace {
 
-bool repeatsPrompt(const TrialRecord& trial)
-{
-    return trial.cell.mode == Mode::Cached || trial.cell.mode == Mode::FollowUp;
-}
-
 int promptLength(const TrialRecord& trial)
 {
     return trial.usage.promptTokens.value_or(trial.sentTokens);
@@ -20,46 +15,52 @@ int promptLength(const TrialRecord& trial)
 /// Caches work in blocks, so a hit need not reach the end. Half is the line between a hit and a miss.
 bool mostlyCached(const TrialRecord& trial, int cached)
 {
-    const int repeated = promptLength(trial) - (trial.cell.mode == Mode::FollowUp ? followUpTokens : 0);
+    const int repeated = promptLength(trial) - cacheExpectationOf(trial).newTokens;
     return cached > 0 && cached >= repeated / 2;
 }
 
 } // namespace
 
-CacheEvidence::CacheEvidence(const RowLog& log)
+bool CacheEvidence::add(const LoggedTrial& logged)
 {
-    for (const LoggedTrial& logged : log.trials) {
-        const TrialRecord& trial = *logged.record;
-        ServerEvidence& server = m_servers[logged.visit.get()];
-        const int cached = trial.usage.cachedTokens.value_or(0);
-        if (repeatsPrompt(trial)) {
-            server.counterRose |= mostlyCached(trial, cached);
-            continue;
-        }
-        if (logged.timing.eventCount > 0)
-            m_unseenUs[trial.salt] = logged.timing.firstUs;
-        if (trial.role == Role::FirstRequest)
-            server.probeTokens = std::max(server.probeTokens, trial.usage.promptTokens.value_or(0));
-        else if (trial.role == Role::WarmUp || trial.role == Role::Calibration)
-            server.sharedHeader = std::max(server.sharedHeader, counted(logged).cachedTokens.value_or(0));
+    const TrialRecord& trial = *logged.record;
+    ServerEvidence& server = m_servers[logged.visit.get()];
+    const ServerEvidence before = server;
+    if (cacheExpectationOf(trial).isReplay()) {
+        m_replayedSalts << trial.salt;
+        server.counterRose |= mostlyCached(trial, trial.usage.cachedTokens.value_or(0));
+        return server != before;
     }
+    if (logged.timing.eventCount > 0)
+        m_unseenUs[trial.salt] = logged.timing.firstUs;
+    if (trial.role == Role::FirstRequest)
+        server.firstRequestTokens = std::max(server.firstRequestTokens, trial.usage.promptTokens.value_or(0));
+    else if (trial.role == Role::WarmUp || trial.role == Role::Calibration)
+        server.sharedHeader = std::max(server.sharedHeader, counted(logged).cachedTokens.value_or(0));
+    return server != before;
+}
+
+bool CacheEvidence::wasReplayedBeforeItWasNew(const LoggedTrial& trial) const
+{
+    return !cacheExpectationOf(*trial.record).isReplay() && m_replayedSalts.contains(trial.record->salt);
 }
 
 CacheVerdict CacheEvidence::judge(const LoggedTrial& trial) const
 {
-    return repeatsPrompt(*trial.record) ? judgeReplay(trial, counted(trial)) : judgeUnseen(trial, counted(trial));
+    return cacheExpectationOf(*trial.record).isReplay() ? judgeReplay(trial, counted(trial))
+                                                        : judgeUnseen(trial, counted(trial));
 }
 
 int CacheEvidence::allowance(const LoggedTrial& logged) const
 {
-    // A BOS, and a first word that two shuffles have in common.
+    // Room for a beginning-of-text token, and for a first word that two shuffled prompts share by chance.
     constexpr int slack = 4;
     const TrialRecord& trial = *logged.record;
     // Among many streams, two random prompts often begin with the same id.
     if (trial.promptKind == PromptKind::TokenIds)
         return std::clamp(promptLength(trial) - trial.sentTokens, 0, slack) + 1;
     const ServerEvidence& server = m_servers.at(logged.visit.get());
-    return std::min(server.sharedHeader, server.probeTokens) + slack;
+    return std::min(server.sharedHeader, server.firstRequestTokens) + slack;
 }
 
 CacheVerdict CacheEvidence::counted(const LoggedTrial& logged) const
@@ -104,11 +105,11 @@ CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict 
         }
         return verdict;
     }
-    // Without a counter only time can tell, and only where prefill outweighs the fixed cost of a request.
+    // With no count, a replay that took nearly as long as the new prompt was not cached. That shows only where the
+    // prefill is long beside the fixed cost of a request.
     constexpr qint64 shortestTellingUs = 50'000;
     const qint64 unseenUs = m_unseenUs.value(trial.salt);
-    const double newShare =
-        trial.cell.mode == Mode::FollowUp ? static_cast<double>(followUpTokens) / std::max(1, trial.cell.context) : 0;
+    const double newShare = static_cast<double>(cacheExpectationOf(trial).newTokens) / std::max(1, trial.cell.context);
     const bool canTell = unseenUs >= shortestTellingUs || (unseenUs > 0 && verdict.cachedTokens);
     if (canTell && static_cast<double>(logged.timing.firstUs) > static_cast<double>(unseenUs) * (0.7 + newShare)) {
         verdict.finding = {

@@ -3,6 +3,7 @@
 #include "models/analysis/row_result.h"
 
 #include <QHash>
+#include <QSet>
 
 #include <map>
 
@@ -17,18 +18,26 @@ struct CacheVerdict {
 /// What a row's trials, taken together, show about its server's prefix cache.
 class CacheEvidence {
 public:
-    explicit CacheEvidence(const RowLog& log);
-
+    /// Returns whether the trial changes what is known of its server, and so the verdicts on that visit's trials.
+    bool add(const LoggedTrial& trial);
+    /// Whether a replay of this new prompt has been added already. A replay is timed against the prompt when new.
+    bool wasReplayedBeforeItWasNew(const LoggedTrial& trial) const;
+    /// The trial must have been added.
     CacheVerdict judge(const LoggedTrial& trial) const;
 
 private:
     struct ServerEvidence {
+        /// Its count of cached tokens was seen to rise on a replay, so it can be believed.
         bool counterRose = false;
-        /// The most that a probe of a few words was counted as, which bounds any header.
-        int probeTokens = 0;
+        /// The most tokens that it counted in a first request of a few words. A chat header cannot be longer.
+        int firstRequestTokens = 0;
+        /// The most that it took from its cache for a new prompt during the warm-up: the chat header, if all is well.
         int sharedHeader = 0;
+
+        bool operator==(const ServerEvidence&) const = default;
     };
 
+    /// How many tokens of a new prompt may come from the cache without making it a cache hit.
     int allowance(const LoggedTrial& trial) const;
     CacheVerdict counted(const LoggedTrial& trial) const;
     CacheVerdict judgeUnseen(const LoggedTrial& trial, CacheVerdict verdict) const;
@@ -37,6 +46,7 @@ private:
     std::map<const Visit*, ServerEvidence> m_servers;
     /// The TTFT of each prompt when it was new, by salt.
     QHash<quint64, qint64> m_unseenUs;
+    QSet<quint64> m_replayedSalts;
 };
 
 } // namespace twinbench

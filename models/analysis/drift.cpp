@@ -6,10 +6,11 @@
 namespace twinbench {
 namespace {
 
-/// One trial against one trial, so the line lies well above ordinary jitter.
+/// Drift compares two single trials, so these thresholds lie well above ordinary jitter.
 constexpr double slowedBy = 1.25;
 constexpr double smallestLossMs = 25;
 
+/// The first accepted trial of the same cell in the same run.
 const TrialResult* earliestLike(const RowResult& row, const TrialResult& sentinel)
 {
     const TrialResult* earliest = &sentinel;
@@ -17,8 +18,8 @@ const TrialResult* earliestLike(const RowResult& row, const TrialResult& sentine
         for (const RoundResult& round : rounds) {
             const TrialResult& trial = round.streams.front();
             const bool timed = trial.record->role == Role::Measure || trial.record->role == Role::Sentinel;
-            if (timed && round.status == Status::Accepted && trial.visit->run == sentinel.visit->run &&
-                trial.record->cell == sentinel.record->cell && trial.number < earliest->number)
+            if (timed && round.status == Status::Accepted && trial.number < earliest->number &&
+                trial.record->cell == sentinel.record->cell && trial.visit->run == sentinel.visit->run)
                 earliest = &trial;
         }
     };

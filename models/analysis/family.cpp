@@ -46,7 +46,7 @@ double contextLoad(Phase phase, const ModelShape& shape, int context)
 
 bool isCurveCell(const CellKey& key)
 {
-    return key.mode == Mode::Uncached && key.concurrency == 1;
+    return modeInfo(key.mode).isBaseline() && key.concurrency == 1;
 }
 
 std::optional<double> tokenMs(Phase phase, const CellResult& cell)

@@ -37,6 +37,22 @@ std::optional<double> largestReport(const CellResult& cell, Metric metric)
     return largest;
 }
 
+QString decodeRuleText(DecodeRule rule)
+{
+    constexpr std::array words{"not stated", "n tokens over n steps", "n − 1 tokens after the first",
+                               "n tokens after the first, which reads high"};
+    return words[static_cast<size_t>(rule)];
+}
+
+QString reportedText(const MetricInfo& metric, const ReportedFigure& figure, Statistic statistic)
+{
+    const QString spread = figure.deviation ? text(" ± %1", *figure.deviation) : QString();
+    const QString kind = statistic == Statistic::Unstated ? QString() : text("a %1 of ", nameOf(statistic));
+    return text("%1: the source gives %2%3%4 %5.", metric.name, kind, significant(figure.value), spread, metric.unit);
+}
+
+} // namespace
+
 void poolSummaries(CellResult& cell)
 {
     cell.origin = Origin::Imported;
@@ -54,36 +70,6 @@ void poolSummaries(CellResult& cell)
         for (const QString& name : summary->findings) {
             if (const auto code = fromName<FindingCode>(name); code && code != FindingCode::OffCurve)
                 mergeFindings(cell.findings, {{*code, "The imported file lists it."}});
-        }
-    }
-}
-
-QString decodeRuleText(DecodeRule rule)
-{
-    constexpr std::array words{"not stated", "n tokens over n steps", "n − 1 tokens after the first",
-                               "n tokens after the first, which reads high"};
-    return words[static_cast<size_t>(rule)];
-}
-
-QString reportedText(const MetricInfo& metric, const ReportedFigure& figure, Statistic statistic)
-{
-    const QString spread = figure.deviation ? text(" ± %1", *figure.deviation) : QString();
-    const QString kind = statistic == Statistic::Unstated ? QString() : text("a %1 of ", nameOf(statistic));
-    return text("%1: the source gives %2%3%4 %5.", metric.name, kind, significant(figure.value), spread, metric.unit);
-}
-
-} // namespace
-
-void addImportedCells(const RowLog& log, std::map<CellKey, CellResult>& cells)
-{
-    for (const auto& summary : log.summaries) {
-        if (CellResult& cell = cells[summary->cell]; cell.rounds.empty())
-            cell.summaries.push_back(summary);
-    }
-    for (auto& entry : cells) {
-        if (CellResult& cell = entry.second; !cell.summaries.empty()) {
-            cell.visit = log.visits.back();
-            poolSummaries(cell);
         }
     }
 }

@@ -2,12 +2,10 @@
 
 #include "models/analysis/row_result.h"
 
-#include <map>
-
 namespace twinbench {
 
-/// Gives the cells that have no trial the figures of the row's summaries.
-void addImportedCells(const RowLog& log, std::map<CellKey, CellResult>& cells);
+/// Gives a cell the figures of its `summaries`.
+void poolSummaries(CellResult& cell);
 
 /// One aspect of how a figure is defined, such as "timing": "in-process".
 struct DefinitionPart {

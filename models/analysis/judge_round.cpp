@@ -37,7 +37,7 @@ std::optional<QString> otherTraffic(const RoundResult& round)
 bool showsTraffic(const RoundResult& round)
 {
     const ServerTraffic& traffic = round.first().traffic;
-    // If we fill every slot, another client's request leaves no trace in them.
+    // If our own streams use every slot, the slots cannot show another client's request.
     const bool spareSlot = round.streams.front().visit->server.slotCount > std::ssize(round.streams);
     return traffic.outputTokens || traffic.requests || (traffic.changedSlots && spareSlot);
 }
@@ -71,22 +71,6 @@ void markRound(RoundResult& round, const Finding& finding)
     for (TrialResult& stream : round.streams) {
         mergeFindings(stream.findings, {finding});
         stream.status = std::max(stream.status, effect);
-    }
-}
-
-void spreadEarlyEvents(std::vector<RoundResult>& rounds)
-{
-    QHash<const Visit*, int> lead;
-    for (const RoundResult& round : rounds) {
-        const TrialResult& trial = round.streams.front();
-        if (round.first().role != Role::FirstRequest && round.first().cell.mode == Mode::Uncached &&
-            trial.timing.eventCount > 2)
-            lead[trial.visit.get()] += hasCode(trial.findings, FindingCode::EarlyEvent) ? 1 : -1;
-    }
-    for (RoundResult& round : rounds) {
-        if (round.status == Status::Accepted && lead.value(round.streams.front().visit.get()) > 1)
-            markRound(round, {FindingCode::EarlyEvent,
-                              "This server sends text ahead of the prefill, as its longer prompts show."});
     }
 }
 

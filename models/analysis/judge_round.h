@@ -4,13 +4,11 @@
 
 namespace twinbench {
 
-/// Adds what only the streams together can show: other traffic, overlap, and that one dropped stream drops them all.
+/// Adds what only the streams together can show: other traffic, overlap, and that a round counts only if every stream
+/// does.
 void judgeRound(RoundResult& round);
 
 /// Gives every stream of a round the finding, and its effect.
 void markRound(RoundResult& round, const Finding& finding);
-
-/// A short prefill hides an early event. Where most new prompts of a server show one, all its trials have it.
-void spreadEarlyEvents(std::vector<RoundResult>& rounds);
 
 } // namespace twinbench

@@ -54,7 +54,8 @@ std::optional<Finding> earlyEvent(const TrialRecord& trial, const StreamTiming& 
     const double waitMs = toMs(timing.earlyGapUs);
     if (waitMs < shortestWaitMs)
         return std::nullopt;
-    // The server's own timer settles it. Without one, a wait among several streams may be another's prefill.
+    // Where the server times its prefill, that decides. Otherwise a long gap after the first events does, but only
+    // for a single stream: among several, the gap may be another stream's prefill.
     const bool early = trial.usage.prefillMs
                            ? *trial.usage.prefillMs > ttftMs + waitMs / 2
                            : trial.cell.concurrency == 1 && timing.earlyGapUs > 3 * timing.earlyGapStartUs &&
@@ -65,14 +66,15 @@ std::optional<Finding> earlyEvent(const TrialRecord& trial, const StreamTiming& 
                    text("Text arrived after %1, and then nothing for %2.", durationText(ttftMs), durationText(waitMs))};
 }
 
-/// A buffer that lets go before the end hides the first token just as well as one that holds everything.
+/// Whether a buffer on the way held the stream back. The first token's time is lost whether it held all of the stream
+/// or only its start.
 std::optional<Finding> heldBack(const TrialRecord& trial, const StreamTiming& timing)
 {
     const qint64 spanUs = timing.lastUs - timing.firstUs;
     const int arrived = std::max(timing.eventCount, timing.tokens);
     if (arrived >= fewestTokensForRate && spanUs <= oneReadUs)
         return Finding{FindingCode::BufferedStream, text("All %1 tokens arrived within a millisecond.", arrived)};
-    // Accepted drafts come in bursts by right.
+    // A server that speculates sends each run of accepted tokens at once, which is no sign of a buffer.
     if (timing.eventCount < fewestTokensForRate || trial.usage.draftTokens > 0)
         return std::nullopt;
     const std::vector<qint64>& gaps = trial.events.gapsUs;
@@ -130,7 +132,7 @@ std::optional<Finding> lengthFinding(const TrialRecord& trial)
         return Finding{FindingCode::Truncated,
                        text("The server counted %1 of the %2 prompt tokens sent.", counted, trial.sentTokens)};
     const bool missed =
-        trial.cell.mode != Mode::FollowUp && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
+        !cacheExpectationOf(trial).addsTurn() && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
     if (missed || trial.sentTokens < trial.cell.context * 0.9)
         return Finding{FindingCode::OffTier,
                        text("The prompt had %1 tokens for a tier of %2.", counted, trial.cell.context)};
@@ -141,7 +143,7 @@ Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
 {
     const TrialRecord& trial = *logged.record;
     const Usage& usage = trial.usage;
-    const bool warm = trial.cell.mode != Mode::ColdStart;
+    const bool warm = !startsCold(trial.cell.mode);
     Findings findings;
     if (const auto length = lengthFinding(trial))
         findings << *length;
@@ -180,8 +182,10 @@ TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
     if (hasCode(result.findings, FindingCode::BufferedStream) || hasCode(result.findings, FindingCode::EarlyEvent))
         return figures;
     figures.ttftMs = toMs(std::max<qint64>(1, timing.firstUs));
-    if (trial.cell.mode == Mode::Uncached ||
-        (trial.cell.mode == Mode::FollowUp && result.cacheProof != CacheProof::None)) {
+    // After a repeated prompt, the new tokens give a rate only if it is known how many the server really read.
+    const CacheExpectation expected = cacheExpectationOf(trial);
+    const bool knowsTokensRead = !expected.isReplay() || (expected.addsTurn() && result.cacheProof != CacheProof::None);
+    if (knowsTokensRead && !startsCold(trial.cell.mode)) {
         const int processed = usage.promptTokens.value_or(trial.sentTokens) - cached.value_or(0);
         figures.prefillTps = perSecond(processed, figures.ttftMs);
         figures.serverPrefillTps = perSecond(processed, usage.prefillMs);
@@ -215,6 +219,12 @@ bool saysOutOfMemory(const QString& message)
         R"(more system memory|not enough memory)",
         QRegularExpression::CaseInsensitiveOption);
     return pattern.match(message).hasMatch();
+}
+
+bool showsEarlyEvent(const LoggedTrial& logged)
+{
+    const TrialRecord& trial = *logged.record;
+    return !failure(trial, logged.timing) && !heldBack(trial, logged.timing) && earlyEvent(trial, logged.timing);
 }
 
 TrialResult judgeTrial(const LoggedTrial& logged, const CacheEvidence& cache, double usualLoadMs)

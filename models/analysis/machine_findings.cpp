@@ -57,10 +57,12 @@ Findings machineFindings(const LoggedTrial& trial, const MachineLog& log)
     }
     if (before && before->doubt && !trial.visit->server.roundTripMs)
         findings << Finding{FindingCode::MachineSuspect, *before->doubt};
+    if (trial.record->machineShared)
+        findings << Finding{FindingCode::MachineBusy, "Another Twinbench was measuring on this machine."};
     if (log.host.isEmpty())
         return findings;
     const HostState host = stateOf(hostReadingsOf(log, *trial.record, 0, trial.timing.lastUs, false));
-    if (host.isBusy(trial.visit->run.machine.cores))
+    if (!trial.record->machineShared && host.isBusy(trial.visit->run.machine.cores))
         findings << Finding{FindingCode::MachineBusy, host.loadSentence()};
     if (host.memoryPressure > 0 || host.isSwapping())
         findings << Finding{FindingCode::MemoryPressure, host.memorySentence()};

@@ -37,9 +37,9 @@ void dropRoundsUnderOtherLimits(CellResult& cell)
     for (RoundResult& round : cell.rounds) {
         const std::optional<int> own = round.streams.front().visit->server.contextLimit;
         if (own && contextLimit && own != contextLimit) {
-            markRound(round,
-                      {FindingCode::ContextLimitChanged,
-                       text("It was measured under a window of %1 tokens; later trials had %2.", *own, *contextLimit)});
+            markRound(round, {FindingCode::ContextLimitChanged,
+                              text("It was measured under a context window of %1 tokens; later trials had %2.", *own,
+                                   *contextLimit)});
         }
     }
 }
@@ -78,7 +78,8 @@ void poolCell(CellResult& cell)
     dropRoundsUnderOtherLimits(cell);
     Rounds accepted;
     for (const RoundResult& round : cell.rounds) {
-        mergeFindings(cell.findings, round.findings());
+        for (const TrialResult& stream : round.streams)
+            mergeFindings(cell.findings, stream.findings);
         if (round.status == Status::Accepted)
             accepted.push_back(&round);
     }

@@ -8,6 +8,8 @@ namespace twinbench {
 
 std::optional<double> RoundResult::figure(std::optional<double> TrialFigures::*member) const
 {
+    if (streams.size() == 1)
+        return streams.front().figures.*member;
     QVarLengthArray<double, limits::maxConcurrency> values;
     for (const TrialResult& stream : streams) {
         if (const auto value = stream.figures.*member)
@@ -24,21 +26,29 @@ Findings RoundResult::findings() const
     return all;
 }
 
+bool RoundResult::hasFinding(FindingCode code) const
+{
+    return std::any_of(streams.begin(), streams.end(),
+                       [&](const TrialResult& stream) { return hasCode(stream.findings, code); });
+}
+
 bool RoundResult::worthRetrying() const
 {
     bool helps = false;
-    for (const Finding& finding : findings()) {
-        const CodeInfo info = infoOf(finding.code);
-        if (finding.code == FindingCode::RoundIncomplete) {
-            helps |= std::ssize(streams) < first().cell.concurrency;
-        } else if (finding.code == FindingCode::ContextLimitChanged) {
-            return true;
-        } else if (finding.code == FindingCode::ShortOutput) {
-            helps |= first().askedTokens >= fewestTokensForRate;
-        } else if (info.retryHelps) {
-            helps = true;
-        } else if (info.effect != Status::Accepted) {
-            return false;
+    for (const TrialResult& stream : streams) {
+        for (const Finding& finding : stream.findings) {
+            const CodeInfo info = infoOf(finding.code);
+            if (finding.code == FindingCode::RoundIncomplete) {
+                helps |= std::ssize(streams) < first().cell.concurrency;
+            } else if (finding.code == FindingCode::ContextLimitChanged) {
+                return true;
+            } else if (finding.code == FindingCode::ShortOutput) {
+                helps |= first().askedTokens >= fewestTokensForRate;
+            } else if (info.retryHelps) {
+                helps = true;
+            } else if (info.effect != Status::Accepted) {
+                return false;
+            }
         }
     }
     return helps;
@@ -61,16 +71,18 @@ const CellResult* RowResult::cell(const CellKey& key) const
 
 const RoundResult* RowResult::round(qint64 number) const
 {
-    std::vector<const std::vector<RoundResult>*> lists{&preparation};
-    for (const CellResult& cell : cells)
-        lists.push_back(&cell.rounds);
-    for (const auto* rounds : lists) {
-        for (const RoundResult& round : *rounds) {
-            if (round.first().round == number)
-                return &round;
+    // From the end, since the round that is asked for is mostly the latest.
+    const auto findIn = [&](const std::vector<RoundResult>& rounds) -> const RoundResult* {
+        for (auto round = rounds.rbegin(); round != rounds.rend() && round->streams.back().number >= number; ++round) {
+            if (round->first().round == number)
+                return &*round;
         }
-    }
-    return nullptr;
+        return nullptr;
+    };
+    const RoundResult* found = findIn(preparation);
+    for (auto cell = cells.begin(); cell != cells.end() && !found; ++cell)
+        found = findIn(cell->rounds);
+    return found;
 }
 
 QString RowResult::title() const

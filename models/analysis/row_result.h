@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/analysis/finding.h"
+#include "models/analysis/trial_progress.h"
 #include "models/common/statistics.h"
 #include "models/records/row_log.h"
 
@@ -52,15 +53,19 @@ struct RoundResult {
     /// The median over its streams. It allocates nothing.
     std::optional<double> figure(std::optional<double> TrialFigures::*member) const;
     Findings findings() const;
+    bool hasFinding(FindingCode code) const;
     bool worthRetrying() const;
 };
 
 struct CellResult {
     CellKey key;
+    /// The session's plan asks for it. False for one that a revision dropped after it was measured.
+    bool planned = false;
     /// Every attempt, in order.
     std::vector<RoundResult> rounds;
     /// Why it was left out, unless it has been measured since.
     std::optional<Finding> skip;
+    TrialProgress progress;
     int roundsAccepted = 0;
     int roundsDropped = 0;
     /// The findings of all its trials, dropped ones too, and of the cell itself. No code appears twice.

@@ -99,7 +99,7 @@ bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellK
     const CellResult* cell = document.cell(key);
     const int planned = document.plan().trialsOf(row, key.context);
     if (!cell || !cell->skip)
-        return !cell || finishedTrials(*cell) < planned;
+        return !cell || cell->progress.finished < planned;
     // A cell that was left out is tried again once the analyst asks for more of it.
     const RowSpec* stored = document.session().plan().row(row.key);
     return !stored || planned > document.session().plan().trialsOf(*stored, key.context) ||

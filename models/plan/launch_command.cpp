@@ -47,7 +47,10 @@ int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> 
         if (tier <= modelLimit.value_or(tier))
             longest = tier;
     }
-    longest += plan.modes.contains(Mode::FollowUp) ? followUpTokens : 0;
+    int added = 0;
+    for (const Mode mode : plan.modes)
+        added = std::max(added, modeInfo(mode).addedTokens);
+    longest += added;
     // Text prompts may run 1% over, and a template adds a header.
     const int needed = longest + longest / 100 + plan.outputTokens + 64;
     const int contextLimit = std::max(4096, (needed + step - 1) / step * step);

@@ -77,6 +77,11 @@ constexpr const ModeInfo& modeInfo(Mode mode)
 inline constexpr Mode baselineMode = Mode::Uncached;
 static_assert(modeInfo(baselineMode).isBaseline());
 
+constexpr bool startsCold(Mode mode)
+{
+    return modeInfo(mode).startsCold;
+}
+
 inline constexpr auto allModes = [] {
     std::array<Mode, modeTable.size()> modes{};
     for (size_t index = 0; index < modes.size(); ++index)

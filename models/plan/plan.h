@@ -24,8 +24,6 @@ constexpr qint64 maxPlanBytes = 4 << 20;
 constexpr qint64 maxPromptFileBytes = 64 << 20;
 } // namespace limits
 
-constexpr int followUpTokens = modeInfo(Mode::FollowUp).addedTokens;
-
 using TextMap = QMap<QString, QString>;
 
 /// A server to attach to (`url`) or to start (`launch`).

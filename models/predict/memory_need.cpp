@@ -66,7 +66,7 @@ MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine
 
 int tokensHeld(const CellKey& cell, int outputTokens)
 {
-    return cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0) + outputTokens;
+    return cell.context + modeInfo(cell.mode).addedTokens + outputTokens;
 }
 
 RowSpec withFittingTiers(const Plan& plan, RowSpec row, const MemoryBudget& budget)

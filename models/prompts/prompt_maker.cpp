@@ -3,24 +3,24 @@
 namespace twinbench {
 namespace {
 
-int followUpUnits(const Calibration& calibration, bool followUp)
+int unitsOfTurn(const Calibration& calibration, int tokens)
 {
-    return followUp ? qRound(followUpTokens / calibration.tokensPerUnit()) : 0;
+    return qRound(tokens / calibration.tokensPerUnit());
 }
 
 } // namespace
 
-Prompt PromptMaker::make(quint64 salt, int units, bool followUp) const
+Prompt PromptMaker::make(quint64 salt, int units, int addedTokens) const
 {
     if (kind == PromptKind::TokenIds)
-        return {kind, idPrompt(salt, units + (followUp ? followUpTokens : 0), ids)};
-    const int more = followUpUnits(calibration, followUp);
+        return {kind, idPrompt(salt, units + addedTokens, ids)};
+    const int more = unitsOfTurn(calibration, addedTokens);
     return {kind, {}, ownText.isEmpty() ? wordPrompt(salt, units, more) : filePrompt(salt, ownText, units + more)};
 }
 
-bool PromptMaker::canMake(int units, bool followUp) const
+bool PromptMaker::canMake(int units, int addedTokens) const
 {
-    return ownText.isEmpty() || units + followUpUnits(calibration, followUp) <= ownText.size();
+    return ownText.isEmpty() || units + unitsOfTurn(calibration, addedTokens) <= ownText.size();
 }
 
 } // namespace twinbench

@@ -7,17 +7,23 @@ namespace twinbench {
 
 /// The prompts of one row, in the form that its server has been found to take.
 struct PromptMaker {
+    /// First guesses, until the server has counted something.
+    static constexpr double tokensPerWord = 1.05;
+    static constexpr double tokensPerCharacter = 0.27;
+
+    /// `ownText` is the analyst's prompt file, or empty for synthetic prompts.
     explicit PromptMaker(QString ownText)
-        : ownText(std::move(ownText)), calibration(this->ownText.isEmpty() ? 1.05 : 0.27, this->ownText.isEmpty())
+        : ownText(std::move(ownText)),
+          calibration(this->ownText.isEmpty() ? tokensPerWord : tokensPerCharacter, this->ownText.isEmpty())
     {
     }
 
-    /// `units` are ids, words, or characters of the analyst's text.
-    Prompt make(quint64 salt, int units, bool followUp) const;
+    /// `units` are ids, words, or characters of the analyst's text. A further turn of `addedTokens` follows them.
+    Prompt make(quint64 salt, int units, int addedTokens = 0) const;
     int unitsFor(int tokens) const { return kind == PromptKind::TokenIds ? tokens : calibration.unitsFor(tokens); }
     /// False if the analyst's text is too short.
-    bool canMake(int units, bool followUp) const;
-    /// What the server may count beyond the aim.
+    bool canMake(int units, int addedTokens = 0) const;
+    /// How many more tokens than intended the server may count in a prompt of this tier.
     int headroom(int tier) const { return kind == PromptKind::TokenIds ? 0 : tier / 100 + 2; }
 
     QString ownText;

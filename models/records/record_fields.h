@@ -134,6 +134,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("sent_tokens", trial.sentTokens);
     field("prompt_units", trial.promptUnits);
     field("asked_tokens", trial.askedTokens);
+    field("expected_cached_tokens", trial.expectedCachedTokens);
     field("usage", trial.usage);
     field("ending", trial.ending);
     field("finish_reason", trial.finishReason);
@@ -148,6 +149,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("traffic", trial.traffic);
     field("slept_ms", trial.sleptMs);
     field("peak_memory_bytes", trial.peakMemoryBytes);
+    field("machine_shared", trial.machineShared);
     // Last, where the reader's fast path looks for it.
     field("events", trial.events);
 }

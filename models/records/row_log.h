@@ -7,7 +7,8 @@
 
 namespace twinbench {
 
-/// A server's account of itself, with the run it was given in.
+/// One stay of the runner at a row's server, from its first request until it is closed or dies: the server's account of
+/// itself, and the run that it was part of.
 struct Visit {
     ServerRecord server;
     RunRecord run;
@@ -33,6 +34,20 @@ struct RowLog {
     std::vector<LoggedTrial> trials;
     std::vector<LoggedSkip> skips;
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;
+
+    /// Whether the trial at this index is the first stream of its round.
+    bool opensRound(size_t index) const
+    {
+        return index == 0 || trials[index - 1].record->round != trials[index].record->round;
+    }
+
+    /// The index of the first stream of that trial's round.
+    size_t startOfRound(size_t index) const
+    {
+        while (!opensRound(index))
+            --index;
+        return index;
+    }
 };
 
 struct LoggedProbe {

@@ -9,7 +9,18 @@
 namespace twinbench {
 
 /// Why a request was sent. Only `Measure` is ever pooled or exported.
-enum class Role { Measure, FirstRequest, WarmUp, Calibration, Primer, Sentinel };
+enum class Role {
+    Measure,
+    /// A few tokens, to find the request form that a server takes, or whether it is free again. Stored as "probe".
+    FirstRequest,
+    WarmUp,
+    /// To learn how many tokens the server counts in a text.
+    Calibration,
+    /// To put a prompt into the prefix cache, for a trial that repeats it.
+    Primer,
+    /// The row's smallest tier once more, to show whether the machine has drifted.
+    Sentinel,
+};
 
 enum class Ending {
     Complete,
@@ -99,6 +110,8 @@ struct TrialRecord {
     /// Ids, words or characters in the prompt: with the salt, this regenerates it.
     int promptUnits = 0;
     int askedTokens = 0;
+    /// How many of the tokens sent should come from the prefix cache. Read it through `cacheExpectationOf`.
+    std::optional<int> expectedCachedTokens;
 
     TokenEvents events;
     Usage usage;
@@ -119,8 +132,29 @@ struct TrialRecord {
     ServerTraffic traffic;
     std::optional<qint64> sleptMs;
     std::optional<qint64> peakMemoryBytes;
+    /// Another Twinbench was measuring on the same machine.
+    bool machineShared = false;
 
     bool operator==(const TrialRecord&) const = default;
 };
+
+/// How a request's prompt was meant to divide between the server's prefix cache and its prefill.
+struct CacheExpectation {
+    int cachedTokens = 0;
+    int newTokens = 0;
+
+    bool isReplay() const { return cachedTokens > 0; }
+    /// New tokens follow the part that is repeated.
+    bool addsTurn() const { return isReplay() && newTokens > 0; }
+};
+
+inline CacheExpectation cacheExpectationOf(const TrialRecord& trial)
+{
+    // Trials that were stored without the field followed their mode.
+    const ModeInfo& mode = modeInfo(trial.cell.mode);
+    const int cached =
+        trial.expectedCachedTokens.value_or(mode.repeatsPrompt ? trial.sentTokens - mode.addedTokens : 0);
+    return {cached, trial.sentTokens - cached};
+}
 
 } // namespace twinbench

@@ -1,8 +1,5 @@
 #include "models/schedule/forecast.h"
 
-#include "models/common/text.h"
-#include "models/plan/spelling.h"
-#include "models/predict/memory_need.h"
 #include "models/schedule/run_cost.h"
 
 #include <algorithm>
@@ -11,17 +8,15 @@
 namespace twinbench {
 namespace {
 
-constexpr int mostAttempts = 3;
-
-/// Unseen single-stream TTFT by tier; warm-ups stand in for tiers that have no trial.
+/// The TTFT of a new prompt in one stream, by tier. Warm-ups stand in for tiers that have no trial.
 std::map<int, double> knownTtfts(const RowResult& row)
 {
     std::map<int, double> known;
     for (const RoundResult& round : row.preparation) {
         const TrialRecord& trial = round.first();
-        const bool telling =
-            trial.role != Role::FirstRequest && trial.cell.mode == Mode::Uncached && trial.cell.concurrency == 1;
-        if (const auto ttft = round.figure(&TrialFigures::ttftMs); ttft && telling && round.status == Status::Accepted)
+        if (trial.role == Role::FirstRequest || !isCurveCell(trial.cell) || round.status != Status::Accepted)
+            continue;
+        if (const auto ttft = round.streams.front().figures.ttftMs)
             known[trial.cell.context] = *ttft;
     }
     for (const CellResult& cell : row.cells) {
@@ -72,7 +67,8 @@ std::optional<double> roundSeconds(const RowResult& row, const std::map<int, dou
 {
     if (const auto measured = measuredRoundSeconds(row.cell({row.spec.key, cell.context, cell.mode, cell.concurrency})))
         return measured;
-    const int processed = cell.mode == Mode::Cached ? 1 : cell.mode == Mode::FollowUp ? followUpTokens : cell.context;
+    const ModeInfo& mode = modeInfo(cell.mode);
+    const int processed = mode.repeatsPrompt ? std::max(1, mode.addedTokens) : cell.context;
     const auto ttftMs = extrapolate(known, processed);
     if (!ttftMs)
         return std::nullopt;
@@ -80,15 +76,9 @@ std::optional<double> roundSeconds(const RowResult& row, const std::map<int, dou
     return *ttftMs / 1000 * cell.concurrency + (rate ? outputTokens / *rate : 0);
 }
 
-std::optional<int> attemptAfter(const RoundResult& last)
+int trialsLeftOf(const Plan& plan, const RowSpec& row, const CellResult& cell)
 {
-    if (last.status == Status::Excluded && hasCode(last.findings(), FindingCode::MachineUnhealthy))
-        return last.first().attempt + 1;
-    if (!last.worthRetrying())
-        return std::nullopt;
-    if (last.first().attempt >= mostAttempts && !hasCode(last.findings(), FindingCode::ContextLimitChanged))
-        return std::nullopt;
-    return last.first().attempt + 1;
+    return cell.skip ? 0 : std::max(0, plan.trialsOf(row, cell.key.context) - cell.progress.finished);
 }
 
 } // namespace
@@ -98,72 +88,33 @@ std::optional<double> expectedTtftMs(const RowResult& row, int context)
     return extrapolate(knownTtfts(row), context);
 }
 
-std::optional<int> nextAttempt(const CellResult& cell, int trial)
-{
-    for (auto round = cell.rounds.rbegin(); round != cell.rounds.rend(); ++round) {
-        if (round->first().trial == trial)
-            return attemptAfter(*round);
-    }
-    return 1;
-}
-
-int finishedTrials(const CellResult& cell)
-{
-    std::map<int, const RoundResult*> last;
-    for (const RoundResult& round : cell.rounds)
-        last[round.first().trial] = &round;
-    return static_cast<int>(
-        std::count_if(last.begin(), last.end(), [](const auto& entry) { return !attemptAfter(*entry.second); }));
-}
-
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens)
 {
-    return roundSeconds(row, knownTtfts(row), cell, outputTokens);
+    const auto measured = measuredRoundSeconds(row.cell(cell));
+    return measured ? measured : roundSeconds(row, knownTtfts(row), cell, outputTokens);
 }
 
-std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell)
-{
-    const RowResult& row = session.result(cell.row);
-    if (row.spec.runAnyway.contains(cell.context))
-        return std::nullopt;
-    const auto ranOut = [&](const RoundResult& round) {
-        const CellKey& failed = round.first().cell;
-        return round.status == Status::Failed && failed.context <= cell.context &&
-               failed.concurrency <= cell.concurrency && hasCode(round.findings(), FindingCode::OutOfMemory);
-    };
-    std::vector<const std::vector<RoundResult>*> lists{&row.preparation};
-    for (const CellResult& other : row.cells)
-        lists.push_back(&other.rounds);
-    for (const auto* rounds : lists) {
-        if (const auto round = std::find_if(rounds->begin(), rounds->end(), ranOut); round != rounds->end())
-            return Finding{FindingCode::TooBig,
-                           text("The server ran out of memory at %1.", tierText(round->first().cell.context))};
-    }
-    // A cell that has begun is finished, so that it has an interval.
-    if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)
-        return std::nullopt;
-    const MemoryBudget budget = row.visit ? budgetOf(row.visit->server, row.visit->run.machine) : MemoryBudget();
-    if (auto excess = budget.excess(tokensHeld(cell, session.plan().outputTokens), cell.concurrency))
-        return excess;
-    const auto limitS = session.plan().maxTtftS;
-    if (!limitS)
-        return std::nullopt;
-    // The row's own warm-ups say more than its other quants.
-    const Prediction fitted = Predictor(session).at(row, cell.context);
-    const auto ttftMs =
-        fitted.ttftMs && !fitted.fromOtherQuants ? fitted.ttftMs->median : expectedTtftMs(row, cell.context);
-    if (ttftMs > *limitS * 1000) {
-        return Finding{FindingCode::TooSlow, text("A TTFT of about %1 is predicted; the plan allows %2.",
-                                                  durationText(ttftMs), durationText(*limitS * 1000))};
-    }
-    return std::nullopt;
-}
-
-WorkLeft workLeftIn(const Session& session)
+RoundCount roundCountOf(const Session& session)
 {
     const Plan& plan = session.plan();
-    WorkLeft workload{.secondsLeft = 0};
+    RoundCount count;
+    for (const RowSpec& spec : plan.rows) {
+        for (const CellResult& cell : session.result(spec.key).cells) {
+            if (!cell.planned)
+                continue;
+            count.roundsDone += cell.progress.finished;
+            count.roundsPlanned += cell.progress.finished + trialsLeftOf(plan, spec, cell);
+        }
+    }
+    return count;
+}
+
+std::optional<double> secondsLeftIn(const Session& session)
+{
+    const Plan& plan = session.plan();
     const Predictor predictor(session);
+    double total = 0;
+    // The latest row that has measured anything, and its TTFTs.
     const RowResult* guide = nullptr;
     std::map<int, double> known;
     for (const RowSpec& spec : plan.rows) {
@@ -172,29 +123,30 @@ WorkLeft workLeftIn(const Session& session)
             guide = &row;
             known = std::move(own);
         }
-        for (const CellKey& key : plan.cellsOf(spec)) {
-            const CellResult& cell = *row.cell(key);
-            const int done = finishedTrials(cell);
-            const int left = cell.skip ? 0 : std::max(0, plan.trialsOf(spec, key.context) - done);
-            workload.roundsDone += done;
-            workload.roundsPlanned += done + left;
-            if (left == 0 || !workload.secondsLeft)
+        for (const CellResult& cell : row.cells) {
+            const CellKey& key = cell.key;
+            const int left = cell.planned ? trialsLeftOf(plan, spec, cell) : 0;
+            if (left == 0)
                 continue;
             const Prediction fitted =
-                cell.rounds.empty() && key.mode != Mode::ColdStart ? predictor.at(row, key.context) : Prediction();
+                cell.rounds.empty() && !startsCold(key.mode) ? predictor.at(row, key.context) : Prediction();
             if (fitted.ttftMs && plan.maxTtftS && fitted.ttftMs->median > *plan.maxTtftS * 1000 &&
                 !spec.runAnyway.contains(key.context))
                 continue;
             auto seconds = predictedRoundSeconds(fitted, key, plan.outputTokens);
             if (!seconds && guide)
                 seconds = roundSeconds(*guide, known, key, plan.outputTokens);
-            if (seconds)
-                *workload.secondsLeft += left * (*seconds + plan.cooldownS);
-            else
-                workload.secondsLeft.reset();
+            if (!seconds)
+                return std::nullopt;
+            total += left * (*seconds + plan.cooldownS);
         }
     }
-    return workload;
+    return total;
+}
+
+WorkLeft workLeftIn(const Session& session)
+{
+    return {roundCountOf(session), secondsLeftIn(session)};
 }
 
 } // namespace twinbench

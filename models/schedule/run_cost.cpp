@@ -1,7 +1,6 @@
 #include "models/schedule/run_cost.h"
 
 #include "models/common/text.h"
-#include "models/schedule/forecast.h"
 
 #include <algorithm>
 #include <list>
@@ -23,7 +22,7 @@ int trialsLeft(const Plan& plan, const RowSpec& spec, const Session& own, const 
     const CellResult* cell = own.rowRevision(spec.key) > 0 ? own.cell(key) : nullptr;
     if (cell && cell->skip && !spec.runAnyway.contains(key.context))
         return 0;
-    return std::max(0, plan.trialsOf(spec, key.context) - (cell ? finishedTrials(*cell) : 0));
+    return std::max(0, plan.trialsOf(spec, key.context) - (cell ? cell->progress.finished : 0));
 }
 
 } // namespace
@@ -32,10 +31,10 @@ std::optional<double> predictedRoundSeconds(const Prediction& predicted, const C
 {
     if (!predicted.ttftMs)
         return std::nullopt;
-    // On top of a full context a token costs up to twice the prompt's average.
-    const double share = cell.mode == Mode::Cached     ? 0
-                         : cell.mode == Mode::FollowUp ? std::min(1.0, 2.0 * followUpTokens / cell.context)
-                                                       : 1;
+    // The share of the whole prompt's prefill that is paid. A token on top of a full context costs up to twice the
+    // prompt's average.
+    const ModeInfo& mode = modeInfo(cell.mode);
+    const double share = mode.repeatsPrompt ? std::min(1.0, 2.0 * mode.addedTokens / cell.context) : 1;
     return predicted.ttftMs->median / 1000 * share * cell.concurrency +
            (predicted.decodeTps ? outputTokens / predicted.decodeTps->median : 0);
 }

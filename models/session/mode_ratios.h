@@ -29,7 +29,7 @@ struct ModeRatio {
     Findings findings;
 };
 
-/// One for each cell of that mode whose uncached twin was measured under the same window.
+/// One for each cell of that mode whose uncached counterpart was measured under the same context limit.
 std::vector<ModeRatio> modeRatios(const Session& session, ModeRatioKind kind);
 
 } // namespace twinbench

@@ -1,13 +1,40 @@
 #include "models/session/session.h"
 
-#include "models/analysis/derive_row.h"
 #include "models/analysis/family.h"
 #include "models/analysis/machine_findings.h"
 #include "models/analysis/off_curve.h"
 
 #include <algorithm>
+#include <span>
 
 namespace twinbench {
+namespace {
+
+/// Times are kept in UTC, as a file holds them. Comparing a local time looks up the time zone, which is slow.
+QDateTime inUtc(const QDateTime& time)
+{
+    return time.toUTC();
+}
+
+/// The index of the first trial of the first round that ended at or after that time; the number of trials if none did.
+size_t firstTrialEndingAfter(const RowLog& log, qint64 msSinceEpoch)
+{
+    const auto endsAfter = [&](const LoggedTrial& trial) {
+        return trial.record->startedAt.toMSecsSinceEpoch() + trial.timing.lastUs / 1000 >= msSinceEpoch;
+    };
+    const std::span<const LoggedTrial> trials = log.trials;
+    size_t end = trials.size();
+    while (end > 0) {
+        const size_t start = log.startOfRound(end - 1);
+        const auto round = trials.subspan(start, end - start);
+        if (std::none_of(round.begin(), round.end(), endsAfter))
+            break;
+        end = start;
+    }
+    return end;
+}
+
+} // namespace
 
 void Session::apply(Record record)
 {
@@ -30,7 +57,9 @@ QString Session::note() const
 const RowResult& Session::result(const QString& rowKey) const
 {
     deriveAll();
-    return derived(rowKey);
+    static const RowResult unknown;
+    const auto found = m_derived.find(rowKey);
+    return found == m_derived.end() ? unknown : found->second.result();
 }
 
 qint64 Session::rowRevision(const QString& rowKey) const
@@ -43,28 +72,46 @@ void Session::deriveAll() const
 {
     if (m_dirty.isEmpty())
         return;
-    m_dirty.clear();
-    // All families, since a row that was relabelled has also left one.
-    QHash<QString, std::vector<RowResult*>> families;
-    for (const RowSpec& spec : m_rows) {
-        RowResult& row = derived(spec.key);
-        families[familyKey(spec, row.label)].push_back(&row);
+    QSet<QString> families;
+    for (const QString& rowKey : std::exchange(m_dirty, {})) {
+        for (const QString& family : derive(rowKey))
+            families << family;
     }
-    for (const auto& family : std::as_const(families)) {
-        for (const QString& rowKey : markOffCurve(family))
+    // Whether a cell is off the curve depends on the other rows of its family.
+    for (const QString& family : std::as_const(families)) {
+        std::vector<RowResult*> rows;
+        for (const qsizetype index : m_rowsOfFamily.value(family))
+            rows.push_back(&m_derived.at(m_rows[index].key).result());
+        for (const QString& rowKey : markOffCurve(rows))
             m_revisions[rowKey] = m_lastNumber;
     }
 }
 
-RowResult& Session::derived(const QString& rowKey) const
+QStringList Session::derive(const QString& rowKey) const
 {
-    if (const auto known = m_results.find(rowKey); known != m_results.end())
-        return known->second;
-    static const RowLog nothingYet;
-    const auto log = m_logs.find(rowKey);
-    const RowSpec spec = m_rows.value(m_rowIndex.value(rowKey, -1), RowSpec{.key = rowKey});
-    return m_results[rowKey] = deriveRow(m_plan, spec, log == m_logs.end() ? nothingYet : log->second, m_annotations,
-                                         machine(), m_machineLog);
+    const qsizetype index = m_rowIndex.value(rowKey, -1);
+    auto derived = m_derived.find(rowKey);
+    const bool isNew = derived == m_derived.end();
+    if (isNew) {
+        const RowSpec spec = m_rows.value(index, RowSpec{.key = rowKey});
+        const QList<CellKey> planned =
+            index >= 0 && index < m_plan.rows.size() ? m_plan.cellsOf(spec) : QList<CellKey>();
+        derived = m_derived.try_emplace(rowKey, spec, planned).first;
+    }
+    const RowResult& row = derived->second.result();
+    const ModelLabel labelBefore = row.label;
+    if (const auto log = m_logs.find(rowKey); log != m_logs.end())
+        derived->second.update({log->second, m_annotations, machine(), m_machineLog});
+    if (index < 0)
+        return {};
+
+    const QString left = m_familyOfRow.value(rowKey);
+    if (!isNew && row.label == labelBefore)
+        return {left};
+    const QString joined = m_familyOfRow[rowKey] = familyKey(row.spec, row.label);
+    m_rowsOfFamily[left].erase(index);
+    m_rowsOfFamily[joined].insert(index);
+    return {left, joined};
 }
 
 void Session::add(PlanRecord record)
@@ -76,16 +123,19 @@ void Session::add(PlanRecord record)
             m_rows << row;
     }
     m_rowIndex.clear();
-    for (qsizetype index = 0; index < m_rows.size(); ++index) {
+    for (qsizetype index = 0; index < m_rows.size(); ++index)
         m_rowIndex[m_rows[index].key] = index;
-        touch(m_rows[index].key);
-    }
+    touchAllAnew();
 }
 
 void Session::add(RunRecord record)
 {
+    record.startedAt = inUtc(record.startedAt);
     m_runs << std::move(record);
     m_end.reset();
+    // Every visit is held against the first run's machine.
+    if (m_runs.size() == 1 && !m_logs.empty())
+        touchAllAnew();
 }
 
 void Session::add(ServerRecord record)
@@ -102,9 +152,10 @@ void Session::add(TrialRecord record)
     if (m_logs[row].visits.empty())
         add(ServerRecord{.row = row});
     const StreamTiming timing = timeStream(record);
+    record.startedAt = inUtc(record.startedAt);
     RowLog& log = m_logs[row];
+    m_placeOfTrial[m_lastNumber] = {row, log.trials.size()};
     log.trials.push_back({m_lastNumber, std::make_shared<TrialRecord>(std::move(record)), log.visits.back(), timing});
-    m_rowOfTrial[m_lastNumber] = row;
     touch(row);
 }
 
@@ -133,35 +184,56 @@ void Session::add(AnnotationRecord record)
         trial = undone->second.target;
         m_annotations.erase(undone);
     }
-    if (m_rowOfTrial.contains(trial))
-        touch(m_rowOfTrial[trial]);
+    if (const auto place = m_placeOfTrial.constFind(trial); place != m_placeOfTrial.cend())
+        touchFrom(place->first, place->second);
 }
 
 void Session::add(HostRecord record)
 {
-    // Readings are written in batches, so one can follow the trial that it was taken in.
-    const QDateTime from = record.at.addMSecs(-record.spanMs);
+    record.at = inUtc(record.at);
+    const qint64 fromMs = record.at.toMSecsSinceEpoch() - record.spanMs;
     m_machineLog.host << std::move(record);
+    // Readings are written in batches, so one can follow the trials that it was taken in.
     for (const auto& [row, log] : m_logs) {
-        const LoggedTrial* last = log.trials.empty() ? nullptr : &log.trials.back();
-        if (last && last->record->startedAt.msecsTo(from) <= last->timing.lastUs / 1000)
-            touch(row);
+        if (const size_t first = firstTrialEndingAfter(log, fromMs); first < log.trials.size())
+            touchFrom(row, first);
     }
 }
 
 void Session::add(ProbeRecord record)
 {
+    record.startedAt = inUtc(record.startedAt);
     m_machineLog.probes << LoggedProbe{m_lastNumber, std::move(record)};
     judgeLatestCheck(m_machineLog);
+    // Only a check that failed bears on the trials before it.
+    if (!m_machineLog.probes.last().failure)
+        return;
     for (const auto& entry : m_logs)
-        touch(entry.first);
+        touchFrom(entry.first, 0);
 }
 
 void Session::touch(const QString& rowKey)
 {
-    m_results.erase(rowKey);
     m_dirty << rowKey;
     m_revisions[rowKey] = m_lastNumber;
+}
+
+void Session::touchFrom(const QString& rowKey, size_t trialIndex)
+{
+    if (const auto derived = m_derived.find(rowKey); derived != m_derived.end())
+        derived->second.judgeAgainFrom(trialIndex);
+    touch(rowKey);
+}
+
+void Session::touchAllAnew()
+{
+    m_derived.clear();
+    m_familyOfRow.clear();
+    m_rowsOfFamily.clear();
+    for (const RowSpec& row : std::as_const(m_rows))
+        touch(row.key);
+    for (const auto& entry : m_logs)
+        touch(entry.first);
 }
 
 std::optional<QString> Session::lastAnnotation(AnnotationKind kind) const

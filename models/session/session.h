@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/analysis/row_result.h"
+#include "models/analysis/derived_row.h"
 #include "models/records/row_log.h"
 
 #include <QHash>
@@ -33,7 +33,8 @@ public:
 
     /// The plan's rows, then any that a revision dropped after they were measured.
     const QList<RowSpec>& rows() const { return m_rows; }
-    /// Derived again only if a record has touched the row. The reference holds until the next `apply`.
+    /// Brought up to date if a record has touched the row. The reference holds until the next `apply`. A key that is
+    /// none of the session's gives an empty result.
     const RowResult& result(const QString& rowKey) const;
     /// Null for a cell that was neither planned nor measured.
     const CellResult* cell(const CellKey& key) const { return result(key.row).cell(key); }
@@ -54,8 +55,13 @@ private:
     void add(HostRecord record);
     void add(ProbeRecord record);
     void add(const UnknownRecord&) {}
+    /// Something was appended to the row's log.
     void touch(const QString& rowKey);
-    RowResult& derived(const QString& rowKey) const;
+    /// Something outside the row's log bears on its trials from this index on.
+    void touchFrom(const QString& rowKey, size_t trialIndex);
+    void touchAllAnew();
+    /// Returns the keys of the families that it has left and joined.
+    QStringList derive(const QString& rowKey) const;
     std::optional<QString> lastAnnotation(AnnotationKind kind) const;
 
     qint64 m_lastNumber = 0;
@@ -66,11 +72,17 @@ private:
     std::map<qint64, AnnotationRecord> m_annotations;
     std::map<QString, RowLog> m_logs;
     MachineLog m_machineLog;
-    QHash<qint64, QString> m_rowOfTrial;
+    /// For each trial's number, its row and its index in that row's log.
+    QHash<qint64, std::pair<QString, size_t>> m_placeOfTrial;
     QHash<QString, qsizetype> m_rowIndex;
+
+    // What has been derived. Reads bring it up to date, so a session that threads share is a `SharedSession`.
     mutable QSet<QString> m_dirty;
     mutable QHash<QString, qint64> m_revisions;
-    mutable std::map<QString, RowResult> m_results;
+    mutable std::map<QString, DerivedRow> m_derived;
+    mutable QHash<QString, QString> m_familyOfRow;
+    /// For each family's key, its rows by their index in `m_rows`.
+    mutable QHash<QString, std::set<qsizetype>> m_rowsOfFamily;
 };
 
 } // namespace twinbench

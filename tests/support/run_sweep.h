@@ -49,8 +49,10 @@ struct SweepRun {
             outcome = how;
             loop.quit();
         });
+        running = &job;
         job.start();
         loop.exec();
+        running = nullptr;
     }
 
     void resume(const std::optional<Plan>& revised = std::nullopt)
@@ -84,6 +86,8 @@ struct SweepRun {
 
     QTemporaryDir folder;
     RunRequest request;
+    /// Null between runs.
+    SweepJob* running = nullptr;
     std::function<void(SweepJob&, const TrialRecord&)> onTrial;
     std::function<void(SweepJob&, const Progress&)> onProgress;
     Session session;

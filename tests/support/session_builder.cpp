@@ -28,7 +28,7 @@ Plan planOf(const QStringList& models, const QList<int>& contexts)
 
 TrialRecord trialOf(const CellKey& cell, double ttftMs, double decodeTps, int tokens)
 {
-    const int prompt = cell.context + (cell.mode == Mode::FollowUp ? followUpTokens : 0);
+    const int prompt = cell.context + modeInfo(cell.mode).addedTokens;
     const int cached = cell.mode == Mode::Cached ? prompt - 1 : cell.mode == Mode::FollowUp ? cell.context : 0;
     TrialRecord trial{.cell = cell,
                       .trial = 0,

@@ -41,9 +41,9 @@ public:
         co_return pathIn(item);
     }
 
-    Task<> describe(ServerRecord& record, const StreamReport& probe) override
+    Task<> describe(ServerRecord& record, const StreamReport& firstReply) override
     {
-        co_await LlamaServer::describe(record, probe);
+        co_await LlamaServer::describe(record, firstReply);
         const Json item = co_await chosenItem();
         record.arguments = textsAt(item, "status.args");
     }
@@ -64,7 +64,7 @@ public:
     {
         Json item = co_await chosenItem();
         if (textAt(item, "status.value") == "unloaded") {
-            const Result<> asked = co_await order("/models/load", "model", model.info.id);
+            const Result<> asked = co_await postAndWait("/models/load", "model", model.info.id);
             if (!asked)
                 co_return asked;
         }
@@ -82,7 +82,7 @@ public:
         co_return Error{text("The router could not load %1.", oneLine(model.info.id)), "See the router's log."};
     }
 
-    Task<Result<>> unload() override { return order("/models/unload", "model", model.info.id); }
+    Task<Result<>> unload() override { return postAndWait("/models/unload", "model", model.info.id); }
 
 private:
     static QString pathIn(const Json& item)

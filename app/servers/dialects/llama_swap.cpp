@@ -30,7 +30,10 @@ public:
         co_return ServerState{.loaded = runs(running, model.info.id)};
     }
 
-    Task<Result<>> unload() override { return order("/api/models/unload/" + escapedId(), "model", model.info.id); }
+    Task<Result<>> unload() override
+    {
+        return postAndWait("/api/models/unload/" + escapedId(), "model", model.info.id);
+    }
 
 private:
     static std::optional<bool> runs(const Json& reply, const QString& id)

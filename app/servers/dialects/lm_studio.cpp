@@ -81,7 +81,7 @@ public:
         if (!instances.is_array() || !instances.empty())
             co_return Result<>();
         const Json fields{{"context_length", m_unloadedContextLimit.value_or(model.wantedContextLimit)}};
-        co_return co_await order("/api/v1/models/load", "model", model.info.id, dumpJson(fields));
+        co_return co_await postAndWait("/api/v1/models/load", "model", model.info.id, dumpJson(fields));
     }
 
     Task<Result<>> unload() override
@@ -89,7 +89,7 @@ public:
         const Json instances = co_await loadedInstances();
         m_unloadedContextLimit = countAt(instances, "0.config.context_length");
         for (const Json& instance : instances) {
-            const Result<> asked = co_await order("/api/v1/models/unload", "instance_id", textAt(instance, "id"));
+            const Result<> asked = co_await postAndWait("/api/v1/models/unload", "instance_id", textAt(instance, "id"));
             if (!asked)
                 co_return asked;
         }

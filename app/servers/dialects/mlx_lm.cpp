@@ -51,19 +51,19 @@ public:
 
     Task<QString> modelPath() override { co_return folderOf(model.info.id); }
 
-    Task<> describe(ServerRecord& record, const StreamReport& probe) override
+    Task<> describe(ServerRecord& record, const StreamReport& firstReply) override
     {
         // The fingerprint is "mlx-lm version-MLX version-platform-GPU".
-        record.version = probe.fingerprint.section('-', 0, 0);
-        if (const QString mlx = probe.fingerprint.section('-', 1, 1); !mlx.isEmpty())
+        record.version = firstReply.fingerprint.section('-', 0, 0);
+        if (const QString mlx = firstReply.fingerprint.section('-', 1, 1); !mlx.isEmpty())
             record.settings["mlx"] = mlx;
         co_return;
     }
 
-    HttpRequest completion(const Prompt& prompt, int maxTokens, Fields fields) const override
+    HttpRequest completion(const Prompt& prompt, int maxTokens, RequestFields fields) const override
     {
         HttpRequest request = Dialect::completion(prompt, maxTokens, fields);
-        if (fields != Fields::All || model.eosTokens.isEmpty())
+        if (fields != RequestFields::All || model.eosTokens.isEmpty())
             return request;
         // It has no ignore_eos.
         Json body = parseJson(request.body);

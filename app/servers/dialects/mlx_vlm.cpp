@@ -40,7 +40,7 @@ public:
         co_return state;
     }
 
-    Task<Result<>> unload() override { return order("/unload", "model", model.info.id); }
+    Task<Result<>> unload() override { return postAndWait("/unload", "model", model.info.id); }
 };
 
 } // namespace

@@ -130,11 +130,17 @@ public:
         co_return state;
     }
 
-    Task<Result<>> load() override { return order("/api/generate", "model", model.info.id, dumpJson(loadFields())); }
+    Task<Result<>> load() override
+    {
+        return postAndWait("/api/generate", "model", model.info.id, dumpJson(loadFields()));
+    }
 
-    Task<Result<>> unload() override { return order("/api/generate", "model", model.info.id, R"({"keep_alive": 0})"); }
+    Task<Result<>> unload() override
+    {
+        return postAndWait("/api/generate", "model", model.info.id, R"({"keep_alive": 0})");
+    }
 
-    HttpRequest completion(const Prompt& prompt, int maxTokens, Fields) const override
+    HttpRequest completion(const Prompt& prompt, int maxTokens, RequestFields) const override
     {
         Json body = loadFields();
         body.merge_patch(

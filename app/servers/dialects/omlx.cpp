@@ -46,8 +46,14 @@ public:
         co_return state;
     }
 
-    Task<Result<>> load() override { return order("/v1/models/" + escapedId() + "/load", "model", model.info.id); }
-    Task<Result<>> unload() override { return order("/v1/models/" + escapedId() + "/unload", "model", model.info.id); }
+    Task<Result<>> load() override
+    {
+        return postAndWait("/v1/models/" + escapedId() + "/load", "model", model.info.id);
+    }
+    Task<Result<>> unload() override
+    {
+        return postAndWait("/v1/models/" + escapedId() + "/unload", "model", model.info.id);
+    }
 
 private:
     static std::optional<bool> holds(const Json& status, const QString& id)

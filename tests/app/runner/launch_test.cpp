@@ -129,6 +129,21 @@ private slots:
         QCOMPARE(*figures.ttftMs, *figures.loadMs + *figures.firstPrefillMs);
     }
 
+    /// Host readings are matched with a trial by `startedAt`, so the time that the old server takes to go is not in it.
+    void coldTrialStartsAtItsLaunch()
+    {
+        constexpr int exitMs = 300;
+        Plan plan = launchPlan({"--exit-slowly", QString::number(exitMs)});
+        plan.modes = {Mode::ColdStart};
+        const SweepRun sweep(plan);
+        VERIFY_FINISHED(sweep);
+        const TrialRecord onOldServer = sweep.trialsAs(Role::FirstRequest).last();
+        const qint64 oldServerDoneMs = timeStream(onOldServer).lastUs / 1000;
+        const qint64 coldStartMs = onOldServer.startedAt.msecsTo(sweep.trialsAs(Role::Measure).first().startedAt);
+        constexpr int roundingMs = 3;
+        QVERIFY2(coldStartMs >= oldServerDoneMs + exitMs - roundingMs, qPrintable(QString::number(coldStartMs)));
+    }
+
     void keyInTheCommandReachesNoFile()
     {
         const SweepRun sweep(launchPlan({"--api-key", "sk-launched-secret"}));

@@ -9,8 +9,10 @@
 #include <QCoreApplication>
 #include <QDir>
 
+#include <poll.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 
 namespace twinbench::test {
@@ -32,6 +34,19 @@ int serveUntilEnded(const QStringList& arguments)
         std::fputs("error: the weights are damaged\n", stderr);
         return 3;
     }
+    if (arguments.contains("--ignore-term"))
+        std::signal(SIGTERM, SIG_IGN);
+    if (arguments.contains("--exit-slowly")) {
+        static const int delayMs = value("--exit-slowly").toInt();
+        std::signal(SIGTERM, [](int) {
+            ::poll(nullptr, 0, delayMs);
+            ::_exit(0);
+        });
+    }
+    if (QFile mark(value("--listen-once")); arguments.contains("--listen-once") && !mark.open(QIODevice::NewOnly)) {
+        std::fputs("hanging\n", stderr);
+        return QCoreApplication::exec();
+    }
     Script script{.apiKey = value("--api-key"), .reportsCache = !arguments.contains("--no-counter")};
     script.port = value("--port").toInt();
     script.alter = [&](const Completion& completion, Reply&) {
@@ -52,6 +67,13 @@ int serveUntilEnded(const QStringList& arguments)
         }
         if (strikes("--kill-at"))
             std::raise(SIGKILL);
+    };
+    std::atomic_int requests = 0;
+    script.route = [&](const Request&) -> std::optional<Reply> {
+        if (!arguments.contains("--hang-from") || ++requests < value("--hang-from").toInt())
+            return std::nullopt;
+        std::fputs("hanging\n", stderr);
+        return Reply{.finish = Reply::Finish::StaySilent, .sendsHead = false};
     };
     const ScriptedServer server(script);
     return QCoreApplication::exec();

@@ -1,8 +1,7 @@
-#include "tests/app/servers/played_server.h"
+#include "tests/app/servers/played_ollama.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
 
-#include <QJsonDocument>
 #include <QTest>
 
 #include <atomic>
@@ -13,56 +12,12 @@ namespace twinbench::test {
 class OllamaTest : public QObject {
     Q_OBJECT
 
-    using Alter = std::function<void(const Completion&, QJsonObject& last, Reply&)>;
-
-    struct Played {
-        explicit Played(Alter alter) : alter(std::move(alter)) {}
-
-        Reply generate(const QJsonObject& body)
-        {
-            contextLimit = body["keep_alive"] == 0 ? 0 : body["options"]["num_ctx"].toInt();
-            if (!body.contains("prompt"))
-                return Reply::json({{"done", true}});
-            const Completion completion = server.admit(body);
-            const int tokens = body["options"]["num_predict"].toInt();
-            Reply reply{.contentType = "application/x-ndjson",
-                        .pieces = QList<Piece>(tokens, {0, "{\"response\":\" a\"}\n"})};
-            for (int index = 0; index < tokens; ++index)
-                reply.pieces[index].atMs = 2 + 2 * index;
-            QJsonObject last{{"done", true},
-                             {"done_reason", "length"},
-                             {"prompt_eval_count", completion.promptTokens},
-                             {"prompt_eval_duration", 2e6},
-                             {"eval_count", tokens},
-                             {"load_duration", 110e6}};
-            alter(completion, last, reply);
-            if (!last.isEmpty())
-                reply.pieces << Piece{reply.pieces.last().atMs,
-                                      QJsonDocument(last).toJson(QJsonDocument::Compact) + '\n'};
-            return reply;
-        }
-
-        Alter alter;
-        std::atomic_int contextLimit = 0;
-        ScriptedServer server{{.route = [this](const Request& request) -> std::optional<Reply> {
-            if (request.path == "/api/generate")
-                return generate(request.json());
-            return routes(
-                {{"/", "Ollama is running"},
-                 {"/api/tags", R"({"models":[{"name":"qwen3:latest","details":{"quantization_level":"Q4_K_M"}},)"
-                               R"({"name":"big:cloud","remote_host":"elsewhere"}]})"},
-                 {"/api/ps", contextLimit == 0 ? QByteArray(R"({"models":[]})")
-                                               : R"({"models":[{"name":"qwen3:latest","context_length":)" +
-                                                     QByteArray::number(contextLimit) + "}]}"}})(request);
-        }}};
-    };
-
     static bool isTier(const Completion& completion) { return std::abs(completion.promptTokens - 1024) < 12; }
 
 private slots:
-    void requestsAreRawWithOneWindowAndTheModelIsUnloadedAfter()
+    void requestsAreRawWithOneContextLimitAndTheModelIsUnloadedAfter()
     {
-        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        const PlayedOllama ollama;
         const SweepRun sweep(planFor(ollama.server.url(), {1024, 8192}, "qwen3"));
         VERIFY_FINISHED(sweep);
         for (const Completion& completion : ollama.server.completions()) {
@@ -80,7 +35,7 @@ private slots:
 
     void cachedCountIsUsedWhereItIsSent()
     {
-        const Played ollama([](const Completion& completion, QJsonObject& last, Reply&) {
+        const PlayedOllama ollama([](const Completion& completion, QJsonObject& last, Reply&) {
             last["prompt_eval_cached_count"] = completion.cachedTokens;
         });
         const CellResult cell = SweepRun(planFor(ollama.server.url(), {1024})).cell(1024);
@@ -92,7 +47,7 @@ private slots:
     void repeatGuardCostsARetryAndNotTheTtft()
     {
         std::atomic_bool struck = false;
-        const Played ollama([&](const Completion& completion, QJsonObject& last, Reply& reply) {
+        const PlayedOllama ollama([&](const Completion& completion, QJsonObject& last, Reply& reply) {
             if (isTier(completion) && reply.pieces.size() == 65 && !struck.exchange(true)) {
                 reply.pieces.resize(31);
                 last = {};
@@ -111,7 +66,7 @@ private slots:
 
     void loadInsideAWarmTrialIsExcluded()
     {
-        const Played ollama([](const Completion& completion, QJsonObject& last, Reply&) {
+        const PlayedOllama ollama([](const Completion& completion, QJsonObject& last, Reply&) {
             last["load_duration"] = isTier(completion) ? 2e9 : 110e6;
         });
         const CellResult cell = SweepRun(planFor(ollama.server.url(), {1024})).cell(1024);
@@ -121,7 +76,7 @@ private slots:
 
     void trialsUnderAnotherWindowAreMeasuredAgainNotPooled()
     {
-        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        const PlayedOllama ollama;
         Plan plan = planFor(ollama.server.url(), {1024});
         SweepRun sweep(plan);
         plan.contexts << 8192;
@@ -135,7 +90,7 @@ private slots:
 
     void stopUnloadsWhatWasLoaded()
     {
-        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        const PlayedOllama ollama;
         Plan plan = planFor(ollama.server.url());
         plan.trials = 1000;
         SweepRun sweep;
@@ -147,7 +102,7 @@ private slots:
 
     void cloudModelsAreNotOffered()
     {
-        const Played ollama([](const Completion&, QJsonObject&, Reply&) {});
+        const PlayedOllama ollama;
         QCOMPARE(SweepRun(planFor(ollama.server.url(), {256}, "big:cloud")).outcome.error.remedy,
                  "Choose from qwen3:latest.");
     }

@@ -2,6 +2,7 @@
 #include "models/editor/remeasure_edits.h"
 #include "models/predict/memory_need.h"
 #include "models/schedule/forecast.h"
+#include "models/schedule/obstacles.h"
 #include "models/schedule/run_cost.h"
 #include "models/views/explanation.h"
 #include "models/views/prediction_table.h"

@@ -1,0 +1,122 @@
+#include "app/runner/row_runner.h"
+
+#include "app/platform/monotonic_clock.h"
+#include "models/analysis/visit_findings.h"
+#include "models/common/text.h"
+#include "models/plan/secrets.h"
+
+#include <algorithm>
+
+namespace twinbench {
+
+RowRunner::RowRunner(Sweep& sweep, SweepWatch& watch, const RowTarget& target, OpenRow& row)
+    : m_sweep(sweep), m_watch(watch), m_row(row), m_server(sweep, target), m_sender(sweep, m_server, row.prompts),
+      m_preparation(sweep, m_server, m_sender)
+{
+}
+
+Task<> RowRunner::open()
+{
+    m_row.warmedUp = false;
+    const auto earlier = result().visit;
+    Result<> ready = co_await m_server.open();
+    if (ready)
+        ready = co_await m_preparation.sendFirstRequest();
+    if (!ready) {
+        giveUp(ready.error());
+        co_return;
+    }
+    m_row.noColdStart = m_server.whyNoColdStart();
+    m_watch.serverChanged(m_server);
+    if (!earlier || earlier->run != result().visit->run) {
+        for (const Finding& finding : visitFindings(*result().visit, earlier ? *earlier : *result().visit))
+            emit m_sweep.warned(text("%1: %2", result().title(), finding.detail));
+    }
+}
+
+Task<> RowRunner::warmUp()
+{
+    m_row.replayNotCached = co_await m_preparation.warmUp();
+    m_row.warmedUp = true;
+    co_await m_watch.afterWarmUp(m_row.key);
+}
+
+Task<> RowRunner::fitPrompt(int tokens)
+{
+    m_row.fittedLengths << tokens;
+    return m_preparation.fitPrompt(tokens);
+}
+
+Task<> RowRunner::send(RoundRequest request)
+{
+    const bool measured = request.role == Role::Measure;
+    if (measured && m_sweep.plan.cooldownS > 0) {
+        m_sweep.setActivity("Cooling down", m_row.key);
+        co_await m_sweep.clock().rest(qRound64(m_sweep.plan.cooldownS * 1000));
+    }
+    co_await m_sweep.waitWhilePaused();
+    if (measured)
+        m_sweep.setActivity("Measuring", m_row.key, request.cell);
+    else
+        m_sweep.setActivity(request.role == Role::Primer ? "Filling the cache" : "Checking for drift", m_row.key);
+    const RoundResult round = co_await m_sender.send(request);
+    m_row.noteRound(round);
+    // The next cold start makes a server of its own, so there is nothing to bring back.
+    if (round.status == Status::Failed && !request.startsCold)
+        co_await recover(round);
+}
+
+Task<> RowRunner::recover(RoundResult failed)
+{
+    constexpr int mostRestarts = 12;
+    const bool brokeOff = std::any_of(failed.streams.begin(), failed.streams.end(), [](const TrialResult& stream) {
+        return stream.record->ending != Ending::Complete && stream.record->httpStatus < 400;
+    });
+    QString why = failed.first().error;
+    if (!m_server.hasDied()) {
+        // A server that answered with an error is still there.
+        if (!brokeOff)
+            co_return;
+        m_sweep.setActivity("Waiting for the server", m_row.key);
+        const RoundRequest request = m_preparation.smallestRequest();
+        const RoundResult answer = co_await m_sender.send(request);
+        const Ending ending = answer.first().ending;
+        if (!m_server.hasDied() && ending != Ending::Stalled && ending != Ending::Unreachable)
+            co_return;
+        why = answer.first().error;
+    }
+    ++m_row.deathsAtTier[failed.first().cell.context];
+    bool restartable = m_server.target().server.isLaunched();
+    if (!restartable)
+        restartable = co_await comesBack();
+    if (!restartable || ++m_restarts > mostRestarts) {
+        giveUp({text("The server stopped answering. %1", why), "Resume the session when it works again."});
+        co_return;
+    }
+    emit m_sweep.warned(
+        text("%1: the server stopped answering, so the row goes on from a new warm-up.", result().title()));
+    co_await m_server.close(RowServer::Closing::EndOfRow);
+    co_await m_watch.afterServerDeath();
+    co_await open();
+}
+
+Task<bool> RowRunner::comesBack()
+{
+    const qint64 deadlineUs = monotonicUs() + m_sweep.request().timeouts.comebackMs * 1000;
+    while (true) {
+        const HttpReply reply = co_await m_server.client().get("/v1/models");
+        if (reply.status != 0 && reply.status != 503)
+            co_return true;
+        if (monotonicUs() >= deadlineUs)
+            co_return false;
+        co_await sleepFor(250);
+    }
+}
+
+void RowRunner::giveUp(Error why)
+{
+    why.cause = redacted(why.cause, m_sweep.secrets);
+    m_row.gaveUp = std::move(why);
+}
+
+} // namespace twinbench

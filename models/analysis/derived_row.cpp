@@ -1,0 +1,219 @@
+#include "models/analysis/derived_row.h"
+
+#include "models/analysis/drift.h"
+#include "models/analysis/energy.h"
+#include "models/analysis/imported_cells.h"
+#include "models/analysis/judge_round.h"
+#include "models/analysis/judge_trial.h"
+#include "models/analysis/machine_findings.h"
+#include "models/analysis/pool_cell.h"
+#include "models/analysis/visit_findings.h"
+#include "models/common/text.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+std::optional<Finding> failedEviction(const TrialRecord& trial)
+{
+    constexpr double mostResident = 0.05;
+    if (!trial.residentShare)
+        return Finding{FindingCode::NotEvicted, "Nothing shows that the weights left the page cache."};
+    if (*trial.residentShare <= mostResident)
+        return std::nullopt;
+    return Finding{FindingCode::NotEvicted,
+                   text("%1% of the weights stayed in the page cache.", *trial.residentShare * 100)};
+}
+
+/// For each trial that was excluded by hand, the number of the annotation that did it.
+QHash<qint64, qint64> exclusionsIn(const std::map<qint64, AnnotationRecord>& annotations)
+{
+    QHash<qint64, qint64> exclusions;
+    for (const auto& [number, annotation] : annotations) {
+        if (annotation.kind == AnnotationKind::Exclude)
+            exclusions[annotation.target] = number;
+    }
+    return exclusions;
+}
+
+ModelLabel labelOf(const RowSpec& spec, const Visit* visit)
+{
+    const ModelLabel known = visit && !visit->server.label.model.isEmpty() ? visit->server.label : labelFromId(spec.id);
+    return {spec.model.isEmpty() ? known.model : spec.model, spec.quant.isEmpty() ? known.quant : spec.quant};
+}
+
+} // namespace
+
+DerivedRow::DerivedRow(const RowSpec& spec, const QList<CellKey>& plannedCells)
+    : m_result{.spec = spec, .label = labelOf(spec, nullptr)}
+{
+    m_result.cells.reserve(plannedCells.size());
+    for (const CellKey& key : std::set(plannedCells.begin(), plannedCells.end()))
+        m_result.cells.push_back({.key = key, .planned = true});
+}
+
+void DerivedRow::update(const RowSources& sources)
+{
+    const RowLog& log = sources.log;
+    takeVisits(sources);
+    takeEvidence(log);
+    takeSkipsAndSummaries(log);
+    if (m_judged < log.trials.size()) {
+        m_judged = log.startOfRound(m_judged);
+        dropRoundsFrom(log.trials[m_judged].number);
+    }
+    for (const Visit* visit : judgeNewRounds(sources)) {
+        const auto drift = findDrift(m_result, visit);
+        if (std::exchange(m_visits[visit].drift, drift) == drift)
+            continue;
+        for (const CellResult& cell : m_result.cells)
+            m_changedCells.insert(cell.key);
+    }
+    for (const CellKey& key : m_changedCells)
+        poolAgain(changeCell(key), log);
+    m_changedCells.clear();
+}
+
+void DerivedRow::takeVisits(const RowSources& sources)
+{
+    const auto& visits = sources.log.visits;
+    if (m_visits.size() == visits.size())
+        return;
+    for (size_t index = m_visits.size(); index < visits.size(); ++index) {
+        Findings findings = visitFindings(*visits[index], *visits.front());
+        if (const auto change = machineChange(sources.machine, visits[index]->run.machine))
+            findings << Finding{FindingCode::MachineChanged, *change};
+        m_visits[visits[index].get()].findings = findings;
+    }
+    m_result.visit = visits.back();
+    m_result.label = labelOf(m_result.spec, m_result.visit.get());
+    // An imported cell belongs to the row's latest visit.
+    for (const CellResult& cell : m_result.cells) {
+        if (!cell.summaries.empty())
+            m_changedCells.insert(cell.key);
+    }
+}
+
+void DerivedRow::takeEvidence(const RowLog& log)
+{
+    for (; m_inEvidence < log.trials.size(); ++m_inEvidence) {
+        const LoggedTrial& trial = log.trials[m_inEvidence];
+        const RowEvidence::Affects affects = m_evidence.add(trial, log.opensRound(m_inEvidence));
+        if (affects == RowEvidence::Affects::Row)
+            m_judged = 0;
+        while (affects == RowEvidence::Affects::Visit && m_judged > 0 && log.trials[m_judged - 1].visit == trial.visit)
+            --m_judged;
+    }
+}
+
+void DerivedRow::takeSkipsAndSummaries(const RowLog& log)
+{
+    for (; m_skipsTaken < log.skips.size(); ++m_skipsTaken) {
+        const LoggedSkip& skip = log.skips[m_skipsTaken];
+        m_latestSkips[changeCell(skip.record.cell).key] = skip;
+    }
+    for (; m_summariesTaken < log.summaries.size(); ++m_summariesTaken) {
+        const auto& summary = log.summaries[m_summariesTaken];
+        changeCell(summary->cell).summaries.push_back(summary);
+    }
+}
+
+void DerivedRow::dropRoundsFrom(qint64 recordNumber)
+{
+    const auto dropFrom = [&](std::vector<RoundResult>& rounds) {
+        const size_t before = rounds.size();
+        while (!rounds.empty() && rounds.back().streams.front().number >= recordNumber)
+            rounds.pop_back();
+        return rounds.size() < before;
+    };
+    dropFrom(m_result.preparation);
+    for (CellResult& cell : m_result.cells) {
+        if (dropFrom(cell.rounds))
+            m_changedCells.insert(cell.key);
+    }
+}
+
+std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
+{
+    const RowLog& log = sources.log;
+    const QHash<qint64, qint64> exclusions = exclusionsIn(sources.annotations);
+    const auto judgeStream = [&](const LoggedTrial& logged) {
+        TrialResult trial = judgeTrial(logged, m_evidence.cache(), m_evidence.usualLoadMs());
+        if (m_result.spec.setup.evict && startsCold(logged.record->cell.mode) && trial.status != Status::Failed) {
+            if (const auto finding = failedEviction(*logged.record))
+                trial.findings << *finding;
+        }
+        if (exclusions.contains(logged.number)) {
+            trial.exclusion = exclusions[logged.number];
+            trial.findings << Finding{FindingCode::ExcludedByHand, sources.annotations.at(*trial.exclusion).text};
+        }
+        trial.findings << machineFindings(logged, sources.machineLog);
+        trial.status = statusOf(trial.findings);
+        return trial;
+    };
+    std::set<const Visit*> checkedForDrift;
+    while (m_judged < log.trials.size()) {
+        const Visit* visit = log.trials[m_judged].visit.get();
+        RoundResult round;
+        do {
+            round.streams.push_back(judgeStream(log.trials[m_judged++]));
+        } while (m_judged < log.trials.size() && !log.opensRound(m_judged));
+        judgeRound(round);
+        addEnergy(round, sources.machineLog);
+        if (round.status == Status::Accepted && m_evidence.sendsEarlyText(visit)) {
+            markRound(round, {FindingCode::EarlyEvent,
+                              "This server sends text ahead of the prefill, as its longer prompts show."});
+        }
+        if (round.first().role == Role::Sentinel)
+            checkedForDrift.insert(visit);
+        auto& rounds =
+            round.first().role == Role::Measure ? changeCell(round.first().cell).rounds : m_result.preparation;
+        rounds.push_back(std::move(round));
+    }
+    return checkedForDrift;
+}
+
+void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
+{
+    cell = CellResult{.key = cell.key,
+                      .planned = cell.planned,
+                      .rounds = std::move(cell.rounds),
+                      .summaries = std::move(cell.summaries)};
+    if (const auto latest = m_latestSkips.find(cell.key); latest != m_latestSkips.end()) {
+        const auto& [number, skip] = latest->second;
+        if (cell.rounds.empty() || cell.rounds.back().streams.back().number < number)
+            cell.skip = Finding{fromName<FindingCode>(skip.code).value_or(FindingCode::TooBig), skip.detail};
+    }
+    // What was measured takes the place of what was imported.
+    if (!cell.rounds.empty())
+        cell.summaries.clear();
+    if (!cell.summaries.empty()) {
+        cell.visit = log.visits.back();
+        poolSummaries(cell);
+    }
+    poolCell(cell);
+    cell.progress = progressOf(cell.rounds);
+
+    const Visit* visit = nullptr;
+    for (const RoundResult& round : cell.rounds) {
+        const Visit* own = round.streams.front().visit.get();
+        if (std::exchange(visit, own) == own)
+            continue;
+        const VisitVerdict& verdict = m_visits.at(visit);
+        mergeFindings(cell.findings, verdict.findings);
+        if (verdict.drift && !startsCold(cell.key.mode))
+            mergeFindings(cell.findings, {*verdict.drift});
+    }
+}
+
+CellResult& DerivedRow::changeCell(const CellKey& key)
+{
+    m_changedCells.insert(key);
+    std::vector<CellResult>& cells = m_result.cells;
+    const auto place =
+        std::partition_point(cells.begin(), cells.end(), [&](const CellResult& cell) { return cell.key < key; });
+    return place != cells.end() && place->key == key ? *place : *cells.insert(place, {.key = key});
+}
+
+} // namespace twinbench

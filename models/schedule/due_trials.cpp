@@ -1,0 +1,92 @@
+#include "models/schedule/due_trials.h"
+
+#include "models/common/random.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+bool isTooWide(const std::optional<Estimate>& figure, double percent)
+{
+    if (!figure)
+        return false;
+    return !figure->interval || (figure->interval->high - figure->interval->low) / 2 > figure->median * percent / 100;
+}
+
+bool lacksPrecision(const Plan& plan, const CellResult& cell)
+{
+    const auto& until = plan.repeatUntil;
+    return until && (isTooWide(cell.ttftMs, until->withinPercent) || isTooWide(cell.decodeTps, until->withinPercent));
+}
+
+std::optional<DueTrial> lowestDueTrial(const Plan& plan, const RowSpec& row, const CellResult& cell)
+{
+    const int planned = plan.trialsOf(row, cell.key.context);
+    const int allowed = std::max(planned, plan.repeatUntil ? plan.repeatUntil->maxTrials : 0);
+    const TrialProgress& progress = cell.progress;
+    const bool wantsNew = progress.firstUntried <= (lacksPrecision(plan, cell) ? allowed : planned);
+    if (const auto retry = progress.retries.begin(); retry != progress.retries.end()) {
+        const auto [trial, attempt] = *retry;
+        if (trial <= allowed && (!wantsNew || trial < progress.firstUntried))
+            return DueTrial{cell.key, trial, attempt};
+    }
+    return wantsNew ? std::optional(DueTrial{cell.key, progress.firstUntried}) : std::nullopt;
+}
+
+/// Each pair is a tier and a number of streams. Their cells share a prompt, so they are measured one after another.
+QList<std::pair<int, int>> tierOrder(const Plan& plan, const RowSpec& row, int trial, quint64 seed)
+{
+    QList<int> loads = plan.concurrency;
+    std::sort(loads.begin(), loads.end());
+    QList<std::pair<int, int>> order;
+    for (const int tier : plan.tiersOf(row)) {
+        for (const int streams : std::as_const(loads))
+            order.append({tier, streams});
+    }
+    if (trial > 1)
+        Random(hashed(hashed(seed, row.key.toUtf8()), static_cast<quint64>(trial))).shuffle(order);
+    return order;
+}
+
+} // namespace
+
+std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut)
+{
+    const RowResult& result = session.result(row.key);
+    std::vector<DueTrial> due;
+    for (const CellKey& key : session.plan().cellsOf(row)) {
+        if (const auto trial = lowestDueTrial(session.plan(), row, *result.cell(key)); trial && !leftOut.contains(key))
+            due.push_back(*trial);
+    }
+    return due;
+}
+
+DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint64 seed)
+{
+    const auto stageOf = [](const DueTrial& trial) {
+        return std::pair(modeInfo(trial.cell.mode).startsCold, trial.trial);
+    };
+    const DueTrial& earliest = *std::min_element(
+        due.begin(), due.end(), [&](const DueTrial& a, const DueTrial& b) { return stageOf(a) < stageOf(b); });
+    std::map<std::pair<int, int>, const DueTrial*> firstOfTier;
+    for (const DueTrial& trial : due) {
+        if (stageOf(trial) != stageOf(earliest))
+            continue;
+        const DueTrial*& first = firstOfTier[{trial.cell.context, trial.cell.concurrency}];
+        if (!first || trial.cell.mode < first->cell.mode)
+            first = &trial;
+    }
+    const auto order = tierOrder(plan, *plan.row(earliest.cell.row), earliest.trial, seed);
+    return *firstOfTier.at(
+        *std::find_if(order.begin(), order.end(), [&](const auto& tier) { return firstOfTier.contains(tier); }));
+}
+
+int cellsShortOfPrecision(const Plan& plan, const RowResult& row)
+{
+    return static_cast<int>(std::count_if(row.cells.begin(), row.cells.end(), [&](const CellResult& cell) {
+        return lacksPrecision(plan, cell) && cell.progress.firstUntried > plan.repeatUntil->maxTrials;
+    }));
+}
+
+} // namespace twinbench

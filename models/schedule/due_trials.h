@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/session/session.h"
+
+#include <set>
+
+namespace twinbench {
+
+/// An attempt at a trial that the plan still wants.
+struct DueTrial {
+    CellKey cell;
+    int trial = 1;
+    int attempt = 1;
+
+    bool operator==(const DueTrial&) const = default;
+};
+
+/// The lowest due trial of each of the row's planned cells that has one and is not among those `leftOut`.
+std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut);
+
+/// The one to measure first: warm cells before cold ones, then by trial, and within a trial by tier. The first trial
+/// takes the tiers from small to large, so that curves appear early. Later trials shuffle them by `seed`, because a
+/// long prompt can slow the request after it. `due` are of one row, and not empty.
+DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint64 seed);
+
+/// How many of the row's cells have had all the trials that `repeat_until` allows, and still lack its precision.
+int cellsShortOfPrecision(const Plan& plan, const RowResult& row);
+
+} // namespace twinbench

@@ -1,0 +1,96 @@
+#include "models/schedule/obstacles.h"
+
+#include "models/common/text.h"
+#include "models/plan/fit.h"
+#include "models/plan/spelling.h"
+#include "models/predict/memory_need.h"
+#include "models/predict/predictor.h"
+#include "models/schedule/forecast.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// A round that was no larger than the cell, and ran out of memory. Null if there is none.
+const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& cell)
+{
+    const auto ranOut = [&](const RoundResult& round) {
+        return round.status == Status::Failed && round.first().cell.context <= cell.context &&
+               round.first().cell.concurrency <= cell.concurrency && round.hasFinding(FindingCode::OutOfMemory);
+    };
+    const auto firstIn = [&](const std::vector<RoundResult>& rounds) {
+        const auto round = std::find_if(rounds.begin(), rounds.end(), ranOut);
+        return round == rounds.end() ? nullptr : &*round;
+    };
+    const RoundResult* found = firstIn(row.preparation);
+    for (auto other = row.cells.begin(); other != row.cells.end() && !found; ++other)
+        found = other->roundsDropped > 0 ? firstIn(other->rounds) : nullptr;
+    return found;
+}
+
+} // namespace
+
+std::optional<int> promptTokensOn(const Session& session, const OpenRow& row, const CellKey& cell)
+{
+    return promptTokensFor(cell.context, cell.mode, session.plan().outputTokens,
+                           session.result(row.key).visit->server.contextLimit, row.prompts.headroom(cell.context));
+}
+
+std::optional<Finding> obstacleTo(const Session& session, const OpenRow& row, const CellKey& cell)
+{
+    const ModeInfo& mode = modeInfo(cell.mode);
+    if (mode.startsCold && !row.noColdStart.isEmpty())
+        return Finding{FindingCode::NoColdStart, row.noColdStart};
+    auto forecast = forecastObstacle(session, cell);
+    const auto tokens = promptTokensOn(session, row, cell);
+    if (!tokens) {
+        // A server is launched with a smaller limit where memory would not hold more. Then memory is the cause.
+        if (forecast && forecast->code == FindingCode::TooBig)
+            return forecast;
+        return Finding{FindingCode::TooBig, text("%1 prompt and %2 output tokens do not fit the context window of %3.",
+                                                 cell.context + mode.addedTokens, session.plan().outputTokens,
+                                                 *session.result(row.key).visit->server.contextLimit)};
+    }
+    if (const PromptMaker& prompts = row.prompts; !prompts.canMake(prompts.unitsFor(*tokens), mode.addedTokens)) {
+        return Finding{FindingCode::TooBig,
+                       text("The prompt file holds only about %1 tokens.",
+                            qRound(static_cast<double>(prompts.ownText.size()) * prompts.calibration.tokensPerUnit()))};
+    }
+    if (mode.repeatsPrompt && row.replayNotCached)
+        return Finding{FindingCode::ReplayNotCached, *row.replayNotCached};
+    if (!forecast && row.deathsAtTier.value(cell.context) >= 2)
+        return Finding{FindingCode::ServerError, "The server died twice at this tier."};
+    return forecast;
+}
+
+std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell)
+{
+    const RowResult& row = session.result(cell.row);
+    if (row.spec.runAnyway.contains(cell.context))
+        return std::nullopt;
+    if (const RoundResult* failed = smallerRoundOutOfMemory(row, cell)) {
+        return Finding{FindingCode::TooBig,
+                       text("The server ran out of memory at %1.", tierText(failed->first().cell.context))};
+    }
+    // A cell that already has a trial gets the rest, whatever is predicted, so that it has an interval.
+    if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)
+        return std::nullopt;
+    const MemoryBudget budget = row.visit ? budgetOf(row.visit->server, row.visit->run.machine) : MemoryBudget();
+    if (auto excess = budget.excess(tokensHeld(cell, session.plan().outputTokens), cell.concurrency))
+        return excess;
+    const auto limitS = session.plan().maxTtftS;
+    if (!limitS)
+        return std::nullopt;
+    // The row's own warm-ups are a better guide than a fit that rests on its other quants.
+    const Prediction fitted = Predictor(session).at(row, cell.context);
+    const auto ttftMs =
+        fitted.ttftMs && !fitted.fromOtherQuants ? fitted.ttftMs->median : expectedTtftMs(row, cell.context);
+    if (ttftMs > *limitS * 1000) {
+        return Finding{FindingCode::TooSlow, text("A TTFT of about %1 is predicted; the plan allows %2.",
+                                                  durationText(ttftMs), durationText(*limitS * 1000))};
+    }
+    return std::nullopt;
+}
+
+} // namespace twinbench

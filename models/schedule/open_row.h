@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/analysis/row_result.h"
+#include "models/common/result.h"
+#include "models/prompts/prompt_maker.h"
+
+#include <QHash>
+#include <QSet>
+
+namespace twinbench {
+
+/// What is known of the row whose server is up, beyond what the session records. The runner keeps it up to date, and
+/// the scheduler reads it.
+struct OpenRow {
+    QString key;
+    /// The row was opened for its trials up to this number.
+    int lastTrial = 0;
+    PromptMaker prompts{QString()};
+    /// Why this server cannot make cold starts; empty if it can.
+    QString noColdStart;
+
+    /// Since the server last started.
+    bool warmedUp = false;
+    /// Set if the warm-up showed that the server does not cache a repeated prompt: the evidence.
+    std::optional<QString> replayNotCached;
+    /// The prompt lengths, in tokens, for which the text has been fitted to the server's count.
+    QSet<int> fittedLengths;
+    /// The last round that the scheduler asked for.
+    std::optional<RoundResult> lastRound;
+    bool failedSinceDriftCheck = false;
+    QHash<int, int> deathsAtTier;
+    /// Set once the server is beyond recovery.
+    std::optional<Error> gaveUp;
+
+    /// Takes in a round that the scheduler asked for.
+    void noteRound(const RoundResult& round)
+    {
+        const TrialRecord& trial = round.first();
+        failedSinceDriftCheck =
+            trial.role != Role::Sentinel && (failedSinceDriftCheck || round.status == Status::Failed);
+        warmedUp = warmedUp && !modeInfo(trial.cell.mode).startsCold;
+        lastRound = round;
+    }
+};
+
+} // namespace twinbench

@@ -1,0 +1,205 @@
+#include "models/schedule/scheduler.h"
+
+#include "models/schedule/due_trials.h"
+#include "models/schedule/forecast.h"
+#include "models/schedule/obstacles.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace twinbench {
+namespace {
+
+constexpr int everyTrial = std::numeric_limits<int>::max();
+
+/// Drops the trials that would end after `finish_by`. A cell's first trial is measured however late it is.
+void dropLateTrials(std::vector<DueTrial>& due, const Session& session, const QDateTime& now)
+{
+    const Plan& plan = session.plan();
+    if (!plan.finishBy)
+        return;
+    const QDateTime began = session.runs().last().startedAt.toLocalTime();
+    const QDateTime sameDay(began.date(), *plan.finishBy);
+    const double secondsLeft = static_cast<double>(now.msecsTo(sameDay > began ? sameDay : sameDay.addDays(1))) / 1000;
+    std::erase_if(due, [&](const DueTrial& trial) {
+        const RowResult& row = session.result(trial.cell.row);
+        return trial.trial > 1 && expectedRoundSeconds(row, trial.cell, plan.outputTokens).value_or(0) > secondsLeft;
+    });
+}
+
+/// Rows are taken in order, each with all its trials. With `finish_by`, each is opened for one trial at a time, so that
+/// all cells have had about as many when the time runs out.
+Step chooseRow(const Session& session, const RunState& state)
+{
+    std::optional<step::Open> chosen;
+    bool anyDue = false;
+    for (const QString& key : state.rows) {
+        std::vector<DueTrial> due = dueTrials(session, *session.plan().row(key), state.leftOut);
+        anyDue = anyDue || !due.empty();
+        if (anyDue && !session.plan().finishBy)
+            return step::Open{key, everyTrial};
+        dropLateTrials(due, session, state.now);
+        for (const DueTrial& trial : due) {
+            if (!chosen || trial.trial < chosen->lastTrial)
+                chosen = step::Open{key, trial.trial};
+        }
+    }
+    return chosen ? Step(*chosen) : Step(step::Finish{anyDue});
+}
+
+/// Chooses the next step within the open row.
+class RowScheduler {
+public:
+    RowScheduler(const Session& session, const RunState& state)
+        : m_session(session), m_plan(session.plan()), m_state(state), m_open(*state.open),
+          m_row(session.result(m_open.key)), m_seed(session.runs().last().seed)
+    {
+    }
+
+    Step next() const
+    {
+        std::vector<DueTrial> due = dueTrials(m_session, m_row.spec, m_state.leftOut);
+        if (m_open.gaveUp)
+            return due.empty() ? Step(step::Close()) : Step(leaveOutAll(due));
+        std::erase_if(due, [&](const DueTrial& trial) { return trial.trial > m_open.lastTrial; });
+        if (step::LeaveOut hopeless = hopelessAmong(due); !hopeless.cells.empty())
+            return hopeless;
+        dropLateTrials(due, m_session, m_state.now);
+        const auto trial = due.empty() ? std::nullopt : std::optional(firstInOrder(due, m_plan, m_seed));
+
+        const bool isWarm = trial && !modeInfo(trial->cell.mode).startsCold;
+        if (isWarm && !m_open.warmedUp)
+            return step::WarmUp();
+        if (const auto obstacle = trial ? obstacleTo(m_session, m_open, trial->cell) : std::nullopt)
+            return step::LeaveOut{{{trial->cell, *obstacle}}};
+        if (needsDriftCheckBefore(isWarm ? trial : std::nullopt) && !obstacleTo(m_session, m_open, smallestCell()))
+            return m_open.warmedUp ? checkDrift() : step::WarmUp();
+        return trial ? measure(*trial) : step::Close();
+    }
+
+private:
+    step::LeaveOut leaveOutAll(const std::vector<DueTrial>& due) const
+    {
+        step::LeaveOut all;
+        for (const DueTrial& trial : due)
+            all.cells.emplace_back(trial.cell, Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()});
+        return all;
+    }
+
+    /// Cells that cannot be measured are left out as soon as the server is up, and not when their turn comes, so that
+    /// the grid and the time left are right from the start. One that only seems too slow waits for its turn, since the
+    /// smaller tiers improve the forecast.
+    step::LeaveOut hopelessAmong(const std::vector<DueTrial>& due) const
+    {
+        step::LeaveOut hopeless;
+        if (lastRoundOfThisVisit())
+            return hopeless;
+        for (const DueTrial& trial : due) {
+            if (const auto reason = obstacleTo(m_session, m_open, trial.cell);
+                reason && reason->code != FindingCode::TooSlow)
+                hopeless.cells.emplace_back(trial.cell, *reason);
+        }
+        return hopeless;
+    }
+
+    /// Drift shows as a change in the smallest tier. That is measured before the warm trials, after them, and after a
+    /// tier at which a request failed. `next` is the warm trial that would follow, if any would.
+    bool needsDriftCheckBefore(const std::optional<DueTrial>& next) const
+    {
+        const TrialRecord* last = m_open.lastRound ? &m_open.lastRound->first() : nullptr;
+        if (!last || modeInfo(last->cell.mode).startsCold)
+            return next && next->cell != smallestCell();
+        if (!next)
+            return last->role != Role::Sentinel;
+        return m_open.failedSinceDriftCheck && !leadsTo(*last, *next);
+    }
+
+    /// Whether `last` belongs with that trial: its primer, an earlier attempt, or the same tier in another mode.
+    static bool leadsTo(const TrialRecord& last, const DueTrial& next)
+    {
+        return last.cell.context == next.cell.context && last.cell.concurrency == next.cell.concurrency &&
+               (last.role == Role::Primer || (last.role == Role::Measure && last.trial == next.trial));
+    }
+
+    /// The round whose prompt the server should hold in its cache for that trial. Null if it needs a new one.
+    const RoundResult* heldFor(const DueTrial& next) const
+    {
+        const RoundResult* last = lastRoundOfThisVisit();
+        if (!last || !leadsTo(last->first(), next))
+            return nullptr;
+        // Even after a primer that failed, the trial is sent: its attempts are counted, and a primer's are not.
+        if (last->first().role == Role::Primer)
+            return last;
+        // A replay that is tried again needs a new prompt, and after a further turn the server holds more than the
+        // tier.
+        const CacheExpectation expected = cacheExpectationOf(last->first());
+        const bool spoiled = expected.addsTurn() || (expected.isReplay() && last->worthRetrying());
+        return last->status == Status::Failed || spoiled ? nullptr : last;
+    }
+
+    Step measure(const DueTrial& trial) const
+    {
+        const Workload workload =
+            workloadOf(trial.cell, *promptTokensOn(m_session, m_open, trial.cell), m_plan.outputTokens);
+        const RoundResult* held = heldFor(trial);
+        const PlannedRound& round = workload.nextRound(held ? held->first().sentTokens : 0);
+        const bool measured = round.role == Role::Measure;
+        Step chosen = sendNew(round, measured ? trial.trial : unusedNumber(), measured ? trial.attempt : 1);
+        if (auto* send = std::get_if<step::Send>(&chosen); send && held && round.expectedCachedTokens > 0)
+            reusePrompts(send->request, *held);
+        return chosen;
+    }
+
+    static void reusePrompts(RoundRequest& request, const RoundResult& held)
+    {
+        request.salts.clear();
+        for (const TrialResult& stream : held.streams)
+            request.salts.push_back(stream.record->salt);
+        if (request.promptTokens == held.first().sentTokens)
+            request.promptUnits = held.first().promptUnits;
+    }
+
+    Step checkDrift() const
+    {
+        const CellKey cell = smallestCell();
+        const PlannedRound round{.cell = cell,
+                                 .role = Role::Sentinel,
+                                 .promptTokens = *promptTokensOn(m_session, m_open, cell),
+                                 .outputTokens = m_plan.outputTokens};
+        return sendNew(round, unusedNumber(), 1);
+    }
+
+    Step sendNew(const PlannedRound& round, int trial, int attempt) const
+    {
+        if (m_open.prompts.kind != PromptKind::TokenIds && !m_open.fittedLengths.contains(round.promptTokens))
+            return step::FitPrompt{round.promptTokens};
+        return step::Send{withNewPrompts(round, trial, attempt, m_open.prompts.unitsFor(round.promptTokens), m_seed)};
+    }
+
+    /// Null if the server has been started again since.
+    const RoundResult* lastRoundOfThisVisit() const
+    {
+        return m_open.lastRound && m_open.lastRound->streams.front().visit == m_row.visit ? &*m_open.lastRound
+                                                                                          : nullptr;
+    }
+
+    /// A trial number for a round that is not measured, so that its salt is new.
+    int unusedNumber() const { return static_cast<int>(m_row.preparation.size()) + 1; }
+    CellKey smallestCell() const { return {m_open.key, m_plan.tiersOf(m_row.spec).first(), baselineMode, 1}; }
+
+    const Session& m_session;
+    const Plan& m_plan;
+    const RunState& m_state;
+    const OpenRow& m_open;
+    const RowResult& m_row;
+    quint64 m_seed;
+};
+
+} // namespace
+
+Step nextStep(const Session& session, const RunState& state)
+{
+    return state.open ? RowScheduler(session, state).next() : chooseRow(session, state);
+}
+
+} // namespace twinbench

@@ -1,0 +1,240 @@
+#include "models/common/text.h"
+#include "models/schedule/scheduler.h"
+#include "tests/support/session_builder.h"
+#include "tests/support/test_main.h"
+
+#include <QRegularExpression>
+#include <QTest>
+
+#include <algorithm>
+#include <functional>
+
+namespace twinbench::test {
+
+/// Plays the runner's part with recorded times, and lists what the scheduler asked for.
+struct PlayedRun {
+    explicit PlayedRun(const Plan& plan) : builder(plan)
+    {
+        state.now = builder.session().runs().last().startedAt;
+        for (const RowSpec& row : plan.rows)
+            state.rows << row.key;
+    }
+
+    /// Goes on until the scheduler finishes, or this many more rounds have been sent.
+    QStringList play(int mostRounds = 1000)
+    {
+        steps.clear();
+        const qsizetype limit = sent.size() + mostRounds;
+        while (sent.size() < limit && steps.size() < 2000 && !(steps.size() > 0 && steps.last().startsWith("finish")))
+            std::visit([this](const auto& step) { carryOut(step); }, nextStep(builder.session(), state));
+        return steps;
+    }
+
+    void carryOut(const step::Open& open)
+    {
+        steps << "open " + open.row;
+        builder.add(ServerRecord{.row = open.row, .contextLimit = contextLimit, .slotCount = 4});
+        state.open = OpenRow{open.row, open.lastTrial};
+        state.open->prompts.kind = promptKind;
+    }
+
+    void carryOut(step::WarmUp)
+    {
+        steps << "warm up";
+        state.open->warmedUp = true;
+    }
+
+    void carryOut(step::FitPrompt fit)
+    {
+        steps << text("fit %1", fit.tokens);
+        state.open->fittedLengths << fit.tokens;
+    }
+
+    void carryOut(const step::Send& send)
+    {
+        const RoundRequest& request = send.request;
+        const bool measured = request.role == Role::Measure;
+        steps << (measured ? text("%1 %2 #%3%4", nameOf(request.cell.mode), request.cell.context, request.trial,
+                                  request.attempt > 1 ? " again" : "")
+                           : text("%1 %2", nameOf(request.role), request.cell.context));
+        sent << request;
+        std::vector<TrialRecord> streams;
+        for (const quint64 salt : request.salts) {
+            TrialRecord& trial = streams.emplace_back(trialOf(request.cell, request.expectedCachedTokens > 0 ? 5 : 40));
+            trial.role = request.role;
+            trial.trial = request.trial;
+            trial.attempt = request.attempt;
+            trial.salt = salt;
+            trial.expectedCachedTokens = request.expectedCachedTokens;
+            if (alter)
+                alter(trial);
+        }
+        const qint64 round = builder.addRound(streams);
+        state.open->noteRound(*builder.session().result(request.cell.row).round(round));
+        state.now = state.now.addSecs(measured ? secondsPerTrial : 0);
+    }
+
+    void carryOut(const step::LeaveOut& leaveOut)
+    {
+        for (const auto& [cell, reason] : leaveOut.cells) {
+            steps << text("leave out %1 %2: %3", nameOf(cell.mode), cell.context, nameOf(reason.code));
+            state.leftOut.insert(cell);
+        }
+    }
+
+    void carryOut(step::Close)
+    {
+        steps << "close";
+        state.open.reset();
+    }
+
+    void carryOut(step::Finish finish) { steps << (finish.outOfTime ? "finish out of time" : "finish"); }
+
+    SessionBuilder builder;
+    RunState state;
+    std::function<void(TrialRecord&)> alter;
+    int contextLimit = 1 << 20;
+    PromptKind promptKind = PromptKind::TokenIds;
+    int secondsPerTrial = 0;
+    QStringList steps;
+    QList<RoundRequest> sent;
+};
+
+class SchedulerTest : public QObject {
+    Q_OBJECT
+
+    static Plan planIn(const QList<Mode>& modes, const QList<int>& tiers, int trials = 1,
+                       const QStringList& rows = {"a"})
+    {
+        Plan plan = planOf(rows, tiers);
+        plan.modes = modes;
+        plan.trials = trials;
+        return plan;
+    }
+
+    static QString joined(const QStringList& steps) { return steps.join(", "); }
+
+private slots:
+    void warmModesShareAPromptAndColdStartsComeLast()
+    {
+        PlayedRun run(planIn({Mode::ColdStart, Mode::FollowUp, Mode::Cached, Mode::Uncached}, {200, 100}));
+        QCOMPARE(joined(run.play()), "open r1, warm up, uncached 100 #1, cached 100 #1, follow-up 100 #1, "
+                                     "uncached 200 #1, cached 200 #1, follow-up 200 #1, sentinel 100, "
+                                     "cold-start 100 #1, cold-start 200 #1, close, finish");
+        QCOMPARE(run.sent[1].salts, run.sent[0].salts);
+        QCOMPARE(run.sent[2].salts, run.sent[0].salts);
+        QVERIFY(run.sent[3].salts != run.sent[0].salts);
+        QCOMPARE(run.sent[0].expectedCachedTokens, 0);
+        QCOMPARE(run.sent[2].expectedCachedTokens, 100);
+        QCOMPARE(run.sent[2].addedTokens, 512);
+        QVERIFY(run.sent.last().startsCold);
+    }
+
+    void replayWithoutAnUncachedTrialGetsItsOwnPrimerEachTime()
+    {
+        Plan plan = planIn({Mode::Cached}, {100}, 2);
+        plan.concurrency = {2};
+        PlayedRun run(plan);
+        QCOMPARE(joined(run.play()), "open r1, warm up, sentinel 100, primer 100, cached 100 #1, primer 100, "
+                                     "cached 100 #2, sentinel 100, close, finish");
+        QCOMPARE(run.sent[2].salts.size(), 2);
+        QCOMPARE(run.sent[2].salts, run.sent[1].salts);
+        QVERIFY(run.sent[4].salts != run.sent[2].salts);
+    }
+
+    void coldStartsAloneNeedNoWarmUp()
+    {
+        QCOMPARE(joined(PlayedRun(planIn({Mode::ColdStart}, {100})).play()),
+                 "open r1, cold-start 100 #1, close, finish");
+    }
+
+    void textIsFittedOnceForEachLength()
+    {
+        PlayedRun run(planIn({Mode::Uncached}, {100}, 2));
+        run.promptKind = PromptKind::Text;
+        QCOMPARE(joined(run.play()),
+                 "open r1, warm up, fit 100, uncached 100 #1, uncached 100 #2, sentinel 100, close, finish");
+    }
+
+    void laterTrialsShuffleTheTiersAndAnotherRunGoesOnInTheSameOrder()
+    {
+        const Plan plan = planIn({Mode::Uncached}, {100, 200, 300, 400, 500, 600}, 3);
+        const QStringList whole = PlayedRun(plan).play().filter("uncached");
+        QStringList second = whole.mid(6, 6);
+        QVERIFY(!std::is_sorted(second.begin(), second.end()));
+        second.sort();
+        QCOMPARE(second, QStringList(whole.mid(0, 6)).replaceInStrings("#1", "#2"));
+
+        PlayedRun stopped(plan);
+        const QStringList before = stopped.play(8).filter("uncached");
+        stopped.state.open.reset();
+        QCOMPARE(before + stopped.play().filter("uncached"), whole);
+    }
+
+    void failedTrialIsTriedThreeTimesAndThenDriftIsChecked()
+    {
+        PlayedRun run(planIn({Mode::Uncached}, {100, 200, 300}));
+        run.alter = [](TrialRecord& trial) { trial.ending = trial.cell.context == 200 ? Ending::Cut : trial.ending; };
+        QCOMPARE(joined(run.play()),
+                 "open r1, warm up, uncached 100 #1, uncached 200 #1, uncached 200 #1 again, "
+                 "uncached 200 #1 again, sentinel 100, uncached 300 #1, sentinel 100, close, finish");
+        QVERIFY(run.sent[1].salts != run.sent[2].salts);
+    }
+
+    void primerThatAlwaysFailsDoesNotLoop()
+    {
+        PlayedRun run(planIn({Mode::Cached}, {100}));
+        run.alter = [](TrialRecord& trial) { trial.ending = Ending::Cut; };
+        const QStringList steps = run.play();
+        QCOMPARE(steps.filter("primer").size(), 3);
+        QCOMPARE(steps.last(), "finish");
+    }
+
+    void cellsThatDoNotFitAreLeftOutBeforeTheWarmUp()
+    {
+        PlayedRun run(planIn({Mode::Uncached, Mode::FollowUp}, {100, 1000}));
+        run.contextLimit = 1100;
+        QCOMPARE(joined(run.play().mid(0, 3)), "open r1, leave out follow-up 1,000: too-big, warm up");
+    }
+
+    void rowThatWasGivenUpLeavesItsCellsAndTheNextRowGoesOn()
+    {
+        PlayedRun run(planIn({Mode::Uncached}, {100, 200}, 1, {"a", "b"}));
+        run.play(1);
+        run.state.open->gaveUp = Error{"It died."};
+        QCOMPARE(joined(run.play().mid(0, 3)), "leave out uncached 200: server-error, close, open r2");
+    }
+
+    void finishByTakesOneTrialOfEveryRowAtATime()
+    {
+        Plan plan = planIn({Mode::Uncached}, {100}, 9, {"a", "b"});
+        plan.finishBy = SessionBuilder(plan).session().runs().last().startedAt.toLocalTime().time().addSecs(25 * 60);
+        PlayedRun run(plan);
+        run.secondsPerTrial = 10 * 60;
+        QCOMPARE(joined(run.play().filter(QRegularExpression("open|#|finish"))),
+                 "open r1, uncached 100 #1, open r2, uncached 100 #1, open r1, uncached 100 #2, finish out of time");
+
+        PlayedRun late(plan);
+        late.secondsPerTrial = 3600;
+        QCOMPARE(late.play().filter("#"), QStringList({"uncached 100 #1", "uncached 100 #1"}));
+    }
+
+    void repeatUntilAddsTrialsOnlyWhereTheIntervalIsWide()
+    {
+        Plan plan = planIn({Mode::Uncached}, {100, 200}, 2);
+        plan.repeatUntil = {5, 4};
+        PlayedRun run(plan);
+        run.alter = [](TrialRecord& trial) {
+            trial.events.gapsUs.front() *= trial.cell.context == 200 ? trial.trial : 1;
+        };
+        const QStringList steps = run.play();
+        QCOMPARE(steps.filter("uncached 100").size(), 2);
+        QCOMPARE(steps.filter("uncached 200").size(), 4);
+    }
+};
+
+TWINBENCH_SUITE(SchedulerTest)
+
+} // namespace twinbench::test
+
+#include "scheduler_test.moc"
