@@ -132,6 +132,7 @@ void WindowFixture::chooseFile(const QString& path, const std::function<void()>&
     QTimer answer;
     QObject::connect(&answer, &QTimer::timeout, &answer, [&] {
         if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+            dialog->setOption(QFileDialog::DontConfirmOverwrite);
             dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
             static_cast<QDialog*>(dialog)->accept();
         }

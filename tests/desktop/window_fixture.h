@@ -55,7 +55,7 @@ public:
     QAction& action(const QString& text) const;
     /// Triggers it; it must be enabled.
     void trigger(const QString& text) const;
-    /// Triggers an action that asks for a file, and answers with this path.
+    /// Triggers an action that asks for a file, and answers with this path, even if that file exists.
     void chooseFile(const QString& path, const std::function<void()>& ask) const;
     /// Waits for a dialog of that title.
     FormDialog& dialog(const QString& title) const;

@@ -2,17 +2,21 @@
 #include "models/plan/default_plan.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/export_sessions.h"
+#include "tests/support/recorded_probes.h"
 #include "tests/support/test_main.h"
 #include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/check_list.h"
 #include "ui/export/export_dialog.h"
+#include "ui/health/health_view.h"
 
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
 #include <QFile>
+#include <QMenu>
+#include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPointer>
 #include <QPushButton>
@@ -63,6 +67,22 @@ class ExportFlowTest : public QObject {
         return contentsOf(fixture.path(name));
     }
 
+    /// A chart that is not derived from the open session, like those of Compare and Logs.
+    static ChartView& chartOfTwoRows(const WindowFixture& fixture)
+    {
+        ChartSpec spec{.title = "Speed"};
+        for (const char* name : {"first", "second"})
+            spec.series.push_back({.name = name, .points = {{1, 10}, {2, 20}}});
+        auto* view = new ChartView(&fixture.window());
+        view->setSpec(spec);
+        return *view;
+    }
+
+    static void exportSmallTable(const WindowFixture& fixture)
+    {
+        requestExport(&fixture.window(), Table{"Names", {"name"}, {{QString("first")}}});
+    }
+
 private slots:
     void oneClickWritesTheReport()
     {
@@ -104,6 +124,73 @@ private slots:
         QVERIFY(svg.contains("machine-1"));
         QVERIFY(!svg.contains(">first<"));
         QVERIFY(!svg.contains("adas-studio"));
+    }
+
+    void aViewsPreviewCopiesTheChosenRowsUnderTheirNewNames()
+    {
+        const WindowFixture fixture;
+        chartOfTwoRows(fixture).exportPicture();
+        ExportDialog& dialog = readyPreview(fixture);
+        auto& rows = named<CheckList>(dialog, "Rows");
+        rows.item(0)->setCheckState(Qt::Unchecked);
+        rows.item(1)->setText("renamed");
+        click(dialog, "Copy");
+        const QMimeData* copied = QApplication::clipboard()->mimeData();
+        QCOMPARE(copied->imageData().value<QImage>().width(), 1600);
+        const QByteArray svg = copied->data("image/svg+xml");
+        QVERIFY(svg.contains(">renamed<"));
+        QVERIFY(!svg.contains("first"));
+        QVERIFY(!svg.contains("second"));
+    }
+
+    void aViewsChartAndTableAreSavedAsShown()
+    {
+        const WindowFixture fixture;
+        chartOfTwoRows(fixture).exportPicture();
+        readyPreview(fixture).form().setFormat(FileFormat::Svg);
+        QVERIFY(saved(fixture, "chart.svg").contains(">second<"));
+        exportSmallTable(fixture);
+        QCOMPARE(saved(fixture, "table.csv").replace("\r", ""), "name\nfirst\n");
+    }
+
+    void noExportReplacesTheOpenSession_data()
+    {
+        QTest::addColumn<QString>("what");
+        for (const char* what : {"Table…", "a view's chart", "a view's table", "Contract…", "Save Probe…"})
+            QTest::newRow(what) << what;
+    }
+
+    void noExportReplacesTheOpenSession()
+    {
+        QFETCH(QString, what);
+        const WindowFixture fixture;
+        const QString path = openSession(fixture);
+        const QByteArray before = contentsOf(path);
+        QString refusal;
+        if (what == "Contract…") {
+            fixture.trigger(what);
+            FormDialog& dialog = fixture.dialog({});
+            fixture.chooseFile(path, [&] { click(dialog, "Save…"); });
+            refusal = dialog.problem();
+        } else if (what == "Save Probe…") {
+            auto& health = named<HealthView>(fixture.window(), "Health");
+            health.setProbes({studioProbe({}, 1)});
+            emit health.toolsMenu().aboutToShow();
+            fixture.chooseFile(path, [&] { fixture.trigger(what); });
+            refusal = fixture.takeProblem();
+        } else {
+            if (what == "a view's chart")
+                chartOfTwoRows(fixture).exportPicture();
+            else if (what == "a view's table")
+                exportSmallTable(fixture);
+            else
+                fixture.trigger(what);
+            const ExportDialog& dialog = readyPreview(fixture);
+            fixture.chooseFile(path, [&] { click(dialog, "Save…"); });
+            refusal = fixture.takeProblem();
+        }
+        QVERIFY2(refusal.contains("so that the original stays"), qPrintable(refusal));
+        QCOMPARE(contentsOf(path), before);
     }
 
     void aCopiedTableHasTabs()

@@ -1,5 +1,5 @@
-#include "app/host/machine.h"
 #include "app/platform/paths.h"
+#include "app/settings/settings.h"
 #include "models/editor/evidence.h"
 #include "models/editor/grid_model.h"
 #include "tests/desktop/window_fixture.h"
@@ -47,12 +47,12 @@ class ImportWindowTest : public QObject {
     }
 
     /// Four tiers at 10 ms a prompt token, so that 128K takes over twenty minutes.
-    static SessionBuilder measuredTiers(double slowdownAt4K)
+    static SessionBuilder measuredTiers(double slowdownAt4K, const QString& machine = thisMachineName())
     {
         Plan plan = planOf({"Tiny-Q4_0"}, {1024, 2048, 4096, 8192});
         plan.modes = {Mode::Uncached};
         plan.trials = 1;
-        SessionBuilder builder(plan, thisMachine().name);
+        SessionBuilder builder(plan, machine);
         for (const int tier : plan.contexts)
             builder.addTrial(trialOf({"r1", tier}, 10.0 * tier, 50 / (tier == 4096 ? slowdownAt4K : 1)));
         builder.add(EndRecord());
@@ -126,7 +126,27 @@ private slots:
         QVERIFY(fixture.takeProblem().contains("127.0.0.1:1"));
     }
 
-    void offCurveAndSkippedCellsGetASecondChance()
+    void theEstimateUsesSessionsUnderEitherNameOfThisMachine_data()
+    {
+        QTest::addColumn<QString>("recordedAs");
+        QTest::newRow("its name in the settings") << "north-desk";
+        QTest::newRow("its host name") << shortHostName();
+    }
+
+    void theEstimateUsesSessionsUnderEitherNameOfThisMachine()
+    {
+        QFETCH(QString, recordedAs);
+        WindowFixture fixture;
+        fixture.workbench().settings().set(setting::machineName, "north-desk");
+        QDir().mkpath(libraryFolder());
+        fixture.write("sessions/earlier.twinbench", measuredTiers(1, recordedAs).bytes());
+        fixture.restart();
+        fixture.workbench().showPlan(planOf({"Tiny-Q4_0"}, {1024, 65536, 131072}));
+        QTRY_COMPARE_WITH_TIMEOUT(named<QLabel>(fixture.window(), "Cost estimate").text(), "~1 h 39 min to run",
+                                  90'000);
+    }
+
+    void offCurveAndSkippedCellsCanBeMeasuredAgain()
     {
         const WindowFixture fixture;
         SessionBuilder builder = measuredTiers(10);
