@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-/// Without one, Qt aborts with a message about its plugins.
+/// Checked first, because without a display Qt aborts with a confusing message about its plugins.
 bool lacksDisplay(int argc, char** argv)
 {
     const bool namesPlatform = std::any_of(argv, argv + argc, [](const char* word) {

@@ -21,7 +21,7 @@ Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files, c
 
 Result<PromptSource> promptSourceAt(const QString& path);
 
-/// With the hash of the plan's prompt file.
+/// The plan's contract, including the hash of its prompt file, which is read for that.
 Result<Contract> contractOfPlan(const Plan& plan, bool anonymized);
 
 /// Refuses a session that was imported, or has no plan.

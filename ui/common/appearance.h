@@ -4,7 +4,8 @@
 
 namespace twinbench {
 
-/// "light", "dark", or anything else for the system's. macOS always keeps its own look, and the system's choice.
+/// Applies "light" or "dark"; anything else follows the system. It has no effect on macOS, where the program always
+/// uses the native style and the system's choice.
 void applyAppearance(const QString& name);
 
 bool hasAppearanceChoice();

@@ -82,7 +82,8 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
         painter->fillRect(QRect(option->rect.bottomLeft(), QSize(option->rect.width(), 1)), theme.hairline);
     } else if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
                header && element == CE_HeaderLabel) {
-        // The header's margin is meant for its sides.
+        // Qt applies the header's margin on all four sides. It is wanted only left and right, so the height is given
+        // back.
         QStyleOptionHeader label = *header;
         label.rect.adjust(0, -3, 0, 3);
         label.text = label.fontMetrics.elidedText(label.text, Qt::ElideRight, label.rect.width() + 1);

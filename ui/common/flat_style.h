@@ -4,7 +4,7 @@
 
 namespace twinbench {
 
-/// For systems without a look of their own: Fusion without its gradients, and with more room.
+/// The style on systems without a native one: Fusion without its gradients, and with wider spacing.
 class FlatStyle : public QProxyStyle {
 public:
     FlatStyle() : QProxyStyle("Fusion") {}

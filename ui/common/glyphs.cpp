@@ -33,7 +33,7 @@ private:
     Glyph m_glyph;
 };
 
-/// On a square of 16.
+/// Draws into a square of 16 by 16 units, which the caller scales.
 void drawGlyph(QPainter& painter, Glyph glyph, const QColor& colour)
 {
     switch (glyph) {

@@ -6,15 +6,15 @@
 
 namespace twinbench {
 
-/// Small signs drawn as shapes, so that they are sharp at any scale and need no font.
+/// Small icons drawn as shapes, so that they are sharp at any scale and need no font.
 enum class Glyph { Proven, Unproven, Flagged, Failed, Play, Pause, Stop, Plus, Close, Refresh };
 
-/// The colour that a sign of state has everywhere; the text colour for the others.
+/// The fixed colour of an icon that shows a state, such as a warning. Other icons take the text colour.
 QColor glyphColour(Glyph glyph, const Theme& theme);
 
 void paintGlyph(QPainter& painter, Glyph glyph, const QRectF& square, const QColor& colour);
 
-/// It follows the application's palette.
+/// An icon whose colour follows the application's palette when that changes.
 QIcon glyphIcon(Glyph glyph);
 
 } // namespace twinbench

@@ -22,7 +22,7 @@ struct BoxItem {
 QBoxLayout* across(const QList<BoxItem>& items, int spacing = 8, QMargins margins = {});
 QBoxLayout* down(const QList<BoxItem>& items, int spacing = 0, QMargins margins = {});
 
-/// A widget that holds the layout, on the colour of lists and charts.
+/// A widget that holds the layout, with the same background colour as lists and charts.
 QWidget* panelOf(QLayout* layout);
 
 /// A line one pixel thick.
@@ -33,7 +33,7 @@ QSplitter* splitterOf(const QString& name, Qt::Orientation orientation, QWidget*
 
 /// Secondary plain text. It is cut short with an ellipsis, and never widens the window.
 QLabel* quietLabel(const QString& text = {});
-/// The same in the text's own colour, larger and bolder.
+/// Like `quietLabel`, but in the normal text colour, bold, and `scale` times as large.
 QLabel* titleLabel(double scale);
 
 /// A push button that shows and triggers an action.

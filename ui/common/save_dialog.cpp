@@ -27,7 +27,8 @@ QString askSavePath(QWidget* parent, const QString& title, const QString& fileNa
 
 void showProblem(QWidget* parent, const QString& cause, const QString& remedy)
 {
-    // Informative text is always read as markup where it looks like it, so both go into the plain part.
+    // QMessageBox cannot be told to show its informative text as plain text, and a file's name may look like markup. So
+    // the remedy goes into the main text too.
     auto* box = new QMessageBox(QMessageBox::Warning, "Twinbench", {}, QMessageBox::Ok, parent);
     box->setTextFormat(Qt::PlainText);
     box->setText(remedy.isEmpty() ? cause : cause + "\n\n" + remedy);

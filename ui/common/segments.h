@@ -16,7 +16,7 @@ public:
 protected:
     QSize tabSizeHint(int index) const override;
     void paintEvent(QPaintEvent* event) override;
-    /// Scrolling past must not change the choice.
+    /// Ignores the wheel, so that scrolling the page does not change the choice.
     void wheelEvent(QWheelEvent* event) override;
 };
 

@@ -37,7 +37,8 @@ Theme::Theme(const QPalette& palette)
 
 QColor Theme::series(int colour) const
 {
-    // Okabe and Ito's colours, without the yellow that white swallows, and lightened for dark backgrounds.
+    // Okabe and Ito's colour-blind-safe palette, without its yellow, which is hard to see on white. The colours are
+    // lightened for dark backgrounds.
     static constexpr std::array<QRgb, 7> onLight{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00, 0x56B4E9, 0x55555C};
     static constexpr std::array<QRgb, 7> onDark{0x4A9FE0, 0xF0B030, 0x27C096, 0xE094BF, 0xF07A30, 0xA0DAF8, 0xC4C4CC};
     switch (colour) {

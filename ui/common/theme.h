@@ -29,10 +29,10 @@ QColor blend(const QColor& from, const QColor& to, double share);
 
 QFont scaledFont(QFont font, double factor, QFont::Weight weight = QFont::Normal);
 
-/// With digits of one width, where Qt can ask for them.
+/// The font with digits of equal width, so that figures line up, where this version of Qt supports that.
 QFont tabularFont(QFont font);
 
-/// For pictures that leave the window, and for systems that have no palette of their own.
+/// Fixed palettes, for exported pictures and for systems that have no palette of their own.
 QPalette lightPalette();
 QPalette darkPalette();
 

@@ -14,7 +14,7 @@ PlainLabel* paragraph(const QString& name, const QString& words)
     return label;
 }
 
-void say(QLabel* label, const QString& words)
+void setTextOrHide(QLabel* label, const QString& words)
 {
     label->setText(words);
     label->setVisible(!words.isEmpty());

@@ -9,8 +9,8 @@ namespace twinbench {
 /// A label that wraps, and whose text can be selected and copied.
 PlainLabel* paragraph(const QString& name, const QString& words = {});
 
-/// Hides the label while it has nothing to say.
-void say(QLabel* label, const QString& words);
+/// An empty text hides the label.
+void setTextOrHide(QLabel* label, const QString& words);
 
 /// A combo box that long names cannot stretch.
 QComboBox* choiceBox(const QString& name, int letters);

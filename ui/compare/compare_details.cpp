@@ -6,8 +6,8 @@
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
 #include "ui/common/widget_parts.h"
+#include "ui/compare/linked_charts_view.h"
 #include "ui/compare/ratio_grid_view.h"
-#include "ui/compare/twin_curves_view.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -26,7 +26,7 @@ enum CompareTab {
     CompareFactorsTab
 };
 
-QScrollArea* scrolling(QWidget* content)
+QScrollArea* inScrollArea(QWidget* content)
 {
     auto* area = new QScrollArea;
     area->setWidget(content);
@@ -50,7 +50,7 @@ QString titleWithCount(const QString& title, size_t count)
 CompareDetails::CompareDetails(QWidget* parent)
     : QWidget(parent),
       m_tabs(new Segments("Comparison details", {"Side by Side", "Intervals", {}, {}, "History", "Factors"})),
-      m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")), m_curves(new TwinCurvesView),
+      m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")), m_curves(new LinkedChartsView),
       m_grid(new RatioGridView), m_cell(paragraph("cell")), m_ratioBars(new BarChart), m_differences(new TableView),
       m_unpaired(new TableView), m_holdings(new TableView), m_study(choiceBox("Factor study", 52)),
       m_studySummary(paragraph("factors")), m_factorTable(new TableView), m_factorBars(new BarChart),
@@ -61,7 +61,7 @@ CompareDetails::CompareDetails(QWidget* parent)
     auto* stack = new QStackedWidget;
     QLabel* holds = titleLabel(1);
     holds->setText("What each side holds");
-    for (QWidget* tab : {makeCurvesTab(), tabOf({scrolling(m_ratioBars)}), tabOf({m_differences}),
+    for (QWidget* tab : {makeCurvesTab(), tabOf({inScrollArea(m_ratioBars)}), tabOf({m_differences}),
                          tabOf({{m_unpaired, 1}, holds, {m_holdings, 1}}), makeHistoryTab(), makeFactorsTab()})
         stack->addWidget(tab);
     setLayout(down({across({m_tabs, BoxItem::space(), m_overlay, m_figure}, 10, {16, 8, 16, 8}), {stack, 1}}));
@@ -76,7 +76,7 @@ QWidget* CompareDetails::makeCurvesTab()
 {
     QSplitter* splitter = splitterOf("compareCurves", Qt::Vertical, m_curves, m_grid);
     splitter->setSizes({2000, 1000});
-    connect(m_curves, &TwinCurvesView::pointClicked, m_grid, &RatioGridView::selectCell);
+    connect(m_curves, &LinkedChartsView::pointClicked, m_grid, &RatioGridView::selectCell);
     connect(m_grid, &RatioGridView::cellChosen, this, &CompareDetails::showCell);
     connect(m_grid, &TableView::rowActivated, this, [this] {
         if (const auto cell = selectedCell(true))
@@ -89,7 +89,7 @@ QWidget* CompareDetails::makeFactorsTab()
 {
     connect(m_study, &QComboBox::activated, this, &CompareDetails::showFactors);
     return tabOf(
-        {across({m_study, BoxItem::space()}), m_studySummary, {m_factorTable, 1}, {scrolling(m_factorBars), 1}});
+        {across({m_study, BoxItem::space()}), m_studySummary, {m_factorTable, 1}, {inScrollArea(m_factorBars), 1}});
 }
 
 QWidget* CompareDetails::makeHistoryTab()
@@ -129,7 +129,7 @@ void CompareDetails::showHistory(const CellHistory& history)
 {
     m_history->setSpec(historyChart(history));
     const QStringList sentences = history.sentences();
-    say(m_changes, sentences.mid(std::max<qsizetype>(0, sentences.size() - 4)).join('\n'));
+    setTextOrHide(m_changes, sentences.mid(std::max<qsizetype>(0, sentences.size() - 4)).join('\n'));
 }
 
 void CompareDetails::showTab()
@@ -185,7 +185,7 @@ void CompareDetails::askForHistory()
     m_history->setSpec(
         {.emptyHint = cell ? "Reading this machine's sessions…"
                            : "Select a cell under Side by Side to follow it across a machine's sessions."});
-    say(m_changes, {});
+    setTextOrHide(m_changes, {});
     if (cell)
         emit historyRequested(cell->first, cell->second, m_grid->currentCell()->metric);
 }

@@ -15,7 +15,7 @@ class BarChart;
 class ChartView;
 class RatioGridView;
 class TableView;
-class TwinCurvesView;
+class LinkedChartsView;
 
 /// The tabs under a comparison's headline, for one figure at a time.
 class CompareDetails : public QWidget {
@@ -40,14 +40,15 @@ private:
     void showCell();
     void showFactors();
     void askForHistory();
-    /// The selected cell in b or in a; in the other if that side lacks it.
+    /// The session's index and the key of the selected cell, on side b or on the baseline a. If that side lacks the
+    /// cell, it is taken from the other.
     std::optional<std::pair<int, CellKey>> selectedCell(bool inB) const;
 
     std::shared_ptr<const SideBySide> m_content;
     QTabBar* m_tabs;
     QComboBox* m_figure;
     QCheckBox* m_overlay;
-    TwinCurvesView* m_curves;
+    LinkedChartsView* m_curves;
     RatioGridView* m_grid;
     QLabel* m_cell;
     BarChart* m_ratioBars;

@@ -60,9 +60,9 @@ QLayout* CompareView::makeToolbar()
     connect(runOn, &QPushButton::clicked, this, &CompareView::runOnRequested);
     connect(m_pair, &QPushButton::clicked, this, &CompareView::pairingRequested);
     connect(m_export, &QPushButton::clicked, this, &CompareView::exportRequested);
-    connect(m_baseline, &QComboBox::activated, this, &CompareView::tellChoice);
-    connect(m_against, &QComboBox::activated, this, &CompareView::tellChoice);
-    connect(m_margin, &QDoubleSpinBox::valueChanged, this, &CompareView::tellChoice);
+    connect(m_baseline, &QComboBox::activated, this, &CompareView::emitChoice);
+    connect(m_against, &QComboBox::activated, this, &CompareView::emitChoice);
+    connect(m_margin, &QDoubleSpinBox::valueChanged, this, &CompareView::emitChoice);
     return across({sessions, {m_choices, 8}, BoxItem::space(), m_pair, m_export, runOn});
 }
 
@@ -105,8 +105,8 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
             others << oneLine(other.headline, 140);
     }
     m_headline->setText(comparison->headline);
-    say(m_otherHeadlines, others.join('\n'));
-    say(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
+    setTextOrHide(m_otherHeadlines, others.join('\n'));
+    setTextOrHide(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
     m_hint->setMessage(comparison->hint ? hintText(*comparison->hint) : QString(), Banner::Tone::Note);
     const Settlement settlement = settlementOf(*comparison);
     m_footnote->setText(((growing ? "Still measuring." : settlement.sentence()) + ' ' + oneSessionCaveat).trimmed());
@@ -116,7 +116,7 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
 
 void CompareView::showMessage(const QString& message)
 {
-    say(m_message, message);
+    setTextOrHide(m_message, message);
     for (QWidget* part : QList<QWidget*>{m_choices, m_answer, m_pair, m_export})
         part->hide();
 }
@@ -126,10 +126,10 @@ void CompareView::showEvent(QShowEvent*)
     emit shown();
 }
 
-void CompareView::tellChoice()
+void CompareView::emitChoice()
 {
     CompareChoice choice{m_baseline->currentIndex(), m_against->currentIndex(), m_margin->value() / 100};
-    // Choosing one side for the other's place swaps the two.
+    // If the analyst chose the same session for both sides, the two sides are swapped instead.
     if (choice.baseline == choice.against)
         choice = {m_choice.against, m_choice.baseline, choice.margin};
     m_choice = choice;

@@ -24,7 +24,7 @@ public:
 
     /// `notes` are about the files, such as damage. `growing`: a session is still being measured.
     void setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes = {}, bool growing = false);
-    /// In place of a comparison.
+    /// Shows the message in place of a comparison.
     void showMessage(const QString& message);
     CompareDetails* details() const { return m_details; }
     MachinesStrip* machines() const { return m_machines; }
@@ -44,7 +44,7 @@ protected:
 private:
     QLayout* makeToolbar();
     QWidget* makeAnswer();
-    void tellChoice();
+    void emitChoice();
 
     CompareChoice m_choice;
     QWidget* m_choices;

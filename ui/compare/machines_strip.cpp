@@ -54,8 +54,9 @@ void MachinesStrip::setState(const MachineRunState& state)
         line.status->setText(machine.status);
     }
     const qsizetype earlier = state.warnings.size() - 1;
-    say(m_warnings, earlier > 0 ? text("%1 (and %2 before)", state.warnings.last(), counted(earlier, "warning"))
-                                : state.warnings.value(0));
+    setTextOrHide(m_warnings, earlier > 0
+                                  ? text("%1 (and %2 before)", state.warnings.last(), counted(earlier, "warning"))
+                                  : state.warnings.value(0));
     m_warnings->setToolTip(plainTip(state.warnings.mid(std::max<qsizetype>(0, earlier - 20)).join('\n')));
     m_stop->setVisible(state.running);
     m_resume->setVisible(!state.running && state.resumable);

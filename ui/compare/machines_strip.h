@@ -11,7 +11,7 @@ class QPushButton;
 
 namespace twinbench {
 
-/// How a run on several machines stands.
+/// The progress of a multi-machine run.
 struct MachineRunState {
     struct Machine {
         QString host;
@@ -23,7 +23,7 @@ struct MachineRunState {
     QList<Machine> machines;
     QStringList warnings;
     bool running = false;
-    /// A machine has left off or is out of reach.
+    /// A machine stopped before its end, or could not be reached.
     bool resumable = false;
 };
 

@@ -8,7 +8,7 @@ class QComboBox;
 
 namespace twinbench {
 
-/// For each row of b, the row of a that it is set against.
+/// Lets the analyst choose, for each row of session b, the row of the baseline that it is compared with.
 class PairingDialog : public QDialog {
     Q_OBJECT
 
@@ -18,7 +18,7 @@ public:
     QList<RowPair> changedPairs() const;
 
 private:
-    /// The keys of a's rows, in the order offered. The first stands for no partner.
+    /// The keys of the baseline's rows, in the order offered. The first entry means "no counterpart".
     QStringList m_keys{QString()};
     QList<std::pair<RowPair, QComboBox*>> m_lines;
 };

@@ -17,7 +17,7 @@ public:
     /// Null for a place that holds no cell.
     const CellRatio* cellAt(const QModelIndex& index) const;
     const CellRatio* currentCell() const { return cellAt(currentIndex()); }
-    /// By `cellPayload`. False if there is no such cell.
+    /// Selects the cell that a chart point's `cellPayload` names. False if there is no such cell.
     bool selectCell(const QVariant& payload);
 
 signals:

@@ -12,16 +12,17 @@ namespace twinbench {
 
 class TableView;
 
-/// Names the machines, and shows what each makes of the plan. It can be accepted only after such a check.
+/// Asks for the machines, and shows whether each has the plan's models and servers. Run is enabled only after that
+/// check.
 class RunOnDialog : public QDialog {
     Q_OBJECT
 
 public:
     RunOnDialog(Plan plan, const QString& hosts, QWidget* parent);
 
-    /// With the paths that the analyst set by machine.
+    /// The plan, with any model paths that the analyst set for single machines.
     const Plan& plan() const { return m_plan; }
-    /// As typed.
+    /// The list of machines, as typed.
     QString hosts() const;
     void check();
     void showCheck(const TwinCheck& checked);

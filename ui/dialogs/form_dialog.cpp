@@ -19,7 +19,7 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& acc
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(520);
-    // A sheet has no title bar.
+    // On macOS the dialog is a sheet, which has no title bar, so the title is repeated as a heading.
     QLabel* heading = titleLabel(1.1);
     heading->setText(title);
     auto* lead = new PlainLabel(introduction);

@@ -15,7 +15,8 @@ class QSpinBox;
 
 namespace twinbench {
 
-/// A sheet of labelled fields. It stays open, with all that was typed, until they are right, and deletes itself.
+/// A dialog of labelled fields. If they are refused, it stays open with everything that was typed. It deletes itself
+/// when it closes.
 class FormDialog : public QDialog {
     Q_OBJECT
 
@@ -24,7 +25,7 @@ public:
 
     /// The label is also the field's accessible name.
     void addRow(const QString& label, QWidget* field);
-    /// As wide as the dialog, with no label in sight.
+    /// Adds a field as wide as the dialog. Its name is only for screen readers.
     void addWide(const QString& accessibleName, QWidget* field);
     QLineEdit* addLine(const QString& label, const QString& value, const QString& placeholder = {});
     /// `noneText` is shown for the lowest value, if that means "none".

@@ -8,7 +8,8 @@ class QTreeWidgetItem;
 
 namespace twinbench {
 
-/// What the servers and disks hold, by model and then by size. It adds the ticked or else the selected ones as rows.
+/// Lists the models found on servers and disks, by model and then by size. It adds the ticked ones as rows, or the
+/// selected ones if none is ticked.
 class ModelPicker : public FormDialog {
     Q_OBJECT
 
@@ -16,7 +17,7 @@ public:
     ModelPicker(QWidget* parent, SweepDocument& document, const QString& search = {});
 
 signals:
-    /// A file or folder that the search did not find.
+    /// The analyst chose a model file or folder that is not in the list.
     void pathChosen(const QString& path);
 
 protected:

@@ -15,7 +15,8 @@
 namespace twinbench {
 namespace {
 
-/// Says in the dialog, and not behind it, why an edit is refused.
+/// Returns the reason for a refused edit, so that the dialog shows it. The page's own banner would be hidden behind the
+/// dialog.
 Result<> applyEdit(SweepDocument& document, const QString& label, const Plan& plan)
 {
     if (auto allowed = document.allows(plan); !allowed)
@@ -114,7 +115,7 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
         dialog->addLine("Repeat until within", numberText(repeat.withinPercent), "± percent; no repeats");
     QSpinBox* most = dialog->addNumber("Repeat up to", repeat.maxTrials, 1, limits::maxTrials, " trials");
     QLineEdit* prompts = dialog->addLine("Prompt file", plan.promptFile, "None: synthetic prompts");
-    // A session has its own name, which Rename changes.
+    // Only a draft is named here. A session is renamed with Rename, which appends to its file.
     name->setEnabled(document.state() == SweepDocument::State::Draft);
     most->setEnabled(plan.repeatUntil.has_value());
     QObject::connect(within, &QLineEdit::textChanged, most,

@@ -22,7 +22,7 @@ QPlainTextEdit* linesField(const QString& lines)
     return field;
 }
 
-void askWarily(FormDialog* dialog, std::function<void()> done)
+void askWithCancelAsDefault(FormDialog* dialog, std::function<void()> done)
 {
     dialog->acceptButton()->setAutoDefault(false);
     auto* cancel = static_cast<QPushButton*>(dialog->buttons()->buttons().last());
@@ -65,7 +65,7 @@ void askForNotes(QWidget* parent, const QString& notes, std::function<void(const
 void askToConfirm(QWidget* parent, const QString& title, const QString& explanation, const QString& acceptText,
                   std::function<void()> done)
 {
-    askWarily(new FormDialog(parent, title, acceptText, explanation), std::move(done));
+    askWithCancelAsDefault(new FormDialog(parent, title, acceptText, explanation), std::move(done));
 }
 
 void askToLaunch(QWidget* parent, const QStringList& commands, std::function<void()> done)
@@ -78,7 +78,7 @@ void askToLaunch(QWidget* parent, const QStringList& commands, std::function<voi
     field->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     field->setMinimumWidth(640);
     dialog->addWide("Commands", field);
-    askWarily(dialog, std::move(done));
+    askWithCancelAsDefault(dialog, std::move(done));
 }
 
 void askForServer(QWidget* parent, const QString& url,

@@ -25,7 +25,8 @@ void askToConfirm(QWidget* parent, const QString& title, const QString& explanat
 /// Shows the exact commands that a plan from a file would run.
 void askToLaunch(QWidget* parent, const QStringList& commands, std::function<void()> done);
 
-/// `connect` gets the URL, the key and the dialog, and answers through the function, unless the dialog is gone.
+/// Asks for a server's URL and API key, and passes them to `connect`, with the dialog as the context for its request.
+/// `connect` reports the outcome through the `ServerAnswer`, which it must not call once the dialog is gone.
 using ServerAnswer = std::function<void(const Result<>&)>;
 void askForServer(QWidget* parent, const QString& url,
                   std::function<void(const QString&, const QString&, QObject*, ServerAnswer)> connect);

@@ -11,7 +11,7 @@ class CheckList : public QListWidget {
 public:
     CheckList();
 
-    /// All are ticked at first. Where the number of names stays the same, so do the ticks.
+    /// All are ticked at first. If the number of names is unchanged, as after anonymizing, the ticks are kept.
     void setNames(const QStringList& names, bool editable = false);
     QList<int> ticked() const;
     QSize sizeHint() const override;

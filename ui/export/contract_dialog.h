@@ -8,14 +8,15 @@ class QComboBox;
 
 namespace twinbench {
 
-/// Maps each row of a contract to a model that this machine offers. Rows start on a model of their name and quant.
+/// Maps each row of a contract to a model that this machine offers. A model with the row's name and quant is chosen at
+/// first, if there is one.
 class ContractDialog : public FormDialog {
     Q_OBJECT
 
 public:
     ContractDialog(QWidget* parent, const Contract& contract);
 
-    /// Keeps what the analyst has chosen.
+    /// Updates the models on offer, and keeps what the analyst has chosen.
     void setCatalogue(const Catalogue& catalogue);
     QList<RowMapping> mappings() const;
     /// Empty for synthetic prompts.

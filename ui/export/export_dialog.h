@@ -20,9 +20,9 @@ public:
     ExportDialog(QWidget* parent, ExportSubject subject, const ExportRequest& initial);
 
     ExportForm& form() const { return *m_form; }
-    /// The answer to the form's latest `changed`. Until it comes, nothing can be saved or copied.
+    /// Shows the content that was derived for the form's latest `changed`. Until then, nothing can be saved or copied.
     void showContent(Result<ExportContent> content, const std::optional<Table>& remains = {});
-    /// While a file is being written.
+    /// Disables the form and Save while a file is being written.
     void setBusy(bool busy);
 
 signals:

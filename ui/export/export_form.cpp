@@ -68,7 +68,7 @@ ExportForm::ExportForm(ExportSubject subject, const ExportRequest& initial)
     listColumns();
     connect(m_table, &QComboBox::currentIndexChanged, this, listColumns);
     for (QComboBox* choice : findChildren<QComboBox*>())
-        connect(choice, &QComboBox::currentTextChanged, this, &ExportForm::adapt);
+        connect(choice, &QComboBox::currentTextChanged, this, &ExportForm::updateFields);
     for (QLineEdit* line : {m_tiers, m_title})
         connect(line, &QLineEdit::textChanged, this, &ExportForm::changed);
     for (QPlainTextEdit* box : {m_notes, m_footer})
@@ -76,7 +76,7 @@ ExportForm::ExportForm(ExportSubject subject, const ExportRequest& initial)
     for (CheckList* list : {m_rows, m_columns})
         connect(list, &CheckList::itemChanged, this, &ExportForm::changed);
     for (QCheckBox* tick : {m_decimalComma, m_anonymize})
-        connect(tick, &QCheckBox::toggled, this, &ExportForm::adapt);
+        connect(tick, &QCheckBox::toggled, this, &ExportForm::updateFields);
     connect(m_streams, &QSpinBox::valueChanged, this, &ExportForm::changed);
 }
 
@@ -154,7 +154,7 @@ void ExportForm::setKind(ExportKind kind)
         for (const FileFormat format : formatsOf(kind))
             m_format->addItem(titles[static_cast<size_t>(format)]);
     }
-    adapt();
+    updateFields();
 }
 
 void ExportForm::setFormat(FileFormat format)
@@ -162,7 +162,7 @@ void ExportForm::setFormat(FileFormat format)
     m_format->setCurrentIndex(static_cast<int>(formatsOf(m_kind).indexOf(format)));
 }
 
-void ExportForm::adapt()
+void ExportForm::updateFields()
 {
     const bool ofSessions = m_subject != ExportSubject::View;
     const bool report = m_kind == ExportKind::Report;
@@ -205,7 +205,7 @@ void ExportForm::setRows(const QStringList& names, const QStringList& ids)
 {
     m_rowIds = ids;
     m_rows->setNames(names, m_subject == ExportSubject::View);
-    adapt();
+    updateFields();
 }
 
 void ExportForm::setColumns(const QStringList& columns)
@@ -218,7 +218,7 @@ void ExportForm::setFooter(const QString& footer)
     m_footer->setPlainText(footer);
 }
 
-/// A hidden field counts for nothing, whatever it still holds.
+/// Hidden fields are ignored, whatever they still hold.
 Result<FigureSlice> ExportForm::slice() const
 {
     FigureSlice slice{{{chosen<Metric>(m_figure)}}};

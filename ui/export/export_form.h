@@ -23,7 +23,7 @@ enum class ExportSubject {
     View,
 };
 
-/// The fields of an `ExportRequest`. It shows only those that bear on the chosen kind.
+/// The fields of an `ExportRequest`. It shows only those that apply to the chosen kind of export.
 class ExportForm : public QWidget {
     Q_OBJECT
 
@@ -32,7 +32,8 @@ public:
 
     void setKind(ExportKind kind);
     void setFormat(FileFormat format);
-    /// `ids` stand for the names in a request. A view's names can be edited.
+    /// The form shows `names`, and puts the matching `ids` into the request. In the export of a view, the names can be
+    /// edited.
     void setRows(const QStringList& names, const QStringList& ids);
     void setColumns(const QStringList& columns);
     void setFooter(const QString& footer);
@@ -51,7 +52,7 @@ private:
     QComboBox* addChoice(const QString& label, const QStringList& titles, int current);
     void addContentFields(const ExportRequest& initial);
     void addFileFields(const ExportRequest& initial);
-    void adapt();
+    void updateFields();
     Result<FigureSlice> slice() const;
 
     ExportSubject m_subject;

@@ -82,7 +82,7 @@ void slantCrowdedCategories(QCustomPlot& plot, const ChartAxis& axis, int width)
     plot.xAxis->setTickLabelRotation(-60);
 }
 
-/// Qt's SVG has no clipping, so nothing may reach beyond the axes.
+/// Qt's SVG writer ignores clipping, so whatever reaches beyond the axes has to be cut off here.
 void paintChart(QCPPainter& painter, ChartSpec spec, const QRect& place, const Theme& theme, const QFont& font)
 {
     const Interval x = spec.xRange();
@@ -115,7 +115,8 @@ void paintChart(QCPPainter& painter, ChartSpec spec, const QRect& place, const T
     }
     painter.save();
     painter.translate(place.topLeft());
-    // The first pass only measures: labels are fitted to the axes' length, which their own size decides.
+    // Painted twice, the first time into a scratch image. Tick labels are fitted to the length of the axes, which is
+    // known only after a layout with labels.
     QImage scratch(1, 1, QImage::Format_RGB32);
     QCPPainter measuring(&scratch);
     plot.toPainter(&measuring, place.width(), place.height());

@@ -54,12 +54,12 @@ private:
     QList<LegendEntry> m_entries;
 };
 
-/// Helvetica's measures are Arial's too, so an SVG keeps its layout on a reader's machine.
+/// Helvetica or Arial. Their letters have the same widths, so an SVG keeps its layout on a machine that has either.
 QFont exportFont(int pixels, bool bold = false);
 
 Theme exportTheme(bool dark);
 
-/// From 0 to 1. Text stays readable on all of it.
+/// The background of a heat-map cell, for `heat` from 0 to 1. Text is readable on every shade.
 QColor heatColour(const Theme& theme, double heat);
 
 } // namespace twinbench

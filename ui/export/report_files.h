@@ -7,7 +7,7 @@
 namespace twinbench {
 
 struct ExportFile {
-    /// From the folder of the main file.
+    /// The path, relative to the folder of the main file.
     QString name;
     QByteArray bytes;
 };

@@ -57,7 +57,8 @@ std::vector<double> fittedWidths(std::vector<double> widths, double room)
     return widths;
 }
 
-/// Qt's own rich-text layout is several times slower, and drops paragraphs between tables that span pages.
+/// Lays the report out by hand, because QTextDocument is several times slower, and drops paragraphs between tables that
+/// span pages.
 class PdfPages {
 public:
     PdfPages(QPdfWriter& writer, const QList<DrawnChart>& charts, bool dark)
@@ -75,7 +76,8 @@ public:
 
 private:
     void beginPage();
-    /// Turns the page unless this much fits below the waiting headings, and draws those. True if it turned it.
+    /// Headings are held back until their first content, so that none ends a page. This starts a new page unless the
+    /// held headings and `height` both fit, then draws the headings. True if it started one.
     bool makeRoom(double height);
     void drawLine(const QString& words, const QFont& font, const QColor& colour, QPointF topLeft);
     void addParagraph(const QString& words, const QFont& font, const QColor& colour, double indent = 0,
@@ -187,7 +189,7 @@ void PdfPages::add(const Table& table, const FigureGrid* grid)
             cells << wrappedLines(lines[index][cells.size()], font, widths[column] - 2 * cellPadding);
             height = std::max(height, static_cast<double>(cells.last().size()) * lineHeightOf(font) + cellPadding);
         }
-        // A header takes a few lines along.
+        // A table's header needs room for a few rows too, so that it does not stand alone at the foot of a page.
         if (makeRoom(height + (index == 0 ? 20.0 * static_cast<double>(std::min<qsizetype>(lines.size(), 6)) : 0)) &&
             index > 0)
             addRow(0);
@@ -223,12 +225,12 @@ void PdfPages::add(const ChartSpec&)
     const DrawnChart chart = m_charts.takeFirst();
     QPicture picture;
     picture.setData(chart.bytes.constData(), static_cast<uint>(chart.bytes.size()));
-    // Two fit on a page, under a heading.
+    // At 90% of the width, two charts and a heading fit on a page.
     const double zoom = 0.9 * m_width / chart.size.width();
     makeRoom(zoom * chart.size.height());
     m_painter.save();
     m_painter.translate(pageMargin + 0.05 * m_width, m_y);
-    // A picture is replayed at the ratio of the two resolutions.
+    // Qt scales a QPicture by the ratio of the device's resolution to its own. This undoes that.
     m_painter.scale(zoom * picture.logicalDpiX() / m_writer.logicalDpiX(),
                     zoom * picture.logicalDpiY() / m_writer.logicalDpiY());
     m_painter.drawPicture(0, 0, picture);

@@ -4,7 +4,7 @@
 
 namespace twinbench {
 
-/// A4 pages. A table repeats its header on each, and a heading never ends one.
+/// The report as A4 pages. A table repeats its header on each page, and no page ends with a heading.
 QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool dark);
 
 } // namespace twinbench

@@ -18,7 +18,8 @@ QRect squareAt(int left, const QRect& place, int side = boxSide)
     return {left, place.top() + (place.height() - side) / 2, side, side};
 }
 
-/// Drawn here, since native styles cannot draw a quiet box: that of a whole row, or of a cell that is locked.
+/// Paints a check box. Native styles have no muted variant, which the box of a whole row and that of a locked cell
+/// need.
 void paintBox(QPainter& painter, const QRect& box, Qt::CheckState state, const Theme& theme, bool strong)
 {
     const bool filled = state != Qt::Unchecked;
@@ -96,7 +97,7 @@ QRect boxRect(const GridModel& model, const QModelIndex& index, const QRect& pla
     }
     if (!cell->hasBox() || cell->running)
         return {};
-    // The boxes of a column line up: in its middle, unless one of them has words beside it.
+    // The check boxes of a column line up. They are centred, unless one of them has text beside it.
     const QModelIndexList column = model.columnCells(index.column());
     const bool centred = std::none_of(column.begin(), column.end(), [&](const QModelIndex& other) {
         return model.cellAt(other)->hasBox() && !model.cellAt(other)->text.isEmpty();
@@ -108,7 +109,7 @@ void GridDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 {
     const GridCell* cell = m_model.cellAt(index);
     const Theme theme(option.palette);
-    // Over the style's own mark of a selection.
+    // Covers the style's own highlight of a selection, which would distort the colours of the heat map.
     painter->fillRect(option.rect, theme.background);
     painter->setRenderHint(QPainter::Antialiasing);
     if (!cell)

@@ -7,7 +7,7 @@
 
 namespace twinbench {
 
-/// Where the box of a cell or of a row lies; null if it has none.
+/// Where the check box of a cell or of a row lies; null if it has none.
 QRect boxRect(const GridModel& model, const QModelIndex& index, const QRect& place);
 
 /// Paints labels, boxes and the heat map.
@@ -24,7 +24,7 @@ private:
     const GridModel& m_model;
 };
 
-/// The tiers, each with a box for its whole column.
+/// The grid's header: the tiers, each with a check box for its whole column.
 class GridHeader : public QHeaderView {
 public:
     explicit GridHeader(GridModel& model);

@@ -45,7 +45,8 @@ GridView::GridView(SweepDocument& document) : m_document(document), m_model(new 
     connect(&document, &SweepDocument::replaced, this, [this] { selectionModel()->clear(); });
     connect(&document, &SweepDocument::changed, this, [this, refresh] {
         refresh();
-        // The boxes of rows and columns, and whether any box can be ticked, are no cell's data.
+        // The check boxes of whole rows and columns, and whether boxes are locked, are not in the model. It announces
+        // no change for them, so they are repainted here.
         if (std::exchange(m_wasEditable, m_document.isEditable()) || m_wasEditable) {
             viewport()->update();
             horizontalHeader()->viewport()->update();
@@ -134,7 +135,8 @@ void GridView::followDocument()
 
 int GridView::sizeHintForColumn(int column) const
 {
-    // Measuring every cell's text costs more than all else in a refresh, so a tier goes by its longest.
+    // Measuring the text of every cell would be the slowest part of a refresh, so a tier's width comes from its longest
+    // text.
     qsizetype longest = 0;
     const QModelIndexList cells = m_model->columnCells(column);
     for (const QModelIndex& cell : cells)

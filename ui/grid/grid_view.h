@@ -17,7 +17,7 @@ public:
     /// The height that shows every row.
     int wholeHeight() const;
     void hideRows(const QSet<QString>& keys);
-    /// A label stands for every tier of its row.
+    /// The selected cells. Selecting a row's label selects every tier of that row.
     QList<GridSpot> chosenSpots() const;
     void addRowsFromText(const QString& pasted);
 

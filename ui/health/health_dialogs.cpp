@@ -14,7 +14,7 @@ namespace twinbench {
 void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(bool)>& answer)
 {
     auto* dialog = new FormDialog(parent, "Go on measuring on this machine?", "Go On", why);
-    // Stopping loses nothing, so it is what a stray Return does.
+    // Stop is the default button: a stopped sweep can be resumed, so an accidental Return loses nothing.
     auto* stop = static_cast<QPushButton*>(dialog->buttons()->buttons().last());
     stop->setText("Stop the Sweep");
     dialog->acceptButton()->setAutoDefault(false);

@@ -11,10 +11,12 @@ namespace twinbench {
 
 class FormDialog;
 
-/// For a sweep that has paused on an unwell machine. The question goes away with `sweep`.
+/// Asks whether to go on with a sweep that paused after a bad hardware check. The dialog closes if `sweep` is
+/// destroyed.
 void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(bool)>& answer);
 
-/// Shows the command to run while the GPU is loaded, and takes its output. `submit` answers by `conclude`.
+/// Shows the powermetrics command to run while the GPU is under load, and passes its pasted output to `submit`. The
+/// caller answers with the dialog's `conclude`.
 FormDialog* askForPowermetrics(QWidget* parent, std::function<void(const QString& pasted)> submit);
 
 } // namespace twinbench

@@ -98,7 +98,7 @@ QWidget* HealthView::makeDetails()
 
 void HealthView::setProbes(QList<ProbeRecord> probes)
 {
-    // Whoever looks at the latest goes on seeing the latest.
+    // An older probe that is shown stays selected. If the newest was shown, the view moves on to the new newest.
     const QDateTime shown = m_row > 0 && shownProbe() ? shownProbe()->startedAt : QDateTime();
     m_probes = std::move(probes);
     m_history->setTable(probeHistoryTable(m_probes));
@@ -209,7 +209,8 @@ void HealthView::refreshCharts()
         m_historyChart->setSpec(probeHistoryChart(m_probes, microbenchmark));
         m_historyChart->setSelectedPayload(m_row);
     }
-    // The charts show what the verdict rests on. Only a twin that was refused as sick is drawn in its place.
+    // The charts normally draw the reference that the verdict used. A twin that was refused as the reference, because
+    // its own probe is bad, is drawn instead, so that the analyst can see why.
     const bool sickTwin = m_twin && probe && !probe->reference.twin && !canBeBaseline(*m_twin);
     const ProbeRecord* twin = sickTwin && m_twin->startedAt != probe->startedAt ? &*m_twin : nullptr;
     m_bars->setSpec(probe ? probeBars(*probe, twin) : BarSpec());

@@ -26,7 +26,7 @@ class HealthView : public QWidget {
 public:
     HealthView();
 
-    /// The newest first. The one that is shown stays so, if it is still there.
+    /// Give the newest first. The probe that is shown stays selected, if it is still among them.
     void setProbes(QList<ProbeRecord> probes);
     void selectProbe(const QDateTime& startedAt);
     /// Null before the first check.
@@ -34,11 +34,11 @@ public:
     void setTwin(std::optional<ProbeRecord> twin);
     void setWarmUps(const QList<WarmUp>& warmUps);
 
-    /// While something runs, it stands in place of the verdict and can be stopped. An empty title ends that.
+    /// Shows work in progress, with a Stop button, in place of the verdict. An empty title brings the verdict back.
     void showActivity(const QString& title, const QString& words = {});
     /// The curve of a sustained check as it grows.
     void showGrowing(const ProbeRecord& soFar, Microbenchmark microbenchmark);
-    /// A check would disturb the sweep, and the sweep the check.
+    /// Disables the checks while a sweep runs, since each would slow the other.
     void setSweepRunning(bool running);
 
     /// For the controller to fill.
@@ -50,7 +50,7 @@ public:
 signals:
     void checkRequested(bool sustained);
     void stopRequested();
-    /// The page has come into sight.
+    /// The analyst has turned to this page.
     void opened();
 
 protected:

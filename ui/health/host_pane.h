@@ -13,10 +13,10 @@ class HostPane : public QWidget {
     Q_OBJECT
 
 public:
-    /// With one chart, it is the CPU's, which also marks busy and hot moments.
+    /// If `chartCount` is 1, it shows the CPU's chart, which also marks when the machine was busy or hot.
     explicit HostPane(int chartCount);
 
-    /// Costs nothing unless the readings have changed.
+    /// Redraws only if the readings have changed, so it may be called often.
     void showSession(const Session& session);
 
 private:

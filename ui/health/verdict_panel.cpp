@@ -33,10 +33,10 @@ private:
     Glyph m_glyph = Glyph::Unproven;
 };
 
-void VerdictPanel::Section::say(const QStringList& lines) const
+void VerdictPanel::Section::setLines(const QStringList& lines) const
 {
     heading->setVisible(!lines.isEmpty());
-    twinbench::say(body, lines.size() > 1 ? "•  " + lines.join("\n•  ") : lines.join(""));
+    twinbench::setTextOrHide(body, lines.size() > 1 ? "•  " + lines.join("\n•  ") : lines.join(""));
 }
 
 VerdictPanel::VerdictPanel()
@@ -68,12 +68,13 @@ void VerdictPanel::showProbe(const ProbeRecord& probe)
                       : isFine(diagnosis.verdict)          ? Glyph::Unproven
                                                            : Glyph::Flagged);
     m_title->setText(titleOf(diagnosis.verdict));
-    say(m_subtitle, text("%1 · %2 check", probeLabel(probe), QString(probe.sustained ? "sustained" : "quick")));
-    say(m_summary, diagnosis.summary);
-    m_sections[0].say({diagnosis.nextStep});
-    m_sections[1].say(diagnosis.evidence);
-    m_sections[2].say(diagnosis.ruledOut);
-    m_sections[3].say(unavailableLines(probe));
+    setTextOrHide(m_subtitle,
+                  text("%1 · %2 check", probeLabel(probe), QString(probe.sustained ? "sustained" : "quick")));
+    setTextOrHide(m_summary, diagnosis.summary);
+    m_sections[0].setLines({diagnosis.nextStep});
+    m_sections[1].setLines(diagnosis.evidence);
+    m_sections[2].setLines(diagnosis.ruledOut);
+    m_sections[3].setLines(unavailableLines(probe));
 }
 
 void VerdictPanel::showNotice(const QString& title, const QString& words)
@@ -81,9 +82,9 @@ void VerdictPanel::showNotice(const QString& title, const QString& words)
     m_sign->showGlyph(std::nullopt);
     m_title->setText(title);
     m_subtitle->hide();
-    say(m_summary, words);
+    setTextOrHide(m_summary, words);
     for (const Section& section : std::as_const(m_sections))
-        section.say({});
+        section.setLines({});
 }
 
 } // namespace twinbench

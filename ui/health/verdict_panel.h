@@ -16,7 +16,7 @@ public:
     VerdictPanel();
 
     void showProbe(const ProbeRecord& probe);
-    /// In place of a verdict: before the first check, and during one.
+    /// Shows a notice in place of a verdict: before the first check, and during one.
     void showNotice(const QString& title, const QString& words);
 
 private:
@@ -26,14 +26,14 @@ private:
         QLabel* heading;
         QLabel* body;
 
-        void say(const QStringList& lines) const;
+        void setLines(const QStringList& lines) const;
     };
 
     Sign* m_sign;
     QLabel* m_title;
     QLabel* m_subtitle;
     QLabel* m_summary;
-    /// Next step, evidence, ruled out, unavailable.
+    /// The sections, in order: the next step, the evidence, what was ruled out, and what could not be read.
     QList<Section> m_sections;
 };
 

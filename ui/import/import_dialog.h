@@ -12,14 +12,15 @@ namespace twinbench {
 class Banner;
 class TableView;
 
-/// Shows what a file would become, and lets the analyst name what it lacks and say what its columns hold.
+/// Previews the session that an import would give. The analyst can fill in missing names, and say what each column
+/// holds.
 class ImportDialog : public FormDialog {
     Q_OBJECT
 
 public:
     ImportDialog(QWidget* parent, const QString& source);
 
-    /// As the analyst has chosen them, without the time.
+    /// The analyst's choices. The caller fills in `ImportOptions::now`.
     ImportOptions options() const;
     void showPreview(const Import& imported, Table preview);
 

@@ -13,22 +13,23 @@ class Banner;
 class FormDialog;
 class TableView;
 
-/// Before and after: against an earlier log, or the two sides of a restart or a time.
+/// Compares before with after: this log with an earlier one, or the parts of this log on either side of a restart or a
+/// time.
 class LogComparisonPane : public QWidget {
     Q_OBJECT
 
 public:
     LogComparisonPane();
 
-    /// `middleTime` is empty if the log has no clock.
+    /// `middleTime` is empty if the log has no timestamps.
     void setChoices(int restarts, const QString& middleTime);
     void setComparison(const std::optional<LogComparison>& comparison);
-    /// Goes to the dialog that asked, if it is open.
+    /// Shows the error in the dialog that asked where to split, if that is open.
     void showProblem(const Error& error);
 
 signals:
     void earlierLogsChosen(const QStringList& paths);
-    /// As `findLogCut` reads it.
+    /// `where` is text for `findLogCut` to parse.
     void splitChosen(const QString& where);
 
 private:

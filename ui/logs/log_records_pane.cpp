@@ -67,7 +67,7 @@ void LogRecordsPane::setOverview(const LogOverview& overview)
 {
     m_listings[TroubleTab].view->setTable(overview.trouble);
     m_listings[TroubleTab].view->setEmptyHint(overview.noTroubleHint);
-    // These show beside and under the table when a row is chosen. Exports have them as columns.
+    // These two columns are hidden, because choosing a row shows them beside and under the table. Exports keep them.
     for (const char* column : {"Lines", "Try"})
         m_listings[TroubleTab].view->hideColumn(static_cast<int>(overview.trouble.columns.indexOf(column)));
     m_listings[TroubleTab].lines = overview.troubleLines;
@@ -130,7 +130,7 @@ void LogRecordsPane::showLines(const QString& title, const Result<LogExcerpt>& e
         cursor.insertText(line.words + '\n', line.isOwn ? QTextCharFormat() : muted);
     }
     cursor.endEditBlock();
-    // A request's timings are its last lines.
+    // A request's timings are in its last lines, so its excerpt is scrolled to the end.
     m_lines->moveCursor(m_tabs->currentIndex() == RequestsTab ? QTextCursor::End : QTextCursor::Start);
 }
 

@@ -23,7 +23,7 @@ public:
 
     void setOverview(const LogOverview& overview);
     void setTimeline(const LogTimeline& timeline, bool isZoomed);
-    /// For another log: forgets the lines, and turns to the table that has most to say.
+    /// Call it when another log is opened. It clears the lines, and turns to the most informative table.
     void startOver();
     void showLines(const QString& title, const Result<LogExcerpt>& excerpt);
 

@@ -41,7 +41,8 @@ void LogTimelinePane::setTimeline(const LogTimeline& timeline)
 {
     m_unitSeconds = timeline.unitSeconds;
     const std::array specs{&timeline.throughput, &timeline.concurrency, &timeline.trouble};
-    // A chart stays while it is zoomed into a quiet stretch, or there would be nothing left to zoom out of.
+    // A chart stays visible while it is zoomed into a stretch without data, or the analyst could not zoom out of it
+    // again.
     const bool isBare = timeline.throughput.isEmpty() && timeline.concurrency.isEmpty() && timeline.trouble.isEmpty();
     if (isBare && m_shown)
         return;

@@ -34,14 +34,14 @@ QStringList droppedLogPaths(const QMimeData& data)
         if (url.isLocalFile())
             paths << url.toLocalFile();
     }
-    // Sessions and plans are the window's to open.
+    // A drop that holds a session or a plan is left to the main window.
     const bool isForWindow = std::any_of(paths.begin(), paths.end(), [](const QString& path) {
         return path.endsWith(".twinbench") || path.endsWith(".json");
     });
     return isForWindow ? QStringList() : paths;
 }
 
-QWidget* logsInvitation(QAction* open)
+QWidget* emptyLogsPage(QAction* open)
 {
     QLabel* title = titleLabel(1.35);
     title->setText("Read what a server's log already knows");
@@ -74,7 +74,7 @@ LogsView::LogsView()
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     m_problem->addDismissButton();
-    m_body->addWidget(logsInvitation(m_open));
+    m_body->addWidget(emptyLogsPage(m_open));
     m_body->addWidget(makeResults());
     setLayout(down({makeBar(), m_problem, {m_body, 1}}));
     setProgress(std::nullopt);

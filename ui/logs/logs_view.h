@@ -30,16 +30,16 @@ class LogsView : public QWidget {
 public:
     LogsView();
 
-    /// `isNew`: another log, not the same one grown.
+    /// `isNew` is true for another log, and false when the same one has grown.
     void setOverview(const LogOverview& overview, bool isNew);
     /// From 0 to 1 while a log is read; empty otherwise.
     void setProgress(std::optional<double> share);
-    /// Empty: there is none.
+    /// An empty message hides the banner.
     void setProblem(const QString& message);
     void setFollowing(bool follows);
     /// The logs of the open session's servers, and the title of each one's row.
     void setSessionLogs(const QStringList& paths, const QStringList& titles);
-    /// None is chosen if it is not among them.
+    /// Selects that log in the list of the session's logs, or nothing if it is not among them.
     void chooseSessionLog(const QString& path);
 
     QAction* openAction() const { return m_open; }

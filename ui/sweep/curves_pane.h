@@ -22,7 +22,7 @@ public:
 
     /// The choice of figure and axis, which the page puts beside its tabs.
     QWidget* controls() const { return m_controls; }
-    /// The charts as chosen, whether or not the pane is in sight.
+    /// The charts of the chosen figures, brought up to date even if the pane is hidden.
     QList<ChartView*> charts();
 
 protected:

@@ -48,7 +48,7 @@ PlanBar::PlanBar(SweepDocument& document)
     addAction("Add Tier", Qt::CTRL | Qt::Key_T, m_tier, [this] { m_tier->setFocus(); });
     QAction* options = addAction("Options…", Qt::CTRL | Qt::ALT | Qt::Key_Comma, this,
                                  [this] { openOptionsDialog(this, m_document); });
-    // macOS would take it for the program's own settings, by its name.
+    // Because of its name, macOS would move this action to the application menu as Preferences.
     options->setMenuRole(QAction::NoRole);
     options->setToolTip("Trials, output length, streams and limits");
     m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
@@ -62,7 +62,7 @@ PlanBar::PlanBar(SweepDocument& document)
 
     connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
         Plan plan = withCold(m_document.plan(), cold);
-        // A session keeps the modes that it has.
+        // Switching between Warm and Cold must not remove the modes that the session has already planned.
         for (const Mode mode :
              m_document.session().runs().isEmpty() ? QList<Mode>() : m_document.session().plan().modes)
             plan = withMode(plan, mode, true);
@@ -117,7 +117,7 @@ void PlanBar::refresh()
         const bool planned = plan.modes.contains(mode);
         box->setChecked(planned);
         box->setEnabled(plan.modes != QList{mode});
-        // A plan from a file may hold any mixture of modes.
+        // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown.
         box->setVisible(mode == Mode::Uncached ? cold : !cold || planned);
     }
     m_evict->setVisible(cold);

@@ -90,7 +90,7 @@ void askAboutCostlyCells(QWidget* parent, const RunCost& cost, std::function<voi
     dialog->addWide("Costly cells", view);
     dialog->setMinimumWidth(600);
     addAnswer(dialog, "Drop and Run", [done] { done(false); });
-    // After the sheet has closed, since a further question may follow.
+    // Called only after this dialog has closed, since it may open another.
     QObject::connect(dialog, &QDialog::accepted, dialog, [done] { done(true); });
     dialog->ask([] { return Result<>(); });
 }

@@ -11,7 +11,7 @@ namespace twinbench {
 
 // None of these blocks, and none calls back if the analyst cancels.
 
-/// `done` gets none if the analyst asks for all rows again.
+/// `done` gets no requirement if the analyst chooses Show All Rows.
 void askForRequirement(QWidget* parent, const std::optional<SpeedRequirement>& now,
                        std::function<void(std::optional<SpeedRequirement>)> done);
 

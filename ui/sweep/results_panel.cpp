@@ -19,7 +19,7 @@ namespace {
 
 enum ResultsTab { CurvesTab, SavingTab, PenaltyTab, FindingsTab };
 
-/// Drawing competes with the server for the machine, and a trace is no better for being drawn more often.
+/// The live trace is redrawn only this often, because drawing takes CPU time from the server that is being measured.
 constexpr int traceIntervalMs = 330;
 
 } // namespace
@@ -66,7 +66,7 @@ void ResultsPanel::addTab(const QString& title, QWidget* tab)
 {
     m_stack->addWidget(tab);
     m_tabs->addTab(title);
-    // A tab bar that is not yet shown keeps its old width.
+    // Without this, a tab bar that is not yet shown would keep its old width.
     m_tabs->updateGeometry();
 }
 

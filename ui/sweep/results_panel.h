@@ -23,7 +23,7 @@ public:
     explicit ResultsPanel(SweepDocument& document);
 
     void addTab(const QString& title, QWidget* tab);
-    /// Those that have something to show, brought up to date.
+    /// The charts that have something to show, brought up to date.
     QList<ChartView*> charts();
 
 private:

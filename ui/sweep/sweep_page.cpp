@@ -138,7 +138,8 @@ void SweepPage::refreshState()
 {
     const Readiness readiness = readinessOf(m_document);
     const QString note = stateNote(m_document, readiness);
-    // A finished session needs no program until it is run again, and the button's tip says so then.
+    // A finished session gets no warning about a missing program. That matters only for Run Again, whose tooltip says
+    // so.
     const bool blocked =
         readiness.blocker && m_document.isEditable() && readiness.action != Readiness::Action::RunAgain;
     m_state->setMessage(blocked ? readiness.blocker->message() : note,

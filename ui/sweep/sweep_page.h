@@ -17,7 +17,8 @@ class GridView;
 class PlanBar;
 class ResultsPanel;
 
-/// The Sweep view. Its parts edit the document themselves; what needs the world comes out as signals.
+/// The Sweep page. Its widgets edit the document directly. Whatever needs files, processes or the network is requested
+/// by a signal.
 class SweepPage : public QWidget {
     Q_OBJECT
 
@@ -30,7 +31,7 @@ public:
     EvidencePanel& evidence() const { return *m_evidence; }
     /// Places them from left to right, before the choice of what the grid shows, and owns them. Call it once.
     void setGridControls(const QList<QWidget*>& controls);
-    /// Stays until it is dismissed, or another session is shown. Further ones are added below it.
+    /// Shows a warning until it is dismissed or another session is shown. Later warnings are added below it.
     void warn(const QString& message);
 
 signals:

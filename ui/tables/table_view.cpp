@@ -141,7 +141,8 @@ void TableView::fitColumns()
 
 void TableView::fitRows()
 {
-    // Wrapping costs a layout for each row; beyond these, a tooltip has the whole sentence.
+    // Wrapping needs a text layout for each row, so only the first rows wrap. The others have the whole sentence in a
+    // tooltip.
     constexpr int mostWrapped = 60;
     for (int row = 0; row < std::min(m_model->rowCount(), mostWrapped); ++row)
         setRowHeight(row, std::max(verticalHeader()->defaultSectionSize(), sizeHintForRow(row) + 4));

@@ -23,7 +23,7 @@ void MainWindow::addFileMenu()
     m_menus.afterOpen = file->addSeparator();
     m_actions.savePlan = file->addAction("Save Plan…", QKeySequence::Save);
     m_menus.exports = file->addMenu("Export");
-    addChartsOnShow();
+    addShownChartsMenu();
     file->addSeparator();
     m_actions.rename = file->addAction("Rename…");
     m_actions.notes = file->addAction("Notes…");
@@ -36,7 +36,7 @@ void MainWindow::addFileMenu()
     file->addAction("Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);
 }
 
-void MainWindow::addChartsOnShow()
+void MainWindow::addShownChartsMenu()
 {
     QMenu* charts = m_menus.exports->addMenu("Shown Charts");
     connect(charts, &QMenu::aboutToShow, this, [this, charts] {

@@ -90,7 +90,7 @@ QVariantMap MainWindow::savedLayout() const
 {
     QVariantMap layout{{"geometry", saveGeometry()}};
     for (const QSplitter* splitter : findChildren<QSplitter*>()) {
-        // One that has not been laid out has no sizes worth keeping.
+        // A splitter on a page that was never shown has no real sizes yet, and must not replace the saved ones.
         if (!splitter->objectName().isEmpty() && !splitter->sizes().contains(0) &&
             splitter->testAttribute(Qt::WA_Resized))
             layout[splitter->objectName()] = splitter->saveState();

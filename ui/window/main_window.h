@@ -17,7 +17,7 @@ class Segments;
 class Sidebar;
 class SweepPage;
 
-/// Lays out the sidebar, the pages and the menus. Controllers give its actions their meaning.
+/// Lays out the sidebar, the pages and the menus. The controllers in app/desktop connect to its actions.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -64,7 +64,7 @@ public:
     /// The window's geometry and that of every named splitter.
     QVariantMap savedLayout() const;
     void restoreLayout(const QVariantMap& layout);
-    /// Tells an analyst who is busy elsewhere.
+    /// Shows a system notification, and asks for attention in the dock or task bar.
     void notify(const QString& title, const QString& message);
 
 signals:
@@ -83,7 +83,7 @@ protected:
 
 private:
     void addFileMenu();
-    void addChartsOnShow();
+    void addShownChartsMenu();
     void addEditMenu();
     void addOtherMenus();
     void refresh();

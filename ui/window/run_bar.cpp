@@ -40,7 +40,7 @@ RunBar::RunBar(SweepDocument& document)
         emit pauseRequested(m_pausing);
     });
     connect(&document, &SweepDocument::changed, this, &RunBar::refreshRun);
-    // An outcome belongs to the session that it was shown with.
+    // The last sweep's outcome is cleared when another session is shown, since it would seem to describe that one.
     connect(&document, &SweepDocument::replaced, this, [this] {
         if (!m_running)
             setOutcome({});

@@ -22,7 +22,7 @@ namespace {
 constexpr int urlRole = LibraryModel::PathRole;
 constexpr int problemRole = LibraryModel::DetailRole + 1;
 
-/// A name over a quieter line.
+/// Draws an entry as its name, with a line of details in grey below it.
 class TwoLineDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -157,7 +157,7 @@ Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServ
                 if (!m_quiet && !chosen.isEmpty())
                     emit sessionChosen(chosen.indexes().first().data(LibraryModel::PathRole).toString());
             });
-    // A click on the open session still leads back from another page.
+    // Clicking the session that is already open changes no selection, but must still turn to the Sweep page.
     connect(m_sessions, &QListView::clicked, this, [this](const QModelIndex& index) {
         if (index.data(LibraryModel::PathRole) == m_path)
             emit sessionChosen(m_path);

@@ -12,14 +12,14 @@ class QListWidget;
 
 namespace twinbench {
 
-/// The library of sessions, over the servers that were found.
+/// The library of sessions, and below it the servers that were found.
 class Sidebar : public QWidget {
     Q_OBJECT
 
 public:
     Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServers);
 
-    /// Empty: the draft. Emits nothing.
+    /// Selects that session, or the draft if the path is empty, without emitting `sessionChosen`.
     void setCurrentPath(const QString& path);
     void setSessionActions(const QList<QAction*>& actions);
     void setCatalogue(const Catalogue& catalogue);

@@ -39,7 +39,7 @@ Compared compareFiles(QList<WatchedSession> files, CompareChoice choice,
         anew |= file.update(cancelled);
         if (!file.problem.isEmpty())
             result.notes << file.problem;
-        // A twin whose machine has not begun has no name yet.
+        // A session of a multi-machine run is left out until its machine has started and written its name.
         if (file.session && !file.session->runs().isEmpty()) {
             sessions << file.session;
             result.paths << file.path;
@@ -53,7 +53,7 @@ Compared compareFiles(QList<WatchedSession> files, CompareChoice choice,
     return result;
 }
 
-/// Empty if more trials can be measured into it.
+/// Why no more trials can be measured into this side's session. Empty if they can.
 QString whyNotMeasurable(const CompareSide& side, const CompareSide& other, const QString& path, const QString& ownName)
 {
     const Session& session = *side.session;
@@ -242,7 +242,7 @@ void ComparePage::findHistory(int session, const CellKey& cell, CompareMetric me
         [=, kept = m_content->sessions, margin = m_choice.margin](const std::atomic_bool& cancelled) mutable {
             for (const QString& path : paths) {
                 WatchedSession file{path};
-                // Only those that have the cell stay in memory.
+                // A session is kept only if it adds a point to the history, since the library can be large.
                 if (!cancelled && file.update(cancelled) && file.session &&
                     cellHistory(*subject, cell, metric, {file.session.get()}).points.size() >
                         cellHistory(*subject, cell, metric, {}).points.size())

@@ -18,7 +18,7 @@ class ComparePage : public QObject {
 public:
     ComparePage(PageHost& host, CompareView* view);
 
-    /// The first is the baseline.
+    /// Shows these sessions side by side. The first is the baseline.
     void compare(const QStringList& paths);
     /// The same, and turns to the page.
     void open(const QStringList& paths);
@@ -38,10 +38,11 @@ private:
     MultiMachineController* m_twins;
     QList<WatchedSession> m_files;
     CompareChoice m_choice;
-    /// By the paths of the baseline and of the other session. They hold even where a file cannot be written.
+    /// Rows that the analyst paired by hand, by the paths of the baseline and of the other session. They are also
+    /// written into the other session, and kept here because that file may be read-only.
     std::map<std::pair<QString, QString>, QList<RowPair>> m_pairs;
     std::shared_ptr<const SideBySide> m_content;
-    /// Those of the content's sessions.
+    /// The path of each session in `m_content`, in the same order.
     QStringList m_shownPaths;
     BackgroundJob m_comparing;
     BackgroundJob m_tracing;

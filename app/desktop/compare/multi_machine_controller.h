@@ -8,7 +8,7 @@ class MachinesStrip;
 class PageHost;
 class RunOnDialog;
 
-/// "Run on…": the dialog, the run that it starts, and the strip that shows how it stands.
+/// "Run on…": the dialog, the multi-machine run that it starts, and the strip that shows its progress.
 class MultiMachineController : public QObject {
     Q_OBJECT
 
@@ -24,7 +24,8 @@ public:
     Result<> checkLocalIsIdle() const;
 
 signals:
-    /// `asked` is false when a run from before the window opened was taken up again.
+    /// A run has begun to write these sessions. `asked` is false if the window reconnected by itself to a run that was
+    /// started before it opened.
     void following(const QStringList& paths, bool asked);
 
 private:

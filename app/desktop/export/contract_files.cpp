@@ -13,7 +13,7 @@
 namespace twinbench {
 namespace {
 
-/// That of the open session, else of the plan in the grid.
+/// The contract of the open session, else of the plan in the grid.
 Result<Contract> currentContract(PageHost& host, bool anonymized)
 {
     if (!host.openSession())

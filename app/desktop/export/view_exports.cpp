@@ -9,7 +9,8 @@
 namespace twinbench {
 namespace {
 
-/// On screen a title can stand in for the y axis's label. An exported title may be replaced, and the unit must stay.
+/// On screen, the title names the unit and the y axis has no label. The analyst may replace an exported title, so the
+/// axis gets the label.
 ChartSpec withLabelledAxis(ChartSpec spec)
 {
     if (spec.y.label.isEmpty() && spec.y.scale != AxisScale::Category)

@@ -27,7 +27,7 @@ LogProgress progressInto(const std::shared_ptr<std::atomic<double>>& share, cons
 
 } // namespace
 
-/// It has no report if a followed log has not grown.
+/// The result of one read. `report` is null if a followed log has not grown.
 struct LogsController::Reading {
     std::shared_ptr<const LogReport> report;
     QStringList sourcePaths;
@@ -72,7 +72,7 @@ void LogsController::follow(bool follows)
     stopReading();
     if (!follows)
         return;
-    // The first reading took a cut last line for final, so following starts afresh.
+    // The first read treated an unfinished last line as complete, so following starts again from the beginning.
     m_follows = true;
     m_view.setFollowing(true);
     m_reader = std::make_shared<LogReader>(m_paths);
@@ -109,7 +109,7 @@ void LogsController::read(bool isNew)
             if (const auto grew = follows ? reader->follow(progress) : Result<bool>(true); !grew || !*grew)
                 return grew ? Result<Reading>(Reading()) : grew.error();
             auto log = follows ? reader->snapshot() : reader->readAll(progress);
-            // A log that was emptied just before it was followed has yet to show its kind.
+            // An empty log does not yet show which server writes it. While following, that is no error.
             if (!log)
                 return follows ? Result<Reading>(Reading()) : log.error();
             const auto report = std::make_shared<const LogReport>(std::move(*log));

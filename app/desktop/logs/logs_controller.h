@@ -36,7 +36,7 @@ private:
 
     LogsView& m_view;
     QStringList m_paths;
-    /// Belongs to the reading job while one runs.
+    /// While a read runs, only its worker thread may use this.
     std::shared_ptr<LogReader> m_reader;
     bool m_follows = false;
     std::shared_ptr<std::atomic<double>> m_progress;

@@ -67,7 +67,7 @@ void LogsPage::listSessionLogs()
     m_showSessionLogs.setEnabled(!m_sessionLogs.isEmpty());
     m_view.setSessionLogs(m_sessionLogs, titles);
     m_view.chooseSessionLog(m_current);
-    // Rows are different models, so their logs are read one at a time.
+    // Only the first row's log opens: rows are different models, and their logs must not be pooled.
     if (m_view.isVisible() && !m_isAnalystsChoice && !m_sessionLogs.isEmpty() && !m_sessionLogs.contains(m_current))
         open({m_sessionLogs.first()}, false);
 }

@@ -36,7 +36,7 @@ private:
     PageHost& m_host;
     SweepDocument& m_document;
     QLabel* m_label;
-    /// Of the sessions that are in `m_earlier`, or are being loaded for it.
+    /// The paths of the sessions that are in `m_earlier`, or are being loaded for it.
     QStringList m_paths;
     QList<SharedSession> m_earlier;
     BackgroundJob m_loading;

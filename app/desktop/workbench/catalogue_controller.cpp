@@ -60,7 +60,7 @@ void CatalogueController::search()
     publish();
 
     findServers(ports ? *ports : QList<int>(), m_search.get(), [this](const QList<FoundServer>& found) {
-        // Those that the analyst added are asked on their own, with their keys.
+        // Servers that the analyst added are left alone here: they are asked below, with their API keys.
         const QStringList own = m_desk.settings.get(setting::addedServers);
         m_catalogue.servers.removeIf(
             [&](const FoundServer& server) { return !own.contains(canonicalUrl(server.url)); });
@@ -68,18 +68,18 @@ void CatalogueController::search()
             if (!own.contains(canonicalUrl(server.url)))
                 keep(server);
         }
-        finishPart();
+        finishSearchPart();
     });
     for (const QString& url : added) {
         describeServer(url, m_keys.value(url), m_search.get(), [this, url](const Result<FoundServer>& server) {
             keep(server ? *server : FoundServer{.url = url, .problem = server.error().cause});
-            finishPart();
+            finishSearchPart();
         });
     }
     m_disk.start([folders = modelFolders()](const std::atomic_bool&) { return findLocalModels(folders); },
                  [this](QList<LocalModel> models) {
                      m_catalogue.onDisk = std::move(models);
-                     finishPart();
+                     finishSearchPart();
                  });
 }
 
@@ -106,7 +106,7 @@ TextMap CatalogueController::apiKeysFor(const Plan& plan) const
     return keys;
 }
 
-void CatalogueController::finishPart()
+void CatalogueController::finishSearchPart()
 {
     m_catalogue.searching = --m_partsLeft > 0;
     publish();
@@ -127,7 +127,7 @@ void CatalogueController::publish()
     m_desk.document.setCatalogue(m_catalogue);
 }
 
-void CatalogueController::checkPrograms(bool again)
+void CatalogueController::checkPrograms(bool force)
 {
     const Plan& plan = m_desk.document.plan();
     QStringList programs{llamaServerName, mlxServerName};
@@ -135,7 +135,7 @@ void CatalogueController::checkPrograms(bool again)
         programs << programOf(plan, row);
     programs.removeDuplicates();
     programs.removeAll(QString());
-    if (std::exchange(m_programs, programs) == programs && !again)
+    if (std::exchange(m_programs, programs) == programs && !force)
         return;
     const QStringList before = std::exchange(m_catalogue.missingPrograms, {}).keys();
     for (const QString& program : programs) {
@@ -179,7 +179,7 @@ void CatalogueController::forgetServer(const QString& url)
 
 void CatalogueController::locate(const QString& program)
 {
-    // A venv's programs are links, which must not be resolved.
+    // A venv's programs are symbolic links, and would run outside the venv if the link were resolved.
     const QString path = QFileDialog::getOpenFileName(&m_desk.window, "Locate " + oneLine(program.section('/', -1), 60),
                                                       QDir::homePath(), {}, nullptr, QFileDialog::DontResolveSymlinks);
     if (path.isEmpty())
@@ -190,7 +190,7 @@ void CatalogueController::locate(const QString& program)
         rememberProgram(program, path);
         return checkPrograms(true);
     }
-    // The plan names a path, which is the plan's to change.
+    // The plan gives this program by its path and not by its name, so the new path goes into the plan.
     Plan plan = m_desk.document.plan();
     for (ServerSpec& server : plan.servers) {
         if (server.isLaunched() && plan.absolutePath(server.launch[0]) == program)

@@ -15,17 +15,17 @@ public:
     void search();
     /// Adds a GGUF file or an MLX folder to the grid.
     void addModelAt(const QString& path);
-    /// By the plan's server name.
+    /// The typed keys of the plan's servers, by the name that the plan gives each server.
     TextMap apiKeysFor(const Plan& plan) const;
 
 signals:
     void searched();
 
 private:
-    void finishPart();
+    void finishSearchPart();
     void keep(const FoundServer& server);
     void publish();
-    void checkPrograms(bool again);
+    void checkPrograms(bool force);
     void addServer(const QString& url);
     void forgetServer(const QString& url);
     void locate(const QString& program);
@@ -33,10 +33,10 @@ private:
 
     Desk m_desk;
     Catalogue m_catalogue;
-    /// By the server's URL.
+    /// The typed API keys, by the server's URL.
     TextMap m_keys;
     QStringList m_programs;
-    /// The context of the search under way, whose answers end with it.
+    /// Receives the answers of the current search. Replacing it drops those of an earlier search.
     std::unique_ptr<QObject> m_search;
     int m_partsLeft = 0;
     BackgroundJob m_disk;

@@ -38,7 +38,7 @@ LibraryController::LibraryController(Desk desk, SessionController& sessions) : m
     m_debounce.setInterval(400);
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_debounce, qOverload<>(&QTimer::start));
     connect(&m_debounce, &QTimer::timeout, this, &LibraryController::scan);
-    // The watcher sees files come and go, but not always grow.
+    // The watcher reports new and deleted files, but not always one that grew, so coming back to the window scans too.
     connect(&desk.window, &MainWindow::activated, &m_debounce, qOverload<>(&QTimer::start));
     fillRecentMenu();
 }
@@ -74,7 +74,7 @@ void LibraryController::noteRecent(const QString& path)
 void LibraryController::fillRecentMenu()
 {
     QMenu* menu = m_desk.window.menus().recent;
-    // One of them may be what is calling.
+    // The old actions are deleted later, because this may be running inside the handler of one of them.
     for (QAction* action : menu->actions()) {
         menu->removeAction(action);
         action->deleteLater();

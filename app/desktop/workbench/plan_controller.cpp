@@ -19,7 +19,7 @@
 namespace twinbench {
 namespace {
 
-/// The plan as it must read from another folder: whatever names a file beside it becomes a full path.
+/// For saving a plan into another folder: every relative path that names an existing file becomes a full path.
 Plan withFullPaths(Plan plan)
 {
     const auto complete = [&](QString& word) {
@@ -102,7 +102,7 @@ void PlanController::remember()
         return;
     m_untouched = false;
     m_remembered = draft.plan;
-    // A plan that could not be read back would cost the last one that can.
+    // An invalid plan is not stored: it would not load at the next start, and would have replaced one that does.
     if (!checkPlan(draft.plan))
         return;
     m_desk.settings.set(setting::lastPlan, serializePlan(draft.plan));

@@ -4,14 +4,16 @@
 
 namespace twinbench {
 
-/// The draft plan: the first one, the remembered one, new ones, and plan files.
+/// Looks after the draft plan: restores it at the start, remembers its edits, starts new ones, and opens and saves plan
+/// files.
 class PlanController : public QObject {
     Q_OBJECT
 
 public:
     explicit PlanController(Desk desk);
 
-    /// Until the analyst touches the first plan, it turns to their own smallest model once that is known.
+    /// On the very first launch, replaces the default plan by one for the analyst's smallest model, unless they have
+    /// already edited or run it.
     void offerOwnModel();
     bool open(const QString& path);
     void show(const QString& label, const Plan& plan, bool fromFile);

@@ -93,7 +93,8 @@ void RunController::askToApproveLaunches(std::function<void()> proceed)
             commands << launch.command;
         approved.prepend(launch.fingerprint);
     }
-    // What the analyst put together here counts as approved, so that its own session does not ask later.
+    // Commands of a plan that was built in this window are approved without asking, and remembered, so that resuming
+    // its session from the file does not ask either.
     const auto approve = [this, approved, proceed] {
         m_desk.settings.set(setting::approvedLaunches, approved.mid(0, mostApprovals));
         proceed();

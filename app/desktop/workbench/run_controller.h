@@ -39,7 +39,7 @@ public:
 signals:
     /// The analyst wants the plan in the grid measured. `Workbench` checks that it may be, and calls `start`.
     void runRequested();
-    /// The running session's file exists, or has another name or note.
+    /// The sidebar's list is out of date: the running session's file was created, renamed or given a note.
     void libraryTouched();
     void ended(const QString& path);
 

@@ -55,7 +55,7 @@ LibraryIndex readIndex()
     return stream.status() == QDataStream::Ok ? index : LibraryIndex();
 }
 
-/// A failure only makes the next scan slower.
+/// The index is only a cache, so a failure is ignored: it just makes the next scan slower.
 void writeIndex(const LibraryIndex& index)
 {
     QDir().mkpath(cacheFolder());
@@ -70,7 +70,7 @@ void writeIndex(const LibraryIndex& index)
     file.commit();
 }
 
-/// A file that is no session is still listed, so that opening it can say what is wrong.
+/// A file that is not a readable session is still listed, so that opening it can say what is wrong.
 SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
 {
     Session session;

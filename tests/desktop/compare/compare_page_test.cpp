@@ -11,11 +11,11 @@
 #include "ui/common/banner.h"
 #include "ui/compare/compare_details.h"
 #include "ui/compare/compare_view.h"
+#include "ui/compare/linked_charts_view.h"
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/ratio_grid_view.h"
 #include "ui/compare/run_on_dialog.h"
 #include "ui/compare/session_chooser.h"
-#include "ui/compare/twin_curves_view.h"
 #include "ui/dialogs/form_dialog.h"
 
 #include <QAbstractButton>
@@ -118,7 +118,7 @@ private slots:
         QTRY_COMPARE(label("headline"), "studio-b prefills 3.2× slower at every tier; decode is within 3%.");
         QVERIFY(named<Banner>(*find<CompareView>(), "Hint").message().contains("compute or clocks"));
 
-        const auto charts = find<TwinCurvesView>()->findChildren<ChartView*>();
+        const auto charts = find<LinkedChartsView>()->findChildren<ChartView*>();
         QCOMPARE(charts.size(), 2);
         QVERIFY(charts[0]->spec().yRange() == charts[1]->spec().yRange());
         emit charts[0]->xRangeChanged(2000, 5000);

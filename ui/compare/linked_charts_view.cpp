@@ -1,4 +1,4 @@
-#include "ui/compare/twin_curves_view.h"
+#include "ui/compare/linked_charts_view.h"
 
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/chart_view.h"
@@ -7,7 +7,8 @@
 
 namespace twinbench {
 
-TwinCurvesView::TwinCurvesView(QWidget* parent) : QWidget(parent), m_grid(new QGridLayout), m_legend(new ChartLegend)
+LinkedChartsView::LinkedChartsView(QWidget* parent)
+    : QWidget(parent), m_grid(new QGridLayout), m_legend(new ChartLegend)
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
@@ -18,7 +19,7 @@ TwinCurvesView::TwinCurvesView(QWidget* parent) : QWidget(parent), m_grid(new QG
     layout->addWidget(m_legend);
 }
 
-void TwinCurvesView::setSpecs(const std::vector<ChartSpec>& specs)
+void LinkedChartsView::setSpecs(const std::vector<ChartSpec>& specs)
 {
     const int count = static_cast<int>(specs.size());
     const int columns = count <= 4 ? count : (count + 1) / 2;
@@ -41,19 +42,19 @@ void TwinCurvesView::setSpecs(const std::vector<ChartSpec>& specs)
     m_legend->setSpec(all);
 }
 
-void TwinCurvesView::setSelectedPayload(const QVariant& payload)
+void LinkedChartsView::setSelectedPayload(const QVariant& payload)
 {
     for (ChartView* chart : std::as_const(m_charts))
         chart->setSelectedPayload(payload);
 }
 
-void TwinCurvesView::addChart()
+void LinkedChartsView::addChart()
 {
     auto* chart = new ChartView(this);
     chart->useLegend(m_legend);
     chart->setZoomsOnlyX(true);
     chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
-    connect(chart, &ChartView::pointClicked, this, &TwinCurvesView::pointClicked);
+    connect(chart, &ChartView::pointClicked, this, &LinkedChartsView::pointClicked);
     for (ChartView* other : std::as_const(m_charts)) {
         for (const auto& [from, to] : {std::pair(chart, other), std::pair(other, chart)}) {
             connect(from, &ChartView::xRangeChanged, to, &ChartView::setXRange);

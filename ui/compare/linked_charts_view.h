@@ -12,11 +12,11 @@ class ChartLegend;
 class ChartView;
 
 /// Up to eight charts that zoom together and share a legend.
-class TwinCurvesView : public QWidget {
+class LinkedChartsView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TwinCurvesView(QWidget* parent = nullptr);
+    explicit LinkedChartsView(QWidget* parent = nullptr);
 
     void setSpecs(const std::vector<ChartSpec>& specs);
     void setSelectedPayload(const QVariant& payload);
