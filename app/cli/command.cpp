@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 
 #include "app/storage/files.h"
+#include "models/common/decoding.h"
 #include "models/common/text.h"
 
 #include <QFileInfo>
@@ -19,6 +20,14 @@ void printResult(const QByteArray& bytes)
 void printNote(const QString& line)
 {
     std::fputs((line + '\n').toUtf8().constData(), stderr);
+}
+
+QString decodeAndWarn(const QByteArray& bytes, const QString& path)
+{
+    const DecodedText decoded = decodeText(bytes);
+    if (!decoded.warning.isEmpty())
+        printNote(text("%1: %2", path, decoded.warning));
+    return decoded.text;
 }
 
 int refuse(const Error& error)

@@ -32,6 +32,9 @@ void printResult(const QByteArray& bytes);
 /// Progress and warnings go to standard error, a line each.
 void printNote(const QString& line);
 
+/// The text of a file. If some bytes do not decode, it prints a warning that names the file.
+QString decodeAndWarn(const QByteArray& bytes, const QString& path);
+
 /// Prints the error and returns `exitCode::notStarted`.
 int refuse(const Error& error);
 

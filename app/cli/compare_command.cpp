@@ -108,12 +108,16 @@ int applyGate(const SessionComparisons& comparisons, double share)
     bool tripped = false;
     bool blind = comparisons.empty();
     for (const SessionComparison& comparison : comparisons) {
-        const auto judged = std::count_if(comparison.cells.begin(), comparison.cells.end(),
-                                          [](const CellRatio& cell) { return cell.logRatio.has_value(); });
+        int speeds = 0;
+        int judged = 0;
+        for (const CellRatio& cell : comparison.cells) {
+            speeds += isSpeed(cell.metric);
+            judged += isSpeed(cell.metric) && cell.logRatio;
+        }
         blind |= judged == 0;
-        if (const auto unjudged = std::ssize(comparison.cells) - judged; unjudged > 0) {
+        if (judged < speeds) {
             printNote(text("--fail-below could not judge %1 of %2 figures of %3; the comparison says why of each.",
-                           unjudged, comparison.cells.size(), comparison.nameB));
+                           speeds - judged, speeds, comparison.nameB));
         }
         for (const CellRatio* cell : comparison.failures(&CellRatio::failedOnB)) {
             tripped = true;
@@ -124,8 +128,8 @@ int applyGate(const SessionComparisons& comparisons, double share)
             tripped = true;
             printNote(text("%1 is below %2 of %3: %4 of %5 at %6 has %7× the speed (at most %8×).", comparison.nameB,
                            percentText(share), comparison.nameA, ratioTitle(cell->mode, cell->metric) + ',',
-                           oneLine(comparison.rows[cell->row].nameB), cell->tier(), *cell->speed(),
-                           cell->speedInterval()->high));
+                           oneLine(comparison.rows[cell->row].nameB), cell->tier(), *cell->multiple(),
+                           cell->multipleInterval()->high));
         }
     }
     if (blind && !tripped) {

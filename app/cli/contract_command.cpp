@@ -75,7 +75,7 @@ Result<QByteArray> mappedPlan(const QCommandLineParser& parser, const Contract& 
 Result<Contract> contractOfFile(const QString& path, bool isSession, bool anonymized)
 {
     if (!isSession) {
-        const auto plan = loadPlan(path);
+        const auto plan = loadPlan(path, printNote);
         return plan ? contractOfPlan(*plan, anonymized) : plan.error();
     }
     const auto source = loadExportSource({path}, {anonymized});
@@ -92,6 +92,8 @@ Result<QByteArray> contractOutput(const QCommandLineParser& parser, const QStrin
     const QByteArray start = file.read(limits::maxPlanBytes);
     if (looksLikeContract(start)) {
         const auto contract = parseContract(start);
+        if (contract)
+            decodeAndWarn(start, path);
         return contract ? mappedPlan(parser, *contract) : aboutFile(path, contract.error());
     }
     if (parser.isSet("model") || parser.isSet("url") || parser.isSet("prompt-file"))

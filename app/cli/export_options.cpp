@@ -2,7 +2,6 @@
 
 #include "app/cli/command.h"
 #include "app/storage/files.h"
-#include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 
@@ -132,7 +131,7 @@ void ExportOptionReader::readNotes(ExportRequest& request)
     QByteArray bytes;
     if (given("notes"))
         take("notes", readFile(m_parser.value("notes"), longestNotes), bytes);
-    request.notes = decodeText(bytes);
+    request.notes = decodeAndWarn(bytes, m_parser.value("notes"));
     if (m_parser.isSet("notes") && m_parser.isSet("anonymize"))
         m_error = Error{"--anonymize removes notes, and --notes adds them.", "Leave one of them out."};
 }

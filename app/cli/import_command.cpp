@@ -15,14 +15,13 @@ namespace {
 void declareImport(QCommandLineParser& parser)
 {
     parser.addPositionalArgument("FILE", "Another tool's results, or a table. “-” is standard input.");
-    parser.addOptions(
-        {{"machine", "The machine that they were measured on.", "NAME"},
-         {"model", "The model, where the file names none or only one.", "NAME"},
-         {"column", text("What a table's column holds: %1.", namesOf<ColumnRole>().join(", ")), "NAME=ROLE"},
-         {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
-         {"decimal", "point or comma, where the figures do not tell.", "MARK"},
-         {{"o", "output"}, "The session to write. Without it, one in the library.", "SESSION"},
-         {"force", "Replace the session if it exists."}});
+    parser.addOptions({{"machine", "The machine that they were measured on.", "NAME"},
+                       {"model", "The model, where the file names none or only one.", "NAME"},
+                       {"column", text("What a table's column holds: %1.", columnRoleNames().join(", ")), "NAME=ROLE"},
+                       {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
+                       {"decimal", "point or comma, where the figures do not tell.", "MARK"},
+                       {{"o", "output"}, "The session to write. Without it, one in the library.", "SESSION"},
+                       {"force", "Replace the session if it exists."}});
 }
 
 Result<ImportOptions> importOptionsOf(const QCommandLineParser& parser)
@@ -30,11 +29,11 @@ Result<ImportOptions> importOptionsOf(const QCommandLineParser& parser)
     ImportOptions options{
         .now = QDateTime::currentDateTimeUtc(), .machine = parser.value("machine"), .model = parser.value("model")};
     for (const QString& pair : parser.values("column")) {
-        const auto role = fromName<ColumnRole>(pair.section('=', -1).trimmed().toLower());
-        if (!role || !pair.contains('='))
+        const qsizetype role = columnRoleNames().indexOf(pair.section('=', -1).trimmed().toLower());
+        if (role < 0 || !pair.contains('='))
             return Error{text("--column cannot be “%1”.", oneLine(pair, 60)),
-                         text("Write NAME=ROLE, with one of %1.", namesOf<ColumnRole>().join(", "))};
-        options.roles[columnKey(pair.section('=', 0, -2))] = *role;
+                         text("Write NAME=ROLE, with one of %1.", columnRoleNames().join(", "))};
+        options.roles[columnKey(pair.section('=', 0, -2))] = allColumnRoles()[role];
     }
     if (parser.isSet("architecture")) {
         const auto shape = readModelShape(parser.value("architecture"));

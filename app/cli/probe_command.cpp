@@ -9,7 +9,6 @@
 #include "app/host/machine.h"
 #include "app/storage/files.h"
 #include "app/storage/machine_lock.h"
-#include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
 #include "models/health/probe_files.h"
@@ -93,7 +92,7 @@ Result<ProbeRecord> namedTwin(const QCommandLineParser& parser)
 void addPowermetricsFile(ProbeRecord& probe, const QString& path)
 {
     const auto bytes = readFile(path, 64 << 20);
-    const auto confirmed = bytes ? withPowermetrics(probe, decodeText(*bytes)) : bytes.error();
+    const auto confirmed = bytes ? withPowermetrics(probe, decodeAndWarn(*bytes, path)) : bytes.error();
     if (confirmed)
         probe = *confirmed;
     else

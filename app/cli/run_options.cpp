@@ -137,7 +137,7 @@ Result<Plan> basePlan(const QCommandLineParser& parser, const QString& resumed)
         return Error{"--url and --model cannot go with a plan or --resume.",
                      "Name the servers and models in the plan."};
     if (!files.isEmpty())
-        return loadPlan(files.first());
+        return loadPlan(files.first(), printNote);
     if (parser.isSet("resume")) {
         const auto loaded = loadSession(resumed);
         return loaded ? Result<Plan>(loaded->session.plan()) : loaded.error();

@@ -173,9 +173,12 @@ Result<> Runner::readPromptFile()
     const auto bytes = readFile(path, limits::maxPromptFileBytes);
     if (!bytes)
         return bytes.error();
-    m_sweep.promptText = decodeText(*bytes).replace("\r\n", "\n");
+    DecodedText decoded = decodeText(*bytes);
+    m_sweep.promptText = decoded.text.replace("\r\n", "\n");
     if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
-        return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file."};
+        return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file, saved as UTF-8."};
+    if (!decoded.warning.isEmpty())
+        emit m_sweep.warned(text("%1: %2", path, decoded.warning));
     m_promptFileHash = QCryptographicHash::hash(*bytes, QCryptographicHash::Sha256).toHex();
     return {};
 }

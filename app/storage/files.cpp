@@ -1,5 +1,6 @@
 #include "app/storage/files.h"
 
+#include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/plan/plan_json.h"
 
@@ -45,7 +46,7 @@ Result<> writeFile(const QString& path, const QByteArray& bytes)
                  "Choose a folder that exists, can be written to and has room."};
 }
 
-Result<Plan> loadPlan(const QString& path)
+Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn)
 {
     const auto bytes = readFile(path, limits::maxPlanBytes);
     if (!bytes)
@@ -54,6 +55,8 @@ Result<Plan> loadPlan(const QString& path)
     auto plan = parsePlan(*bytes, info.absolutePath());
     if (!plan)
         return aboutFile(path, plan.error());
+    if (const QString warning = decodeText(*bytes).warning; warn && !warning.isEmpty())
+        warn(text("%1: %2", path, warning));
     if (plan->name.isEmpty())
         plan->name = info.completeBaseName();
     return plan;

@@ -5,6 +5,8 @@
 
 #include <QFile>
 
+#include <functional>
+
 namespace twinbench {
 
 /// Opens a file for reading, or says why it cannot be.
@@ -16,7 +18,8 @@ Result<QByteArray> readFile(const QString& path, qint64 limit);
 /// All or nothing: on failure, a file that was there stays as it was.
 Result<> writeFile(const QString& path, const QByteArray& bytes);
 
-Result<Plan> loadPlan(const QString& path);
+/// `warn` is told if the plan was read although some of its bytes did not decode.
+Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn = {});
 
 /// The error with the file's path in front of its cause.
 Error aboutFile(const QString& path, const Error& error);

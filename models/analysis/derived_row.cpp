@@ -37,16 +37,10 @@ QHash<qint64, qint64> exclusionsIn(const std::map<qint64, AnnotationRecord>& ann
     return exclusions;
 }
 
-ModelLabel labelOf(const RowSpec& spec, const Visit* visit)
-{
-    const ModelLabel known = visit && !visit->server.label.model.isEmpty() ? visit->server.label : labelFromId(spec.id);
-    return {spec.model.isEmpty() ? known.model : spec.model, spec.quant.isEmpty() ? known.quant : spec.quant};
-}
-
 } // namespace
 
 DerivedRow::DerivedRow(const RowSpec& spec, const QList<CellKey>& plannedCells)
-    : m_result{.spec = spec, .label = labelOf(spec, nullptr)}
+    : m_result{.spec = spec, .label = rowLabel(spec, nullptr)}
 {
     m_result.cells.reserve(plannedCells.size());
     for (const CellKey& key : std::set(plannedCells.begin(), plannedCells.end()))
@@ -87,7 +81,7 @@ void DerivedRow::takeVisits(const RowSources& sources)
         m_visits[visits[index].get()].findings = findings;
     }
     m_result.visit = visits.back();
-    m_result.label = labelOf(m_result.spec, m_result.visit.get());
+    m_result.label = rowLabel(m_result.spec, m_result.visit.get());
     // An imported cell belongs to the row's latest visit.
     for (const CellResult& cell : m_result.cells) {
         if (!cell.summaries.empty())

@@ -137,7 +137,7 @@ QStringList importedEvidence(const CellResult& cell)
                                cell.summaries.size() > mostShown ? ", …" : "",
                                (server.dialect + ' ' + server.version).trimmed())};
     for (const DefinitionPart& part : definitionOf(cell))
-        sentences << text("%1%2: %3.", part.aspect.left(1).toUpper(), part.aspect.mid(1), part.value);
+        sentences << text("%1: %2.", capitalized(part.aspect), part.value);
     if (cell.key.context == 0)
         sentences << "Context 0 is decode from an empty cache, which the charts' logarithmic axis cannot show.";
     sentences << cell.summaries.front()->caveat << reported;

@@ -92,4 +92,10 @@ QString RowResult::title() const
     return setup.isEmpty() ? name : name + " (" + setup + ')';
 }
 
+ModelLabel rowLabel(const RowSpec& spec, const Visit* visit)
+{
+    const ModelLabel known = visit && !visit->server.label.model.isEmpty() ? visit->server.label : labelFromId(spec.id);
+    return {spec.model.isEmpty() ? known.model : spec.model, spec.quant.isEmpty() ? known.quant : spec.quant};
+}
+
 } // namespace twinbench

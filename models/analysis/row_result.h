@@ -102,7 +102,7 @@ struct CellResult {
 
 struct RowResult {
     RowSpec spec;
-    /// The plan's labels, else the server's, else what the id states.
+    /// See `rowLabel`.
     ModelLabel label;
     /// The planned cells and any others that were measured, ordered by mode, concurrency and tier.
     std::vector<CellResult> cells;
@@ -117,5 +117,9 @@ struct RowResult {
     /// "Qwen 32B Q4_K_M", with the setup in brackets if there is one.
     QString title() const;
 };
+
+/// The model and quant as the plan names them, else as the server does, else as the row's id states them. `visit` is
+/// null before the row has begun.
+ModelLabel rowLabel(const RowSpec& spec, const Visit* visit);
 
 } // namespace twinbench

@@ -1,17 +1,34 @@
 #include "models/common/decoding.h"
 
+#include "models/common/text.h"
+
 #include <QStringDecoder>
+
+#include <algorithm>
 
 namespace twinbench {
 
-QString decodeText(const QByteArray& bytes)
+DecodedText decodeText(const QByteArray& bytes)
 {
-    auto encoding = QStringConverter::encodingForData(bytes);
-    if (!encoding && bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0'))
-        encoding = bytes[0] == '\0' ? QStringConverter::Utf16BE : QStringConverter::Utf16LE;
-    QStringDecoder decoder(encoding.value_or(QStringConverter::Utf8));
-    const QString decoded = decoder(bytes);
-    return decoder.hasError() && !encoding ? QString::fromLatin1(bytes) : decoded;
+    // Stateless, so that a character that is cut off at the very end counts as an error too.
+    QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8),
+                           QStringConverter::Flag::Stateless);
+    DecodedText decoded{decoder(bytes)};
+    if (decoded.text.contains(QChar::Null)) {
+        decoded.warning = "It has zero bytes, so it is not text, or is UTF-16 without a byte order mark. "
+                          "Save it as UTF-8.";
+    } else if (decoder.hasError()) {
+        const QString before = decoded.text.left(decoded.text.indexOf(QChar::ReplacementCharacter));
+        decoded.warning = undecodedWarning(1 + std::max(before.count('\n'), before.count('\r')));
+    }
+    return decoded;
+}
+
+QString undecodedWarning(qint64 firstLine)
+{
+    return text("Line %1 is the first with bytes that are not UTF-8, and they are read as “%2”. "
+                "Save the file as UTF-8 to keep those characters.",
+                firstLine, QString(QChar::ReplacementCharacter));
 }
 
 } // namespace twinbench

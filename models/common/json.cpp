@@ -63,8 +63,8 @@ Json parseJson(QByteArrayView bytes)
 
 Result<Json> parseTypedJson(const QByteArray& bytes)
 {
-    QString decoded = decodeText(bytes);
-    const QByteArray utf8 = decoded.replace(QChar::Nbsp, ' ').replace("\r\n", "\n").replace('\r', '\n').toUtf8();
+    DecodedText decoded = decodeText(bytes);
+    const QByteArray utf8 = decoded.text.replace(QChar::Nbsp, ' ').replace("\r\n", "\n").replace('\r', '\n').toUtf8();
     if (utf8.trimmed().isEmpty())
         return Error{"It is empty.", "Write a JSON object in it."};
     if (nestsTooDeep(utf8))
@@ -86,7 +86,9 @@ Result<Json> parseTypedJson(const QByteArray& bytes)
             return Error{text("“%1” is given twice.", oneLine(QString::fromStdString(*repeated), 40)), "Remove one."};
         return json;
     } catch (const Json::parse_error& error) {
-        return syntaxError(utf8, static_cast<qsizetype>(error.byte));
+        const Error syntax = syntaxError(utf8, static_cast<qsizetype>(error.byte));
+        // Bytes that did not decode are the likelier cause, and retyping the line would not mend them.
+        return decoded.warning.isEmpty() ? syntax : Error{syntax.cause + '.', decoded.warning};
     } catch (const Json::exception&) {
         return Error{"It holds a number too large to read.", "Correct that number."};
     }

@@ -18,7 +18,8 @@ using Json = nlohmann::ordered_json;
 /// Null if the bytes are not JSON, or nest deeper than any reply or record does.
 Json parseJson(QByteArrayView bytes);
 
-/// For files that people type: any usual encoding, comments allowed, and errors with their line.
+/// For files that people type: decoded by `decodeText`, comments allowed, and errors with their line. If it parses
+/// although some bytes did not decode, whoever read the file shows the warning of `decodeText`.
 Result<Json> parseTypedJson(const QByteArray& bytes);
 
 QByteArray dumpJson(const Json& json, int indent = -1);

@@ -79,6 +79,26 @@ QString sizeText(std::optional<qint64> bytes)
     return size >= 999.5e3 ? significant(size / 1e6) + " MB" : significant(size / 1e3) + " kB";
 }
 
+QString percentText(double share)
+{
+    return QString::number(share * 100, 'g', 3) + '%';
+}
+
+QString measuredPercentText(std::optional<double> share)
+{
+    return share ? significant(*share * 100) + '%' : unknownMark;
+}
+
+QString wholePercentText(double share)
+{
+    return grouped(std::llround(share * 100)) + '%';
+}
+
+QString capitalized(const QString& words)
+{
+    return words.left(1).toUpper() + words.mid(1);
+}
+
 QString counted(qint64 count, const QString& noun)
 {
     return text("%1 %2", count, count == 1 ? noun : noun + 's');

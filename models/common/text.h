@@ -23,6 +23,16 @@ QString roughDuration(double seconds);
 /// "19.9 GB" or "18.8 MB" in decimal units, as Finder shows sizes.
 QString sizeText(std::optional<qint64> bytes);
 
+/// A share as a percentage to three significant digits. This one drops trailing zeros, as suits a setting: "3%".
+QString percentText(double share);
+/// This one keeps them, as suits a measurement: "3.00%", or a dash when unknown.
+QString measuredPercentText(std::optional<double> share);
+/// "87%".
+QString wholePercentText(double share);
+
+/// With its first letter in upper case.
+QString capitalized(const QString& words);
+
 /// "1 trial", "3 trials".
 QString counted(qint64 count, const QString& noun);
 

@@ -1,6 +1,7 @@
 #include "models/compare/compare_side.h"
 
 #include "models/common/text.h"
+#include "models/views/row_lookup.h"
 
 #include <algorithm>
 #include <functional>
@@ -77,20 +78,18 @@ CompareSide rowSide(const Session& session, const QString& rowKey)
 
 Result<QString> findRow(const Session& session, const QString& typed)
 {
-    QStringList partial;
-    QStringList choices;
+    QList<RowNames> rows;
     for (const RowSpec& row : session.rows()) {
         const QString name = rowName(session, row.key);
-        if (row.key == typed || name.compare(typed, Qt::CaseInsensitive) == 0)
-            return row.key;
-        if (!typed.isEmpty() && (name + '\n' + row.server + '\n' + row.id).contains(typed, Qt::CaseInsensitive))
-            partial << row.key;
-        choices << text("%1 (%2)", row.key, name);
+        rows << RowNames{row.key, row.key, name, name, row.server + '\n' + row.id};
     }
-    if (partial.size() == 1)
-        return partial.first();
-    return Error{text(partial.isEmpty() ? "No row is called “%1”." : "Several rows match “%1”.", oneLine(typed, 60)),
-                 text("Choose from %1.", oneLine(choices.join(", "), 1000))};
+    const auto matches = rowsMatching(rows, typed);
+    if (!matches)
+        return matches.error();
+    const RowNames& first = rows[matches->first()];
+    if (matches->size() > 1 && !first.isCalled(typed))
+        return Error{text("Several rows match “%1”.", oneLine(typed, 60)), rowChoicesText(rows)};
+    return first.key;
 }
 
 } // namespace twinbench

@@ -26,10 +26,10 @@ const CellResult* pairedCell(const RowResult* row, CellKey key)
     return row->cell(key);
 }
 
-/// A measured cell at the same tier in a mode that `own` lacks there.
+/// A measured cell of `other` at the same tier, in a mode that `own` does not have at that tier.
 const CellResult* cellInOtherMode(const RowResult& own, const RowResult* other, CellKey key)
 {
-    for (const Mode mode : {Mode::Uncached, Mode::Cached, Mode::FollowUp, Mode::ColdStart}) {
+    for (const Mode mode : allModes) {
         key.mode = mode;
         const CellResult* cell = pairedCell(other, key);
         if (cell && hasComparedFigure(*cell) && !pairedCell(&own, key))
@@ -51,6 +51,15 @@ QString whyNoFigure(const QString& side, const RowResult* row, const CellResult*
                 codes.isEmpty() ? QString() : " (" + codes + ')');
 }
 
+/// A speed that one side lacks is listed, with the reason. Other metrics need instruments that many machines lack,
+/// so they are listed only where both sides have them.
+bool deservesLine(Metric metric, const CellKey& key, const CellResult* a, const CellResult* b)
+{
+    const bool inA = a && hasFigure(*a, metric);
+    const bool inB = b && hasFigure(*b, metric);
+    return appliesTo(metric, key) && (isSpeed(metric) ? inA || inB : inA && inB);
+}
+
 /// Adds the lines of one compared row.
 struct CellMatcher {
     SessionComparison& comparison;
@@ -58,21 +67,21 @@ struct CellMatcher {
     const RowResult* rowA;
     const RowResult* rowB;
 
-    CellRatio& addLine(const CellKey& key, CompareMetric metric, const CellResult* a, const CellResult* b) const
+    CellRatio& addLine(const CellKey& key, Metric metric, const CellResult* a, const CellResult* b) const
     {
-        const auto figure = infoOf(metric).figure;
         return comparison.cells.emplace_back(CellRatio{{key.mode, metric},
                                                        index,
                                                        key.context,
                                                        key.concurrency,
-                                                       a ? a->*figure : std::nullopt,
-                                                       b ? b->*figure : std::nullopt});
+                                                       a ? figureOf(*a, metric) : std::nullopt,
+                                                       b ? figureOf(*b, metric) : std::nullopt});
     }
 
     void explainRatio(CellRatio& line, const CellResult& a, const CellResult& b) const
     {
         const bool speculatesA = hasCode(a.findings, FindingCode::Speculative);
-        const bool decodes = line.metric == CompareMetric::Decode || line.metric == CompareMetric::Aggregate;
+        const bool decodes =
+            line.metric == Metric::Decode || line.metric == Metric::Aggregate || line.metric == Metric::DecodeEnergy;
         line.servingResult = decodes && speculatesA != hasCode(b.findings, FindingCode::Speculative);
         if (line.servingResult) {
             line.reasons << text("Only %1 speculates: a serving result, not a kernel one.",
@@ -85,14 +94,9 @@ struct CellMatcher {
     void addCell(const CellKey& key, const CellResult* a, const CellResult* b) const
     {
         const bool measured = (a && hasComparedFigure(*a)) || (b && hasComparedFigure(*b));
-        for (const CompareMetric metric : {CompareMetric::Ttft, CompareMetric::Prefill, CompareMetric::Decode,
-                                           CompareMetric::Aggregate, CompareMetric::Load}) {
-            const auto figure = infoOf(metric).figure;
-            const bool hasFigure = (a && a->*figure) || (b && b->*figure);
-            // One stream's aggregate is its decode rate again, and a warm load time is bookkeeping.
-            const bool says = (metric != CompareMetric::Aggregate || key.concurrency > 1) &&
-                              (metric != CompareMetric::Load || key.mode == Mode::ColdStart);
-            if (measured ? !hasFigure || !says : metric != CompareMetric::Ttft)
+        for (const Metric metric : comparedMetrics()) {
+            // A cell with no figure on either side still gets one line, to carry the reasons.
+            if (measured ? !deservesLine(metric, key, a, b) : metric != Metric::Ttft)
                 continue;
             CellRatio& line = addLine(key, metric, a, b);
             if (!line.a && (rowA || measured))
@@ -108,8 +112,9 @@ struct CellMatcher {
 
     void addModeClash(const CellResult& a, const CellResult& b) const
     {
-        for (const CompareMetric metric : {CompareMetric::Ttft, CompareMetric::Prefill, CompareMetric::Decode}) {
-            if (!(a.*infoOf(metric).figure) && !(b.*infoOf(metric).figure))
+        for (const Metric metric : comparedMetrics()) {
+            // The speeds that every kind of cell has are enough to show the clash.
+            if (!isSpeed(metric) || !appliesTo(metric, {}) || !deservesLine(metric, a.key, &a, &b))
                 continue;
             CellRatio& line = addLine(a.key, metric, &a, &b);
             line.otherMode = b.key.mode;
@@ -156,22 +161,24 @@ QList<RowPair> withUnpairedRows(QList<RowPair> pairs, const CompareSide& a, cons
     return pairs;
 }
 
-} // namespace
-
-CompareMetricInfo infoOf(CompareMetric metric)
+/// A time is a speed the other way up.
+bool isInverted(Metric metric)
 {
-    static constexpr CompareMetricInfo all[] = {
-        {"TTFT", "the first token", "reaches the first token", "ms", true, &CellResult::ttftMs},
-        {"Prefill", "prefill", "prefills", "tok/s", false, &CellResult::prefillTps},
-        {"Decode", "decode", "decodes", "tok/s", false, &CellResult::decodeTps},
-        {"Aggregate", "aggregate decode", "serves all streams", "tok/s", false, &CellResult::aggregateTps},
-        {"Load", "loading", "loads", "ms", true, &CellResult::loadMs}};
-    return all[static_cast<size_t>(metric)];
+    return isSpeed(metric) && metricInfo(metric).better == Better::Lower;
 }
+
+} // namespace
 
 bool hasComparedFigure(const CellResult& cell)
 {
-    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.loadMs;
+    return std::any_of(comparedMetrics().begin(), comparedMetrics().end(),
+                       [&](Metric metric) { return hasFigure(cell, metric); });
+}
+
+QString comparedTitle(Metric metric)
+{
+    const MetricInfo& info = metricInfo(metric);
+    return info.compared.title ? info.compared.title : info.name;
 }
 
 std::optional<Interval> JudgedRatio::interval() const
@@ -179,15 +186,27 @@ std::optional<Interval> JudgedRatio::interval() const
     return logRatio ? std::optional(logRatio->interval()) : std::nullopt;
 }
 
-std::optional<double> JudgedRatio::speed() const
+std::optional<double> JudgedRatio::multiple() const
 {
-    return ratio && infoOf(metric).isTime ? 1 / *ratio : ratio;
+    return ratio && isInverted(metric) ? 1 / *ratio : ratio;
 }
 
-std::optional<Interval> JudgedRatio::speedInterval() const
+std::optional<Interval> JudgedRatio::multipleInterval() const
 {
     const auto ofRatio = interval();
-    return ofRatio && infoOf(metric).isTime ? Interval{1 / ofRatio->high, 1 / ofRatio->low} : ofRatio;
+    return ofRatio && isInverted(metric) ? Interval{1 / ofRatio->high, 1 / ofRatio->low} : ofRatio;
+}
+
+bool JudgedRatio::differs() const
+{
+    return verdict == RatioVerdict::Faster || verdict == RatioVerdict::Slower || verdict == RatioVerdict::Higher ||
+           verdict == RatioVerdict::Lower;
+}
+
+bool JudgedRatio::isBetter() const
+{
+    const bool wantsMore = metricInfo(metric).better == Better::Higher;
+    return verdict == RatioVerdict::Faster || verdict == (wantsMore ? RatioVerdict::Higher : RatioVerdict::Lower);
 }
 
 QString CellRatio::tier() const
@@ -205,10 +224,20 @@ QString ComparedRow::title() const
 
 bool SessionComparison::hasRatios() const
 {
-    return !pooled.empty();
+    return !overallSpeeds().empty();
 }
 
-const PooledRatio* SessionComparison::overall(Mode mode, CompareMetric metric) const
+std::vector<const PooledRatio*> SessionComparison::overallSpeeds() const
+{
+    std::vector<const PooledRatio*> speeds;
+    for (const PooledRatio& pool : pooled) {
+        if (pool.model.isEmpty() && isSpeed(pool.metric))
+            speeds.push_back(&pool);
+    }
+    return speeds;
+}
+
+const PooledRatio* SessionComparison::overall(Mode mode, Metric metric) const
 {
     const auto found = std::find_if(pooled.begin(), pooled.end(), [&](const PooledRatio& pool) {
         return pool.model.isEmpty() && pool.mode == mode && pool.metric == metric;
@@ -229,7 +258,7 @@ std::vector<const CellRatio*> SessionComparison::failures(bool CellRatio::*faile
     return failed;
 }
 
-std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, CompareMetric metric) const
+std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, Metric metric) const
 {
     std::vector<const CellRatio*> ratios;
     for (const CellRatio& cell : cells) {
@@ -237,11 +266,6 @@ std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, CompareMetr
             ratios.push_back(&cell);
     }
     return ratios;
-}
-
-QString percentText(double share)
-{
-    return QString::number(share * 100, 'g', 3) + '%';
 }
 
 SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/analysis/metrics.h"
 #include "models/compare/ratio_statistics.h"
 #include "models/compare/row_pairing.h"
 
@@ -8,51 +9,37 @@ namespace twinbench {
 constexpr int mostComparedSessions = 8;
 constexpr double defaultMargin = 0.03;
 
-enum class CompareMetric { Ttft, Prefill, Decode, Aggregate, Load };
-
-template <>
-struct EnumNames<CompareMetric> {
-    static constexpr std::array names{"ttft_ms", "prefill_tps", "decode_tps", "aggregate_tps", "load_ms"};
-};
-
-struct CompareMetricInfo {
-    const char* title;
-    /// Within a sentence, as its subject and as what a machine does.
-    const char* noun;
-    const char* verb;
-    const char* unit;
-    /// Less is faster.
-    bool isTime;
-    std::optional<Estimate> CellResult::*figure;
-};
-
-CompareMetricInfo infoOf(CompareMetric metric);
-
-/// An imported cell can have a rate and no TTFT.
+/// Whether it has any metric that Compare reads. An imported cell can have a rate and no TTFT.
 bool hasComparedFigure(const CellResult& cell);
 
-/// It speaks of b.
-enum class RatioVerdict { Faster, Slower, Same, Unresolved, NotComparable };
+/// "Aggregate": the metric's name in Compare's headings.
+QString comparedTitle(Metric metric);
+
+/// What b is, relative to a. A speed is faster or slower; any other metric is higher or lower.
+enum class RatioVerdict { Faster, Slower, Higher, Lower, Same, Unresolved, NotComparable };
 
 template <>
 struct EnumNames<RatioVerdict> {
-    static constexpr std::array names{"faster", "slower", "same", "unresolved", "not-comparable"};
+    static constexpr std::array names{"faster", "slower", "higher", "lower", "same", "unresolved", "not-comparable"};
 };
 
 /// What is known of b ÷ a for one metric in one mode. Modes are never pooled.
 struct JudgedRatio {
     Mode mode = Mode::Uncached;
-    CompareMetric metric = CompareMetric::Ttft;
-    /// Of the medians; for a time, above 1 is slower.
+    Metric metric = Metric::Ttft;
+    /// b's median ÷ a's. For a time, above 1 means that b is slower.
     std::optional<double> ratio;
     std::optional<LogRatio> logRatio;
     RatioVerdict verdict = RatioVerdict::NotComparable;
 
     std::optional<Interval> interval() const;
-    /// b's speed as a multiple of a's, for times too.
-    std::optional<double> speed() const;
-    std::optional<Interval> speedInterval() const;
-    bool differs() const { return verdict == RatioVerdict::Faster || verdict == RatioVerdict::Slower; }
+    /// The ratio as people say it. For a speed it is b's speed as a multiple of a's, so the ratio of a time is
+    /// inverted. For any other metric it is the ratio itself.
+    std::optional<double> multiple() const;
+    std::optional<Interval> multipleInterval() const;
+    /// b is shown to be better or worse than a.
+    bool differs() const;
+    bool isBetter() const;
 };
 
 struct CellRatio : JudgedRatio {
@@ -139,13 +126,16 @@ struct SessionComparison {
     /// The sides are two rows of one session.
     bool ofRows = false;
 
+    /// Whether any speed could be compared.
     bool hasRatios() const;
+    /// The speeds pooled over all models, by mode and metric.
+    std::vector<const PooledRatio*> overallSpeeds() const;
     /// Over all models. Null if no such cell has a ratio.
-    const PooledRatio* overall(Mode mode, CompareMetric metric) const;
-    /// A line for each cell that has this flag, whatever its metrics.
+    const PooledRatio* overall(Mode mode, Metric metric) const;
+    /// One line for each cell that has this flag set, however many metrics the cell has.
     std::vector<const CellRatio*> failures(bool CellRatio::*failedOn) const;
-    /// Those that have a ratio.
-    std::vector<const CellRatio*> ratiosOf(Mode mode, CompareMetric metric) const;
+    /// The cells of this mode and metric that have a ratio.
+    std::vector<const CellRatio*> ratiosOf(Mode mode, Metric metric) const;
 };
 
 struct CompareOptions {
@@ -154,9 +144,6 @@ struct CompareOptions {
 };
 
 SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options = {});
-
-/// "3%" for 0.03.
-QString percentText(double share);
 
 constexpr const char* oneSessionCaveat =
     "Intervals come from trials within one session. They do not capture day-to-day variation.";

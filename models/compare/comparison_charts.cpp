@@ -11,10 +11,11 @@ namespace {
 
 constexpr int dashCount = 4;
 
-ChartAxis metricAxis(CompareMetric metric)
+ChartAxis metricAxis(Metric metric)
 {
-    const CompareMetricInfo info = infoOf(metric);
-    return {text("%1 (%2)", info.title, info.unit), info.isTime ? AxisScale::Log : AxisScale::Linear, {}, !info.isTime};
+    const MetricInfo& info = metricInfo(metric);
+    const bool isLog = info.scale == MetricScale::Log;
+    return {text("%1 (%2)", comparedTitle(metric), info.unit), isLog ? AxisScale::Log : AxisScale::Linear, {}, !isLog};
 }
 
 /// A row of one side, under the name and colour that it shares with its partners.
@@ -54,22 +55,22 @@ std::vector<QHash<QString, CurveRow>> curveRowsOf(const SideBySide& all)
 }
 
 std::vector<ChartSeries> curvesOfSide(const CompareSide& side, const QHash<QString, CurveRow>& rows, Mode mode,
-                                      CompareMetric metric)
+                                      Metric metric)
 {
     std::vector<ChartSeries> curves;
     for (const RowResult* result : side.rows()) {
         const CurveRow row = rows[result->spec.key];
         std::map<int, std::vector<ChartPoint>> byStreams;
         for (const CellResult& cell : result->cells) {
-            const auto& figure = cell.*infoOf(metric).figure;
+            const auto figure = figureOf(cell, metric);
             if (cell.key.mode != mode || !figure || cell.key.context <= 0)
                 continue;
             const CellRatio place{{}, row.compared, cell.key.context, cell.key.concurrency};
-            byStreams[cell.key.concurrency].push_back(
-                {static_cast<double>(cell.key.context), figure->median, figure->interval,
-                 cell.cacheProof == CacheProof::None,
-                 text("%1\n%2 at %3: %4 %5", side.name, row.name, place.tier(), figure->median, infoOf(metric).unit),
-                 row.compared < 0 ? QVariant() : cellPayload(place)});
+            byStreams[cell.key.concurrency].push_back({static_cast<double>(cell.key.context), figure->median,
+                                                       figure->interval, cell.cacheProof == CacheProof::None,
+                                                       text("%1\n%2 at %3: %4 %5", side.name, row.name, place.tier(),
+                                                            figure->median, metricInfo(metric).unit),
+                                                       row.compared < 0 ? QVariant() : cellPayload(place)});
         }
         int dash = 0;
         for (auto& [streams, points] : byStreams) {
@@ -80,7 +81,8 @@ std::vector<ChartSeries> curvesOfSide(const CompareSide& side, const QHash<QStri
     return curves;
 }
 
-/// Rows by colour and sides by dash, unless the dashes run out or there is only one row.
+/// Colour tells the rows apart and dashes the sides. It is the other way round if there are more sides than dashes,
+/// or only one row.
 void restyleForOverlay(std::vector<ChartSpec>& charts)
 {
     QStringList names;
@@ -105,28 +107,17 @@ void restyleForOverlay(std::vector<ChartSpec>& charts)
 
 Bar ratioBar(const QString& label, const JudgedRatio& ratio)
 {
-    return {label,
-            *ratio.speed(),
-            ratio.speedInterval(),
-            colourOf(ratio.verdict),
-            speedAndVerdict(ratio),
-            text("%1\n%2", label, speedWithInterval(ratio))};
+    return {label,           *ratio.multiple(),         ratio.multipleInterval(),
+            colourOf(ratio), multipleAndVerdict(ratio), text("%1\n%2", label, multipleWithInterval(ratio))};
 }
 
 } // namespace
 
-int colourOf(RatioVerdict verdict)
+int colourOf(const JudgedRatio& judged)
 {
-    switch (verdict) {
-    case RatioVerdict::Faster:
-        return chartColour::good;
-    case RatioVerdict::Slower:
-        return chartColour::bad;
-    case RatioVerdict::Unresolved:
-        return chartColour::warning;
-    default:
-        return chartColour::neutral;
-    }
+    if (judged.differs())
+        return judged.isBetter() ? chartColour::good : chartColour::bad;
+    return judged.verdict == RatioVerdict::Unresolved ? chartColour::warning : chartColour::neutral;
 }
 
 QVariant cellPayload(const CellRatio& cell)
@@ -134,7 +125,7 @@ QVariant cellPayload(const CellRatio& cell)
     return QVariantList{cell.row, cell.context, cell.concurrency};
 }
 
-std::vector<ChartSpec> twinCurves(const SideBySide& sides, Mode mode, CompareMetric metric, bool overlaid)
+std::vector<ChartSpec> sideBySideCurves(const SideBySide& sides, Mode mode, Metric metric, bool overlaid)
 {
     const auto rows = curveRowsOf(sides);
     const ChartSpec blank{ratioTitle(mode, metric),
@@ -171,10 +162,12 @@ std::vector<ChartSpec> twinCurves(const SideBySide& sides, Mode mode, CompareMet
     return charts;
 }
 
-BarSpec ratioBars(const SessionComparison& comparison, Mode mode, CompareMetric metric, size_t mostBars)
+BarSpec ratioBars(const SessionComparison& comparison, Mode mode, Metric metric, size_t mostBars)
 {
+    const QString quantity = metricInfo(metric).compared.quantity;
     BarSpec spec{.title = ratioTitle(mode, metric),
-                 .axisLabel = text("Speed of %1 ÷ speed of %2", comparison.nameB, comparison.nameA),
+                 .axisLabel =
+                     text("%1 of %3 ÷ %2 of %4", capitalized(quantity), quantity, comparison.nameB, comparison.nameA),
                  .reference = 1,
                  .band = Interval{1 / (1 + comparison.margin), 1 + comparison.margin},
                  .emptyHint = "No cell has this figure on both sides.",
@@ -183,7 +176,7 @@ BarSpec ratioBars(const SessionComparison& comparison, Mode mode, CompareMetric 
         if (pool.mode == mode && pool.metric == metric)
             spec.bars.push_back(ratioBar(pool.model.isEmpty() ? "All cells, pooled" : pool.model + ", pooled", pool));
     }
-    // The only model says what the whole does.
+    // With one model, its bar would repeat the one over all cells.
     if (spec.bars.size() == 2)
         spec.bars.pop_back();
     const auto cells = comparison.ratiosOf(mode, metric);
@@ -221,9 +214,9 @@ ChartSpec historyChart(const CellHistory& history)
         const auto at = static_cast<double>(point.measuredAt.toSecsSinceEpoch());
         chart.series[0].points.push_back({at, point.figure.median, point.figure.interval, false,
                                           text("%1\n%2: %3 %4", point.session, axisText(chart.x, at),
-                                               point.figure.median, infoOf(history.metric).unit)});
+                                               point.figure.median, metricInfo(history.metric).unit)});
         if (point.change.differs())
-            chart.marks.push_back({at, nameOf(point.change.verdict), colourOf(point.change.verdict)});
+            chart.marks.push_back({at, nameOf(point.change.verdict), colourOf(point.change)});
     }
     return chart;
 }

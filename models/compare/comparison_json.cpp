@@ -1,14 +1,9 @@
 #include "models/compare/comparison_tables.h"
 
-#include "models/common/json.h"
+#include "models/display/table_json.h"
 
 namespace twinbench {
 namespace {
-
-Json figureJson(std::optional<double> figure)
-{
-    return figure ? Json(*figure) : Json();
-}
 
 Json wordsJson(const QStringList& words)
 {
@@ -16,23 +11,6 @@ Json wordsJson(const QStringList& words)
     for (const QString& word : words)
         list.push_back(jsonText(word));
     return list;
-}
-
-Json tableLinesJson(const Table& table)
-{
-    Json lines = Json::array();
-    for (const auto& row : table.rows) {
-        Json& line = lines.emplace_back();
-        for (qsizetype column = 0; column < table.columns.size(); ++column) {
-            const Value& value = row[column];
-            const auto* words = std::get_if<QString>(&value.variant());
-            const auto* count = std::get_if<qint64>(&value.variant());
-            line[table.columns[column].toStdString()] = words   ? jsonText(*words)
-                                                        : count ? Json(*count)
-                                                                : figureJson(value.number());
-        }
-    }
-    return lines;
 }
 
 void putInterval(Json& object, const std::string& name, const std::optional<Interval>& interval)
@@ -47,7 +25,7 @@ Json poolJson(const PooledRatio& pool)
               {"mode", jsonText(nameOf(pool.mode))},
               {"metric", jsonText(nameOf(pool.metric))},
               {"cells", pool.cells},
-              {"ratio", figureJson(pool.ratio)}};
+              {"ratio", valueJson(pool.ratio)}};
     putInterval(json, "ratio", pool.interval());
     json["verdict"] = jsonText(nameOf(pool.verdict));
     return json;
@@ -66,7 +44,7 @@ Json oneComparisonJson(const SessionComparison& comparison)
                                ? Json()
                                : Json{{"kept", comparison.keptContract}, {"sentence", jsonText(comparison.contract)}}},
               {"pooled", Json::array()},
-              {"cells", tableLinesJson(comparisonTable({comparison}))}};
+              {"cells", tableJson(comparisonTable({comparison}))}};
     for (const SideDifference& one : comparison.differences) {
         json["differences"].push_back({{"what", jsonText(one.what)},
                                        {"a", jsonText(one.a)},
@@ -100,9 +78,9 @@ Json studyJson(const QString& side, const FactorStudy& study)
         entry["value"] = line.value;
         entry["speed_up"] = line.speedUp;
         putInterval(entry, "speed_up", line.interval);
-        entry["efficiency"] = figureJson(line.efficiency);
-        entry["if_independent"] = figureJson(line.ifIndependent);
-        entry["interaction"] = figureJson(line.interaction());
+        entry["efficiency"] = valueJson(line.efficiency);
+        entry["if_independent"] = valueJson(line.ifIndependent);
+        entry["interaction"] = valueJson(line.interaction());
     }
     return json;
 }
@@ -114,7 +92,7 @@ QByteArray comparisonJson(const SessionComparisons& comparisons, const QList<Com
     Json json{{"format", "twinbench-comparison/1"},
               {"comparisons", Json::array()},
               {"factors", Json::array()},
-              {"holdings", tableLinesJson(holdingsTable(sides))},
+              {"holdings", tableJson(holdingsTable(sides))},
               {"caveat", oneSessionCaveat}};
     for (const SessionComparison& comparison : comparisons)
         json["comparisons"].push_back(oneComparisonJson(comparison));

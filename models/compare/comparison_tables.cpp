@@ -11,18 +11,18 @@
 namespace twinbench {
 namespace {
 
-/// A ratio to a hundredth, unless that would hide it.
-QString speedText(double speed)
+/// Two decimals, or more for a ratio so small that two would round it away.
+QString multipleText(double times)
 {
-    return speed >= 0.01 && speed < 10 ? QString::number(speed, 'f', speed < 0.1 ? 3 : 2) : significant(speed);
+    return times >= 0.01 && times < 10 ? QString::number(times, 'f', times < 0.1 ? 3 : 2) : significant(times);
 }
 
-void addSpeedColumns(std::vector<Value>& line, const JudgedRatio& judged)
+void addRatioColumns(std::vector<Value>& line, const JudgedRatio& judged)
 {
-    const auto speeds = judged.speedInterval();
+    const auto range = judged.multipleInterval();
     line.insert(line.end(),
-                {speedText(*judged.speed()) + "×",
-                 speeds ? Value(text("%1 to %2", speedText(speeds->low), speedText(speeds->high))) : Value(),
+                {multipleText(*judged.multiple()) + "×",
+                 range ? Value(text("%1 to %2", multipleText(range->low), multipleText(range->high))) : Value(),
                  nameOf(judged.verdict)});
 }
 
@@ -31,17 +31,48 @@ Value medianValue(const std::optional<Estimate>& figure)
     return figure ? Value(figure->median) : Value();
 }
 
-QString speedTitle(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+/// "speed" or "energy".
+QString quantityOf(Metric metric)
 {
-    return text("%1: the speed of %2 as a multiple of %3", ratioTitle(mode, metric), comparison.nameB,
-                comparison.nameA);
+    return metricInfo(metric).compared.quantity;
+}
+
+/// A line for each pool of metrics of one quantity.
+Table pooledTableOf(const SessionComparison& comparison, const QString& quantity)
+{
+    Table table{text("Pooled: the %1 of %2 as a multiple of %3", quantity, comparison.nameB, comparison.nameA),
+                {"model", "figure", "cells", quantity, "95% interval", "verdict", "note"},
+                {},
+                {quantity, "95% interval"}};
+    std::vector<const PooledRatio*> pools;
+    QSet<QString> models;
+    for (const PooledRatio& pool : comparison.pooled) {
+        if (quantityOf(pool.metric) == quantity) {
+            pools.push_back(&pool);
+            models << pool.model;
+        }
+    }
+    for (const PooledRatio* pool : pools) {
+        // With one model, its lines would repeat those over all models.
+        if (!pool->model.isEmpty() && models.size() <= 2)
+            continue;
+        std::vector<Value> line{pool->model.isEmpty() ? "all" : pool->model, ratioTitle(pool->mode, pool->metric),
+                                pool->cells};
+        addRatioColumns(line, *pool);
+        line.emplace_back(
+            pool->verdict != RatioVerdict::Unresolved || !pool->logRatio
+                ? QString()
+                : text("The trials cannot tell whether the gap is within %1.", percentText(comparison.margin)));
+        table.rows.push_back(std::move(line));
+    }
+    return table;
 }
 
 } // namespace
 
-QString ratioTitle(Mode mode, CompareMetric metric)
+QString ratioTitle(Mode mode, Metric metric)
 {
-    return text("%1, %2", infoOf(metric).title, nameOf(mode));
+    return text("%1, %2", comparedTitle(metric), nameOf(mode));
 }
 
 Table comparisonTable(const SessionComparisons& comparisons)
@@ -73,7 +104,7 @@ Table differencesTable(const SessionComparison& comparison)
     return table;
 }
 
-RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, Metric metric)
 {
     std::map<std::pair<int, int>, QString> tiers;
     std::map<int, std::map<std::pair<int, int>, const CellRatio*>> rows;
@@ -83,7 +114,10 @@ RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetri
             rows[cell.row].try_emplace({cell.concurrency, cell.context}, &cell);
         }
     }
-    RatioGrid grid{{speedTitle(comparison, mode, metric), {text("Speed of %1", oneLine(comparison.nameB, 30))}}};
+    const QString quantity = quantityOf(metric);
+    RatioGrid grid{{text("%1: the %2 of %3 as a multiple of %4", ratioTitle(mode, metric), quantity, comparison.nameB,
+                         comparison.nameA),
+                    {text("%1 of %2", capitalized(quantity), oneLine(comparison.nameB, 30))}}};
     for (const auto& tier : tiers)
         grid.table.figureColumns << tier.second;
     grid.table.columns << grid.table.figureColumns;
@@ -93,49 +127,41 @@ RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetri
             const CellRatio* cell = cells[tier.first];
             if (cell)
                 grid.cells[{grid.table.rows.size() - 1, line.size()}] = *cell;
-            line.push_back(cell ? Value(speedAndVerdict(*cell) + (cell->servingResult ? " (serving)" : "")) : Value());
+            line.push_back(cell ? Value(multipleAndVerdict(*cell) + (cell->servingResult ? " (serving)" : ""))
+                                : Value());
         }
     }
     return grid;
 }
 
-Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMetric metric)
+Table ratioDetailTable(const SessionComparison& comparison, Mode mode, Metric metric)
 {
-    Table table{text("%1 (%2)", ratioTitle(mode, metric), infoOf(metric).unit),
-                {"row", "tier", comparison.nameA, comparison.nameB, "speed", "95% interval", "verdict", "note"},
-                {},
-                {"tier", "speed", "95% interval"}};
+    Table table{
+        text("%1 (%2)", ratioTitle(mode, metric), metricInfo(metric).unit),
+        {"row", "tier", comparison.nameA, comparison.nameB, quantityOf(metric), "95% interval", "verdict", "note"},
+        {},
+        {"tier", quantityOf(metric), "95% interval"}};
     for (const CellRatio* cell : comparison.ratiosOf(mode, metric)) {
         std::vector<Value> line{comparison.rows[cell->row].title(), cell->tier(), cell->a->median, cell->b->median};
-        addSpeedColumns(line, *cell);
+        addRatioColumns(line, *cell);
         line.emplace_back(cell->reasons.join(' '));
         table.rows.push_back(std::move(line));
     }
     return table;
 }
 
-Table pooledRatioTable(const SessionComparison& comparison)
+std::vector<Table> pooledRatioTables(const SessionComparison& comparison)
 {
-    Table table{text("Pooled: the speed of %1 as a multiple of %2", comparison.nameB, comparison.nameA),
-                {"model", "figure", "cells", "speed", "95% interval", "verdict", "note"},
-                {},
-                {"speed", "95% interval"}};
-    QSet<QString> models;
-    for (const PooledRatio& pool : comparison.pooled)
-        models << pool.model;
-    for (const PooledRatio& pool : comparison.pooled) {
-        if (!pool.model.isEmpty() && models.size() <= 2)
-            continue;
-        std::vector<Value> line{pool.model.isEmpty() ? "all" : pool.model, ratioTitle(pool.mode, pool.metric),
-                                pool.cells};
-        addSpeedColumns(line, pool);
-        line.emplace_back(
-            pool.verdict != RatioVerdict::Unresolved || !pool.logRatio
-                ? QString()
-                : text("The trials cannot tell whether the gap is within %1.", percentText(comparison.margin)));
-        table.rows.push_back(std::move(line));
+    QStringList quantities;
+    for (const Metric metric : comparedMetrics())
+        quantities << quantityOf(metric);
+    quantities.removeDuplicates();
+    std::vector<Table> tables;
+    for (const QString& quantity : std::as_const(quantities)) {
+        if (Table table = pooledTableOf(comparison, quantity); !table.rows.empty())
+            tables.push_back(std::move(table));
     }
-    return table;
+    return tables;
 }
 
 Table unpairedTable(const SessionComparison& comparison)
@@ -146,7 +172,7 @@ Table unpairedTable(const SessionComparison& comparison)
             continue;
         auto& [tiers, metrics] = groups[{cell.row, cell.mode, cell.reasons.join(' ')}];
         tiers << cell.tier();
-        metrics << infoOf(cell.metric).title;
+        metrics << comparedTitle(cell.metric);
     }
     Table table{"Not compared", {"row", "mode", "tiers", "figures", "why"}};
     for (auto& [key, lists] : groups) {
@@ -179,18 +205,19 @@ Table holdingsTable(const QList<CompareSide>& sides)
     return table;
 }
 
-QString speedAndVerdict(const JudgedRatio& judged)
+QString multipleAndVerdict(const JudgedRatio& judged)
 {
-    return judged.ratio ? text("%1× · %2", speedText(*judged.speed()), nameOf(judged.verdict)) : nameOf(judged.verdict);
+    return judged.ratio ? text("%1× · %2", multipleText(*judged.multiple()), nameOf(judged.verdict))
+                        : nameOf(judged.verdict);
 }
 
-QString speedWithInterval(const JudgedRatio& judged)
+QString multipleWithInterval(const JudgedRatio& judged)
 {
     if (!judged.ratio)
         return nameOf(judged.verdict);
-    const auto speeds = judged.speedInterval();
-    return text("%1× the speed%2, %3", speedText(*judged.speed()),
-                speeds ? text(" (95%: %1 to %2)", speedText(speeds->low), speedText(speeds->high)) : QString(),
+    const auto range = judged.multipleInterval();
+    return text("%1× the %2%3, %4", multipleText(*judged.multiple()), quantityOf(judged.metric),
+                range ? text(" (95%: %1 to %2)", multipleText(range->low), multipleText(range->high)) : QString(),
                 nameOf(judged.verdict));
 }
 
@@ -198,16 +225,12 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
 {
     QStringList figures;
     for (const auto& [figure, side] : {std::pair(cell.b, comparison.nameB), std::pair(cell.a, comparison.nameA)}) {
-        const CompareMetricInfo metric = infoOf(cell.metric);
-        if (figure) {
-            figures << text("%1 on %2",
-                            metric.isTime ? durationText(figure->median) : text("%1 %2", figure->median, metric.unit),
-                            side);
-        }
+        if (figure)
+            figures << text("%1 on %2", metricText(cell.metric, figure->median), side);
     }
     const ComparedRow& row = comparison.rows[cell.row];
     return text("%1 %2: %3%4. %5", comparison.ofRows ? "At" : oneLine(row.title(), 100) + " at", cell.tier(),
-                figures.isEmpty() ? QString() : figures.join(" against ") + "; ", speedWithInterval(cell),
+                figures.isEmpty() ? QString() : figures.join(" against ") + "; ", multipleWithInterval(cell),
                 cell.reasons.join(' '))
         .trimmed();
 }
@@ -221,7 +244,7 @@ QString differencesSentence(const SessionComparison& comparison)
     std::stable_partition(all.begin(), all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
     QStringList named;
     for (const SideDifference& one : all.mid(0, mostNamed)) {
-        // Cut short, two digests or command lines could look alike.
+        // Long values are left out, not cut short: two digests or command lines could then look alike.
         const bool fits = one.a.size() + one.b.size() <= 64;
         named << (fits ? text("%1 %2 against %3", one.what, one.b, one.a) : one.what);
     }
@@ -249,7 +272,8 @@ QString comparisonText(const SessionComparison& comparison)
         parts << comparison.contract + '\n';
     if (comparison.hint)
         parts << hintText(*comparison.hint) + '\n';
-    addTable(pooledRatioTable(comparison));
+    for (const Table& pooled : pooledRatioTables(comparison))
+        addTable(pooled);
     for (const PooledRatio& pool : comparison.pooled) {
         if (pool.model.isEmpty())
             addTable(ratioDetailTable(comparison, pool.mode, pool.metric));

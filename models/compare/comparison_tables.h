@@ -15,20 +15,21 @@ Table comparisonTable(const SessionComparisons& comparisons);
 
 Table differencesTable(const SessionComparison& comparison);
 
-/// Rows by tiers: b's speed as a multiple of a's, with the verdict.
+/// Rows by tiers: b's speed, or its energy, as a multiple of a's, with the verdict.
 struct RatioGrid {
     Table table;
     /// By line and column of the table.
     std::map<std::pair<int, int>, CellRatio> cells;
 };
 
-RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, CompareMetric metric);
+RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, Metric metric);
 
 /// A line for each cell that has a ratio, with both figures and the interval.
-Table ratioDetailTable(const SessionComparison& comparison, Mode mode, CompareMetric metric);
+Table ratioDetailTable(const SessionComparison& comparison, Mode mode, Metric metric);
 
-/// Overall, and by model where there are several.
-Table pooledRatioTable(const SessionComparison& comparison);
+/// A table for speed, and one for each other quantity that was compared. Each has the ratios over all models, and by
+/// model where there are several.
+std::vector<Table> pooledRatioTables(const SessionComparison& comparison);
 
 /// What has no ratio, and why; tiers that share a reason share a line.
 Table unpairedTable(const SessionComparison& comparison);
@@ -37,13 +38,13 @@ Table unpairedTable(const SessionComparison& comparison);
 Table holdingsTable(const QList<CompareSide>& sides);
 
 /// "Prefill, uncached".
-QString ratioTitle(Mode mode, CompareMetric metric);
+QString ratioTitle(Mode mode, Metric metric);
 
 /// "0.31× · slower".
-QString speedAndVerdict(const JudgedRatio& judged);
+QString multipleAndVerdict(const JudgedRatio& judged);
 
 /// "0.31× the speed (95%: 0.30 to 0.32), slower".
-QString speedWithInterval(const JudgedRatio& judged);
+QString multipleWithInterval(const JudgedRatio& judged);
 
 /// Both figures of a cell, its ratio, and the reasons for its verdict.
 QString cellSentence(const SessionComparison& comparison, const CellRatio& cell);

@@ -20,7 +20,7 @@ constexpr std::array planTerms{"name",   "rows",          "contexts",    "modes"
 
 QString restartPolicy(const Contract& contract)
 {
-    return contract.modes.contains(Mode::ColdStart) ? "before-each-cold-start" : "never-within-a-row";
+    return anyStartsCold(contract.modes) ? "before-each-cold-start" : "never-within-a-row";
 }
 
 /// A plan of the contract's terms, with a server that stands for any.
@@ -129,7 +129,7 @@ Result<Contract> parseContract(const QByteArray& bytes)
 bool looksLikeContract(const QByteArray& bytes)
 {
     // A plan or session that was made from a contract names its own format too.
-    const QString words = decodeText(bytes.left(1 << 20));
+    const QString words = decodeText(bytes.left(1 << 20)).text;
     return words.contains("twinbench-contract/") && !words.contains("twinbench-plan/") &&
            !words.contains("\"contract\"");
 }

@@ -98,11 +98,6 @@ void addEffects(const FactorStudy& study, FactorLine& line)
         line.ifIndependent = product;
 }
 
-QString wholePercent(double share)
-{
-    return text("%1%", std::llround(share * 100));
-}
-
 QString factorSummary(const FactorStudy& study)
 {
     const auto combined = std::find_if(study.lines.rbegin(), study.lines.rend(),
@@ -119,7 +114,7 @@ QString factorSummary(const FactorStudy& study)
         const QString verb = !parts.isEmpty() ? "" : factor.endsWith('s') ? "give " : "gives ";
         parts << text("%1 %2%3×", oneLine(factor, 40), verb, alone.speedUp);
         if (countsWorkers(factor) && alone.efficiency)
-            parts.last() += text(" (%1)", wholePercent(*alone.efficiency));
+            parts.last() += text(" (%1)", wholePercentText(*alone.efficiency));
     }
     if (interacts) {
         parts << text("%1 %2× where independence would give %3×", parts.size() == 2 ? "both" : "all", combined->speedUp,
@@ -130,12 +125,11 @@ QString factorSummary(const FactorStudy& study)
 
 void measureFactors(FactorStudy& study, FactorRows rows)
 {
-    const CompareMetricInfo metric = infoOf(study.metric);
-    const auto figureOf = [&](const RowResult* row) -> const Estimate* {
+    const auto estimateOf = [&](const RowResult* row) {
         const CellResult* cell = row->cell({row->spec.key, study.context, study.mode, study.concurrency});
-        return cell && cell->*metric.figure ? &*(cell->*metric.figure) : nullptr;
+        return cell ? figureOf(*cell, study.metric) : std::nullopt;
     };
-    std::erase_if(rows, [&](const RowResult* row) { return !figureOf(row); });
+    std::erase_if(rows, [&](const RowResult* row) { return !estimateOf(row); });
     const auto factors = varyingTags(rows);
     if (factors.isEmpty())
         return;
@@ -149,14 +143,14 @@ void measureFactors(FactorStudy& study, FactorRows rows)
     for (const auto& factor : factors)
         study.factors << factor.first;
 
-    const Estimate& base = *figureOf(rows.front());
+    const Estimate base = *estimateOf(rows.front());
     for (const RowResult* row : rows) {
-        const Estimate& figure = *figureOf(row);
+        const Estimate figure = *estimateOf(row);
         const JudgedRatio ratio{study.mode, study.metric, figure.median / base.median,
                                 row == rows.front() ? std::nullopt
                                                     : welchRatio(logSample(base.samples), logSample(figure.samples))};
         FactorLine& line =
-            study.lines.emplace_back(FactorLine{{}, figure.median, *ratio.speed(), ratio.speedInterval()});
+            study.lines.emplace_back(FactorLine{{}, figure.median, *ratio.multiple(), ratio.multipleInterval()});
         for (const QString& factor : std::as_const(study.factors))
             line.levels[factor] = row->spec.setup.tags.value(factor, absentLevel);
     }
@@ -165,7 +159,8 @@ void measureFactors(FactorStudy& study, FactorRows rows)
     study.summary = factorSummary(study);
 }
 
-/// By model and quant. Each level can have a server of its own; servers part only where the same tags recur.
+/// Groups the rows by model and quant. Each level of a factor may run on a server of its own, so a group is split by
+/// server only if two of its rows have the same tags.
 std::map<QString, FactorRows> factorGroups(const Session& session)
 {
     std::map<QString, FactorRows> byModel;
@@ -201,7 +196,7 @@ std::optional<double> FactorLine::interaction() const
 
 QString FactorStudy::title() const
 {
-    return text("%1 of %2 at %3, %4%5", infoOf(metric).title, oneLine(model, 100), tierText(context), nameOf(mode),
+    return text("%1 of %2 at %3, %4%5", comparedTitle(metric), oneLine(model, 100), tierText(context), nameOf(mode),
                 concurrency > 1 ? ", " + counted(concurrency, "stream") : QString());
 }
 
@@ -215,11 +210,10 @@ std::vector<FactorStudy> factorStudies(const Session& session)
                 cells.insert({{}, cell.key.context, cell.key.mode, cell.key.concurrency});
         }
         for (const CellKey& cell : cells) {
-            QList<CompareMetric> metrics{CompareMetric::Ttft};
-            if (cell.mode == Mode::Uncached)
-                metrics = {cell.concurrency > 1 ? CompareMetric::Aggregate : CompareMetric::Decode,
-                           CompareMetric::Prefill};
-            for (const CompareMetric metric : metrics) {
+            QList<Metric> metrics{Metric::Ttft};
+            if (modeInfo(cell.mode).isBaseline())
+                metrics = {cell.concurrency > 1 ? Metric::Aggregate : Metric::Decode, Metric::Prefill};
+            for (const Metric metric : metrics) {
                 FactorStudy study{model, cell.context, cell.mode, cell.concurrency, metric};
                 measureFactors(study, rows);
                 if (!study.lines.empty())
@@ -232,8 +226,8 @@ std::vector<FactorStudy> factorStudies(const Session& session)
 
 Table factorTable(const FactorStudy& study)
 {
-    const QStringList figures{infoOf(study.metric).unit, "speed-up",   "95% interval", "efficiency",
-                              "if independent",          "interaction"};
+    const QStringList figures{
+        metricInfo(study.metric).unit, "speed-up", "95% interval", "efficiency", "if independent", "interaction"};
     Table table{text("%1: %2.", study.title(), study.summary), {}, {}, figures};
     for (const QString& factor : study.factors)
         table.columns << oneLine(factor, 40);
@@ -246,7 +240,7 @@ Table factorTable(const FactorStudy& study)
         values.insert(values.end(),
                       {line.value, times(line.speedUp),
                        line.interval ? Value(text("%1 to %2", line.interval->low, line.interval->high)) : Value(),
-                       line.efficiency ? Value(wholePercent(*line.efficiency)) : Value(), times(line.ifIndependent),
+                       line.efficiency ? Value(wholePercentText(*line.efficiency)) : Value(), times(line.ifIndependent),
                        times(line.interaction())});
     }
     return table;

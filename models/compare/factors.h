@@ -26,7 +26,7 @@ struct FactorStudy {
     int context = 0;
     Mode mode = Mode::Uncached;
     int concurrency = 1;
-    CompareMetric metric = CompareMetric::Decode;
+    Metric metric = Metric::Decode;
     /// A worker count, if there is one, comes first.
     QStringList factors;
     /// The baseline comes first.

@@ -86,21 +86,21 @@ QString differenceText(const SessionComparison& comparison, const PooledRatio& p
 
 QString ratioNoun(const PooledRatio& pool)
 {
-    const QString noun = pool.metric == CompareMetric::Ttft ? "TTFT" : infoOf(pool.metric).noun;
-    return pool.mode == Mode::Uncached ? noun : nameOf(pool.mode) + ' ' + noun;
+    const QString noun = metricInfo(pool.metric).compared.noun;
+    return modeInfo(pool.mode).isBaseline() ? noun : nameOf(pool.mode) + ' ' + noun;
 }
 
 QString undifferingClause(const SessionComparison& comparison, const PooledRatio& pool)
 {
     if (pool.verdict == RatioVerdict::Same)
         return text("%1 is within %2", ratioNoun(pool), percentText(comparison.margin));
-    if (const auto speeds = pool.speedInterval()) {
+    if (const auto speeds = pool.multipleInterval()) {
         // Near 1, two decimals can hide that an end lies just past the margin.
         const int decimals = speeds->low > 0.9 && speeds->high < 1.1 ? 3 : 2;
         return text("%1 is unresolved (%2× to %3× the speed)", ratioNoun(pool),
                     QString::number(speeds->low, 'f', decimals), QString::number(speeds->high, 'f', decimals));
     }
-    return text("%1 is unresolved (%2× the speed, with no interval)", ratioNoun(pool), *pool.speed());
+    return text("%1 is unresolved (%2× the speed, with no interval)", ratioNoun(pool), *pool.multiple());
 }
 
 QString nothingInCommon(const SessionComparison& comparison)
@@ -115,10 +115,10 @@ QString nothingInCommon(const SessionComparison& comparison)
                 nameOf(clash->mode), nameOf(*clash->otherMode));
 }
 
-/// Prefill says what TTFT does wherever there is one.
+/// Prefill is the prompt's tokens ÷ TTFT, so where a mode has both, the TTFT's ratio only repeats prefill's.
 bool repeatsPrefill(const SessionComparison& comparison, const PooledRatio& pool)
 {
-    return pool.metric == CompareMetric::Ttft && comparison.overall(pool.mode, CompareMetric::Prefill);
+    return pool.metric == Metric::Ttft && comparison.overall(pool.mode, Metric::Prefill);
 }
 
 QString speedsInWords(const SessionComparison& comparison)
@@ -142,9 +142,10 @@ QString speedsInWords(const SessionComparison& comparison)
         const QString words = differenceText(comparison, pool);
         if (words.isEmpty())
             return false;
-        const QString mode = pool.mode == Mode::Uncached ? QString() : text(" (%1)", nameOf(pool.mode));
-        differing << (differing.isEmpty() ? text("%1 %2%3 %4", comparison.nameB, infoOf(pool.metric).verb, mode, words)
-                                          : text("%1 is %2", ratioNoun(pool), words));
+        const QString mode = modeInfo(pool.mode).isBaseline() ? QString() : text(" (%1)", nameOf(pool.mode));
+        differing << (differing.isEmpty()
+                          ? text("%1 %2%3 %4", comparison.nameB, metricInfo(pool.metric).compared.verb, mode, words)
+                          : text("%1 is %2", ratioNoun(pool), words));
         return true;
     };
     for (const PooledRatio* pool : leading) {
@@ -152,9 +153,9 @@ QString speedsInWords(const SessionComparison& comparison)
             others << undifferingClause(comparison, *pool);
     }
     // Other modes mostly repeat the first, so they are named only when they alone differ.
-    for (const PooledRatio& pool : comparison.pooled) {
-        if (differing.isEmpty() && pool.model.isEmpty())
-            addDifference(pool);
+    for (const PooledRatio* pool : comparison.overallSpeeds()) {
+        if (differing.isEmpty())
+            addDifference(*pool);
     }
     if (differing.isEmpty())
         return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));
@@ -180,9 +181,10 @@ std::optional<int> differsFromTier(const RatioCells& cells)
 std::vector<const PooledRatio*> leadingRatios(const SessionComparison& comparison)
 {
     std::vector<const PooledRatio*> leading;
-    for (const PooledRatio& pool : comparison.pooled) {
-        if (pool.model.isEmpty() && pool.mode == comparison.pooled.front().mode && !repeatsPrefill(comparison, pool))
-            leading.push_back(&pool);
+    const auto speeds = comparison.overallSpeeds();
+    for (const PooledRatio* pool : speeds) {
+        if (pool->mode == speeds.front()->mode && !repeatsPrefill(comparison, *pool))
+            leading.push_back(pool);
     }
     return leading;
 }

@@ -24,7 +24,7 @@ bool isSameSubject(const RowResult& a, const RowResult& b)
            a.spec.setup.label() == b.spec.setup.label();
 }
 
-std::vector<Sighting> sightingsOf(const Session& session, const CellKey& cell, CompareMetric metric,
+std::vector<Sighting> sightingsOf(const Session& session, const CellKey& cell, Metric metric,
                                   const QList<const Session*>& others)
 {
     std::vector<Sighting> sightings;
@@ -38,10 +38,10 @@ std::vector<Sighting> sightingsOf(const Session& session, const CellKey& cell, C
         if (row.isEmpty() || !isSameSubject(session.result(cell.row), other->result(row)))
             continue;
         const CellResult* found = other->cell({row, cell.context, cell.mode, cell.concurrency});
-        if (found && found->*infoOf(metric).figure) {
+        if (found && hasFigure(*found, metric)) {
             sightings.push_back({other,
                                  row,
-                                 {found->visit->run.startedAt, other->name(), *(found->*infoOf(metric).figure),
+                                 {found->visit->run.startedAt, other->name(), *figureOf(*found, metric),
                                   JudgedRatio{cell.mode, metric}}});
         }
     }
@@ -68,10 +68,10 @@ QStringList CellHistory::sentences() const
     return all.isEmpty() ? QStringList{text("No change is shown across %1 sessions.", points.size())} : all;
 }
 
-CellHistory cellHistory(const Session& session, const CellKey& cell, CompareMetric metric,
-                        const QList<const Session*>& others, double margin)
+CellHistory cellHistory(const Session& session, const CellKey& cell, Metric metric, const QList<const Session*>& others,
+                        double margin)
 {
-    CellHistory history{text("%1 of %2 at %3, %4, on %5", infoOf(metric).title, rowName(session, cell.row),
+    CellHistory history{text("%1 of %2 at %3, %4, on %5", comparedTitle(metric), rowName(session, cell.row),
                              tierText(cell.context), nameOf(cell.mode), session.machine().name),
                         metric};
     std::vector<double> stretch;

@@ -17,7 +17,7 @@ struct HistoryPoint {
 struct CellHistory {
     /// "Decode of Qwen 32B Q4_K_M at 4K, uncached, on studio-b".
     QString title;
-    CompareMetric metric = CompareMetric::Decode;
+    Metric metric = Metric::Decode;
     /// By date.
     std::vector<HistoryPoint> points;
 
@@ -26,7 +26,7 @@ struct CellHistory {
 };
 
 /// Follows a cell of `session` through those of `others` that the same machine measured with the same row.
-CellHistory cellHistory(const Session& session, const CellKey& cell, CompareMetric metric,
-                        const QList<const Session*>& others, double margin = defaultMargin);
+CellHistory cellHistory(const Session& session, const CellKey& cell, Metric metric, const QList<const Session*>& others,
+                        double margin = defaultMargin);
 
 } // namespace twinbench

@@ -32,12 +32,12 @@ double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<E
 }
 
 /// None if the metric is missing, or is not the hardware's alone.
-std::optional<Deficit> deficitOf(const SessionComparison& comparison, CompareMetric metric, bool bIsSlow)
+std::optional<Deficit> deficitOf(const SessionComparison& comparison, Metric metric, bool bIsSlow)
 {
     // A healthy machine repeats within 1 or 2%.
     constexpr double erraticSpread = 0.05;
-    const PooledRatio* pool = comparison.overall(Mode::Uncached, metric);
-    const auto cells = comparison.ratiosOf(Mode::Uncached, metric);
+    const PooledRatio* pool = comparison.overall(baselineMode, metric);
+    const auto cells = comparison.ratiosOf(baselineMode, metric);
     if (!pool || !pool->logRatio ||
         std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->servingResult; }))
         return std::nullopt;
@@ -99,13 +99,13 @@ std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& de
 std::optional<PatternHint> patternHint(const SessionComparison& comparison)
 {
     // A side that prefills slower and decodes faster has no overall verdict, and still a pattern.
-    const PooledRatio* pool = comparison.overall(Mode::Uncached, CompareMetric::Prefill);
+    const PooledRatio* pool = comparison.overall(baselineMode, Metric::Prefill);
     const RatioVerdict verdict = pool && pool->differs() ? pool->verdict : comparison.verdict;
     if (verdict != RatioVerdict::Slower && verdict != RatioVerdict::Faster)
         return std::nullopt;
     const bool bIsSlow = verdict == RatioVerdict::Slower;
-    const auto prefill = deficitOf(comparison, CompareMetric::Prefill, bIsSlow);
-    const auto decode = deficitOf(comparison, CompareMetric::Decode, bIsSlow);
+    const auto prefill = deficitOf(comparison, Metric::Prefill, bIsSlow);
+    const auto decode = deficitOf(comparison, Metric::Decode, bIsSlow);
     if (!prefill || !decode)
         return std::nullopt;
     auto hint = readPattern(*prefill, *decode, bIsSlow ? comparison.nameB : comparison.nameA);

@@ -11,9 +11,9 @@ int SideBySide::indexOf(const CompareSide& side) const
     return static_cast<int>(std::find_if(sessions.begin(), sessions.end(), isIts) - sessions.begin());
 }
 
-QList<std::pair<Mode, CompareMetric>> SideBySide::figures() const
+QList<std::pair<Mode, Metric>> SideBySide::figures() const
 {
-    std::set<std::pair<Mode, CompareMetric>> measured;
+    std::set<std::pair<Mode, Metric>> measured;
     for (const SessionComparison& one : comparisons) {
         for (const CellRatio& cell : one.cells) {
             if (cell.a)
@@ -22,9 +22,9 @@ QList<std::pair<Mode, CompareMetric>> SideBySide::figures() const
                 measured.emplace(cell.otherMode.value_or(cell.mode), cell.metric);
         }
     }
-    QList<std::pair<Mode, CompareMetric>> ordered(measured.begin(), measured.end());
+    QList<std::pair<Mode, Metric>> ordered(measured.begin(), measured.end());
     std::stable_partition(ordered.begin(), ordered.end(), [](const auto& figure) {
-        return figure.first == Mode::Uncached && figure.second != CompareMetric::Ttft;
+        return modeInfo(figure.first).isBaseline() && isSpeed(figure.second) && figure.second != Metric::Ttft;
     });
     return ordered;
 }

@@ -36,7 +36,7 @@ struct SideBySide {
     const CompareSide& b() const { return sides[shown + 1]; }
     int indexOf(const CompareSide& side) const;
     /// The modes and metrics that any side has measured, the most telling first.
-    QList<std::pair<Mode, CompareMetric>> figures() const;
+    QList<std::pair<Mode, Metric>> figures() const;
 };
 
 /// Pairs chosen by hand, by the indexes of the baseline and of the other session.

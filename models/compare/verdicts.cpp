@@ -8,12 +8,24 @@
 namespace twinbench {
 namespace {
 
+/// The speeds, or else all the other metrics.
+template <class Ratio>
+std::vector<Ratio*> familyAmong(std::vector<Ratio>& ratios, bool speeds)
+{
+    std::vector<Ratio*> family;
+    for (Ratio& judged : ratios) {
+        if (isSpeed(judged.metric) == speeds)
+            family.push_back(&judged);
+    }
+    return family;
+}
+
 template <class Ratios>
 void addPValues(std::vector<double>& pValues, const Ratios& ratios)
 {
-    for (const JudgedRatio& judged : ratios) {
-        if (judged.logRatio)
-            pValues.push_back(judged.logRatio->pValue());
+    for (const JudgedRatio* judged : ratios) {
+        if (judged->logRatio)
+            pValues.push_back(judged->logRatio->pValue());
     }
 }
 
@@ -56,7 +68,7 @@ PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& ce
 
 void poolRatios(SessionComparison& comparison)
 {
-    std::map<std::tuple<QString, Mode, CompareMetric>, std::vector<const CellRatio*>> groups;
+    std::map<std::tuple<QString, Mode, Metric>, std::vector<const CellRatio*>> groups;
     for (const CellRatio& cell : comparison.cells) {
         if (!cell.ratio)
             continue;
@@ -66,6 +78,27 @@ void poolRatios(SessionComparison& comparison)
     }
     for (const auto& [key, cells] : groups)
         comparison.pooled.push_back(poolOf(std::get<QString>(key), cells));
+}
+
+/// Gives verdicts to ratios whose false alarms are controlled together.
+void judgeFamily(const std::vector<CellRatio*>& cells, const std::vector<PooledRatio*>& pools, double margin)
+{
+    std::vector<double> pValues;
+    addPValues(pValues, cells);
+    const double cutoff = discoveryCutoff(pValues);
+    // The cutoff that would apply if more trials turned one more cell into a discovery.
+    const double nextCutoff =
+        std::max(cutoff, 0.0) + falseAlarmRate / std::max(1.0, static_cast<double>(pValues.size()));
+    for (CellRatio* cell : cells) {
+        cell->verdict = ratioVerdict(*cell, margin, cutoff);
+        if (cell->verdict == RatioVerdict::Unresolved)
+            explainUnresolved(*cell, margin, std::min(nextCutoff, falseAlarmRate));
+    }
+    // The pools are tested together with the cells, so that they add no false alarms of their own.
+    addPValues(pValues, pools);
+    const double poolCutoff = discoveryCutoff(pValues);
+    for (PooledRatio* pool : pools)
+        pool->verdict = ratioVerdict(*pool, margin, poolCutoff);
 }
 
 } // namespace
@@ -78,12 +111,14 @@ RatioVerdict ratioVerdict(const JudgedRatio& judged, double margin, double cutof
         return RatioVerdict::Unresolved;
     if (judged.logRatio->isWithin(margin))
         return RatioVerdict::Same;
-    // The medians that are shown and the means that are tested must tell the same story.
+    // The medians are shown but the means are tested, so both must lie beyond the margin on the same side.
     const auto [least, most] = std::minmax({judged.logRatio->mean, std::log(*judged.ratio)});
     const bool rose = least > std::log1p(margin);
     if (judged.logRatio->pValue() > cutoff || (!rose && most >= -std::log1p(margin)))
         return RatioVerdict::Unresolved;
-    return rose == infoOf(judged.metric).isTime ? RatioVerdict::Slower : RatioVerdict::Faster;
+    if (!isSpeed(judged.metric))
+        return rose ? RatioVerdict::Higher : RatioVerdict::Lower;
+    return rose == (metricInfo(judged.metric).better == Better::Higher) ? RatioVerdict::Faster : RatioVerdict::Slower;
 }
 
 void judgeRatios(SessionComparison& comparison)
@@ -94,40 +129,29 @@ void judgeRatios(SessionComparison& comparison)
             cell.logRatio = welchRatio(logSample(cell.a->samples), logSample(cell.b->samples));
         }
     }
-    std::vector<double> pValues;
-    addPValues(pValues, comparison.cells);
-    const double cutoff = discoveryCutoff(pValues);
-    const double nextCutoff =
-        std::max(cutoff, 0.0) + falseAlarmRate / std::max(1.0, static_cast<double>(pValues.size()));
-    for (CellRatio& cell : comparison.cells) {
-        cell.verdict = ratioVerdict(cell, comparison.margin, cutoff);
-        if (cell.verdict == RatioVerdict::Unresolved)
-            explainUnresolved(cell, comparison.margin, std::min(nextCutoff, falseAlarmRate));
-    }
-    // The pools join the cells' family, so that they bring no false alarms of their own.
     poolRatios(comparison);
-    addPValues(pValues, comparison.pooled);
-    const double poolCutoff = discoveryCutoff(pValues);
-    for (PooledRatio& pool : comparison.pooled)
-        pool.verdict = ratioVerdict(pool, comparison.margin, poolCutoff);
+    // Speeds are judged apart from the rest, so that a power meter on both machines cannot change a verdict on speed.
+    for (const bool speeds : {true, false})
+        judgeFamily(familyAmong(comparison.cells, speeds), familyAmong(comparison.pooled, speeds), comparison.margin);
 }
 
 std::vector<const CellRatio*> cellsShownBelow(const SessionComparison& comparison, double share)
 {
     const auto pAgainstShare = [&](const CellRatio& cell) {
-        return cell.logRatio->pValue(infoOf(cell.metric).isTime ? 1 / share : share);
+        return cell.logRatio->pValue(metricInfo(cell.metric).better == Better::Lower ? 1 / share : share);
     };
     std::vector<const CellRatio*> below;
     std::vector<double> pValues;
     for (const CellRatio& cell : comparison.cells) {
-        if (!cell.logRatio)
+        if (!cell.logRatio || !isSpeed(cell.metric))
             continue;
-        const bool isBelow = cell.speedInterval()->high < share;
+        const bool isBelow = cell.multipleInterval()->high < share;
         pValues.push_back(isBelow ? pAgainstShare(cell) : 1);
         if (isBelow)
             below.push_back(&cell);
     }
-    // Among many cells an interval misses by chance, so it takes a discovery too.
+    // Among many cells, some interval lies below the share by chance. So the test must also pass false-discovery
+    // control.
     const double cutoff = discoveryCutoff(pValues);
     std::erase_if(below, [&](const CellRatio* cell) {
         return cell->verdict != RatioVerdict::Slower && pAgainstShare(*cell) > cutoff;
@@ -153,7 +177,7 @@ Settlement settlementOf(const SessionComparison& comparison)
 {
     Settlement settlement;
     for (const CellRatio& cell : comparison.cells) {
-        if (cell.verdict != RatioVerdict::Unresolved || (!cell.logRatio && !cell.moreTrials))
+        if (!isSpeed(cell.metric) || cell.verdict != RatioVerdict::Unresolved || (!cell.logRatio && !cell.moreTrials))
             continue;
         ++(cell.moreTrials ? settlement.settled : settlement.hopeless);
         if (!cell.moreTrials)

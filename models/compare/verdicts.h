@@ -16,7 +16,7 @@ std::vector<const CellRatio*> cellsShownBelow(const SessionComparison& compariso
 /// Trials to add, by row key and tier.
 using ExtraTrials = QMap<QString, QMap<int, int>>;
 
-/// What would settle the unresolved cells.
+/// What would settle the unresolved speeds.
 struct Settlement {
     ExtraTrials a;
     ExtraTrials b;

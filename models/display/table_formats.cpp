@@ -1,7 +1,7 @@
 #include "models/display/table_formats.h"
 
-#include "models/common/json.h"
 #include "models/common/text.h"
+#include "models/display/table_json.h"
 
 #include <QRegularExpression>
 
@@ -36,10 +36,9 @@ QByteArray spreadsheetText(QString field, char separator)
 
 QByteArray jsonField(const Value& value)
 {
-    if (const auto* words = std::get_if<QString>(&value.variant()))
-        return dumpJson(jsonText(*words));
+    // Numbers get the ten digits that CSV gives them, so that both formats of one export agree.
     const QByteArray number = numberBytes(value);
-    return number.isEmpty() ? "null" : number;
+    return number.isEmpty() ? dumpJson(valueJson(value)) : number;
 }
 
 /// East Asian letters take two columns of a terminal.
@@ -75,11 +74,8 @@ QByteArray TableWriter::finish()
 void TableWriter::begin(const Table& table)
 {
     if (m_style.format == TableFormat::Json) {
-        for (QString name : table.columns) {
-            while (m_jsonKeys.contains(jsonField(name)))
-                name += '_';
-            m_jsonKeys << jsonField(name);
-        }
+        for (const QString& key : jsonKeysOf(table))
+            m_jsonKeys << jsonField(key);
         return;
     }
     // Without the mark, Excel reads UTF-8 as a legacy code page.

@@ -79,12 +79,12 @@ Sentences proofSentences(const CellResult& cell)
     else
         sentences << Sentence{Tone::Unknown,
                               text("Other traffic: not checked in %1 of %2 trials.", unchecked, trials.size())};
-    if (cell.key.mode != Mode::ColdStart)
+    if (!modeInfo(cell.key.mode).startsCold)
         return sentences;
     QStringList shares;
     for (const TrialResult* trial : trials) {
         if (trial->record->residentShare && trial->record->stream == 1)
-            shares << text("%1%", qRound(*trial->record->residentShare * 100));
+            shares << wholePercentText(*trial->record->residentShare);
     }
     return sentences << (shares.isEmpty()
                              ? Sentence{Tone::Unknown, "Weights in the page cache: not checked."}
@@ -110,18 +110,20 @@ Sentences findingSentences(const Findings& findings, bool imported = false)
 Sentences figureSentences(const CellResult& cell)
 {
     Sentences sentences;
+    // The weights are listed with the server, and a server's own timer right below the figure that it checks.
+    QList<Metric> shownElsewhere{Metric::Weights};
     for (const Metric figure : allMetrics()) {
-        const bool ofLoad = figure == Metric::Aggregate || figure == Metric::Overlap;
-        const bool ofServer = figure == Metric::ServerPrefill || figure == Metric::ServerDecode;
+        if (const auto timer = metricInfo(figure).byServerTimer)
+            shownElsewhere << *timer;
+    }
+    for (const Metric figure : allMetrics()) {
+        const MetricInfo& info = metricInfo(figure);
         const auto value = figureOf(cell, figure);
-        if (!value || ofServer || figure == Metric::Weights || (ofLoad && cell.key.concurrency == 1))
+        if (!value || shownElsewhere.contains(figure) || (info.needsStreams && cell.key.concurrency == 1))
             continue;
         sentences << Sentence{Tone::Plain, metricName(figure) + ' ' + estimateText(figure, *value)};
-        const auto own = figure == Metric::Prefill  ? cell.serverPrefillTps
-                         : figure == Metric::Decode ? cell.serverDecodeTps
-                                                    : std::nullopt;
-        if (own)
-            sentences << Sentence{Tone::Aside, "By the server's own timer: " + metricText(figure, own)};
+        if (const auto own = info.byServerTimer ? figureOf(cell, *info.byServerTimer) : std::nullopt)
+            sentences << Sentence{Tone::Aside, "By the server's own timer: " + metricText(figure, own->median)};
     }
     return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, "Figures"}} + sentences;
 }

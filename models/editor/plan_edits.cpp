@@ -180,7 +180,7 @@ Plan withMoreTrials(Plan plan, const Session& session, const QList<GridSpot>& sp
 
 bool isCold(const Plan& plan)
 {
-    return plan.modes.contains(Mode::ColdStart);
+    return anyStartsCold(plan.modes);
 }
 
 Plan withCold(Plan plan, bool cold)

@@ -29,7 +29,7 @@ QList<Preset> presets()
 
 Plan withPreset(Plan plan, const Preset& preset)
 {
-    plan = withCold(plan, preset.modes.contains(Mode::ColdStart));
+    plan = withCold(plan, anyStartsCold(preset.modes));
     plan.name = preset.name;
     plan.contexts = preset.contexts;
     plan.modes = preset.modes;

@@ -22,7 +22,7 @@ std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, Mode m
         missing != catalogue.missingPrograms.end())
         return Obstacle{"no program", *missing};
     const FoundServer* server = catalogue.serverAt(plan.servers.value(row.server).url);
-    if (server && server->staysWarm && mode == Mode::ColdStart) {
+    if (server && server->staysWarm && modeInfo(mode).startsCold) {
         return Obstacle{"no restart",
                         {text("%1 can be neither restarted nor unloaded from here.", serverTitle(*server)),
                          "Choose Warm, or add the model from disk, so that Twinbench launches it."}};
@@ -48,13 +48,15 @@ std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
 {
     if (plan.rows.isEmpty())
         return Error{"The grid has no model.", "Add one to run."};
-    const bool coldOnly = plan.modes == QList{Mode::ColdStart};
+    // A warm mode meets the fewest obstacles, so if the plan has one, that decides whether anything can run.
+    const auto warm =
+        std::find_if(plan.modes.begin(), plan.modes.end(), [](Mode mode) { return !modeInfo(mode).startsCold; });
+    const Mode easiest = warm != plan.modes.end() ? *warm : plan.modes.value(0, baselineMode);
     bool anyTicked = false;
     bool anyRuns = false;
     std::optional<Error> obstacle;
     for (const RowSpec& row : plan.rows) {
-        const QMap<int, Obstacle> obstacles =
-            obstaclesOf(plan, row, coldOnly ? Mode::ColdStart : Mode::Uncached, catalogue);
+        const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, easiest, catalogue);
         for (const int tier : plan.tiersOf(row)) {
             anyTicked = true;
             anyRuns |= !obstacles.contains(tier);

@@ -62,6 +62,20 @@ QList<int> SweepDocument::tiers() const
     return plannedOrMeasured(allTiers(plan()) + m_predictedTiers, m_session, &CellKey::context);
 }
 
+QList<Metric> SweepDocument::metrics() const
+{
+    QList<const RowResult*> results;
+    for (const RowSpec& row : m_session.rows()) {
+        if (const RowResult* known = result(row.key))
+            results << known;
+    }
+    QList<Metric> metrics = offeredMetrics(results);
+    // The shown metric stays in the menu even if its last trial has just been excluded.
+    if (!metrics.contains(m_slice.figure))
+        metrics << m_slice.figure;
+    return metrics;
+}
+
 QList<Mode> SweepDocument::modes() const
 {
     return plannedOrMeasured(plan().modes, m_session, &CellKey::mode);
@@ -85,12 +99,10 @@ const CellResult* SweepDocument::cell(const CellKey& key) const
 ModelLabel SweepDocument::labelOf(const RowSpec& row) const
 {
     const RowResult* known = result(row.key);
-    ModelLabel label = labelFromId(row.id);
-    if (known && known->visit && !known->visit->server.label.model.isEmpty())
-        label = known->visit->server.label;
+    ModelLabel label = rowLabel(row, known ? known->visit.get() : nullptr);
     if (label.model.isEmpty())
         label.model = row.server;
-    return {row.model.isEmpty() ? label.model : row.model, row.quant.isEmpty() ? label.quant : row.quant};
+    return label;
 }
 
 SweepDocument::Slice SweepDocument::slice() const
@@ -262,14 +274,14 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     m_following = true;
     if (const CellResult* first = firstMeasured(m_session))
         m_spot = GridSpot{first->key.row, first->key.context};
-    // A cold sweep is about its launches, and the time to the first token.
+    // A cold sweep opens on the time to the first token, which is what its launches are measured for.
     const bool cold = isCold(plan());
-    if (cold != (m_slice.mode == Mode::ColdStart))
+    if (cold != modeInfo(m_slice.mode).startsCold || !metricInfo(m_slice.figure).alwaysOffered)
         m_slice.figure = cold ? Metric::Ttft : Metric::Decode;
     if (const CellResult* first = firstMeasured(m_session);
         first && m_session.isImported() && !figureOf(*first, m_slice.figure))
         m_slice.figure = first->decodeTps ? Metric::Decode : first->prefillTps ? Metric::Prefill : Metric::Ttft;
-    m_slice = {m_slice.figure, cold ? Mode::ColdStart : Mode::Uncached};
+    m_slice = {m_slice.figure, cold ? Mode::ColdStart : baselineMode};
     emit replaced();
     setState(state);
 }

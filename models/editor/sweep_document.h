@@ -52,6 +52,8 @@ public:
     /// The plan's rows, then those that only the session has; likewise its tiers, modes and stream counts.
     QList<RowSpec> rows() const;
     QList<int> tiers() const;
+    /// Those to offer in a menu: energy, for one, only if the session has readings of it.
+    QList<Metric> metrics() const;
     QList<Mode> modes() const;
     QList<int> concurrencies() const;
     /// Null for a row or cell that the session does not know.

@@ -10,8 +10,8 @@
 namespace twinbench {
 namespace {
 
-/// By place: twins share the first one's colour, and their dashes tell them apart.
-QHash<int, int> twinColours(const SourceRows& rows)
+/// A colour for each row's place. Counterparts in different sessions share a colour, and dashes tell them apart.
+QHash<int, int> counterpartColours(const SourceRows& rows)
 {
     QHash<QString, int> firstPlaces;
     std::map<std::pair<const Session*, QString>, int> repeats;
@@ -48,7 +48,7 @@ ChartSpec overlaid(const SourceRows& rows, const QList<int>& tiers,
     for (const SourceRow& row : rows)
         sessions[row.sessionIndex][row.result->spec.key] = row;
     ChartSpec all;
-    const QHash<int, int> colours = twinColours(rows);
+    const QHash<int, int> colours = counterpartColours(rows);
     constexpr size_t dashes = 5;
     int side = -1;
     std::set<CellKey> shown;
@@ -96,18 +96,19 @@ int smallestTier(const SourceRows& rows)
 
 Result<ChartSpec> curvesOf(const SourceRows& rows, FigureSlice slice, Across across)
 {
-    // Dashes stand for sessions then, not for modes.
+    // With several sessions the dashes tell those apart, so only one mode can be shown.
     if (!rows.isEmpty() && !rows.first().side.isEmpty())
-        slice.mode = settled(slice, rows).mode;
+        slice.mode = withDefaults(slice, rows).mode;
     if (across == Across::Quant && !rows.isEmpty() && !rows.first().side.isEmpty())
         return Error{"A chart across quants shows one session.", "Name one, or chart across contexts."};
     if (across != Across::Context && slice.tiers.size() > 1)
         return Error{"A chart across quants or streams shows one tier.", "Choose one."};
     CurveOptions options{slice.figure(), across, slice.tiers.value(0, smallestTier(rows)),
-                         *settled(slice, rows).concurrency};
-    for (const QString& name : slice.mode ? namesOf<Mode>() : QStringList())
-        options.hiddenModes << *fromName<Mode>(name);
-    options.hiddenModes.removeAll(slice.mode);
+                         *withDefaults(slice, rows).concurrency};
+    for (const Mode mode : allModes) {
+        if (slice.mode && mode != slice.mode)
+            options.hiddenModes << mode;
+    }
     const bool imported =
         std::any_of(rows.begin(), rows.end(), [](const SourceRow& row) { return row.session->isImported(); });
     const QString omissions = omissionsOf(rows, [&](const CellKey& cell) {
@@ -134,21 +135,21 @@ Result<ChartSpec> curvesOf(const SourceRows& rows, FigureSlice slice, Across acr
 
 ChartSpec modeRatiosOf(const SourceRows& rows, ModeRatioKind kind)
 {
-    const Mode other = kind == ModeRatioKind::CacheSaving ? Mode::Cached : Mode::ColdStart;
     const QString omissions =
-        omissionsOf(rows, [&](const CellKey& cell) { return cell.mode == other && cell.context > 0; });
+        omissionsOf(rows, [&](const CellKey& cell) { return modeRatioKindOf(cell.mode) == kind && cell.context > 0; });
     return overlaid(
         rows, {}, [&](const Session& session) { return modeRatioChart(session, kind); },
         [&](const ChartSpec& drawn) { return drawn.caption.section('\n', 0, 0) + omissions; });
 }
 
 ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& comparisons, const SourceRows& rows, Mode mode,
-                   CompareMetric metric)
+                   Metric metric)
 {
     const QString baseline = source.sides().first().name;
-    ChartSpec spec{text("%1: speed as a multiple of %2", ratioTitle(mode, metric), baseline),
+    const QString quantity = metricInfo(metric).compared.quantity;
+    ChartSpec spec{text("%1: %2 as a multiple of %3", ratioTitle(mode, metric), quantity, baseline),
                    {"Context (tokens)", AxisScale::Tier},
-                   {.label = "Speed ratio (×)", .fromZero = true},
+                   {.label = capitalized(quantity) + " ratio (×)", .fromZero = true},
                    {},
                    {{1, {}, chartColour::neutral, true}},
                    "No cell has this figure on both sides."};
@@ -173,7 +174,7 @@ ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& compari
             series.colour = row.place;
             series.dash = static_cast<Dash>((byStreams.size() - 1) % 4);
             series.points.push_back(
-                {static_cast<double>(cell->context), *cell->speed(), cell->speedInterval(), !cell->differs()});
+                {static_cast<double>(cell->context), *cell->multiple(), cell->multipleInterval(), !cell->differs()});
         }
         for (auto& entry : byStreams)
             spec.series.push_back(std::move(entry.second));

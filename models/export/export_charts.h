@@ -12,7 +12,7 @@ ChartSpec modeRatiosOf(const SourceRows& rows, ModeRatioKind kind);
 
 /// The speed of each later session's rows among these as a multiple of the first session's, by tier.
 ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& comparisons, const SourceRows& rows, Mode mode,
-                   CompareMetric metric);
+                   Metric metric);
 
 /// The names in a chart's legend, in order.
 QStringList seriesNames(const ChartSpec& spec);

@@ -30,13 +30,18 @@ Result<FigureGrid> titledGrid(const SourceRows& rows, const ExportRequest& reque
 
 Result<ChartSpec> ratioChartOf(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
 {
-    const auto metric = fromName<CompareMetric>(nameOf(request.slice.figure()));
+    const Metric metric = request.slice.figure();
     if (source.sessions.size() < 2)
         return needsTwoSessions();
-    if (!metric)
-        return Error{text("%1 is not compared.", metricName(request.slice.figure())),
-                     "Choose from ttft, prefill, decode, aggregate and load."};
-    return ratiosOf(source, source.comparisons(request.margin), rows, *settled(request.slice, rows).mode, *metric);
+    if (!comparedMetrics().contains(metric)) {
+        QStringList options;
+        for (const Metric compared : comparedMetrics())
+            options << metricInfo(compared).option;
+        const QString last = options.takeLast();
+        return Error{text("%1 is not compared.", metricName(metric)),
+                     text("Choose from %1 and %2.", options.join(", "), last)};
+    }
+    return ratiosOf(source, source.comparisons(request.margin), rows, *withDefaults(request.slice, rows).mode, metric);
 }
 
 Result<ExportContent> pictureContent(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)

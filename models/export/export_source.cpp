@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/records/record_json.h"
 #include "models/records/session_reader.h"
+#include "models/views/row_lookup.h"
 #include "models/views/wording.h"
 
 namespace twinbench {
@@ -67,33 +68,32 @@ SourceRows rowsOf(const ExportSource& source)
     return rows;
 }
 
+QList<const RowResult*> resultsOf(const SourceRows& rows)
+{
+    QList<const RowResult*> results;
+    for (const SourceRow& row : rows)
+        results << row.result;
+    return results;
+}
+
 Result<SourceRows> chosenRows(const ExportSource& source, const QStringList& typed)
 {
     const SourceRows all = rowsOf(source);
     if (typed.isEmpty())
         return all;
+    QList<RowNames> names;
+    for (const SourceRow& row : all)
+        names << RowNames{row.id, row.result->spec.key, row.name, row.title()};
     SourceRows chosen;
-    QSet<int> taken;
+    QSet<qsizetype> taken;
     for (const QString& word : typed) {
-        SourceRows exact;
-        SourceRows partial;
-        for (const SourceRow& row : all) {
-            if (row.id == word || row.result->spec.key == word || row.name.compare(word, Qt::CaseInsensitive) == 0)
-                exact << row;
-            else if (!word.isEmpty() && row.title().contains(word, Qt::CaseInsensitive))
-                partial << row;
-        }
-        if (exact.isEmpty() && partial.isEmpty()) {
-            QStringList choices;
-            for (const SourceRow& row : all.mid(0, 40))
-                choices << text("%1 (%2)", row.id, row.title());
-            return Error{text("No row is called “%1”.", oneLine(word, 60)),
-                         text("Choose from %1.", oneLine(choices.join(", "), 1000))};
-        }
-        for (const SourceRow& row : exact.isEmpty() ? partial : exact) {
-            if (!taken.contains(row.place))
-                chosen << row;
-            taken << row.place;
+        const auto matches = rowsMatching(names, word);
+        if (!matches)
+            return matches.error();
+        for (const qsizetype index : *matches) {
+            if (!taken.contains(index))
+                chosen << all[index];
+            taken << index;
         }
     }
     return chosen;

@@ -59,6 +59,7 @@ struct SourceRow {
 using SourceRows = QList<SourceRow>;
 
 SourceRows rowsOf(const ExportSource& source);
+QList<const RowResult*> resultsOf(const SourceRows& rows);
 
 /// The rows that each typed word stands for: an id, a key or a name, else every title that holds it. No word: all rows.
 Result<SourceRows> chosenRows(const ExportSource& source, const QStringList& typed);

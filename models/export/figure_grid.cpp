@@ -61,7 +61,7 @@ private:
     QList<GridHead> m_columns;
 };
 
-GridBuilder::GridBuilder(const SourceRows& rows, const FigureSlice& slice) : m_slice(settled(slice, rows))
+GridBuilder::GridBuilder(const SourceRows& rows, const FigureSlice& slice) : m_slice(withDefaults(slice, rows))
 {
     for (const SourceRow& row : rows) {
         bool holdsAny = false;
@@ -151,7 +151,7 @@ QString GridBuilder::unitOf(Metric figure, bool asNumber) const
 {
     if (isDuration(figure))
         return m_slice.timeUnit != TimeUnit::Auto ? nameOf(m_slice.timeUnit) : asNumber ? "ms" : QString();
-    return metricTitle(figure).section('(', -1).chopped(1);
+    return metricInfo(figure).unit;
 }
 
 double GridBuilder::inUnit(Metric figure, double value) const
@@ -289,7 +289,7 @@ Result<FigureGrid> GridBuilder::build()
 
 } // namespace
 
-FigureSlice settled(FigureSlice slice, const SourceRows& rows)
+FigureSlice withDefaults(FigureSlice slice, const SourceRows& rows)
 {
     if (slice.figures.isEmpty())
         slice.figures << FigureChoice();
@@ -302,7 +302,7 @@ FigureSlice settled(FigureSlice slice, const SourceRows& rows)
                 held.emplace(!figureOf(cell, slice.figure()), key.mode, key.concurrency);
         }
     }
-    slice.mode = held.empty() ? slice.mode.value_or(Mode::Uncached) : std::get<Mode>(*held.begin());
+    slice.mode = held.empty() ? slice.mode.value_or(baselineMode) : std::get<Mode>(*held.begin());
     slice.concurrency = held.empty() ? slice.concurrency.value_or(1) : std::get<int>(*held.begin());
     return slice;
 }

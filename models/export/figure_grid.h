@@ -20,7 +20,7 @@ struct FigureGrid {
 };
 
 /// Fills in the mode and concurrency that the slice leaves open, from what these rows hold.
-FigureSlice settled(FigureSlice slice, const SourceRows& rows);
+FigureSlice withDefaults(FigureSlice slice, const SourceRows& rows);
 
 /// Leaves out rows and tiers that have neither a figure nor a reason for its absence.
 Result<FigureGrid> figureGrid(const SourceRows& rows, const FigureSlice& slice);

@@ -5,7 +5,7 @@
 namespace twinbench {
 
 struct ReportText {
-    enum class Kind { Heading, Subheading, Paragraph, Aside, Bullets, Quote, FindingCode };
+    enum class Kind { Heading, Subheading, Paragraph, Aside, Bullets, Quote, Code };
 
     Kind kind = Kind::Paragraph;
     /// Plain text, never markup: the items of a list, else its lines.

@@ -64,14 +64,14 @@ void addPlanOf(Report& report, const ReportFacts& facts, const CompareSide& side
                         text("Servers and paths were removed, so this is the plan's contract. Save it as contract-%1. "
                              "The first command asks for your model for each row.",
                              file)));
-        report.add(Kind::FindingCode, {text("twinbench contract contract-%1 -o %1", file), "twinbench run " + file});
-        report.add(Kind::FindingCode, compactLines(parseJson(serializeContract(contract))));
+        report.add(Kind::Code, {text("twinbench contract contract-%1 -o %1", file), "twinbench run " + file});
+        report.add(Kind::Code, compactLines(parseJson(serializeContract(contract))));
     } else {
         report.add(Kind::Paragraph,
                    facts.about(side, text("Save the plan as %1 and run it. Its contract has the fingerprint %2.", file,
                                           contract.fingerprint())));
-        report.add(Kind::FindingCode, "twinbench run " + file);
-        report.add(Kind::FindingCode, compactLines(planToJson(session.plan())));
+        report.add(Kind::Code, "twinbench run " + file);
+        report.add(Kind::Code, compactLines(planToJson(session.plan())));
     }
 }
 

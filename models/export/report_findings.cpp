@@ -55,7 +55,7 @@ QString spreadText(Metric figure, int tier, const std::vector<Reading>& readings
 
 QString figureFinding(const SourceRows& rows, Metric figure)
 {
-    const FigureSlice slice = settled({{{figure}}}, rows);
+    const FigureSlice slice = withDefaults({{{figure}}}, rows);
     const auto tiers = readingsOf(rows, figure, slice);
     if (tiers.empty())
         return {};
@@ -127,9 +127,11 @@ QStringList headlineFindings(const ReportFacts& facts)
         for (const ModeRatioKind kind : {ModeRatioKind::CacheSaving, ModeRatioKind::ColdStartPenalty})
             findings << modeRatioFinding(*first.session, kind);
         for (const FactorStudy& study : factorStudies(*first.session)) {
-            if (study.metric == CompareMetric::Decode && findings.size() < 9)
+            if (study.metric == Metric::Decode && findings.size() < 9)
                 findings << text("%1: %2.", study.title(), study.summary);
         }
+        for (const Metric figure : extraMetrics(resultsOf(facts.rows)))
+            findings << figureFinding(facts.rows, figure);
         if (agreedContract(*first.session))
             findings << contractVerdict(*first.session).sentence;
     }

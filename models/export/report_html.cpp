@@ -101,7 +101,7 @@ void HtmlWriter::write(const ReportText& block)
     case Kind::Quote:
         m_body += "<blockquote>" + escaped(block.lines, "<br>") + "</blockquote>\n";
         break;
-    case Kind::FindingCode:
+    case Kind::Code:
         m_body += "<pre>" + block.lines.join('\n').toHtmlEscaped() + "</pre>\n";
     }
 }

@@ -28,7 +28,7 @@ QString markdownBlock(const ReportText& block)
         return markdownLines(block.lines, "- ").join('\n');
     case Kind::Quote:
         return markdownLines(block.lines, "> ").join(lineBreak);
-    case Kind::FindingCode: {
+    case Kind::Code: {
         const QString code = block.lines.join('\n');
         QString fence = "```";
         while (code.contains(fence))

@@ -85,7 +85,10 @@ void addMethod(Report& report, const ReportFacts& facts)
         definitions.rows.push_back({"Aggregate decode",
                                     "All streams' decoded tokens ÷ the time from the first stream's first token to the "
                                     "last one's last. Never a sum of rates."});
-    // They are not those of imported figures.
+    const QList<Metric> extras = extraMetrics(resultsOf(facts.rows));
+    for (const Metric metric : extras)
+        definitions.rows.push_back({metricName(metric), metricInfo(metric).meaning});
+    // These are Twinbench's own definitions, which do not hold for imported figures.
     if (!measured)
         definitions.rows.clear();
     if (!facts.comparisons.empty()) {
@@ -95,6 +98,10 @@ void addMethod(Report& report, const ReportFacts& facts)
                   "ratio is beyond that, and "
                   "significant at 5% over all cells (Benjamini–Hochberg). “unresolved”: the trials cannot tell.",
                   percentText(facts.comparisons.front().margin))});
+        if (!std::all_of(extras.begin(), extras.end(), isSpeed))
+            definitions.rows.push_back(
+                {"Higher, lower", "The verdict for a figure that is not a speed. Such figures are tested apart from "
+                                  "the speeds, and do not count toward the headline."});
     }
     report.add(std::move(definitions));
     if (measured)

@@ -3,6 +3,7 @@
 #include "models/export/export_charts.h"
 #include "models/export/report_parts.h"
 #include "models/plan/spelling.h"
+#include "models/views/metric_columns.h"
 
 #include <algorithm>
 #include <numeric>
@@ -15,7 +16,8 @@ constexpr qsizetype mostCurvesInChart = 7;
 constexpr qsizetype mostChartGroups = 12;
 constexpr qsizetype mostTiersInGrid = 10;
 
-/// Few enough rows that no two share a colour. A model's rows stay together where they fit, and twins are neighbours.
+/// Splits the rows into groups so small that no two in a chart share a colour. A model's rows stay together where they
+/// fit, and counterparts are neighbours.
 QList<SourceRows> chartGroups(const SourceRows& rows)
 {
     QHash<QString, qsizetype> places;
@@ -71,14 +73,32 @@ void addCharts(Report& report, const QList<SourceRows>& groups,
     }
 }
 
-QList<Metric> figuresOfMode(Mode mode, int streams)
+/// The speeds that a mode is measured for.
+QList<Metric> mainFigures(Mode mode, int streams)
 {
-    if (mode == Mode::Cached)
-        return {Metric::Ttft};
-    if (mode == Mode::ColdStart)
+    const ModeInfo& info = modeInfo(mode);
+    if (info.startsCold)
         return {Metric::Ttft, Metric::Load};
+    if (!info.hasPrefillRate())
+        return {Metric::Ttft};
     return streams > 1 ? QList{Metric::Aggregate, Metric::Decode, Metric::Ttft}
                        : QList{Metric::Decode, Metric::Prefill, Metric::Ttft};
+}
+
+/// The main figures, and then each extra metric that a cell of this mode and number of streams has.
+QList<Metric> reportedFigures(const SourceRows& rows, Mode mode, int streams)
+{
+    QList<Metric> figures = mainFigures(mode, streams);
+    for (const Metric metric : extraMetrics(resultsOf(rows))) {
+        const auto hasIt = [&](const CellResult& cell) {
+            return cell.key.mode == mode && cell.key.concurrency == streams && hasFigure(cell, metric);
+        };
+        if (std::any_of(rows.begin(), rows.end(), [&](const SourceRow& row) {
+                return std::any_of(row.result->cells.begin(), row.result->cells.end(), hasIt);
+            }))
+            figures << metric;
+    }
+    return figures;
 }
 
 void addGrids(Report& report, const SourceRows& rows, FigureSlice slice, const QList<int>& tiers)
@@ -99,26 +119,24 @@ void addMode(Report& report, const SourceRows& rows, const QList<SourceRows>& gr
 {
     const bool imported =
         std::any_of(rows.begin(), rows.end(), [](const SourceRow& row) { return row.session->isImported(); });
-    // Nothing proves the state that another tool measured in.
+    // Nothing proves what state another tool measured in, so the heading of imported figures does not describe it.
     report.add(ReportText::Kind::Subheading, QString(modeInfo(mode).title).section(':', 0, imported ? 0 : -1));
     const int fewestStreams = tiersByStreams.begin()->first;
     for (const auto& entry : tiersByStreams) {
-        for (const Metric figure : figuresOfMode(mode, entry.first)) {
+        for (const Metric figure : reportedFigures(rows, mode, entry.first)) {
             const FigureSlice slice{{{figure}}, {}, mode, entry.first};
             if (entry.first == fewestStreams)
                 addCharts(report, groups, [&](const SourceRows& group) { return *curvesOf(group, slice); });
             addGrids(report, rows, slice, {entry.second.begin(), entry.second.end()});
         }
     }
-    if (mode == Mode::Uncached && tiersByStreams.size() > 1) {
+    if (modeInfo(mode).isBaseline() && tiersByStreams.size() > 1) {
         const FigureSlice slice{{{Metric::Aggregate}}, {*tiersByStreams.rbegin()->second.begin()}, mode};
         addCharts(report, groups,
                   [&](const SourceRows& group) { return *curvesOf(group, slice, Across::Concurrency); });
     }
-    if (mode == Mode::Cached || mode == Mode::ColdStart) {
-        const auto kind = mode == Mode::Cached ? ModeRatioKind::CacheSaving : ModeRatioKind::ColdStartPenalty;
-        addCharts(report, groups, [&](const SourceRows& group) { return modeRatiosOf(group, kind); });
-    }
+    if (const auto kind = modeRatioKindOf(mode))
+        addCharts(report, groups, [&](const SourceRows& group) { return modeRatiosOf(group, *kind); });
 }
 
 Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)
@@ -142,10 +160,13 @@ void addComparison(Report& report, const ReportFacts& facts)
         if (comparison.differences.isEmpty() && comparison.hasRatios())
             report.add(Kind::Paragraph, "Nothing on record differs: machines, servers, weights and settings match.");
         report.add(differencesTable(comparison));
-        report.add(pooledRatioTable(comparison));
+        for (Table& pooled : pooledRatioTables(comparison))
+            report.add(std::move(pooled));
         const QList<SourceRows> groups = chartGroups(facts.rowsOf(*facts.source.sessions[index + 1]));
         for (const PooledRatio& pool : comparison.pooled) {
-            if (!pool.model.isEmpty() || (pool.mode == Mode::Cached && pool.metric != CompareMetric::Ttft))
+            // A replay is measured for its TTFT. Its other figures repeat those of the baseline.
+            const bool isReplay = modeRatioKindOf(pool.mode) == ModeRatioKind::CacheSaving;
+            if (!pool.model.isEmpty() || (isReplay && pool.metric != Metric::Ttft))
                 continue;
             if (pool.mode == comparison.pooled.front().mode)
                 addCharts(report, groups, [&](const SourceRows& group) {
@@ -183,7 +204,7 @@ void addResults(Report& report, const ReportFacts& facts)
         for (const FactorStudy& study : factorStudies(*side.session)) {
             Table table = factorTable(study);
             table.title = facts.about(side, table.title);
-            if (study.metric == CompareMetric::Decode)
+            if (study.metric == Metric::Decode)
                 report.add(std::move(table));
         }
     }
@@ -191,8 +212,11 @@ void addResults(Report& report, const ReportFacts& facts)
 
 void addCellList(Report& report, const ReportFacts& facts)
 {
-    const QStringList figures{"Tier",          "Trials",       "TTFT",         "TTFT, 95%",
-                              "Prefill tok/s", "Prefill, 95%", "Decode tok/s", "Decode, 95%"};
+    const QList<Metric> metrics =
+        QList{Metric::Ttft, Metric::Prefill, Metric::Decode} + extraMetrics(resultsOf(facts.rows));
+    QStringList figures{"Tier", "Trials"};
+    for (const Metric metric : metrics)
+        figures << columnHeading(metric) << metricName(metric) + ", 95%";
     std::map<std::pair<Mode, int>, Table> tables;
     for (const SourceRow& row : facts.rows) {
         for (const CellResult& cell : row.result->cells) {
@@ -200,11 +224,9 @@ void addCellList(Report& report, const ReportFacts& facts)
                 continue;
             std::vector<Value> line{row.title(), tierText(cell.key.context),
                                     cell.rounds.empty() ? Value() : cell.roundsAccepted};
-            for (const Metric figure : {Metric::Ttft, Metric::Prefill, Metric::Decode}) {
+            for (const Metric figure : metrics) {
                 const auto estimate = figureOf(cell, figure);
-                line.push_back(!estimate            ? Value()
-                               : isDuration(figure) ? Value(durationText(estimate->median))
-                                                    : estimate->median);
+                line.push_back(medianForReading(figure, estimate));
                 line.push_back(intervalValue(figure, estimate));
             }
             line.emplace_back(codesOf(marksOf(cell)).join(", "));

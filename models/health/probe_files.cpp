@@ -62,7 +62,7 @@ QByteArray probeJson(const ProbeRecord& probe)
 Result<ProbeRecord> parseProbeJson(const QByteArray& bytes)
 {
     const QString remedy = "Make one with “twinbench probe -o FILE”, or name a session.";
-    const Json json = parseJson(decodeText(bytes).toUtf8());
+    const Json json = parseJson(decodeText(bytes).text.toUtf8());
     const QString format = textAt(json, "format");
     if (format.startsWith("twinbench-probe/") && format != probeFormat)
         return Error{text("This probe is of a later format, %1.", oneLine(format, 40)), "Update Twinbench."};

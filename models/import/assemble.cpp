@@ -143,7 +143,7 @@ void addRowsOf(const ImportedRow& row, std::vector<ImportedRow>& rows)
     const auto digits = [](std::optional<int> count) { return count ? QString::number(*count) : QString(); };
     const auto output = [&](const ImportedResult& result) { return digits(result.summary.outputTokens); };
     const auto newPrompt = [&](const ImportedResult& result) {
-        return result.summary.cell.mode == Mode::FollowUp ? digits(result.summary.promptTokens) : QString();
+        return modeInfo(result.summary.cell.mode).addedTokens > 0 ? digits(result.summary.promptTokens) : QString();
     };
     for (const ImportedRow& ofOutput : splitByLength(row, "tg", output)) {
         for (const ImportedRow& ofPrompt : splitByLength(ofOutput, "pp", newPrompt)) {

@@ -4,6 +4,7 @@
 #include "models/common/text.h"
 #include "models/import/assemble.h"
 #include "models/import/plain_table.h"
+#include "models/import/table_reshaping.h"
 #include "models/import/tools/tool_readers.h"
 #include "models/input/json_table.h"
 #include "models/input/text_tables.h"
@@ -37,10 +38,9 @@ std::optional<Error> refusalOf(const QByteArray& bytes)
 }
 
 /// With one kind of line end, ordinary digits, and none of a terminal's colours.
-QString plainContent(const QByteArray& bytes)
+QString plainContent(QString content)
 {
     static const QRegularExpression colour("\x1B\\[[0-9;]*[A-Za-z]");
-    QString content = decodeText(bytes);
     if (content.contains('\r'))
         content.replace("\r\n", "\n").replace('\r', '\n');
     if (content.contains('\x1B'))
@@ -54,16 +54,22 @@ QString plainContent(const QByteArray& bytes)
 
 bool isResultColumn(const QString& name)
 {
-    static const QStringList ofTools{"test",      "t_s",      "avg_ts",   "model_type",
-                                     "test_name", "t_s_mean", "s_pp_t_s", "s_tg_t_s"};
+    static const QStringList ofTools = [] {
+        QStringList keys;
+        for (const ToolReader& tool : toolReaders())
+            keys << QString(tool.headerKeys).split(' ', Qt::SkipEmptyParts);
+        return keys;
+    }();
     const QString key = columnKey(name.left(100));
     return ofTools.contains(key) || guessColumn(key) || isTierHeading(name);
 }
 
 std::vector<RawTable> tablesIn(const QString& content)
 {
-    if (auto console = vllmConsoleTable(content))
-        return {std::move(*console)};
+    for (const ToolReader& tool : toolReaders()) {
+        if (auto printed = tool.tableInText ? tool.tableInText(content) : std::nullopt)
+            return {std::move(*printed)};
+    }
     std::vector<RawTable> tables = markdownTables(content);
     auto json = jsonTable(content);
     // llama-bench can print the same results in two formats, and the JSON has the samples.
@@ -82,8 +88,8 @@ std::optional<Error> readTables(std::vector<RawTable> tables, const ImportOption
     for (RawTable& table : tables) {
         for (const int line : std::as_const(table.damagedLines))
             draft.leaveOut(line, "damaged or cut off");
-        if (readLlamaBenchy(table, draft) || readLlamaBench(table, draft) || readBatchedBench(table, draft) ||
-            readVllmBench(table, draft) || table.rows.empty())
+        const auto takesIt = [&](const ToolReader& tool) { return tool.readTable && tool.readTable(table, draft); };
+        if (std::any_of(toolReaders().begin(), toolReaders().end(), takesIt) || table.rows.empty())
             continue;
         const auto read = readPlainTable(table, options, draft, columns);
         if (read)
@@ -117,18 +123,23 @@ Error nothingToImport(const ImportDraft& draft)
         return {text("It is output of %1 whose table has no rows: the run ended before its first result.",
                      draft.tools.first()),
                 "Run the benchmark again."};
+    QStringList tools;
+    for (const ToolReader& tool : toolReaders())
+        tools << tool.name;
+    const QString last = tools.takeLast();
     return {"It holds no table with rows of results.",
-            "Import the output of llama-bench, llama-batched-bench, llama-benchy, mlx_lm.benchmark or vllm bench "
-            "serve, or a CSV, TSV or JSON Lines table."};
+            text("Import the output of %1 or %2, or a CSV, TSV or JSON Lines table.", tools.join(", "), last)};
 }
 
 } // namespace
 
 QStringList Import::report() const
 {
-    return QStringList{text("Read %1 (%3) into %2 of the grid.", counted(resultCount, "result"),
-                            counted(rowCount, "row"), kind)} +
-           leftOutSentences(leftOut) + notes;
+    QStringList lines{
+        text("Read %1 (%3) into %2 of the grid.", counted(resultCount, "result"), counted(rowCount, "row"), kind)};
+    if (!warning.isEmpty())
+        lines << warning;
+    return lines + leftOutSentences(leftOut) + notes;
 }
 
 bool looksLikeResults(const QByteArray& head, const QString& suffix)
@@ -137,9 +148,7 @@ bool looksLikeResults(const QByteArray& head, const QString& suffix)
         return true;
     const Import sample = importResults(head, {});
     const auto has = [&](auto holds) { return std::any_of(sample.columns.cbegin(), sample.columns.cend(), holds); };
-    const bool hasSpeed = has([](const ImportColumn& column) {
-        return column.role >= ColumnRole::TtftMs && column.role <= ColumnRole::AggregateTps;
-    });
+    const bool hasSpeed = has([](const ImportColumn& column) { return column.role.isRequestSpeed(); });
     // Rows of a plan also have a column for each tier, but name their server and hold ticks.
     const bool isGridOfFigures =
         has([](const ImportColumn& column) {
@@ -157,10 +166,12 @@ Import importResults(const QByteArray& bytes, const ImportOptions& options)
     Import result{.problem = refusalOf(bytes)};
     if (result.problem)
         return result;
-    const QString content = plainContent(bytes);
+    DecodedText decoded = decodeText(bytes);
+    const QString content = plainContent(std::move(decoded.text));
     ImportDraft draft;
     std::optional<Error> unread;
-    if (!readMlxBenchmark(content, draft))
+    const auto takesIt = [&](const ToolReader& tool) { return tool.readText && tool.readText(content, draft); };
+    if (std::none_of(toolReaders().begin(), toolReaders().end(), takesIt))
         unread = readTables(tablesIn(content), options, draft, result.columns);
     result.kind = draft.tools.join(" and ");
     for (const QString& key : options.roles.keys()) {
@@ -177,6 +188,9 @@ Import importResults(const QByteArray& bytes, const ImportOptions& options)
         result.problem = beyondImportLimit(counted(limits::maxImportResults, "result"));
     else
         assembleSession(std::move(draft), options, result);
+    result.warning = decoded.warning;
+    if (result.problem && !result.warning.isEmpty())
+        result.problem->remedy += ' ' + result.warning;
     return result;
 }
 

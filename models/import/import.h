@@ -47,6 +47,8 @@ struct Import {
     qsizetype rowCount = 0;
     QList<LeftOutRows> leftOut;
     QStringList notes;
+    /// Set if some bytes did not decode. Names may then be misspelt, but the figures are read.
+    QString warning;
     /// As the file names it; empty if it does not.
     QString machine;
     bool lacksModel = false;

@@ -1,8 +1,8 @@
 #include "models/import/import_preview.h"
 
-#include "models/common/text.h"
 #include "models/plan/spelling.h"
 #include "models/session/session.h"
+#include "models/views/metric_columns.h"
 
 #include <algorithm>
 
@@ -14,21 +14,28 @@ Table previewOf(const Import& imported)
     Session session;
     for (size_t index = 0; index < std::min(imported.records.size(), mostRecords); ++index)
         session.apply({session.lastNumber() + 1, imported.records[index]});
-    Table table{"Preview",
-                {"Model", "Quant", "Context", "Mode", "Streams", "TTFT", "Prefill tok/s", "Decode tok/s", "Setup"},
-                {},
-                {"Context", "TTFT"}};
-    const auto medianOf = [](const std::optional<Estimate>& figure) {
-        return figure ? Value(figure->median) : Value();
-    };
-    for (const RowSpec& spec : session.rows()) {
-        for (const CellResult& cell : session.result(spec.key).cells) {
-            table.rows.push_back({spec.model, spec.quant, tierText(cell.key.context), nameOf(cell.key.mode),
-                                  cell.key.concurrency,
-                                  cell.ttftMs ? Value(durationText(cell.ttftMs->median)) : Value(),
-                                  medianOf(cell.prefillTps), medianOf(cell.decodeTps), spec.setup.label()});
+    QList<const RowResult*> results;
+    for (const RowSpec& spec : session.rows())
+        results << &session.result(spec.key);
+    const QList<Metric> metrics = QList{Metric::Ttft, Metric::Prefill, Metric::Decode} + extraMetrics(results);
+    Table table{"Preview", {"Model", "Quant", "Context", "Mode", "Streams"}, {}, {"Context"}};
+    for (const Metric metric : metrics) {
+        table.columns << columnHeading(metric);
+        table.figureColumns << columnHeading(metric);
+    }
+    table.columns << "Setup";
+    for (const RowResult* result : std::as_const(results)) {
+        const RowSpec& spec = result->spec;
+        for (const CellResult& cell : result->cells) {
+            std::vector<Value> line{spec.model, spec.quant, tierText(cell.key.context), nameOf(cell.key.mode),
+                                    cell.key.concurrency};
+            for (const Metric metric : metrics)
+                line.push_back(medianForReading(metric, figureOf(cell, metric)));
+            line.emplace_back(spec.setup.label());
+            table.rows.push_back(std::move(line));
         }
     }
+    // A column is dropped if it is empty throughout, or says only that there is one stream.
     for (qsizetype column = table.columns.size() - 1; column >= 0; --column) {
         if (std::all_of(table.rows.begin(), table.rows.end(), [&](const auto& row) {
                 return row[column] == Value() || row[column] == Value("") || row[column] == Value(1);

@@ -2,314 +2,14 @@
 
 #include "models/common/statistics.h"
 #include "models/common/text.h"
-#include "models/import/table_layout.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/plain_rows.h"
+#include "models/import/table_reshaping.h"
 #include "models/input/typed_numbers.h"
-#include "models/plan/spelling.h"
-
-#include <QRegularExpression>
 
 #include <algorithm>
-#include <cmath>
 
 namespace twinbench {
 namespace {
-
-/// Turns a grid with a column for each tier into a row for each cell, under "context" and "value".
-void unpivotGrid(RawTable& table)
-{
-    static const QRegularExpression quantLike(R"(^(I?Q\d|B?FP?\d|\d+.?bit))",
-                                              QRegularExpression::CaseInsensitiveOption);
-    QStringList names = table.columns;
-    if (std::count_if(names.cbegin(), names.cend(), isTierHeading) < 2)
-        return;
-    if (isTierHeading(names.first()) && table.rows.front().cells.size() > names.size())
-        names.prepend({});
-    if (names.first().isEmpty())
-        names.first() = table.rows.front().cells.value(0).contains(quantLike) ? "quant" : "model";
-    QList<bool> isTier;
-    for (const QString& name : std::as_const(names))
-        isTier << isTierHeading(name);
-    const auto labelsOf = [&](const QStringList& cells) {
-        QStringList labels;
-        for (int column = 0; column < names.size(); ++column) {
-            if (!isTier[column])
-                labels << cells.value(column);
-        }
-        return labels;
-    };
-    for (const RawRow& row : std::exchange(table.rows, {})) {
-        const QStringList labels = labelsOf(row.cells);
-        for (int column = 0;
-             column < std::min(names.size(), row.cells.size()) && std::ssize(table.rows) <= limits::maxImportResults;
-             ++column) {
-            if (isTier[column])
-                table.rows.push_back({row.line, labels + QStringList{names[column], row.cells[column]}});
-        }
-    }
-    table.setColumns(labelsOf(names) + QStringList{"context", "value"});
-}
-
-/// A spreadsheet saves a merged cell in its first row only, so names that are blank at the start of a row are those
-/// above. Returns whether there were any.
-bool fillMergedCells(RawTable& table, const TableLayout& layout)
-{
-    const QList<int> names =
-        layout.columnsOf({ColumnRole::Machine, ColumnRole::Server, ColumnRole::Model, ColumnRole::Quant});
-    bool filled = false;
-    for (size_t index = 1; index < table.rows.size(); ++index) {
-        QStringList& cells = table.rows[index].cells;
-        for (int column = 0; column < cells.size() && cells.at(column).isEmpty(); ++column) {
-            if (const QString above = table.rows[index - 1].cells.value(column);
-                names.contains(column) && !above.isEmpty()) {
-                cells[column] = above;
-                filled = true;
-            }
-        }
-    }
-    return filled;
-}
-
-/// Undoes the guard that keeps a spreadsheet from running text as a formula.
-QString unguarded(const QString& cell)
-{
-    return cell.size() > 1 && cell.front() == '\'' && QStringView(u"=+-@").contains(cell[1]) ? cell.mid(1) : cell;
-}
-
-std::optional<double> millisecondsIn(const QString& unit)
-{
-    static const QHash<QString, double> units{{"ms", 1},        {"s", 1e3},   {"sec", 1e3},
-                                              {"seconds", 1e3}, {"min", 6e4}, {"minutes", 6e4}};
-    return units.contains(unit) ? std::optional(units[unit]) : std::nullopt;
-}
-
-class PlainReader {
-public:
-    PlainReader(const RawTable& table, const TableLayout& layout, QChar decimalMark, ImportDraft& draft)
-        : m_table(table), m_layout(layout), m_decimalMark(decimalMark), m_draft(draft),
-          m_tool(layout.isOwn() ? "Twinbench CSV" : "table"), m_subjectColumns(layout.subjectColumns()),
-          m_named(subjectNamedAbove(m_tool, table)), m_statistic(layout.statistic()), m_origin(table.indexOf("origin"))
-    {
-        draft.sawTool(m_tool);
-        m_namesModels = !layout.isOwn() && std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
-            return !isBlankCell(cell(row, ColumnRole::Model));
-        });
-    }
-
-    std::vector<ImportedResult> read()
-    {
-        for (const RawRow& row : m_table.rows) {
-            if (const QString reason = readRow(row); !reason.isEmpty())
-                m_draft.leaveOut(row.line, reason);
-        }
-        return std::move(m_results);
-    }
-
-private:
-    QString cell(const RawRow& row, ColumnRole role) const { return row.cells.value(m_layout.columnOf(role)); }
-
-    ReportedFigure figure(const RawRow& row, ColumnRole role)
-    {
-        const QString given = cell(row, role);
-        const auto number = readNumber(given, m_decimalMark);
-        const auto scale = number ? scaleOf(role, number->unit) : std::nullopt;
-        if (!scale || number->value * *scale > 4e12) {
-            if (!given.isEmpty() && isBlankCell(m_unread))
-                m_unread = given;
-            return {};
-        }
-        ReportedFigure figure{number->value * *scale};
-        if (number->deviation && *number->deviation * *scale <= 4e12)
-            figure.deviation = *number->deviation * *scale;
-        if (m_layout.isOwn()) {
-            const QString key = m_table.keys[m_layout.columnOf(role)];
-            const auto low = readNumber(row.cells.value(m_table.keys.indexOf(key + "_low")), m_decimalMark);
-            const auto high = readNumber(row.cells.value(m_table.keys.indexOf(key + "_high")), m_decimalMark);
-            if (low && high && low->value <= high->value)
-                std::tie(figure.low, figure.high) = std::pair(low->value, high->value);
-        }
-        return figure;
-    }
-
-    /// To milliseconds, tokens a second or GB.
-    std::optional<double> scaleOf(ColumnRole role, const QString& unit) const
-    {
-        static const QRegularExpression rate(R"(^(tps|t(ok(en)?s?)? ?/ ?s(ec)?)$)");
-        const bool isTime = role == ColumnRole::TtftMs || role == ColumnRole::TtftS || role == ColumnRole::TokenMs ||
-                            role == ColumnRole::LoadMs;
-        const bool isSize = role == ColumnRole::PeakMemoryGb || role == ColumnRole::WeightsGb;
-        if (!unit.isEmpty())
-            return isTime                                          ? millisecondsIn(unit)
-                   : (isSize ? unit == "gb" : unit.contains(rate)) ? std::optional(1.0)
-                                                                   : std::nullopt;
-        if (m_layout.isDoubtful(role))
-            return millisecondsIn(m_table.keys[m_layout.columnOf(role)].section('_', -1));
-        return role == ColumnRole::TtftS ? 1000 : 1;
-    }
-
-    void readFigures(const RawRow& row, SummaryRecord& summary)
-    {
-        m_unread.clear();
-        summary.ttftMs = figure(row, m_layout.has(ColumnRole::TtftMs) ? ColumnRole::TtftMs : ColumnRole::TtftS);
-        summary.prefillTps = figure(row, ColumnRole::PrefillTps);
-        summary.decodeTps = figure(row, ColumnRole::DecodeTps);
-        if (const auto step =
-                m_layout.has(ColumnRole::DecodeTps) ? std::nullopt : figure(row, ColumnRole::TokenMs).value)
-            summary.decodeTps.value = 1000 / *step;
-        summary.aggregateTps = figure(row, ColumnRole::AggregateTps);
-        summary.loadMs = figure(row, ColumnRole::LoadMs);
-        summary.peakMemoryGb = figure(row, ColumnRole::PeakMemoryGb).value;
-    }
-
-    /// Names that differ only in letter case or spacing are one name, spelled as it was first.
-    QString spellingOf(const RawRow& row, int column)
-    {
-        const QString given = unguarded(row.cells.value(column)).left(300).simplified();
-        if (given.isEmpty())
-            return given;
-        QString& first = m_spellings[{column, given.normalized(QString::NormalizationForm_KC).toCaseFolded()}];
-        return first.isEmpty() ? first = given : first;
-    }
-
-    ImportSubject subjectOf(const RawRow& row)
-    {
-        const auto words = [&](ColumnRole role, const QString& otherwise = {}) {
-            const QString given = spellingOf(row, m_layout.columnOf(role));
-            return isBlankCell(given) ? otherwise : given;
-        };
-        ImportSubject subject{m_tool,
-                              words(ColumnRole::Server),
-                              {},
-                              words(ColumnRole::Machine, m_named.machine),
-                              {words(ColumnRole::Model, m_named.label.model), words(ColumnRole::Quant)},
-                              words(ColumnRole::Setup)};
-        if (!m_layout.has(ColumnRole::Quant))
-            subject.label = m_layout.has(ColumnRole::Model) ? labelFromId(subject.label.model) : m_named.label;
-        for (const int column : m_subjectColumns) {
-            if (const QString given = row.cells.value(column);
-                m_layout.roleOf(column) == ColumnRole::Setting && !given.isEmpty())
-                subject.settings[m_table.keys[column]] = spellingOf(row, column);
-        }
-        if (const auto size = figure(row, ColumnRole::WeightsGb).value; size && *size < 4000)
-            subject.weightsBytes = std::llround(*size * 1e9);
-        if (m_layout.isOwn()) {
-            subject.version = m_table.cell(row, "server_version");
-            subject.contextLimit = readCount(m_table.cell(row, "window"));
-            m_draft.sawDate(QDateTime::fromString(m_table.cell(row, "started_at"), Qt::ISODateWithMs));
-        }
-        return subject;
-    }
-
-    /// Returns why the row is left out, if it is.
-    QString readRow(const RawRow& row)
-    {
-        static const QRegularExpression failure("^(excluded|skipped|fail|error|oom|timeout|crash)",
-                                                QRegularExpression::CaseInsensitiveOption);
-        if (std::any_of(row.cells.begin() + std::min(row.cells.size(), m_table.columns.size()), row.cells.end(),
-                        [](const QString& extra) { return !extra.isEmpty(); }))
-            return text("%1 under a header of %2", counted(row.cells.size(), "field"), m_table.columns.size());
-        if (row.cells.value(m_origin) == nameOf(Origin::Predicted))
-            return "predicted, not measured";
-        static const QStringList sums{"total", "totals", "sum", "average", "mean"};
-        if (sums.contains(row.cells.value(0), Qt::CaseInsensitive))
-            return "a total or an average of other rows";
-        ImportedResult result{0, {.line = row.line, .statistic = m_statistic}};
-        SummaryRecord& summary = result.summary;
-        readFigures(row, summary);
-        const QString status = cell(row, ColumnRole::Status);
-        if (!summary.ttftMs.value && !summary.prefillTps.value && !summary.decodeTps.value &&
-            !summary.aggregateTps.value) {
-            const QString said = isBlankCell(m_unread) && !status.isEmpty() ? status : m_unread;
-            return said.isEmpty() ? "no figure" : text("no figure (“%1”)", oneLine(said, 40));
-        }
-        if (status != m_goodStatus && status.contains(failure))
-            return text("the status is “%1”", oneLine(status, 40));
-        m_goodStatus = status;
-        if (!isBlankCell(m_unread))
-            m_draft.note(
-                text("Line %1: “%2” is no figure; the rest of the row is kept.", row.line, oneLine(m_unread, 40)));
-        if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
-            return "no model, where other rows name one";
-        if (const QString reason = readPlace(row, summary.cell); !reason.isEmpty())
-            return reason;
-        result.subject =
-            m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place, [&] { return subjectOf(row); });
-        result.isSample = m_statistic == Statistic::Unstated && !summary.ttftMs.deviation &&
-                          !summary.prefillTps.deviation && !summary.decodeTps.deviation;
-        if (m_layout.isOwn()) {
-            addOwn(row, std::move(result));
-        } else {
-            summary.outputTokens = readCount(cell(row, ColumnRole::OutputTokens));
-            m_results.push_back(std::move(result));
-        }
-        return {};
-    }
-
-    QString readPlace(const RawRow& row, CellKey& key) const
-    {
-        const QString context = cell(row, ColumnRole::Context);
-        const auto tokens = readCount(context);
-        if (!tokens || *tokens > limits::maxTier)
-            return text("“%1” is not a prompt length", oneLine(context, 40));
-        key.context = *tokens;
-        if (const QString given = cell(row, ColumnRole::Mode); !given.isEmpty()) {
-            const auto mode = parseMode(given);
-            if (!mode)
-                return text("“%1” is not one of the modes %2", oneLine(given, 40), namesOf<Mode>().join(", "));
-            key.mode = *mode;
-        }
-        const QString streams = cell(row, ColumnRole::Concurrency);
-        key.concurrency = streams.isEmpty() ? 1 : readCount(streams).value_or(0);
-        return key.concurrency < 1 ? text("“%1” is not a number of streams", oneLine(streams, 40)) : QString();
-    }
-
-    /// A line of the cells table is a median; the lines of the trials table are streams, whose round is the sample.
-    void addOwn(const RawRow& row, ImportedResult result)
-    {
-        SummaryRecord& summary = result.summary;
-        summary.findings = m_table.cell(row, "findings").split(';', Qt::SkipEmptyParts);
-        result.isSample = m_table.has("trial");
-        if (row.cells.value(m_origin) != nameOf(Origin::Imported)) {
-            summary.timedAt = TimedAt::OverHttp;
-            summary.decodeRule = DecodeRule::AfterFirst;
-            summary.statistic = result.isSample ? Statistic::Unstated : Statistic::Median;
-        }
-        const bool sameRound = !m_results.empty() && m_results.back().subject == result.subject &&
-                               m_results.back().summary.cell == summary.cell;
-        if (!sameRound || readCount(m_table.cell(row, "stream")).value_or(1) <= 1) {
-            m_streams.clear();
-            m_results.push_back(result);
-        }
-        m_streams.push_back(summary);
-        for (const auto member : {&SummaryRecord::ttftMs, &SummaryRecord::prefillTps, &SummaryRecord::decodeTps}) {
-            std::vector<double> values;
-            for (size_t stream = 0; stream < std::min<size_t>(m_streams.size(), limits::maxConcurrency); ++stream) {
-                if (const auto value = (m_streams[stream].*member).value)
-                    values.push_back(*value);
-            }
-            (m_results.back().summary.*member).value = median(std::move(values));
-        }
-    }
-
-    const RawTable& m_table;
-    const TableLayout& m_layout;
-    QChar m_decimalMark;
-    ImportDraft& m_draft;
-    QString m_tool;
-    QList<int> m_subjectColumns;
-    ImportSubject m_named;
-    Statistic m_statistic;
-    int m_origin;
-    bool m_namesModels = false;
-    /// Keeps apart the rows of tables whose columns or captions differ.
-    QString m_place = QString::number(qHash(m_table.before + m_table.keys.join(' ')));
-    /// The first cell of the current row that should have been a figure.
-    QString m_unread;
-    QString m_goodStatus;
-    QHash<std::pair<int, QString>, QString> m_spellings;
-    std::vector<SummaryRecord> m_streams;
-    std::vector<ImportedResult> m_results;
-};
 
 QString mappingRemedy(const QString& example)
 {
@@ -319,7 +19,7 @@ QString mappingRemedy(const QString& example)
 Result<> checkLayout(const RawTable& table, const TableLayout& layout)
 {
     const QString names = oneLine(table.columns.join(", "), 300);
-    if (layout.figureColumns().isEmpty()) {
+    if (layout.speedColumns().isEmpty()) {
         return Error{text("It lacks a column of TTFT, prefill or decode speed; it has %1.", names),
                      mappingRemedy(table.has("value") ? "value=decode_tps" : "NAME=decode_tps")};
     }
@@ -327,7 +27,7 @@ Result<> checkLayout(const RawTable& table, const TableLayout& layout)
         return Error{text("It lacks a column with the prompt's length; it has %1.", names),
                      mappingRemedy("NAME=context")};
     const int ttft = layout.columnOf(ColumnRole::TtftS);
-    if (layout.has(ColumnRole::TtftMs) || !layout.isDoubtful(ColumnRole::TtftS) ||
+    if (layout.has(Metric::Ttft) || !layout.isDoubtful(ColumnRole::TtftS) ||
         millisecondsIn(table.keys[ttft].section('_', -1)))
         return {};
     for (const RawRow& row : table.rows) {
@@ -340,7 +40,7 @@ Result<> checkLayout(const RawTable& table, const TableLayout& layout)
     return {};
 }
 
-/// Some tables give the server's window as "context length", and time much shorter prompts.
+/// Some tables give the server's context limit as "context length", and time much shorter prompts.
 Result<> checkPromptLengths(const RawTable& table, const TableLayout& layout, std::vector<ImportedResult>& results)
 {
     constexpr double fastestPrefillTps = 100'000;
@@ -350,7 +50,7 @@ Result<> checkPromptLengths(const RawTable& table, const TableLayout& layout, st
         return {};
     std::vector<double> rates;
     for (const ImportedResult& result : results) {
-        if (result.summary.ttftMs.value && result.summary.cell.mode == Mode::Uncached)
+        if (result.summary.ttftMs.value && modeInfo(result.summary.cell.mode).isBaseline())
             rates.push_back(result.summary.cell.context * 1000.0 / *result.summary.ttftMs.value);
     }
     const double rate = median(rates).value_or(0);
@@ -372,12 +72,6 @@ Result<> checkPromptLengths(const RawTable& table, const TableLayout& layout, st
 
 } // namespace
 
-bool isTierHeading(const QString& name)
-{
-    const int tokens = readCount(name).value_or(0);
-    return tokens >= 128 && tokens % 128 == 0;
-}
-
 Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDraft& draft, QList<ImportColumn>& columns)
 {
     unpivotGrid(table);
@@ -396,13 +90,13 @@ Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDra
     if (auto checked = checkLayout(table, layout); !checked)
         return checked;
     const auto mark = options.decimalMark.isNull()
-                          ? decimalMarkOf(table, layout.figureColumns() + layout.columnsOf({ColumnRole::PeakMemoryGb}))
+                          ? decimalMarkOf(table, layout.speedColumns() + layout.otherFigureColumns())
                           : options.decimalMark;
     if (!mark)
         return mark.error();
     if (!layout.isOwn() && table.syntax != RawTable::Syntax::Json && fillMergedCells(table, layout))
         draft.note("Blank names at the start of a row were taken from the row above, as for merged cells.");
-    std::vector<ImportedResult> results = PlainReader(table, layout, *mark, draft).read();
+    std::vector<ImportedResult> results = readPlainRows(table, layout, *mark, draft);
     if (auto checked = checkPromptLengths(table, layout, results); !checked)
         return checked;
     if (!unused.isEmpty() && !layout.isOwn())

@@ -9,7 +9,4 @@ namespace twinbench {
 Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDraft& draft,
                         QList<ImportColumn>& columns);
 
-/// "4K" or "4096", as a grid with a column for each tier heads them.
-bool isTierHeading(const QString& name);
-
 } // namespace twinbench

@@ -11,6 +11,7 @@
 namespace twinbench {
 namespace {
 
+/// Such a column records a result or a detail of one run, so it is never taken for a setting.
 bool namesAnOutcome(const QString& key)
 {
     static const QRegularExpression words(
@@ -75,17 +76,15 @@ void TableLayout::keepBestOfEachRole()
     const auto standing = [&](int column) {
         return std::pair(m_guesses[column].rank, m_guesses[column].statistic != Statistic::Unstated);
     };
-    m_columns.fill(-1);
     for (int column = 0; column < std::ssize(m_guesses); ++column) {
-        int& best = m_columns[static_cast<size_t>(roleOf(column))];
-        if (best < 0 || standing(column) < standing(best))
-            best = column;
+        if (const int best = columnOf(roleOf(column)); best < 0 || standing(column) < standing(best))
+            m_columns[roleOf(column)] = column;
     }
     for (int column = 0; column < std::ssize(m_guesses); ++column) {
         // A second column that describes the row still keeps rows apart.
         const ColumnRole role = roleOf(column);
-        if (role > ColumnRole::Setting && columnOf(role) != column)
-            m_guesses[column].role = role <= ColumnRole::Setup ? ColumnRole::Setting : ColumnRole::Ignored;
+        if (role.kind > ColumnRole::Setting && columnOf(role) != column)
+            m_guesses[column].role = role.kind <= ColumnRole::Setup ? ColumnRole::Setting : ColumnRole::Ignored;
     }
 }
 
@@ -112,14 +111,20 @@ void TableLayout::findUnknownSettings(const RawTable& table, const QList<int>& u
     }
 }
 
-QList<int> TableLayout::columnsOf(std::initializer_list<ColumnRole> roles) const
+template <class Wanted>
+QList<int> TableLayout::columnsWhere(Wanted isWanted) const
 {
     QList<int> columns;
     for (int column = 0; column < std::ssize(m_guesses); ++column) {
-        if (std::find(roles.begin(), roles.end(), roleOf(column)) != roles.end())
+        if (isWanted(roleOf(column)))
             columns << column;
     }
     return columns;
+}
+
+QList<int> TableLayout::columnsOf(std::initializer_list<ColumnRole> roles) const
+{
+    return columnsWhere([&](ColumnRole role) { return std::find(roles.begin(), roles.end(), role) != roles.end(); });
 }
 
 QList<int> TableLayout::subjectColumns() const
@@ -128,16 +133,20 @@ QList<int> TableLayout::subjectColumns() const
                       ColumnRole::Quant, ColumnRole::Setup});
 }
 
-QList<int> TableLayout::figureColumns() const
+QList<int> TableLayout::speedColumns() const
 {
-    return columnsOf({ColumnRole::TtftMs, ColumnRole::TtftS, ColumnRole::PrefillTps, ColumnRole::DecodeTps,
-                      ColumnRole::TokenMs, ColumnRole::AggregateTps});
+    return columnsWhere([](ColumnRole role) { return role.isRequestSpeed(); });
+}
+
+QList<int> TableLayout::otherFigureColumns() const
+{
+    return columnsWhere([](ColumnRole role) { return role.kind == ColumnRole::Figure && !isSpeed(role.metric); });
 }
 
 Statistic TableLayout::statistic() const
 {
     Statistic stated = Statistic::Unstated;
-    for (const int column : figureColumns())
+    for (const int column : speedColumns())
         stated = std::max(stated, m_guesses[column].statistic);
     return stated;
 }

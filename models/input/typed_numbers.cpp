@@ -18,6 +18,9 @@ bool isDigit(QChar letter)
     return letter >= '0' && letter <= '9';
 }
 
+/// What is left of a character that did not decode. Beside a figure, that was a no-break space or a "±".
+constexpr QChar undecoded = QChar::ReplacementCharacter;
+
 bool isMark(QChar letter)
 {
     return letter == '.' || letter == ',';
@@ -32,7 +35,7 @@ QStringView numeralOf(QStringView cell)
         const QChar letter = cell[end];
         if (isDigit(letter) || (isMark(letter) && digitAt(end + 1)))
             continue;
-        const bool groups = letter.isSpace() || QStringView(u"'’_").contains(letter);
+        const bool groups = letter.isSpace() || letter == undecoded || QStringView(u"'’_").contains(letter);
         if (!(groups && end > 0 && digitAt(end + 1) && digitAt(end + 2) && digitAt(end + 3) && !digitAt(end + 4)))
             break;
     }
@@ -87,6 +90,8 @@ std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
         rest = rest.sliced(length);
     }
     rest = rest.trimmed();
+    if (rest.size() > 1 && rest[0] == undecoded && (rest[1].isLetter() || rest[1] == undecoded))
+        rest = rest.sliced(1);
     bool readable = false;
     const double value = QStringView(plain.data(), plain.size()).toDouble(&readable);
     return readable && value <= largestNumber ? std::optional(value) : std::nullopt;
@@ -101,10 +106,12 @@ std::optional<TypedNumber> readNumber(QStringView cell, QChar decimalMark)
     if (!value || *value < smallest)
         return std::nullopt;
     TypedNumber number{*value};
-    // The second is how "±" reads after a trip through Latin-1.
-    for (const QStringView sign : {u"±", u"Â±", u"+/-", u"+-"}) {
+    // The second is "±" after a spreadsheet has opened UTF-8 as Latin-1 and saved it again.
+    for (const QStringView sign : {u"±", u"Â±", u"\uFFFD", u"+/-", u"+-"}) {
         if (cell.startsWith(sign)) {
             cell = cell.sliced(sign.size()).trimmed();
+            if (cell.startsWith(undecoded))
+                cell = cell.sliced(1);
             number.deviation = takeNumber(cell, decimalMark);
         }
     }

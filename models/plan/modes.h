@@ -2,6 +2,9 @@
 
 #include "models/common/names.h"
 
+#include <QList>
+
+#include <algorithm>
 #include <array>
 
 namespace twinbench {
@@ -88,6 +91,11 @@ inline constexpr auto allModes = [] {
         modes[index] = static_cast<Mode>(index);
     return modes;
 }();
+
+inline bool anyStartsCold(const QList<Mode>& modes)
+{
+    return std::any_of(modes.begin(), modes.end(), [](Mode mode) { return modeInfo(mode).startsCold; });
+}
 
 template <>
 struct EnumNames<Mode> {

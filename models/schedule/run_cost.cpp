@@ -12,8 +12,7 @@ ModelLabel plannedLabel(const RowSpec& spec, const Session& own)
 {
     if (own.rowRevision(spec.key) > 0)
         return own.result(spec.key).label;
-    const ModelLabel named = labelFromId(spec.id);
-    return {spec.model.isEmpty() ? named.model : spec.model, spec.quant.isEmpty() ? named.quant : spec.quant};
+    return rowLabel(spec, nullptr);
 }
 
 /// A skipped cell stays so until the analyst asks for it.

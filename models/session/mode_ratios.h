@@ -17,6 +17,15 @@ struct EnumNames<ModeRatioKind> {
     static constexpr std::array names{"cache-saving", "cold-start-penalty"};
 };
 
+/// The ratio that sets this mode against the baseline, if it has one.
+constexpr std::optional<ModeRatioKind> modeRatioKindOf(Mode mode)
+{
+    const ModeInfo& info = modeInfo(mode);
+    if (info.hasPrefillRate())
+        return std::nullopt;
+    return info.startsCold ? ModeRatioKind::ColdStartPenalty : ModeRatioKind::CacheSaving;
+}
+
 struct ModeRatio {
     /// The cached or the cold-start cell.
     CellKey cell;

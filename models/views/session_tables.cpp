@@ -1,5 +1,7 @@
 #include "models/views/session_tables.h"
 
+#include "models/analysis/metrics.h"
+
 namespace twinbench {
 namespace {
 
@@ -24,9 +26,32 @@ void extend(Line& line, std::initializer_list<Value> values)
     line.insert(line.end(), values);
 }
 
-Value medianOf(const std::optional<Estimate>& figure)
+/// Scripts rely on the places of these columns. Any other column, such as a new metric's, follows them.
+constexpr const char* releasedCellColumns =
+    "trials_accepted trials_dropped findings cache_proof ttft_ms ttft_ms_low ttft_ms_high prefill_tps prefill_tps_low "
+    "prefill_tps_high decode_tps decode_tps_low decode_tps_high load_ms first_prefill_ms aggregate_tps overlap "
+    "peak_memory_gb weights_gb window server_version draft_acceptance origin server_prefill_tps server_decode_tps "
+    "exclusion_reason prefill_j_per_token decode_j_per_token";
+constexpr const char* releasedTrialColumns =
+    "trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens output_tokens ttft_ms "
+    "prefill_tps decode_tps load_ms server_prefill_tps server_decode_tps attempt other_traffic page_cache_share "
+    "exclusion_reason";
+
+Table withReleasedColumnsFirst(Table table, const char* released)
 {
-    return figure ? Value(figure->median) : Value();
+    QStringList order = cellIdentity + QString(released).split(' ') + table.columns;
+    order.removeDuplicates();
+    std::vector<qsizetype> sources;
+    for (const QString& column : std::as_const(order))
+        sources.push_back(table.columns.indexOf(column));
+    Line ordered(sources.size());
+    for (Line& line : table.rows) {
+        for (size_t place = 0; place < sources.size(); ++place)
+            ordered[place] = std::move(line[sources[place]]);
+        line.swap(ordered);
+    }
+    table.columns = order;
+    return table;
 }
 
 QString exclusionReasons(const Findings& findings)
@@ -40,30 +65,63 @@ QString exclusionReasons(const Findings& findings)
     return reasons.join("; ");
 }
 
+QStringList cellColumns()
+{
+    QStringList columns =
+        cellIdentity +
+        QString("trials_accepted trials_dropped findings cache_proof window server_version origin exclusion_reason")
+            .split(' ');
+    for (const Metric metric : allMetrics()) {
+        columns << nameOf(metric);
+        if (metricInfo(metric).estimate)
+            columns << nameOf(metric) + "_low" << nameOf(metric) + "_high";
+    }
+    return columns;
+}
+
+/// In the order of `cellColumns`.
 Line cellLine(const Session& session, const RowResult& row, const CellResult& cell)
 {
-    Line line = identityOf(session, row, cell.key, cell.visit.get());
-    extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof)});
-    for (const auto* figure : {&cell.ttftMs, &cell.prefillTps, &cell.decodeTps}) {
-        const std::optional<Interval> interval = *figure ? (*figure)->interval : std::nullopt;
-        extend(line, {medianOf(*figure), interval ? Value(interval->low) : Value(),
-                      interval ? Value(interval->high) : Value()});
-    }
+    // A cell that was skipped has no visit of its own, so the row's latest describes the server.
     const Visit* visit = cell.visit ? cell.visit.get() : row.visit.get();
     const ServerRecord server = visit ? visit->server : ServerRecord();
     Findings ofTrials;
     for (const RoundResult& round : cell.rounds)
         ofTrials << round.findings();
-    extend(line,
-           {medianOf(cell.loadMs), medianOf(cell.firstPrefillMs), medianOf(cell.aggregateTps), cell.overlap,
-            cell.peakMemoryGb, server.weightsBytes ? Value(static_cast<double>(*server.weightsBytes) / 1e9) : Value(),
-            server.contextLimit, server.version, cell.draftAcceptance, nameOf(cell.origin), cell.serverPrefillTps,
-            cell.serverDecodeTps, exclusionReasons(ofTrials), medianOf(cell.prefillJoulesPerToken),
-            medianOf(cell.decodeJoulesPerToken)});
+    Line line = identityOf(session, row, cell.key, cell.visit.get());
+    extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof),
+                  server.contextLimit, server.version, nameOf(cell.origin), exclusionReasons(ofTrials)});
+    for (const Metric metric : allMetrics()) {
+        const MetricInfo& info = metricInfo(metric);
+        if (metric == Metric::Weights && server.weightsBytes) {
+            line.emplace_back(static_cast<double>(*server.weightsBytes) / 1e9);
+        } else if (info.value) {
+            line.emplace_back(cell.*info.value);
+        } else {
+            const std::optional<Estimate>& figure = cell.*info.estimate;
+            const std::optional<Interval> interval = figure ? figure->interval : std::nullopt;
+            extend(line, {figure ? Value(figure->median) : Value(), interval ? Value(interval->low) : Value(),
+                          interval ? Value(interval->high) : Value()});
+        }
+    }
     return line;
 }
 
-Line trialLine(const Session& session, const RowResult& row, const TrialResult& trial)
+QStringList trialColumns()
+{
+    QStringList columns =
+        cellIdentity + QString("trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
+                               "output_tokens attempt other_traffic page_cache_share exclusion_reason")
+                           .split(' ');
+    for (const Metric metric : allMetrics()) {
+        if (metricInfo(metric).ofTrial || metricInfo(metric).ofRound)
+            columns << nameOf(metric);
+    }
+    return columns;
+}
+
+/// In the order of `trialColumns`. A figure of the whole round is repeated on the line of each of its streams.
+Line trialLine(const Session& session, const RowResult& row, const RoundResult& round, const TrialResult& trial)
 {
     const TrialRecord& record = *trial.record;
     const TrialFigures& figures = trial.figures;
@@ -71,26 +129,14 @@ Line trialLine(const Session& session, const RowResult& row, const TrialResult& 
     const QString traffic = hasCode(trial.findings, FindingCode::Contended) ? "seen"
                             : trial.trafficChecked                          ? "none"
                                                                             : "not checked";
-    extend(line, {record.trial,
-                  record.stream,
-                  nameOf(trial.status),
-                  codesOf(trial.findings).join(';'),
-                  nameOf(trial.cacheProof),
-                  saltText(record.salt),
-                  record.startedAt.toUTC().toString(Qt::ISODateWithMs),
-                  figures.promptTokens,
-                  figures.cachedTokens,
-                  figures.outputTokens,
-                  figures.ttftMs,
-                  figures.prefillTps,
-                  figures.decodeTps,
-                  figures.loadMs,
-                  figures.serverPrefillTps,
-                  figures.serverDecodeTps,
-                  record.attempt,
-                  traffic,
-                  record.residentShare,
-                  exclusionReasons(trial.findings)});
+    extend(line, {record.trial, record.stream, nameOf(trial.status), codesOf(trial.findings).join(';'),
+                  nameOf(trial.cacheProof), saltText(record.salt), record.startedAt.toUTC().toString(Qt::ISODateWithMs),
+                  figures.promptTokens, figures.cachedTokens, figures.outputTokens, record.attempt, traffic,
+                  record.residentShare, exclusionReasons(trial.findings)});
+    for (const Metric metric : allMetrics()) {
+        if (const MetricInfo& info = metricInfo(metric); info.ofTrial || info.ofRound)
+            line.emplace_back(info.ofTrial ? figures.*info.ofTrial : round.*info.ofRound);
+    }
     return line;
 }
 
@@ -132,35 +178,24 @@ QString saltText(quint64 salt)
 
 Table cellsTable(const Session& session, const QString& rowKey)
 {
-    Table table{"Cells", cellIdentity};
-    table.columns << QString("trials_accepted trials_dropped findings cache_proof ttft_ms ttft_ms_low ttft_ms_high "
-                             "prefill_tps prefill_tps_low prefill_tps_high decode_tps decode_tps_low decode_tps_high "
-                             "load_ms first_prefill_ms aggregate_tps overlap peak_memory_gb weights_gb window "
-                             "server_version draft_acceptance origin server_prefill_tps server_decode_tps "
-                             "exclusion_reason prefill_j_per_token decode_j_per_token")
-                         .split(' ');
+    Table table{"Cells", cellColumns()};
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
             if (cell.skip || !cell.rounds.empty() || cell.origin == Origin::Imported)
                 table.rows.push_back(cellLine(session, row, cell));
         }
     }
-    return table;
+    return withReleasedColumnsFirst(std::move(table), releasedCellColumns);
 }
 
 Table trialsTable(const Session& session, const QString& rowKey)
 {
-    Table table{"Trials", cellIdentity};
-    table.columns << QString(
-                         "trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
-                         "output_tokens ttft_ms prefill_tps decode_tps load_ms server_prefill_tps server_decode_tps "
-                         "attempt other_traffic page_cache_share exclusion_reason")
-                         .split(' ');
+    Table table{"Trials", trialColumns()};
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
             for (const RoundResult& round : cell.rounds) {
                 for (const TrialResult& trial : round.streams)
-                    table.rows.push_back(trialLine(session, row, trial));
+                    table.rows.push_back(trialLine(session, row, round, trial));
             }
             if (cell.skip) {
                 Line line = identityOf(session, row, cell.key, nullptr);
@@ -173,7 +208,7 @@ Table trialsTable(const Session& session, const QString& rowKey)
             }
         }
     }
-    return table;
+    return withReleasedColumnsFirst(std::move(table), releasedTrialColumns);
 }
 
 Table tokensTable(const Session& session, const QString& rowKey)

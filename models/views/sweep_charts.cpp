@@ -104,9 +104,13 @@ void sortPoints(ChartSpec& spec)
 
 Dash dashOf(Mode mode)
 {
-    // Dashed is for predictions.
-    constexpr std::array dashes{Dash::Solid, Dash::Dotted, Dash::DashDot, Dash::DashDotDot};
-    return dashes[static_cast<size_t>(mode)];
+    // The pattern says what kind of mode it is. Plain dashes are kept for predictions.
+    const ModeInfo& info = modeInfo(mode);
+    if (info.startsCold)
+        return Dash::DashDotDot;
+    if (!info.repeatsPrompt)
+        return Dash::Solid;
+    return info.addedTokens > 0 ? Dash::DashDot : Dash::Dotted;
 }
 
 QString curveReading(const ChartSpec& spec, bool imported)

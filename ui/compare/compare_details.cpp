@@ -137,14 +137,13 @@ void CompareDetails::showTab()
     if (!m_content)
         return;
     const int tab = m_tabs->currentIndex();
-    const auto [mode, metric] =
-        m_content->figures().value(m_figure->currentIndex(), {Mode::Uncached, CompareMetric::Prefill});
+    const auto [mode, metric] = m_content->figures().value(m_figure->currentIndex(), {baselineMode, Metric::Prefill});
     m_overlay->setVisible(tab == CompareCurvesTab);
     m_figure->setEnabled(m_figure->count() > 0 &&
                          (tab == CompareCurvesTab || tab == CompareIntervalsTab || tab == CompareHistoryTab));
     m_grid->setGrid(ratioGrid(*m_content->comparison(), mode, metric));
     if (tab == CompareCurvesTab)
-        m_curves->setSpecs(twinCurves(*m_content, mode, metric, m_overlay->isChecked()));
+        m_curves->setSpecs(sideBySideCurves(*m_content, mode, metric, m_overlay->isChecked()));
     else if (tab == CompareIntervalsTab)
         m_ratioBars->setSpec(ratioBars(*m_content->comparison(), mode, metric));
     else if (tab == CompareFactorsTab)
@@ -168,7 +167,7 @@ void CompareDetails::showFactors()
     if (m_study->currentIndex() < 0)
         return;
     const FactorStudy& study = m_content->studies[m_study->currentIndex()].second;
-    m_studySummary->setText(study.summary.left(1).toUpper() + study.summary.mid(1) + '.');
+    m_studySummary->setText(capitalized(study.summary) + '.');
     m_factorTable->setTable(factorTable(study));
     m_factorBars->setSpec(factorBars(study));
 }

@@ -29,7 +29,7 @@ public:
 
 signals:
     /// `session` is an index into the content's sessions.
-    void historyRequested(int session, const twinbench::CellKey& cell, twinbench::CompareMetric metric);
+    void historyRequested(int session, const twinbench::CellKey& cell, twinbench::Metric metric);
     void cellOpened(int session, const twinbench::CellKey& cell);
 
 private:

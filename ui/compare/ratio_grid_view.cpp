@@ -27,7 +27,7 @@ public:
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(index == m_view->currentIndex() ? QPen(theme.accent, 2) : QPen(Qt::NoPen));
-        painter->setBrush(blend(theme.background, theme.series(colourOf(cell->verdict)), tint));
+        painter->setBrush(blend(theme.background, theme.series(colourOf(*cell)), tint));
         painter->drawRoundedRect(option.rect.adjusted(2, 2, -2, -2), 4, 4);
         painter->setPen(cell->ratio ? theme.text : theme.mutedText);
         painter->drawText(option.rect.adjusted(4, 0, -9, 0), Qt::AlignRight | Qt::AlignVCenter,

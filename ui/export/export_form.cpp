@@ -2,6 +2,7 @@
 
 #include "models/export/export_content.h"
 #include "models/plan/spelling.h"
+#include "ui/common/metric_choice.h"
 #include "ui/export/check_list.h"
 
 #include <QCheckBox>
@@ -102,10 +103,13 @@ void ExportForm::addContentFields(const ExportRequest& initial)
         hideChoice(m_chart, ChartKind::Ratio);
         hideChoice(m_table, TableKind::Comparison);
     }
-    QStringList names;
-    for (const Metric figure : allMetrics())
-        names << metricName(figure);
-    m_figure = addChoice("Figure", names, static_cast<int>(slice.figure()));
+    m_figure = addChoice("Figure", {}, -1);
+    // Until the sessions have been read, nothing says whether they have any extra metric but the one asked for.
+    QList<Metric> metrics = offeredMetrics({});
+    if (!metrics.contains(slice.figure()))
+        metrics << slice.figure();
+    offerMetrics(m_figure, metrics);
+    m_figure->setCurrentText(metricName(slice.figure()));
     m_figures =
         addChoice("Figures", {"decode", "prefill", "ttft", "prefill, ttft", "decode@1K, decode@32K, ttft@32K"}, 0);
     m_figures->setEditable(true);
@@ -208,6 +212,16 @@ void ExportForm::setRows(const QStringList& names, const QStringList& ids)
     updateFields();
 }
 
+void ExportForm::setMetrics(const QList<Metric>& metrics)
+{
+    offerMetrics(m_figure, metrics);
+    const QSignalBlocker quiet(m_figures);
+    for (const Metric metric : metrics) {
+        if (const MetricInfo& info = metricInfo(metric); !info.alwaysOffered && m_figures->findText(info.option) < 0)
+            m_figures->addItem(info.option);
+    }
+}
+
 void ExportForm::setColumns(const QStringList& columns)
 {
     m_columns->setNames(columns);
@@ -221,7 +235,7 @@ void ExportForm::setFooter(const QString& footer)
 /// Hidden fields are ignored, whatever they still hold.
 Result<FigureSlice> ExportForm::slice() const
 {
-    FigureSlice slice{{{chosen<Metric>(m_figure)}}};
+    FigureSlice slice{{{chosenMetric(m_figure)}}};
     if (!m_figures->isHidden()) {
         const auto figures = parseFigures(m_figures->currentText());
         if (!figures)

@@ -35,6 +35,8 @@ public:
     /// The form shows `names`, and puts the matching `ids` into the request. In the export of a view, the names can be
     /// edited.
     void setRows(const QStringList& names, const QStringList& ids);
+    /// Those that the sessions have to offer.
+    void setMetrics(const QList<Metric>& metrics);
     void setColumns(const QStringList& columns);
     void setFooter(const QString& footer);
 

@@ -144,13 +144,13 @@ void PdfPages::add(const ReportText& block)
     const Kind kind = block.kind;
     if (kind == Kind::Heading || kind == Kind::Subheading)
         return addHeading(block.lines.first(), kind == Kind::Heading ? 19 : 15);
-    QFont font = exportFont(kind == Kind::Aside || kind == Kind::FindingCode ? 10 : 13);
-    if (kind == Kind::FindingCode) {
+    QFont font = exportFont(kind == Kind::Aside || kind == Kind::Code ? 10 : 13);
+    if (kind == Kind::Code) {
         font.setFamilies({"Menlo", "DejaVu Sans Mono", "Courier"});
         font.setStyleHint(QFont::Monospace);
     }
     for (const QString& line : block.lines) {
-        addParagraph(kind == Kind::FindingCode ? line : oneLine(line, 1 << 20), font,
+        addParagraph(kind == Kind::Code ? line : oneLine(line, 1 << 20), font,
                      kind == Kind::Aside ? m_theme.mutedText : m_theme.text,
                      kind == Kind::Bullets || kind == Kind::Quote ? 18 : 0, kind == Kind::Bullets ? "•" : "");
         m_y += kind == Kind::Bullets ? 4 : 0;

@@ -14,33 +14,6 @@
 #include <QTableWidget>
 
 namespace twinbench {
-namespace {
-
-/// In the order of `ColumnRole`.
-constexpr std::array roleTitles{"Ignore",
-                                "A setting",
-                                "Machine",
-                                "Server",
-                                "Model",
-                                "Quant",
-                                "Setup",
-                                "Context",
-                                "Mode",
-                                "Streams",
-                                "Output tokens",
-                                "Status",
-                                "TTFT (ms)",
-                                "TTFT (s)",
-                                "Prefill (tok/s)",
-                                "Decode (tok/s)",
-                                "Decode (ms a token)",
-                                "Aggregate (tok/s)",
-                                "Load time (ms)",
-                                "Peak memory (GB)",
-                                "Weights (GB)"};
-static_assert(roleTitles.size() == EnumNames<ColumnRole>::names.size());
-
-} // namespace
 
 ImportDialog::ImportDialog(QWidget* parent, const QString& source)
     : FormDialog(parent, "Import Results", "Import",
@@ -101,11 +74,12 @@ void ImportDialog::showPreview(const Import& imported, Table preview)
     m_preview->setTable(std::move(preview));
     constexpr qsizetype mostLines = 6;
     const QStringList report = imported.problem ? QStringList{imported.problem->message()} : imported.report();
-    m_report->setMessage(report.mid(0, mostLines).join('\n') +
-                             (report.size() > mostLines
-                                  ? text("\n… and %1.", counted(report.size() - mostLines, "further note"))
-                                  : QString()),
-                         imported.problem || !imported.leftOut.isEmpty() ? Banner::Tone::Warning : Banner::Tone::Note);
+    m_report->setMessage(
+        report.mid(0, mostLines).join('\n') +
+            (report.size() > mostLines ? text("\n… and %1.", counted(report.size() - mostLines, "further note"))
+                                       : QString()),
+        imported.problem || !imported.leftOut.isEmpty() || !imported.warning.isEmpty() ? Banner::Tone::Warning
+                                                                                       : Banner::Tone::Note);
     acceptButton()->setEnabled(!imported.problem);
 }
 
@@ -117,10 +91,11 @@ void ImportDialog::showColumns(const QList<ImportColumn>& columns)
         if (row == m_columns->rowCount()) {
             auto* choice = new QComboBox;
             choice->setAccessibleName("Role of " + oneLine(column.name));
-            choice->addItems({roleTitles.begin(), roleTitles.end()});
+            for (const ColumnRole role : allColumnRoles())
+                choice->addItem(role.title());
             choice->setMaxVisibleItems(choice->count());
             connect(choice, &QComboBox::activated, this, [this, key = columnKey(column.name)](int role) {
-                m_roles[key] = static_cast<ColumnRole>(role);
+                m_roles[key] = allColumnRoles()[role];
                 emit optionsChanged();
             });
             m_columns->insertRow(row);
@@ -129,7 +104,8 @@ void ImportDialog::showColumns(const QList<ImportColumn>& columns)
             m_columns->setCellWidget(row, 2, choice);
             m_columns->setColumnWidth(2, choice->sizeHint().width());
         }
-        static_cast<QComboBox*>(m_columns->cellWidget(row, 2))->setCurrentIndex(static_cast<int>(column.role));
+        static_cast<QComboBox*>(m_columns->cellWidget(row, 2))
+            ->setCurrentIndex(static_cast<int>(allColumnRoles().indexOf(column.role)));
     }
 }
 

@@ -5,6 +5,7 @@
 #include "ui/charts/chart_legend.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
+#include "ui/common/metric_choice.h"
 
 #include <QComboBox>
 #include <QMenu>
@@ -20,7 +21,7 @@ constexpr int mostRowsAtOnce = 8;
 
 QList<Metric> mainFigures(Mode shown, Across across)
 {
-    if (shown == Mode::ColdStart)
+    if (modeInfo(shown).startsCold)
         return {Metric::Ttft, Metric::Load, Metric::Decode};
     return {Metric::Ttft, across == Across::Concurrency ? Metric::Aggregate : Metric::Prefill, Metric::Decode};
 }
@@ -52,9 +53,7 @@ CurvesPane::CurvesPane(SweepDocument& document)
 
     m_figure->setAccessibleName("Plotted figure");
     m_figure->addItem("Overview");
-    for (const Metric figure : allMetrics())
-        m_figure->addItem(metricName(figure));
-    m_figure->setMaxVisibleItems(m_figure->count());
+    offerMetrics(m_figure, document.metrics());
     m_figure->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_figure->setMinimumContentsLength(7);
     m_across->setAccessibleName("X axis");
@@ -109,6 +108,7 @@ QWidget* CurvesPane::optionsButton()
 
 void CurvesPane::refresh()
 {
+    offerMetrics(m_figure, m_document.metrics());
     const Session& session = m_document.session();
     const auto cell = m_document.selectedCell();
     CurveOptions options{.across = static_cast<Across>(m_across->currentIndex()),
@@ -127,7 +127,7 @@ void CurvesPane::refresh()
     const bool fades = cell && m_fade->isChecked() && options.across != Across::Quant;
     const QString emphasised = fades ? rowTitles(session).value(placeOfRow(session, cell->row)) : QString();
 
-    const QList<Metric> figures = m_figure->currentIndex() > 0 ? QList{allMetrics()[m_figure->currentIndex() - 1]}
+    const QList<Metric> figures = m_figure->currentIndex() > 0 ? QList{chosenMetric(m_figure)}
                                                                : mainFigures(m_document.slice().mode, options.across);
     ChartSpec names;
     for (int index = 0; index < m_charts.size(); ++index) {

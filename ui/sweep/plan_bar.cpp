@@ -118,7 +118,7 @@ void PlanBar::refresh()
         box->setChecked(planned);
         box->setEnabled(plan.modes != QList{mode});
         // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown.
-        box->setVisible(mode == Mode::Uncached ? cold : !cold || planned);
+        box->setVisible(modeInfo(mode).isBaseline() ? cold : !cold || planned);
     }
     m_evict->setVisible(cold);
     m_evict->setChecked(

@@ -128,7 +128,7 @@ void SweepPage::refresh()
 void SweepPage::refreshSlice()
 {
     const SweepDocument::Slice slice = m_document.slice();
-    offerChoices(m_figure, allMetrics(), slice.figure, metricTitle);
+    offerChoices(m_figure, m_document.metrics(), slice.figure, metricTitle);
     offerChoices(m_mode, m_document.modes(), slice.mode, nameOf<Mode>);
     offerChoices(m_streams, m_document.concurrencies(), slice.concurrency,
                  [](int count) { return counted(count, "stream"); });

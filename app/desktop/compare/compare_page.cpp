@@ -230,7 +230,7 @@ void ComparePage::offerMoreTrials()
     });
 }
 
-void ComparePage::findHistory(int session, const CellKey& cell, CompareMetric metric)
+void ComparePage::findHistory(int session, const CellKey& cell, Metric metric)
 {
     const SharedSession subject = m_content->sessions[session];
     QStringList paths;

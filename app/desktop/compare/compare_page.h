@@ -31,7 +31,7 @@ private:
     void chooseSessions();
     void choosePairs();
     void offerMoreTrials();
-    void findHistory(int session, const CellKey& cell, CompareMetric metric);
+    void findHistory(int session, const CellKey& cell, Metric metric);
 
     PageHost& m_host;
     CompareView* m_view;

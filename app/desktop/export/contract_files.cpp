@@ -3,6 +3,7 @@
 #include "app/desktop/workbench/page_host.h"
 #include "app/export/export_files.h"
 #include "app/storage/files.h"
+#include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "ui/common/save_dialog.h"
 #include "ui/export/contract_dialog.h"
@@ -62,6 +63,8 @@ void openContract(PageHost& host, const QString& path)
     const auto contract = parseContract(*bytes);
     if (!contract)
         return host.showError(aboutFile(path, contract.error()));
+    if (const QString warning = decodeText(*bytes).warning; !warning.isEmpty())
+        host.showError(aboutFile(path, {warning}));
     auto* dialog = new ContractDialog(host.window(), *contract);
     // The search for servers and models may still be under way.
     auto* poll = new QTimer(dialog);

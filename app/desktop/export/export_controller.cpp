@@ -132,6 +132,7 @@ private:
                         }
                         m_name = source->sessions.size() > 1 ? "Comparison" : source->sessions.front()->name();
                         m_source = std::move(*source);
+                        m_dialog.form().setMetrics(offeredMetrics(resultsOf(rowsOf(*m_source))));
                         m_dialog.form().setRows(names, ids);
                     });
     }

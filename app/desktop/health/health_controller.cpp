@@ -99,7 +99,7 @@ void HealthController::askToStopWork(const std::function<void()>& proceed)
 bool HealthController::takeFile(const QString& path)
 {
     QFile file(path);
-    if (!file.open(QIODevice::ReadOnly) || !decodeText(file.read(4096)).contains("twinbench-probe/"))
+    if (!file.open(QIODevice::ReadOnly) || !decodeText(file.read(4096)).text.contains("twinbench-probe/"))
         return false;
     loadTwin(path);
     return true;

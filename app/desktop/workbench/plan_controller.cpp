@@ -79,7 +79,7 @@ void PlanController::offerOwnModel()
 
 bool PlanController::open(const QString& path)
 {
-    const auto plan = loadPlan(path);
+    const auto plan = loadPlan(path, [this](const QString& warning) { m_desk.showError({warning}); });
     if (plan)
         show("Open Plan", *plan, true);
     else

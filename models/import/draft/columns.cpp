@@ -3,10 +3,44 @@
 #include <QHash>
 #include <QRegularExpression>
 
+#include <algorithm>
+#include <array>
+
 namespace twinbench {
 namespace {
 
-/// Within a role, the names that say most come first.
+struct RoleWords {
+    ColumnRole::Kind kind;
+    const char* name;
+    const char* title;
+};
+
+/// The words of a `Figure` are its metric's.
+constexpr std::array roleWords{
+    RoleWords{ColumnRole::Ignored, "ignore", "Ignore"},
+    RoleWords{ColumnRole::Setting, "setting", "A setting"},
+    RoleWords{ColumnRole::Machine, "machine", "Machine"},
+    RoleWords{ColumnRole::Server, "server", "Server"},
+    RoleWords{ColumnRole::Model, "model", "Model"},
+    RoleWords{ColumnRole::Quant, "quant", "Quant"},
+    RoleWords{ColumnRole::Setup, "setup", "Setup"},
+    RoleWords{ColumnRole::Context, "context", "Context"},
+    RoleWords{ColumnRole::Mode, "mode", "Mode"},
+    RoleWords{ColumnRole::Concurrency, "concurrency", "Streams"},
+    RoleWords{ColumnRole::OutputTokens, "output_tokens", "Output tokens"},
+    RoleWords{ColumnRole::Status, "status", "Status"},
+    RoleWords{ColumnRole::WeightsGb, "weights_gb", "Weights (GB)"},
+    RoleWords{ColumnRole::TtftS, "ttft_s", "TTFT (s)"},
+    RoleWords{ColumnRole::TokenMs, "ms_per_token", "Decode (ms a token)"},
+};
+
+const RoleWords& wordsOfRole(ColumnRole::Kind kind)
+{
+    return *std::find_if(roleWords.begin(), roleWords.end(),
+                         [&](const RoleWords& words) { return words.kind == kind; });
+}
+
+/// The column names that are recognised. Where a table has several for one role, the one listed first here wins.
 QHash<QString, ColumnGuess> knownColumns()
 {
     QHash<QString, ColumnGuess> known;
@@ -14,6 +48,10 @@ QHash<QString, ColumnGuess> knownColumns()
         for (const QString& name : QString(names).split(' '))
             known.insert(name, {role, Statistic::Unstated, static_cast<int>(known.size()), doubtful});
     };
+    for (const Metric metric : allMetrics()) {
+        if (metricInfo(metric).importable)
+            add(metric, metricInfo(metric).id);
+    }
     add(ColumnRole::Machine,
         "machine machine_name hardware gpu_name chip device gpu platform system host hostname computer");
     add(ColumnRole::Server, "server engine framework runtime backend");
@@ -30,18 +68,14 @@ QHash<QString, ColumnGuess> knownColumns()
     add(ColumnRole::OutputTokens,
         "output_tokens generation_tokens gen_tokens completion_tokens n_gen max_tokens output_len");
     add(ColumnRole::Status, "status feasibility error");
-    add(ColumnRole::TtftMs, "ttft_ms ttft_msec ttft_milliseconds");
+    add(Metric::Ttft, "ttft_msec ttft_milliseconds");
     add(ColumnRole::TtftS, "ttft_s ttft_sec ttft_secs ttft_seconds");
     add(ColumnRole::TtftS, "ttft ttft_min ttft_minutes", true);
-    add(ColumnRole::PrefillTps,
-        "prefill_tps prompt_tps pp_tps prompt_processing_tps prompt_eval_tps processing_tps input_tps prefill "
-        "prompt_eval_rate pp");
-    add(ColumnRole::DecodeTps,
-        "decode_tps generation_tps gen_tps tg_tps eval_tps output_tps decode eval_rate tps generation tg");
+    add(Metric::Prefill, "prompt_tps pp_tps prompt_processing_tps prompt_eval_tps processing_tps input_tps prefill "
+                         "prompt_eval_rate pp");
+    add(Metric::Decode, "generation_tps gen_tps tg_tps eval_tps output_tps decode eval_rate tps generation tg");
     add(ColumnRole::TokenMs, "tpot_ms ms_per_token ms_token");
-    add(ColumnRole::AggregateTps, "aggregate_tps");
-    add(ColumnRole::LoadMs, "load_ms");
-    add(ColumnRole::PeakMemoryGb, "peak_memory_gb peak_mem_gb peak_memory memory_gb");
+    add(Metric::PeakMemory, "peak_mem_gb peak_memory memory_gb");
     add(ColumnRole::WeightsGb, "weights_gb model_size_gb size_gb");
     add(ColumnRole::Setting,
         "threads n_threads nodes node n_nodes topology workers gpus n_gpus flash_attn flash_attention fa "
@@ -52,6 +86,49 @@ QHash<QString, ColumnGuess> knownColumns()
 }
 
 } // namespace
+
+QString ColumnRole::name() const
+{
+    return kind == Figure ? nameOf(metric) : wordsOfRole(kind).name;
+}
+
+QString ColumnRole::title() const
+{
+    return kind == Figure ? metricTitle(metric) : wordsOfRole(kind).title;
+}
+
+bool ColumnRole::isRequestSpeed() const
+{
+    return kind == TtftS || kind == TokenMs ||
+           (kind == Figure && isSpeed(metric) && !metricInfo(metric).needsColdStart);
+}
+
+const QList<ColumnRole>& allColumnRoles()
+{
+    static const QList<ColumnRole> all = [] {
+        QList<ColumnRole> roles;
+        for (const RoleWords& words : roleWords)
+            roles << words.kind;
+        for (const Metric metric : allMetrics()) {
+            if (metricInfo(metric).importable)
+                roles << metric;
+        }
+        // Each of these stands right after the metric that it is most like.
+        roles.move(roles.indexOf(ColumnRole(ColumnRole::TtftS)), roles.indexOf(ColumnRole(Metric::Ttft)));
+        roles.move(roles.indexOf(ColumnRole(ColumnRole::TokenMs)), roles.indexOf(ColumnRole(Metric::Decode)));
+        roles.move(roles.indexOf(ColumnRole(ColumnRole::WeightsGb)), roles.indexOf(ColumnRole(Metric::PeakMemory)));
+        return roles;
+    }();
+    return all;
+}
+
+QStringList columnRoleNames()
+{
+    QStringList names;
+    for (const ColumnRole role : allColumnRoles())
+        names << role.name();
+    return names;
+}
 
 std::optional<ColumnGuess> guessColumn(const QString& key)
 {

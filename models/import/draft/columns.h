@@ -1,43 +1,56 @@
 #pragma once
 
-#include "models/common/names.h"
-#include "models/records/summary.h"
+#include "models/analysis/metrics.h"
+
+#include <compare>
 
 namespace twinbench {
 
-/// What a column of a table holds.
-enum class ColumnRole {
-    Ignored,
-    /// Rows that differ in it become setups.
-    Setting,
-    Machine,
-    Server,
-    Model,
-    Quant,
-    Setup,
-    Context,
-    Mode,
-    Concurrency,
-    OutputTokens,
-    Status,
-    TtftMs,
-    TtftS,
-    PrefillTps,
-    DecodeTps,
-    TokenMs,
-    AggregateTps,
-    LoadMs,
-    PeakMemoryGb,
-    WeightsGb,
+/// What a column of a table holds: something that says which cell a line is of, or a figure of some metric.
+struct ColumnRole {
+    enum Kind {
+        Ignored,
+        /// Rows that differ in it become setups.
+        Setting,
+        Machine,
+        Server,
+        Model,
+        Quant,
+        Setup,
+        Context,
+        Mode,
+        Concurrency,
+        OutputTokens,
+        Status,
+        WeightsGb,
+        /// Any importable metric, in its own unit.
+        Figure,
+        /// TTFT in seconds.
+        TtftS,
+        /// Decode as milliseconds for each token.
+        TokenMs,
+    };
+
+    constexpr ColumnRole(Kind held = Ignored) : kind(held) {}
+    constexpr ColumnRole(Metric held) : kind(Figure), metric(held) {}
+
+    Kind kind;
+    /// It counts only for a `Figure`.
+    Metric metric = Metric::Ttft;
+
+    /// Its word after `--column`: "context" or "decode_tps".
+    QString name() const;
+    /// For a menu: "Context" or "Decode (tok/s)".
+    QString title() const;
+    /// A speed that a request has in any mode. A table needs at least one such column.
+    bool isRequestSpeed() const;
+
+    auto operator<=>(const ColumnRole&) const = default;
 };
 
-template <>
-struct EnumNames<ColumnRole> {
-    static constexpr std::array names{
-        "ignore",      "setting",    "machine",      "server",        "model",   "quant",          "setup",
-        "context",     "mode",       "concurrency",  "output_tokens", "status",  "ttft_ms",        "ttft_s",
-        "prefill_tps", "decode_tps", "ms_per_token", "aggregate_tps", "load_ms", "peak_memory_gb", "weights_gb"};
-};
+/// In the order that menus list them.
+const QList<ColumnRole>& allColumnRoles();
+QStringList columnRoleNames();
 
 /// What a column's name alone says.
 struct ColumnGuess {
@@ -45,7 +58,7 @@ struct ColumnGuess {
     Statistic statistic = Statistic::Unstated;
     /// Among columns of one role, the lowest wins.
     int rank = 0;
-    /// A TTFT whose name states no unit, or a length that may be the server's window.
+    /// A TTFT whose name states no unit, or a length that may be the server's context limit.
     bool doubtful = false;
 };
 

@@ -1,5 +1,7 @@
 #include "models/logs/analysis/log_summary.h"
 
+#include "models/common/statistics.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -12,18 +14,11 @@ namespace {
 constexpr size_t troubleExamples = 20;
 constexpr double longestBurstSeconds = 600;
 
-/// Uses nth_element for each quantile, because sorting millions of values is too slow.
 std::optional<LogDistribution> distributionOf(std::vector<double> values)
 {
     if (values.empty())
         return std::nullopt;
-    const auto at = [&](double share) {
-        const double position = share * static_cast<double>(values.size() - 1);
-        const auto lower = values.begin() + static_cast<qint64>(position);
-        std::nth_element(values.begin(), lower, values.end());
-        const double upper = lower + 1 == values.end() ? *lower : *std::min_element(lower + 1, values.end());
-        return *lower + (upper - *lower) * (position - std::floor(position));
-    };
+    const auto at = [&](double share) { return *quantileInPlace(values, share); };
     return LogDistribution{std::ssize(values), at(0.5), at(0.1), at(0.9),
                            *std::max_element(values.begin(), values.end())};
 }

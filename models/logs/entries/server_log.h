@@ -206,6 +206,8 @@ struct ServerLog {
     std::optional<int> zone;
     /// Sentences about damaged or skipped files.
     QStringList damage;
+    /// A warning for each file that has bytes that are not UTF-8.
+    QStringList undecoded;
 
     /// The file that holds a line. `sources` must not be empty.
     const LogSource& sourceOf(quint32 line) const;

@@ -12,19 +12,14 @@ constexpr char escapeByte = '\x1b';
 /// Logs that were copied from a web page contain no-break spaces.
 constexpr std::string_view noBreakSpace = "\xc2\xa0";
 
-std::optional<QStringConverter::Encoding> utf16Of(std::string_view head)
-{
-    const auto hasZeros = [&](size_t at) { return !head[at] && !head[at + 2] && head[1 - at] && head[3 - at]; };
-    if (head.starts_with("\xff\xfe") || hasZeros(1))
-        return QStringConverter::Utf16LE;
-    if (head.starts_with("\xfe\xff") || hasZeros(0))
-        return QStringConverter::Utf16BE;
-    return std::nullopt;
-}
-
 bool isControlByte(char letter)
 {
     return static_cast<unsigned char>(letter) < ' ' && letter != '\t' && letter != escapeByte;
+}
+
+bool isUtf8(std::string_view bytes)
+{
+    return QByteArrayView(bytes.data(), std::ssize(bytes)).isValidUtf8();
 }
 
 bool needsCleaning(std::string_view bytes)
@@ -46,20 +41,23 @@ Result<> LogLines::feed(QByteArrayView bytes, const Reader& read)
         m_knowsEncoding = true;
         head = std::exchange(m_partial, {});
         piece = head;
-        if (const auto encoding = utf16Of(piece))
-            m_utf16.emplace(*encoding);
-        else if (piece.starts_with("\xef\xbb\xbf"))
+        // UTF-8 is cut into lines as it is, since logs can be gigabytes.
+        const auto marked = QStringConverter::encodingForData({piece.data(), std::ssize(piece)});
+        if (marked == QStringConverter::Utf8)
             piece.remove_prefix(3);
+        else if (marked)
+            m_decoder.emplace(*marked);
     }
-    if (!m_utf16)
+    if (!m_decoder)
         return split(piece, read);
-    const QByteArray utf8 = QString(m_utf16->decode(QByteArrayView(piece.data(), std::ssize(piece)))).toUtf8();
+    const QByteArray utf8 = QString(m_decoder->decode(QByteArrayView(piece.data(), std::ssize(piece)))).toUtf8();
     return split({utf8.constData(), static_cast<size_t>(utf8.size())}, read);
 }
 
 Result<> LogLines::split(std::string_view bytes, const Reader& read)
 {
     const bool isClean = !needsCleaning(bytes);
+    const bool mayHoldBadLine = !m_firstUndecodedLine && !isUtf8(bytes);
     while (!bytes.empty()) {
         if (std::exchange(m_endedAtReturn, false) && bytes.front() == '\n') {
             m_hasLineFeeds = true;
@@ -80,6 +78,8 @@ Result<> LogLines::split(std::string_view bytes, const Reader& read)
         m_hasLineFeeds = !m_endedAtReturn;
         bytes.remove_prefix(end + 1);
         ++m_lines;
+        if (!m_firstUndecodedLine && (mayHoldBadLine || isJoined) && !isUtf8(line))
+            m_firstUndecodedLine = m_lines;
         while (line.ends_with('\r'))
             line.remove_suffix(1);
         read(isClean && !isJoined ? line : cleaned(line));

@@ -26,12 +26,17 @@ public:
     /// The last line, if it had no line end.
     std::string unfinished();
 
+    /// The first whole line so far that is not valid UTF-8, counted from 1.
+    std::optional<qint64> firstUndecodedLine() const { return m_firstUndecodedLine; }
+
 private:
     Result<> split(std::string_view bytes, const Reader& read);
     std::string_view cleaned(std::string_view line);
 
     bool m_knowsEncoding = false;
-    std::optional<QStringDecoder> m_utf16;
+    /// Set if a byte order mark names an encoding other than UTF-8.
+    std::optional<QStringDecoder> m_decoder;
+    std::optional<qint64> m_firstUndecodedLine;
     /// Whether a line feed has been seen. Until then, a carriage return alone also ends a line.
     bool m_hasLineFeeds = false;
     bool m_endedAtReturn = false;

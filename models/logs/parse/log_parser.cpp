@@ -1,5 +1,6 @@
 #include "models/logs/parse/log_parser.h"
 
+#include "models/common/decoding.h"
 #include "models/common/text.h"
 #include "models/logs/parse/llama_lines.h"
 #include "models/logs/parse/other_lines.h"
@@ -41,8 +42,12 @@ Result<> LogParser::feed(QByteArrayView bytes)
     ServerLog& all = log();
     QByteArray& head = all.sources.back().head;
     head.append(bytes.first(std::min<qint64>(bytes.size(), logHeadBytes - head.size())));
+    const bool hasWarned = m_lines.firstUndecodedLine().has_value();
     if (const auto fed = m_lines.feed(bytes, [this](std::string_view line) { readLine(line); }); !fed)
         return fed;
+    if (const auto line = m_lines.firstUndecodedLine(); line && !hasWarned)
+        all.undecoded << text("%1: %2 The figures are read as usual.", all.sources.back().name,
+                              undecodedWarning(*line));
     const size_t records =
         all.requests.size() + all.incidents.size() + all.accesses.size() + all.intervals.size() + all.runs.size();
     if (records > mostLogRecords || all.tally.lines > 4'000'000'000)

@@ -49,7 +49,7 @@ void noteCopies(const ServerLog& log, QStringList& notes)
 
 void noteDamage(const ServerLog& log, QStringList& notes)
 {
-    notes << log.damage;
+    notes << log.damage << log.undecoded;
     noteCopies(log, notes);
     for (const LogSource& source : log.sources) {
         if (!source.isKnownKind && !source.continues)

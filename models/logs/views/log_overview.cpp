@@ -36,12 +36,12 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     const QString lack = summary.undatedRequests > 0 ? "no clock" : "not in this log";
     headlines.push_back({"Best 10 s delivered", delivery ? text("%1 tok/s", delivery->bestTps[1]) : unknown,
                          delivery ? text("1 s %1 · 60 s %2", delivery->bestTps[0], delivery->bestTps[2]) : lack});
-    headlines.push_back({"Duty cycle", delivery ? "≥ " + logPercent(delivery->dutyCycle) : unknown,
+    headlines.push_back({"Duty cycle", delivery ? "≥ " + measuredPercentText(delivery->dutyCycle) : unknown,
                          delivery ? text("overlap %1", delivery->overlap) : lack});
     if (summary.cachedShare)
-        headlines.push_back({"From cache", logPercent(summary.cachedShare), "of prompt tokens"});
+        headlines.push_back({"From cache", measuredPercentText(summary.cachedShare), "of prompt tokens"});
     if (summary.draftAcceptance)
-        headlines.push_back({"Drafts accepted", logPercent(summary.draftAcceptance), "of drafted tokens"});
+        headlines.push_back({"Drafts accepted", measuredPercentText(summary.draftAcceptance), "of drafted tokens"});
     return headlines;
 }
 

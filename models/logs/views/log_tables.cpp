@@ -69,8 +69,9 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
     const auto& best = delivery.bestTps;
     table.rows.push_back({"Delivered", text("best 1 s %1 tok/s, best 10 s %2, best 60 s %3; %4 while decoding", best[0],
                                             best[1], best[2], delivery.decodingTps)});
-    table.rows.push_back({"Duty cycle", text("at least %1 decoding, %2 with prefill", logPercent(delivery.dutyCycle),
-                                             logPercent(delivery.busyShare))});
+    table.rows.push_back(
+        {"Duty cycle", text("at least %1 decoding, %2 with prefill", measuredPercentText(delivery.dutyCycle),
+                            measuredPercentText(delivery.busyShare))});
     table.rows.push_back({"Overlap", text("%1 requests at once while decoding", delivery.overlap)});
     for (size_t requests = 0; requests < delivery.secondsAtConcurrency.size(); ++requests) {
         if (const double seconds = delivery.secondsAtConcurrency[requests]; seconds > 0)
@@ -195,12 +196,13 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     if (summary.delivery)
         addDeliveryRows(table, *summary.delivery);
     if (const auto share = summary.prefillShare())
-        add("Request time", text("prefill %1 (%2), decode %3 (%4)", logSpanText(*summary.prefillMs / 1000),
-                                 logPercent(share), logSpanText(*summary.decodeMs / 1000), logPercent(1 - *share)));
+        add("Request time",
+            text("prefill %1 (%2), decode %3 (%4)", logSpanText(*summary.prefillMs / 1000), measuredPercentText(share),
+                 logSpanText(*summary.decodeMs / 1000), measuredPercentText(1 - *share)));
     if (summary.cachedShare)
-        add("Served from cache", logPercent(summary.cachedShare) + " of prompt tokens");
+        add("Served from cache", measuredPercentText(summary.cachedShare) + " of prompt tokens");
     if (summary.draftAcceptance)
-        add("Draft acceptance", logPercent(summary.draftAcceptance) + " of drafted tokens");
+        add("Draft acceptance", measuredPercentText(summary.draftAcceptance) + " of drafted tokens");
     if (tally.cacheUpdates > 0)
         add("Prompt cache updates", text("%1, taking %2", tally.cacheUpdates, durationText(tally.cacheUpdateMs)));
     if (tally.modelLoads > 0)
@@ -252,13 +254,13 @@ Table logSidesTable(const LogComparison& comparison)
     add("Median interval average tok/s", [](Side side) { return Value(medianIfKnown(side.intervalGenerationTps)); });
     add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
     add("Duty cycle, at least",
-        [](Side side) { return side.delivery ? Value(logPercent(side.delivery->dutyCycle)) : Value(); });
+        [](Side side) { return side.delivery ? Value(measuredPercentText(side.delivery->dutyCycle)) : Value(); });
     add("Time in prefill",
-        [](Side side) { return side.prefillShare() ? Value(logPercent(side.prefillShare())) : Value(); });
+        [](Side side) { return side.prefillShare() ? Value(measuredPercentText(side.prefillShare())) : Value(); });
     add("Served from cache",
-        [](Side side) { return side.cachedShare ? Value(logPercent(side.cachedShare)) : Value(); });
+        [](Side side) { return side.cachedShare ? Value(measuredPercentText(side.cachedShare)) : Value(); });
     add("Draft acceptance",
-        [](Side side) { return side.draftAcceptance ? Value(logPercent(side.draftAcceptance)) : Value(); });
+        [](Side side) { return side.draftAcceptance ? Value(measuredPercentText(side.draftAcceptance)) : Value(); });
     return table;
 }
 

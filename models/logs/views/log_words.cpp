@@ -57,11 +57,6 @@ QString exposureText(const LogSummary& side)
 
 } // namespace
 
-QString logPercent(std::optional<double> share)
-{
-    return share ? significant(*share * 100) + '%' : significant(std::nullopt);
-}
-
 QString logSpanText(double seconds)
 {
     return seconds < 3600 ? durationText(seconds * 1000) : text("%1 h", seconds / 3600);

@@ -4,8 +4,6 @@
 
 namespace twinbench {
 
-/// "42.1%", or a dash when unknown.
-QString logPercent(std::optional<double> share);
 QString logSpanText(double seconds);
 
 /// "llama-server", or "Ollama, llama-server".

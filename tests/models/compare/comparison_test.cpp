@@ -50,7 +50,7 @@ private slots:
     {
         const auto stallOnce = [](TrialRecord& trial) { trial.events.gapsUs.front() *= trial.trial == 2 ? 20 : 1; };
         const SessionComparison comparison = against({.alter = stallOnce});
-        QVERIFY(std::abs(*comparison.overall(Mode::Uncached, CompareMetric::Ttft)->ratio - 1) < 0.03);
+        QVERIFY(std::abs(*comparison.overall(Mode::Uncached, Metric::Ttft)->ratio - 1) < 0.03);
     }
 
     void aSickBaselineIsTheOneThatTheHintNames()
@@ -176,7 +176,7 @@ private slots:
         QVERIFY(differencesOf(comparison).contains("speculation: off | on"));
         QVERIFY(!comparison.hint);
         for (const CellRatio& cell : comparison.cells)
-            QCOMPARE(cell.servingResult, cell.metric == CompareMetric::Decode);
+            QCOMPARE(cell.servingResult, cell.metric == Metric::Decode);
     }
 
     void whatDiffersIsListedAndPortsAndFoldersAreNot()

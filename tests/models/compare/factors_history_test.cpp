@@ -87,7 +87,7 @@ private slots:
         QList<const Session*> all;
         for (const Session& night : nights)
             all << &night;
-        const CellHistory history = cellHistory(nights[0], {"r1", 4096}, CompareMetric::Prefill, all);
+        const CellHistory history = cellHistory(nights[0], {"r1", 4096}, Metric::Prefill, all);
         QStringList changes;
         for (const HistoryPoint& point : history.points)
             changes << (point.change.differs() ? nameOf(point.change.verdict) : "-");

@@ -27,8 +27,7 @@ class RatioStatisticsTest : public QObject {
         SessionComparison comparison;
         for (int row = 0; row < 4; ++row)
             comparison.rows << ComparedRow{{"a", "b"}, {"model " + QString::number(row)}};
-        const auto add = [&](int cell, CompareMetric metric, const std::vector<double>& a,
-                             const std::vector<double>& b) {
+        const auto add = [&](int cell, Metric metric, const std::vector<double>& a, const std::vector<double>& b) {
             comparison.cells.push_back({{Mode::Uncached, metric},
                                         cell % 4,
                                         1024 << (cell / 4),
@@ -39,12 +38,12 @@ class RatioStatisticsTest : public QObject {
         for (int cell = 0; cell < cells; ++cell) {
             auto a = rates(noise, 377, size, trials);
             auto b = rates(noise, 377 * speed, size, trials);
-            add(cell, CompareMetric::Prefill, a, b);
+            add(cell, Metric::Prefill, a, b);
             for (auto* side : {&a, &b})
                 std::transform(side->begin(), side->end(), side->begin(), [](double rate) { return 1e6 / rate; });
-            add(cell, CompareMetric::Ttft, a, b);
+            add(cell, Metric::Ttft, a, b);
             a = rates(noise, 30, size, trials);
-            add(cell, CompareMetric::Decode, a, rates(noise, 30 * speed, size, trials));
+            add(cell, Metric::Decode, a, rates(noise, 30 * speed, size, trials));
         }
         judgeRatios(comparison);
         return comparison;

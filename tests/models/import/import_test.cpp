@@ -176,6 +176,40 @@ private slots:
         QCOMPARE(cellsOf(importedSession(bytes)), QStringList{"Tiny | 4096 uncached 1 | 1234.5 - 29.5"});
     }
 
+    void figuresSurviveBytesThatDoNotDecode_data()
+    {
+        QTest::addColumn<QByteArray>("figures");
+        // As a spreadsheet saves them in Windows-1252.
+        QTest::newRow("plain") << QByteArray("4096;1234,5;29,5");
+        QTest::newRow("no-break thousands") << QByteArray("4\240"
+                                                          "096;1\240"
+                                                          "234,5;29,5");
+        QTest::newRow("no-break units") << QByteArray("4096;1234,5\240ms;29,5\240tok/s");
+        QTest::newRow("plus or minus") << QByteArray("4096;1234,5 \261 3,5;29,5\261"
+                                                     "0,2");
+        QTest::newRow("both") << QByteArray("4096;1234,5\240\261\240"
+                                            "3,5\240ms;29,5");
+    }
+
+    void figuresSurviveBytesThatDoNotDecode()
+    {
+        QFETCH(QByteArray, figures);
+        const Import imported = importResults("model;context;ttft_ms;decode_tps\nM\374ller;" + figures, {});
+        QCOMPARE(cellsOf(sessionOf(imported)), QStringList{"M\uFFFDller | 4096 uncached 1 | 1234.5 - 29.5"});
+        QVERIFY(imported.report().value(1).startsWith("Line 2 is the first with bytes that are not UTF-8"));
+        QVERIFY(imported.report().value(1).contains("Save the file as UTF-8"));
+    }
+
+    void onlyAByteOrderMarkChoosesAnotherEncoding()
+    {
+        const QString table = "model,context,decode_tps\nMüller,4096,29.5\n";
+        const Import marked =
+            importResults(QStringEncoder(QStringEncoder::Utf16BE, QStringEncoder::Flag::WriteBom)(table), {});
+        QCOMPARE(cellsOf(sessionOf(marked)), QStringList{"Müller | 4096 uncached 1 | - - 29.5"});
+        QCOMPARE(marked.warning, "");
+        QVERIFY(problemOf(QStringEncoder(QStringEncoder::Utf16LE)(table)).contains("UTF-16 without a byte order mark"));
+    }
+
     void ambiguityIsNamedAndCanBeSettled()
     {
         const QByteArray marks = "model\tcontext\tprefill_tps\na\t1K\t1,234\n";
@@ -199,8 +233,7 @@ private slots:
         QVERIFY(problemOf("| model | test | t/s |\n|-|-|-|\nSegmentation fault\n")
                     .contains("ended before its first result"));
         QVERIFY(problemOf("Averages: prompt_tps=9.0, generation_tps=4.0, peak_memory=5.0").contains("prompt's length"));
-        QVERIFY(problemOf(fixture("table.csv"), {.roles = {{"speed", ColumnRole::DecodeTps}}})
-                    .contains("no column “speed”"));
+        QVERIFY(problemOf(fixture("table.csv"), {.roles = {{"speed", Metric::Decode}}}).contains("no column “speed”"));
         QVERIFY(problemOf({}).contains("no table"));
         QVERIFY(problemOf("PK\3\4").contains("Save the sheet as CSV"));
         QVERIFY(problemOf(QByteArray(limits::maxImportLines + 1, '\n')).contains("1,000,000 lines"));
@@ -212,7 +245,7 @@ private slots:
         QVERIFY(unmapped.problem->remedy.contains("value=decode_tps"));
         QCOMPARE(unmapped.columns.last().example, "10.5");
         const Session session = importedSession(
-            fixture("grid.txt"), {.machine = "studio", .model = "Tiny", .roles = {{"value", ColumnRole::DecodeTps}}});
+            fixture("grid.txt"), {.machine = "studio", .model = "Tiny", .roles = {{"value", Metric::Decode}}});
         QCOMPARE(cellsOf(session).size(), 5);
         QCOMPARE(cellsOf(session).last(), "Tiny Q4 | 4096 uncached 1 | - - 29");
         QCOMPARE(session.machine().name, "studio");

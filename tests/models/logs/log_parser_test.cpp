@@ -73,6 +73,15 @@ private slots:
         QCOMPARE(brokenLogProperty(bytes), nullptr);
     }
 
+    void bytesThatDoNotDecodeAreNamedOnce()
+    {
+        const QByteArray plain = logFixture("llama-no-clock.log");
+        QCOMPARE(reportOfLog("Müller\n" + plain).log.undecoded, QStringList());
+        const LogReport report = reportOfLog("start\nM\374ller\nM\374ller\n" + plain);
+        QCOMPARE(report.notes.filter("Line 2 is the first with bytes that are not UTF-8").size(), 1);
+        QCOMPARE(report.log.requests.at(0).decodeTps(), 20.0);
+    }
+
     void withoutAClockNamesTheFlagsAndInventsNoTime()
     {
         const LogReport report = reportOfLog(logFixture("llama-no-clock.log"));

@@ -1,0 +1,271 @@
+#include "models/import/plain_rows.h"
+
+#include "models/common/statistics.h"
+#include "models/common/text.h"
+#include "models/import/tools/tool_text.h"
+#include "models/input/typed_numbers.h"
+#include "models/plan/spelling.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <cmath>
+
+namespace twinbench {
+namespace {
+
+/// Undoes the guard that keeps a spreadsheet from running text as a formula.
+QString unguarded(const QString& cell)
+{
+    return cell.size() > 1 && cell.front() == '\'' && QStringView(u"=+-@").contains(cell[1]) ? cell.mid(1) : cell;
+}
+
+class PlainReader {
+public:
+    PlainReader(const RawTable& table, const TableLayout& layout, QChar decimalMark, ImportDraft& draft)
+        : m_table(table), m_layout(layout), m_decimalMark(decimalMark), m_draft(draft),
+          m_tool(layout.isOwn() ? "Twinbench CSV" : "table"), m_subjectColumns(layout.subjectColumns()),
+          m_named(subjectNamedAbove(m_tool, table)), m_statistic(layout.statistic()), m_origin(table.indexOf("origin"))
+    {
+        draft.sawTool(m_tool);
+        m_metrics.removeIf([&](Metric metric) { return !layout.has(metric); });
+        m_namesModels = !layout.isOwn() && std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
+            return !isBlankCell(cell(row, ColumnRole::Model));
+        });
+    }
+
+    std::vector<ImportedResult> read()
+    {
+        for (const RawRow& row : m_table.rows) {
+            if (const QString reason = readRow(row); !reason.isEmpty())
+                m_draft.leaveOut(row.line, reason);
+        }
+        return std::move(m_results);
+    }
+
+private:
+    QString cell(const RawRow& row, ColumnRole role) const { return row.cells.value(m_layout.columnOf(role)); }
+
+    ReportedFigure figure(const RawRow& row, ColumnRole role)
+    {
+        const QString given = cell(row, role);
+        const auto number = readNumber(given, m_decimalMark);
+        const auto scale = number ? scaleOf(role, number->unit) : std::nullopt;
+        if (!scale || number->value * *scale > 4e12) {
+            if (!given.isEmpty() && isBlankCell(m_unread))
+                m_unread = given;
+            return {};
+        }
+        ReportedFigure figure{number->value * *scale};
+        if (number->deviation && *number->deviation * *scale <= 4e12)
+            figure.deviation = *number->deviation * *scale;
+        if (m_layout.isOwn()) {
+            const QString key = m_table.keys[m_layout.columnOf(role)];
+            const auto low = readNumber(row.cells.value(m_table.keys.indexOf(key + "_low")), m_decimalMark);
+            const auto high = readNumber(row.cells.value(m_table.keys.indexOf(key + "_high")), m_decimalMark);
+            if (low && high && low->value <= high->value)
+                std::tie(figure.low, figure.high) = std::pair(low->value, high->value);
+        }
+        return figure;
+    }
+
+    /// The factor from the unit that was typed after a figure, if any, to that of its metric. None if it does not fit.
+    std::optional<double> scaleOf(ColumnRole role, const QString& unit) const
+    {
+        static const QRegularExpression rate(R"(^(tps|t(ok(en)?s?)? ?/ ?s(ec)?)$)");
+        if (!unit.isEmpty()) {
+            const QString own = role.kind == ColumnRole::Figure ? metricInfo(role.metric).unit
+                                : role == ColumnRole::WeightsGb ? "GB"
+                                                                : "ms";
+            if (own == "ms")
+                return millisecondsIn(unit);
+            return (own == "tok/s" ? unit.contains(rate) : unit == own.toLower()) ? std::optional(1.0) : std::nullopt;
+        }
+        if (m_layout.isDoubtful(role))
+            return millisecondsIn(m_table.keys[m_layout.columnOf(role)].section('_', -1));
+        return role == ColumnRole::TtftS ? 1000 : 1;
+    }
+
+    void readFigures(const RawRow& row, SummaryRecord& summary)
+    {
+        m_unread.clear();
+        if (!m_layout.has(Metric::Ttft))
+            summary.ttftMs = figure(row, ColumnRole::TtftS);
+        for (const Metric metric : std::as_const(m_metrics))
+            setReportedFigure(summary, metric, figure(row, metric));
+        if (const auto step = m_layout.has(Metric::Decode) ? std::nullopt : figure(row, ColumnRole::TokenMs).value)
+            summary.decodeTps.value = 1000 / *step;
+    }
+
+    /// Names that differ only in letter case or spacing are one name, spelled as it was first.
+    QString spellingOf(const RawRow& row, int column)
+    {
+        const QString given = unguarded(row.cells.value(column)).left(300).simplified();
+        if (given.isEmpty())
+            return given;
+        QString& first = m_spellings[{column, given.normalized(QString::NormalizationForm_KC).toCaseFolded()}];
+        return first.isEmpty() ? first = given : first;
+    }
+
+    ImportSubject subjectOf(const RawRow& row)
+    {
+        const auto words = [&](ColumnRole role, const QString& otherwise = {}) {
+            const QString given = spellingOf(row, m_layout.columnOf(role));
+            return isBlankCell(given) ? otherwise : given;
+        };
+        ImportSubject subject{m_tool,
+                              words(ColumnRole::Server),
+                              {},
+                              words(ColumnRole::Machine, m_named.machine),
+                              {words(ColumnRole::Model, m_named.label.model), words(ColumnRole::Quant)},
+                              words(ColumnRole::Setup)};
+        if (!m_layout.has(ColumnRole::Quant))
+            subject.label = m_layout.has(ColumnRole::Model) ? labelFromId(subject.label.model) : m_named.label;
+        for (const int column : m_subjectColumns) {
+            if (const QString given = row.cells.value(column);
+                m_layout.roleOf(column) == ColumnRole::Setting && !given.isEmpty())
+                subject.settings[m_table.keys[column]] = spellingOf(row, column);
+        }
+        if (const auto size = figure(row, ColumnRole::WeightsGb).value; size && *size < 4000)
+            subject.weightsBytes = std::llround(*size * 1e9);
+        if (m_layout.isOwn()) {
+            subject.version = m_table.cell(row, "server_version");
+            subject.contextLimit = readCount(m_table.cell(row, "window"));
+            m_draft.sawDate(QDateTime::fromString(m_table.cell(row, "started_at"), Qt::ISODateWithMs));
+        }
+        return subject;
+    }
+
+    /// Returns why the row is left out, if it is.
+    QString readRow(const RawRow& row)
+    {
+        static const QRegularExpression failure("^(excluded|skipped|fail|error|oom|timeout|crash)",
+                                                QRegularExpression::CaseInsensitiveOption);
+        if (std::any_of(row.cells.begin() + std::min(row.cells.size(), m_table.columns.size()), row.cells.end(),
+                        [](const QString& extra) { return !extra.isEmpty(); }))
+            return text("%1 under a header of %2", counted(row.cells.size(), "field"), m_table.columns.size());
+        if (row.cells.value(m_origin) == nameOf(Origin::Predicted))
+            return "predicted, not measured";
+        static const QStringList sums{"total", "totals", "sum", "average", "mean"};
+        if (sums.contains(row.cells.value(0), Qt::CaseInsensitive))
+            return "a total or an average of other rows";
+        ImportedResult result{0, {.line = row.line, .statistic = m_statistic}};
+        SummaryRecord& summary = result.summary;
+        readFigures(row, summary);
+        const QString status = cell(row, ColumnRole::Status);
+        if (!summary.ttftMs.value && !summary.prefillTps.value && !summary.decodeTps.value &&
+            !summary.aggregateTps.value) {
+            const QString said = isBlankCell(m_unread) && !status.isEmpty() ? status : m_unread;
+            return said.isEmpty() ? "no figure" : text("no figure (“%1”)", oneLine(said, 40));
+        }
+        if (status != m_goodStatus && status.contains(failure))
+            return text("the status is “%1”", oneLine(status, 40));
+        m_goodStatus = status;
+        if (!isBlankCell(m_unread))
+            m_draft.note(
+                text("Line %1: “%2” is no figure; the rest of the row is kept.", row.line, oneLine(m_unread, 40)));
+        if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
+            return "no model, where other rows name one";
+        if (const QString reason = readPlace(row, summary.cell); !reason.isEmpty())
+            return reason;
+        result.subject =
+            m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place, [&] { return subjectOf(row); });
+        result.isSample = m_statistic == Statistic::Unstated && !summary.ttftMs.deviation &&
+                          !summary.prefillTps.deviation && !summary.decodeTps.deviation;
+        if (m_layout.isOwn()) {
+            addOwn(row, std::move(result));
+        } else {
+            summary.outputTokens = readCount(cell(row, ColumnRole::OutputTokens));
+            m_results.push_back(std::move(result));
+        }
+        return {};
+    }
+
+    QString readPlace(const RawRow& row, CellKey& key) const
+    {
+        const QString context = cell(row, ColumnRole::Context);
+        const auto tokens = readCount(context);
+        if (!tokens || *tokens > limits::maxTier)
+            return text("“%1” is not a prompt length", oneLine(context, 40));
+        key.context = *tokens;
+        if (const QString given = cell(row, ColumnRole::Mode); !given.isEmpty()) {
+            const auto mode = parseMode(given);
+            if (!mode)
+                return text("“%1” is not one of the modes %2", oneLine(given, 40), namesOf<Mode>().join(", "));
+            key.mode = *mode;
+        }
+        const QString streams = cell(row, ColumnRole::Concurrency);
+        key.concurrency = streams.isEmpty() ? 1 : readCount(streams).value_or(0);
+        return key.concurrency < 1 ? text("“%1” is not a number of streams", oneLine(streams, 40)) : QString();
+    }
+
+    /// Reads a line of Twinbench's own CSV. In the cells table it is a cell's median. In the trials table it is one
+    /// stream, and the median over the streams of a round becomes one sample.
+    void addOwn(const RawRow& row, ImportedResult result)
+    {
+        SummaryRecord& summary = result.summary;
+        summary.findings = m_table.cell(row, "findings").split(';', Qt::SkipEmptyParts);
+        result.isSample = m_table.has("trial");
+        if (row.cells.value(m_origin) != nameOf(Origin::Imported)) {
+            summary.timedAt = TimedAt::OverHttp;
+            summary.decodeRule = DecodeRule::AfterFirst;
+            summary.statistic = result.isSample ? Statistic::Unstated : Statistic::Median;
+        }
+        const bool sameRound = !m_results.empty() && m_results.back().subject == result.subject &&
+                               m_results.back().summary.cell == summary.cell;
+        if (!sameRound || readCount(m_table.cell(row, "stream")).value_or(1) <= 1) {
+            m_streams.clear();
+            m_results.push_back(result);
+        }
+        m_streams.push_back(summary);
+        for (const Metric metric : std::as_const(m_metrics)) {
+            if (m_streams.size() == 1 || !metricInfo(metric).ofTrial)
+                continue;
+            std::vector<double> values;
+            for (size_t stream = 0; stream < std::min<size_t>(m_streams.size(), limits::maxConcurrency); ++stream) {
+                if (const auto value = reportedFigure(m_streams[stream], metric).value)
+                    values.push_back(*value);
+            }
+            setReportedFigure(m_results.back().summary, metric, {median(std::move(values))});
+        }
+    }
+
+    const RawTable& m_table;
+    const TableLayout& m_layout;
+    QChar m_decimalMark;
+    ImportDraft& m_draft;
+    QString m_tool;
+    QList<int> m_subjectColumns;
+    ImportSubject m_named;
+    Statistic m_statistic;
+    int m_origin;
+    /// Those that have a column.
+    QList<Metric> m_metrics = allMetrics();
+    bool m_namesModels = false;
+    /// Keeps apart the rows of tables whose columns or captions differ.
+    QString m_place = QString::number(qHash(m_table.before + m_table.keys.join(' ')));
+    /// The first cell of the current row that should have been a figure.
+    QString m_unread;
+    /// The last status that was found not to be a failure, which saves matching it on every row.
+    QString m_goodStatus;
+    QHash<std::pair<int, QString>, QString> m_spellings;
+    std::vector<SummaryRecord> m_streams;
+    std::vector<ImportedResult> m_results;
+};
+
+} // namespace
+
+std::optional<double> millisecondsIn(const QString& unit)
+{
+    static const QHash<QString, double> units{{"ms", 1},        {"s", 1e3},   {"sec", 1e3},
+                                              {"seconds", 1e3}, {"min", 6e4}, {"minutes", 6e4}};
+    return units.contains(unit) ? std::optional(units[unit]) : std::nullopt;
+}
+
+std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, QChar decimalMark,
+                                          ImportDraft& draft)
+{
+    return PlainReader(table, layout, decimalMark, draft).read();
+}
+
+} // namespace twinbench
