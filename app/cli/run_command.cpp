@@ -120,16 +120,21 @@ int runSweep(const QCommandLineParser& parser)
     const RunOutcome outcome = runToEnd(*request, printer);
     if (outcome.kind == RunOutcome::Kind::NotStarted)
         return refuse(outcome.error);
-    if (printer.session().runs().isEmpty())
-        return exitCode::interrupted;
+    const bool broken = outcome.kind == RunOutcome::Kind::Broken;
+    if (outcome.savedIn.isEmpty()) {
+        if (broken)
+            printNote("twinbench: " + outcome.error.message());
+        if (QFile::exists(request->sessionPath))
+            printNote(text("It ended before the first trial, so %1 is as it was.", request->sessionPath));
+        return broken ? exitCode::flawed : exitCode::interrupted;
+    }
     printResult(sessionText(printer.session()).toUtf8());
     if (outcome.kind == RunOutcome::Kind::Finished) {
         printNote(text("Saved in %1", request->sessionPath));
         return hasFailedCell(printer.session()) ? exitCode::flawed : exitCode::done;
     }
-    const bool broken = outcome.kind == RunOutcome::Kind::Broken;
     printNote(broken ? "twinbench: " + outcome.error.message() : "Stopped.");
-    printNote(text("What was measured is saved. To go on: twinbench run --resume %1", request->sessionPath));
+    printNote(text("What was measured is saved. To go on: twinbench run --resume %1", outcome.savedIn));
     return broken ? exitCode::flawed : exitCode::interrupted;
 }
 

@@ -64,8 +64,8 @@ int followAndCompare(const Result<std::unique_ptr<MultiMachineRun>>& started)
     for (const RemoteRun* machine : twins.machines()) {
         const RunOutcome::Kind kind = machine->outcome()->kind;
         printNote(text("%1: %2", machine->host(), machine->statusText()));
-        if (kind != RunOutcome::Kind::Finished && QFile::exists(machine->path()))
-            printNote(text("To go on: twinbench run --resume %1", machine->path()));
+        if (kind != RunOutcome::Kind::Finished && !machine->outcome()->savedIn.isEmpty())
+            printNote(text("To go on: twinbench run --resume %1", machine->outcome()->savedIn));
         anyStarted |= kind != RunOutcome::Kind::NotStarted;
         flawed |= kind != RunOutcome::Kind::Finished || hasFailedCell(machine->session());
         if (!machine->session().runs().isEmpty())

@@ -1,7 +1,7 @@
 #include "app/remote/multi_machine_run.h"
 
 #include "app/platform/paths.h"
-#include "app/remote/remote_paths.h"
+#include "app/remote/host_request.h"
 #include "models/common/text.h"
 
 #include <QDir>
@@ -11,28 +11,12 @@
 namespace twinbench {
 namespace {
 
-void addKeysFromEnvironment(TextMap& keys, const Plan& plan)
-{
-    // The shell that ssh starts has not read the profile that sets them there.
-    for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
-        const QString key =
-            server->apiKeyEnv.isEmpty() ? QString() : qEnvironmentVariable(qPrintable(server->apiKeyEnv));
-        if (!key.isEmpty() && !keys.contains(server.key()))
-            keys[server.key()] = key;
-    }
-}
-
-QString machineNameOf(const QString& host)
-{
-    return host == localHost ? QString() : host.section("://", -1).section('@', -1);
-}
-
 QString pathInFolder(const QString& folder, QString host)
 {
     return QDir(folder).filePath(host.replace(QRegularExpression("[/:]+"), "-") + ".twinbench");
 }
 
-QString farRunName(const QString& planName, const QString& host)
+QString remoteRunName(const QString& planName, const QString& host)
 {
     static const QRegularExpression unsafe("[^a-z0-9]+");
     return text("%1 %2 %3 %4", QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss"), planName.left(48).toLower(),
@@ -41,14 +25,6 @@ QString farRunName(const QString& planName, const QString& host)
 }
 
 } // namespace
-
-RunRequest sweepOnHost(RunRequest sweep, const QString& host)
-{
-    sweep.machineName = machineNameOf(host);
-    sweep.plan = planOnHost(*sweep.plan, host);
-    addKeysFromEnvironment(sweep.apiKeys, *sweep.plan);
-    return sweep;
-}
 
 Result<> MultiMachineRun::checkFolder(const QString& folder, const QStringList& hosts, bool replace)
 {
@@ -69,19 +45,20 @@ Result<std::unique_ptr<MultiMachineRun>> MultiMachineRun::start(RunRequest sweep
     if (!folder.isEmpty() && !QDir().mkpath(folder))
         return Error{text("Cannot make the folder %1.", folder), "Choose a place that can be written to."};
     sweep.seed = QRandomGenerator::system()->generate64();
-    auto twins = std::make_unique<MultiMachineRun>();
+    // Every mirror is made before any machine starts, so that one that cannot be made leaves nothing running.
+    std::vector<MirrorFeeder::Job> jobs;
     for (const QString& host : hosts) {
-        auto mirror = Mirror::create(folder.isEmpty() ? newSessionPath(host + ' ' + sweep.plan->name)
-                                                      : pathInFolder(folder, host),
-                                     {host, farRunName(sweep.plan->name, host), *sweep.seed}, sweep.replace);
+        const QString path =
+            folder.isEmpty() ? newSessionPath(host + ' ' + sweep.plan->name) : pathInFolder(folder, host);
+        auto mirror = Mirror::create(path, {host, remoteRunName(sweep.plan->name, host), *sweep.seed}, sweep.replace);
         if (!mirror) {
-            for (const RemoteRun* machine : twins->machines())
-                machine->mirror()->discard();
+            for (const MirrorFeeder::Job& job : jobs)
+                job.mirror->discard();
             return mirror.error();
         }
-        twins->add(std::move(*mirror), sweepOnHost(sweep, host));
+        jobs.push_back({host, path, std::move(*mirror), sweepOnHost(sweep, host)});
     }
-    return twins;
+    return std::make_unique<MultiMachineRun>(std::move(jobs));
 }
 
 Result<std::unique_ptr<MultiMachineRun>> MultiMachineRun::resume(const QList<Continuation>& sessions,
@@ -91,20 +68,25 @@ Result<std::unique_ptr<MultiMachineRun>> MultiMachineRun::resume(const QList<Con
         sweep->resume = true;
         sweep->seed = QRandomGenerator::system()->generate64();
     }
-    auto twins = std::make_unique<MultiMachineRun>();
+    std::vector<MirrorFeeder::Job> jobs;
     for (const Continuation& session : sessions) {
-        auto mirror = Mirror::open(session.path);
-        if (!mirror)
-            return mirror.error();
-        std::optional<RunRequest> own = sweep;
-        if (own) {
-            own->plan = session.revised;
-            own->machineName = machineNameOf((*mirror)->origin().host);
-            addKeysFromEnvironment(own->apiKeys, (*mirror)->session().plan());
-        }
-        twins->add(std::move(*mirror), own);
+        const auto origin = mirrorOrigin(session.path);
+        if (!origin)
+            return Error{text("%1 was not measured on another machine.", session.path), "Resume it by itself."};
+        if (AnnotationQueue::instance().isLockedByOthers(session.path))
+            return Error{text("Another Twinbench is writing %1.", session.path), "Let it finish, or stop it first."};
+        if (sweep)
+            sweep->plan = session.revised;
+        jobs.push_back({origin->host, session.path, nullptr,
+                        sweep ? std::optional(requestForHost(*sweep, origin->host)) : std::nullopt});
     }
-    return twins;
+    return std::make_unique<MultiMachineRun>(std::move(jobs));
+}
+
+MultiMachineRun::MultiMachineRun(std::vector<MirrorFeeder::Job> jobs)
+{
+    for (MirrorFeeder::Job& job : jobs)
+        add(std::move(job));
 }
 
 bool MultiMachineRun::isRunning() const
@@ -119,9 +101,9 @@ void MultiMachineRun::stop()
         machine->stop();
 }
 
-void MultiMachineRun::add(std::unique_ptr<Mirror> mirror, std::optional<RunRequest> sweep)
+void MultiMachineRun::add(MirrorFeeder::Job job)
 {
-    auto* machine = m_machines.emplace_back(new RemoteRun(std::move(mirror), sweep, this));
+    auto* machine = m_machines.emplace_back(new RemoteRun(std::move(job), this));
     connect(machine, &RemoteRun::changed, this, &MultiMachineRun::changed);
     connect(machine, &RemoteRun::warned, this,
             [this, machine](const QString& message) { emit warned(text("%1: %2", machine->host(), message)); });

@@ -4,15 +4,13 @@
 
 namespace twinbench {
 
-/// The request that stands for `sweep` on one host: its paths, its name, and the keys that the plan names by variable.
-RunRequest sweepOnHost(RunRequest sweep, const QString& host);
-
-/// One plan on several machines at once, with one seed.
+/// One plan on several machines at once, with one seed. Typed API keys, the machine's name and `needsIdleMachine`
+/// in a request go only to “local”.
 class MultiMachineRun : public QObject {
     Q_OBJECT
 
 public:
-    /// A session of an earlier twin run, and the revision of its plan to measure, if any.
+    /// A session of an earlier multi-machine run, and the revision of its plan to measure, if any.
     struct Continuation {
         QString path;
         std::optional<Plan> revised;
@@ -23,9 +21,11 @@ public:
     /// The sessions go into `folder`, named by host, or into the library if it is empty.
     static Result<std::unique_ptr<MultiMachineRun>> start(RunRequest sweep, const QStringList& hosts,
                                                           const QString& folder);
-    /// Fetches what the sessions lack. With `sweep`, a machine that has left off also goes on measuring.
+    /// Fetches what the sessions lack. With `sweep`, a machine whose sweep had stopped goes on measuring.
     static Result<std::unique_ptr<MultiMachineRun>> resume(const QList<Continuation>& sessions,
                                                            std::optional<RunRequest> sweep);
+
+    explicit MultiMachineRun(std::vector<MirrorFeeder::Job> jobs);
 
     const QList<RemoteRun*>& machines() const { return m_machines; }
     bool isRunning() const;
@@ -39,7 +39,7 @@ signals:
     void ended();
 
 private:
-    void add(std::unique_ptr<Mirror> mirror, std::optional<RunRequest> sweep);
+    void add(MirrorFeeder::Job job);
 
     QList<RemoteRun*> m_machines;
 };

@@ -1,6 +1,6 @@
 #include "app/remote/preflight.h"
 
-#include "app/remote/multi_machine_run.h"
+#include "app/remote/host_request.h"
 #include "app/remote/remote_link.h"
 #include "app/remote/remote_paths.h"
 #include "models/common/text.h"
@@ -40,13 +40,19 @@ QString resolvedText(const ResolvedRow& row)
     return row.error ? "missing" : parts.isEmpty() ? "found" : parts.join(", ");
 }
 
+QString busyText(const QString& host, const Resolution& resolution)
+{
+    const QString holder = resolution.busyWith.isEmpty() ? QString() : ": " + resolution.busyWith;
+    return text("%1 is measuring already%2. Two measurements at once slow each other down.", host, holder);
+}
+
 void addMachineWarnings(QStringList& warnings, const std::vector<MachineAnswer>& answers)
 {
     for (auto answer = answers.begin(); answer != answers.end(); ++answer) {
         const Resolution& own = *answer->resolution;
         const Resolution& first = *answers.front().resolution;
         if (own.busy)
-            warnings << text("%1 is measuring already, and two sweeps would slow each other.", answer->host);
+            warnings << busyText(answer->host, own);
         if (own.promptFileHash != first.promptFileHash)
             warnings << text("The prompt file differs between %1 and %2.", answers.front().host, answer->host);
         if (own.programVersion != first.programVersion) {
@@ -64,7 +70,7 @@ void addMachineWarnings(QStringList& warnings, const std::vector<MachineAnswer>&
     }
 }
 
-/// Sentences about rows. One that holds for several is said once.
+/// Collects remarks about rows, so that a remark that applies to several rows is made once, naming them all.
 struct RowRemarks {
     std::map<QString, QStringList> rowsByRemark;
 
@@ -110,7 +116,7 @@ void addRows(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnsw
 
 void addServers(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
 {
-    QMap<QString, QSet<QString>> hostsByFarUrl;
+    QMap<QString, QSet<QString>> hostsByNetworkUrl;
     for (const MachineAnswer& answer : answers) {
         const Plan there = planOnHost(plan, answer.host);
         for (const RowSpec& row : there.rows) {
@@ -118,11 +124,11 @@ void addServers(TwinCheck& checked, const Plan& plan, const std::vector<MachineA
             if (server.isLaunched())
                 checked.launches << launchCommand(there, row, "{model}", std::nullopt).shown();
             else if (const auto endpoint = parseEndpoint(server.url); endpoint && !endpoint->isLoopback())
-                hostsByFarUrl[endpoint->url()] << answer.host;
+                hostsByNetworkUrl[endpoint->url()] << answer.host;
         }
     }
     checked.launches.removeDuplicates();
-    for (auto url = hostsByFarUrl.begin(); url != hostsByFarUrl.end(); ++url) {
+    for (auto url = hostsByNetworkUrl.begin(); url != hostsByNetworkUrl.end(); ++url) {
         if (url->size() > 1)
             checked.warnings << text(
                 "Several machines would measure the one server at %1 at once. Use 127.0.0.1 for each machine's own.",
@@ -173,11 +179,15 @@ void checkMachines(const RunRequest& sweep, const QStringList& hosts, QObject* c
         };
         QObject::connect(link, &RemoteLink::failed, context,
                          [=](const LinkFailure& failure) { answered(failure.error); });
+        const RunRequest request = sweepOnHost(sweep, host);
         QObject::connect(link, &RemoteLink::replied, context, [=](const RemoteReply& reply) {
-            if (const auto* resolution = std::get_if<Resolution>(&reply))
+            const auto* resolution = std::get_if<Resolution>(&reply);
+            if (resolution && resolution->busy && request.needsIdleMachine)
+                answered(Error{busyText(host, *resolution), text("Let it finish, or leave out “%1”.", host)});
+            else if (resolution)
                 answered(*resolution);
         });
-        link->open({.kind = RemoteRequest::Kind::Resolve, .sweep = sweepOnHost(sweep, host), .home = QDir::homePath()});
+        link->open({.kind = RemoteRequest::Kind::Resolve, .sweep = request, .home = QDir::homePath()});
     }
 }
 

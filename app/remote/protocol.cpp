@@ -16,15 +16,15 @@ Json errorJson(const Error& error)
     return {{"cause", jsonText(error.cause)}, {"remedy", jsonText(error.remedy)}};
 }
 
-/// Another machine's words go to a terminal and into labels.
-QString farText(const Json& json, std::string_view path)
+/// Text from another machine is shown in a terminal and in labels, so it is cut to one line without control characters.
+QString displayTextAt(const Json& json, std::string_view path)
 {
     return oneLine(textAt(json, path), 2000);
 }
 
 Error errorFrom(const Json& json)
 {
-    return {farText(json, "cause"), farText(json, "remedy")};
+    return {displayTextAt(json, "cause"), displayTextAt(json, "remedy")};
 }
 
 Json replyJson(const Resolution& resolution)
@@ -33,7 +33,8 @@ Json replyJson(const Resolution& resolution)
               {"machine", jsonText(resolution.machine)},
               {"version", jsonText(resolution.programVersion)},
               {"prompt_file_hash", jsonText(resolution.promptFileHash)},
-              {"busy", resolution.busy}};
+              {"busy", resolution.busy},
+              {"busy_with", jsonText(resolution.busyWith)}};
     for (const ResolvedRow& row : resolution.rows) {
         json["rows"].push_back({{"row", jsonText(row.row)},
                                 {"model", jsonText(row.label.model)},
@@ -48,18 +49,19 @@ Json replyJson(const Resolution& resolution)
 
 Resolution resolutionFrom(const Json& json)
 {
-    Resolution resolution{farText(json, "machine"),
-                          farText(json, "version"),
+    Resolution resolution{displayTextAt(json, "machine"),
+                          displayTextAt(json, "version"),
                           {},
-                          farText(json, "prompt_file_hash"),
-                          flagAt(json, "busy").value_or(false)};
+                          displayTextAt(json, "prompt_file_hash"),
+                          flagAt(json, "busy").value_or(false),
+                          displayTextAt(json, "busy_with")};
     for (const Json& entry : listAt(json, "rows")) {
         ResolvedRow& row = resolution.rows.emplace_back();
         row.row = textAt(entry, "row");
-        row.label = {farText(entry, "model"), farText(entry, "quant")};
+        row.label = {displayTextAt(entry, "model"), displayTextAt(entry, "quant")};
         row.weightsBytes = sizeAt(entry, "weights_bytes");
-        row.digest = farText(entry, "digest");
-        row.serverVersion = farText(entry, "server_version");
+        row.digest = displayTextAt(entry, "digest");
+        row.serverVersion = displayTextAt(entry, "server_version");
         if (const Json& error = jsonAt(entry, "error"); error.is_object())
             row.error = errorFrom(error);
     }
@@ -90,7 +92,7 @@ Json replyJson(const RemoteStatus& status)
 
 RemoteStatus statusFrom(const Json& json)
 {
-    RemoteStatus status{{.activity = farText(json, "activity"),
+    RemoteStatus status{{.activity = displayTextAt(json, "activity"),
                          .roundsDone = countAt(json, "rounds_done").value_or(0),
                          .roundsPlanned = countAt(json, "rounds_planned").value_or(0),
                          .secondsLeft = numberAt(json, "seconds_left")}};
@@ -114,6 +116,7 @@ Result<RunRequest> sweepFrom(const Json& json)
     sweep.resume = flagAt(json, "resume").value_or(false);
     sweep.probe = flagAt(json, "probe").value_or(false);
     sweep.watchHost = flagAt(json, "watch_host").value_or(true);
+    sweep.needsIdleMachine = flagAt(json, "needs_idle_machine").value_or(false);
     sweep.machineName = textAt(json, "machine");
     bool hasSeed = false;
     if (const quint64 seed = textAt(json, "seed").toULongLong(&hasSeed, 16); hasSeed)
@@ -121,7 +124,7 @@ Result<RunRequest> sweepFrom(const Json& json)
     for (const Json& key : listAt(json, "api_keys"))
         sweep.apiKeys[textAt(key, "server")] = textAt(key, "key");
     if (const Json& planJson = jsonAt(json, "plan"); !planJson.is_null()) {
-        // As strict as a typed plan: a field that this release would ignore could change what is measured.
+        // Unknown fields are refused, as in a plan file: ignoring one of a newer release could change what is measured.
         const auto plan = planFromJson(planJson, PlanSource::Typed);
         if (!plan)
             return Error{"It cannot read the plan: " + plan.error().cause,
@@ -141,7 +144,7 @@ QByteArray remoteGreeting()
 
 std::optional<QString> greetedFormat(QByteArrayView line)
 {
-    const QString format = farText(parseJson(line), "greeting");
+    const QString format = displayTextAt(parseJson(line), "greeting");
     return format.startsWith("twinbench-remote/") ? std::optional(format) : std::nullopt;
 }
 
@@ -153,6 +156,8 @@ QByteArray serializeRequest(const RemoteRequest& request)
               {"library", request.inLibrary}, {"home", jsonText(request.home)},
               {"resume", sweep.resume},       {"machine", jsonText(sweep.machineName)},
               {"probe", sweep.probe},         {"watch_host", sweep.watchHost}};
+    if (sweep.needsIdleMachine)
+        json["needs_idle_machine"] = true;
     if (sweep.seed)
         json["seed"] = jsonText("0x" + QString::number(*sweep.seed, 16));
     for (auto key = sweep.apiKeys.begin(); key != sweep.apiKeys.end(); ++key)

@@ -6,10 +6,10 @@
 
 namespace twinbench {
 
-/// A connection is the far side's greeting, one request, and its replies: a line of JSON each.
+/// A connection is the remote machine's greeting, one request, and its replies: a line of JSON each.
 constexpr const char* remoteFormat = "twinbench-remote/1";
 
-/// Starts with a line end, in case the shell's last words lacked one.
+/// Starts with a line end, in case the shell's start-up files printed text without one.
 QByteArray remoteGreeting();
 
 /// The format that a greeting names; none for any other line.
@@ -20,13 +20,13 @@ struct RemoteRequest {
     enum class Kind { Resolve, Start, Follow, Stop };
 
     Kind kind = Kind::Follow;
-    /// Names the far side's session file: letters, digits and hyphens.
+    /// Names the remote machine's session file: letters, digits and hyphens.
     QString run;
     /// Records up to this number are not sent.
     qint64 after = 0;
-    /// For Resolve and Start. The far side chooses the session's path.
+    /// For Resolve and Start. The remote machine chooses the session's path.
     RunRequest sweep;
-    /// The asking side's home folder, for which the far side puts its own.
+    /// The home folder of the machine that asks. In paths, the remote machine puts its own in its place.
     QString home;
     bool inLibrary = true;
 };
@@ -44,14 +44,16 @@ struct EnumNames<RunOutcome::Kind> {
 QByteArray serializeRequest(const RemoteRequest& request);
 Result<RemoteRequest> parseRequest(const QByteArray& line);
 
-/// What a machine makes of a plan, before anything runs.
+/// How a machine resolves a plan's rows to models and servers, before anything runs.
 struct Resolution {
     QString machine;
     QString programVersion;
     QList<ResolvedRow> rows;
     QString promptFileHash;
-    /// It is measuring for another request already.
+    /// It is measuring something else.
     bool busy = false;
+    /// What that is, in the words of its machine lock. An older Twinbench does not say.
+    QString busyWith;
 };
 
 struct RemoteStatus {

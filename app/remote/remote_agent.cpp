@@ -7,6 +7,7 @@
 #include "app/remote/remote_paths.h"
 #include "app/runner/sweep_job.h"
 #include "app/storage/files.h"
+#include "app/storage/machine_lock.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 
@@ -16,23 +17,22 @@
 #include <QTimer>
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 namespace twinbench {
 namespace {
 
-constexpr int farPollMs = 200;
+constexpr int agentPollMs = 200;
 
-QString farRunsFolder()
+QString remoteRunsFolder()
 {
     return cacheFolder() + "/remote";
 }
 
 /// The files through which a sweep's process and any number of connections find each other.
-struct FarRun {
-    explicit FarRun(const RemoteRequest& request)
-        : folder(farRunsFolder() + '/' + request.run),
+struct RunFiles {
+    explicit RunFiles(const RemoteRequest& request)
+        : folder(remoteRunsFolder() + '/' + request.run),
           session((request.inLibrary ? libraryFolder() : folder) + '/' + request.run + ".twinbench")
     {
     }
@@ -46,17 +46,11 @@ struct FarRun {
     QString output = folder + "/output.txt";
 };
 
-bool isAnySweepRunning()
-{
-    const QStringList runs = QDir(farRunsFolder()).entryList(QDir::Dirs | QDir::NoDotAndDotDot);
-    return std::any_of(runs.begin(), runs.end(),
-                       [](const QString& run) { return isBeingWritten(farRunsFolder() + '/' + run + "/lock"); });
-}
-
 Result<> answerResolve(const RemoteRequest& request, const ReplySink& send)
 {
     const Plan plan = planAtHome(*request.sweep.plan, request.home);
-    Resolution resolution{thisMachine().name, TWINBENCH_VERSION, {}, {}, isAnySweepRunning()};
+    const QString holders = machineHolders();
+    Resolution resolution{thisMachine().name, TWINBENCH_VERSION, {}, {}, !holders.isEmpty(), holders};
     if (!plan.promptFile.isEmpty()) {
         const auto prompts = readFile(plan.absolutePath(plan.promptFile), limits::maxPromptFileBytes);
         if (!prompts)
@@ -70,7 +64,7 @@ Result<> answerResolve(const RemoteRequest& request, const ReplySink& send)
 }
 
 /// The request goes down a pipe, so that its keys reach neither the disk nor the process list.
-Result<> spawnSweep(const FarRun& run, const QFile& lock, const QByteArray& line)
+Result<> spawnSweep(const RunFiles& run, const QFile& lock, const QByteArray& line)
 {
     // Never destroyed, since that would end the process.
     auto* process = new QProcess;
@@ -91,23 +85,19 @@ Result<> spawnSweep(const FarRun& run, const QFile& lock, const QByteArray& line
 
 Result<> startUnlessStarted(const RemoteRequest& request, const QByteArray& line)
 {
-    const FarRun run(request);
+    const RunFiles run(request);
     QDir().mkpath(run.folder);
     QFile lock(run.lock);
     if (!lock.open(QIODevice::ReadWrite))
         return Error{text("Cannot write %1: %2.", run.lock, lock.errorString()), "Check that folder on that machine."};
-    // A follower holds the lock for an instant when it looks for the sweep.
-    for (int attempt = 1; ::flock(lock.handle(), LOCK_EX | LOCK_NB) != 0; ++attempt) {
-        if (attempt < 20)
-            QThread::msleep(5);
-        else if (request.sweep.resume && request.sweep.plan &&
-                 lock.readAll() != QByteArray::number(*request.sweep.seed))
-            return Error{"It is still measuring this session.", "Let it finish, or stop it first."};
-        else
-            return {};
-    }
-    // Each start and resume has a seed of its own, which tells a request that is sent again.
+    // Each start and resume has a seed of its own, and the lock file keeps the last one. The same seed means the same
+    // request, sent again after a lost connection.
     const QByteArray seed = QByteArray::number(*request.sweep.seed);
+    if (!lockForWriting(lock)) {
+        if (request.sweep.resume && request.sweep.plan && lock.readAll() != seed)
+            return Error{"It is still measuring this session.", "Let it finish, or stop it first."};
+        return {};
+    }
     if (lock.readAll() == seed)
         return {};
     if (request.sweep.resume && !request.sweep.plan) {
@@ -123,15 +113,15 @@ Result<> startUnlessStarted(const RemoteRequest& request, const QByteArray& line
     return spawnSweep(run, lock, line);
 }
 
-RemoteStatus storedStatus(const FarRun& run)
+RemoteStatus storedStatus(const RunFiles& run)
 {
     const auto bytes = readFile(run.status, maxRecordBytes);
     const auto reply = bytes ? parseReply(*bytes) : std::nullopt;
     return reply && std::holds_alternative<RemoteStatus>(*reply) ? std::get<RemoteStatus>(*reply) : RemoteStatus();
 }
 
-/// For a sweep that left no word of how it ended.
-RunOutcome outcomeOnRecord(const FarRun& run)
+/// For a sweep that did not store its outcome, because it was killed or had nothing to do.
+RunOutcome outcomeFromSession(const RunFiles& run)
 {
     const auto loaded = loadSession(run.session);
     if (!loaded)
@@ -144,30 +134,32 @@ RunOutcome outcomeOnRecord(const FarRun& run)
 
 Result<> followSweep(const RemoteRequest& request, const ReplySink& send)
 {
-    const FarRun run(request);
-    QFile file(run.session);
-    SessionReader reader;
+    const RunFiles run(request);
+    SessionFollower follower(run.session);
+    qint64 lastSent = request.after;
     QByteArray lastStatus;
-    for (bool heard = true; heard; QThread::msleep(farPollMs)) {
-        // Asked first: once the sweep is gone, what is read next is all there is.
+    for (bool connected = true; connected; QThread::msleep(agentPollMs)) {
+        // Checked before reading: if the sweep had already ended, this read gets its last records.
         const bool running = isBeingWritten(run.lock);
         RemoteStatus status = storedStatus(run);
-        if (!file.isOpen() && file.exists() && !file.open(QIODevice::ReadOnly | QIODevice::Unbuffered))
-            return Error{text("Cannot read %1: %2.", run.session, file.errorString()), "Check its permissions."};
-        for (QByteArray bytes; heard && file.isOpen() && !(bytes = file.read(1 << 20)).isEmpty();) {
-            const auto fed = reader.feed(bytes, [&](Record record) {
-                if (record.number > request.after)
-                    heard = heard && send(serializeReply(std::move(record)));
-            });
-            if (!fed)
-                return aboutFile(run.session, fed.error());
-        }
+        const auto sendIfNew = [&](Record record) {
+            if (record.number <= lastSent || follower.reader().isStandIn(record.number))
+                return;
+            lastSent = record.number;
+            connected = connected && send(serializeReply(std::move(record)));
+        };
+        auto change = follower.read(sendIfNew);
+        if (change && *change == SessionFollower::Change::Replaced)
+            change = follower.read(sendIfNew);
+        // A running sweep may not have made its file yet, or be about to write a deleted one again.
+        if (!change && !running && QFile::exists(run.session))
+            return change.error();
         if (running)
             status.outcome.reset();
         else if (!status.outcome)
-            status.outcome = outcomeOnRecord(run);
+            status.outcome = outcomeFromSession(run);
         if (const QByteArray line = serializeReply(status); std::exchange(lastStatus, line) != line)
-            heard = heard && send(line);
+            connected = connected && send(line);
         if (!running)
             break;
     }
@@ -184,7 +176,7 @@ Result<> answerRequest(const QByteArray& line, const ReplySink& send)
     Result<> done;
     if (request->kind == RemoteRequest::Kind::Start)
         done = startUnlessStarted(*request, line);
-    if (const FarRun run(*request); request->kind == RemoteRequest::Kind::Stop && QDir().mkpath(run.folder))
+    if (const RunFiles run(*request); request->kind == RemoteRequest::Kind::Stop && QDir().mkpath(run.folder))
         done = writeFile(run.stop, {});
     return done ? followSweep(*request, send) : done;
 }
@@ -201,14 +193,15 @@ bool serveRemoteRequest(const QByteArray& line, const ReplySink& send)
 
 bool sweepForRemoteRequest(const QByteArray& line, int lockDescriptor)
 {
-    // The servers that it launches must not keep the run looking alive.
+    // A server that it launches must not inherit the lock, or the sweep would seem to run for as long as the server.
     ::fcntl(lockDescriptor, F_SETFD, FD_CLOEXEC);
     const auto request = parseRequest(line);
     if (!request)
         return false;
-    const FarRun run(*request);
+    const RunFiles run(*request);
     RunRequest sweep = request->sweep;
     sweep.sessionPath = run.session;
+    sweep.startedFrom = request->inLibrary ? "over ssh" : "as the local part of a multi-machine run";
     if (sweep.plan)
         sweep.plan = planAtHome(*sweep.plan, request->home);
 
@@ -237,7 +230,7 @@ bool sweepForRemoteRequest(const QByteArray& line, int lockDescriptor)
             job.stop();
         }
     });
-    watch.start(farPollMs);
+    watch.start(agentPollMs);
     QTimer::singleShot(0, &job, &SweepJob::start);
     QCoreApplication::exec();
     return true;

@@ -12,7 +12,7 @@ namespace twinbench {
 RemoteLink::RemoteLink(QString host, QObject* parent) : QObject(parent), m_host(std::move(host))
 {
     m_deadline.setSingleShot(true);
-    m_deadline.callOnTimeout(this, [this] { fail(m_overdue); });
+    m_deadline.callOnTimeout(this, [this] { fail(m_failureAtDeadline); });
 }
 
 void RemoteLink::open(const RemoteRequest& request)
@@ -22,30 +22,32 @@ void RemoteLink::open(const RemoteRequest& request)
     m_request = serializeRequest(request);
     m_awaitsOneReply = request.kind == RemoteRequest::Kind::Resolve;
     m_greeted = false;
-    m_lastWords.clear();
+    m_errorOutput.clear();
     const bool isLocal = m_host == localHost;
     const auto checked = checkHost(m_host);
     const auto program = !checked ? checked.error() : isLocal ? ownProgram() : findProgram("ssh");
     if (!program) {
-        m_overdue = {program.error()};
+        m_failureAtDeadline = {program.error()};
         return m_deadline.start(0);
     }
-    m_overdue = {{text("Twinbench on %1 did not answer in time.", m_host),
-                  text("Check that “ssh %1 twinbench --version” works in a terminal, and asks nothing.", m_host)},
-                 true};
+    m_failureAtDeadline = {
+        {text("Twinbench on %1 did not answer in time.", m_host),
+         text("Check that “ssh %1 twinbench --version” works in a terminal, and asks nothing.", m_host)},
+        true};
     m_deadline.start(greetingMs);
 
     m_process = new QProcess(this);
-    // Without a terminal, a jump host cannot prompt, and Ctrl-C reaches only Twinbench, which then says stop.
+    // ssh gets no terminal. So a jump host cannot ask for a password, and Ctrl-C does not kill ssh before Twinbench
+    // has told the remote machine to stop.
     m_process->setChildProcessModifier([] { ::setsid(); });
     connect(m_process, &QProcess::readyReadStandardOutput, this, &RemoteLink::readLines);
     connect(m_process, &QProcess::readyReadStandardError, this,
-            [this] { m_lastWords = (m_lastWords + m_process->readAllStandardError()).right(8000); });
+            [this] { m_errorOutput = (m_errorOutput + m_process->readAllStandardError()).right(8000); });
     connect(m_process, &QProcess::finished, this,
-            [this](int code) { fail(explainSshExit(m_host, code, QString::fromUtf8(m_lastWords))); });
+            [this](int code) { fail(explainSshExit(m_host, code, QString::fromUtf8(m_errorOutput))); });
     connect(m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
         if (error == QProcess::FailedToStart) {
-            m_overdue = {
+            m_failureAtDeadline = {
                 {text("Cannot start %1: %2.", m_process->program(), m_process->errorString()), "Install it again."}};
             m_deadline.start(0);
         }
@@ -66,7 +68,7 @@ void RemoteLink::close()
 
 void RemoteLink::readLines()
 {
-    // A receiver may close this connection, or open the next.
+    // A slot that handles a line may close this connection or open another, and then the loop must end.
     for (const QProcess* const reading = m_process; m_process == reading;) {
         if (m_process->canReadLine())
             readLine(m_process->readLine());
@@ -97,7 +99,7 @@ void RemoteLink::readLine(const QByteArray& line)
                       "Install the same version on both machines."}});
     }
     m_greeted = true;
-    m_lastWords.clear();
+    m_errorOutput.clear();
     m_deadline.stop();
     if (m_awaitsOneReply)
         m_deadline.start(resolvingMs);

@@ -16,11 +16,11 @@ public:
     explicit RemoteLink(QString host, QObject* parent = nullptr);
     ~RemoteLink() override { close(); }
 
-    /// Closes the connection before it. The request is sent once the far side has greeted.
+    /// Closes the connection before it. The request is sent once the remote machine has greeted.
     void open(const RemoteRequest& request);
-    /// No signal follows. A sweep on the far side carries on.
+    /// No signal follows. A sweep on the remote machine carries on.
     void close();
-    /// The far side was given the latest request, and may have acted on it.
+    /// The remote machine was given the latest request, and may have acted on it.
     bool wasGreeted() const { return m_greeted; }
 
 signals:
@@ -36,10 +36,10 @@ private:
     QString m_host;
     QByteArray m_request;
     QProcess* m_process = nullptr;
-    QTimer m_deadline;
+    QTimer m_deadline{this};
     /// What is reported if the deadline passes.
-    LinkFailure m_overdue;
-    QByteArray m_lastWords;
+    LinkFailure m_failureAtDeadline;
+    QByteArray m_errorOutput;
     bool m_greeted = false;
     bool m_awaitsOneReply = false;
 };

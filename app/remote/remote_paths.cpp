@@ -28,7 +28,7 @@ void forEachPath(Plan& plan, const std::function<void(QString&)>& visit)
     visit(plan.folder);
 }
 
-/// Only at a whole step of the path: "/models" is not the start of "/models-old".
+/// Matches whole path components only: "/models" is not the start of "/models-old".
 bool replaceStart(QString& path, QString from, QString to)
 {
     for (QString* folder : {&from, &to}) {
@@ -48,7 +48,7 @@ Plan planOnHost(Plan plan, const QString& host)
     const TextMap paths = plan.pathsOn.value(host, plan.pathsOn.value(host.section('@', -1)));
     const Plan original = plan;
     forEachPath(plan, [&](QString& path) {
-        // A folder sorts before what lies in it, so backwards the closest match comes first.
+        // A folder sorts before the paths inside it, so going backwards finds the longest matching prefix first.
         for (auto entry = paths.end(); entry != paths.begin();) {
             --entry;
             if (replaceStart(path, entry.key(), *entry) ||

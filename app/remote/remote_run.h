@@ -1,28 +1,29 @@
 #pragma once
 
-#include "app/remote/mirror.h"
-#include "app/remote/remote_link.h"
+#include "app/remote/mirror_feeder.h"
+
+#include <QThread>
 
 namespace twinbench {
 
-/// Follows one machine's sweep into its mirror, and connects again whenever the connection drops.
-/// Going away leaves the sweep running.
+/// One machine's part of a multi-machine run, as the window or the command line sees it. The connection and the
+/// mirror are on a thread of its own, so a long backlog or a slow disk never holds up the thread that made it.
+/// Destroying it leaves the sweep running on that machine.
 class RemoteRun : public QObject {
     Q_OBJECT
 
 public:
-    /// With `sweep` it starts or resumes one; without, it only fetches.
-    RemoteRun(std::unique_ptr<Mirror> mirror, const std::optional<RunRequest>& sweep, QObject* parent = nullptr);
+    RemoteRun(MirrorFeeder::Job job, QObject* parent = nullptr);
+    ~RemoteRun() override;
 
     void stop();
 
     QString host() const { return m_host; }
     QString path() const { return m_path; }
-    const Session& session() const { return m_mirror ? m_mirror->session() : m_lastSession; }
-    /// Null once it has ended, and the file is unlocked.
-    Mirror* mirror() const { return m_mirror.get(); }
     const Progress& progress() const { return m_progress; }
     const std::optional<RunOutcome>& outcome() const { return m_outcome; }
+    /// What the mirror holds. Empty until the run has ended.
+    const Session& session() const { return m_session; }
     /// "Measuring, 14 of 36, 12 min left", or how it ended.
     QString statusText() const;
 
@@ -31,28 +32,21 @@ signals:
     /// The mirror now has its plan and its machine.
     void began();
     void warned(const QString& message);
+    /// The mirror is unlocked by now.
     void ended();
 
 private:
-    void connectNow();
-    void handleReply(const RemoteReply& reply);
-    void handleFailure(const LinkFailure& failure);
-    /// `cutOff`: there is no word of the far side's end, so the sweep may well go on there.
-    void finish(const RunOutcome& outcome, bool cutOff);
-
-    std::unique_ptr<Mirror> m_mirror;
     QString m_host;
     QString m_path;
-    Session m_lastSession;
-    RemoteRequest m_request;
-    RemoteLink m_link;
-    QTimer m_retry;
-    Progress m_progress;
+    Progress m_progress{"Connecting"};
+    bool m_reconnecting = false;
+    bool m_stopping = false;
     std::optional<RunOutcome> m_outcome;
-    qsizetype m_warningsTold = 0;
-    int m_failures = 0;
-    bool m_isNew;
-    bool m_reached = false;
+    Session m_session;
+    std::atomic_bool m_abandoned = false;
+    QThread m_thread;
+    /// Lives on that thread, and is deleted when it ends.
+    MirrorFeeder* m_feeder;
 };
 
 } // namespace twinbench

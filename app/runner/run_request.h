@@ -19,6 +19,8 @@ struct RunRequest {
     QString sessionPath;
     bool resume = false;
     bool replace = false;
+    /// For a resume: records after this number that the file holds already are reported too, as if just recorded.
+    std::optional<qint64> lastKnownRecord;
     /// Check the hardware before the sweep and within it, where the servers are on this machine.
     bool probe = false;
     /// Sample this machine while the sweep runs, and keep its warm-up history. Off only in tests.
@@ -57,6 +59,9 @@ struct RunOutcome {
     Kind kind = Kind::Finished;
     /// Why, for the first two kinds.
     Error error;
+    /// The file that holds the run's records: the one asked for, unless that was taken away. Empty if none was kept,
+    /// as when a run that was to replace a session ends before its first trial.
+    QString savedIn;
 };
 
 } // namespace twinbench

@@ -1,7 +1,7 @@
 #include "app/runner/runner.h"
 
-#include "app/platform/paths.h"
 #include "app/storage/files.h"
+#include "app/storage/moved_files.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
@@ -11,7 +11,6 @@
 #include "models/schedule/due_trials.h"
 
 #include <QCryptographicHash>
-#include <QDir>
 #include <QRandomGenerator>
 
 #include <algorithm>
@@ -112,42 +111,24 @@ Task<Result<>> Runner::prepare()
     tellRowsApart(m_targets, m_sweep.plan);
     if (request.resume)
         co_return Result<>();
-    // Set aside, not emptied, since a first launch can still fail.
-    if (const QString aside = request.sessionPath + ".replaced";
-        request.replace && QFileInfo(request.sessionPath).isFile() && !isBeingWritten(request.sessionPath) &&
-        QFile::rename(request.sessionPath, aside))
-        m_replacedFile = aside;
-    auto file = SessionFile::create(request.sessionPath, request.replace);
-    if (!file)
-        co_return file.error();
-    m_sweep.file = std::move(*file);
-    // The logs of a session that this one replaces.
-    QDir logs(serverLogFolder(request.sessionPath), "*.log", QDir::NoSort, QDir::Files);
-    for (const QString& name : request.replace ? logs.entryList() : QStringList())
-        logs.remove(name);
-    co_return Result<>();
+    co_return m_sweep.openFile();
 }
 
 Result<> Runner::takePlan()
 {
     const RunRequest& request = m_sweep.request();
     if (request.resume) {
-        auto file = SessionFile::open(request.sessionPath);
-        if (!file)
-            return file.error();
-        m_sweep.file = std::move(*file);
-        if (m_sweep.session().isImported())
-            return Error{text("%1 was imported, so it cannot be resumed.", request.sessionPath),
-                         "Run a plan of your own."};
-        if (!m_sweep.file->damage().isEmpty())
-            emit m_sweep.warned(m_sweep.file->damage());
+        if (auto opened = m_sweep.openFile(); !opened)
+            return opened;
     }
     m_sweep.plan = request.plan ? *request.plan : request.resume ? m_sweep.session().plan() : Plan();
+    if (request.resume)
+        m_sweep.plan = withMovedFilesFound(m_sweep.plan, m_sweep.session(), request.sessionPath);
     m_sweep.secrets = secretsIn(m_sweep.plan) + request.apiKeys.values();
     m_sweep.seed = request.seed.value_or(QRandomGenerator::system()->generate64());
     if (auto checked = checkPlan(m_sweep.plan); !checked)
         return checked;
-    if (request.resume && request.plan) {
+    if (request.resume && request.plan && !m_sweep.file->reader().hasLostPlan()) {
         const Session& session = m_sweep.session();
         QList<RowSpec> measured = session.rows();
         measured.removeIf([&](const RowSpec& row) { return !session.result(row.key).visit; });
@@ -290,20 +271,15 @@ Task<> Runner::tidyUp(RunOutcome outcome)
         co_await m_row->close(RowServer::Closing::AfterStop);
     m_row.reset();
     m_sweep.machineLock.reset();
-    const bool isNew = m_sweep.file && !m_sweep.request().resume;
-    if (isNew && (outcome.kind == Kind::NotStarted || !m_begun)) {
-        QFile::remove(m_sweep.file->path());
-    } else if (m_begun && outcome.kind != Kind::Broken) {
+    const bool hasNothing = !m_sweep.request().resume && (outcome.kind == Kind::NotStarted || !m_begun);
+    if (!hasNothing && m_begun && outcome.kind != Kind::Broken) {
         const RunEnd reason = outcome.kind != Kind::Finished ? RunEnd::Stopped
                               : m_ranOutOfTime               ? RunEnd::OutOfTime
                                                              : RunEnd::Finished;
         connect(&m_sweep, &Sweep::broke, this, [&outcome](const Error& error) { outcome = {Kind::Broken, error}; });
         m_sweep.write({EndRecord{reason, m_sweep.clock().now()}});
     }
-    m_sweep.file.reset();
-    // The rename fails, as it should, if a new session stands there.
-    if (!m_replacedFile.isEmpty() && !QFile::rename(m_replacedFile, m_sweep.request().sessionPath))
-        QFile::remove(m_replacedFile);
+    m_sweep.closeFile(outcome, hasNothing);
     outcome.error.cause = redacted(outcome.error.cause, m_sweep.secrets);
     emit finished(outcome);
 }

@@ -43,7 +43,6 @@ private:
     std::optional<SweepWatch> m_watch;
     QList<RowTarget> m_targets;
     QString m_promptFileHash;
-    QString m_replacedFile;
     RunState m_state;
     /// It outlives the task that Stop cancels, so that its server can still be closed.
     std::optional<RowRunner> m_row;

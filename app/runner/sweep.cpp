@@ -15,11 +15,51 @@ Sweep::Sweep(RunRequest request) : m_request(std::move(request))
     connect(&m_announcing, &QTimer::timeout, this, &Sweep::announce);
 }
 
+Result<> Sweep::openFile()
+{
+    const QString& path = m_request.sessionPath;
+    const auto announceIfUnknown = [this](const Record& record) {
+        if (m_request.lastKnownRecord && record.number > *m_request.lastKnownRecord)
+            emit recorded(record);
+    };
+    m_annotations = std::make_unique<AnnotationInbox>(path);
+    auto opened =
+        m_request.resume ? SessionFile::open(path, announceIfUnknown) : SessionFile::create(path, m_request.replace);
+    if (!opened)
+        return opened.error();
+    file = std::move(*opened);
+    if (session().isImported())
+        return Error{text("%1 was imported, so it cannot be resumed.", path), "Run a plan of your own."};
+    if (file->reader().hasLostPlan() && !m_request.plan) {
+        return Error{text("The plan in %1 is damaged, so what is left to measure is unknown.", path),
+                     "Name the plan's file as well: twinbench run PLAN --resume SESSION."};
+    }
+    if (const QString damage = file->reader().damage(); !damage.isEmpty())
+        emit warned(damage);
+    m_annotations->deliverTo([this](std::vector<RecordBody> annotations) { write(std::move(annotations)); });
+    return {};
+}
+
+void Sweep::closeFile(RunOutcome& outcome, bool hasNothing)
+{
+    if (file && (hasNothing || file->isDraft())) {
+        file->discard();
+    } else if (file) {
+        if (const auto inPlace = file->checkInPlace(); !inPlace)
+            outcome = {RunOutcome::Kind::Broken, inPlace.error()};
+        outcome.savedIn = file->path();
+    }
+    file.reset();
+    m_annotations.reset();
+}
+
 bool Sweep::write(std::vector<RecordBody> bodies)
 {
     for (RecordBody& reading : std::exchange(m_readings, {}))
         bodies.push_back(std::move(reading));
     const auto records = file->append(std::move(bodies));
+    if (const QString notice = file->takeNotice(); !notice.isEmpty())
+        emit warned(notice);
     if (!records) {
         emit broke(records.error());
         return false;

@@ -3,6 +3,7 @@
 #include "app/async/clock.h"
 #include "app/runner/run_request.h"
 #include "app/runner/work_left_estimator.h"
+#include "app/storage/annotations.h"
 #include "app/storage/machine_lock.h"
 #include "app/storage/session_file.h"
 #include "app/transport/exchange.h"
@@ -20,6 +21,11 @@ public:
     const RunRequest& request() const { return m_request; }
     const Session& session() const { return file->session(); }
     Clock& clock() { return *m_request.clock; }
+
+    /// Creates the session file, or opens it for a resume. From then on it takes this process's annotations too.
+    Result<> openFile();
+    /// Unlocks the file, and tells `outcome` where the records are. A new file that `hasNothing` is removed.
+    void closeFile(RunOutcome& outcome, bool hasNothing);
 
     /// A failed write ends the run, so then this never returns.
     Task<> record(std::vector<RecordBody> bodies);
@@ -65,6 +71,7 @@ private:
     void announceSoon();
 
     RunRequest m_request;
+    std::unique_ptr<AnnotationInbox> m_annotations;
     std::vector<RecordBody> m_readings;
     Progress m_progress;
     WorkLeftEstimator m_workLeft;

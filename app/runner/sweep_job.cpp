@@ -51,14 +51,6 @@ void SweepJob::stop()
     tell([](Runner& runner) { runner.stop(); });
 }
 
-void SweepJob::annotate(const AnnotationRecord& annotation)
-{
-    tell([annotation](Runner& runner) {
-        if (runner.sweep().file)
-            runner.sweep().write({annotation});
-    });
-}
-
 void SweepJob::tell(std::function<void(Runner&)> message)
 {
     QMetaObject::invokeMethod(

@@ -27,8 +27,6 @@ public:
     void setPaused(bool paused);
     /// Drops the running trial.
     void stop();
-    /// The runner holds the file's lock, so the analyst's annotations go through it while it runs.
-    void annotate(const AnnotationRecord& annotation);
 
 signals:
     /// Each record once it is on disk. A resume sends only the new ones.

@@ -21,6 +21,15 @@ Result<> openToRead(QFile& file)
     return {};
 }
 
+Result<QByteArray> readPiece(QFile& file, qint64 mostBytes)
+{
+    QByteArray piece = file.read(mostBytes);
+    if (file.error() == QFile::NoError)
+        return piece;
+    return Error{text("Cannot read %1: %2.", file.fileName(), file.errorString()),
+                 "Check the disk or the network volume that it is on, and try again."};
+}
+
 Result<QByteArray> readFile(const QString& path, qint64 limit)
 {
     QFile file(path);
@@ -29,10 +38,12 @@ Result<QByteArray> readFile(const QString& path, qint64 limit)
     // A pipe or device has no size to ask for.
     QByteArray bytes;
     while (file.size() <= limit && bytes.size() <= limit) {
-        const QByteArray piece = file.read(1 << 20);
-        if (piece.isEmpty())
+        const auto piece = readPiece(file, 1 << 20);
+        if (!piece)
+            return piece.error();
+        if (piece->isEmpty())
             return bytes;
-        bytes += piece;
+        bytes += *piece;
     }
     return Error{text("%1 is larger than the limit of %2 MiB.", path, limit >> 20), "Check that it is the right file."};
 }

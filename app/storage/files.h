@@ -12,6 +12,9 @@ namespace twinbench {
 /// Opens a file for reading, or says why it cannot be.
 Result<> openToRead(QFile& file);
 
+/// The next bytes; empty only at the end of the file. QFile::read alone also gives nothing when the disk fails.
+Result<QByteArray> readPiece(QFile& file, qint64 mostBytes);
+
 /// The whole file, or a refusal if it is larger than `limit` bytes.
 Result<QByteArray> readFile(const QString& path, qint64 limit);
 

@@ -14,7 +14,7 @@
 namespace twinbench {
 namespace {
 
-/// Small enough to stay in the processor's cache between the passes over it.
+/// The parser goes over each piece several times, so a piece is small enough to stay in the CPU's cache.
 constexpr qint64 logPieceBytes = 256 << 10;
 constexpr qint64 logTailBytes = 256;
 
@@ -67,7 +67,7 @@ QString LogFile::damage() const
 Result<QByteArrayView> LogFile::readRaw()
 {
     qint64 filled = 0;
-    // A pipe may hand over less than the few bytes that tell a file's kind.
+    // The first 8 bytes tell a gzip from plain text, and one read of a pipe may give fewer.
     for (qint64 got = 1; got != 0 && filled < (m_position == 0 ? 8 : 1);) {
         got = ::read(m_file.handle(), m_raw.data() + filled, logPieceBytes - filled);
         if (got < 0 && errno != EINTR)

@@ -19,11 +19,11 @@ public:
 
     Result<> open();
 
-    /// The next piece, unpacked, and valid until the next call. Empty at the end, from which a growing file reads on.
+    /// The next piece, unpacked, and valid until the next call. Empty at the end; a later call gives what was added.
     Result<QByteArrayView> read();
 
     QString name() const;
-    /// Bytes taken from the file.
+    /// How many bytes have been read from the file, before unpacking.
     qint64 position() const { return m_position; }
     /// A sentence, if a gzip ended early or is corrupt. What came before it has been read.
     QString damage() const;

@@ -44,7 +44,7 @@ bool continuesRotation(const QString& earlier, const QString& later)
 
 LogReader::LogReader(const QStringList& paths)
 {
-    // A file that is named twice would double the throughput.
+    // A file that is named twice is read once, or each of its requests would count twice.
     QSet<QString> seen;
     for (const QString& path : inOrderOfWriting(paths)) {
         const QFileInfo info(path);
@@ -105,12 +105,12 @@ Result<bool> LogReader::follow(const LogProgress& progress)
     };
     Result<> outcome;
     if (m_file) {
-        // Asked first, so that the old file's last lines are read after the answer.
+        // Checked before reading: if the log has been rotated, this read gets the old file's last lines.
         const bool isReplaced = m_file->wasReplaced();
         const bool isTruncated = m_file->wasTruncated();
         if (!isTruncated)
             outcome = drain(progress);
-        // A server writes on into a renamed file until it opens the new one.
+        // After a rotation, a server keeps writing to the renamed file until it opens the new one.
         if (outcome && (isTruncated || (isReplaced && QFileInfo(m_sourcePaths.last()).size() > 0)))
             outcome = readAnew(QString(m_sourcePaths.last()), true);
     }

@@ -7,7 +7,7 @@
 
 namespace twinbench {
 
-/// Hears how many bytes of all are read, where 0 for all means unknown. Returns false to cancel.
+/// Is told the bytes read so far and the total, which is 0 if unknown. Returns false to cancel.
 using LogProgress = std::function<bool(qint64 done, qint64 all)>;
 
 /// Reads log files into one `ServerLog`, and can follow the last of them as it grows and is rotated.
@@ -15,7 +15,8 @@ class LogReader {
 public:
     explicit LogReader(const QStringList& paths);
 
-    /// Reads to the end of all files, and gives up the log. Fails unless one of them is of a known kind.
+    /// Reads to the end of all files, and returns the log, which this object no longer holds. Fails unless one of them
+    /// is of a known kind.
     Result<ServerLog> readAll(const LogProgress& progress = {});
 
     /// Reads what has been written since the last call, and says whether there was anything.

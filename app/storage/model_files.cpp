@@ -135,6 +135,9 @@ QString sampledDigest(const QStringList& weights)
         hash.addData(QByteArray::number(file.size()) + file.read(sample));
         file.seek(std::max<qint64>(0, file.size() - sample));
         hash.addData(file.read(sample));
+        // The digest of a part would pass for that of other weights.
+        if (file.error() != QFile::NoError)
+            return {};
     }
     return weights.isEmpty() ? QString() : "sampled:" + hash.result().toHex().left(32);
 }

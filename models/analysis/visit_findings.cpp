@@ -20,6 +20,9 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
 {
     const ServerRecord& before = first.server;
     const ServerRecord& now = visit.server;
+    // Nothing is known of a server whose record was damaged.
+    if (before == ServerRecord{.row = before.row})
+        return std::nullopt;
     if (before.dialect != now.dialect || before.version != now.version)
         return text("The row began on %1 %2 and went on with %3 %4.", before.dialect, before.version, now.dialect,
                     now.version);
@@ -27,7 +30,7 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
         return "The row went on with other weights than it began with.";
     if (before.slotCount != now.slotCount || before.settings != now.settings || before.speculative != now.speculative)
         return "The row went on with other server settings than it began with.";
-    if (first.run.promptFileHash != visit.run.promptFileHash)
+    if (!first.run.promptFileHash.isEmpty() && first.run.promptFileHash != visit.run.promptFileHash)
         return "The row went on with another prompt text than it began with.";
     return std::nullopt;
 }
@@ -36,7 +39,8 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
 
 std::optional<QString> machineChange(const MachineIdentity& before, const MachineIdentity& now)
 {
-    if (describeMachine(before) == describeMachine(now))
+    // A session whose run record was damaged does not know its machine.
+    if (before == MachineIdentity() || now == MachineIdentity() || describeMachine(before) == describeMachine(now))
         return std::nullopt;
     return text("The session began on %1 and went on with %2.", describeMachine(before), describeMachine(now));
 }

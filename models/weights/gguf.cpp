@@ -1,5 +1,7 @@
 #include "models/weights/gguf.h"
 
+#include "models/common/text.h"
+
 #include <QDataStream>
 #include <QHash>
 #include <QVariant>
@@ -20,11 +22,16 @@ QString quantOfFileType(uint type)
     return names.value(type);
 }
 
+/// Lists are read item by item. The largest vocabularies, with their merges, have under a million entries.
+constexpr quint64 mostGgufItems = 4'000'000;
+
 class MetadataReader {
 public:
     explicit MetadataReader(QIODevice& file) : m_stream(&file) { m_stream.setByteOrder(QDataStream::LittleEndian); }
 
     bool good() const { return m_stream.status() == QDataStream::Ok; }
+
+    bool hasTooManyItems() const { return m_itemsRead > mostGgufItems; }
 
     template <class T>
     T number()
@@ -104,7 +111,11 @@ private:
         const auto type = static_cast<GgufType>(number<quint32>());
         const auto count = std::min<quint64>(number<quint64>(), 1ULL << 32);
         QVariantList items;
-        if (type == GgufType::String) {
+        // Long lists of numbers are skipped in one step, and so do not count.
+        m_itemsRead += type == GgufType::String || count <= longestKept ? count : 0;
+        if (hasTooManyItems()) {
+            m_stream.setStatus(QDataStream::ReadCorruptData);
+        } else if (type == GgufType::String) {
             for (quint64 index = 0; index < count && good(); ++index)
                 skip(number<quint64>());
         } else if (const quint64 width = widthOf(type); count > longestKept) {
@@ -123,6 +134,7 @@ private:
     }
 
     QDataStream m_stream;
+    quint64 m_itemsRead = 0;
 };
 
 /// Converters often leave the name of their working folder where the model's should be.
@@ -152,6 +164,11 @@ Result<GgufHeader> readGgufHeader(QIODevice& file)
     for (quint64 index = 0; index < keyCount && reader.good(); ++index) {
         const QString key = reader.string();
         values[key] = reader.value(static_cast<GgufType>(reader.number<quint32>()));
+    }
+    if (reader.hasTooManyItems()) {
+        return Error{
+            text("Its GGUF header claims more than the limit of %1 million list entries.", mostGgufItems / 1'000'000),
+            "The file is damaged: download it again."};
     }
     if (!reader.good())
         return Error{"Its GGUF header is damaged or cut off.", "Download it again."};

@@ -149,7 +149,7 @@ void ComparePage::refresh(bool anew)
             m_content = result.content;
             m_shownPaths = result.paths;
             const bool growing = std::any_of(m_files.begin(), m_files.end(),
-                                             [](const WatchedSession& file) { return file.reader.has_value(); });
+                                             [](const WatchedSession& file) { return file.isBeingMeasured(); });
             m_view->setContent(m_content, result.notes, growing);
             if (m_shownPaths.size() < std::min<qsizetype>(2, m_files.size()))
                 m_view->showMessage(growing ? "Waiting for the first results…"
@@ -182,8 +182,7 @@ void ComparePage::choosePairs()
             m_pairs[paths].prepend(pair);
             m_pairs[{paths.second, paths.first}].prepend({pair.b, pair.a});
             AnnotationRecord annotation = pairingAnnotation(*content->a().session, pair);
-            annotation.madeAt = QDateTime::currentDateTimeUtc();
-            if (!isExample && !m_twins->annotate(paths.second, annotation))
+            if (!isExample)
                 m_host.annotate(paths.second, annotation);
         }
         refresh(true);

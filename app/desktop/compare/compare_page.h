@@ -2,6 +2,7 @@
 
 #include "app/async/background.h"
 #include "app/desktop/compare/watched_session.h"
+#include "models/compare/side_by_side.h"
 
 #include <QTimer>
 

@@ -63,18 +63,6 @@ void MultiMachineController::resume(const QList<MultiMachineRun::Continuation>& 
     adopt(MultiMachineRun::resume(sessions, requestFor(std::nullopt)), true);
 }
 
-bool MultiMachineController::annotate(const QString& path, const AnnotationRecord& annotation)
-{
-    for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
-        if (machine->path() != path || !machine->mirror())
-            continue;
-        if (const auto stored = machine->mirror()->annotate(annotation); !stored)
-            showProblem(m_host.window(), stored.error().cause, stored.error().remedy);
-        return true;
-    }
-    return false;
-}
-
 RunRequest MultiMachineController::requestFor(std::optional<Plan> plan) const
 {
     const TextMap apiKeys = plan ? m_host.apiKeysFor(*plan) : TextMap();

@@ -18,8 +18,6 @@ public:
     void askAndRun();
     /// Goes on measuring these sessions on the machines that they came from.
     void resume(const QList<MultiMachineRun::Continuation>& sessions);
-    /// False if the session is not being followed.
-    bool annotate(const QString& path, const AnnotationRecord& annotation);
     /// An error that names whatever is measuring on this machine, in this window or in another process.
     Result<> checkLocalIsIdle() const;
 

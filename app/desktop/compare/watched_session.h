@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/compare/side_by_side.h"
-#include "models/records/session_reader.h"
+#include "app/storage/session_follower.h"
+#include "models/session/shared_session.h"
 
 #include <atomic>
 
@@ -14,16 +14,11 @@ struct WatchedSession {
     SharedSession session;
     /// Why not, or what is damaged.
     QString problem;
+    SessionFollower follower{path};
 
-    /// Reads only what a file that is being written has gained. False if nothing has changed.
+    /// Reads only what the file has gained, unless it was replaced. False if nothing has changed.
     bool update(const std::atomic_bool& cancelled);
-
-    qint64 size = -1;
-    QDateTime changedAt;
-    /// Present while it is being measured.
-    std::optional<SessionReader> reader;
-    /// The last bytes read, which tell a file that grew from one that was replaced.
-    QByteArray ending;
+    bool isBeingMeasured() const { return follower.isBeingWritten(); }
 };
 
 } // namespace twinbench

@@ -62,11 +62,6 @@ void RunController::showRunning()
     m_desk.document.setProgress(m_progress);
 }
 
-void RunController::annotate(const AnnotationRecord& annotation)
-{
-    m_job->annotate(annotation);
-}
-
 bool RunController::mayClose()
 {
     if (isRunning() && !m_closeWhenStopped) {
@@ -120,6 +115,7 @@ void RunController::start()
     m_request.canAsk = true;
     m_request.probe = m_desk.settings.get(setting::probeBeforeSweep);
     m_live = document.session();
+    m_request.lastKnownRecord = m_live.lastNumber();
     m_progress = {};
     m_clock.start();
     m_job = new SweepJob(m_request, this);

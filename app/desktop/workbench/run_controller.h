@@ -32,7 +32,6 @@ public:
     /// Empty while no sweep runs.
     QString path() const { return isRunning() ? m_request.sessionPath : QString(); }
     void showRunning();
-    void annotate(const AnnotationRecord& annotation);
     /// Asks first if a sweep is running, and closes the window once that has stopped.
     bool mayClose();
 

@@ -1,6 +1,7 @@
 #include "app/desktop/workbench/session_controller.h"
 
 #include "app/desktop/workbench/run_controller.h"
+#include "app/storage/annotations.h"
 #include "app/storage/session_file.h"
 #include "ui/sweep/evidence_panel.h"
 #include "ui/sweep/sweep_page.h"
@@ -9,6 +10,8 @@
 
 #include <QFileInfo>
 
+#include <algorithm>
+
 namespace twinbench {
 namespace {
 
@@ -16,7 +19,7 @@ using State = SweepDocument::State;
 
 State stateOfFile(const QString& path)
 {
-    if (isBeingWritten(path))
+    if (AnnotationQueue::instance().isLockedByOthers(path))
         return State::Watched;
     return QFileInfo(path).isWritable() ? State::Saved : State::ReadOnly;
 }
@@ -24,10 +27,41 @@ State stateOfFile(const QString& path)
 Result<LoadedSession> loadAndDerive(const QString& path, const std::atomic_bool& cancelled)
 {
     auto loaded = loadSession(path, &cancelled);
-    // Rows are derived when first asked for, which must not be on the window's thread.
-    for (const RowSpec& row : loaded && !cancelled ? loaded->session.rows() : QList<RowSpec>())
-        loaded->session.result(row.key);
+    // Otherwise rows would be derived when they are first shown, on the window's thread.
+    if (loaded && !cancelled)
+        loaded->session.deriveAll();
     return loaded;
+}
+
+/// What a look at the open session's file found.
+struct FileNews {
+    SessionFollower follower;
+    State state = State::Saved;
+    std::vector<Record> records;
+    /// The file is another session now, or gained more than the window's thread can apply without stalling.
+    bool needsLoading = false;
+};
+
+/// `lastShown` and `runs` are those of the session in the window. A new follower passes over the records up to there.
+FileNews lookAtFile(SessionFollower follower, qint64 lastShown, const QList<RunRecord>& runs,
+                    const std::atomic_bool& cancelled)
+{
+    constexpr size_t mostRecordsToApply = 2000;
+    FileNews news{.state = stateOfFile(follower.path())};
+    const auto take = [&](Record record) {
+        const auto* run = std::get_if<RunRecord>(&record.body);
+        if (record.number > lastShown)
+            news.records.push_back(std::move(record));
+        else if (run)
+            news.needsLoading |=
+                std::none_of(runs.begin(), runs.end(), [&](const RunRecord& shown) { return shown.seed == run->seed; });
+    };
+    // A file that cannot be read just now stays shown as it was, and is looked at again.
+    const auto change = follower.read(take, &cancelled);
+    news.needsLoading |=
+        (change && *change == SessionFollower::Change::Replaced) || news.records.size() > mostRecordsToApply;
+    news.follower = std::move(follower);
+    return news;
 }
 
 } // namespace
@@ -36,10 +70,20 @@ SessionController::SessionController(Desk desk, RunController& runs) : m_desk(de
 {
     connect(&desk.window.sweepPage().evidence(), &EvidencePanel::annotationRequested, this,
             &SessionController::annotate);
-    connect(&desk.document, &SweepDocument::replaced, this, [this] { m_loading.cancel(); });
+    connect(&desk.document, &SweepDocument::replaced, this, [this] {
+        m_loading.cancel();
+        m_following.cancel();
+    });
     connect(&runs, &RunController::ended, this, [this](const QString& path) {
         if (path == m_desk.document.path())
-            followFromEnd();
+            m_follower = SessionFollower(path);
+    });
+    connect(&AnnotationQueue::instance(), &AnnotationQueue::failed, this,
+            [this](const Error& error) { m_desk.showError(error); });
+    connect(&AnnotationQueue::instance(), &AnnotationQueue::written, this, [this] {
+        m_following.cancel();
+        follow();
+        emit libraryTouched();
     });
     connect(&m_poll, &QTimer::timeout, this, &SessionController::follow);
     connect(&m_poll, &QTimer::timeout, this, [this] {
@@ -63,81 +107,63 @@ void SessionController::open(const QString& path, std::function<void()> then)
         path.isEmpty() ? m_desk.document.showDraft() : m_runs.showRunning();
         return shown();
     }
-    m_loading.start([path](const std::atomic_bool& cancelled) { return loadAndDerive(path, cancelled); },
-                    [this, path, shown](Result<LoadedSession> loaded) {
-                        if (!loaded) {
-                            m_desk.window.sidebar().setCurrentPath(m_desk.document.path());
-                            return m_desk.showError(loaded.error());
-                        }
-                        m_reader = loaded->reader;
-                        m_bytesRead = loaded->bytesRead;
-                        const State state = stateOfFile(path);
-                        m_desk.document.showSession(std::move(loaded->session), path, state);
-                        if (!loaded->damage.isEmpty())
-                            m_desk.window.sweepPage().warn("This file is damaged. " + loaded->damage);
-                        shown();
-                    });
+    load(path, shown);
 }
 
 void SessionController::annotate(const QString& path, AnnotationRecord annotation)
 {
-    annotation.madeAt = QDateTime::currentDateTimeUtc();
-    if (path == m_runs.path())
-        return m_runs.annotate(annotation);
-    m_annotations.append({path, annotation});
-    writeNextAnnotation();
+    AnnotationQueue::instance().add(path, std::move(annotation));
 }
 
-void SessionController::followFromEnd()
+void SessionController::load(const QString& path, const std::function<void()>& then)
 {
-    m_reader = {};
-    m_bytesRead = m_reader.feed(sessionHeader(), {}) ? QFileInfo(m_desk.document.path()).size() : 0;
+    m_loading.start([path](const std::atomic_bool& cancelled) { return loadAndDerive(path, cancelled); },
+                    [this, path, then](Result<LoadedSession> loaded) {
+                        if (!loaded) {
+                            if (path == m_desk.document.path())
+                                m_desk.document.showDraft();
+                            m_desk.window.sidebar().setCurrentPath(m_desk.document.path());
+                            return m_desk.showError(loaded.error());
+                        }
+                        m_follower = loaded->follower;
+                        m_desk.document.showSession(std::move(loaded->session), path, stateOfFile(path));
+                        if (!loaded->damage.isEmpty())
+                            m_desk.window.sweepPage().warn("This file is damaged. " + loaded->damage);
+                        then();
+                    });
+}
+
+bool SessionController::isFollowing() const
+{
+    const State state = m_desk.document.state();
+    return state != State::Draft && state != State::Running && !m_loading.isRunning() &&
+           m_follower.path() == m_desk.document.path();
 }
 
 void SessionController::follow()
 {
-    constexpr qint64 mostAtOnce = 1 << 20;
-    SweepDocument& document = m_desk.document;
-    const QString path = document.path();
-    if (document.state() == State::Draft || document.state() == State::Running || m_writing.isRunning())
+    if (!isFollowing() || m_following.isRunning())
         return;
-    // Asked before reading, so that nothing which the writer adds before it leaves is missed.
-    const State state = stateOfFile(path);
-    QFile file(path);
-    if (file.open(QIODevice::ReadOnly) && file.size() < m_bytesRead) {
-        // Replaced by another run.
-        document.showDraft();
-        return open(path);
-    }
-    const QByteArray bytes = file.isOpen() && file.seek(m_bytesRead) ? file.read(mostAtOnce) : QByteArray();
-    m_bytesRead += bytes.size();
-    if (const auto fed = m_reader.feed(bytes, [&](const Record& record) { document.apply(record); }); !fed)
-        m_desk.window.sweepPage().warn(fed.error().message());
-    if (state != document.state() && bytes.size() < mostAtOnce) {
-        document.setState(state);
-        emit libraryTouched();
-    }
-}
-
-void SessionController::writeNextAnnotation()
-{
-    if (m_annotations.isEmpty() || m_writing.isRunning())
-        return;
-    m_writing.start(
-        [next = m_annotations.takeFirst()](const std::atomic_bool&) -> Result<> {
-            auto file = SessionFile::open(next.first);
-            if (!file)
-                return file.error();
-            const auto appended = (*file)->append({next.second});
-            return appended ? Result<>() : appended.error();
-        },
-        [this](const Result<>& written) {
-            if (!written)
-                m_desk.showError(written.error());
-            follow();
-            emit libraryTouched();
-            writeNextAnnotation();
-        });
+    const Session& shown = m_desk.document.session();
+    m_following.start([follower = m_follower, last = shown.lastNumber(), runs = shown.runs()](
+                          const std::atomic_bool& cancelled) { return lookAtFile(follower, last, runs, cancelled); },
+                      [this](const FileNews& news) {
+                          SweepDocument& document = m_desk.document;
+                          if (!isFollowing())
+                              return;
+                          if (news.needsLoading)
+                              return load(document.path(), [this] { emit libraryTouched(); });
+                          const QString damageBefore = std::exchange(m_follower, news.follower).reader().damage();
+                          if (const QString damage = m_follower.reader().damage();
+                              !damage.isEmpty() && damage != damageBefore)
+                              m_desk.window.sweepPage().warn("This file is damaged. " + damage);
+                          for (const Record& record : news.records)
+                              document.apply(record);
+                          if (news.state != document.state()) {
+                              document.setState(news.state);
+                              emit libraryTouched();
+                          }
+                      });
 }
 
 } // namespace twinbench

@@ -2,7 +2,7 @@
 
 #include "app/async/background.h"
 #include "app/desktop/workbench/desk.h"
-#include "models/records/session_reader.h"
+#include "app/storage/session_follower.h"
 
 namespace twinbench {
 
@@ -23,17 +23,16 @@ signals:
     void libraryTouched();
 
 private:
-    void followFromEnd();
+    void load(const QString& path, const std::function<void()>& then);
+    /// While this window's own sweep writes the file, its records come from the runner instead.
+    bool isFollowing() const;
     void follow();
-    void writeNextAnnotation();
 
     Desk m_desk;
     RunController& m_runs;
     BackgroundJob m_loading;
-    BackgroundJob m_writing;
-    QList<std::pair<QString, AnnotationRecord>> m_annotations;
-    SessionReader m_reader;
-    qint64 m_bytesRead = 0;
+    BackgroundJob m_following;
+    SessionFollower m_follower;
     QTimer m_poll;
 };
 

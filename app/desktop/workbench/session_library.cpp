@@ -1,7 +1,7 @@
 #include "app/desktop/workbench/session_library.h"
 
 #include "app/platform/paths.h"
-#include "models/records/session_reader.h"
+#include "app/storage/session_follower.h"
 #include "models/session/session.h"
 
 #include <QDataStream>
@@ -74,24 +74,8 @@ void writeIndex(const LibraryIndex& index)
 SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
 {
     Session session;
-    SessionReader reader;
-    QFile file(info.filePath());
-    bool readable = file.open(QIODevice::ReadOnly);
-    QByteArray line(256 << 10, Qt::Uninitialized);
-    bool skipping = false;
-    bool atStart = true;
-    while (readable && !cancelled) {
-        const qint64 length = file.readLine(line.data(), line.size());
-        if (length <= 0)
-            break;
-        const QByteArrayView piece(line.constData(), length);
-        // Trials and readings are nearly all of a file, and the list needs none of them.
-        const QByteArrayView start = piece.first(std::min<qsizetype>(length, 40));
-        if (atStart)
-            skipping = start.contains(R"("type":"trial")") || start.contains(R"("type":"host")");
-        atStart = piece.endsWith('\n');
-        readable = skipping || reader.feed(piece, [&](Record record) { session.apply(std::move(record)); });
-    }
+    std::ignore = SessionFollower(info.filePath(), SessionReader::Detail::Outline)
+                      .read([&](Record record) { session.apply(std::move(record)); }, &cancelled);
     QStringList models;
     for (const RowSpec& row : session.rows())
         models << row.id.section('/', -1) << row.model << row.quant << row.setup.label();

@@ -145,7 +145,7 @@ private slots:
         const auto loaded = loadSession(session());
         QVERIFY(loaded);
         QVERIFY(!loaded->session.end());
-        QVERIFY(!loaded->beingWritten);
+        QVERIFY(!loaded->follower.isBeingWritten());
         QVERIFY(loaded->session.cell({loaded->session.plan().rows[0].key, 256})->roundsAccepted >= 3);
         QVERIFY(serverLogsOf(session()).contains("pid "));
         QTRY_VERIFY_WITH_TIMEOUT(survivorsIn(serverLogsOf(session())).isEmpty(), 30'000);

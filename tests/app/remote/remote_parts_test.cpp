@@ -1,7 +1,9 @@
 #include "app/process/ssh.h"
+#include "app/remote/host_request.h"
 #include "app/remote/mirror.h"
 #include "app/remote/preflight.h"
 #include "app/remote/remote_paths.h"
+#include "app/storage/files.h"
 #include "tests/support/test_main.h"
 #include "tests/support/twin_sessions.h"
 
@@ -72,20 +74,75 @@ private slots:
         QVERIFY(twinCheckOf(plan, {{"a", a}, {"also-a", a}}).warnings.value(0).contains("both call themselves a"));
     }
 
-    void annotationsMadeHereCostNoFarRecord()
+    void typedKeysAndThisMachinesNameGoOnlyToLocal()
     {
-        SessionBuilder far = twinSession(uncachedPlanOf({"m"}, {1024, 4096}), "b");
-        far.add(AnnotationRecord{AnnotationKind::Exclude, far.session().lastNumber(), "noisy"});
+        RunRequest sweep{.plan = planOf({"m"}, {1024})};
+        sweep.needsIdleMachine = true;
+        sweep.machineName = "Desk";
+        sweep.apiKeys["local"] = "typed";
+        const RunRequest here = sweepOnHost(sweep, localHost);
+        QCOMPARE(here.machineName, "Desk");
+        QCOMPARE(here.apiKeys, sweep.apiKeys);
+        QVERIFY(parseRequest(serializeRequest({RemoteRequest::Kind::Resolve, {}, 0, here}))->sweep.needsIdleMachine);
+        const RunRequest there = sweepOnHost(sweep, "me@b");
+        QCOMPARE(there.machineName, "b");
+        QCOMPARE(there.apiKeys, TextMap());
+        QVERIFY(!there.needsIdleMachine);
+    }
+
+    void anyDamagedLineOfAMirrorIsFetchedAgain()
+    {
+        const SessionBuilder remote = twinSession(uncachedPlanOf({"m"}, {1024, 4096}), "b");
         QList<Record> records;
-        QVERIFY(SessionReader().feed(far.bytes(), [&](Record record) { records << record; }));
+        QVERIFY(SessionReader().feed(remote.bytes(), [&](Record record) { records << record; }));
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("b.twinbench");
+        QVERIFY(Mirror::create(path, {"b", "run", remote.session().runs().first().seed}, false));
+        const QByteArrayList whole = remote.bytes().split('\n');
+        for (qsizetype line = 0; line < whole.size() - 1; ++line) {
+            for (const QByteArray& damaged : {whole[line].left(15), QByteArray(whole[line]).insert(5, '9')}) {
+                QByteArrayList lines = whole;
+                lines[line] = damaged;
+                QVERIFY(writeFile(path, lines.join('\n')));
+                const auto mirror = Mirror::open(path);
+                QVERIFY(mirror);
+                for (const Record& record : records.mid((*mirror)->fetched()))
+                    QVERIFY((*mirror)->take({record}));
+                QCOMPARE(*readFile(path, 1 << 20), remote.bytes());
+            }
+        }
+    }
+
+    void aReplacingMirrorThatWasCutOffIsTakenUpAgain()
+    {
+        const SessionBuilder remote = twinSession(uncachedPlanOf({"m"}, {1024}), "b");
+        QList<Record> records;
+        QVERIFY(SessionReader().feed(remote.bytes(), [&](Record record) { records << record; }));
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("b.twinbench");
+        QVERIFY(writeFile(path, "old"));
+        const MirrorOrigin origin{"b", "new-run", remote.session().runs().first().seed};
+        QVERIFY((*Mirror::create(path, origin, true))->take(records.first(2)));
+        QCOMPARE(*readFile(path, 1 << 20), "old");
+        QVERIFY((*Mirror::open(path))->take(records));
+        QCOMPARE(*readFile(path, 1 << 20), remote.bytes());
+        QCOMPARE(mirrorOrigin(path)->run, "new-run");
+        QCOMPARE(QDir(folder.path()).entryList(QDir::Files), (QStringList{"b.twinbench", "b.twinbench.remote"}));
+    }
+
+    void annotationsMadeHereCostNoRemoteRecord()
+    {
+        SessionBuilder remote = twinSession(uncachedPlanOf({"m"}, {1024, 4096}), "b");
+        remote.add(AnnotationRecord{AnnotationKind::Exclude, remote.session().lastNumber(), "noisy"});
+        QList<Record> records;
+        QVERIFY(SessionReader().feed(remote.bytes(), [&](Record record) { records << record; }));
         const QTemporaryDir folder;
         const QString path = folder.filePath("b.twinbench");
         QVERIFY(Mirror::create(path, {"b", "run", 1}, false));
         for (const qsizetype reached : {qsizetype(6), qsizetype(8), records.size(), records.size()}) {
             {
                 const auto mirror = Mirror::open(path);
-                for (const Record& record : records.first(reached))
-                    QVERIFY((*mirror)->take(record));
+                QVERIFY((*mirror)->take(records.first(reached)));
             }
             QVERIFY((*SessionFile::open(path))->append({AnnotationRecord{.text = "a note"}}));
             QCOMPARE((*Mirror::open(path))->fetched(), reached);
@@ -94,7 +151,7 @@ private slots:
         QCOMPARE(loaded->damage, "");
         QCOMPARE(loaded->session.lastNumber(), records.size() + 4);
         for (const int tier : {1024, 4096})
-            QVERIFY(loaded->session.cell({"r1", tier})->decodeTps == far.cell({"r1", tier}).decodeTps);
+            QVERIFY(loaded->session.cell({"r1", tier})->decodeTps == remote.cell({"r1", tier}).decodeTps);
         QCOMPARE(loaded->session.cell({"r1", 4096})->roundsAccepted, 2);
     }
 };

@@ -1,9 +1,13 @@
+#include "app/remote/multi_machine_run.h"
+#include "app/storage/annotations.h"
 #include "app/storage/files.h"
 #include "app/storage/session_file.h"
 #include "tests/support/test_machines.h"
 #include "tests/support/test_main.h"
 
+#include <QDir>
 #include <QJsonArray>
+#include <QRegularExpression>
 #include <QTest>
 
 #include <csignal>
@@ -22,11 +26,12 @@ class RunOnTest : public QObject {
     std::optional<TestMachines> m_machines;
     std::optional<QProcess> m_program;
     QString m_notes;
+    QString m_starts;
 
     void start(const QStringList& arguments)
     {
         m_notes.clear();
-        m_program.emplace().start(TWINBENCH_PROGRAM, QStringList{"run", "--no-probe"} + arguments);
+        m_program.emplace().start(m_starts, QStringList{"run", "--no-probe"} + arguments);
     }
 
     void startOn(const QString& hosts, const QJsonObject& changes = {})
@@ -74,6 +79,7 @@ class RunOnTest : public QObject {
 private slots:
     void init()
     {
+        m_starts = TWINBENCH_PROGRAM;
         m_machines.emplace();
         TWINBENCH_NEED(*m_machines);
     }
@@ -149,6 +155,109 @@ private slots:
         start({"--resume", m_machines->path("out")});
         QVERIFY2(exitCode() == 0, qPrintable(notes()));
         checkWholeCopies();
+    }
+
+    void forceKeepsTheOldSessionsIfTheServersDoNotStart()
+    {
+        startOn("studio-a");
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        const QByteArray session = bytesOf(copyOf("studio-a"));
+        const QByteArray origin = bytesOf(copyOf("studio-a") + ".remote");
+        const QStringList forced{"--on", "studio-a", "-o", m_machines->path("out"), "--force"};
+        const QJsonObject failing{{"launch", QJsonArray{"sh", "-c", "exit 3", "{port}"}}};
+        start(forced + QStringList(m_machines->writePlan({{"servers", QJsonObject{{"own", failing}}}})));
+        QCOMPARE(exitCode(), 2);
+        QVERIFY2(notes().contains("Ctrl-C stops every machine"), qPrintable(notes()));
+        QCOMPARE(bytesOf(copyOf("studio-a")), session);
+        QCOMPARE(bytesOf(copyOf("studio-a") + ".remote"), origin);
+        QCOMPARE(QDir(m_machines->path("out")).entryList(QDir::Files).size(), 2);
+
+        start(forced + QStringList(m_machines->writePlan({{"name", "Again"}})));
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        QCOMPARE(loadSession(copyOf("studio-a"))->session.name(), "Again");
+        QVERIFY(mirrorOrigin(copyOf("studio-a")));
+        QCOMPARE(QDir(m_machines->path("out")).entryList(QDir::Files).size(), 2);
+    }
+
+    void mirrorsThatAreDeletedOrDamagedBecomeWholeAgain()
+    {
+        startAndHoldMidSweep();
+        QVERIFY(QFile::remove(copyOf("studio-b")));
+        QVERIFY(QFile::remove(copyOf("studio-b") + ".remote"));
+        m_machines->release();
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        checkWholeCopies();
+        QVERIFY(writeFile(copyOf("studio-b"), bytesOf(copyOf("studio-b")).replace(R"({"n":7,)", R"({"n"?7,)")));
+        start({"--resume", m_machines->path("out")});
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        checkWholeCopies();
+    }
+
+    void aBusyMachineSaysWhatItIsMeasuring()
+    {
+        startAndHoldMidSweep();
+        QProcess second;
+        second.start(TWINBENCH_PROGRAM, {"run", "--no-probe", m_machines->path("plan.json"), "--on", "studio-a", "-o",
+                                         m_machines->path("second")});
+        QString said;
+        QTRY_VERIFY2_WITH_TIMEOUT((said += second.readAllStandardError()).contains("Ctrl-C"), qPrintable(said),
+                                  patienceMs);
+        m_machines->release();
+        QVERIFY(second.waitForFinished(patienceMs));
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        QVERIFY2(said.contains(QRegularExpression("studio-a is measuring already: .*over ssh")), qPrintable(said));
+    }
+
+    void aBacklogIsStoredWhileTheCallersThreadIsBusy()
+    {
+        m_machines->holdAt(midSweep);
+        const auto plan = loadPlan(m_machines->writePlan());
+        const auto run = MultiMachineRun::start({.plan = *plan}, {"studio-a"}, m_machines->path("out"));
+        // No events are processed on this thread until the mirror is whole.
+        const auto blockUntil = [](const std::function<bool()>& done) {
+            for (const QDeadlineTimer deadline(patienceMs); !done() && !deadline.hasExpired();)
+                QThread::msleep(5);
+            return done();
+        };
+        QVERIFY(blockUntil([&] { return bytesOf(copyOf("studio-a")).contains("salt"); }));
+        AnnotationQueue::instance().add(copyOf("studio-a"), {.text = "made here"});
+        QVERIFY(blockUntil([&] { return bytesOf(copyOf("studio-a")).contains("made here"); }));
+        m_machines->release();
+        QVERIFY(blockUntil([&] { return hasEnded(copyOf("studio-a")); }));
+        QTRY_VERIFY_WITH_TIMEOUT(!(*run)->isRunning(), patienceMs);
+        QCOMPARE((*run)->machines().first()->session().cell({"r1", 512})->roundsAccepted, 3);
+        QCOMPARE(loadSession(copyOf("studio-a"))->damage, "");
+    }
+
+    /// TWINBENCH_OTHER_RELEASE names the program of another release.
+    void anotherReleaseWorksAtEitherEnd()
+    {
+        const QString other = qEnvironmentVariable("TWINBENCH_OTHER_RELEASE");
+        if (other.isEmpty())
+            QSKIP("Set TWINBENCH_OTHER_RELEASE to the program of another release.");
+        const QString installed = m_machines->path("studio-b/.local/bin/twinbench");
+        QVERIFY(QFile::remove(installed));
+        QVERIFY(QFile::link(other, installed));
+        // studio-a has this release and studio-b the other. Here, one starts the run and the other resumes it.
+        for (const bool otherStarts : {true, false}) {
+            for (const char* folder : {"out", "studio-a/sessions", "studio-b/sessions"})
+                QDir(m_machines->path(folder)).removeRecursively();
+            m_machines->holdAt(static_cast<int>(std::max(m_machines->server("studio-a").completions().size(),
+                                                         m_machines->server("studio-b").completions().size())) +
+                               midSweep);
+            m_starts = otherStarts ? other : TWINBENCH_PROGRAM;
+            startOn("studio-a,studio-b");
+            QTRY_VERIFY2_WITH_TIMEOUT(m_machines->bothAreHeld(), qPrintable(notes()), patienceMs);
+            ::kill(static_cast<pid_t>(m_program->processId()), SIGINT);
+            QVERIFY2(exitCode() == 130, qPrintable(notes()));
+            m_machines->release();
+            m_starts = otherStarts ? TWINBENCH_PROGRAM : other;
+            start({"--resume", m_machines->path("out")});
+            QVERIFY2(exitCode() == 0, qPrintable(notes()));
+            // An older release drops the fields that it does not know, so the copies need not be equal in bytes.
+            for (const char* host : {"studio-a", "studio-b"})
+                QCOMPARE(loadSession(copyOf(host))->session.cell({"r1", 512})->roundsAccepted, 3);
+        }
     }
 
     void localNeedsNoSsh()

@@ -1,4 +1,5 @@
 #include "app/async/clock.h"
+#include "app/storage/annotations.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/test_main.h"
@@ -135,7 +136,7 @@ private slots:
             if (progress.paused) {
                 sentAtPause = server.completions().size();
                 QCOMPARE(sentAtPause, sweep.trials.size());
-                job.annotate({AnnotationKind::Note, 0, "while paused"});
+                AnnotationQueue::instance().add(sweep.request.sessionPath, {AnnotationKind::Note, 0, "while paused"});
                 job.setPaused(false);
             }
         };

@@ -88,7 +88,7 @@ private slots:
         const SweepRun sweep(planFor(server.url(), {256, 512}));
         const auto loaded = loadSession(sweep.request.sessionPath);
         QVERIFY(loaded);
-        QVERIFY(!loaded->beingWritten);
+        QVERIFY(!loaded->follower.isBeingWritten());
         QVERIFY(trialsTable(sweep.session).rows.size() >= 4);
         QCOMPARE(toCsv(trialsTable(loaded->session)), toCsv(trialsTable(sweep.session)));
         QCOMPARE(toCsv(cellsTable(loaded->session)), toCsv(cellsTable(sweep.session)));

@@ -235,6 +235,17 @@ private slots:
         waitUntil([&] { return m_app->action("Resume").isEnabled(); }, "the writer to leave");
     }
 
+    void aLongerRunCopiedOverTheOpenOneIsNotPooledWithIt()
+    {
+        const Plan plan = uncachedPlanOf({"m"}, {1024});
+        m_app->open(m_app->write("s.twinbench", twinSession(plan, "a", {.decodeTps = 30, .trials = 3}).bytes()));
+        const SessionBuilder longer = twinSession(plan, "b", {.decodeTps = 60, .trials = 9});
+        m_app->write("s.twinbench", longer.bytes());
+        waitUntil([&] { return m_app->document().session().machine().name == "b"; }, "the other run");
+        waitUntil([&] { return m_app->document().cell({"r1", 1024})->roundsAccepted == 9; }, "all its trials");
+        QVERIFY(m_app->document().cell({"r1", 1024})->decodeTps == longer.cell({"r1", 1024}).decodeTps);
+    }
+
     void namesAreNeverMarkup()
     {
         const QString markup = "<h1>big</h1><img src=x>";
