@@ -174,7 +174,7 @@ private slots:
             VERIFY_FINISHED(sweep);
             QVERIFY2(!sweep.warnings.contains("went on with"), qPrintable(sweep.warnings));
             QCOMPARE(acceptedIn(path), 3);
-            const Findings findings = loadSession(path)->session.result("r1").findings;
+            const Findings findings = loadSession(path)->session.cell({"r1", 256})->findings;
             QVERIFY2(!hasCode(findings, FindingCode::MachineChanged), damaged);
             QVERIFY2(!hasCode(findings, FindingCode::ServerChanged), damaged);
         }
