@@ -10,7 +10,8 @@
 namespace twinbench {
 namespace {
 
-/// Reads on after an error and keeps the first. What was given and never read is an error too.
+/// Reads the options, and keeps the first error. An option that was given but never read would have no effect, which is
+/// an error too.
 class ExportOptionReader {
 public:
     explicit ExportOptionReader(const QCommandLineParser& parser) : m_parser(parser) {}

@@ -15,7 +15,7 @@ void handleInterruptsWith(void (*handler)(int))
 {
     std::signal(SIGINT, handler);
     std::signal(SIGTERM, handler);
-    // Under nohup it stays ignored.
+    // A signal that was ignored when the program started, as SIGHUP is under nohup, stays ignored.
     if (std::signal(SIGHUP, handler) == SIG_IGN)
         std::signal(SIGHUP, SIG_IGN);
 }

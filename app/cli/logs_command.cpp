@@ -60,7 +60,7 @@ Result<std::optional<LogComparison>> logComparisonAskedFor(const QCommandLinePar
     return std::optional(compareLogs(LogReport(std::move(*earlier)), report));
 }
 
-/// In batches, since a table of millions of rows would dwarf the log.
+/// Written in batches, since a table of millions of rows would take far more memory than the log.
 Result<> printLogCsv(const ServerLog& log, const QString& name)
 {
     constexpr size_t batch = 4096;

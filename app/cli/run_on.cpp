@@ -95,8 +95,8 @@ int runOnMachines(const RunRequest& request, const QString& typedHosts)
         return refuse(free.error());
 
     QEventLoop loop;
-    TwinCheck checked;
-    checkMachines(request, *hosts, &loop, [&](TwinCheck answer) {
+    PreflightResult checked;
+    checkMachines(request, *hosts, &loop, [&](PreflightResult answer) {
         checked = std::move(answer);
         loop.quit();
     });

@@ -84,7 +84,7 @@ struct RowRemarks {
     }
 };
 
-void addRows(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
+void addRows(PreflightResult& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
 {
     RowRemarks missing;
     RowRemarks differing;
@@ -114,7 +114,7 @@ void addRows(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnsw
     checked.warnings << differing.sentences(plan.rows.size());
 }
 
-void addServers(TwinCheck& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
+void addServers(PreflightResult& checked, const Plan& plan, const std::vector<MachineAnswer>& answers)
 {
     QMap<QString, QSet<QString>> hostsByNetworkUrl;
     for (const MachineAnswer& answer : answers) {
@@ -138,9 +138,9 @@ void addServers(TwinCheck& checked, const Plan& plan, const std::vector<MachineA
 
 } // namespace
 
-TwinCheck twinCheckOf(const Plan& plan, const std::vector<MachineAnswer>& answers)
+PreflightResult preflightResultOf(const Plan& plan, const std::vector<MachineAnswer>& answers)
 {
-    TwinCheck checked{{"The rows on each machine", {"row"}}};
+    PreflightResult checked{{"The rows on each machine", {"row"}}};
     std::vector<MachineAnswer> reached;
     for (const MachineAnswer& answer : answers) {
         if (!answer.resolution) {
@@ -159,7 +159,7 @@ TwinCheck twinCheckOf(const Plan& plan, const std::vector<MachineAnswer>& answer
 }
 
 void checkMachines(const RunRequest& sweep, const QStringList& hosts, QObject* context,
-                   std::function<void(TwinCheck)> done)
+                   std::function<void(PreflightResult)> done)
 {
     struct Gathering {
         std::vector<MachineAnswer> answers;
@@ -175,7 +175,7 @@ void checkMachines(const RunRequest& sweep, const QStringList& hosts, QObject* c
             link->deleteLater();
             gathering->answers[index].resolution = std::move(resolution);
             if (--gathering->awaited == 0)
-                QTimer::singleShot(0, context, [=] { done(twinCheckOf(plan, gathering->answers)); });
+                QTimer::singleShot(0, context, [=] { done(preflightResultOf(plan, gathering->answers)); });
         };
         QObject::connect(link, &RemoteLink::failed, context,
                          [=](const LinkFailure& failure) { answered(failure.error); });

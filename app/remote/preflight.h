@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/remote/protocol.h"
-#include "models/compare/twin_check.h"
+#include "models/compare/preflight_result.h"
 
 #include <functional>
 
@@ -15,10 +15,10 @@ struct MachineAnswer {
 };
 
 /// Sets the machines' answers side by side, and says what is missing or differs.
-TwinCheck twinCheckOf(const Plan& plan, const std::vector<MachineAnswer>& answers);
+PreflightResult preflightResultOf(const Plan& plan, const std::vector<MachineAnswer>& answers);
 
 /// Resolves every row on every machine, all at once. If `context` goes first, `done` is not called.
 void checkMachines(const RunRequest& sweep, const QStringList& hosts, QObject* context,
-                   std::function<void(TwinCheck)> done);
+                   std::function<void(PreflightResult)> done);
 
 } // namespace twinbench

@@ -304,7 +304,7 @@ bool isSpeed(Metric metric)
 bool appliesTo(Metric metric, const CellKey& cell)
 {
     const MetricInfo& info = metricInfo(metric);
-    return (!info.needsStreams || cell.concurrency > 1) && (!info.needsColdStart || modeInfo(cell.mode).startsCold);
+    return (!info.needsStreams || cell.concurrency > 1) && (!info.needsColdStart || startsCold(cell.mode));
 }
 
 QString metricText(Metric metric, std::optional<double> value)

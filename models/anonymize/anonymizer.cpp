@@ -207,7 +207,7 @@ void Anonymizer::rewrite(Record& record)
     const bool isNote =
         annotation && (annotation->kind == AnnotationKind::Note || annotation->kind == AnnotationKind::Rename);
     if (isNote || std::holds_alternative<UnknownRecord>(record.body)) {
-        // It keeps its number, since a gap would read as damage.
+        // A placeholder keeps the record's number, since a reader takes a missing number for damage.
         record.body = UnknownRecord{dumpJson({{"n", record.number}, {"type", "removed"}})};
         return;
     }
@@ -255,7 +255,7 @@ QString Anonymizer::kept(Rule rule, const QString& words)
     case Rule::Identifier:
         return code.match(words).hasMatch() ? words : m_remove(words);
     case Rule::Hash:
-        // A stand-in could equal that of other weights in another export.
+        // A malformed hash is dropped, not given an alias: another export could use the same alias for other weights.
         return hash.match(words).hasMatch() ? words : QString();
     case Rule::Machine:
         return m_aliases.of("machine", words);
@@ -264,7 +264,7 @@ QString Anonymizer::kept(Rule rule, const QString& words)
     case Rule::Process:
         return m_aliases.of("process", words);
     case Rule::Failure:
-        // The finding is read from these words, so each stand-in must be read the same way.
+        // The trial's finding is derived from this message, so its replacement must lead to the same finding.
         return saysOutOfMemory(words)   ? "The server ran out of memory; its message was removed."
                : saysOverContext(words) ? "The prompt exceeded the context window; the message was removed."
                                         : "The message was removed.";
@@ -342,7 +342,8 @@ Plan Anonymizer::keptPlan(const Plan& plan)
     }
     for (const RowSpec& row : plan.rows)
         result.rows << keptRow(row);
-    // That a plan has paths by host tells the comparison which rows are twins.
+    // Compare takes paths by host as the sign of a multi-machine run, whose rows it pairs by key. So they stay, as
+    // aliases.
     for (auto host = plan.pathsOn.begin(); host != plan.pathsOn.end(); ++host) {
         for (auto path = host->begin(); path != host->end(); ++path)
             result.pathsOn[kept(Rule::Machine, host.key())][m_remove(path.key())] = m_remove(*path);

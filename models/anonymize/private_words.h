@@ -33,7 +33,8 @@ private:
     std::optional<QRegularExpression> m_pattern;
 };
 
-/// The same, for what a system says of itself: a host called "debian" must not blank the name of its system.
+/// Removes only paths and addresses. It is for the names of chips and systems: a host called "debian" must not erase
+/// "Debian" there.
 QString withoutAddresses(const QString& words, Aliases& aliases);
 
 } // namespace twinbench

@@ -44,6 +44,8 @@ Error syntaxError(const QByteArray& bytes, qsizetype position)
                 "In TextEdit, choose Format ▸ Make Plain Text and save again."};
     if (content.contains(u'“') || content.contains(u'”'))
         remedy = "Replace the curly quotes with straight ones (\").";
+    else if (content.trimmed().startsWith("```"))
+        remedy = "Remove the lines of backticks: they are Markdown around the JSON, not part of it.";
     else if (trailingComma.match(before.right(200)).hasMatch())
         remedy = "Remove the comma before the closing bracket.";
     else if (position > bytes.size())

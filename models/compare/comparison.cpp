@@ -161,7 +161,7 @@ QList<RowPair> withUnpairedRows(QList<RowPair> pairs, const CompareSide& a, cons
     return pairs;
 }
 
-/// A time is a speed the other way up.
+/// A shorter time is a higher speed, so the ratio of times is inverted to give the ratio of speeds.
 bool isInverted(Metric metric)
 {
     return isSpeed(metric) && metricInfo(metric).better == Better::Lower;

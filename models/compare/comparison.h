@@ -78,7 +78,7 @@ struct ComparedRow : RowPair {
     QString nameA;
     QString nameB;
     bool differentWeights = false;
-    /// Paired by likeness, with the same weights and setup, so the names differ at most in spelling.
+    /// Paired automatically, with the same weights and setup, so the names differ at most in spelling.
     bool alike = false;
 
     bool isPair() const { return !a.isEmpty() && !b.isEmpty(); }
@@ -104,7 +104,7 @@ struct PatternHint {
     QString nextCheck;
 };
 
-/// b against the baseline a. Plain values: it outlives its sessions.
+/// b against the baseline a. It holds only values, so it may outlive the sessions.
 struct SessionComparison {
     QString nameA;
     QString nameB;

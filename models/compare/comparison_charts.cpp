@@ -41,7 +41,8 @@ std::vector<QHash<QString, CurveRow>> curveRowsOf(const SideBySide& all)
             const ComparedRow& row = comparison.rows[place];
             const bool isShown = &comparison == all.comparison();
             if (!row.b.isEmpty()) {
-                // Other weights keep their own name, so that no legend passes one quant off as another.
+                // A row with different weights keeps its own name, so that the legend does not show one quant under
+                // another's name.
                 rows[index + 1][row.b] = row.isPair() && !comparison.ofRows
                                              ? CurveRow{row.alike ? row.nameA : row.nameB, rows[0][row.a].colour}
                                              : named(row.nameB);

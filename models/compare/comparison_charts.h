@@ -15,7 +15,8 @@ std::vector<ChartSpec> sideBySideCurves(const SideBySide& sides, Mode mode, Metr
 
 QVariant cellPayload(const CellRatio& cell);
 
-/// The pooled ratios, then the cells' as far as `mostBars` allows. All are b's speed as a multiple of a's.
+/// The pooled ratios, then the cells' as far as `mostBars` allows. All are b's speed, or its energy, as a multiple of
+/// a's.
 BarSpec ratioBars(const SessionComparison& comparison, Mode mode, Metric metric, size_t mostBars = 200);
 
 BarSpec factorBars(const FactorStudy& study);

@@ -175,7 +175,8 @@ Result<Plan> planFromContract(const Contract& contract, const QList<RowMapping>&
         for (int number = 2; plan.servers.value(server, mapping.server) != mapping.server; ++number)
             server = text("%1-%2", mapping.serverName, number);
         plan.servers[server] = mapping.server;
-        // The quant is left for the server to tell, so that other weights show as a departure.
+        // The contract's quant is not copied into the row. The server reports the real one, so other weights show as a
+        // departure.
         plan.rows << RowSpec{.server = server,
                              .id = mapping.id,
                              .model = row.label.model,

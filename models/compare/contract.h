@@ -50,7 +50,7 @@ QByteArray serializeContract(const Contract& contract);
 /// Refuses terms that this version cannot keep, and a fingerprint that is not that of the terms.
 Result<Contract> parseContract(const QByteArray& bytes);
 
-/// Whether it says that it is one; `parseContract` may still refuse it.
+/// Whether the file names the contract format. `parseContract` may still refuse it.
 bool looksLikeContract(const QByteArray& bytes);
 
 /// Where one row of a contract is to be measured. Without a server name, the row is left out.

@@ -23,7 +23,7 @@ QString restartPolicy(const Contract& contract)
     return anyStartsCold(contract.modes) ? "before-each-cold-start" : "never-within-a-row";
 }
 
-/// A plan of the contract's terms, with a server that stands for any.
+/// Reads the contract's terms as a plan with a placeholder server, so that the plan's checks apply to them.
 Plan serverlessPlan(const Contract& contract)
 {
     Plan plan{.name = contract.name,

@@ -74,7 +74,8 @@ QStringList shortfalls(const Session& session)
                  counted(planned, "cell"))};
 }
 
-/// A mapped row bears the contract's name for its model, so say where its server knows it by another.
+/// A row that was mapped from a contract carries the contract's model name. This lists the rows whose server reported
+/// another name.
 QString mappedNames(const Session& session, const QString& name)
 {
     QStringList pairs;

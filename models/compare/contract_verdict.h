@@ -16,7 +16,8 @@ struct ContractVerdict {
     QString sentence;
 };
 
-/// Holds both to the contract that either was made from, else to a's own terms. Missing trials are a departure.
+/// Checks both sessions against the contract that either was made from, or else against a's own terms. Missing trials
+/// count as a departure.
 ContractVerdict contractVerdict(const Session& a, const QString& nameA, const Session& b, const QString& nameB);
 
 /// One session against the contract that it was made from, else against its own plan.

@@ -16,7 +16,7 @@ namespace {
 struct DifferenceList {
     QList<SideDifference> all;
 
-    /// Empty is unknown: worth showing, and no explanation of a gap.
+    /// An empty value is unknown. The line is still shown, but is not offered as a cause of a difference in speed.
     void add(const QString& what, const QString& a, const QString& b, bool affectsSpeed = true)
     {
         const auto shown = [](const QString& value) { return value.isEmpty() ? "unknown" : oneLine(value); };
@@ -116,7 +116,8 @@ void addWeights(DifferenceList& list, const ServerRecord& a, const ServerRecord&
 {
     if (quantSpellingKey(a.label.quant) != quantSpellingKey(b.label.quant))
         list.add("weights", a.label.quant, b.label.quant);
-    // Servers count the same file differently, with or without its header, and hash different things.
+    // Different servers report one file's size with or without its header, and hash different parts of it. So exact
+    // sizes and digests are compared only within one kind of server.
     const bool sameCounting = a.dialect == b.dialect;
     if (a.weightsBytes && b.weightsBytes) {
         const auto [small, large] = std::minmax(*a.weightsBytes, *b.weightsBytes);
@@ -201,11 +202,11 @@ void addDefinitions(DifferenceList& list, const RowResult& a, const RowResult& b
 {
     QSet<QString> listed;
     for (const CellResult& cell : a.cells) {
-        const CellResult* twin = b.cell({b.spec.key, cell.key.context, cell.key.mode, cell.key.concurrency});
-        if (!twin || (cell.origin != Origin::Imported && twin->origin != Origin::Imported))
+        const CellResult* counterpart = b.cell({b.spec.key, cell.key.context, cell.key.mode, cell.key.concurrency});
+        if (!counterpart || (cell.origin != Origin::Imported && counterpart->origin != Origin::Imported))
             continue;
         for (const DefinitionPart& own : definitionOf(cell)) {
-            for (const DefinitionPart& other : definitionOf(*twin)) {
+            for (const DefinitionPart& other : definitionOf(*counterpart)) {
                 if (own.aspect == other.aspect && own != other && !listed.contains(own.aspect)) {
                     listed << own.aspect;
                     list.add("definition: " + own.aspect, own.value, other.value);

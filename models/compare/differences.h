@@ -7,7 +7,7 @@ namespace twinbench {
 /// The machines' differences, then those of the paired rows. One that several rows share is listed once.
 QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows);
 
-/// Of two servers' accounts: label, size, digest, server and version.
+/// Where two servers' reports of a row differ: label, size, digest, server and version.
 QList<SideDifference> serverDifferences(const ServerRecord& a, const ServerRecord& b);
 
 /// By quant, size or digest, as far as they are known.

@@ -171,7 +171,8 @@ std::map<QString, FactorRows> factorGroups(const Session& session)
     }
     std::map<QString, FactorRows> groups;
     for (auto& [model, rows] : byModel) {
-        // An untagged row is the baseline of "speculation", but nothing says how many workers it had.
+        // A row without a tag counts as "off" for a factor such as speculation. A count of workers has no such default,
+        // so those rows are left out.
         const auto factors = varyingTags(rows);
         if (!factors.isEmpty() && countsWorkers(factors.first().first)) {
             std::erase_if(rows,

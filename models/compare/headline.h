@@ -4,16 +4,17 @@
 
 namespace twinbench {
 
-/// The pooled ratios that a headline always speaks of: those of the first mode that both sides measured.
+/// The pooled speeds that a headline always names: those of the first mode that both sides measured.
 std::vector<const PooledRatio*> leadingRatios(const SessionComparison& comparison);
 
-/// `same` only if the leading ratios are and nothing differs; `unresolved` too if b is faster here and slower there.
+/// `same` only if every leading ratio is `same` and no speed differs. If b is faster in some cells and slower in
+/// others, `unresolved`.
 RatioVerdict overallVerdict(const SessionComparison& comparison);
 
 /// "studio-b prefills 3.2× slower at every tier; decode is within 3%."
 QString headlineOf(const SessionComparison& comparison);
 
-/// The shortest tier from which on all these cells differ, if there are shorter ones and none of those does.
+/// The tier that splits these cells: all from it upward differ, and none below it does. None if there is no such split.
 std::optional<int> differsFromTier(const std::vector<const CellRatio*>& cells);
 
 } // namespace twinbench

@@ -16,7 +16,7 @@ struct Sighting {
     HistoryPoint point;
 };
 
-/// A history is of one thing: another quant, engine or setup is not a later state of it.
+/// A history follows one subject. A row with another quant, server or setup is not a later measurement of it.
 bool isSameSubject(const RowResult& a, const RowResult& b)
 {
     return a.visit && b.visit && a.visit->server.dialect == b.visit->server.dialect &&
@@ -82,7 +82,7 @@ CellHistory cellHistory(const Session& session, const CellKey& cell, Metric metr
         if (previous) {
             point.change.ratio = point.figure.median / median(stretch).value_or(previous->point.figure.median);
             point.change.logRatio = welchRatio(logSample(stretch), logSample(point.figure.samples));
-            // Each step is a chance of a false alarm.
+            // Each step could raise a false alarm, so the allowed rate is divided among them (Bonferroni).
             const double cutoff = falseAlarmRate / static_cast<double>(sightings.size() - 1);
             point.change.verdict = ratioVerdict(point.change, margin, cutoff);
         }

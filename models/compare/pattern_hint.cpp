@@ -14,7 +14,7 @@ namespace {
 struct Deficit {
     /// The logarithm of how many times slower it is overall.
     double size = 0;
-    /// The most that the interval allows.
+    /// The largest `size` that the 95% interval allows.
     double largest = 0;
     bool shown = false;
     bool erratic = false;
@@ -31,7 +31,7 @@ double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<E
     return median(spreads).value_or(0);
 }
 
-/// None if the metric is missing, or is not the hardware's alone.
+/// None if the metric has no interval, or if only one side speculates, so that the ratio is not down to the hardware.
 std::optional<Deficit> deficitOf(const SessionComparison& comparison, Metric metric, bool bIsSlow)
 {
     // A healthy machine repeats within 1 or 2%.
@@ -47,7 +47,8 @@ std::optional<Deficit> deficitOf(const SessionComparison& comparison, Metric met
                     bIsSlow ? -std::log(pool->interval()->low) : std::log(pool->interval()->high),
                     pool->verdict == (bIsSlow ? RatioVerdict::Slower : RatioVerdict::Faster),
                     slowSpread > erraticSpread && slowSpread > 2 * fastSpread, differsFromTier(cells)};
-    // Short tiers that are merely unresolved can be as slow as the long ones.
+    // Short tiers may lack a verdict only because they are noisy. The deficit belongs to the long tiers only if theirs
+    // is three times as large.
     std::vector<double> gaps[2];
     for (const CellRatio* cell : cells)
         gaps[cell->differs()].push_back(std::abs(std::log(*cell->ratio)));
@@ -98,7 +99,8 @@ std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& de
 
 std::optional<PatternHint> patternHint(const SessionComparison& comparison)
 {
-    // A side that prefills slower and decodes faster has no overall verdict, and still a pattern.
+    // A side that prefills slower and decodes faster has no overall verdict, but it does have a pattern. So prefill
+    // decides which side is the slow one.
     const PooledRatio* pool = comparison.overall(baselineMode, Metric::Prefill);
     const RatioVerdict verdict = pool && pool->differs() ? pool->verdict : comparison.verdict;
     if (verdict != RatioVerdict::Slower && verdict != RatioVerdict::Faster)

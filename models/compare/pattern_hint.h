@@ -4,7 +4,8 @@
 
 namespace twinbench {
 
-/// What the shape of the slower side's deficit points to, and what to check next. None without a known shape.
+/// The likely cause of the slower side's deficit, told from which metrics and tiers are slow, and what to check next.
+/// None if no known pattern fits.
 std::optional<PatternHint> patternHint(const SessionComparison& comparison);
 
 } // namespace twinbench

@@ -38,7 +38,8 @@ std::optional<LogRatio> welchRatio(const LogSample& a, const LogSample& b)
 {
     if (a.count < 2 || b.count < 2)
         return std::nullopt;
-    // Equal samples would leave the degrees of freedom undefined. No clock resolves a billionth.
+    // Equal samples have no variance, which leaves the degrees of freedom undefined. So it gets a floor, far below what
+    // any clock resolves.
     constexpr double leastVariance = 1e-18;
     const double ofA = std::max(a.variance, leastVariance) / a.count;
     const double ofB = std::max(b.variance, leastVariance) / b.count;

@@ -33,7 +33,8 @@ struct LogRatio {
 /// Welch's estimate of b ÷ a. None unless both sides have two samples or more.
 std::optional<LogRatio> welchRatio(const LogSample& a, const LogSample& b);
 
-/// The geometric mean of independent ratios. It is never more certain than their scatter allows.
+/// The geometric mean of independent ratios. If they scatter more than their own intervals explain, its interval widens
+/// to match.
 std::optional<LogRatio> pooledLogRatio(const std::vector<LogRatio>& ratios);
 
 /// Benjamini–Hochberg at `falseAlarmRate`: p-values up to the result are discoveries. Below 0 if there is none.

@@ -7,7 +7,7 @@
 namespace twinbench {
 namespace {
 
-/// What stays the same when a session is renamed, moved or resumed.
+/// Identifies a session in a stored pairing, by what stays the same when it is renamed, moved or resumed.
 QString sessionAnchor(const Session& session)
 {
     const RunRecord first = session.runs().value(0);
@@ -54,7 +54,7 @@ int likeness(const RowTraits& a, const RowTraits& b)
     const bool sameId = !specA.id.isEmpty() && specA.id == specB.id;
     const bool sameFile = !a.digest.isEmpty() && a.digest == b.digest;
     const bool sameFamily = !a.family.isEmpty() && a.family == b.family;
-    // A row that has not begun knows only its id, while its twin has the server's name for it.
+    // A row that has not begun knows only its id, while its counterpart has the server's name for the model.
     const bool samePlanRow = sameId && (!a.row->visit || !b.row->visit);
     const bool sameWidth = a.bits == b.bits || a.quant.isEmpty() || b.quant.isEmpty();
     if (!sameFile && !samePlanRow && !(sameFamily && sameWidth))
@@ -68,7 +68,7 @@ int likeness(const RowTraits& a, const RowTraits& b)
     return score;
 }
 
-/// The latest first, whichever session holds it.
+/// The pairs chosen by hand that either session stores, the latest first.
 QList<RowPair> storedPairs(const Session& a, const Session& b)
 {
     std::vector<std::pair<QDateTime, RowPair>> stored;
@@ -130,7 +130,8 @@ QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<
         if (pair.b.isEmpty())
             freeA.remove(pair.a);
     }
-    // Twins of one run hold the same rows, whatever other names their files have there.
+    // The sessions of one multi-machine run have the same row keys, even if the model files are named differently on
+    // each machine.
     if (!a.session->plan().pathsOn.isEmpty() && a.session->runs().value(0).seed == b.session->runs().value(0).seed) {
         for (const RowTraits& traits : ofA)
             take({traits.row->spec.key, traits.row->spec.key});

@@ -19,7 +19,7 @@ struct SideBySide {
     QList<SharedSession> sessions;
     /// The names of the sessions, or of the one session's rows.
     QStringList choices;
-    /// Brought within `choices`.
+    /// The analyst's choice, corrected so that both indexes lie within `choices`.
     CompareChoice choice;
     /// The baseline first. Of one session, the two chosen rows.
     QList<CompareSide> sides;
@@ -35,7 +35,7 @@ struct SideBySide {
     const CompareSide& a() const { return sides.first(); }
     const CompareSide& b() const { return sides[shown + 1]; }
     int indexOf(const CompareSide& side) const;
-    /// The modes and metrics that any side has measured, the most telling first.
+    /// The modes and metrics that any side has measured, with the baseline mode's rates first.
     QList<std::pair<Mode, Metric>> figures() const;
 };
 

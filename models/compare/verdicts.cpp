@@ -48,7 +48,7 @@ void explainUnresolved(CellRatio& cell, double margin, double cutoff)
                                     mostPracticalTrials, percentText(margin)));
 }
 
-/// Cells with one trial count only when no cell has more.
+/// Cells with a single trial have no interval, so they are pooled only if no cell has one.
 PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& cells)
 {
     std::vector<LogRatio> ratios;
@@ -196,7 +196,7 @@ Plan withExtraTrials(const Session& session, const ExtraTrials& extra)
     for (RowSpec& row : plan.rows) {
         const QMap<int, int> tiers = extra.value(row.key);
         for (auto tier = tiers.begin(); tier != tiers.end(); ++tier) {
-            // Counted from what was measured, which can be more than was planned, or less.
+            // The extra trials are added to those measured, which can be more or fewer than were planned.
             int measured = 0;
             for (const CellResult& cell : session.result(row.key).cells) {
                 if (cell.key.context == tier.key() && !cell.rounds.empty())

@@ -12,7 +12,7 @@ struct Bar {
     int colour = 0;
     /// Written beside the bar: its value with the unit, and any verdict.
     QString note;
-    /// What hovering reads. Empty: the label and the note.
+    /// The tooltip. If it is empty, the label and the note are shown.
     QString tip;
 
     bool operator==(const Bar&) const = default;

@@ -36,7 +36,7 @@ Interval rangeOf(const ChartAxis& axis, std::vector<double> values)
 std::vector<double> multiplesWithin(Interval range, double base, int stride, const std::vector<double>& factors)
 {
     std::vector<double> ticks;
-    // Tiers thin out around 1K, so that 1K, 4K and 16K stay.
+    // When tier ticks must be skipped, they are counted from 1K, so that the usual tiers 1K, 4K and 16K keep theirs.
     const int anchor = base == 2 ? 10 : 0;
     const auto power = [&](double value) { return static_cast<int>(std::floor(std::log(value) / std::log(base))); };
     for (int exponent = power(range.low); exponent <= power(range.high) + 1; ++exponent) {
@@ -76,7 +76,8 @@ Interval ChartSpec::xRange() const
 
 Interval ChartSpec::yRange() const
 {
-    // Two trials can give an interval of many decades, which must not flatten every curve.
+    // Two trials can give an interval that spans several powers of ten. Fitting the axis to it would flatten every
+    // curve.
     constexpr double farthest = 2;
     std::vector<double> values;
     for (const ChartSeries& one : series) {

@@ -42,7 +42,7 @@ struct ChartPoint {
     /// An error bar; in `Spans`, the extent along x.
     std::optional<Interval> interval;
     bool hollow = false;
-    /// What hovering reads. Empty: the series' name and both values.
+    /// The tooltip. If it is empty, the series' name and both values are shown.
     QString tip;
     /// Handed back when the point is clicked.
     QVariant payload;
@@ -103,7 +103,7 @@ struct ChartMark {
     bool operator==(const ChartMark&) const = default;
 };
 
-/// All that a chart shows, with no pixel in it. One renderer serves screen, clipboard and file.
+/// What a chart shows, as data with no layout. One renderer serves screen, clipboard and file.
 struct ChartSpec {
     QString title;
     ChartAxis x;

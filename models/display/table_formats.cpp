@@ -21,7 +21,7 @@ QByteArray numberBytes(const Value& value)
 
 QByteArray spreadsheetText(QString field, char separator)
 {
-    // A paste breaks at every tab and line end, quoted or not.
+    // A spreadsheet splits pasted text at every tab and line end, even inside quotes.
     if (separator == '\t')
         field.replace('\t', ' ').replace('\r', ' ').replace('\n', ' ');
     const QStringView visible = QStringView(field).trimmed();

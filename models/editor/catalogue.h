@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// What this machine offers, as far as it has been looked at.
+/// The servers and models that have been found on this machine so far.
 struct Catalogue {
     QList<FoundServer> servers;
     QList<LocalModel> onDisk;

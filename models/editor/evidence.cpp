@@ -79,7 +79,7 @@ Sentences proofSentences(const CellResult& cell)
     else
         sentences << Sentence{Tone::Unknown,
                               text("Other traffic: not checked in %1 of %2 trials.", unchecked, trials.size())};
-    if (!modeInfo(cell.key.mode).startsCold)
+    if (!startsCold(cell.key.mode))
         return sentences;
     QStringList shares;
     for (const TrialResult* trial : trials) {
@@ -136,7 +136,7 @@ Sentences serverSentences(const Visit& visit, const QString& url)
     if (!url.isEmpty())
         facts.first() += " at " + url;
     if (server.contextLimit)
-        facts << text("window of %1 tokens", *server.contextLimit);
+        facts << text("context window of %1 tokens", *server.contextLimit);
     if (server.slotCount)
         facts << counted(*server.slotCount, "slot");
     if (server.weightsBytes)
@@ -309,7 +309,8 @@ FindingList findingsOf(const Session& session)
     const QStringList titles = rowTitles(session);
     for (const Status effect : {Status::Failed, Status::Excluded, Status::Accepted, Status::Skipped}) {
         for (int row = 0; row < titles.size(); ++row) {
-            // What is true of many cells of a row, in the same words, is one line, which leads to the first.
+            // A finding that many cells of a row share, word for word, gets one line, which opens the first of those
+            // cells.
             QList<std::pair<Finding, QList<CellKey>>> groups;
             for (const CellResult& cell : session.result(session.rows()[row].key).cells) {
                 for (const Finding& finding : cell.findings) {

@@ -47,7 +47,7 @@ void spreadHeat(std::vector<GridCell>& cells)
             most = std::max(most, *cell.value);
         }
     }
-    // Values within noise of each other must not span the whole scale.
+    // The colour scale has a least width, so that values that differ only by noise get nearly the same colour.
     const double span = std::max(std::log(most / least), std::log(1.5));
     for (GridCell& cell : cells) {
         if (cell.value > 0)

@@ -17,7 +17,7 @@ struct GridCell {
     /// In an imported session nothing can be planned.
     bool locked = false;
     Mark mark = Mark::None;
-    /// The flag must not hide that.
+    /// The cell has a finding and its cache state is unproven too, so both marks are drawn.
     bool alsoUnproven = false;
     /// The figure, a forecast, or in brief why there is none.
     QString text;
@@ -27,7 +27,7 @@ struct GridCell {
     /// From 0 to 1, while a server that reports it reads the prompt.
     std::optional<double> prefillShare;
 
-    /// What has a result has no box to tick.
+    /// A cell that has a result shows no check box.
     bool hasBox() const { return !locked && (kind == Kind::Open || kind == Kind::Blocked); }
     bool operator==(const GridCell&) const = default;
 };

@@ -18,7 +18,7 @@ QList<T> sortedSet(QList<T> values)
     return values;
 }
 
-/// A row that has every tier names none, so that it follows the plan's.
+/// A row with every tier ticked stores no list of its own, so that it also gets tiers that are added to the plan later.
 Plan tidied(Plan plan)
 {
     plan.contexts = sortedSet(plan.contexts);
@@ -66,7 +66,7 @@ Plan withTicks(Plan plan, const QList<GridSpot>& spots, bool ticked)
                 row.contexts->removeAll(spot.tier);
         }
     }
-    // A column stays when its last tick goes.
+    // A tier stays in the plan, and so in the grid, even if no row has it ticked any more.
     plan.contexts = columns;
     return tidied(plan);
 }
@@ -203,7 +203,7 @@ Plan withEviction(Plan plan, bool evict)
 {
     for (RowSpec& row : plan.rows)
         row.setup.evict = evict;
-    // Rows that differed only in this are now the same row.
+    // Rows that differed only in eviction are now equal, so the duplicates are dropped.
     QList<RowSpec> distinct;
     for (const RowSpec& row : plan.rows) {
         if (std::none_of(distinct.begin(), distinct.end(), [&](const RowSpec& other) {

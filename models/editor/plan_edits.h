@@ -32,7 +32,7 @@ RowSpec copyAsNewSetup(const Plan& plan, const RowSpec& row);
 /// Replaces the row of that key; one without a key goes after the last row of the same model.
 Plan withRow(Plan plan, const RowSpec& row);
 
-/// Plans `count` trials beyond those that the spots have or await.
+/// Plans `count` more trials for these spots, on top of those measured or already planned.
 Plan withMoreTrials(Plan plan, const Session& session, const QList<GridSpot>& spots, int count);
 
 bool isCold(const Plan& plan);

@@ -9,7 +9,7 @@ class PlanHistory {
 public:
     struct Step {
         Plan plan;
-        /// Some of it was read from a file, so its commands may be a stranger's.
+        /// Some of it was read from a file, so someone else may have written its commands, and they need approval.
         bool fromFile = false;
         /// The edit that made it, such as "Add Tiers".
         QString label;

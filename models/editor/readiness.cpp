@@ -22,7 +22,7 @@ std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, Mode m
         missing != catalogue.missingPrograms.end())
         return Obstacle{"no program", *missing};
     const FoundServer* server = catalogue.serverAt(plan.servers.value(row.server).url);
-    if (server && server->staysWarm && modeInfo(mode).startsCold) {
+    if (server && server->staysWarm && startsCold(mode)) {
         return Obstacle{"no restart",
                         {text("%1 can be neither restarted nor unloaded from here.", serverTitle(*server)),
                          "Choose Warm, or add the model from disk, so that Twinbench launches it."}};
@@ -49,8 +49,7 @@ std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
     if (plan.rows.isEmpty())
         return Error{"The grid has no model.", "Add one to run."};
     // A warm mode meets the fewest obstacles, so if the plan has one, that decides whether anything can run.
-    const auto warm =
-        std::find_if(plan.modes.begin(), plan.modes.end(), [](Mode mode) { return !modeInfo(mode).startsCold; });
+    const auto warm = std::find_if(plan.modes.begin(), plan.modes.end(), [](Mode mode) { return !startsCold(mode); });
     const Mode easiest = warm != plan.modes.end() ? *warm : plan.modes.value(0, baselineMode);
     bool anyTicked = false;
     bool anyRuns = false;
@@ -88,9 +87,10 @@ QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode,
         if (ofRow) {
             obstacles[tier] = *ofRow;
         } else if (contextLimit && tier > *contextLimit) {
-            obstacles[tier] = {"too big",
-                               {text("%1 is beyond this model's window of %2 tokens.", tierText(tier), *contextLimit),
-                                "Untick it, or raise the server's context length."}};
+            obstacles[tier] = {
+                "too big",
+                {text("%1 is beyond this model's context window of %2 tokens.", tierText(tier), *contextLimit),
+                 "Untick it, or raise the server's context length."}};
         }
     }
     return obstacles;
@@ -158,7 +158,8 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
 
 QList<Launch> launchesOf(const Plan& plan, const Catalogue& catalogue)
 {
-    // Approval is stored, so keys must not go into it; and a session's plan has lost them anyway.
+    // API keys are left out, because approvals are stored, and because a plan that is read from a session no longer has
+    // them.
     const Plan bare = withoutSecrets(plan);
     QList<Launch> launches;
     for (const RowSpec& row : bare.rows) {

@@ -27,7 +27,7 @@ struct Readiness {
     Action action = Action::Run;
     /// Why it is disabled, if it is.
     std::optional<Error> blocker;
-    /// Set when locating this program would lift the blocker.
+    /// The program that was not found, if that is why Run is disabled.
     QString missingProgram;
 };
 

@@ -31,7 +31,8 @@ Remeasurement remeasureOffCurve(const Plan& plan, const Session& session)
     for (const RowSpec& spec : session.plan().rows) {
         const RowResult& row = session.result(spec.key);
         for (const CellResult& cell : row.cells) {
-            // The tier's other modes ran in turn with the marked cell, and get more trials with it.
+            // Only the baseline cell is ever marked off the curve. The tier's other modes were measured in turn with
+            // it, so their trials are replaced too.
             const CellResult* onCurve = row.cell({spec.key, cell.key.context});
             if (!onCurve || !hasCode(onCurve->findings, FindingCode::OffCurve) || !plan.row(spec.key))
                 continue;

@@ -213,11 +213,11 @@ bool SweepDocument::edit(const QString& label, Result<Plan> edited)
         return true;
     if (const Result<> allowed = edited ? allows(*edited) : edited.error(); !allowed) {
         emit refused(allowed.error());
-        // Controls that showed the edit go back.
+        // The control that made the edit still shows it, so the views are told to show the plan again.
         announce();
         return false;
     }
-    // A key that the session has seen would give a new row another's trials.
+    // A new row must not reuse a key that the session has seen, or it would inherit that row's trials.
     const qsizetype count = edited->rows.size();
     edited->rows << m_session.rows();
     edited->assignRowKeys();
@@ -276,7 +276,7 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
         m_spot = GridSpot{first->key.row, first->key.context};
     // A cold sweep opens on the time to the first token, which is what its launches are measured for.
     const bool cold = isCold(plan());
-    if (cold != modeInfo(m_slice.mode).startsCold || !metricInfo(m_slice.figure).alwaysOffered)
+    if (cold != startsCold(m_slice.mode) || !metricInfo(m_slice.figure).alwaysOffered)
         m_slice.figure = cold ? Metric::Ttft : Metric::Decode;
     if (const CellResult* first = firstMeasured(m_session);
         first && m_session.isImported() && !figureOf(*first, m_slice.figure))

@@ -61,27 +61,28 @@ public:
     const CellResult* cell(const CellKey& key) const;
     ModelLabel labelOf(const RowSpec& row) const;
 
-    /// Moved to a mode and concurrency that exist.
+    /// The chosen slice. If its mode or concurrency is no longer in the plan or the session, the first that is takes
+    /// its place.
     Slice slice() const;
     CellKey keyOf(const GridSpot& spot) const { return {spot.row, spot.tier, slice().mode, slice().concurrency}; }
     std::optional<CellKey> selectedCell() const;
     /// The record number of the trial chosen within the selected cell, or 0.
     qint64 selectedTrial() const { return m_trial; }
 
-    /// Forgets the draft's history: for the first plan.
+    /// Sets the draft and clears its undo history. It is for the plan that the window starts with.
     void resetDraft(Plan plan, bool fromFile);
     /// Turns to the draft and replaces its plan, as a step that can be undone.
     void replaceDraft(const QString& label, Plan plan, bool fromFile);
     void showDraft();
     void showSession(Session session, const QString& path, State state);
-    /// Keeps the plan as it is in memory, since the stored one lacks its keys.
+    /// Keeps the plan as it is in memory, since the stored one lacks its API keys.
     void beginRun(const QString& path);
     void setState(State state);
-    /// Views hear of records at most ten times a second.
+    /// `changed` is emitted for new records at most ten times a second.
     void apply(const Record& record);
     void setProgress(Progress progress);
     void setCatalogue(Catalogue catalogue);
-    /// Further columns, for predictions alone. They go with the session that is shown.
+    /// Further columns, for predictions alone. They are dropped when another session is shown.
     void setPredictedTiers(QList<int> tiers);
 
     Result<> allows(const Plan& edited) const;
@@ -97,10 +98,10 @@ public:
 signals:
     /// Another session, or the draft, has taken the place of what was shown. `changed` follows.
     void replaced();
-    /// The plan, the results, the state or the catalogue.
+    /// The plan, the results, the state or the catalogue has changed.
     void changed();
     void progressChanged();
-    /// The slice, the cell or the trial.
+    /// The slice, the selected cell or the selected trial has changed.
     void selectionChanged();
     void refused(const twinbench::Error& error);
 
@@ -127,7 +128,7 @@ private:
     Slice m_slice;
     QList<int> m_predictedTiers;
     std::optional<GridSpot> m_spot;
-    /// Until the analyst picks a cell, the selection goes along with the sweep.
+    /// Until the analyst picks a cell, the selection follows the cell that is being measured.
     bool m_following = true;
     qint64 m_trial = 0;
     QTimer m_announcement;

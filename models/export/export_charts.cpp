@@ -24,7 +24,7 @@ QHash<int, int> counterpartColours(const SourceRows& rows)
     return colours;
 }
 
-/// The cells that a reader would look for and not find, as sentences.
+/// Sentences for the caption about cells that are not drawn, and why.
 QString omissionsOf(const SourceRows& rows, const CellFilter& wanted)
 {
     int dropped = 0;

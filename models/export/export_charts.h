@@ -10,7 +10,8 @@ Result<ChartSpec> curvesOf(const SourceRows& rows, FigureSlice slice, Across acr
 
 ChartSpec modeRatiosOf(const SourceRows& rows, ModeRatioKind kind);
 
-/// The speed of each later session's rows among these as a multiple of the first session's, by tier.
+/// For each of these rows that is in a later session: its speed, or its energy, as a multiple of its counterpart's in
+/// the first, by tier.
 ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& comparisons, const SourceRows& rows, Mode mode,
                    Metric metric);
 

@@ -112,14 +112,14 @@ struct ExportRequest {
     Across across = Across::Context;
     bool decimalComma = false;
     PictureStyle style;
-    /// Empty: its own.
+    /// Empty: the title that the chart, grid or report gives itself.
     QString title;
     /// For a report, beside the sessions' own.
     QString notes;
     double margin = defaultMargin;
 };
 
-/// What exports the curves that these options show of a session with these modes.
+/// The request that exports the same curves as these options show on screen. `modes` are those that the session has.
 ExportRequest requestForCurves(const CurveOptions& options, QList<Mode> modes);
 
 } // namespace twinbench

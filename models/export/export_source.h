@@ -46,7 +46,7 @@ struct SourceRow {
     QString id;
     /// Empty where there is one session.
     QString side;
-    /// No other row of its session has it.
+    /// Unique within its session.
     QString name;
     /// Its place among all rows, which picks its colour.
     int place = 0;

@@ -12,7 +12,8 @@ namespace {
 
 constexpr qsizetype mostGridValues = 200'000;
 
-/// A line or a column fixes some of row, figure and tier; together they fix all three.
+/// The heading of a line or a column. It names some of row, metric and tier, and a line and a column together name all
+/// three.
 struct GridHead {
     QString label;
     const SourceRow* row = nullptr;
@@ -146,7 +147,7 @@ GridValue GridBuilder::valueAt(const GridHead& line, const GridHead& column) con
     return found;
 }
 
-/// Empty where each value carries its own.
+/// Empty for times whose values each carry their own unit.
 QString GridBuilder::unitOf(Metric figure, bool asNumber) const
 {
     if (isDuration(figure))

@@ -14,7 +14,7 @@ struct ReportText {
 
 using ReportBlock = std::variant<ReportText, Table, FigureGrid, ChartSpec>;
 
-/// All that a report says, in order, with no markup or pixel in it.
+/// The content of a report, in order, with no markup or layout.
 struct Report {
     QString title;
     QString subtitle;
@@ -22,7 +22,7 @@ struct Report {
 
     void add(ReportText::Kind kind, const QStringList& lines);
     void add(ReportText::Kind kind, const QString& line) { add(kind, QStringList{line}); }
-    /// What is empty is left out.
+    /// An empty table or chart is not added.
     void add(Table table);
     void add(ChartSpec chart);
     QList<const ChartSpec*> charts() const;

@@ -10,7 +10,7 @@
 namespace twinbench {
 namespace {
 
-/// How many of one session's cells each doubt touches.
+/// For each caveat, how many of one session's cells it applies to.
 struct Doubts {
     int measured = 0;
     int lacking = 0;
@@ -178,7 +178,7 @@ QStringList caveatsOf(const ReportFacts& facts)
     for (const SessionComparison& comparison : facts.comparisons)
         caveats << differencesCaveat(comparison);
     caveats << speculationCaveat(facts.rows) << (facts.comparisons.empty() ? serversCaveat(facts.rows) : QString());
-    // What holds for several sessions in the same words is said once.
+    // A caveat that is the same for several sessions is listed once.
     QStringList sentences;
     QHash<QString, QStringList> holders;
     for (qsizetype index = 0; index < facts.sides.size(); ++index) {

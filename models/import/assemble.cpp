@@ -70,7 +70,7 @@ std::vector<TextMap> tellingSettings(const std::vector<ImportSubject>& subjects)
             facts.insert("build", subject.version);
         return facts;
     });
-    // Every quant has a file and a size of its own, which tell nothing unless one quant has two.
+    // File and size always differ between quants, so they become tags only where they differ within one quant.
     const auto ofWeights = differencesBy(
         [&](const ImportSubject& subject) { return modelOf(subject) + '\n' + subject.label.quant; },
         [](const ImportSubject& subject) {
@@ -87,7 +87,8 @@ struct ImportedRow {
     std::vector<ImportedResult*> results;
 };
 
-/// A cell and one side of it, since llama-bench reports prefill and decode on lines of their own.
+/// A cell, and whether a result is of its decode or its prefill, since llama-bench reports prefill and decode on lines
+/// of their own.
 using CellSide = std::tuple<int, Mode, int, bool>;
 
 CellSide sideOf(const ImportedResult& result)
@@ -196,7 +197,8 @@ std::vector<ImportedRow> importedRowsOf(ImportDraft& draft)
     return rows;
 }
 
-/// It ticks no cell, since nothing is to be run; its tiers and modes only give the grid its columns.
+/// The plan of an imported session. It ticks no cell, since nothing is to be run; its tiers and modes only give the
+/// grid its columns.
 Plan planOfImport(std::vector<ImportedRow>& rows, const QString& source)
 {
     constexpr size_t mostColumns = 100;
@@ -219,7 +221,7 @@ Plan planOfImport(std::vector<ImportedRow>& rows, const QString& source)
     return plan;
 }
 
-/// More than the plan takes as a record.
+/// Whether the plan, written as a record, comes near the limit on the size of a record.
 bool isTooLargeToStore(const Plan& plan)
 {
     qint64 bytes = 0;

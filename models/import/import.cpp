@@ -37,7 +37,7 @@ std::optional<Error> refusalOf(const QByteArray& bytes)
     return std::nullopt;
 }
 
-/// With one kind of line end, ordinary digits, and none of a terminal's colours.
+/// With one kind of line end, ordinary digits and spaces, and none of a terminal's colours.
 QString plainContent(QString content)
 {
     static const QRegularExpression colour("\x1B\\[[0-9;]*[A-Za-z]");
@@ -48,6 +48,8 @@ QString plainContent(QString content)
     for (QChar& letter : content) {
         if (letter >= u'．' && letter <= u'９')
             letter = QChar(letter.unicode() - u'０' + '0');
+        else if (letter == QChar::Nbsp || letter == u'\u202F')
+            letter = ' ';
     }
     return content;
 }

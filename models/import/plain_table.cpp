@@ -55,17 +55,18 @@ Result<> checkPromptLengths(const RawTable& table, const TableLayout& layout, st
     }
     const double rate = median(rates).value_or(0);
     if (rate > fastestPrefillTps && layout.isDoubtful(ColumnRole::Context)) {
-        return Error{text("It lacks the prompts' length: %1 looks like the server's window, since its TTFTs would mean "
-                          "a prefill of %2 tok/s.",
-                          key, rate),
-                     text("To file the figures under the window anyway, choose “context” for that column in the "
-                          "window, or add --column %1=context.",
-                          key)};
+        return Error{
+            text("It lacks the prompts' length: %1 looks like the server's context window, since its TTFTs would mean "
+                 "a prefill of %2 tok/s.",
+                 key, rate),
+            text("To file the figures under that length anyway, choose “context” for that column in the "
+                 "window, or add --column %1=context.",
+                 key)};
     }
     for (ImportedResult& result : results) {
         if (rate > fastestPrefillTps)
             result.summary.caveat =
-                "The context is the server's window; the prompt was shorter, and its length is not known.";
+                "The context is the server's context window; the prompt was shorter, and its length is not known.";
     }
     return {};
 }

@@ -21,7 +21,7 @@ bool namesAnOutcome(const QString& key)
     return key.isEmpty() || key.contains(words);
 }
 
-/// A measurement has decimals and hardly ever repeats.
+/// A column whose values have decimals and seldom repeat is taken for a measurement, not a setting.
 bool looksMeasured(const RawTable& table, int column)
 {
     QSet<QString> distinct;
@@ -81,7 +81,8 @@ void TableLayout::keepBestOfEachRole()
             m_columns[roleOf(column)] = column;
     }
     for (int column = 0; column < std::ssize(m_guesses); ++column) {
-        // A second column that describes the row still keeps rows apart.
+        // Of two columns with one role, the second becomes a setting if it names the row, so that it still keeps rows
+        // apart. Any other is ignored.
         const ColumnRole role = roleOf(column);
         if (role.kind > ColumnRole::Setting && columnOf(role) != column)
             m_guesses[column].role = role.kind <= ColumnRole::Setup ? ColumnRole::Setting : ColumnRole::Ignored;

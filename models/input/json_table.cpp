@@ -76,7 +76,7 @@ private:
     std::unordered_map<std::string, qsizetype> m_places;
 };
 
-/// Just past the object that opens at `start`, or else where it breaks off.
+/// The position just past the object that opens at `start`. If the object is cut off, the position where it breaks off.
 qsizetype endOfObject(QByteArrayView bytes, qsizetype start)
 {
     std::string open;
@@ -103,7 +103,7 @@ qsizetype endOfObject(QByteArrayView bytes, qsizetype start)
     return bytes.size();
 }
 
-/// Python writes these words where JSON has none.
+/// Python writes NaN and Infinity, which JSON does not allow.
 QByteArray withoutNonNumbers(QByteArray object)
 {
     return object.replace(": NaN", ": null").replace(": Infinity", ": \"inf\"");

@@ -32,7 +32,7 @@ bool isMarkdownRule(QStringView line)
            std::all_of(line.begin(), line.end(), [](QChar letter) { return QStringView(u"|-: \t").contains(letter); });
 }
 
-/// Reads one record at a time, as RFC 4180 has it. A space for a delimiter stands for two or more.
+/// Reads one record at a time, by RFC 4180. If the delimiter is a space, it takes two or more to end a cell.
 class RecordScanner {
 public:
     RecordScanner(QStringView text, QChar delimiter, int firstLine = 1)
@@ -42,7 +42,7 @@ public:
 
     bool atEnd() const { return m_rest.isEmpty(); }
 
-    /// Cells that repeat those of `above` share their memory.
+    /// A cell that equals the one in `above` shares its string, which keeps a long table small in memory.
     RawRow next(const QStringList& above = {})
     {
         RawRow row{m_line};
@@ -206,7 +206,7 @@ std::vector<RawTable> delimitedTables(const QString& text, const std::function<b
         if (filledCells(row.cells) == 0)
             continue;
         above = row.cells;
-        // Files that were joined have further headers.
+        // If several files were joined with cat, each brings its own header, which starts a new table.
         const bool mayBeHeader = row.cells.size() != table.columns.size() || row.cells.first() == table.columns.first();
         if (mayBeHeader &&
             std::count_if(row.cells.cbegin(), row.cells.cend(), isKnown) >= std::max<qsizetype>(2, header.score / 2)) {

@@ -5,7 +5,7 @@
 
 namespace twinbench {
 
-/// "31.2", "1 234,5 ± 3,1" or "5.1 min", taken apart.
+/// The parts of a cell such as "31.2", "1 234,5 ± 3,1" or "5.1 min".
 struct TypedNumber {
     double value = 0;
     std::optional<double> deviation;

@@ -69,7 +69,7 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
     const auto weights = weightBytesRead(row, shape);
     const auto cache = kvCacheBytes(shape, context, row.visit ? row.visit->server.arguments : row.spec.setup.args);
     const auto decode = rateAt(Phase::Decode, fit, row, context);
-    // One pass over the weights yields several tokens where a draft is accepted.
+    // With speculation, one pass over the weights can yield several tokens, so the rate says nothing of bandwidth.
     const bool speculates = row.visit && row.visit->server.speculative;
     QStringList sentences;
     if (decode && weights && cache && *weights > 0 && !speculates) {

@@ -13,14 +13,14 @@
 namespace twinbench {
 namespace {
 
-/// What a probe is drawn beside.
-struct Company {
+/// The other probe that a chart shows for comparison: another machine's, or the reference.
+struct ComparedProbe {
     QString ownName;
     QString name;
     const std::vector<ProbeSeries>& series;
 };
 
-Company companyOf(const ProbeRecord& probe, const ProbeRecord* twin)
+ComparedProbe comparedProbeOf(const ProbeRecord& probe, const ProbeRecord* twin)
 {
     const QString own = oneLine(probe.machine.name, 40);
     if (!twin && !probe.reference.twin)
@@ -46,7 +46,7 @@ ChartSeries& curveNamed(ChartSpec& chart, const QString& name)
 /// A point for each stretch of readings, so that a day's sweep draws as fast as a minute's.
 struct HostPoint {
     double time = 0;
-    /// The sweep was not running just before.
+    /// No readings were taken just before it, because the sweep was stopped, so the line breaks here.
     bool afterGap = false;
     HostState state;
     std::optional<double> ownCores;
@@ -111,22 +111,23 @@ std::optional<double> inUnits(std::optional<double> value, double unit)
 
 BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
 {
-    const Company company = companyOf(probe, twin);
-    BarSpec spec{.title = text("Speed beside %1", company.name),
-                 .axisLabel = text("% of %1", company.name),
+    const ComparedProbe compared = comparedProbeOf(probe, twin);
+    BarSpec spec{.title = text("Speed beside %1", compared.name),
+                 .axisLabel = text("% of %1", compared.name),
                  .reference = 100,
-                 .emptyHint = company.series.empty() ? "Bars appear once there is a twin or an earlier healthy probe."
-                                                     : "These probes are of different kinds, which are never compared.",
+                 .emptyHint = compared.series.empty()
+                                  ? "Bars appear once there is a twin or an earlier healthy probe."
+                                  : "These probes are of different kinds, which are never compared.",
                  .caption = probeLabel(probe) + " · medians, with the middle half of the samples"};
     for (const ProbeSeries& series : probe.series) {
-        const ProbeSeries* other = findComparable(company.series, series);
+        const ProbeSeries* other = findComparable(compared.series, series);
         if (!other || !decidesVerdict(series) || series.values.empty())
             continue;
         const double scale = 100 / medianOf(*other);
         for (const ProbeSeries* side : {&series, other}) {
             const bool own = side == &series;
             spec.bars.push_back(
-                {.label = text("%1, %2", titleOf(series), own ? company.ownName : company.name),
+                {.label = text("%1, %2", titleOf(series), own ? compared.ownName : compared.name),
                  .value = medianOf(*side) * scale,
                  .interval = Interval{*quantile(side->values, 0.25) * scale, *quantile(side->values, 0.75) * scale},
                  .colour = own ? 0 : 1,
@@ -146,11 +147,11 @@ ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, co
                     .caption = probeLabel(probe) + (own ? " · " + own->kind : QString())};
     if (!own)
         return chart;
-    const Company company = companyOf(probe, twin);
-    for (const ProbeSeries* side : {own, findComparable(company.series, *own)}) {
+    const ComparedProbe compared = comparedProbeOf(probe, twin);
+    for (const ProbeSeries* side : {own, findComparable(compared.series, *own)}) {
         if (!side)
             continue;
-        ChartSeries& curve = curveNamed(chart, chart.series.empty() ? company.ownName : company.name);
+        ChartSeries& curve = curveNamed(chart, chart.series.empty() ? compared.ownName : compared.name);
         for (size_t index = 0; index < std::min(side->values.size(), side->endSeconds.size()); ++index)
             curve.points.push_back({side->endSeconds[index] - side->startSeconds, side->values[index]});
         if (curve.points.size() > 60)

@@ -8,7 +8,7 @@ namespace twinbench {
 /// A probe beside a twin's, or without one, beside its reference: a pair of bars for each microbenchmark that decides.
 BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin = nullptr);
 
-/// Every sample of one microbenchmark over time, in the same company.
+/// Every sample of one microbenchmark over time, beside the same other probe.
 ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, const ProbeRecord* twin = nullptr);
 
 /// One microbenchmark's median over the dates of the probes, a curve a machine and kind. A point's payload is its

@@ -27,7 +27,7 @@ std::optional<Estimate> figureOf(const Prediction& predicted, Metric figure)
 std::vector<ChartSeries> predictedSeries(const Session& session, Metric figure, const QList<int>& tiers)
 {
     const Predictor predictor(session);
-    // The first has no points: it gives the legend's entry no row's colour.
+    // The first series has no points. It makes the legend's entry grey, where it would take the first row's colour.
     std::vector<ChartSeries> all{{"~ predicted", SeriesKind::Trace, chartColour::neutral, Dash::Dashed}};
     for (int index = 0; index < session.rows().size(); ++index) {
         const RowResult& row = session.result(session.rows()[index].key);
@@ -41,7 +41,7 @@ std::vector<ChartSeries> predictedSeries(const Session& session, Metric figure, 
             const auto x = static_cast<double>(tier);
             if (const auto known = cell && tier > 0 ? figureOf(*cell, figure) : std::nullopt) {
                 const ChartPoint point{x, known->median, {}, false, {}, QVariant::fromValue(key)};
-                // Between two known points the row's own line is drawn already.
+                // No dashed line joins two measured points, since the row's own curve does.
                 if (!lastKnown && !stretch.empty()) {
                     line.points = stretch;
                     line.points.insert(line.points.end(), {point, {x, NAN}});

@@ -49,7 +49,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                 continue;
             const Visit& visit = cell.visit ? *cell.visit : *session.result(row.key).visit;
             machines << machineWithHardware(visit.run.machine);
-            // A plain table names no server.
+            // An import from a plain table has the dialect "table", which is not the name of a server.
             servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
             modes.insert(cell.key.mode);
             trials.insert(cell.roundsAccepted);

@@ -9,7 +9,7 @@ namespace twinbench {
 /// Which cells a chart or table shows. Empty: all.
 using CellFilter = std::function<bool(const CellKey&)>;
 
-/// The footer of whatever leaves Twinbench: "studio-a (Apple M3 Ultra, 512 GB) · llama-server b6500 · uncached ·
+/// The footer of every export: "studio-a (Apple M3 Ultra, 512 GB) · llama-server b6500 · uncached ·
 /// 3 trials a cell · cache proof: counter · 2026-01-02", and the findings that mark the figures.
 QString provenanceOf(const Session& session, const CellFilter& shown = {});
 

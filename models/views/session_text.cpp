@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-/// A narrow interval is nearly even about the median, and reads best as a share of it.
+/// A narrow interval is nearly symmetric about the median, so it is written as ± a percentage.
 Value figureValue(const std::optional<Estimate>& figure, QString (*format)(std::optional<double>))
 {
     if (!figure)

@@ -20,7 +20,7 @@ QString quantOf(const RowResult& row)
     return row.label.quant.isEmpty() ? "unknown" : oneLine(row.label.quant, 40);
 }
 
-/// By the bits that their names state, then by the size of the weights.
+/// The session's quants, ordered by the bits that their names state and then by the size of the weights.
 QStringList quantsInOrder(const Session& session)
 {
     static const QRegularExpression digits(R"(\d+)");
@@ -210,7 +210,7 @@ ChartSpec modeRatioChart(const Session& session, ModeRatioKind kind)
                                unproven,
                                withFindings(place + text("%1×", ratio.ratio), ratio.findings),
                                payload});
-        // Side by side in the order measured, so that none hides another or the median.
+        // The single points are spread to the right in the order measured, so that none hides another or the median.
         const auto count = static_cast<double>(ratio.points.size());
         int number = 0;
         for (const double point : ratio.points) {

@@ -12,7 +12,7 @@ enum class Across { Context, Quant, Concurrency };
 struct CurveOptions {
     Metric figure = Metric::Ttft;
     Across across = Across::Context;
-    /// What is held fixed: each counts unless it is the x axis.
+    /// The tier and the number of streams to show. The one that is the x axis is ignored.
     int tier = 0;
     int concurrency = 1;
     QList<Mode> hiddenModes;
@@ -23,7 +23,7 @@ struct CurveOptions {
 
 Dash dashOf(Mode mode);
 
-/// How to read these curves: only the dashes, bars and hollow points that they have.
+/// A caption that explains the dashes, error bars and hollow points, as far as the chart has any.
 QString curveReading(const ChartSpec& spec, bool imported);
 
 /// A curve for each row and mode; across quants, for each model, server, setup and mode.

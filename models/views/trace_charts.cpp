@@ -53,7 +53,7 @@ ChartSpec timelineOf(const QString& title, const std::vector<StreamSpan>& stream
 
 ChartSpec rateTrace(const TokenEvents& events, int colour)
 {
-    // Without the server's counts an event may hold several tokens, which the finished trial corrects.
+    // Without the server's counts, each event is taken for one token. The finished trial corrects that if it held more.
     const bool hasCounts = events.tokens.size() == events.gapsUs.size();
     ChartSpec spec{{},
                    {.label = "Seconds since the first token", .fromZero = true},
@@ -94,7 +94,7 @@ ChartSpec gapChart(const TrialResult& result, int colour)
     ChartSeries gaps{.kind = SeriesKind::Trace, .colour = colour};
     ChartSeries stalls{.kind = SeriesKind::Scatter, .colour = chartColour::bad};
     const std::vector<qint64>& all = trial.events.gapsUs;
-    // A long trial shows the longest gap of each stretch, so that no stall is thinned away.
+    // A long trial has too many gaps to draw. The longest of each stretch is kept, so that every stall stays visible.
     const auto stride = static_cast<qsizetype>(1 + all.size() / mostTracePoints);
     for (qsizetype from = 1; from < std::ssize(all); from += stride) {
         const auto longest =

@@ -79,7 +79,7 @@ void RunOnDialog::check()
     emit checkRequested();
 }
 
-void RunOnDialog::showCheck(const TwinCheck& checked)
+void RunOnDialog::showCheck(const PreflightResult& checked)
 {
     const QStringList notes = checked.obstacles + checked.warnings;
     m_rows->setTable(checked.rows);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compare/twin_check.h"
+#include "models/compare/preflight_result.h"
 #include "models/plan/plan.h"
 
 #include <QDialog>
@@ -25,7 +25,7 @@ public:
     /// The list of machines, as typed.
     QString hosts() const;
     void check();
-    void showCheck(const TwinCheck& checked);
+    void showCheck(const PreflightResult& checked);
 
 signals:
     void checkRequested();

@@ -21,7 +21,7 @@ constexpr int mostRowsAtOnce = 8;
 
 QList<Metric> mainFigures(Mode shown, Across across)
 {
-    if (modeInfo(shown).startsCold)
+    if (startsCold(shown))
         return {Metric::Ttft, Metric::Load, Metric::Decode};
     return {Metric::Ttft, across == Across::Concurrency ? Metric::Aggregate : Metric::Prefill, Metric::Decode};
 }

@@ -82,7 +82,7 @@ void MultiMachineController::checkHosts(RunOnDialog* dialog) const
     auto* check = new QObject(dialog);
     connect(dialog, &RunOnDialog::checkDropped, check, [check] { delete check; });
     checkMachines(requestFor(dialog->plan()), *hosts, check,
-                  [dialog](const TwinCheck& checked) { dialog->showCheck(checked); });
+                  [dialog](const PreflightResult& checked) { dialog->showCheck(checked); });
 }
 
 Result<> MultiMachineController::checkMayRunOn(const QStringList& hosts) const

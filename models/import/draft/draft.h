@@ -25,7 +25,8 @@ struct ImportSubject {
 struct ImportedResult {
     int subject = 0;
     SummaryRecord summary;
-    /// It is one run, so others of its cell are further samples and not rivals.
+    /// It is a single run, not a mean, so other results for its cell are pooled with it and do not get rows of their
+    /// own.
     bool isSample = false;
 };
 
@@ -39,7 +40,7 @@ struct LeftOutRows {
 /// What the readers of the different kinds of file have found.
 class ImportDraft {
 public:
-    /// The subject that these words identify, which `make` describes if it is new.
+    /// The index of the subject with this identity. `make` is called to create it if it is new.
     template <class Make>
     int subjectFor(const QString& identity, Make make)
     {

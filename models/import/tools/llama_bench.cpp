@@ -90,8 +90,12 @@ std::optional<RawRow> realigned(const RawTable& table, const RawRow& row)
     aligned.cells.resize(table.columns.size() - tail);
     aligned.cells << row.cells.last(tail);
     const auto test = testOf(table, aligned);
-    const double seconds = table.cell(aligned, "avg_ns").toDouble() / 1e9;
-    const double tokens = table.cell(aligned, "avg_ts").toDouble() * seconds;
+    const auto number = [&](const char* key) {
+        const QString cell = table.cell(aligned, key);
+        // A very long test has more nanoseconds than `readNumber` takes for a figure.
+        return readNumber(cell).value_or(TypedNumber{cell.toDouble()}).value;
+    };
+    const double tokens = number("avg_ts") * number("avg_ns") / 1e9;
     return test && std::abs(tokens / (test->prompt + test->output) - 1) < 0.1 ? std::optional(aligned) : std::nullopt;
 }
 
@@ -148,7 +152,8 @@ bool readLlamaBench(const RawTable& table, ImportDraft& draft)
             describing << column;
     }
     const FigureCells cells(table, {"t_s", "avg_ts", "stddev_ts"});
-    // The lines around a table are part of what describes its rows.
+    // The lines around a table name the machine and the build, so equal rows of tables with different surroundings stay
+    // apart.
     const QString place = QString::number(qHash(table.before + table.after + table.keys.join(' ')));
     for (const RawRow& given : table.rows) {
         const auto aligned =

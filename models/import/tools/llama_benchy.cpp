@@ -38,7 +38,7 @@ BenchyRun benchyFromJson(const RawTable& table, ImportDraft& draft)
         const int streams = summary.cell.concurrency =
             std::max(1, readCount(table.cell(row, "concurrency")).value_or(1));
         const auto figure = [&](const QByteArray& name, bool ofRound) {
-            // The streams of one round are no independent samples.
+            // The streams of one round are not independent samples.
             return cells.figure(row, name + "_mean", name + "_std",
                                 streams == 1 || ofRound ? QByteArray(name + "_values") : "-");
         };

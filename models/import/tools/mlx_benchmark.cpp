@@ -88,7 +88,8 @@ private:
             else if (name != "-n" && name != "--num-trials")
                 m_subject.settings[columnKey(name)] = value.isEmpty() ? "on" : value;
         }
-        // The rest of the command is on lines that name no tool.
+        // The command goes on in the next line, which is not read. Its prompt length may be there, so the default
+        // cannot be assumed.
         if (line.trimmed().endsWith('\\'))
             m_prompt.reset();
     }

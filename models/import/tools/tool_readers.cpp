@@ -6,7 +6,7 @@ namespace twinbench {
 
 std::span<const ToolReader> toolReaders()
 {
-    // llama-benchy's table has the columns of llama-bench's and more, so it is tried first.
+    // llama-benchy's Markdown table has the columns that mark llama-bench's, so it is tried first.
     static constexpr std::array readers{
         ToolReader{.name = "llama-benchy", .readTable = readLlamaBenchy, .headerKeys = "test_name t_s_mean"},
         ToolReader{.name = "llama-bench", .readTable = readLlamaBench, .headerKeys = "test t_s avg_ts model_type"},

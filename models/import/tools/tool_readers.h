@@ -18,7 +18,7 @@ struct ToolReader {
     bool (*readText)(const QString& output, ImportDraft& draft) = nullptr;
     /// For a tool that prints one form and saves another: turns what it prints into the table that `readTable` takes.
     std::optional<RawTable> (*tableInText)(const QString& output) = nullptr;
-    /// Column names, apart by spaces, by which the header of its CSV is found below other lines.
+    /// Column names, separated by spaces, by which the header of its CSV is found below other lines.
     const char* headerKeys = "";
 };
 

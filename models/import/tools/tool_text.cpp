@@ -32,7 +32,8 @@ FigureCells::FigureCells(const RawTable& table, std::initializer_list<const char
     for (const char* key : figureKeys)
         columns << table.indexOf(key);
     columns.removeAll(-1);
-    // These tools print two or six decimals, which leaves no doubt.
+    // These tools print two or six decimals, never three, so a decimal mark cannot be mistaken for a thousands
+    // separator.
     const auto mark = decimalMarkOf(table, columns);
     m_decimalMark = mark ? *mark : QChar('.');
 }

@@ -96,7 +96,7 @@ bool readVllmBench(const RawTable& table, ImportDraft& draft)
         subject.settings["rate"] = rate ? QString::number(*rate) : "inf";
         if (const auto burstiness = cells.number(row, "burstiness"))
             subject.settings["burstiness"] = QString::number(*burstiness);
-        // What --metadata adds stands between these two.
+        // vLLM writes the fields of --metadata between these two columns.
         for (int column = table.indexOf("num_prompts") + 1; column > 0 && column < table.indexOf("request_rate");
              ++column)
             subject.settings[table.keys[column]] = row.cells.value(column);

@@ -66,12 +66,13 @@ private slots:
         const Resolution a{"a", "1", {one, {"r2", {"two", "Q8_0"}}}};
         const Resolution b{
             "b", "1", {{"r1", one.label, one.weightsBytes, "bbb", "b2"}, {.row = "r2", .error = Error{"No file."}}}};
-        const TwinCheck checked = twinCheckOf(plan, {{"a", a}, {"b", b}});
+        const PreflightResult checked = preflightResultOf(plan, {{"a", a}, {"b", b}});
         QCOMPARE(checked.warnings, (QStringList{"one.gguf differs in server: b1 on a, b2 on b.",
                                                 "one.gguf differs in weights digest: aaa on a, bbb on b."}));
         QVERIFY(checked.obstacles.value(0).startsWith("two.gguf cannot run on b: No file."));
         QCOMPARE(checked.rows.at(1, "b").display(), "missing");
-        QVERIFY(twinCheckOf(plan, {{"a", a}, {"also-a", a}}).warnings.value(0).contains("both call themselves a"));
+        QVERIFY(
+            preflightResultOf(plan, {{"a", a}, {"also-a", a}}).warnings.value(0).contains("both call themselves a"));
     }
 
     void typedKeysAndThisMachinesNameGoOnlyToLocal()

@@ -176,6 +176,19 @@ private slots:
         QCOMPARE(cellsOf(importedSession(bytes)), QStringList{"Tiny | 4096 uncached 1 | 1234.5 - 29.5"});
     }
 
+    void llamaBenchSurvivesASpreadsheet()
+    {
+        // Its second row has one value too many, and is matched to the header by its figures.
+        const QByteArray original = fixture("llama-bench.csv");
+        const QStringList expected = cellsOf(importedSession(original));
+        QCOMPARE(cellsOf(importedSession(QByteArray(original).replace(',', ';').replace(".000000", ",000000"))),
+                 expected);
+        QCOMPARE(cellsOf(importedSession(QByteArray(original).replace("204800000", "204,800,000"))), expected);
+        QByteArray pasted = original;
+        pasted.replace(pasted.indexOf("Test GPU"), 8, "Test\u00A0GPU");
+        QCOMPARE(cellsOf(importedSession(pasted)), expected);
+    }
+
     void figuresSurviveBytesThatDoNotDecode_data()
     {
         QTest::addColumn<QByteArray>("figures");
@@ -221,7 +234,7 @@ private slots:
         QCOMPARE(importedSession(unitless, {.roles = {{"ttft", ColumnRole::TtftS}}}).cell({"r1", 1024})->ttftMs->median,
                  2500.0);
         const QByteArray contextLimit = "model,context_length,avg_ttft_ms,avg_tps\na,16384,9.5,100\n";
-        QVERIFY(problemOf(contextLimit).contains("looks like the server's window"));
+        QVERIFY(problemOf(contextLimit).contains("looks like the server's context window"));
         const Session anyway = importedSession(contextLimit, {.roles = {{"context_length", ColumnRole::Context}}});
         QVERIFY(importedEvidence(*anyway.cell({"r1", 16384})).join(' ').contains("the prompt was shorter"));
     }

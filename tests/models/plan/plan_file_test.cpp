@@ -45,6 +45,13 @@ private slots:
         }
     }
 
+    void aPlanCopiedWithItsMarkdownFenceSaysSo()
+    {
+        const auto plan = parsePlan("```json\n" + planWith("\"trials\": 3") + "\n```", "/");
+        QVERIFY(!plan);
+        QVERIFY2(plan.error().remedy.contains("backticks"), qPrintable(plan.error().message()));
+    }
+
     void badPlanNamesTheFieldAndWhatIsRight_data()
     {
         QTest::addColumn<QByteArray>("fields");

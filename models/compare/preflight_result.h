@@ -4,8 +4,9 @@
 
 namespace twinbench {
 
-/// What several machines make of one plan, before it runs. Warnings and obstacles are whole sentences.
-struct TwinCheck {
+/// The result of checking one plan on several machines, before a multi-machine run. Warnings and obstacles are whole
+/// sentences.
+struct PreflightResult {
     /// A line a row, and a column a machine.
     Table rows;
     /// What differs. The plan can run all the same.
