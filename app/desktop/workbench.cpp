@@ -105,6 +105,8 @@ void Workbench::connectExports()
         const QStringList shownSessions = m_pages->compare.chosenPaths() << openSessionPath();
         if (const auto* chart = std::get_if<ChartSpec>(&content))
             exportChart(view, *chart, shownSessions);
+        else if (const auto* bars = std::get_if<BarSpec>(&content))
+            exportBars(view, *bars, shownSessions);
         else if (const auto* table = std::get_if<Table>(&content))
             exportTable(view, *table, shownSessions);
         else

@@ -35,7 +35,4 @@ struct BarSpec {
     bool operator==(const BarSpec&) const = default;
 };
 
-/// The same data as upright bars over categories, for the renderer that makes pictures and files.
-ChartSpec chartOfBars(const BarSpec& bars);
-
 } // namespace twinbench

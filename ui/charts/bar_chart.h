@@ -4,22 +4,23 @@
 
 #include <QWidget>
 
-class QChart;
-class QChartView;
+#include <memory>
 
 namespace twinbench {
 
-/// Draws a `BarSpec`. It asks for the height that its bars need, so a long one belongs in a scroll area.
+class BarDrawing;
+
+/// Shows a `BarSpec`. It asks for the height that its bars need, so a long one belongs in a scroll area.
 class BarChart : public QWidget {
     Q_OBJECT
 
 public:
     explicit BarChart(QWidget* parent = nullptr);
+    ~BarChart() override;
 
-    /// An equal spec costs nothing.
+    /// Does nothing if the spec equals the one shown.
     void setSpec(BarSpec spec);
     const BarSpec& spec() const { return m_spec; }
-    ChartSpec exportSpec() const { return chartOfBars(m_spec); }
     /// Where a bar is drawn, in this widget's coordinates.
     QRectF barRect(int index) const;
 
@@ -31,20 +32,16 @@ signals:
 
 protected:
     bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
 
 private:
-    class Canvas;
-
     void rebuild();
-    void fitMargins();
-    void paintOverBars(QPainter& painter) const;
-    double positionOf(double value) const;
+    QMargins drawingMargins() const;
     int barAt(QPointF position) const;
 
     BarSpec m_spec;
-    QChartView* m_canvas;
-    QChart* m_chart;
-    double m_axisEnd = 1;
+    /// Null while there is no bar.
+    std::unique_ptr<BarDrawing> m_drawing;
 };
 
 } // namespace twinbench

@@ -32,7 +32,7 @@ void requestExport(QWidget* view, ViewExport content)
     sendToParents(event);
 }
 
-void requestChartCopy(QWidget* view, ChartSpec chart)
+void requestChartCopy(QWidget* view, ViewExport chart)
 {
     ExportEvent event(view, std::move(chart), ExportEvent::Destination::Clipboard);
     sendToParents(event);

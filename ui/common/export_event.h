@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/display/bar_spec.h"
 #include "models/display/chart_spec.h"
 #include "models/display/table.h"
 #include "models/export/export_request.h"
@@ -13,7 +14,7 @@ class QWidget;
 namespace twinbench {
 
 /// What a view wants exported: its chart or table as shown, or a request to derive one anew from the open session.
-using ViewExport = std::variant<ChartSpec, Table, ExportRequest>;
+using ViewExport = std::variant<ChartSpec, BarSpec, Table, ExportRequest>;
 
 /// A view's request to export or copy what it shows. Like a status tip, it travels up through the view's parents,
 /// so the panes in between need not pass it on. `MainWindow` accepts it and emits it as a signal.
@@ -32,7 +33,7 @@ struct ExportEvent : QEvent {
 /// Asks for the export preview, from which the analyst saves a file.
 void requestExport(QWidget* view, ViewExport content);
 
-/// Asks for the chart to be put on the clipboard.
-void requestChartCopy(QWidget* view, ChartSpec chart);
+/// Asks for a `ChartSpec` or `BarSpec` to be put on the clipboard.
+void requestChartCopy(QWidget* view, ViewExport chart);
 
 } // namespace twinbench

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/export/export_charts.h"
+#include "ui/charts/bar_drawing.h"
 #include "ui/charts/markers.h"
 #include "ui/charts/plot_drawing.h"
 
@@ -27,6 +28,7 @@ PageShape shapeOf(PictureSize size)
 
 constexpr int wrapped = Qt::TextWordWrap | Qt::TextDontClip;
 constexpr int swatchWidth = 30;
+constexpr const char* cutIntervalNote = "Intervals that reach the edge go on beyond it. ";
 
 QFont titleFont(const QFont& body)
 {
@@ -58,7 +60,7 @@ QString footerOf(const ChartSpec& spec)
         for (const ChartPoint& point : series.points) {
             if (point.interval && series.kind != SeriesKind::Spans &&
                 (point.interval->low < y.low || point.interval->high > y.high))
-                return "Intervals that reach the edge go on beyond it. " + spec.caption;
+                return cutIntervalNote + spec.caption;
         }
     }
     return spec.caption;
@@ -150,15 +152,29 @@ PicturePage::PicturePage(Picture picture, const PictureStyle& style)
     : m_picture(std::move(picture)), m_style(style), m_theme(exportTheme(style.dark)),
       m_font(exportFont(shapeOf(style.size).fontPixels))
 {
-    const auto* grid = std::get_if<FigureGrid>(&m_picture);
-    m_title = oneLine(grid ? grid->table.title : std::get<ChartSpec>(m_picture).title);
-    m_footer = printableLines(grid ? "A stronger colour is a higher figure. " + grid->caption
-                                   : footerOf(std::get<ChartSpec>(m_picture)));
+    if (const auto* grid = std::get_if<FigureGrid>(&m_picture)) {
+        m_title = grid->table.title;
+        m_footer = "A stronger colour is a higher figure. " + grid->caption;
+    } else if (const auto* bars = std::get_if<BarSpec>(&m_picture)) {
+        if (!bars->bars.empty())
+            m_bars = std::make_unique<BarDrawing>(*bars, m_theme, m_font);
+        m_title = bars->title;
+        m_footer = (m_bars && m_bars->cutsAnInterval() ? cutIntervalNote : "") + bars->caption;
+    } else {
+        m_title = std::get<ChartSpec>(m_picture).title;
+        m_footer = footerOf(std::get<ChartSpec>(m_picture));
+    }
+    m_title = oneLine(m_title);
+    m_footer = printableLines(m_footer);
     QSize size = shapeOf(style.size).layout;
     const QSize step = size / 20;
     while (!layOut(size, style.size != PictureSize::Slide) && check())
         size += step;
+    if (m_bars)
+        m_bars->setGeometry(m_body);
 }
+
+PicturePage::~PicturePage() = default;
 
 QSize PicturePage::outputSize() const
 {
@@ -180,20 +196,32 @@ bool PicturePage::layOut(QSize size, bool mayGrow)
     const int margin = m_font.pixelSize() * (m_style.size == PictureSize::Column ? 2 : 5) / 3;
     const int gap = m_font.pixelSize() * 3 / 4;
     const int width = size.width() - 2 * margin;
-    const auto* grid = std::get_if<FigureGrid>(&m_picture);
+    const auto* chart = std::get_if<ChartSpec>(&m_picture);
     const auto spaced = [&](int height) { return height > 0 ? height + gap : 0; };
     const int title = wrappedHeight(titleFont(m_font), width, m_title);
     const int footer = wrappedHeight(footerFont(m_font), width, m_footer);
-    const int legend = grid ? 0 : layOutLegend(std::get<ChartSpec>(m_picture), width);
+    const int legend = chart ? layOutLegend(*chart, width) : 0;
     const int around = 2 * margin + spaced(title) + spaced(legend) + spaced(footer);
-    const QSize needed = grid ? gridSize(*grid) : QSize(0, size.height() * (mayGrow ? 62 : 55) / 100);
-    const int body = grid && mayGrow ? needed.height() : std::max(needed.height(), size.height() - around);
+    const QSize needed = neededBodySize(size, mayGrow);
+    const int body = !chart && mayGrow ? needed.height() : std::max(needed.height(), size.height() - around);
     m_titleRect = {margin, margin, width, title};
     m_body = {margin, margin + spaced(title), width, body};
     m_legend = {margin, m_body.bottom() + 1 + gap, width, legend};
     m_footerRect = {margin, m_legend.top() + spaced(legend), width, footer};
     m_size = {size.width(), around + body};
     return needed.width() <= width && (mayGrow || m_size == size);
+}
+
+QSize PicturePage::neededBodySize(QSize page, bool mayGrow) const
+{
+    if (const auto* grid = std::get_if<FigureGrid>(&m_picture))
+        return gridSize(*grid);
+    if (!m_bars)
+        return {0, page.height() * (mayGrow ? 62 : 55) / 100};
+    // Bars move closer together on a slide, and where the page would otherwise get very tall.
+    constexpr int tallBody = 2400;
+    const QSize preferred = m_bars->preferredSize();
+    return {preferred.width(), std::max(m_bars->minimumHeight(), mayGrow ? std::min(preferred.height(), tallBody) : 0)};
 }
 
 int PicturePage::layOutLegend(const ChartSpec& spec, int width)
@@ -258,8 +286,10 @@ void PicturePage::paint(QPaintDevice& device, double zoom) const
     painter.setFont(m_font);
     if (const auto* grid = std::get_if<FigureGrid>(&m_picture))
         paintGrid(painter, *grid);
-    else
-        paintChart(painter, std::get<ChartSpec>(m_picture), m_body, m_theme, m_font);
+    else if (const auto* chart = std::get_if<ChartSpec>(&m_picture))
+        paintChart(painter, *chart, m_body, m_theme, m_font);
+    else if (m_bars)
+        m_bars->paint(painter);
     paintLegend(painter);
     painter.setPen(m_theme.mutedText);
     painter.setFont(footerFont(m_font));

@@ -5,7 +5,11 @@
 
 #include <QPainter>
 
+#include <memory>
+
 namespace twinbench {
+
+class BarDrawing;
 
 /// A chart or grid laid out for a size: title, body, legend and footer, none over another. A long legend makes the
 /// page taller, or on a slide makes everything smaller. Charts are painted by a widget, so use it on the main thread.
@@ -13,6 +17,7 @@ class PicturePage {
 public:
     PicturePage(Picture picture, const PictureStyle& style);
     Q_DISABLE_COPY(PicturePage)
+    ~PicturePage();
 
     /// In the units that `paint` uses.
     QSize layoutSize() const { return m_size; }
@@ -34,6 +39,7 @@ private:
     };
 
     bool layOut(QSize size, bool mayGrow);
+    QSize neededBodySize(QSize page, bool mayGrow) const;
     int layOutLegend(const ChartSpec& spec, int width);
     QSize gridSize(const FigureGrid& grid) const;
     int labelWidth(const FigureGrid& grid) const;
@@ -44,6 +50,8 @@ private:
     PictureStyle m_style;
     Theme m_theme;
     QFont m_font;
+    /// Null unless the picture has bars.
+    std::unique_ptr<BarDrawing> m_bars;
     QString m_title;
     QString m_footer;
     QSize m_size;

@@ -126,7 +126,7 @@ void MainWindow::customEvent(QEvent* event)
     event->accept();
     const auto& request = *static_cast<ExportEvent*>(event);
     if (request.destination == ExportEvent::Destination::Clipboard)
-        emit chartCopyRequested(request.view, std::get<ChartSpec>(request.content));
+        emit chartCopyRequested(request.view, request.content);
     else
         emit exportRequested(request.view, request.content);
 }

@@ -72,7 +72,7 @@ signals:
     void activated();
     /// From any chart or table in this window or in its dialogs.
     void exportRequested(QWidget* view, const twinbench::ViewExport& content);
-    void chartCopyRequested(QWidget* view, const twinbench::ChartSpec& chart);
+    void chartCopyRequested(QWidget* view, const twinbench::ViewExport& chart);
 
 protected:
     void customEvent(QEvent* event) override;

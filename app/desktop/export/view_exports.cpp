@@ -32,6 +32,20 @@ ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const Export
     return spec;
 }
 
+/// Bars can share a label, so the form's rows are identified by their positions.
+BarSpec editedBars(BarSpec spec, const ExportRequest& request, const ExportForm& form)
+{
+    const QStringList labels = form.rowNames();
+    const std::vector<Bar> all = std::exchange(spec.bars, {});
+    for (int index = 0; index < labels.size(); ++index) {
+        if (request.rows.isEmpty() || request.rows.contains(QString::number(index)))
+            spec.bars.emplace_back(all.at(index)).label = labels[index];
+    }
+    spec.title = request.title;
+    spec.caption = form.footer();
+    return spec;
+}
+
 void openViewExport(ExportDialog* dialog, const QString& name, const QStringList& shownSessions,
                     const std::function<Result<ExportContent>(const ExportRequest&)>& contentOf)
 {
@@ -50,9 +64,11 @@ void openViewExport(ExportDialog* dialog, const QString& name, const QStringList
 
 } // namespace
 
-void copyChart(QWidget* view, const ChartSpec& spec)
+void copyChart(QWidget* view, const ViewExport& chart)
 {
-    if (const auto copied = copyPicture(withLabelledAxis(spec), {}); !copied)
+    const auto* bars = std::get_if<BarSpec>(&chart);
+    const Picture picture = bars ? Picture(*bars) : Picture(withLabelledAxis(std::get<ChartSpec>(chart)));
+    if (const auto copied = copyPicture(picture, {}); !copied)
         showProblem(view, copied.error().cause, copied.error().remedy);
 }
 
@@ -67,6 +83,22 @@ void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownS
                    [dialog, whole = withLabelledAxis(spec)](const ExportRequest& request) {
                        return ExportContent(Picture(editedChart(whole, request, dialog->form())));
                    });
+}
+
+void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSessions)
+{
+    QStringList positions;
+    QStringList labels;
+    for (const Bar& bar : spec.bars) {
+        positions << QString::number(positions.size());
+        labels << bar.label;
+    }
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .title = spec.title});
+    dialog->form().setRows(labels, positions);
+    dialog->form().setFooter(spec.caption);
+    openViewExport(dialog, spec.title, shownSessions, [dialog, spec](const ExportRequest& request) {
+        return ExportContent(Picture(editedBars(spec, request, dialog->form())));
+    });
 }
 
 void exportTable(QWidget* view, const Table& table, const QStringList& shownSessions)

@@ -3,17 +3,20 @@
 // Copy and Export for the chart or table of any view, exactly as it is shown. The file is never written over one of
 // `shownSessions`.
 
-#include "models/display/chart_spec.h"
-#include "models/display/table.h"
+#include "ui/common/export_event.h"
 
 class QWidget;
 
 namespace twinbench {
 
-void copyChart(QWidget* view, const ChartSpec& spec);
+/// `chart` is a `ChartSpec` or a `BarSpec`.
+void copyChart(QWidget* view, const ViewExport& chart);
 
 /// Opens the preview, in which the title, the footer and the names of the legend can be edited.
 void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownSessions);
+
+/// The same for bars, each of which can be renamed or left out.
+void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSessions);
 
 void exportTable(QWidget* view, const Table& table, const QStringList& shownSessions);
 

@@ -4,6 +4,7 @@
 #include "tests/support/export_sessions.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/test_main.h"
+#include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/check_list.h"
@@ -191,6 +192,26 @@ private slots:
         }
         QVERIFY2(refusal.contains("so that the original stays"), qPrintable(refusal));
         QCOMPARE(contentsOf(path), before);
+    }
+
+    void barsAreCopiedAndExportedWithTheChosenRows()
+    {
+        const WindowFixture fixture;
+        BarChart chart(&fixture.window());
+        chart.setSpec({"Speed-up", "ratio", {{"same", 1, {}, 0, "first"}, {"same", 2, {}, 0, "second"}}});
+        QApplication::clipboard()->clear();
+        chart.actions().at(0)->trigger();
+        QVERIFY(QApplication::clipboard()->mimeData()->data("image/svg+xml").contains(">first<"));
+
+        chart.actions().at(1)->trigger();
+        ExportDialog& dialog = readyPreview(fixture);
+        dialog.form().setFormat(FileFormat::Svg);
+        named<CheckList>(dialog, "Rows").item(0)->setCheckState(Qt::Unchecked);
+        named<CheckList>(dialog, "Rows").item(1)->setText("renamed");
+        const QByteArray svg = saved(fixture, "bars.svg");
+        QVERIFY(svg.contains(">renamed<"));
+        QVERIFY(svg.contains(">second<"));
+        QVERIFY(!svg.contains(">first<"));
     }
 
     void aCopiedTableHasTabs()

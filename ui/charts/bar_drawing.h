@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/display/bar_spec.h"
+#include "ui/common/theme.h"
+
+#include <QGraphicsScene>
+
+class QChart;
+
+namespace twinbench {
+
+/// The bars of a `BarSpec` with their labels, whiskers and axis, for any painter. The screen and exported pictures
+/// both use it, and add their own title. It holds graphics items, so use it on the main thread.
+class BarDrawing {
+public:
+    /// The spec must have at least one bar.
+    BarDrawing(BarSpec spec, const Theme& theme, const QFont& font);
+
+    /// The width at which only extremely long labels are shortened, and a comfortable height.
+    QSize preferredSize() const;
+    /// With the labels as close together as they can be read.
+    int minimumHeight() const;
+    /// Whether a whisker goes on beyond the end of the axis.
+    bool cutsAnInterval() const;
+
+    /// Lays everything out in this rectangle of the painter's coordinates.
+    void setGeometry(const QRectF& place);
+    QRectF barRect(int index) const;
+    /// The bar at this height, or -1.
+    int barAt(double y) const;
+    void paint(QPainter& painter);
+
+private:
+    void fillChart();
+    void paintReference(QPainter& painter) const;
+    void paintWhiskers(QPainter& painter) const;
+    void paintText(QPainter& painter) const;
+    int heightWith(int rowHeight) const;
+    double positionOf(double value) const;
+
+    BarSpec m_spec;
+    Theme m_theme;
+    QFont m_font;
+    int m_lineHeight;
+    double m_widestLabel = 0;
+    double m_widestNote = 0;
+    double m_axisEnd;
+    QRectF m_place;
+    QRectF m_plot;
+    QGraphicsScene m_scene;
+    /// Owned by the scene.
+    QChart* m_chart;
+};
+
+} // namespace twinbench
