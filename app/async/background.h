@@ -9,7 +9,8 @@
 
 namespace twinbench {
 
-/// One piece of blocking work at a time, off the calling thread. Starting another, or going away, cancels it.
+/// Runs one piece of blocking work at a time, off the calling thread. Starting another, or destroying the job, cancels
+/// it. Cancelling does not wait: it sets the work's flag and drops its result.
 class BackgroundJob {
 public:
     BackgroundJob() = default;

@@ -6,13 +6,13 @@
 
 namespace twinbench {
 
-/// The runner's view of the time of day, of rests and of system sleep. Tests give it another.
+/// The runner's source for the time of day, for pauses and for system sleep. Tests replace it, so as not to wait.
 class Clock {
 public:
     virtual ~Clock() = default;
 
     virtual QDateTime now() const { return QDateTime::currentDateTime(); }
-    /// Grows by the time that the machine spends asleep.
+    /// A running total of the time that the machine has spent asleep. Only differences mean anything.
     virtual qint64 asleepMs() const;
     virtual Task<> rest(qint64 milliseconds);
 };

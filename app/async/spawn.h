@@ -6,7 +6,8 @@
 
 namespace twinbench {
 
-/// Runs a task from the event loop and hands its result to `done`. If `context` goes first, the task is cancelled.
+/// Starts a task now, and later calls `done` with its result from the event loop. If `context` is destroyed first, the
+/// task is cancelled and `done` is not called.
 template <class T, class Done>
 void spawn(Task<T> task, QObject* context, Done done)
 {
@@ -16,7 +17,7 @@ void spawn(Task<T> task, QObject* context, Done done)
         Task<> run(Task<T> work, Done finish)
         {
             T result = co_await std::move(work);
-            // Posted, since `done` may well delete the context, and so this frame.
+            // Posted rather than called: `done` may delete the context, which would destroy this running coroutine.
             QMetaObject::invokeMethod(
                 parent(), [finish, result]() mutable { finish(std::move(result)); }, Qt::QueuedConnection);
             deleteLater();

@@ -32,8 +32,8 @@ struct TaskValue<void> {
 
 } // namespace detail
 
-/// A step that waits without blocking: the compiler makes the state machine. It runs once it is awaited or started.
-/// Destroying it cancels it, and with it every step that it is waiting for.
+/// A coroutine: a function that can wait without blocking its thread. It begins when it is awaited or started.
+/// Destroying it cancels it: its local variables are destroyed, among them any task that it is waiting for.
 ///
 /// GCC 12 destroys a braced temporary or a lambda twice if it stands inside a `co_await` expression, and miscompiles
 /// `co_await` inside `?:`, `&&` or `||`. Name such arguments first, and give `co_await` a statement of its own.
@@ -43,7 +43,7 @@ public:
     struct promise_type;
     using Handle = std::coroutine_handle<promise_type>;
 
-    struct HandBack : std::suspend_always {
+    struct ResumeWaiting : std::suspend_always {
         std::coroutine_handle<> await_suspend(Handle finished) noexcept { return finished.promise().waiting; }
     };
 
@@ -53,7 +53,7 @@ public:
         promise_type() = default;
         Task get_return_object() { return Task(Handle::from_promise(*this)); }
         std::suspend_always initial_suspend() noexcept { return {}; }
-        HandBack final_suspend() noexcept { return {}; }
+        ResumeWaiting final_suspend() noexcept { return {}; }
         void unhandled_exception() { std::terminate(); }
     };
 
@@ -70,7 +70,7 @@ public:
             m_handle.destroy();
     }
 
-    /// For the outermost task.
+    /// Begins a task that no other task awaits. It runs until its first wait.
     void start() { m_handle.resume(); }
 
     bool await_ready() const { return false; }

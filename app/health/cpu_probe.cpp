@@ -14,7 +14,8 @@
 namespace twinbench {
 namespace {
 
-// Without optimisation the triad measures its own loop, so it is a probe of another kind.
+// Without optimisation the triad is limited by its own loop, not by memory. The note makes its kind differ, so that
+// it is never compared with an optimised build's.
 #ifdef __OPTIMIZE__
 constexpr const char* buildNote = "";
 #else
@@ -59,7 +60,8 @@ double secondsSince(qint64 beganUs)
     return static_cast<double>(monotonicUs() - beganUs) / 1e6;
 }
 
-/// `rateOver(s)` works for about s seconds.
+/// Warms up, then prints repeated measurements for `seconds`. `rateOver(s)` works for about s seconds and returns
+/// the rate that it reached.
 void repeatTimed(const ProbeSeries& series, double seconds, const std::function<double(double)>& rateOver,
                  const ProbeLineSink& print)
 {
@@ -84,7 +86,7 @@ void probeCpuMatmul(double seconds, const ProbeLineSink& print)
     }
     constexpr int side = cpuMatmulSide;
     constexpr int rowMajor = 101;
-    constexpr int asItIs = 111;
+    constexpr int notTransposed = 111;
     std::vector<float> a(size_t{side} * side);
     for (size_t index = 0; index < a.size(); ++index)
         a[index] = static_cast<float>(index % 251) / 251;
@@ -94,8 +96,8 @@ void probeCpuMatmul(double seconds, const ProbeLineSink& print)
         const qint64 beganUs = monotonicUs();
         int runs = 0;
         for (; runs == 0 || secondsSince(beganUs) < least; ++runs)
-            blas.sgemm(rowMajor, asItIs, asItIs, side, side, side, 1, a.data(), side, b.data(), side, 0, c.data(),
-                       side);
+            blas.sgemm(rowMajor, notTransposed, notTransposed, side, side, side, 1, a.data(), side, b.data(), side, 0,
+                       c.data(), side);
         return 2.0 * side * side * side * runs / secondsSince(beganUs) / 1e9;
     };
     const QString kind = text("%1 fp32 matmul %2, %3", blas.name, QString::number(side),

@@ -21,7 +21,7 @@ QString twinPath()
     return healthFolder() + "/twin.json";
 }
 
-/// Only the end, so that years of history cost no more than the last thousand or so checks.
+/// Reads only the end of the file, about a thousand probes, so that years of history do not slow the program down.
 QByteArray latestLines(const char* name)
 {
     constexpr qint64 mostBytes = 8 << 20;

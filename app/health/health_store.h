@@ -12,16 +12,16 @@ QString healthFolder();
 QList<ProbeRecord> loadProbeHistory();
 Result<> keepProbe(const ProbeRecord& probe);
 
-/// Gives the probe its reference: the twin if that can be one, else the machine's own healthy past.
-/// Why a twin was refused is added to the unavailable readings.
+/// Sets the probe's reference: the twin's probe if it is healthy and comparable, else this machine's earlier healthy
+/// probes. If the twin's is refused, the reason is added to the unavailable readings.
 void chooseReference(ProbeRecord& probe, const std::optional<ProbeRecord>& twin);
 
-/// The twin that was chosen in the window. It is the reference of every check that names no other.
+/// The probe of the twin that was chosen in the window. It is the reference of every probe that names no other.
 std::optional<ProbeRecord> keptTwin();
 Result<> keepTwin(const ProbeRecord& twin);
 void forgetTwin();
 
-/// A probe file, or a session's latest check that can be a baseline (else its latest).
+/// Reads a probe file. From a session, takes its latest probe that is fit to be a reference, or else its latest.
 Result<ProbeRecord> loadProbe(const QString& path);
 
 QList<WarmUp> loadWarmUps();

@@ -5,7 +5,7 @@
 
 namespace twinbench {
 
-/// a = b + 3c over three arrays, on several threads.
+/// Measures memory bandwidth as STREAM's triad does: a = b + 3c over three large arrays, on several threads.
 class Triad {
 public:
     static constexpr std::size_t arrayBytes = std::size_t{256} << 20;

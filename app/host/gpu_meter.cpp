@@ -26,7 +26,7 @@ GpuMeter::GpuMeter(int intervalMs, const std::function<void(const HostRecord&)>&
         std::make_unique<ToolProcess>(*command, [intervalMs, take, last = QDateTime()](const QByteArray& line) mutable {
             auto reading = parseGpuMeterLine(line);
             const QDateTime now = QDateTime::currentDateTimeUtc();
-            // Of a burst, only one can be about now.
+            // Lines are stamped on arrival. If several come at once they were held in a buffer, so only one is kept.
             if (!reading || (last.isValid() && std::abs(last.msecsTo(now)) < intervalMs / 2))
                 return false;
             reading->at = last = now;

@@ -20,7 +20,7 @@ namespace {
 constexpr const char* throttleCountFile = "/sys/devices/system/cpu/cpu0/thermal_throttle/package_throttle_count";
 constexpr const char* powerProfileFile = "/sys/firmware/acpi/platform_profile";
 
-/// Without QFile, which costs more than the read itself.
+/// Uses plain system calls: a list of processes reads hundreds of tiny files, and QFile costs more than each read.
 QByteArray kernelFile(const QByteArray& path)
 {
     QByteArray bytes;

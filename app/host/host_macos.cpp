@@ -175,7 +175,7 @@ QList<RawReading> rawReadings()
     for (const QStringList& command :
          {sysctl, profilerCommand, powerCommand, powerCommand + QStringList{"ps"}, QStringList{"/usr/bin/vm_stat"}})
         readings << RawReading{command.join(' '), toolOutput(command)};
-    // The registry and the process list run to hundreds of lines.
+    // The registry and the process list run to hundreds of lines, so only a few of each are shown.
     const QStringList registry = toolOutput(gpuRegistryCommand).split('\n');
     const QStringList gpuLines = registry.filter("PerformanceStatistics") + registry.filter("gpu-core-count");
     readings << RawReading{gpuRegistryCommand.join(' '), gpuLines.join('\n')}

@@ -9,17 +9,17 @@ namespace twinbench::platform {
 /// Cheap enough to call every second.
 HostCounters hostCounters();
 
-/// Every process. This is dear.
+/// Every process. This is slow, so `HostSampler` calls it seldom.
 std::vector<ProcessCounters> listProcesses();
 
-/// Reads a listed process anew. False if it has ended, or the system will not tell.
+/// Updates one process's counters. False if it has ended, or this user may not inspect it.
 bool renewProcess(ProcessCounters& process);
 
 QList<qint64> childrenOf(qint64 processId);
 
 QStringList commandLineOf(qint64 processId);
 
-/// The process that listens on a TCP port of this machine, where the system will tell.
+/// The process that listens on a TCP port of this machine, if this user may inspect it.
 std::optional<qint64> listenerOn(int port);
 
 /// Adds the GPU's cores and the power mode.
@@ -30,7 +30,7 @@ QDateTime bootTime();
 /// The system's own count of how much the GPU is in use, from 0 to 1.
 std::optional<double> gpuUtilisation();
 
-/// The system's BLAS, by the names to load it by, the best first.
+/// The file names under which the system may have a BLAS library, the fastest first.
 QStringList blasLibraries();
 
 struct RawReading {

@@ -43,7 +43,7 @@ void HostSampler::addGpuReading(const HostRecord& gpu)
 {
     if (monotonicSeconds() - m_sampledAt >= shortestSpan)
         sample(gpu);
-    // The timer steps in only if the tool falls silent.
+    // The GPU meter now sets the pace. The longer timer fires only if its readings stop.
     m_timer.start(sampleMs * 3 / 2);
 }
 
@@ -61,6 +61,7 @@ void HostSampler::sample(const HostRecord& gpu)
     const bool renewedAll = renewTracked(now);
     HostRecord reading = m_ledger.reading(counters, now);
 
+    // List all processes as soon as the time budget allows if some load is unexplained, and otherwise only rarely.
     const bool wanted = !renewedAll || unexplainedCores(reading) >= 0.3;
     const double rest = m_listingSeconds / m_listingShare;
     if (now - m_listedAt >= (wanted ? rest : std::max(20.0, 5 * rest))) {
@@ -95,7 +96,8 @@ bool HostSampler::renewTracked(double now)
         }
         name(process);
         renewed.push_back(process);
-        // A server or probe that has just started must not pass for another's load until the next full list.
+        // Follow the children of our own processes now. Otherwise a server or probe that has just started would be
+        // reported as another program's load until the next full list.
         const bool isOwn = m_ledger.isOwn(process.pid) || !m_ledger.knows(process.pid);
         for (const qint64 child : isOwn ? platform::childrenOf(process.pid) : QList<qint64>()) {
             if (!seen.contains(child))

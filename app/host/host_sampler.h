@@ -12,21 +12,22 @@ namespace twinbench {
 /// Reads this machine about once a second while it exists. It needs an event loop.
 class HostSampler {
 public:
-    /// `listingShare` is the most of the time that may go into listing every process.
+    /// Listing every process is slow. `listingShare` is the largest fraction of the time that may be spent on it.
     explicit HostSampler(std::function<void(const HostRecord&)> take, double listingShare = 0.004);
 
-    /// A launched server counts as Twinbench's by descent. An attached one has to be named, as far as it is known.
+    /// Says which process is the server, so that its load is not reported as another program's. A launched server is
+    /// recognised anyway, as a descendant of Twinbench; an attached one only by this id.
     void watchServer(std::optional<qint64> processId, bool attached);
-    /// Ends the span now, so that the GPU's reading covers the same time.
+    /// Takes a sample now and adds the GPU's reading to it, so that both cover the same span of time.
     void addGpuReading(const HostRecord& gpu);
-    /// Ends the span now, unless it is too short for the system's counters to resolve.
+    /// Takes a last sample, unless the span since the previous one is too short for the system's counters to resolve.
     void finishSpan();
     bool isInferenceServer(qint64 processId) const { return m_ledger.isServer(processId); }
     std::vector<ProcessReading> residentServers() const { return m_ledger.residentServers(); }
 
 private:
     void sample(const HostRecord& gpu = {});
-    /// False if the system keeps one of them to itself.
+    /// Updates the counters of the processes that are followed between full lists. False if one could not be read.
     bool renewTracked(double now);
     void listAll();
     void name(ProcessCounters& process);

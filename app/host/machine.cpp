@@ -26,7 +26,8 @@ MachineIdentity thisMachine(const QString& name)
 
 KeepAwake::KeepAwake()
 {
-    // cat ends when our end of its pipe closes, so the hold cannot outlive us.
+    // The tool keeps the machine awake for as long as cat runs. cat ends when our end of its input closes, even if
+    // Twinbench crashes, so this needs no guard.
     QStringList command = platform::keepAwakeCommand() << "cat";
     const QString program = QStandardPaths::findExecutable(command.takeFirst());
     if (!program.isEmpty())

@@ -21,7 +21,7 @@ QString toolsFolder();
 /// A path in the library that no file has yet, made from a plan's name and the time.
 QString newSessionPath(const QString& name);
 
-/// The folder beside a session that holds the output of the servers that it launched, a file a row.
+/// The folder beside a session that holds the output of the servers that it launched, in one file for each row.
 QString serverLogFolder(const QString& sessionPath);
 QString serverLogPath(const QString& sessionPath, const QString& rowKey);
 

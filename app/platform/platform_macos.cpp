@@ -61,7 +61,8 @@ std::optional<qint64> memoryOfProcessTree(qint64 processId)
     rusage_info_v2 usage{};
     if (::proc_pid_rusage(process, RUSAGE_INFO_V2, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
         return std::nullopt;
-    // The footprint counts GPU buffers but not mapped weights; the resident size, the other way round.
+    // The footprint counts GPU buffers but not mapped weights. The resident size counts mapped weights but not GPU
+    // buffers. A server keeps its model in one or the other, so take the larger.
     auto bytes = static_cast<qint64>(std::max(usage.ri_phys_footprint, usage.ri_resident_size));
     std::array<pid_t, 256> children{};
     ::proc_listchildpids(process, children.data(), sizeof children);

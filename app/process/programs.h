@@ -4,7 +4,8 @@
 
 namespace twinbench {
 
-/// A located program, else one on PATH, else one in the usual places that Finder's short PATH lacks.
+/// Looks at the path that the analyst chose for it, then on PATH, then in the usual installation folders: a program
+/// started from Finder has a PATH without those.
 /// The error says how to get it.
 Result<QString> findProgram(const QString& name);
 

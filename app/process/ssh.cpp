@@ -9,9 +9,11 @@
 namespace twinbench {
 namespace {
 
-/// By way of sh, since the login shell can be fish or csh. A shell that ssh starts has not read its profile.
-constexpr const char* farCommand = "sh -c 'PATH=\"$PATH:$HOME/.local/bin:$HOME/bin:/opt/homebrew/bin:/usr/local/bin:"
-                                   "/Applications/Twinbench.app/Contents/MacOS\" exec twinbench %1'";
+/// It goes through sh, since the login shell can be fish or csh, whose syntax differs. It extends PATH, since a shell
+/// that ssh starts has not read the user's profile.
+constexpr const char* remoteShellCommand =
+    "sh -c 'PATH=\"$PATH:$HOME/.local/bin:$HOME/bin:/opt/homebrew/bin:/usr/local/bin:"
+    "/Applications/Twinbench.app/Contents/MacOS\" exec twinbench %1'";
 
 struct SshComplaint {
     const char* words;
@@ -71,11 +73,11 @@ Result<QStringList> parseHosts(const QString& typed)
 QStringList sshArguments(const QString& host, const char* command)
 {
     QStringList arguments{"-T"};
-    // The last three undo what a config can hold for interactive use.
+    // The last three override settings in ~/.ssh/config that suit interactive logins but would disturb this one.
     for (const char* option : {"BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=10", "ServerAliveCountMax=3",
                                "RemoteCommand=none", "ClearAllForwardings=yes", "LogLevel=ERROR"})
         arguments << "-o" << option;
-    return arguments << "--" << host << text(farCommand, command);
+    return arguments << "--" << host << text(remoteShellCommand, command);
 }
 
 LinkFailure explainSshExit(const QString& host, int exitCode, const QString& output)

@@ -15,16 +15,17 @@ Result<> checkHost(const QString& host);
 /// Reads "studio-a, studio-b".
 Result<QStringList> parseHosts(const QString& typed);
 
-/// The arguments for ssh. `command` follows “twinbench” in the far shell, so it must be a literal, never users' text.
+/// The arguments for ssh. `command` follows “twinbench” in the remote shell, so it must be a literal, never users'
+/// text.
 QStringList sshArguments(const QString& host, const char* command = "remote");
 
 struct LinkFailure {
     Error error;
-    /// The network's doing, so trying again can help.
+    /// The network may be the cause, so trying again can help.
     bool passing = false;
 };
 
-/// Why a connection ended early, from ssh's exit code and what it and the far shell wrote.
+/// Why a connection ended early, from ssh's exit code and what it and the remote shell wrote.
 LinkFailure explainSshExit(const QString& host, int exitCode, const QString& output);
 
 } // namespace twinbench

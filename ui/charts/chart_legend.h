@@ -7,7 +7,7 @@
 
 namespace twinbench {
 
-/// The names of a chart's series, wrapped into lines. A click hides or shows one; hovering picks it out.
+/// The names of a chart's series, wrapped into lines. A click hides or shows one; hovering highlights it.
 class ChartLegend : public QWidget {
     Q_OBJECT
 

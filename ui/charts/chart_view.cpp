@@ -182,7 +182,7 @@ bool ChartView::eventFilter(QObject*, QEvent* event)
         showTip(*mouse());
     } else if (event->type() == QEvent::MouseButtonRelease && mouse()->button() == Qt::LeftButton &&
                (mouse()->pos() - m_pressedAt).manhattanLength() < 4) {
-        // A copy, since a receiver may set another spec.
+        // The payload is copied, since a receiver may set another spec, which frees the point.
         if (const Hit hit = hitAt(mouse()->position()); hit.point && hit.point->payload.isValid())
             emit pointClicked(QVariant(hit.point->payload));
     }

@@ -22,7 +22,7 @@ class ChartView : public QWidget {
 public:
     explicit ChartView(QWidget* parent = nullptr);
 
-    /// An equal spec costs nothing. The analyst's zoom is kept while the axes mean the same.
+    /// Does nothing if the spec equals the one shown. The analyst's zoom is kept while the axes mean the same.
     void setSpec(ChartSpec spec);
     const ChartSpec& spec() const { return m_spec; }
 
@@ -38,7 +38,7 @@ public:
     /// A fixed margin, in pixels, lines up the x axes of stacked charts.
     void setLeftMargin(int pixels);
 
-    /// Neither emits a signal, so that linked views do not echo.
+    /// These two emit no signal: linked charts would otherwise set each other's range for ever.
     void setXRange(double low, double high);
     void resetZoom();
     Interval xRange() const;

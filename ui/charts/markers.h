@@ -11,7 +11,7 @@ QPainterPath markerPath(int colour, double size);
 
 Qt::PenStyle penStyleOf(Dash dash);
 
-/// What stands for a series in a legend, 22 wide.
+/// Draws a series' sample for a legend, 22 pixels wide.
 void paintSwatch(QPainter& painter, const ChartSeries& entry, QPointF centre, const QColor& colour);
 
 } // namespace twinbench

@@ -128,7 +128,7 @@ void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour,
     QCPGraph* graph = addGraphOf(plot, series, [](const ChartPoint&) { return true; });
     const bool stepped = series.kind == SeriesKind::Steps || series.kind == SeriesKind::Area;
     graph->setLineStyle(stepped ? QCPGraph::lsStepLeft : QCPGraph::lsLine);
-    // Wide pens are many times slower to draw, which tells on long traces.
+    // Wide pens are many times slower to draw, which is noticeable with long traces.
     graph->setPen(QPen(colour, series.points.size() > 100 ? 1 : width, penStyleOf(series.dash)));
     if (series.kind == SeriesKind::Area)
         graph->setBrush(withAlpha(colour, 0.25));
@@ -149,7 +149,7 @@ void addMarkers(QCustomPlot& plot, const ChartSeries& series, const QColor& colo
     }
 }
 
-/// Separate strokes as one plottable.
+/// Adds many line segments as one curve with gaps, which is much cheaper than an item for each.
 void addStrokes(QCustomPlot& plot, const QList<QLineF>& strokes, const QPen& pen)
 {
     QVector<double> xs;
@@ -179,7 +179,7 @@ void addSpans(QCustomPlot& plot, const ChartSeries& series, const QColor& colour
 void addErrorBars(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Interval& shown)
 {
     QList<QLineF> strokes;
-    // Far outside the plot, pixel positions overflow.
+    // Intervals are cut well outside the plot, since the pixel position of a huge value would overflow.
     const double ceiling = shown.high + 100 * (shown.high - shown.low);
     for (const ChartPoint& point : series.points) {
         if (point.interval)
@@ -241,12 +241,13 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
     const auto chosen = std::find_if(spec.series.begin(), spec.series.end(), [&](const ChartSeries& series) {
         return !emphasised.isEmpty() && series.name == emphasised;
     });
-    // A row's predictions have another name, and its colour.
+    // A row's predicted curve has the row's colour and a name that starts with ~. It is emphasised with the row.
     const auto fades = [&](const ChartSeries& series) {
         return chosen != spec.series.end() && series.name != emphasised &&
                (series.colour != chosen->colour || !series.name.startsWith('~'));
     };
-    // Faded curves are bare, opaque lines beneath the rest, so that thirty of them do not add up to mud.
+    // Faded curves are drawn first, as pale opaque lines without markers. Many translucent ones would add up to a
+    // dark patch where they overlap.
     const auto isBackdrop = [&](const ChartSeries& series) {
         return fades(series) && series.kind == SeriesKind::Curve && series.points.size() > 1;
     };
