@@ -2,6 +2,7 @@
 
 #include "app/desktop/workbench/page_host.h"
 #include "app/remote/preflight.h"
+#include "app/remote/remote_paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/machine_lock.h"
 #include "models/plan/plan_check.h"
@@ -53,19 +54,30 @@ void MultiMachineController::askAndRun()
 
 void MultiMachineController::resume(const QList<MultiMachineRun::Continuation>& sessions)
 {
+    RunRequest request = requestFor(std::nullopt);
     QStringList hosts;
     for (const MultiMachineRun::Continuation& session : sessions) {
-        if (const auto origin = mirrorOrigin(session.path))
-            hosts << origin->host;
+        hosts << mirrorOrigin(session.path).value_or(MirrorOrigin()).host;
+        if (hosts.last() == localHost)
+            request.apiKeys = m_host.apiKeysFor(session.revised.value_or(storedPlanOf(session.path)));
     }
     if (const auto allowed = checkMayRunOn(hosts); !allowed)
         return m_host.showError(allowed.error());
-    adopt(MultiMachineRun::resume(sessions, requestFor(std::nullopt)), true);
+    adopt(MultiMachineRun::resume(sessions, request), true);
+}
+
+Plan MultiMachineController::storedPlanOf(const QString& path) const
+{
+    for (const RemoteRun* machine : m_run ? m_run->machines() : QList<RemoteRun*>()) {
+        if (machine->path() == path)
+            return machine->session().plan();
+    }
+    return path == m_host.openSessionPath() ? m_host.currentPlan() : Plan();
 }
 
 RunRequest MultiMachineController::requestFor(std::optional<Plan> plan) const
 {
-    const TextMap apiKeys = plan ? m_host.apiKeysFor(*plan) : TextMap();
+    const TextMap apiKeys = plan ? m_host.apiKeysFor(planOnHost(*plan, localHost)) : TextMap();
     return {.plan = std::move(plan),
             .probe = m_host.settings().get(setting::probeBeforeSweep),
             .watchHost = true,

@@ -27,6 +27,8 @@ signals:
     void following(const QStringList& paths, bool asked);
 
 private:
+    /// Of a session that is open or was part of the latest run. Only those are resumed without a revised plan.
+    Plan storedPlanOf(const QString& path) const;
     RunRequest requestFor(std::optional<Plan> plan) const;
     void checkHosts(RunOnDialog* dialog) const;
     Result<> checkMayRunOn(const QStringList& hosts) const;
