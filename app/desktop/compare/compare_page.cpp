@@ -30,13 +30,13 @@ struct Compared {
 };
 
 Compared compareFiles(QList<WatchedSession> files, CompareChoice choice,
-                      const std::map<std::pair<QString, QString>, QList<RowPair>>& pairsByPath, bool anew,
+                      const std::map<std::pair<QString, QString>, QList<RowPair>>& pairsByPath, bool force,
                       const std::atomic_bool& cancelled)
 {
     Compared result{std::move(files)};
     QList<SharedSession> sessions;
     for (WatchedSession& file : result.files) {
-        anew |= file.update(cancelled);
+        force |= file.update(cancelled);
         if (!file.problem.isEmpty())
             result.notes << file.problem;
         // A session of a multi-machine run is left out until its machine has started and written its name.
@@ -48,7 +48,7 @@ Compared compareFiles(QList<WatchedSession> files, CompareChoice choice,
     ChosenPairs pairs;
     for (const auto& [paths, chosen] : pairsByPath)
         pairs[{result.paths.indexOf(paths.first), result.paths.indexOf(paths.second)}] = chosen;
-    if (anew && !cancelled)
+    if (force && !cancelled)
         result.content = std::make_shared<SideBySide>(setSideBySide(sessions, choice, pairs));
     return result;
 }
@@ -70,7 +70,7 @@ QString whyNotMeasurable(const CompareSide& side, const CompareSide& other, cons
 } // namespace
 
 ComparePage::ComparePage(PageHost& host, CompareView* view)
-    : QObject(view), m_host(host), m_view(view), m_twins(new MultiMachineController(host, view->machines()))
+    : QObject(view), m_host(host), m_view(view), m_machines(new MultiMachineController(host, view->machines()))
 {
     for (const QString& path : host.settings().get(setting::comparedSessions).mid(0, mostComparedSessions))
         m_files.append({path});
@@ -89,7 +89,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view, &CompareView::sessionsRequested, this, &ComparePage::chooseSessions);
     connect(view, &CompareView::pairingRequested, this, &ComparePage::choosePairs);
     connect(view, &CompareView::moreTrialsRequested, this, &ComparePage::offerMoreTrials);
-    connect(view, &CompareView::runOnRequested, m_twins, &MultiMachineController::askAndRun);
+    connect(view, &CompareView::runOnRequested, m_machines, &MultiMachineController::askAndRun);
     connect(view, &CompareView::exportRequested, this, [this] {
         if (m_shownPaths.size() < 2)
             return exportTable(m_view, comparisonTable(m_content->comparisons), m_shownPaths);
@@ -100,7 +100,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view->details(), &CompareDetails::historyRequested, this, &ComparePage::findHistory);
     connect(view->details(), &CompareDetails::cellOpened, this,
             [this](int session, const CellKey& cell) { m_host.showSession(m_shownPaths[session], cell); });
-    connect(m_twins, &MultiMachineController::following, this, [this](const QStringList& paths, bool asked) {
+    connect(m_machines, &MultiMachineController::following, this, [this](const QStringList& paths, bool asked) {
         const QStringList chosen = chosenPaths();
         if (!std::all_of(paths.begin(), paths.end(), [&](const QString& path) { return chosen.contains(path); }))
             compare(paths);
@@ -109,7 +109,7 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     });
     auto* runOn = new QAction("Run on…", this);
     runOn->setShortcut(Qt::CTRL | Qt::ALT | Qt::Key_R);
-    connect(runOn, &QAction::triggered, m_twins, &MultiMachineController::askAndRun);
+    connect(runOn, &QAction::triggered, m_machines, &MultiMachineController::askAndRun);
     host.addAction(PageHost::Menu::Sweep, runOn);
 }
 
@@ -135,12 +135,12 @@ void ComparePage::compare(const QStringList& paths)
         refresh(true);
 }
 
-void ComparePage::refresh(bool anew)
+void ComparePage::refresh(bool force)
 {
     m_watch.start();
     m_comparing.start(
-        [files = m_files, choice = m_choice, pairs = m_pairs, anew](const std::atomic_bool& cancelled) {
-            return compareFiles(files, choice, pairs, anew, cancelled);
+        [files = m_files, choice = m_choice, pairs = m_pairs, force](const std::atomic_bool& cancelled) {
+            return compareFiles(files, choice, pairs, force, cancelled);
         },
         [this](const Compared& result) {
             m_files = result.files;
@@ -197,7 +197,7 @@ void ComparePage::offerMoreTrials()
     ExtraTrials ofB = settlement.b;
     if (oneSession)
         ofB.insert(settlement.a);
-    QList<MultiMachineRun::Continuation> far;
+    QList<MultiMachineRun::Continuation> fromRunOn;
     std::optional<MultiMachineRun::Continuation> here;
     QStringList names;
     QStringList leftOut;
@@ -207,23 +207,23 @@ void ComparePage::offerMoreTrials()
         const MultiMachineRun::Continuation more{m_shownPaths[m_content->indexOf(side)],
                                                  withExtraTrials(*side.session, isB ? ofB : settlement.a)};
         QString why = whyNotMeasurable(side, isB ? m_content->a() : m_content->b(), more.path, ownName);
-        const bool isFar = mirrorOrigin(more.path).has_value();
-        if (why.isEmpty() && !isFar && here)
+        const bool isFromRunOn = mirrorOrigin(more.path).has_value();
+        if (why.isEmpty() && !isFromRunOn && here)
             why = text("%1 has to wait: this window measures one session at a time.", side.name);
         if (!why.isEmpty()) {
             leftOut << why;
             continue;
         }
         names << (oneSession ? "both rows" : side.name);
-        (isFar ? far.emplace_back() : here.emplace()) = more;
+        (isFromRunOn ? fromRunOn.emplace_back() : here.emplace()) = more;
     }
     if (names.isEmpty())
         return showProblem(m_view, "More trials cannot be run from here.", leftOut.join(' '));
     leftOut.prepend(text("Adds up to %1 to each unresolved cell of %2.", counted(settlement.mostTrials, "trial"),
                          names.join(" and ")));
-    askToConfirm(m_view, "Run More Trials", leftOut.join("\n\n"), "Run", [this, far, here] {
-        if (!far.isEmpty())
-            m_twins->resume(far);
+    askToConfirm(m_view, "Run More Trials", leftOut.join("\n\n"), "Run", [this, fromRunOn, here] {
+        if (!fromRunOn.isEmpty())
+            m_machines->resume(fromRunOn);
         if (here)
             m_host.resumeSession(here->path, here->revised);
     });

@@ -24,11 +24,11 @@ public:
     /// The same, and turns to the page.
     void open(const QStringList& paths);
     QStringList chosenPaths() const;
-    MultiMachineController& machines() const { return *m_twins; }
+    MultiMachineController& machines() const { return *m_machines; }
 
 private:
-    /// `anew` compares again even if no file has changed.
-    void refresh(bool anew);
+    /// `force` compares again even if no file has changed.
+    void refresh(bool force);
     void chooseSessions();
     void choosePairs();
     void offerMoreTrials();
@@ -36,7 +36,7 @@ private:
 
     PageHost& m_host;
     CompareView* m_view;
-    MultiMachineController* m_twins;
+    MultiMachineController* m_machines;
     QList<WatchedSession> m_files;
     CompareChoice m_choice;
     /// Rows that the analyst paired by hand, by the paths of the baseline and of the other session. They are also

@@ -6,7 +6,6 @@
 #include "app/settings/settings.h"
 #include "app/storage/machine_lock.h"
 #include "models/plan/plan_check.h"
-#include "ui/common/save_dialog.h"
 #include "ui/compare/machines_strip.h"
 #include "ui/compare/run_on_dialog.h"
 
@@ -37,7 +36,7 @@ void MultiMachineController::askAndRun()
         return m_host.showError(allowed.error());
     const Plan plan = m_host.currentPlan();
     if (const auto checked = checkPlan(plan); !checked)
-        return showProblem(m_host.window(), "The plan in the grid cannot run yet.", checked.error().message());
+        return m_host.showError({"The plan in the grid cannot run yet.", checked.error().message()});
     auto* dialog = new RunOnDialog(plan, m_host.settings().get(setting::runOnHosts), m_host.window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &RunOnDialog::checkRequested, this, [this, dialog] { checkHosts(dialog); });

@@ -29,9 +29,9 @@ QString canonicalUrl(const QString& url)
 
 } // namespace
 
-CatalogueController::CatalogueController(Desk desk) : m_desk(desk)
+CatalogueController::CatalogueController(WindowContext context) : m_context(context)
 {
-    MainWindow& window = desk.window;
+    MainWindow& window = context.window;
     const MainWindow::Actions& commands = window.commands();
     connect(commands.refreshServers, &QAction::triggered, this, &CatalogueController::search);
     connect(commands.addServer, &QAction::triggered, this, [this] { addServer({}); });
@@ -44,15 +44,15 @@ CatalogueController::CatalogueController(Desk desk) : m_desk(desk)
     connect(&window.sweepPage().planBar(), &PlanBar::modelPathChosen, this, &CatalogueController::addModelAt);
     // The analyst may have installed a program meanwhile.
     connect(&window, &MainWindow::activated, this, [this] { checkPrograms(true); });
-    connect(&desk.document, &SweepDocument::changed, this, [this] { checkPrograms(false); });
+    connect(&context.document, &SweepDocument::changed, this, [this] { checkPrograms(false); });
 }
 
 void CatalogueController::search()
 {
-    const QStringList added = m_desk.settings.get(setting::addedServers);
+    const QStringList added = m_context.settings.get(setting::addedServers);
     const auto ports = discoveryPorts();
     if (!ports)
-        m_desk.window.sweepPage().warn(ports.error().message());
+        m_context.window.sweepPage().warn(ports.error().message());
     m_search = std::make_unique<QObject>();
     m_partsLeft = 2 + static_cast<int>(added.size());
     m_catalogue.searching = true;
@@ -61,7 +61,7 @@ void CatalogueController::search()
 
     findServers(ports ? *ports : QList<int>(), m_search.get(), [this](const QList<FoundServer>& found) {
         // Servers that the analyst added are left alone here: they are asked below, with their API keys.
-        const QStringList own = m_desk.settings.get(setting::addedServers);
+        const QStringList own = m_context.settings.get(setting::addedServers);
         m_catalogue.servers.removeIf(
             [&](const FoundServer& server) { return !own.contains(canonicalUrl(server.url)); });
         for (const FoundServer& server : found) {
@@ -87,13 +87,13 @@ void CatalogueController::addModelAt(const QString& path)
 {
     const auto model = describeLocalModel(path);
     if (!model) {
-        return m_desk.showError({text("%1 is not a model that Twinbench can launch.", path),
-                                 "Choose a GGUF file, or a folder with an MLX model's config.json and weights."});
+        return m_context.showError({text("%1 is not a model that Twinbench can launch.", path),
+                                    "Choose a GGUF file, or a folder with an MLX model's config.json and weights."});
     }
     m_catalogue.onDisk.removeIf([&](const LocalModel& other) { return other.info.id == model->info.id; });
     m_catalogue.onDisk << *model;
     publish();
-    m_desk.document.edit("Add Model", withModels(m_desk.document.plan(), {choiceOf(*model)}));
+    m_context.document.edit("Add Model", withModels(m_context.document.plan(), {choiceOf(*model)}));
 }
 
 TextMap CatalogueController::apiKeysFor(const Plan& plan) const
@@ -124,12 +124,12 @@ void CatalogueController::keep(const FoundServer& server)
 
 void CatalogueController::publish()
 {
-    m_desk.document.setCatalogue(m_catalogue);
+    m_context.document.setCatalogue(m_catalogue);
 }
 
 void CatalogueController::checkPrograms(bool force)
 {
-    const Plan& plan = m_desk.document.plan();
+    const Plan& plan = m_context.document.plan();
     QStringList programs{llamaServerName, mlxServerName};
     for (const RowSpec& row : plan.rows)
         programs << programOf(plan, row);
@@ -148,7 +148,7 @@ void CatalogueController::checkPrograms(bool force)
 
 void CatalogueController::addServer(const QString& url)
 {
-    askForServer(&m_desk.window, url,
+    askForServer(&m_context.window, url,
                  [this](const QString& typed, const QString& key, QObject* dialog, const ServerAnswer& answer) {
                      const auto endpoint = parseEndpoint(typed);
                      if (!endpoint)
@@ -156,9 +156,9 @@ void CatalogueController::addServer(const QString& url)
                      describeServer(endpoint->url(), key, dialog, [=, this](const Result<FoundServer>& server) {
                          if (!server || !server->problem.isEmpty())
                              return answer(server ? Error{server->problem} : server.error());
-                         QStringList added = m_desk.settings.get(setting::addedServers) << endpoint->url();
+                         QStringList added = m_context.settings.get(setting::addedServers) << endpoint->url();
                          added.removeDuplicates();
-                         m_desk.settings.set(setting::addedServers, added);
+                         m_context.settings.set(setting::addedServers, added);
                          m_keys[endpoint->url()] = key;
                          keep(*server);
                          publish();
@@ -169,9 +169,9 @@ void CatalogueController::addServer(const QString& url)
 
 void CatalogueController::forgetServer(const QString& url)
 {
-    QStringList added = m_desk.settings.get(setting::addedServers);
+    QStringList added = m_context.settings.get(setting::addedServers);
     added.removeAll(canonicalUrl(url));
-    m_desk.settings.set(setting::addedServers, added);
+    m_context.settings.set(setting::addedServers, added);
     m_keys.remove(canonicalUrl(url));
     m_catalogue.servers.removeIf([&](const FoundServer& server) { return server.url == url; });
     publish();
@@ -180,31 +180,32 @@ void CatalogueController::forgetServer(const QString& url)
 void CatalogueController::locate(const QString& program)
 {
     // A venv's programs are symbolic links, and would run outside the venv if the link were resolved.
-    const QString path = QFileDialog::getOpenFileName(&m_desk.window, "Locate " + oneLine(program.section('/', -1), 60),
-                                                      QDir::homePath(), {}, nullptr, QFileDialog::DontResolveSymlinks);
+    const QString path =
+        QFileDialog::getOpenFileName(&m_context.window, "Locate " + oneLine(program.section('/', -1), 60),
+                                     QDir::homePath(), {}, nullptr, QFileDialog::DontResolveSymlinks);
     if (path.isEmpty())
         return;
     if (const auto runs = findProgram(path); !runs)
-        return m_desk.showError(runs.error());
+        return m_context.showError(runs.error());
     if (!program.contains('/')) {
         rememberProgram(program, path);
         return checkPrograms(true);
     }
     // The plan gives this program by its path and not by its name, so the new path goes into the plan.
-    Plan plan = m_desk.document.plan();
+    Plan plan = m_context.document.plan();
     for (ServerSpec& server : plan.servers) {
         if (server.isLaunched() && plan.absolutePath(server.launch[0]) == program)
             server.launch[0] = path;
     }
-    m_desk.document.edit("Locate Program", plan);
+    m_context.document.edit("Locate Program", plan);
 }
 
 void CatalogueController::editSettings()
 {
-    Settings& settings = m_desk.settings;
+    Settings& settings = m_context.settings;
     const Preferences now{settings.get(setting::machineName), settings.get(setting::serverPorts).join(", "),
                           settings.get(setting::modelFolders), settings.get(setting::appearance)};
-    askForPreferences(&m_desk.window, now, [this, &settings, now](const Preferences& chosen) -> Result<> {
+    askForPreferences(&m_context.window, now, [this, &settings, now](const Preferences& chosen) -> Result<> {
         for (const QString& folder : chosen.modelFolders) {
             if (!now.modelFolders.contains(folder) && !QFileInfo(folder).isDir())
                 return Error{text("There is no folder %1.", oneLine(folder)), "Give its full path, or use Add Folder."};

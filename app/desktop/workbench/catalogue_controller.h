@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 
 namespace twinbench {
 
@@ -10,7 +10,7 @@ class CatalogueController : public QObject {
     Q_OBJECT
 
 public:
-    explicit CatalogueController(Desk desk);
+    explicit CatalogueController(WindowContext context);
 
     void search();
     /// Adds a GGUF file or an MLX folder to the grid.
@@ -31,7 +31,7 @@ private:
     void locate(const QString& program);
     void editSettings();
 
-    Desk m_desk;
+    WindowContext m_context;
     Catalogue m_catalogue;
     /// The typed API keys, by the server's URL.
     TextMap m_keys;

@@ -21,15 +21,16 @@ constexpr int mostRecent = 10;
 
 } // namespace
 
-LibraryController::LibraryController(Desk desk, SessionController& sessions) : m_desk(desk), m_sessions(sessions)
+LibraryController::LibraryController(WindowContext context, SessionController& sessions)
+    : m_context(context), m_sessions(sessions)
 {
-    const MainWindow::Actions& commands = desk.window.commands();
+    const MainWindow::Actions& commands = context.window.commands();
     connect(commands.rename, &QAction::triggered, this, &LibraryController::rename);
     connect(commands.reveal, &QAction::triggered, this, &LibraryController::reveal);
     connect(commands.trash, &QAction::triggered, this, &LibraryController::trash);
     connect(commands.notes, &QAction::triggered, this, [this] {
-        askForNotes(&m_desk.window, m_desk.document.session().note(),
-                    [this, path = m_desk.document.path()](const QString& note) {
+        askForNotes(&m_context.window, m_context.document.session().note(),
+                    [this, path = m_context.document.path()](const QString& note) {
                         m_sessions.annotate(path, {.kind = AnnotationKind::Note, .text = note});
                     });
     });
@@ -39,7 +40,7 @@ LibraryController::LibraryController(Desk desk, SessionController& sessions) : m
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_debounce, qOverload<>(&QTimer::start));
     connect(&m_debounce, &QTimer::timeout, this, &LibraryController::scan);
     // The watcher reports new and deleted files, but not always one that grew, so coming back to the window scans too.
-    connect(&desk.window, &MainWindow::activated, &m_debounce, qOverload<>(&QTimer::start));
+    connect(&context.window, &MainWindow::activated, &m_debounce, qOverload<>(&QTimer::start));
     fillRecentMenu();
 }
 
@@ -50,11 +51,11 @@ void LibraryController::scan()
         return;
     if (m_watcher.directories().isEmpty() && QDir().mkpath(libraryFolder()))
         m_watcher.addPath(libraryFolder());
-    QStringList further = m_desk.settings.get(setting::recentFiles);
-    further.removeIf([](const QString& path) { return !path.endsWith(".twinbench"); });
-    m_scan.start([further](const std::atomic_bool& cancelled) { return scanLibrary(further, cancelled); },
+    QStringList recent = m_context.settings.get(setting::recentFiles);
+    recent.removeIf([](const QString& path) { return !path.endsWith(".twinbench"); });
+    m_scan.start([recent](const std::atomic_bool& cancelled) { return scanLibrary(recent, cancelled); },
                  [this](QList<SessionEntry> entries) {
-                     m_desk.library.setEntries(std::move(entries));
+                     m_context.library.setEntries(std::move(entries));
                      emit scanned();
                      if (m_scanAgain)
                          scan();
@@ -63,29 +64,29 @@ void LibraryController::scan()
 
 void LibraryController::noteRecent(const QString& path)
 {
-    QStringList recent = m_desk.settings.get(setting::recentFiles);
+    QStringList recent = m_context.settings.get(setting::recentFiles);
     recent.removeAll(path);
     recent.prepend(path);
-    m_desk.settings.set(setting::recentFiles, recent.mid(0, mostRecent));
+    m_context.settings.set(setting::recentFiles, recent.mid(0, mostRecent));
     fillRecentMenu();
     scan();
 }
 
 void LibraryController::fillRecentMenu()
 {
-    QMenu* menu = m_desk.window.menus().recent;
+    QMenu* menu = m_context.window.menus().recent;
     // The old actions are deleted later, because this may be running inside the handler of one of them.
     for (QAction* action : menu->actions()) {
         menu->removeAction(action);
         action->deleteLater();
     }
-    const QStringList recent = m_desk.settings.get(setting::recentFiles);
+    const QStringList recent = m_context.settings.get(setting::recentFiles);
     for (const QString& path : recent)
         menu->addAction(oneLine(QFileInfo(path).fileName(), 80).replace('&', "&&"), this,
                         [this, path] { emit openRequested(path); });
     menu->addSeparator();
     QAction* clear = menu->addAction("Clear Menu", this, [this] {
-        m_desk.settings.reset(setting::recentFiles);
+        m_context.settings.reset(setting::recentFiles);
         fillRecentMenu();
         scan();
     });
@@ -94,37 +95,37 @@ void LibraryController::fillRecentMenu()
 
 void LibraryController::rename()
 {
-    askForLine(&m_desk.window, "Rename", {}, "Name", m_desk.document.name(),
-               [this, path = m_desk.document.path()](const QString& name) {
+    askForLine(&m_context.window, "Rename", {}, "Name", m_context.document.name(),
+               [this, path = m_context.document.path()](const QString& name) {
                    if (!path.isEmpty())
                        return m_sessions.annotate(path, {.kind = AnnotationKind::Rename, .text = name});
-                   Plan plan = m_desk.document.plan();
+                   Plan plan = m_context.document.plan();
                    plan.name = name;
-                   m_desk.document.edit("Rename", plan);
+                   m_context.document.edit("Rename", plan);
                });
 }
 
 void LibraryController::reveal() const
 {
-    const QFileInfo file(m_desk.document.path());
+    const QFileInfo file(m_context.document.path());
     const bool shown = QSysInfo::productType() == "macos"
                            ? QProcess::startDetached("/usr/bin/open", {"-R", file.absoluteFilePath()})
                            : QDesktopServices::openUrl(QUrl::fromLocalFile(file.absolutePath()));
     if (!shown)
-        m_desk.showError({"No file manager could be started.", text("The session is %1.", file.absoluteFilePath())});
+        m_context.showError({"No file manager could be started.", text("The session is %1.", file.absoluteFilePath())});
 }
 
 void LibraryController::trash()
 {
-    const QString path = m_desk.document.path();
+    const QString path = m_context.document.path();
     QFile file(path);
     if (!file.moveToTrash()) {
-        return m_desk.showError({text("Cannot move %1 to the trash: %2.", path, file.errorString()),
-                                 "It is unchanged. Delete it with your file manager instead."});
+        return m_context.showError({text("Cannot move %1 to the trash: %2.", path, file.errorString()),
+                                    "It is unchanged. Delete it with your file manager instead."});
     }
     if (QFileInfo::exists(serverLogFolder(path)))
         QFile::moveToTrash(serverLogFolder(path));
-    m_desk.document.showDraft();
+    m_context.document.showDraft();
     scan();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 
 #include <QFileSystemWatcher>
 
@@ -14,7 +14,7 @@ class LibraryController : public QObject {
     Q_OBJECT
 
 public:
-    LibraryController(Desk desk, SessionController& sessions);
+    LibraryController(WindowContext context, SessionController& sessions);
 
     void scan();
     void noteRecent(const QString& path);
@@ -29,7 +29,7 @@ private:
     void reveal() const;
     void trash();
 
-    Desk m_desk;
+    WindowContext m_context;
     SessionController& m_sessions;
     BackgroundJob m_scan;
     bool m_scanAgain = false;

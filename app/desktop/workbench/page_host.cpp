@@ -22,12 +22,12 @@ struct PageHost::Parts {
     SweepDocument document;
     LibraryModel library;
     MainWindow window{document, library};
-    Desk desk{document, library, window, settings};
-    CatalogueController catalogue{desk};
-    PlanController plans{desk};
-    RunController runs{desk, catalogue};
-    SessionController sessions{desk, runs};
-    LibraryController libraryFiles{desk, sessions};
+    WindowContext context{document, library, window, settings};
+    CatalogueController catalogue{context};
+    PlanController plans{context};
+    RunController runs{context, catalogue};
+    SessionController sessions{context, runs};
+    LibraryController libraryFiles{context, sessions};
 };
 
 PageHost::PageHost() : m_parts(std::make_unique<Parts>())
@@ -130,7 +130,7 @@ void PageHost::addAction(Menu menu, QAction* action)
 
 void PageHost::showError(const Error& error) const
 {
-    m_parts->desk.showError(error);
+    m_parts->context.showError(error);
 }
 
 QWidget* PageHost::window() const
@@ -195,7 +195,7 @@ void PageHost::resumeSession(const QString& path, const std::optional<Plan>& rev
 {
     m_parts->sessions.open(fullPath(path), [this, revised] {
         if (const auto allowed = document().allows(revised.value_or(document().plan())); !allowed)
-            return m_parts->desk.showError(allowed.error());
+            return m_parts->context.showError(allowed.error());
         document().edit("Revise Plan", revised.value_or(document().plan()));
         emit m_parts->runs.runRequested();
     });

@@ -43,61 +43,61 @@ Plan withFullPaths(Plan plan)
 
 } // namespace
 
-PlanController::PlanController(Desk desk) : m_desk(desk)
+PlanController::PlanController(WindowContext context) : m_context(context)
 {
-    const Settings& settings = desk.settings;
+    const Settings& settings = context.settings;
     auto last = parsePlan(settings.get(setting::lastPlan), settings.get(setting::lastPlanFolder));
     m_untouched = !last;
-    desk.document.resetDraft(last ? *last : defaultPlan(), last && settings.get(setting::lastPlanIsFromFile));
-    m_remembered = desk.document.plan();
-    desk.library.setDraftDetail(m_remembered.name);
+    context.document.resetDraft(last ? *last : defaultPlan(), last && settings.get(setting::lastPlanIsFromFile));
+    m_remembered = context.document.plan();
+    context.library.setDraftDetail(m_remembered.name);
 
-    const MainWindow::Actions& commands = desk.window.commands();
+    const MainWindow::Actions& commands = context.window.commands();
     connect(commands.savePlan, &QAction::triggered, this, &PlanController::save);
     connect(commands.newSweep, &QAction::triggered, this, [this] {
         show("New Sweep", {.name = "New sweep", .contexts = {1024, 4096, 16384}}, false);
-        m_desk.window.sweepPage().planBar().pickModels();
+        m_context.window.sweepPage().planBar().pickModels();
     });
     connect(commands.editCopy, &QAction::triggered, this, [this] {
-        show("Copy Plan", planToRunAgain(m_desk.document.plan(), m_desk.document.name()),
-             m_desk.document.history().now().fromFile);
+        show("Copy Plan", planToRunAgain(m_context.document.plan(), m_context.document.name()),
+             m_context.document.history().now().fromFile);
     });
-    connect(&desk.document, &SweepDocument::changed, this, &PlanController::remember);
+    connect(&context.document, &SweepDocument::changed, this, &PlanController::remember);
 }
 
 void PlanController::offerOwnModel()
 {
-    const auto own = smallestOwnModel(m_desk.document.catalogue());
+    const auto own = smallestOwnModel(m_context.document.catalogue());
     if (!std::exchange(m_untouched, false) || !own)
         return;
     Plan plan = withPreset(withModels({}, {*own}), presets().first());
     plan.name += ": " + own->info.label.model;
     plan.assignRowKeys();
     m_remembered = plan;
-    m_desk.document.resetDraft(plan, false);
+    m_context.document.resetDraft(plan, false);
 }
 
 bool PlanController::open(const QString& path)
 {
-    const auto plan = loadPlan(path, [this](const QString& warning) { m_desk.showError({warning}); });
+    const auto plan = loadPlan(path, [this](const QString& warning) { m_context.showError({warning}); });
     if (plan)
         show("Open Plan", *plan, true);
     else
-        m_desk.showError(plan.error());
+        m_context.showError(plan.error());
     return static_cast<bool>(plan);
 }
 
 void PlanController::show(const QString& label, const Plan& plan, bool fromFile)
 {
-    m_desk.document.replaceDraft(label, plan, fromFile);
-    m_desk.window.showPage(&m_desk.window.sweepPage());
+    m_context.document.replaceDraft(label, plan, fromFile);
+    m_context.window.showPage(&m_context.window.sweepPage());
 }
 
 void PlanController::remember()
 {
-    const PlanHistory::Step& draft = m_desk.document.draft();
-    m_desk.library.setDraftDetail(draft.plan.name);
-    m_untouched &= m_desk.document.state() != SweepDocument::State::Running;
+    const PlanHistory::Step& draft = m_context.document.draft();
+    m_context.library.setDraftDetail(draft.plan.name);
+    m_untouched &= m_context.document.state() != SweepDocument::State::Running;
     if (draft.plan == m_remembered)
         return;
     m_untouched = false;
@@ -105,27 +105,27 @@ void PlanController::remember()
     // An invalid plan is not stored: it would not load at the next start, and would have replaced one that does.
     if (!checkPlan(draft.plan))
         return;
-    m_desk.settings.set(setting::lastPlan, serializePlan(draft.plan));
-    m_desk.settings.set(setting::lastPlanFolder, draft.plan.folder);
-    m_desk.settings.set(setting::lastPlanIsFromFile, draft.fromFile);
+    m_context.settings.set(setting::lastPlan, serializePlan(draft.plan));
+    m_context.settings.set(setting::lastPlanFolder, draft.plan.folder);
+    m_context.settings.set(setting::lastPlanIsFromFile, draft.fromFile);
 }
 
 void PlanController::save()
 {
-    Plan plan = m_desk.document.plan();
-    plan.name = m_desk.document.name();
+    Plan plan = m_context.document.plan();
+    plan.name = m_context.document.name();
     if (const auto checked = checkPlan(plan); !checked)
-        return m_desk.showError(
+        return m_context.showError(
             {"This plan could not be opened again: " + checked.error().cause, checked.error().remedy});
-    const QString path = askSavePath(&m_desk.window, "Save Plan", plan.name + ".json");
+    const QString path = askSavePath(&m_context.window, "Save Plan", plan.name + ".json");
     if (path.isEmpty())
         return;
     if (QFileInfo(path).absolutePath() != plan.folder)
         plan = withFullPaths(plan);
     if (const auto written = writeFile(path, serializePlan(plan)); !written)
-        return m_desk.showError(written.error());
+        return m_context.showError(written.error());
     if (!secretsIn(plan).isEmpty())
-        m_desk.window.sweepPage().warn(
+        m_context.window.sweepPage().warn(
             "The plan was saved without its API keys. Name an environment variable in api_key_env instead.");
     emit saved(path);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 
 namespace twinbench {
 
@@ -10,7 +10,7 @@ class PlanController : public QObject {
     Q_OBJECT
 
 public:
-    explicit PlanController(Desk desk);
+    explicit PlanController(WindowContext context);
 
     /// On the very first launch, replaces the default plan by one for the analyst's smallest model, unless they have
     /// already edited or run it.
@@ -25,7 +25,7 @@ private:
     void remember();
     void save();
 
-    Desk m_desk;
+    WindowContext m_context;
     Plan m_remembered;
     bool m_untouched = false;
 };

@@ -24,9 +24,10 @@ constexpr qint64 longSweepMs = 30'000;
 
 } // namespace
 
-RunController::RunController(Desk desk, const CatalogueController& catalogue) : m_desk(desk), m_catalogue(catalogue)
+RunController::RunController(WindowContext context, const CatalogueController& catalogue)
+    : m_context(context), m_catalogue(catalogue)
 {
-    const RunBar* bar = &desk.window.runBar();
+    const RunBar* bar = &context.window.runBar();
     connect(bar, &RunBar::runRequested, this, &RunController::requestRun);
     connect(bar, &RunBar::pauseRequested, this, [this](bool paused) { m_job->setPaused(paused); });
     connect(bar, &RunBar::stopRequested, this, [this] { m_job->stop(); });
@@ -34,7 +35,7 @@ RunController::RunController(Desk desk, const CatalogueController& catalogue) : 
 
 void RunController::requestRun()
 {
-    SweepDocument& document = m_desk.document;
+    SweepDocument& document = m_context.document;
     if (readinessOf(document).action == Readiness::Action::RunAgain)
         document.replaceDraft("Run Again", planToRunAgain(document.plan(), document.name()),
                               document.history().now().fromFile);
@@ -45,34 +46,34 @@ Result<> RunController::checkRunnable() const
 {
     if (isRunning())
         return Error{"A sweep is running.", "Let it finish, or stop it first."};
-    if (const auto blocker = readinessOf(m_desk.document).blocker)
+    if (const auto blocker = readinessOf(m_context.document).blocker)
         return *blocker;
     return {};
 }
 
 std::optional<Plan> RunController::revisedPlan() const
 {
-    const SweepDocument& document = m_desk.document;
+    const SweepDocument& document = m_context.document;
     return document.plan() == document.session().plan() ? std::nullopt : std::optional(document.plan());
 }
 
 void RunController::showRunning()
 {
-    m_desk.document.showSession(m_live, path(), SweepDocument::State::Running);
-    m_desk.document.setProgress(m_progress);
+    m_context.document.showSession(m_live, path(), SweepDocument::State::Running);
+    m_context.document.setProgress(m_progress);
 }
 
 bool RunController::mayClose()
 {
     if (isRunning() && !m_closeWhenStopped) {
-        askToConfirm(&m_desk.window, "Stop the sweep and quit?",
+        askToConfirm(&m_context.window, "Stop the sweep and quit?",
                      "Every finished trial is saved. You can resume the session when you come back.", "Stop and Quit",
                      [this] {
                          m_closeWhenStopped = true;
                          if (isRunning())
                              m_job->stop();
                          else
-                             QTimer::singleShot(0, &m_desk.window, &QWidget::close);
+                             QTimer::singleShot(0, &m_context.window, &QWidget::close);
                      });
     }
     return !isRunning();
@@ -80,8 +81,8 @@ bool RunController::mayClose()
 
 void RunController::askToApproveLaunches(std::function<void()> proceed)
 {
-    const SweepDocument& document = m_desk.document;
-    QStringList approved = m_desk.settings.get(setting::approvedLaunches);
+    const SweepDocument& document = m_context.document;
+    QStringList approved = m_context.settings.get(setting::approvedLaunches);
     QStringList commands;
     for (const Launch& launch : launchesOf(document.plan(), document.catalogue())) {
         if (approved.removeAll(launch.fingerprint) == 0)
@@ -91,50 +92,50 @@ void RunController::askToApproveLaunches(std::function<void()> proceed)
     // Commands of a plan that was built in this window are approved without asking, and remembered, so that resuming
     // its session from the file does not ask either.
     const auto approve = [this, approved, proceed] {
-        m_desk.settings.set(setting::approvedLaunches, approved.mid(0, mostApprovals));
+        m_context.settings.set(setting::approvedLaunches, approved.mid(0, mostApprovals));
         proceed();
     };
     if (commands.isEmpty() || !document.history().now().fromFile)
         approve();
     else
-        askToLaunch(&m_desk.window, commands, approve);
+        askToLaunch(&m_context.window, commands, approve);
 }
 
 void RunController::start()
 {
-    SweepDocument& document = m_desk.document;
+    SweepDocument& document = m_context.document;
     const bool resumes = document.state() == SweepDocument::State::Saved;
     m_request = {.plan = resumes ? revisedPlan() : document.plan(),
                  .sessionPath = resumes ? document.path() : newSessionPath(document.name()),
                  .resume = resumes,
                  .startedFrom = "in the window",
                  .needsIdleMachine = true,
-                 .machineName = m_desk.settings.get(setting::machineName),
+                 .machineName = m_context.settings.get(setting::machineName),
                  .apiKeys = m_catalogue.apiKeysFor(document.plan())};
     m_request.watchHost = true;
     m_request.canAsk = true;
-    m_request.probe = m_desk.settings.get(setting::probeBeforeSweep);
+    m_request.probe = m_context.settings.get(setting::probeBeforeSweep);
     m_live = document.session();
     m_request.lastKnownRecord = m_live.lastNumber();
     m_progress = {};
     m_clock.start();
     m_job = new SweepJob(m_request, this);
     connect(m_job, &SweepJob::recorded, this, &RunController::take);
-    connect(m_job, &SweepJob::warned, &m_desk.window.sweepPage(), &SweepPage::warn);
+    connect(m_job, &SweepJob::warned, &m_context.window.sweepPage(), &SweepPage::warn);
     connect(m_job, &SweepJob::asked, this, [this](const QString& why) {
-        askWhetherToGoOn(&m_desk.window, why, m_job,
+        askWhetherToGoOn(&m_context.window, why, m_job,
                          [job = m_job](bool goOn) { goOn ? job->setPaused(false) : job->stop(); });
-        m_desk.window.notify("The sweep is paused", why);
+        m_context.window.notify("The sweep is paused", why);
     });
     connect(m_job, &SweepJob::finished, this, &RunController::finish);
     connect(m_job, &SweepJob::progressed, this, [this](const Progress& progress) {
         m_progress = progress;
-        m_desk.window.runBar().setProgress(progress);
+        m_context.window.runBar().setProgress(progress);
         if (isShown())
-            m_desk.document.setProgress(progress);
+            m_context.document.setProgress(progress);
     });
-    m_desk.library.setRunningPath(path());
-    m_desk.window.runBar().setProgress(m_progress);
+    m_context.library.setRunningPath(path());
+    m_context.window.runBar().setProgress(m_progress);
     document.beginRun(path());
     m_job->start();
 }
@@ -143,7 +144,7 @@ void RunController::take(const Record& record)
 {
     m_live.apply(record);
     if (isShown())
-        m_desk.document.apply(record);
+        m_context.document.apply(record);
     if (std::holds_alternative<RunRecord>(record.body) || std::holds_alternative<AnnotationRecord>(record.body))
         emit libraryTouched();
 }
@@ -159,20 +160,20 @@ void RunController::finish(const RunOutcome& outcome)
                             : outcome.kind == Kind::Stopped
                                 ? "Stopped"
                                 : outcomeText(session, static_cast<double>(m_clock.elapsed()) / 1000);
-    m_desk.library.setRunningPath({});
-    m_desk.window.runBar().setProgress(std::nullopt);
-    m_desk.window.runBar().setOutcome(summary);
+    m_context.library.setRunningPath({});
+    m_context.window.runBar().setProgress(std::nullopt);
+    m_context.window.runBar().setOutcome(summary);
     if (isShown() && noFile)
-        m_desk.document.showDraft();
+        m_context.document.showDraft();
     else if (isShown())
-        m_desk.document.setState(SweepDocument::State::Saved);
+        m_context.document.setState(SweepDocument::State::Saved);
     if (outcome.kind == Kind::NotStarted || outcome.kind == Kind::Broken)
-        m_desk.showError(outcome.error);
+        m_context.showError(outcome.error);
     if (outcome.kind != Kind::Stopped && m_clock.hasExpired(longSweepMs))
-        m_desk.window.notify(oneLine(session.name(), 80), summary);
+        m_context.window.notify(oneLine(session.name(), 80), summary);
     emit ended(m_request.sessionPath);
     if (m_closeWhenStopped)
-        m_desk.window.close();
+        m_context.window.close();
 }
 
 } // namespace twinbench

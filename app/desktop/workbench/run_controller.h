@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 #include "app/runner/run_request.h"
 
 #include <QElapsedTimer>
@@ -17,7 +17,7 @@ class RunController : public QObject {
     Q_OBJECT
 
 public:
-    RunController(Desk desk, const CatalogueController& catalogue);
+    RunController(WindowContext context, const CatalogueController& catalogue);
 
     /// Why the plan in the grid cannot run now, if it cannot.
     Result<> checkRunnable() const;
@@ -46,9 +46,9 @@ private:
     void requestRun();
     void take(const Record& record);
     void finish(const RunOutcome& outcome);
-    bool isShown() const { return m_desk.document.path() == m_request.sessionPath; }
+    bool isShown() const { return m_context.document.path() == m_request.sessionPath; }
 
-    Desk m_desk;
+    WindowContext m_context;
     const CatalogueController& m_catalogue;
     SweepJob* m_job = nullptr;
     RunRequest m_request;

@@ -66,20 +66,20 @@ FileNews lookAtFile(SessionFollower follower, qint64 lastShown, const QList<RunR
 
 } // namespace
 
-SessionController::SessionController(Desk desk, RunController& runs) : m_desk(desk), m_runs(runs)
+SessionController::SessionController(WindowContext context, RunController& runs) : m_context(context), m_runs(runs)
 {
-    connect(&desk.window.sweepPage().evidence(), &EvidencePanel::annotationRequested, this,
+    connect(&context.window.sweepPage().evidence(), &EvidencePanel::annotationRequested, this,
             &SessionController::annotate);
-    connect(&desk.document, &SweepDocument::replaced, this, [this] {
+    connect(&context.document, &SweepDocument::replaced, this, [this] {
         m_loading.cancel();
         m_following.cancel();
     });
     connect(&runs, &RunController::ended, this, [this](const QString& path) {
-        if (path == m_desk.document.path())
+        if (path == m_context.document.path())
             m_follower = SessionFollower(path);
     });
     connect(&AnnotationQueue::instance(), &AnnotationQueue::failed, this,
-            [this](const Error& error) { m_desk.showError(error); });
+            [this](const Error& error) { m_context.showError(error); });
     connect(&AnnotationQueue::instance(), &AnnotationQueue::written, this, [this] {
         m_following.cancel();
         follow();
@@ -87,8 +87,8 @@ SessionController::SessionController(Desk desk, RunController& runs) : m_desk(de
     });
     connect(&m_poll, &QTimer::timeout, this, &SessionController::follow);
     connect(&m_poll, &QTimer::timeout, this, [this] {
-        if (m_loading.isRunning() != (m_desk.window.cursor().shape() == Qt::BusyCursor))
-            m_desk.window.setCursor(m_loading.isRunning() ? Qt::BusyCursor : Qt::ArrowCursor);
+        if (m_loading.isRunning() != (m_context.window.cursor().shape() == Qt::BusyCursor))
+            m_context.window.setCursor(m_loading.isRunning() ? Qt::BusyCursor : Qt::ArrowCursor);
     });
     m_poll.start(500);
 }
@@ -97,14 +97,14 @@ void SessionController::open(const QString& path, std::function<void()> then)
 {
     m_loading.cancel();
     const auto shown = [this, then] {
-        m_desk.window.showPage(&m_desk.window.sweepPage());
+        m_context.window.showPage(&m_context.window.sweepPage());
         if (then)
             then();
     };
-    if (path == m_desk.document.path())
+    if (path == m_context.document.path())
         return shown();
     if (path.isEmpty() || path == m_runs.path()) {
-        path.isEmpty() ? m_desk.document.showDraft() : m_runs.showRunning();
+        path.isEmpty() ? m_context.document.showDraft() : m_runs.showRunning();
         return shown();
     }
     load(path, shown);
@@ -120,35 +120,35 @@ void SessionController::load(const QString& path, const std::function<void()>& t
     m_loading.start([path](const std::atomic_bool& cancelled) { return loadAndDerive(path, cancelled); },
                     [this, path, then](Result<LoadedSession> loaded) {
                         if (!loaded) {
-                            if (path == m_desk.document.path())
-                                m_desk.document.showDraft();
-                            m_desk.window.sidebar().setCurrentPath(m_desk.document.path());
-                            return m_desk.showError(loaded.error());
+                            if (path == m_context.document.path())
+                                m_context.document.showDraft();
+                            m_context.window.sidebar().setCurrentPath(m_context.document.path());
+                            return m_context.showError(loaded.error());
                         }
                         m_follower = loaded->follower;
-                        m_desk.document.showSession(std::move(loaded->session), path, stateOfFile(path));
+                        m_context.document.showSession(std::move(loaded->session), path, stateOfFile(path));
                         if (!loaded->damage.isEmpty())
-                            m_desk.window.sweepPage().warn("This file is damaged. " + loaded->damage);
+                            m_context.window.sweepPage().warn("This file is damaged. " + loaded->damage);
                         then();
                     });
 }
 
 bool SessionController::isFollowing() const
 {
-    const State state = m_desk.document.state();
+    const State state = m_context.document.state();
     return state != State::Draft && state != State::Running && !m_loading.isRunning() &&
-           m_follower.path() == m_desk.document.path();
+           m_follower.path() == m_context.document.path();
 }
 
 void SessionController::follow()
 {
     if (!isFollowing() || m_following.isRunning())
         return;
-    const Session& shown = m_desk.document.session();
+    const Session& shown = m_context.document.session();
     m_following.start([follower = m_follower, last = shown.lastNumber(), runs = shown.runs()](
                           const std::atomic_bool& cancelled) { return lookAtFile(follower, last, runs, cancelled); },
                       [this](const FileNews& news) {
-                          SweepDocument& document = m_desk.document;
+                          SweepDocument& document = m_context.document;
                           if (!isFollowing())
                               return;
                           if (news.needsLoading)
@@ -156,7 +156,7 @@ void SessionController::follow()
                           const QString damageBefore = std::exchange(m_follower, news.follower).reader().damage();
                           if (const QString damage = m_follower.reader().damage();
                               !damage.isEmpty() && damage != damageBefore)
-                              m_desk.window.sweepPage().warn("This file is damaged. " + damage);
+                              m_context.window.sweepPage().warn("This file is damaged. " + damage);
                           for (const Record& record : news.records)
                               document.apply(record);
                           if (news.state != document.state()) {

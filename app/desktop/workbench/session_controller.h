@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 #include "app/storage/session_follower.h"
 
 namespace twinbench {
@@ -13,7 +13,7 @@ class SessionController : public QObject {
     Q_OBJECT
 
 public:
-    SessionController(Desk desk, RunController& runs);
+    SessionController(WindowContext context, RunController& runs);
 
     /// An empty path is the draft. `then` follows once the session is shown, and not if it cannot be.
     void open(const QString& path, std::function<void()> then = {});
@@ -28,7 +28,7 @@ private:
     bool isFollowing() const;
     void follow();
 
-    Desk m_desk;
+    WindowContext m_context;
     RunController& m_runs;
     BackgroundJob m_loading;
     BackgroundJob m_following;

@@ -92,10 +92,10 @@ SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
 
 } // namespace
 
-QList<SessionEntry> scanLibrary(const QStringList& furtherPaths, const std::atomic_bool& cancelled)
+QList<SessionEntry> scanLibrary(const QStringList& otherPaths, const std::atomic_bool& cancelled)
 {
     QFileInfoList files = QDir(libraryFolder()).entryInfoList({"*.twinbench"}, QDir::Files, QDir::NoSort);
-    for (const QString& path : furtherPaths) {
+    for (const QString& path : otherPaths) {
         if (QFileInfo(path).isFile())
             files << QFileInfo(path);
     }

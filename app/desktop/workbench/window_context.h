@@ -8,8 +8,8 @@ class Settings;
 class LibraryModel;
 class MainWindow;
 
-/// What the window's controllers share.
-struct Desk {
+/// The objects that every controller in this folder works on. `PageHost` owns them.
+struct WindowContext {
     SweepDocument& document;
     LibraryModel& library;
     MainWindow& window;

@@ -1,11 +1,11 @@
-#include "app/desktop/workbench/desk.h"
+#include "app/desktop/workbench/window_context.h"
 
 #include "ui/common/save_dialog.h"
 #include "ui/window/main_window.h"
 
 namespace twinbench {
 
-void Desk::showError(const Error& error) const
+void WindowContext::showError(const Error& error) const
 {
     showProblem(&window, error.cause, error.remedy);
 }
