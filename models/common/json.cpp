@@ -89,8 +89,8 @@ Result<Json> parseTypedJson(const QByteArray& bytes)
         return json;
     } catch (const Json::parse_error& error) {
         const Error syntax = syntaxError(utf8, static_cast<qsizetype>(error.byte));
-        // Bytes that did not decode are the likelier cause, and retyping the line would not mend them.
-        return decoded.warning.isEmpty() ? syntax : Error{syntax.cause + '.', decoded.warning};
+        // Bytes that did not decode may be the cause, and they cannot be seen in an editor.
+        return decoded.warning.isEmpty() ? syntax : Error{syntax.cause, syntax.remedy + ' ' + decoded.warning};
     } catch (const Json::exception&) {
         return Error{"It holds a number too large to read.", "Correct that number."};
     }

@@ -121,6 +121,8 @@ Result<ChartSpec> curvesOf(const SourceRows& rows, FigureSlice slice, Across acr
     ChartSpec spec = overlaid(
         rows, slice.tiers, [&](const Session& session) { return curveChart(session, options); },
         [&](const ChartSpec& drawn) { return curveReading(drawn, imported) + omissions; });
+    if (const MetricInfo& info = metricInfo(slice.figure()); !info.alwaysOffered)
+        spec.emptyHint += ' ' + QString(info.whyAbsent);
     if (!omissions.isEmpty())
         spec.emptyHint = omissions.trimmed();
     spec.y.label = metricTitle(slice.figure());

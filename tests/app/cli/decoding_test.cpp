@@ -23,7 +23,7 @@ class DecodingTest : public QObject {
     static QByteArray planWith(const QByteArray& field)
     {
         return "{\"format\": \"twinbench-plan/1\",\n" + field +
-               ",\n\"servers\": {\"s\": {\"launch\": [\"/bin/false\", \"{port}\"]}},"
+               ",\n\"contexts\": [1024], \"servers\": {\"s\": {\"launch\": [\"/bin/false\", \"{port}\"]}},"
                "\"rows\": [{\"server\": \"s\", \"id\": \"m-7b-Q4_0\"}]}";
     }
 

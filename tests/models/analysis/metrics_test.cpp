@@ -68,6 +68,10 @@ private slots:
         QVERIFY(!offeredMetrics({&m_unmetered.session().result("r1")}).contains(Metric::DecodeEnergy));
         QVERIFY(!reportOf(sourceOf({m_unmetered.bytes()})).contains("energy", Qt::CaseInsensitive));
         QVERIFY(!comparisonText(compared(m_metered, m_unmetered)).contains("energy", Qt::CaseInsensitive));
+        const auto chart = exportContent(sourceOf({m_unmetered.bytes()}),
+                                         {.kind = ExportKind::Chart, .slice = {{{Metric::DecodeEnergy}}}});
+        QVERIFY(!chart);
+        QVERIFY(chart.error().cause.contains("a reading of the GPU's power"));
     }
 
     void energyReachesChartsGridsAndReports()
