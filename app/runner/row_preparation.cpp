@@ -101,8 +101,9 @@ Task<Result<>> RowPreparation::sendFirstRequest()
     }
     m_serverCounts = trial.usage.promptTokens.has_value();
     ServerRecord record = co_await m_server.describe(first.firstReport);
+    // Where the earlier server's record was damaged, it is blank, and its weights are unknown.
     if (const auto earlier = m_sweep.session().result(record.row).visit;
-        earlier && hasOtherWeights(earlier->server, record)) {
+        earlier && earlier->server != ServerRecord{.row = record.row} && hasOtherWeights(earlier->server, record)) {
         const ModelLabel& was = earlier->server.label;
         co_return Error{text("The row was measured on %1 %2, and the server now has other weights (%3 %4).", was.model,
                              was.quant, record.label.model, record.label.quant),

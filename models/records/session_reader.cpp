@@ -36,6 +36,13 @@ QString formatNamedBy(QByteArrayView line)
     return format.match(named).hasMatch() ? named : QString();
 }
 
+/// Damage to the name of its type, or of its one field, leaves a plan record readable but without a plan.
+bool mayBeADamagedPlan(const Record& record)
+{
+    const auto* plan = std::get_if<PlanRecord>(&record.body);
+    return record.number == 1 && (plan ? plan->plan == Plan() : std::holds_alternative<UnknownRecord>(record.body));
+}
+
 QString lineNumbersText(QList<qint64> lines)
 {
     constexpr qsizetype mostNamed = 5;
@@ -153,7 +160,7 @@ void SessionReader::accept(Record record, QByteArrayView line, const Sink& sink)
             return;
         m_lineHashes.insert(hash);
     }
-    if (m_held.empty() && record.number == m_lastRecord + 1)
+    if (m_held.empty() && record.number == m_lastRecord + 1 && !mayBeADamagedPlan(record))
         return deliver(std::move(record), sink);
     m_held.push_back(std::move(record));
     m_heldLines << m_lineNumber;
@@ -163,6 +170,10 @@ void SessionReader::flush(const Sink& sink)
 {
     if (m_held.empty())
         return;
+    if (mayBeADamagedPlan(m_held.front()) && m_held.size() > 1 && std::holds_alternative<RunRecord>(m_held[1].body)) {
+        m_held.erase(m_held.begin());
+        m_damagedLines << m_heldLines.takeFirst();
+    }
     const QList<qint64> lines = std::exchange(m_heldLines, {});
     Renumbering repaired = renumber(std::exchange(m_held, {}), m_lastRecord);
     for (const size_t index : repaired.corrected)

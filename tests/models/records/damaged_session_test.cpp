@@ -1,5 +1,4 @@
 #include "models/display/table_formats.h"
-#include "models/records/record_json.h"
 #include "models/records/session_reader.h"
 #include "models/views/session_tables.h"
 #include "models/weights/gguf.h"
@@ -60,7 +59,7 @@ class DamagedSessionTest : public QObject {
 private slots:
     void aWrongRecordNumberCostsNoTrial()
     {
-        const QByteArrayList whole = wholeLines();
+        const QByteArrayList whole = wholeLines("small-Q8_0", 12);
         const QByteArray trials = toCsv(trialsTable(read(whole.join('\n')).session));
         for (qsizetype line = 1; line < whole.size() - 1; ++line) {
             for (const qsizetype wrong : {qsizetype(2), line - 1, line + 1, line + 10, qsizetype(90)}) {
@@ -95,13 +94,23 @@ private slots:
                 lines[line] = damaged;
                 const Reading reading = read(lines.join('\n'));
                 QVERIFY(reading.outcome);
-                QCOMPARE(accepted(reading), trialCount - whole[line].contains(R"("type":"trial")") +
-                                                (whole[line].contains(R"("role")") ? 1 : 0));
+                QCOMPARE(accepted(reading), trialCount - whole[line].count(R"("role":"measure")"));
                 QCOMPARE(reading.session.rows().size(), 1);
                 QCOMPARE(reading.session.runs().size(), 1);
                 QVERIFY(!reading.reader.damage().isEmpty());
                 QCOMPARE(reading.reader.hasLostPlan(), line == 1);
             }
+        }
+    }
+
+    void aPlanLineThatIsStillJsonCountsAsDamagedToo()
+    {
+        for (const auto& [whole, damaged] :
+             {std::pair(R"("type":"plan")", R"("type":"plbn")"), std::pair(R"("plan":{)", R"("plbn":{)")}) {
+            const Reading reading = read(wholeLines().join('\n').replace(whole, damaged));
+            QCOMPARE(reading.session.rows().size(), 1);
+            QCOMPARE(accepted(reading), trialCount);
+            QVERIFY(reading.reader.hasLostPlan());
         }
     }
 
