@@ -10,7 +10,8 @@
 namespace twinbench {
 namespace {
 
-/// As its /props spells it. No other server is asked, since an unknown program may take --version for anything.
+/// llama-server's version, spelled as its /props would. No other server is asked, since an unknown program may take
+/// --version for anything.
 Task<QString> llamaVersion(QString program)
 {
     static const QRegularExpression printed(R"(version: (\S+) \((\w+)\))");

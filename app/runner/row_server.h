@@ -25,7 +25,7 @@ public:
 
     /// Launches or greets it, and loads the model. Call it again after the server has died.
     Task<Result<>> open();
-    /// Its account of itself, once it has answered a first request.
+    /// What the server tells of its version, model and settings, once it has answered a first request.
     Task<ServerRecord> describe(const StreamReport& firstReply);
     /// Stops or unloads it, evicts the weights if the setup says so, and starts it again.
     Task<Result<ColdStart>> startCold();

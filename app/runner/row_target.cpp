@@ -26,7 +26,7 @@ Result<QString> keyOf(const QString& name, const ServerSpec& server, const TextM
                  "Set it, or type the key in the window."};
 }
 
-/// A session's plan is stored without its keys, so a resume has to find them again.
+/// A session's plan is stored without its API keys, so a resume has to find them again.
 Result<> restoreKeys(RowTarget& target)
 {
     LaunchCommand& command = target.command;

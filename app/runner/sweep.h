@@ -48,7 +48,7 @@ public:
     /// Whether another Twinbench is measuring on this machine. The analyst is told of each new one.
     bool isMachineShared();
 
-    /// With its keys, unlike the session's.
+    /// With its API keys, which the session's copy lacks.
     Plan plan;
     quint64 seed = 0;
     QString promptText;

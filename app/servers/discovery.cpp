@@ -12,7 +12,7 @@ Task<Result<FoundServer>> lookAt(Endpoint endpoint, QString apiKey, bool uninvit
 {
     TimingThread thread;
     HttpClient client(thread, endpoint, apiKey);
-    // Whatever else lives on a usual port must not hold up the search.
+    // Any program may be listening on a usual port, so it gets only a short time to answer.
     if (uninvited) {
         const HttpReply knock = co_await client.get("/v1/models", 3000);
         if (knock.status == 0)

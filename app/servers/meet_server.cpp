@@ -26,7 +26,7 @@ Error unreachable(const HttpClient& client, const HttpReply& reply)
     return {text("Cannot reach %1 (%2).", url, reply.failure), "Start the server, or check the address and port."};
 }
 
-/// The status of a refusal for want of a key, 200 if the server completed, else 0.
+/// Asks for one token. Returns 200 if it came, the HTTP status if the server wants an API key, and otherwise 0.
 Task<int> tryForToken(HttpClient& client, Dialect& dialect)
 {
     static constexpr std::array kinds{PromptKind::Text, PromptKind::Chat};
@@ -58,7 +58,7 @@ Task<Result<std::unique_ptr<Dialect>>> meetServer(HttpClient& client, QString na
         co_return unreachable(client, greeting.models);
     if (greeting.wantsKey())
         co_return keyRefusal(client, greeting.models.status);
-    // llama-server lists its model to anyone.
+    // llama-server lists its model even without the key, so only /props shows that one is needed.
     if (greeting.props.status == 401 && greeting.owner == "llamacpp")
         co_return keyRefusal(client, greeting.props.status);
     const QString url = client.endpoint().url();

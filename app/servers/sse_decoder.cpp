@@ -116,7 +116,7 @@ void SseDecoder::readTokens(const Json& event, qint64 atUs)
     std::optional<int> soFar = countAt(event, "timings.predicted_n");
     if (!soFar)
         soFar = countAt(event, "usage.completion_tokens");
-    // A count that comes only with the last chunk is a total.
+    // A count that first appears in the last chunk is the reply's total, not a running count.
     if (last && countedTokens() == 0)
         soFar.reset();
     const std::string generated = generatedText(choice);
@@ -141,7 +141,7 @@ void SseDecoder::readCounts(const Json& event)
         update(usage.draftAccepted, countAt(timings, "draft_n_accepted"));
     }
     if (const Json& counts = jsonAt(event, "usage"); counts.is_object()) {
-        // No request has zero of these: it is a placeholder.
+        // No real request has zero prompt or output tokens, so a zero is only a placeholder.
         if (const auto prompt = countAt(counts, "prompt_tokens"); prompt > 0)
             usage.promptTokens = prompt;
         if (const auto output = countAt(counts, "completion_tokens"); output > 0)

@@ -7,7 +7,7 @@
 namespace twinbench {
 namespace {
 
-/// Returns true when the reply is settled, one way or the other.
+/// Returns true once the reply is whole or has failed.
 bool absorb(const WireEvent& event, ResponseParser& parser, HttpReply& reply)
 {
     switch (event.kind) {

@@ -17,9 +17,9 @@ QString familyKey(const RowSpec& spec, const ModelLabel& label)
         .join('\n');
 }
 
-CurveDoubt doubtOf(Phase phase)
+CurveUncertainty uncertaintyOf(Phase phase)
 {
-    return phase == Phase::Decode ? CurveDoubt{0.01, 0.25} : CurveDoubt{0.025, 0.35};
+    return phase == Phase::Decode ? CurveUncertainty{0.01, 0.25} : CurveUncertainty{0.025, 0.35};
 }
 
 ModelShape familyShape(const RowFamily& family)
@@ -76,7 +76,8 @@ FamilyPoints pointsOf(const RowFamily& family, Phase phase)
             longest = std::max(longest, cell.key.context);
         }
     }
-    // A short prompt's time is partly overhead, and does not fill the processor.
+    // Short prompts weigh less in the fit: their time is partly overhead, and they do not keep the processor fully
+    // busy.
     for (size_t index = 0; phase == Phase::Prefill && index < found.points.size(); ++index)
         found.points[index].trust = std::min(1.0, 4.0 * found.cells[index]->key.context / longest);
     return found;

@@ -13,7 +13,7 @@ QString familyKey(const RowSpec& spec, const ModelLabel& label);
 
 enum class Phase { Prefill, Decode };
 
-CurveDoubt doubtOf(Phase phase);
+CurveUncertainty uncertaintyOf(Phase phase);
 
 /// The architecture, from whichever row knows it.
 ModelShape familyShape(const RowFamily& family);
@@ -36,10 +36,10 @@ struct FamilyPoints {
 /// Without the cells that are marked `off-curve`.
 FamilyPoints pointsOf(const RowFamily& family, Phase phase);
 
-/// What a quant's name says a weight takes, with its scales: 4.5 for "Q4_K_M" or "4bit".
+/// The bits for each weight that a quant's name implies, its scale factors included: 4.5 for "Q4_K_M" or "4bit".
 std::optional<double> bitsPerWeight(const QString& quant);
 
-/// How much of weights each row has: in bytes if all rows tell them, else in bits a weight.
+/// The size of each row's weights, for comparing them: in bytes if every row's is known, else in bits for each weight.
 std::vector<std::optional<double>> weightSizes(const RowFamily& rows);
 
 } // namespace twinbench

@@ -22,10 +22,11 @@ CodeInfo infoOf(FindingCode code)
         return {excluded, true, "The prefix cache is off, too small, or cannot serve this model or length.",
                 "Turn prefix caching on, or measure only the uncached mode."};
     case FindingCode::Truncated:
-        return {excluded, false, "The server cut the prompt to fit its window.", "Raise the server's context length."};
+        return {excluded, false, "The server cut the prompt to fit its context window.",
+                "Raise the server's context length."};
     case FindingCode::OffTier:
-        return {marked, false, "The text could not be fitted to the tier, or the window left too little room.",
-                "Read the true length in prompt_tokens; choose a larger tier or window."};
+        return {marked, false, "The text could not be fitted to the tier, or the context window left too little room.",
+                "Read the true length in prompt_tokens; choose a larger tier or context window."};
     case FindingCode::ShortOutput:
         return {
             marked, true, "The model stopped early, or too few tokens were asked for.",
@@ -59,7 +60,7 @@ CodeInfo infoOf(FindingCode code)
         return {marked, false, "Time went to queueing, tokenising or saving caches.",
                 "Read the server's own prefill rate beside ours, and check its log."};
     case FindingCode::OverContext:
-        return {failed, false, "Prompt and output do not fit the server's window.",
+        return {failed, false, "Prompt and output do not fit the server's context window.",
                 "Raise the server's context length, or choose a smaller tier."};
     case FindingCode::ServerError:
         return {failed, false, "The server refused the request, broke down or did not start.",
@@ -75,7 +76,8 @@ CodeInfo infoOf(FindingCode code)
         return {skipped, false, "The smaller tiers predict a TTFT above the plan's limit.",
                 "Raise or remove max_ttft_s."};
     case FindingCode::TooBig:
-        return {skipped, false, "The cell is beyond the server's window, the machine's memory or the prompt file.",
+        return {skipped, false,
+                "The cell is beyond the server's context window, the machine's memory or the prompt file.",
                 "Raise that limit, or choose a smaller tier or quant."};
     case FindingCode::NoColdStart:
         return {skipped, false, "This server can be neither restarted nor made to unload its model.",
@@ -115,7 +117,7 @@ CodeInfo infoOf(FindingCode code)
                 "See that stream's findings."};
     case FindingCode::ContextLimitChanged:
         return {excluded, false, "The server was restarted with another context length, which changes its speed.",
-                "Only the trials under the latest window are pooled."};
+                "Only the trials under the latest context window are pooled."};
     case FindingCode::ServerChanged:
         return {marked, false, "The server, its weights or the prompt file changed between two parts of the session.",
                 "Run the plan again as a new session."};

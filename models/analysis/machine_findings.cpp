@@ -11,7 +11,7 @@ namespace {
 
 bool isWorse(const ProbeRecord& check, Health verdict, const ProbeRecord& opening)
 {
-    // Load or heat that has slowed nothing yet says nothing of the trials before it.
+    // These faults spoil trials whatever the check measured. Load or heat counts only if the check itself ran slower.
     const bool lasting = verdict == Health::Swapping || verdict == Health::LowPower || verdict == Health::CpuFallback;
     return (lasting && verdict != verdictOf(opening)) ||
            std::any_of(check.series.begin(), check.series.end(), [&](const ProbeSeries& series) {

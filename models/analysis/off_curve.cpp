@@ -10,8 +10,8 @@ namespace {
 
 using CellMarks = std::map<CellKey, QString>;
 
-/// Catches a whole row that ran slow, which its own tiers cannot show. Decode reads the weights, so a quant takes
-/// at most as much longer than another as its weights are larger.
+/// Catches a row that ran slow at every tier, which its own curve cannot show. Decoding is bound by reading the
+/// weights, so a quant with twice the weights of another should take at most twice as long for a token.
 CellMarks slowerThanOtherQuants(const RowFamily& family)
 {
     constexpr double tooSlow = 3;
@@ -34,7 +34,8 @@ CellMarks slowerThanOtherQuants(const RowFamily& family)
                 bounds.push_back(point.ms * std::max(1.0, *sizes[own.row] / *sizes[point.row]));
         }
         std::sort(bounds.begin(), bounds.end());
-        // The second lowest where there are enough, since the lowest may itself be wrong.
+        // With three or more bounds the second lowest is used, since the lowest may come from a cell that is itself
+        // wrong.
         const double bound = bounds.empty() ? own.ms : bounds[bounds.size() >= 3 ? 1 : 0];
         if (own.ms > tooSlow * bound) {
             marks[found.cells[index]->key] = text(
@@ -44,7 +45,8 @@ CellMarks slowerThanOtherQuants(const RowFamily& family)
     return marks;
 }
 
-/// A fixed cost slows a short prompt's rate, and cannot exceed the time of any other prompt.
+/// Whether a prefill's excess time could be the fixed cost of a request, which lowers the rate of short prompts. It
+/// cannot be if another prompt of the row took less than that excess in all.
 bool isFixedCost(const FamilyPoints& found, size_t index, double expectedMs)
 {
     const double excessMs = (found.points[index].ms - expectedMs) * found.cells[index]->key.context;
@@ -68,7 +70,7 @@ CellMarks farFromCurve(const RowFamily& family, Phase phase)
         if (agreeing[index])
             sound.push_back(found.points[index]);
     }
-    const auto curve = sound.size() < agreeing.size() ? SharedCurve::fit(sound, doubtOf(phase)) : std::nullopt;
+    const auto curve = sound.size() < agreeing.size() ? SharedCurve::fit(sound, uncertaintyOf(phase)) : std::nullopt;
     CellMarks marks;
     for (size_t index = 0; curve && index < agreeing.size(); ++index) {
         const CurvePoint& point = found.points[index];

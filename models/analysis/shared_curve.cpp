@@ -13,13 +13,14 @@ double weightOf(const CurvePoint& point)
 
 constexpr double agreement = 1.5;
 
-/// From 0 on the line to 1 for any point that does not agree with it.
+/// How badly a point fits a line: 0 if it lies on it, rising to about 1 for a point that is off by the factor
+/// `agreement` or more.
 double disagreement(const CurvePoint& point, double base, double slope)
 {
     const double expected = base + slope * point.load;
     if (expected <= 0)
         return 1;
-    // Faults slow a run, so of two lines that explain as many points the faster is taken.
+    // Faults make a run slower, not faster. So a fast outlier counts a little more against a line than a slow one.
     const double outlier = point.ms > expected ? 1 : 1.05;
     const double excess = (std::max(point.ms / expected, expected / point.ms) - 1) / (agreement - 1);
     return excess >= 1 ? outlier : excess * excess;
@@ -45,7 +46,7 @@ RowLine bestLine(const std::vector<CurvePoint>& row, double slope)
     RowLine best;
     for (const CurvePoint& through : thinned(row, 8)) {
         RowLine line{through.ms - slope * through.load, 0};
-        // No row takes less than no time.
+        // Clamps the intercept, so that the line stays above zero at the row's smallest load.
         line.base = std::max(line.base, -slope * row.front().load / 2);
         for (const CurvePoint& point : row)
             line.cost += disagreement(point, line.base, slope);
@@ -56,10 +57,10 @@ RowLine bestLine(const std::vector<CurvePoint>& row, double slope)
 
 } // namespace
 
-std::optional<SharedCurve> SharedCurve::fit(const std::vector<CurvePoint>& points, CurveDoubt doubt)
+std::optional<SharedCurve> SharedCurve::fit(const std::vector<CurvePoint>& points, CurveUncertainty uncertainty)
 {
     SharedCurve curve;
-    curve.m_doubt = doubt;
+    curve.m_uncertainty = uncertainty;
     curve.m_loads = {HUGE_VAL, 0};
     for (const CurvePoint& point : points) {
         Centre& centre = curve.m_centres[point.row];
@@ -81,11 +82,12 @@ std::optional<SharedCurve> SharedCurve::fit(const std::vector<CurvePoint>& point
     double squares = 0;
     for (const CurvePoint& point : points)
         squares += weightOf(point) * std::pow(point.ms - *curve.baseOf(point.row) - curve.m_slope * point.load, 2);
-    // Three points can lie on a line by luck, so the usual scatter counts as much as four more.
+    // A few points can lie on a line by luck, so their scatter is blended with the assumed one, which weighs as much as
+    // four points.
     constexpr double priorFreedom = 4;
     const double scatter =
-        std::sqrt((squares + priorFreedom * doubt.scatter * doubt.scatter) / (freedom + priorFreedom));
-    curve.m_reach = studentQuantile(0.975, freedom + priorFreedom) * scatter;
+        std::sqrt((squares + priorFreedom * uncertainty.scatter * uncertainty.scatter) / (freedom + priorFreedom));
+    curve.m_margin = studentQuantile(0.975, freedom + priorFreedom) * scatter;
     return curve;
 }
 
@@ -101,22 +103,23 @@ std::optional<Estimate> SharedCurve::at(int row, double load) const
     if (!base)
         return std::nullopt;
     const Centre& centre = m_centres.at(row);
-    return ranged(*base + m_slope * load, load, centre.load, m_reach * m_reach / centre.weight);
+    return ranged(*base + m_slope * load, load, centre.load, m_margin * m_margin / centre.weight);
 }
 
-std::optional<Estimate> SharedCurve::at(double base, double baseDoubt, double load) const
+std::optional<Estimate> SharedCurve::at(double base, double baseUncertainty, double load) const
 {
-    return ranged(base + m_slope * load, load, m_loads.low, baseDoubt * baseDoubt);
+    return ranged(base + m_slope * load, load, m_loads.low, baseUncertainty * baseUncertainty);
 }
 
 std::optional<Estimate> SharedCurve::ranged(double ms, double load, double centreLoad, double variance) const
 {
     if (!(ms > 0))
         return std::nullopt;
-    variance += m_reach * m_reach * (ms * ms + std::pow(load - centreLoad, 2) / m_spread);
-    variance += std::pow(m_doubt.beyond * m_slope * std::max(0.0, load - m_loads.high), 2);
-    // Below the smallest point, fixed costs that the curve lacks begin to count.
-    variance += std::pow(m_doubt.scatter * 5 * ms * std::log2(std::max(1.0, m_loads.low / std::max(load, 1.0))), 2);
+    variance += m_margin * m_margin * (ms * ms + std::pow(load - centreLoad, 2) / m_spread);
+    variance += std::pow(m_uncertainty.beyond * m_slope * std::max(0.0, load - m_loads.high), 2);
+    // The range widens below the smallest measured load, where fixed costs that the line does not model matter more.
+    variance +=
+        std::pow(m_uncertainty.scatter * 5 * ms * std::log2(std::max(1.0, m_loads.low / std::max(load, 1.0))), 2);
     const double factor = 1 + std::sqrt(variance) / ms;
     constexpr double widestFactor = 3;
     return factor <= widestFactor ? std::optional(Estimate{ms, Interval{ms / factor, ms * factor}}) : std::nullopt;

@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// The time of one token against the load that its context puts on it.
+/// One measured cell: the time that a token takes, and the `contextLoad` at which it was measured.
 struct CurvePoint {
     int row = 0;
     double load = 0;
@@ -15,27 +15,27 @@ struct CurvePoint {
     double trust = 1;
 };
 
-/// How far a curve is to be doubted, as shares of a time.
-struct CurveDoubt {
+/// The uncertainty that is assumed of a curve. Both parts are relative: 0.25 is 25%.
+struct CurveUncertainty {
     /// The scatter to assume until the points show their own.
     double scatter = 0;
-    /// Of the time that the context adds beyond the largest point.
+    /// For extrapolation: the uncertainty of the time that is added beyond the largest measured load.
     double beyond = 0;
 };
 
 /// Parallel lines, one a row: time = the row's base + slope × load. Least squares on relative errors.
 class SharedCurve {
 public:
-    /// None unless the loads span a factor of two and there is a point more than there are terms.
-    static std::optional<SharedCurve> fit(const std::vector<CurvePoint>& points, CurveDoubt doubt);
+    /// None unless the loads span a factor of two and there are more points than fitted parameters.
+    static std::optional<SharedCurve> fit(const std::vector<CurvePoint>& points, CurveUncertainty uncertainty);
 
     double slope() const { return m_slope; }
     /// A row's time without any context. None for a row without a point.
     std::optional<double> baseOf(int row) const;
     /// In milliseconds, with a range. None where the range would be too wide to say anything.
     std::optional<Estimate> at(int row, double load) const;
-    /// For a row without a point, whose base is estimated to within `baseDoubt` milliseconds.
-    std::optional<Estimate> at(double base, double baseDoubt, double load) const;
+    /// For a row without a point, whose base is estimated to within `baseUncertainty` milliseconds.
+    std::optional<Estimate> at(double base, double baseUncertainty, double load) const;
 
 private:
     struct Centre {
@@ -48,11 +48,11 @@ private:
 
     std::map<int, Centre> m_centres;
     Interval m_loads;
-    CurveDoubt m_doubt;
+    CurveUncertainty m_uncertainty;
     double m_slope = 0;
     double m_spread = 0;
     /// Student's t × the relative scatter.
-    double m_reach = 0;
+    double m_margin = 0;
 };
 
 /// For each point, whether it lies near the curve that most points agree on. Outliers cannot pull that curve.

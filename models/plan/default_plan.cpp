@@ -6,8 +6,9 @@ namespace twinbench {
 
 ServerSpec launchedLlamaServer()
 {
-    // With the host-memory cache on, saving the last prompt is paid inside the next trial's TTFT.
-    // It is set through the environment because builds without that cache refuse the flag.
+    // llama-server can save each finished prompt to a cache in host memory. It does so when the next request arrives,
+    // which would add to that trial's TTFT, so that cache is turned off. That goes through the environment, because
+    // builds without the cache refuse the flag.
     return {.launch = {llamaServerName, "-m", "{model}", "-c", "{context}", "-np", "{parallel}", "--metrics", "--host",
                        "127.0.0.1", "--port", "{port}"},
             .env = {{"LLAMA_ARG_CACHE_RAM", "0"}}};

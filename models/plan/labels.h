@@ -15,7 +15,8 @@ struct ModelLabel {
 /// Model and quant as far as a file name, hub id or Ollama tag states them.
 ModelLabel labelFromId(const QString& id);
 
-/// Metadata first, the id for what it lacks. A header knows "UD-Q4_K_XL" only as "Q4_K_M", so a finer name wins.
+/// Takes each part from the metadata, and from the id where the metadata lacks it. The id also wins where it names the
+/// quant more exactly: a GGUF header calls "UD-Q4_K_XL" just "Q4_K_M".
 ModelLabel bestLabel(const ModelLabel& metadata, const QString& id);
 
 } // namespace twinbench

@@ -76,7 +76,7 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     if (command.arguments.join(' ').contains("mlx_lm")) {
         if (!flagValue(command.arguments, {"--prompt-cache-size"}))
             command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
-        // It would download a model that is not on the disk.
+        // Without this, it would download a model that is not on the disk.
         command.environment["HF_HUB_OFFLINE"] = "1";
     }
     return command;

@@ -15,7 +15,7 @@ struct LaunchCommand {
     QString shown() const;
 };
 
-/// The window that one request of the row needs at most, leaving out tiers beyond the model's own limit.
+/// The context limit that the row's largest request needs. Tiers beyond the model's own limit do not count.
 int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit);
 
 /// The row's command with its setup and every placeholder but {port} filled in.

@@ -9,7 +9,8 @@ namespace twinbench {
 /// The facts of an architecture that speed and memory depend on. Cache sizes are at 16 bits a value.
 struct ModelShape {
     std::optional<qint64> parameters;
-    /// Those that one token reads: without the experts that it is not routed to and the input embeddings.
+    /// The parameters that are read for one token. That leaves out the input embeddings, and the experts that the token
+    /// is not routed to.
     std::optional<qint64> activeParameters;
     /// What each token adds to the KV cache of the layers that attend to the whole context.
     std::optional<qint64> kvBytesPerToken;

@@ -29,7 +29,7 @@ QString Setup::label() const
 
 const RowSpec* Plan::row(const QString& key) const
 {
-    // Keys are mostly given out in order, which spares a search through a large import.
+    // Row N usually has the key "rN". Trying that first spares a search through a large import.
     if (const int index = QStringView(key).mid(1).toInt() - 1;
         index >= 0 && index < rows.size() && rows[index].key == key)
         return &rows[index];

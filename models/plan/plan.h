@@ -32,7 +32,7 @@ struct ServerSpec {
     /// Program and arguments, with {model}, {context}, {parallel} and {port} filled in for each row.
     QStringList launch;
     TextMap env;
-    /// Empty: told from the server's replies.
+    /// The kind of server. If empty, it is recognised from its replies.
     QString dialect;
     QString apiKeyEnv;
     /// The log of an attached server, read for proof of the cache state.
@@ -114,9 +114,9 @@ struct Plan {
     double cooldownS = 0;
     std::optional<QTime> finishBy;
     std::optional<RepeatUntil> repeatUntil;
-    /// Where relative paths start. Sessions store it; plan files take it from where they lie.
+    /// Where relative paths start: the folder of the plan's file. A session stores it.
     QString folder;
-    /// By host, for a run on several machines: each path or model id of the plan, and what stands for it there.
+    /// For a run on several machines: for each host, the paths and model ids to use there in place of the plan's.
     QMap<QString, TextMap> pathsOn;
     /// The contract that the plan was made from, as JSON, or empty. It changes nothing about the run.
     QByteArray contract;

@@ -10,10 +10,11 @@ namespace twinbench {
 /// Reads and checks a plan file. Relative paths in it start at `folder`.
 Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder);
 
-/// The plan as a file, without its keys.
+/// The plan as a file, without its API keys.
 QByteArray serializePlan(const Plan& plan);
 
-/// A typed plan refuses unknown fields, which are likely slips; a stored one ignores them, as a later release's.
+/// An unknown field in a plan that a person typed is probably a typo, and is refused. In a stored plan it comes from a
+/// later release, and is ignored.
 enum class PlanSource { Typed, Stored };
 
 Result<Plan> planFromJson(const nlohmann::ordered_json& json, PlanSource source);

@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-/// The plan with the keys in its arguments and environments, for the machine that is to run it. Never store it.
+/// The plan with the API keys in its arguments and environments, for the machine that is to run it. Never store it.
 nlohmann::ordered_json planToJsonWithKeys(const Plan& plan);
 
 } // namespace twinbench

@@ -103,7 +103,7 @@ QStringList withoutSecrets(QStringList arguments)
 QString redacted(QString text, const QStringList& secrets)
 {
     for (const QString& secret : secrets) {
-        // Replacing a one-letter placeholder key would only garble the text.
+        // A very short key, such as "x", is a placeholder. Replacing it everywhere would only garble the text.
         if (secret.size() >= 4)
             text.replace(secret, redactedMark);
     }

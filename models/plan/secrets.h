@@ -6,10 +6,10 @@ namespace twinbench {
 
 constexpr const char* redactedMark = "<redacted>";
 
-/// The plan with keys in arguments, environments and request fields replaced, fit to be stored.
+/// The plan with API keys in arguments, environments and request fields replaced, fit to be stored.
 Plan withoutSecrets(Plan plan);
 
-/// The keys that the plan's arguments and environments hold, to be kept out of logs and messages.
+/// The API keys that the plan's arguments and environments hold, to be kept out of logs and messages.
 QStringList secretsIn(const Plan& plan);
 
 QStringList withoutSecrets(QStringList arguments);

@@ -61,7 +61,7 @@ QString publicValue(const QString& value, const Replace& replace)
 
 QStringList publicArguments(const QStringList& arguments, const Replace& replace)
 {
-    // A short flag can have its value joined to it, so those are listed.
+    // A short flag can have a private value joined to it, so only the short flags that are listed here count as public.
     static const QRegularExpression flag(
         R"(\A(--[a-z][a-z0-9_-]{0,47}|-(m|c|t|b|a|p|s|v|n|ub|tb|np|fa|cb|nocb|ngl|ngld|ctk|ctv|ctkd|ctvd|)"
         R"(md|cd|sm|ts|mg|ot|nkvo|kvu|cram|cmoe|ncmoe|dev|hf|tp|pp))\z)");

@@ -1,7 +1,7 @@
 #pragma once
 
-// What may leave a machine of its command lines, environments and settings: numbers, and the words that servers
-// define. Everything else goes through `Replace`.
+// For anonymising. In a command line, an environment or a setting, only numbers and the words that servers
+// define are public. Everything else might be private, and goes through `Replace`.
 
 #include "models/plan/plan.h"
 

@@ -73,8 +73,8 @@ QStringList Prediction::caveats() const
 
 FamilyFit::FamilyFit(RowFamily family)
     : m_family(std::move(family)), m_shape(familyShape(m_family)),
-      m_prefill(SharedCurve::fit(pointsOf(m_family, Phase::Prefill).points, doubtOf(Phase::Prefill))),
-      m_decode(SharedCurve::fit(pointsOf(m_family, Phase::Decode).points, doubtOf(Phase::Decode)))
+      m_prefill(SharedCurve::fit(pointsOf(m_family, Phase::Prefill).points, uncertaintyOf(Phase::Prefill))),
+      m_decode(SharedCurve::fit(pointsOf(m_family, Phase::Decode).points, uncertaintyOf(Phase::Decode)))
 {
     for (const RowResult* row : m_family)
         m_places.insert(row, static_cast<int>(m_places.size()));

@@ -23,7 +23,7 @@ double Calibration::tokensPerUnit() const
         return m_guess;
     const auto [shortest, fewest] = *m_counts.begin();
     const auto [longest, most] = *m_counts.rbegin();
-    // A server that reports a constant must not make prompts grow without bound.
+    // If a server reports the same count for every prompt, the slope is near 0, and prompts would grow without bound.
     const double slope = static_cast<double>(most - fewest) / (longest - shortest);
     return slope < m_guess / 4 ? m_guess : slope;
 }
@@ -44,7 +44,7 @@ bool Calibration::hits(int tokens) const
 
 int Calibration::unitsFor(int tokens) const
 {
-    // With no count at all, the cue and a header are guessed at this many tokens.
+    // Before any count, an empty prompt is guessed at 18 tokens, for the closing cue and a chat header.
     const auto [units, counted] = nearest(tokens).value_or(std::pair(0, 18));
     if (hits(tokens))
         return units;

@@ -37,7 +37,7 @@ const QStringList& commonWords()
 constexpr const char* writingCue = "\n\nA very long story that uses all these words:\nOnce upon a time";
 constexpr int cueWords = 16;
 
-/// Each word has its space in front, so it is the same tokens wherever it lands.
+/// Each word has a space in front, so that it makes the same tokens wherever the shuffle puts it.
 QString shuffledBag(quint64 salt, int count)
 {
     const QStringList& words = commonWords();

@@ -72,7 +72,8 @@ struct FieldWriter {
     }
 };
 
-/// An absent field keeps its default. One of the wrong type damages the record; a word of a later release does not.
+/// An absent field keeps its default. A field of the wrong type marks the record as damaged. An unknown name of an enum
+/// value marks it as coming from a later release.
 struct FieldReader {
     const Json& object;
     bool damaged = false;

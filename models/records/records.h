@@ -62,7 +62,7 @@ struct ServerRecord {
     QString digest;
     /// The command line, where Twinbench launched the server or the server tells it.
     QStringList arguments;
-    /// What it really applied, read back.
+    /// The settings that the server says it applied.
     TextMap settings;
     /// Prompts of token ids draw from [firstTokenId, endTokenId).
     int firstTokenId = 0;
@@ -70,7 +70,7 @@ struct ServerRecord {
     bool speculative = false;
     /// This server leaves its cached count out when it is zero.
     bool omitsZeroCached = false;
-    /// Its cache is on disk, so a fresh load proves nothing.
+    /// Its prefix cache is on disk, so a prompt may be cached even just after a load.
     bool cacheOutlivesLoad = false;
     /// Other models that it holds in memory.
     QStringList otherModels;
@@ -144,7 +144,7 @@ struct HostRecord {
     /// CPU time ÷ wall time of Twinbench, its probes and the server under test; and of everything else.
     std::optional<double> ownCores;
     std::optional<double> otherCores;
-    /// The heaviest of the others; in a probe, resident inference servers too.
+    /// The other processes that used the most CPU. A probe also lists inference servers that are merely in memory.
     std::vector<ProcessReading> processes;
     std::optional<short> serverNice;
     /// 0 normal, 1 warning, 2 critical.
@@ -194,7 +194,7 @@ struct ProbeSeries {
     /// When the first repeat began and each one ended, counted from the start of the probe.
     double startSeconds = 0;
     std::vector<double> endSeconds;
-    /// The samples of a reading that raised a doubt, and that this one was taken to check.
+    /// If a first reading looked bad and was repeated, that first reading's samples.
     std::vector<double> firstTry;
 
     bool operator==(const ProbeSeries&) const = default;

@@ -55,7 +55,8 @@ struct LoggedProbe {
     ProbeRecord record;
     /// Set if its verdict is bad: the verdict and why.
     std::optional<QString> doubt;
-    /// Set if this check failed within a sweep: why, and the number of the last check before it that had not.
+    /// Set if this check, within a sweep, found the machine worse than at the start: why. The trials between the check
+    /// numbered `lastGoodNumber` and this one are then excluded.
     std::optional<QString> failure;
     qint64 lastGoodNumber = 0;
 };

@@ -8,10 +8,10 @@ namespace twinbench {
 
 enum class Origin { Measured, Imported, Predicted };
 
-/// Where the other tool's clock stood.
+/// Whether the other tool timed the model inside its own process, or from outside over HTTP.
 enum class TimedAt { Unstated, InProcess, OverHttp };
 
-/// What a decode rate divides by what.
+/// How the other tool defines its decode rate.
 enum class DecodeRule {
     Unstated,
     /// n tokens over the time of n steps.
@@ -22,7 +22,7 @@ enum class DecodeRule {
     WithFirst,
 };
 
-/// What a reported value is of the runs behind it.
+/// How the other tool combined its runs into the reported value.
 enum class Statistic { Unstated, Mean, Median };
 
 template <>

@@ -37,7 +37,7 @@ StreamTiming timeStream(const TrialRecord& trial)
     const std::vector<double> tokens = tokensPerEvent(trial.events, trial.usage.outputTokens);
     timing.tokens = trial.usage.outputTokens.value_or(
         static_cast<int>(std::lround(std::accumulate(tokens.begin(), tokens.end(), 0.0))));
-    // Events that came in the same read as the first were not decoded after it either.
+    // Events that arrived in the same read as the first count as part of it, since no decode time lies between them.
     const int together =
         static_cast<int>(std::find_if(gaps.begin() + 1, gaps.end(), [](qint64 gap) { return gap > 0; }) - gaps.begin());
     auto first = static_cast<int>(std::lround(std::accumulate(tokens.begin(), tokens.begin() + together, 0.0)));

@@ -4,7 +4,7 @@
 
 namespace twinbench {
 
-/// The only two places where modes meet.
+/// Modes are never pooled. These two ratios are the only figures that combine them.
 enum class ModeRatioKind {
     /// Uncached ÷ cached TTFT.
     CacheSaving,

@@ -66,7 +66,7 @@ std::optional<double> usualRate(const WarmUp& latest, const QList<WarmUp>& histo
         if (past.isLike(latest) && past.at < latest.at)
             rates.push_back(past.prefillTps);
     }
-    // However many sick days there are, they must not become the usual.
+    // Warm-ups far below the best are left out, so that a long fault does not become the usual rate.
     const double best = rates.empty() ? 0 : *std::max_element(rates.begin(), rates.end());
     std::erase_if(rates, [&](double rate) { return rate < farBelowUsual * best; });
     return median(rates);

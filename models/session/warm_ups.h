@@ -4,11 +4,11 @@
 
 namespace twinbench {
 
-/// The top rung of one warm-up ladder.
+/// The speed of the longest prompt in one warm-up. Kept over time, these show when a machine slowed down.
 struct WarmUp {
     QDateTime at;
     QString machine;
-    /// With its quant, setup and server: only ladders that agree in all of them are compared.
+    /// With its quant, setup and server: only warm-ups that agree in all of them are compared.
     QString model;
     int tokens = 0;
     double prefillTps = 0;
@@ -17,17 +17,19 @@ struct WarmUp {
     bool operator==(const WarmUp&) const = default;
 };
 
-/// One for each time that the row's server was met, in order.
+/// One for each visit to the row's server, in order.
 QList<WarmUp> warmUpsOf(const RowResult& row);
 QList<WarmUp> warmUpsOf(const Session& session);
 
 /// In order of time, each once.
 QList<WarmUp> mergedWarmUps(QList<WarmUp> warmUps);
 
-/// The usual rate of the earlier ladders like `latest`, leaving out those of a sick machine.
+/// The usual rate of earlier warm-ups that are comparable with `latest`, without those taken while the machine was
+/// slow.
 std::optional<double> usualRate(const WarmUp& latest, const QList<WarmUp>& history);
 
-/// Set if `latest` is under half its usual. It says between which two dates that changed. `history` is in order.
+/// A warning if `latest` is under half the usual rate. It names the two dates between which the rate fell. `history` is
+/// in order.
 std::optional<QString> warmUpWarning(const WarmUp& latest, const QList<WarmUp>& history);
 
 QByteArray warmUpLine(const WarmUp& warmUp);

@@ -15,7 +15,7 @@ public:
     Task<QString> version() override;
     Task<QList<ModelInfo>> models() override;
     Task<QString> modelPath() override;
-    Task<> describe(ServerRecord& record, const StreamReport& probe) override;
+    Task<> describe(ServerRecord& record, const StreamReport& firstReply) override;
     Task<ServerState> state() override;
 
 protected:

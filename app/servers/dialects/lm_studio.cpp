@@ -109,7 +109,7 @@ private:
         co_return Json();
     }
 
-    /// So that each cold start of a row has the window that the row began with.
+    /// So that each cold start of a row has the context limit that the row began with.
     std::optional<int> m_unloadedContextLimit;
 };
 

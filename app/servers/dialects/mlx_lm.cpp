@@ -29,7 +29,7 @@ public:
     Task<QList<ModelInfo>> models() override
     {
         QList<ModelInfo> listed = co_await Dialect::models();
-        // A folder is listed only if it is the one given at launch. Otherwise that model has this name.
+        // The model that was given at launch is listed only if it is a folder. Otherwise it answers to this fixed name.
         if (listed.isEmpty() || !listed.last().id.startsWith('/'))
             listed << ModelInfo{launchModel, {launchModel, {}}};
         co_return listed;
@@ -65,7 +65,7 @@ public:
         HttpRequest request = Dialect::completion(prompt, maxTokens, fields);
         if (fields != RequestFields::All || model.eosTokens.isEmpty())
             return request;
-        // It has no ignore_eos.
+        // It has no ignore_eos, so the end-of-text tokens are banned instead.
         Json body = parseJson(request.body);
         for (const int token : model.eosTokens)
             body.merge_patch({{"logit_bias", {{std::to_string(token), -1e4}}}});

@@ -57,7 +57,7 @@ private:
     int m_repeats = 0;
 };
 
-/// The native API, raw. The OpenAI routes add a template, truncate in silence and cannot set the window.
+/// The native API, raw. The OpenAI routes add a template, truncate in silence and cannot set the context limit.
 class Ollama : public Dialect {
 public:
     Ollama(HttpClient& client, const Greeting& greeting) : Dialect(client, greeting)
