@@ -1,4 +1,7 @@
-"""Prints Twinbench beside its peers: `timing`, `cases`, or both. Exits 1 if a target is missed."""
+"""Prints Twinbench beside its peers: `timing`, `cases`, or by default both. Exits 1 if a target is missed.
+
+`cost` is the part of `timing` that needs no peer: Twinbench beside the bare socket.
+"""
 
 import re
 import sys
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from measure import Run, cases, measure
-from tools import BARE, PEERS, TWINBENCH
+from tools import BARE, PEERS, TWINBENCH, Tool
 
 TOOLS = [BARE, TWINBENCH, *PEERS]
 TRUE_TTFT_MS = 200
@@ -49,26 +52,39 @@ def cost_of(runs: list[Run], single: Run) -> Cost:
     )
 
 
-def compare_timing() -> bool:
+def print_costs(tools: list[Tool]) -> list[Cost]:
     # In turns, so that all see the same machine. Watching memory disturbs a tool, so it has a run of its own.
-    turns = [[measure(tool, "faultless", 20) for tool in TOOLS] for _ in range(3)]
-    singles = [measure(tool, "faultless", 1, watch_memory=True) for tool in TOOLS]
+    turns = [[measure(tool, "faultless", 20) for tool in tools] for _ in range(3)]
+    singles = [measure(tool, "faultless", 1, watch_memory=True) for tool in tools]
     costs = [cost_of([turn[index] for turn in turns], single) for index, single in enumerate(singles)]
-    print_row("", [tool.name for tool in TOOLS])
+    print_row("", [tool.name for tool in tools])
     print_row("TTFT error, median of 60, ms", [f"{cost.ttft_error_ms:.3f}" for cost in costs])
     print_row("Decode error, median of 60, %", [f"{cost.decode_error_percent:.3f}" for cost in costs])
-    print_row("CPU time for 20 trials, s", [f"{cost.cpu_s:.2f}" for cost in costs])
+    print_row("CPU time for 20 trials, s", [f"{cost.cpu_s:.3f}" for cost in costs])
     print_row("Peak memory, MiB", [f"{cost.peak_mib:.0f}" for cost in costs])
     print_row("Launch to the result of one trial, s", [f"{cost.first_result_s:.1f}" for cost in costs])
-    bare, ours, *peers = costs
+    return costs
+
+
+def check_against_bare_socket(bare: Cost, ours: Cost) -> bool:
     return all(
         [
             check("TTFT beyond the bare socket's, ms", ours.ttft_error_ms - bare.ttft_error_ms, 0.1),
-            check("TTFT error ÷ the best peer's", ours.ttft_error_ms / min(p.ttft_error_ms for p in peers), 1 / 3),
-            check("CPU time ÷ the best peer's", ours.cpu_s / min(p.cpu_s for p in peers), 0.1),
-            check("Memory ÷ the best peer's", ours.peak_mib / min(p.peak_mib for p in peers), 0.1),
+            check("CPU time ÷ the bare socket's", ours.cpu_s / bare.cpu_s, 2),
+            check("Peak memory, MiB", ours.peak_mib, 25),
         ]
     )
+
+
+def compare_cost() -> bool:
+    return check_against_bare_socket(*print_costs([BARE, TWINBENCH]))
+
+
+def compare_timing() -> bool:
+    bare, ours, *peers = print_costs(TOOLS)
+    best_error_ms = min(peer.ttft_error_ms for peer in peers)
+    beats_peers = check("TTFT error ÷ the best peer's", ours.ttft_error_ms / best_error_ms, 1 / 3)
+    return check_against_bare_socket(bare, ours) and beats_peers
 
 
 def warnings_of(run: Run) -> set[str]:
@@ -97,8 +113,8 @@ def compare_cases() -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"timing": compare_timing, "cases": compare_cases}
+    parts = {"cost": compare_cost, "timing": compare_timing, "cases": compare_cases}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
-    results = [parts[name]() for name in sys.argv[1:] or parts]
+    results = [parts[name]() for name in sys.argv[1:] or ["timing", "cases"]]
     sys.exit(0 if all(results) else 1)
