@@ -155,7 +155,7 @@ void declareRunOptions(QCommandLineParser& parser)
         {"url", "A running server, such as 127.0.0.1:8080.", "URL"},
         {"model", "A model of that server; without --url, a GGUF file or MLX folder to launch. May be repeated.", "ID"},
         {"contexts", "Prompt lengths, such as 1K,4K.", "TIERS"},
-        {"modes", "Any of uncached, cached, follow-up and cold-start.", "MODES"},
+        {"modes", text("Any of %1.", namesOf<Mode>().join(", ")), "MODES"},
         {"trials", "Trials of each cell.", "N"},
         {"output-tokens", "Tokens to generate in each trial.", "N"},
         {"concurrency", "Streams at once, such as 1,4.", "COUNTS"},
