@@ -30,7 +30,8 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
         return "The row went on with other weights than it began with.";
     if (before.slotCount != now.slotCount || before.settings != now.settings || before.speculative != now.speculative)
         return "The row went on with other server settings than it began with.";
-    if (!first.run.promptFileHash.isEmpty() && first.run.promptFileHash != visit.run.promptFileHash)
+    const bool runIsKnown = first.run.machine != MachineIdentity();
+    if (runIsKnown && first.run.promptFileHash != visit.run.promptFileHash)
         return "The row went on with another prompt text than it began with.";
     return std::nullopt;
 }

@@ -62,7 +62,7 @@ Result<> checkRow(const Plan& plan, const RowSpec& row, const QString& field)
         return Error{text("%1.setup has args or env, which cannot reach a server that is already running.", field),
                      "Give the row a server with launch, or describe the difference with tags."};
     }
-    if (row.setup.evict && std::none_of(plan.modes.begin(), plan.modes.end(), startsCold))
+    if (row.setup.evict && !anyStartsCold(plan.modes))
         return Error{text("%1.setup.evict only acts on cold starts.", field), "Add cold-start to modes, or remove it."};
     for (const int more : row.moreTrials) {
         if (auto checked = checkRange(field + ".more_trials", more, 0, limits::maxTrials); !checked)

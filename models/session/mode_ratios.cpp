@@ -9,8 +9,8 @@ std::vector<ModeRatio> modeRatios(const Session& session, ModeRatioKind kind)
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
         for (const CellResult& cell : row.cells) {
-            const CellResult* base = row.cell({spec.key, cell.key.context, Mode::Uncached, cell.key.concurrency});
-            if (cell.key.mode != (saving ? Mode::Cached : Mode::ColdStart) || !cell.ttftMs || !base || !base->ttftMs ||
+            const CellResult* base = row.cell({spec.key, cell.key.context, baselineMode, cell.key.concurrency});
+            if (modeRatioKindOf(cell.key.mode) != kind || !cell.ttftMs || !base || !base->ttftMs ||
                 base->visit->server.contextLimit != cell.visit->server.contextLimit)
                 continue;
             const double uncached = base->ttftMs->median;
