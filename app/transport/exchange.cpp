@@ -29,6 +29,8 @@ Exchange::Exchange(TimingThread& thread, const Endpoint& endpoint, QList<QByteAr
 
 Exchange::~Exchange()
 {
+    // If this were left to the receiver's destructor, it could call into the wire while its thread destroys it.
+    m_wire->disconnect(&m_receiver);
     m_wire->deleteLater();
 }
 

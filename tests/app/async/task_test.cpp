@@ -1,4 +1,5 @@
 #include "app/async/run_to_completion.h"
+#include "app/async/time_limit.h"
 #include "app/async/wakeup.h"
 #include "tests/support/test_main.h"
 
@@ -187,6 +188,16 @@ private slots:
         task.start();
         runToCompletion(timeOfSleep(5));
         QCOMPARE(outcomes, QList<bool>());
+    }
+
+    void aTimeLimitCancelsOnlyATaskThatIsLate()
+    {
+        NestedTasks late;
+        late.gates[0].notify();
+        QVERIFY(!runToCompletion(withinTimeLimit(1, late.outer())));
+        QCOMPARE(late.log, (QStringList{"wait 0", "wait 1", "~inner", "~middle", "~outer"}));
+        QCOMPARE(runToCompletion(withinTimeLimit(0, valueAtOnce(std::make_shared<int>(3)))).value_or(0), 3);
+        QVERIFY(runToCompletion(withinTimeLimit(600'000, timeOfSleep(1))));
     }
 
     void spawnReportsFromTheEventLoopAndCleansUp()
