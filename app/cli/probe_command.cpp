@@ -134,7 +134,7 @@ int runProbe(const QCommandLineParser& parser)
     ProbeRecord probe = runToCompletion(takeProbe(*options));
     if (!powermetrics.isEmpty())
         addPowermetricsFile(probe, powermetrics);
-    chooseReference(probe, options->twin ? options->twin : keptTwin());
+    chooseReference(probe, options->twin ? options->twin : keptTwinProbe());
     for (const char* asked : {"twin", "powermetrics"}) {
         if (probe.unavailable.contains(asked))
             printNote(probe.unavailable[asked]);

@@ -89,19 +89,19 @@ void chooseReference(ProbeRecord& probe, const std::optional<ProbeRecord>& twin)
     probe.reference = ownPastReference(probe, loadProbeHistory());
 }
 
-std::optional<ProbeRecord> keptTwin()
+std::optional<ProbeRecord> keptTwinProbe()
 {
     const auto twin = loadProbe(twinPath());
     return twin ? std::optional(*twin) : std::nullopt;
 }
 
-Result<> keepTwin(const ProbeRecord& twin)
+Result<> keepTwinProbe(const ProbeRecord& twin)
 {
     QDir().mkpath(healthFolder());
     return writeFile(twinPath(), probeJson(twin));
 }
 
-void forgetTwin()
+void forgetTwinProbe()
 {
     QFile::remove(twinPath());
 }

@@ -17,9 +17,9 @@ Result<> keepProbe(const ProbeRecord& probe);
 void chooseReference(ProbeRecord& probe, const std::optional<ProbeRecord>& twin);
 
 /// The probe of the twin that was chosen in the window. It is the reference of every probe that names no other.
-std::optional<ProbeRecord> keptTwin();
-Result<> keepTwin(const ProbeRecord& twin);
-void forgetTwin();
+std::optional<ProbeRecord> keptTwinProbe();
+Result<> keepTwinProbe(const ProbeRecord& twin);
+void forgetTwinProbe();
 
 /// Reads a probe file. From a session, takes its latest probe that is fit to be a reference, or else its latest.
 Result<ProbeRecord> loadProbe(const QString& path);

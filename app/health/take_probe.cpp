@@ -113,7 +113,7 @@ Task<> Prober::runGpu()
 Task<> Prober::repeatIfAlarming(QList<Microbenchmark> microbenchmarks)
 {
     ProbeRecord first = m_probe;
-    chooseReference(first, m_options.twin ? m_options.twin : keptTwin());
+    chooseReference(first, m_options.twin ? m_options.twin : keptTwinProbe());
     if (m_probe.sustained || !failsOnlyOnCpuReadings(first))
         co_return;
     std::erase_if(m_probe.series,

@@ -20,7 +20,7 @@ struct SshComplaint {
     /// %1 is the host.
     const char* cause;
     const char* remedy;
-    bool passing = false;
+    bool transient = false;
 };
 
 constexpr SshComplaint sshComplaints[] = {
@@ -89,7 +89,7 @@ LinkFailure explainSshExit(const QString& host, int exitCode, const QString& out
     if (exitCode == sshItselfFailed) {
         for (const SshComplaint& complaint : sshComplaints) {
             if (output.contains(QRegularExpression(complaint.words)))
-                return {{text(complaint.cause, host), text(complaint.remedy, host)}, complaint.passing};
+                return {{text(complaint.cause, host), text(complaint.remedy, host)}, complaint.transient};
         }
     } else if (exitCode == commandNotFound && !output.contains("error while loading")) {
         return {{text("Twinbench is not installed on %1, or not on its PATH.", host),

@@ -22,7 +22,7 @@ QStringList sshArguments(const QString& host, const char* command = "remote");
 struct LinkFailure {
     Error error;
     /// The network may be the cause, so trying again can help.
-    bool passing = false;
+    bool transient = false;
 };
 
 /// Why a connection ended early, from ssh's exit code and what it and the remote shell wrote.

@@ -135,9 +135,9 @@ void MirrorFeeder::handleFailure(const LinkFailure& failure)
     if (!m_received.isEmpty() && !storeReceived())
         return;
     const bool stopping = m_request.kind == RemoteRequest::Kind::Stop;
-    const bool refused = m_link.wasGreeted() && !failure.passing;
+    const bool refused = m_link.wasGreeted() && !failure.transient;
     m_reached |= m_link.wasGreeted() && !refused;
-    if (m_reached && failure.passing && ++m_failures <= (stopping ? mostAttemptsToStop : mostAttempts)) {
+    if (m_reached && failure.transient && ++m_failures <= (stopping ? mostAttemptsToStop : mostAttempts)) {
         if (m_failures == 1 && !stopping)
             emit warned(failure.error.cause + " Its sweep carries on; reconnecting.");
         m_retry.start(std::min(longestWaitMs, 500 << std::min(m_failures - 1, 8)));

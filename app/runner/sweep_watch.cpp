@@ -93,7 +93,7 @@ Task<> SweepWatch::check(ProbeOccasion occasion)
         if (attempt > 1)
             co_await m_sweep.clock().rest(waitBeforeRecheckMs);
         probe = co_await measure(options);
-        chooseReference(probe, keptTwin());
+        chooseReference(probe, keptTwinProbe());
         MachineLog log{.probes = m_sweep.session().machineLog().probes};
         if (occasion != ProbeOccasion::BeforeSweep && probe.reference.series.empty())
             probe.reference = {"the check before the sweep", false, openingCheck(log)->record.series};

@@ -33,7 +33,7 @@ namespace {
 Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
 {
     ProbeRecord probe = co_await takeProbe(std::move(options));
-    chooseReference(probe, keptTwin());
+    chooseReference(probe, keptTwinProbe());
     co_return probe;
 }
 
@@ -50,7 +50,7 @@ struct TwinChange {
 TwinChange changeTwin(const ProbeRecord& twin)
 {
     TwinChange change{twin, loadProbeHistory()};
-    if (const Result<> kept = keepTwin(twin); !kept)
+    if (const Result<> kept = keepTwinProbe(twin); !kept)
         change.problem = kept.error().message();
     const auto latest =
         std::max_element(change.history.cbegin(), change.history.cend(),
@@ -156,7 +156,7 @@ void HealthController::offerTwins()
     menu.addSeparator();
     QAction* none = menu.addAction("No Twin", this, [this] {
         m_loadingTwin.cancel();
-        forgetTwin();
+        forgetTwinProbe();
         m_view.setTwin(m_twin = std::nullopt);
     });
     none->setEnabled(m_twin.has_value());
@@ -180,7 +180,7 @@ void HealthController::reload()
     m_view.setSweepRunning(m_host.isSweepRunning());
     if (!m_view.isVisible())
         return;
-    m_loading.start([](const std::atomic_bool&) { return std::pair(loadProbeHistory(), keptTwin()); },
+    m_loading.start([](const std::atomic_bool&) { return std::pair(loadProbeHistory(), keptTwinProbe()); },
                     [this](const std::pair<QList<ProbeRecord>, std::optional<ProbeRecord>>& loaded) {
                         m_history = loaded.first;
                         m_view.setTwin(m_twin = loaded.second);

@@ -77,7 +77,7 @@ private slots:
         QCOMPARE(view.findChild<BarChart*>()->spec().bars.size(), size_t{8});
         QCOMPARE(chartTitled(view, "every sample").series.size(), size_t{2});
         QCOMPARE(loadProbeHistory().value(0).reference.name, "studio-b");
-        QCOMPARE(keptTwin()->machine.name, "studio-b");
+        QCOMPARE(keptTwinProbe()->machine.name, "studio-b");
     }
 
     void aCheckJoinsTheHistoryUnlessItIsStopped()
