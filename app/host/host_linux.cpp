@@ -104,11 +104,18 @@ QStringList commandLineOf(qint64 processId)
 
 std::optional<qint64> listenerOn(int port)
 {
-    const QString inode = listeningInode(kernelFile("/proc/net/tcp") + kernelFile("/proc/net/tcp6"), port);
+    // The kernel walks its whole table of connections for each of these files, so the second is read only if needed.
+    QString inode = listeningInode(kernelFile("/proc/net/tcp"), port);
+    if (inode.isEmpty())
+        inode = listeningInode(kernelFile("/proc/net/tcp6"), port);
+    const QByteArray socket = "socket:[" + inode.toLatin1() + ']';
     for (const qint64 id : inode.isEmpty() ? QList<qint64>() : numberedEntries("/proc")) {
-        const QString descriptors = "/proc/" + QString::number(id) + "/fd/";
-        for (const qint64 descriptor : numberedEntries(descriptors.toUtf8())) {
-            if (QFile::symLinkTarget(descriptors + QString::number(descriptor)).endsWith("socket:[" + inode + ']'))
+        const QByteArray descriptors = "/proc/" + QByteArray::number(id) + "/fd/";
+        for (const qint64 descriptor : numberedEntries(descriptors)) {
+            const QByteArray link = descriptors + QByteArray::number(descriptor);
+            char target[64];
+            if (const ssize_t size = ::readlink(link.constData(), target, sizeof target);
+                size > 0 && QByteArrayView(target, size) == socket)
                 return id;
         }
     }

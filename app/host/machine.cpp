@@ -28,10 +28,10 @@ KeepAwake::KeepAwake()
 {
     // The tool keeps the machine awake for as long as cat runs. cat ends when our end of its input closes, even if
     // Twinbench crashes, so this needs no guard.
-    QStringList command = platform::keepAwakeCommand() << "cat";
-    const QString program = QStandardPaths::findExecutable(command.takeFirst());
+    QStringList command = platform::keepAwakeCommand();
+    const QString program = command.isEmpty() ? QString() : QStandardPaths::findExecutable(command.takeFirst());
     if (!program.isEmpty())
-        m_process.start(program, command);
+        m_process.start(program, command << "cat");
 }
 
 KeepAwake::~KeepAwake()

@@ -16,7 +16,8 @@ std::optional<qint64> availableMemoryBytes();
 std::optional<qint64> memoryOfProcessTree(qint64 processId);
 /// A running total of the time that the machine has spent asleep.
 qint64 asleepMs();
-/// A command that keeps the machine awake while it runs; the program to run under it is appended.
+/// A command that keeps the machine awake while it runs; the program to run under it is appended. Empty if there is
+/// none.
 QStringList keepAwakeCommand();
 /// While the result lives, the system does not slow the program for being out of sight (App Nap).
 std::shared_ptr<void> holdFullSpeed();

@@ -82,6 +82,9 @@ qint64 asleepMs()
 
 QStringList keepAwakeCommand()
 {
+    // As sd_booted(3) does it. In a container the tool may be installed with no systemd to ask.
+    if (::access("/run/systemd/system", F_OK) != 0)
+        return {};
     return {"systemd-inhibit", "--what=idle:sleep", "--who=Twinbench", "--why=A sweep is running"};
 }
 

@@ -9,30 +9,39 @@
 
 #include <sys/file.h>
 
+#include <filesystem>
+
 // Each holder keeps a file of its own in one folder, and has the kernel's lock on it. The kernel drops that lock
 // when the process ends, so a file that nobody has locked was left by a crash.
 
 namespace twinbench {
 namespace {
 
-QDir holderFolder()
+QString holderFolder()
 {
-    return {cacheFolder() + "/measuring", "*.holder", QDir::Time | QDir::Reversed, QDir::Files};
+    return cacheFolder() + "/measuring";
 }
 
+/// A sweep asks before and after every round, so it lists the folder the cheap way, without QDir.
 QString holdersExcept(const QString& ownPath)
 {
     constexpr int longestDescription = 1000;
     QStringList holders;
-    for (const QFileInfo& entry : holderFolder().entryInfoList()) {
-        QFile file(entry.filePath());
-        if (entry.filePath() == ownPath || !file.open(QIODevice::ReadOnly))
+    std::error_code unreadable;
+    const QByteArray folder = QFile::encodeName(holderFolder());
+    for (const auto& entry : std::filesystem::directory_iterator(folder.constData(), unreadable)) {
+        const QString path = QFile::decodeName(entry.path().c_str());
+        if (path == ownPath || !path.endsWith(".holder"))
+            continue;
+        QFile file(path);
+        if (!file.open(QIODevice::ReadOnly))
             continue;
         if (::flock(file.handle(), LOCK_SH | LOCK_NB) == 0)
             file.remove();
         else
             holders << oneLine(QString::fromUtf8(file.read(longestDescription)), longestDescription);
     }
+    holders.sort();
     return holders.join(" and ");
 }
 
@@ -49,9 +58,8 @@ Result<> refusalFor(const QString& holders)
 MachineLock::MachineLock(const QString& holder)
 {
     // A folder that cannot be written must not keep anyone from measuring, so failures here are passed over.
-    const QDir folder = holderFolder();
-    folder.mkpath(".");
-    const QString draftPath = folder.filePath(QUuid::createUuid().toString(QUuid::Id128));
+    QDir().mkpath(holderFolder());
+    const QString draftPath = holderFolder() + '/' + QUuid::createUuid().toString(QUuid::Id128);
     m_file.setFileName(draftPath);
     if (!m_file.open(QIODevice::WriteOnly | QIODevice::Unbuffered))
         return;

@@ -34,7 +34,7 @@ Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::v
                   StreamDeadlines deadlines, const std::function<void()>& tick, int batchMs)
 {
     // Events that are still being collected must not pass for a stall.
-    const qint64 longestBatchMs = std::min(deadlines.prefillMs, deadlines.decodeMs) / 4;
+    const qint64 longestBatchMs = std::min(deadlines.prefillMs, deadlines.decodeMs) / 8;
     const auto exchange = client.open(requests, static_cast<int>(std::min<qint64>(batchMs, longestBatchMs)));
     double mark = 0;
     qint64 progressUs = monotonicUs();

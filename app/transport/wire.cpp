@@ -5,15 +5,25 @@
 #include <QNetworkProxy>
 #include <QSslConfiguration>
 #include <QSslSocket>
+#include <QVarLengthArray>
 
-#include <poll.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 namespace twinbench {
 namespace {
+
+/// A hint that nothing more will come, since a server may leave the connection open after its reply.
+bool endsChunkedReply(QByteArrayView bytes)
+{
+    return std::string_view(bytes.data(), static_cast<size_t>(bytes.size())).ends_with("0\r\n\r\n");
+}
 
 QSslSocket* newTlsSocket(QObject* parent)
 {
@@ -104,32 +114,38 @@ void Wire::read(int index)
 }
 
 /// This thread wakes for every token, and a pass through Qt's event loop and socket buffer costs more than the wake-up
-/// itself. So until the batch is due, plain sockets are read here. Whatever is not data is left for Qt to report.
+/// itself. So until the batch is due, a single plain stream is read here, by blocking reads that do no more than stamp.
+/// Whatever is not data is left for Qt to report.
 void Wire::readBatchDirectly()
 {
-    std::vector<pollfd> sockets;
-    for (const Stream& stream : m_streams) {
-        if (m_endpoint.tls || !m_sent || (!stream.over && stream.socket->bytesToWrite() > 0))
-            return;
-        sockets.push_back({stream.over ? -1 : static_cast<int>(stream.socket->socketDescriptor()), POLLIN, 0});
+    const Stream& stream = m_streams.front();
+    const int leftMs = m_batching.remainingTime();
+    if (m_streams.size() > 1 || m_endpoint.tls || stream.over || leftMs <= 0 || stream.socket->bytesToWrite() > 0)
+        return;
+    const int socket = static_cast<int>(stream.socket->socketDescriptor());
+    const timeval longestWait{leftMs / 1000, leftMs % 1000 * 1000};
+    const int flags = ::fcntl(socket, F_GETFL);
+    if (::setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &longestWait, sizeof longestWait) != 0 ||
+        ::fcntl(socket, F_SETFL, flags & ~O_NONBLOCK) != 0)
+        return;
+
+    std::array<char, 64 << 10> buffer;
+    size_t filled = 0;
+    QVarLengthArray<std::pair<qint64, QByteArrayView>, 256> reads;
+    const qint64 dueUs = monotonicUs() + qint64{leftMs} * 1000;
+    // It stops while there is still ample room, so that an event is seldom split for want of it.
+    while (filled < buffer.size() / 2) {
+        const ssize_t size = ::read(socket, buffer.data() + filled, buffer.size() - filled);
+        if (size <= 0)
+            break;
+        const auto& [atUs, bytes] = reads.emplace_back(monotonicUs(), QByteArrayView(buffer.data() + filled, size));
+        filled += static_cast<size_t>(size);
+        if (atUs >= dueUs || endsChunkedReply(bytes))
+            break;
     }
-    const qint64 dueUs = monotonicUs() + qint64{m_batching.remainingTime()} * 1000;
-    std::array<char, 16384> buffer;
-    for (qint64 leftMs = (dueUs - monotonicUs()) / 1000; leftMs > 0; leftMs = (dueUs - monotonicUs()) / 1000) {
-        if (::poll(sockets.data(), static_cast<nfds_t>(sockets.size()), static_cast<int>(leftMs)) <= 0)
-            return;
-        for (int index = 0; index < std::ssize(sockets); ++index) {
-            if (sockets[index].revents == 0)
-                continue;
-            const qint64 atUs = monotonicUs();
-            const ssize_t size = ::read(sockets[index].fd, buffer.data(), buffer.size());
-            if (size <= 0)
-                return;
-            take(index, atUs, QByteArray(buffer.data(), size));
-            if (m_streams[index].over || !m_batching.isActive())
-                return;
-        }
-    }
+    ::fcntl(socket, F_SETFL, flags);
+    for (const auto& [atUs, bytes] : reads)
+        take(0, atUs, bytes.toByteArray());
 }
 
 void Wire::take(int index, qint64 atUs, const QByteArray& bytes)
@@ -146,8 +162,7 @@ void Wire::take(int index, qint64 atUs, const QByteArray& bytes)
                               "the reply is larger than the limit of " + QByteArray::number(maxResponseBytes >> 20) +
                                   " MiB"};
     }
-    // The mark that ends a chunked reply. A server may leave the connection open after it.
-    stream.seemsDone = bytes.endsWith("0\r\n\r\n");
+    stream.seemsDone = endsChunkedReply(bytes);
     deliverIfDone();
 }
 

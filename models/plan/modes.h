@@ -29,6 +29,9 @@ struct ModeInfo {
     const char* definition;
     /// The line above the grid, for someone who is planning a sweep.
     const char* hint;
+    /// The check box above the grid that adds it to the plan, and its tooltip. Null for a cold mode, which Cold adds.
+    const char* checkBox = nullptr;
+    const char* checkBoxTip = nullptr;
 
     /// Whether the wait for the first token is spent reading new tokens, so that tokens ÷ wait is a prefill speed.
     constexpr bool hasPrefillRate() const { return !startsCold && (!repeatsPrompt || addedTokens > 0); }
@@ -44,6 +47,8 @@ inline constexpr std::array modeTable{
         .definition =
             "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
         .hint = "Warm: the model stays loaded, and every prompt is new to it.",
+        .checkBox = "Also warm",
+        .checkBoxTip = "Measure warm trials too, which gives the cold-start penalty.",
     },
     ModeInfo{
         .id = "cached",
@@ -52,6 +57,8 @@ inline constexpr std::array modeTable{
         .definition =
             "An exact replay of the trial before, to show what the prefix cache saves. It has no prefill rate.",
         .hint = "Warm replay: the model stays loaded, and has just seen the same prompt.",
+        .checkBox = "Replays",
+        .checkBoxTip = "Send each prompt a second time, to see what the prefix cache saves.",
     },
     ModeInfo{
         .id = "follow-up",
@@ -60,6 +67,8 @@ inline constexpr std::array modeTable{
         .title = "Follow-up: 512 new tokens after a cached context",
         .definition = "The tier is cached, and 512 new tokens follow.",
         .hint = "Warm follow-up: 512 new tokens follow a prompt that is cached.",
+        .checkBox = "Follow-ups",
+        .checkBoxTip = "Add 512 new tokens to a cached prompt, like the next turn of a chat.",
     },
     ModeInfo{
         .id = "cold-start",

@@ -52,12 +52,15 @@ PlanBar::PlanBar(SweepDocument& document)
     options->setMenuRole(QAction::NoRole);
     options->setToolTip("Trials, output length, streams and limits");
     m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
-    m_controls->setLayout(across(
-        {buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space(),
-         modeBox("Replays", "Send each prompt a second time, to see what the prefix cache saves.", Mode::Cached),
-         modeBox("Follow-ups", "Add 512 new tokens to a cached prompt, like the next turn of a chat.", Mode::FollowUp),
-         modeBox("Also warm", "Measure warm trials too, which gives the cold-start penalty.", Mode::Uncached), m_evict,
-         m_temperature}));
+    QBoxLayout* controls =
+        across({buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space()});
+    for (const Mode mode : allModes) {
+        if (modeInfo(mode).checkBox)
+            controls->addWidget(modeBox(mode));
+    }
+    controls->addWidget(m_evict);
+    controls->addWidget(m_temperature);
+    m_controls->setLayout(controls);
     setLayout(down({m_controls, across({{m_explanation, 1}, markKey()})}, 6, {16, 4, 16, 4}));
 
     connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
@@ -68,8 +71,7 @@ PlanBar::PlanBar(SweepDocument& document)
             plan = withMode(plan, mode, true);
         const int streams = m_document.slice().concurrency;
         if (m_document.edit(cold ? "Choose Cold" : "Choose Warm", plan))
-            m_document.setSlice(
-                {cold ? Metric::Ttft : Metric::Decode, cold ? Mode::ColdStart : Mode::Uncached, streams});
+            m_document.setSlice({cold ? Metric::Ttft : Metric::Decode, cold ? Mode::ColdStart : baselineMode, streams});
         refresh();
     });
     connect(m_evict, &QCheckBox::clicked, this,
@@ -97,10 +99,11 @@ QWidget* PlanBar::tierField()
     return m_tier;
 }
 
-QCheckBox* PlanBar::modeBox(const QString& title, const QString& tip, Mode mode)
+QCheckBox* PlanBar::modeBox(Mode mode)
 {
+    const QString title = modeInfo(mode).checkBox;
     auto* box = new QCheckBox(title);
-    box->setToolTip(tip);
+    box->setToolTip(modeInfo(mode).checkBoxTip);
     m_modes.append({box, mode});
     connect(box, &QCheckBox::clicked, this,
             [this, title, mode](bool on) { m_document.edit(title, withMode(m_document.plan(), mode, on)); });

@@ -26,7 +26,7 @@ signals:
 
 private:
     QWidget* tierField();
-    QCheckBox* modeBox(const QString& title, const QString& tip, Mode mode);
+    QCheckBox* modeBox(Mode mode);
     void refresh();
 
     SweepDocument& m_document;
