@@ -21,12 +21,12 @@ namespace twinbench {
 namespace {
 
 /// Returns whether Ctrl-C stopped the machines.
-bool followUntilEnded(MultiMachineRun& twins)
+bool followUntilEnded(MultiMachineRun& machineRun)
 {
     bool interrupted = false;
     const Interrupts interrupts([&] {
         interrupted = true;
-        twins.stop();
+        machineRun.stop();
     });
     // Logging out or shutting down here is no reason to stop there.
     std::signal(SIGTERM, SIG_DFL);
@@ -34,15 +34,15 @@ bool followUntilEnded(MultiMachineRun& twins)
     QTimer report;
     QHash<QString, QString> reported;
     report.callOnTimeout(&loop, [&] {
-        for (const RemoteRun* machine : twins.machines()) {
+        for (const RemoteRun* machine : machineRun.machines()) {
             const QString status = machine->statusText();
             if (!machine->outcome() && std::exchange(reported[machine->path()], status) != status)
                 printNote(text("%1: %2", machine->host(), status));
         }
     });
     report.start(3000);
-    QObject::connect(&twins, &MultiMachineRun::warned, &loop, printNote);
-    QObject::connect(&twins, &MultiMachineRun::ended, &loop, &QEventLoop::quit);
+    QObject::connect(&machineRun, &MultiMachineRun::warned, &loop, printNote);
+    QObject::connect(&machineRun, &MultiMachineRun::ended, &loop, &QEventLoop::quit);
     loop.exec();
     return interrupted;
 }
@@ -51,17 +51,17 @@ int followAndCompare(const Result<std::unique_ptr<MultiMachineRun>>& started)
 {
     if (!started)
         return refuse(started.error());
-    MultiMachineRun& twins = **started;
-    for (const RemoteRun* machine : twins.machines())
+    MultiMachineRun& machineRun = **started;
+    for (const RemoteRun* machine : machineRun.machines())
         printNote(text("%1 → %2", machine->host(), machine->path()));
     printNote(
         "Ctrl-C stops every machine. If this one sleeps or quits they carry on, and “run --resume” fetches the rest.");
-    const bool interrupted = followUntilEnded(twins);
+    const bool interrupted = followUntilEnded(machineRun);
 
     QList<const Session*> sessions;
     bool anyStarted = false;
     bool flawed = false;
-    for (const RemoteRun* machine : twins.machines()) {
+    for (const RemoteRun* machine : machineRun.machines()) {
         const RunOutcome::Kind kind = machine->outcome()->kind;
         printNote(text("%1: %2", machine->host(), machine->statusText()));
         if (kind != RunOutcome::Kind::Finished && !machine->outcome()->savedIn.isEmpty())

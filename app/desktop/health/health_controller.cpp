@@ -7,6 +7,7 @@
 #include "app/health/mlx_python.h"
 #include "app/health/remote_probe.h"
 #include "app/health/take_probe.h"
+#include "app/health/twin_change.h"
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/session_file.h"
@@ -35,38 +36,6 @@ Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
     ProbeRecord probe = co_await takeProbe(std::move(options));
     chooseReference(probe, keptTwinProbe());
     co_return probe;
-}
-
-struct TwinChange {
-    ProbeRecord twin;
-    QList<ProbeRecord> history;
-    /// This machine's latest probe, with the twin's as its reference.
-    std::optional<ProbeRecord> judgedAgain;
-    QString problem;
-};
-
-/// Saves the twin's probe, and judges this machine's latest probe against it. Without a reference, a faulty machine's
-/// probe can have passed as healthy, and later probes would be compared with it. This reads the whole history.
-TwinChange changeTwin(const ProbeRecord& twin)
-{
-    TwinChange change{twin, loadProbeHistory()};
-    if (const Result<> kept = keepTwinProbe(twin); !kept)
-        change.problem = kept.error().message();
-    const auto latest =
-        std::max_element(change.history.cbegin(), change.history.cend(),
-                         [](const ProbeRecord& a, const ProbeRecord& b) { return a.startedAt < b.startedAt; });
-    if (latest == change.history.cend() || latest->startedAt == twin.startedAt)
-        return change;
-    ProbeRecord probe = *latest;
-    chooseReference(probe, twin);
-    if (!probe.reference.twin) {
-        change.problem = probe.unavailable.value("twin");
-        return change;
-    }
-    if (const Result<> kept = keepProbe(probe); !kept)
-        change.problem = kept.error().message();
-    change.judgedAgain = probe;
-    return change;
 }
 
 } // namespace
