@@ -46,7 +46,7 @@ public:
 /// Skips the test if something that it needs is not installed. Under CI=true it fails instead.
 #define REQUIRE_FOUND(result)                                                                                          \
     do {                                                                                                               \
-        if (const auto found = (result); !found) {                                                                     \
+        if (const auto& found = (result); !found) {                                                                    \
             QVERIFY2(qgetenv("CI") != "true", qPrintable(found.error().message()));                                    \
             QSKIP(qPrintable(found.error().message()));                                                                \
         }                                                                                                              \
