@@ -125,7 +125,7 @@ int runSweep(const QCommandLineParser& parser)
         if (broken)
             printNote("twinbench: " + outcome.error.message());
         if (QFile::exists(request->sessionPath))
-            printNote(text("It ended before the first trial, so %1 is as it was.", request->sessionPath));
+            printNote(text("It ended before the first trial was complete, so %1 is as it was.", request->sessionPath));
         return broken ? exitCode::flawed : exitCode::interrupted;
     }
     printResult(sessionText(printer.session()).toUtf8());

@@ -25,7 +25,7 @@ public:
     Task<Observation> observe(RoundRequest request);
     /// Records the trials as one round, and returns the session's verdict on it.
     Task<RoundResult> store(std::vector<TrialRecord> trials);
-    /// Both of the above.
+    /// Observes a round, and stores it.
     Task<RoundResult> send(RoundRequest request);
 
     PromptMaker& prompts;

@@ -202,8 +202,8 @@ Task<bool> RowPreparation::learnTokenCount(int units, int tokens)
         counted = co_await m_server.dialect().countTokens(prompts.make(0, units).text);
     if (counted)
         co_return prompts.calibration.learn(units, *counted);
-    // Every shuffled word adds about as many tokens, so a long prompt's count is worked out from the short ones, which
-    // spares its prefill.
+    // Every shuffled word adds about as many tokens, so a long prompt's count is worked out from the short ones. Asking
+    // the server to count it would cost a whole prefill.
     if (tokens > longWarmUp && prompts.ownText.isEmpty() && prompts.calibration.reaches(longWarmUp * 3 / 4))
         co_return false;
     m_sweep.setActivity("Fitting the prompt", m_server.target().spec.key);

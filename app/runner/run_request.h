@@ -19,7 +19,7 @@ struct RunRequest {
     QString sessionPath;
     bool resume = false;
     bool replace = false;
-    /// For a resume: records after this number that the file holds already are reported too, as if just recorded.
+    /// For a resume: the last record that the caller has seen. Any later ones in the file are sent to it first.
     std::optional<qint64> lastKnownRecord;
     /// Check the hardware before the sweep and within it, where the servers are on this machine.
     bool probe = false;

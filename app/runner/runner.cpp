@@ -245,6 +245,8 @@ Task<> Runner::carryOut(step::Close)
 Task<> Runner::carryOut(step::Finish finish)
 {
     m_ranOutOfTime = finish.outOfTime;
+    if (m_ranOutOfTime)
+        emit m_sweep.warned("The time to finish by leaves no room for the remaining trials. A resume measures them.");
     if (!m_anyRowBegun && m_firstRowError)
         conclude({RunOutcome::Kind::NotStarted, *m_firstRowError});
     else

@@ -27,10 +27,10 @@ public:
     /// Unlocks the file, and tells `outcome` where the records are. A new file that `hasNothing` is removed.
     void closeFile(RunOutcome& outcome, bool hasNothing);
 
-    /// A failed write ends the run, so then this never returns.
+    /// Appends to the session file. If that fails, the run is ended, and the task that waits here is not resumed.
     Task<> record(std::vector<RecordBody> bodies);
     Task<> record(RecordBody body);
-    /// The same outside a task. False if the write failed.
+    /// `record` for callers that are not coroutines. False if the write failed.
     bool write(std::vector<RecordBody> bodies);
 
     /// Written after the next records, so that nothing is written during a trial.

@@ -11,12 +11,12 @@ class WorkLeftEstimator {
 public:
     WorkLeft of(const Session& session)
     {
-        // Forecasts take at most one part in this many of the time.
-        constexpr qint64 share = 200;
+        // A forecast is kept for this many times as long as it took to make.
+        constexpr qint64 lifetimes = 200;
         const qint64 beganUs = monotonicUs();
         if (beganUs >= m_staleAtUs) {
             m_seconds = secondsLeftIn(session);
-            m_staleAtUs = beganUs + share * (monotonicUs() - beganUs);
+            m_staleAtUs = beganUs + lifetimes * (monotonicUs() - beganUs);
         }
         return {roundCountOf(session), m_seconds};
     }

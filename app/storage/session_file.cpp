@@ -117,12 +117,13 @@ void moveServerLogs(const QString& fromSession, const QString& toSession)
     QDir().rmdir(logs.path());
 }
 
-/// A run that comes to its end with every cell skipped has a result too.
+/// A run that comes to its end has a result too, even if every cell failed or was skipped.
 bool isWorthTheOldSession(const Record& record)
 {
     const auto* trial = std::get_if<TrialRecord>(&record.body);
     const auto* end = std::get_if<EndRecord>(&record.body);
-    return (trial && trial->role == Role::Measure) || (end && end->reason != RunEnd::Stopped);
+    return (trial && trial->role == Role::Measure && trial->ending == Ending::Complete) ||
+           (end && end->reason != RunEnd::Stopped);
 }
 
 } // namespace
@@ -182,7 +183,7 @@ Result<std::unique_ptr<SessionFile>> SessionFile::create(const QString& path, bo
     if (!opened)
         return opened.error();
     file->m_file = std::move(*opened);
-    // A draft that a killed run left holds no trial.
+    // A draft that a killed run left holds no completed trial.
     file->m_file->resize(0);
     if (file->isDraft())
         file->m_file->setPermissions(info.permissions() | QFile::WriteOwner);
@@ -299,7 +300,9 @@ void SessionFile::discard()
 
 Result<> SessionFile::checkInPlace()
 {
-    if (auto restored = restoreIfDisturbed(); !restored)
+    // An edit that keeps the length shows only in the content, which is too slow to compare before every write.
+    const bool wasEdited = hasWholeBackup() && !m_file->isSequential() && !holdsOnlyTheStartOf(m_path, m_backup);
+    if (auto restored = wasEdited ? restore() : restoreIfDisturbed(); !restored)
         return restored;
     if (m_path == m_askedPath || isDraft())
         return {};
@@ -319,7 +322,7 @@ Result<> SessionFile::write(const QByteArray& bytes)
                          ? "Free some disk space, or choose another folder, and start again."
                          : "What was measured before is safe. Free some disk space, then resume the session."};
     }
-    if (m_backup.isOpen() && m_backup.size() == m_size && m_backup.seek(m_size))
+    if (hasWholeBackup() && m_backup.seek(m_size))
         m_backup.write(bytes);
     m_size += bytes.size();
     return {};
@@ -327,11 +330,15 @@ Result<> SessionFile::write(const QByteArray& bytes)
 
 Result<> SessionFile::restoreIfDisturbed()
 {
+    const bool isIntact = m_file->isSequential() || (leadsTo(m_path, *m_file) && m_file->size() == m_size);
+    return isIntact ? Result<>() : restore();
+}
+
+Result<> SessionFile::restore()
+{
     const bool isOurs = leadsTo(m_path, *m_file);
-    if (m_file->isSequential() || (isOurs && m_file->size() == m_size))
-        return {};
     // If the disk for temporary files is full, the open file serves: it outlives its name, but not being overwritten.
-    QFile& whole = m_backup.isOpen() && m_backup.size() == m_size ? m_backup : *m_file;
+    QFile& whole = hasWholeBackup() ? m_backup : *m_file;
     if (whole.size() != m_size)
         return Error{text("Another program has overwritten %1.", m_path), "Run again into a file that nothing edits."};
     if ((isOurs || !isBeingWritten(m_path)) && holdsOnlyTheStartOf(m_path, whole) && switchTo(m_path, whole)) {

@@ -33,7 +33,7 @@ QString draftPathOf(const QString& path);
 
 /// The one way to create, replace or add to a session file. It holds the file's lock until it is destroyed.
 ///
-/// A session that replaces another is a draft beside it until its first measured trial, and takes its name only then.
+/// A session that replaces another is a draft beside it until its first completed trial, and takes its name only then.
 /// So a run that fails to start, or is killed, costs neither the old session nor its server logs.
 ///
 /// Before each write it checks that the path still leads to its file. If that was deleted, moved, cut short or
@@ -75,7 +75,8 @@ private:
 
     Result<> write(const QByteArray& bytes);
     Result<> restoreIfDisturbed();
-    QFile& intactCopy();
+    Result<> restore();
+    bool hasWholeBackup() const { return m_backup.isOpen() && m_backup.size() == m_size; }
     /// Gives a new file its content, then renames it to `path` and goes on writing there.
     Result<> switchTo(const QString& path, QIODevice& content);
 

@@ -26,8 +26,8 @@ DecodedText decodeText(const QByteArray& bytes)
 
 QString undecodedWarning(qint64 firstLine)
 {
-    return text("Line %1 is the first with bytes that are not UTF-8, and they are read as “%2”. "
-                "Save the file as UTF-8 to keep those characters.",
+    return text("Line %1 is the first with bytes that are not UTF-8, and they are read as “%2”, so names that "
+                "differ only there count as one. Save the file as UTF-8 to keep those characters.",
                 firstLine, QString(QChar::ReplacementCharacter));
 }
 

@@ -18,7 +18,8 @@ bool isDigit(QChar letter)
     return letter >= '0' && letter <= '9';
 }
 
-/// What is left of a character that did not decode. Beside a figure, that was a no-break space or a "±".
+/// What is left of a character that did not decode. Beside a figure, that is usually a no-break space or a "±". Where
+/// it could as well be a dash or a "µ", the cell has no figure.
 constexpr QChar undecoded = QChar::ReplacementCharacter;
 
 bool isMark(QChar letter)
@@ -61,10 +62,19 @@ LastMark lastMarkOf(QStringView numeral)
     return {mayGroup ? MarkUse::Either : MarkUse::Decimal, numeral[at]};
 }
 
+/// Whether "950?120" could be "950±120", or "95?105" a range, as well as a number with a thousands separator.
+bool couldBeTwoNumbers(QStringView numeral)
+{
+    const qsizetype at = numeral.indexOf(undecoded);
+    return at > 0 && numeral[at + 1] != '0' && numeral.sliced(at + 1, 3).toInt() <= 2 * numeral.first(at).toDouble();
+}
+
 /// Takes the number off the front of `rest`.
 std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
 {
     const QStringView numeral = numeralOf(rest);
+    if (couldBeTwoNumbers(numeral))
+        return std::nullopt;
     const LastMark last = lastMarkOf(numeral);
     const bool hasDecimals = last.use == MarkUse::Decimal || (last.use == MarkUse::Either && last.mark == decimalMark);
     QVarLengthArray<QChar, 40> plain;
@@ -90,6 +100,8 @@ std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
         rest = rest.sliced(length);
     }
     rest = rest.trimmed();
+    if (rest.size() > 1 && rest[0] == undecoded && rest[1] == 's')
+        return std::nullopt;
     if (rest.size() > 1 && rest[0] == undecoded && (rest[1].isLetter() || rest[1] == undecoded))
         rest = rest.sliced(1);
     bool readable = false;
@@ -113,6 +125,9 @@ std::optional<TypedNumber> readNumber(QStringView cell, QChar decimalMark)
             if (cell.startsWith(undecoded))
                 cell = cell.sliced(1);
             number.deviation = takeNumber(cell, decimalMark);
+            // A larger number after it is more likely the upper end of a range.
+            if (sign.front() == undecoded && number.deviation >= value)
+                return std::nullopt;
         }
     }
     if (!cell.isEmpty())

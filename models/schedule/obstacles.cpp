@@ -70,6 +70,10 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
     if (row.spec.runAnyway.contains(cell.context))
         return std::nullopt;
     if (const RoundResult* failed = smallerRoundOutOfMemory(row, cell)) {
+        // A primer is part of its cell's trial, so that cell has failed, and is not merely predicted to.
+        if (const TrialRecord& sent = failed->first(); sent.role == Role::Primer && sent.cell.context == cell.context)
+            return Finding{FindingCode::OutOfMemory,
+                           text("It ran out of memory while filling the cache. %1", sent.error)};
         return Finding{FindingCode::TooBig,
                        text("The server ran out of memory at %1.", tierText(failed->first().cell.context))};
     }

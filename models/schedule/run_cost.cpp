@@ -30,8 +30,8 @@ std::optional<double> predictedRoundSeconds(const Prediction& predicted, const C
 {
     if (!predicted.ttftMs)
         return std::nullopt;
-    // The share of the whole prompt's prefill that is paid. A token on top of a full context costs up to twice the
-    // prompt's average.
+    // A replay prefills only the tokens that it adds. Each of those follows a full context, and so takes up to twice as
+    // long as the prompt's average token.
     const ModeInfo& mode = modeInfo(cell.mode);
     const double share = mode.repeatsPrompt ? std::min(1.0, 2.0 * mode.addedTokens / cell.context) : 1;
     return predicted.ttftMs->median / 1000 * share * cell.concurrency +

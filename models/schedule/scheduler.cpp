@@ -114,7 +114,8 @@ private:
         return m_open.failedSinceDriftCheck && !leadsTo(*last, *next);
     }
 
-    /// Whether `last` belongs with that trial: its primer, an earlier attempt, or the same tier in another mode.
+    /// Whether `last` was part of the same work as `next`: its primer, an earlier attempt at it, or the trial with the
+    /// same number and tier in another mode.
     static bool leadsTo(const TrialRecord& last, const DueTrial& next)
     {
         return last.cell.context == next.cell.context && last.cell.concurrency == next.cell.concurrency &&
@@ -127,11 +128,12 @@ private:
         const RoundResult* last = lastRoundOfThisVisit();
         if (!last || !leadsTo(last->first(), next))
             return nullptr;
-        // Even after a primer that failed, the trial is sent: its attempts are counted, and a primer's are not.
+        // The trial follows even if its primer failed. Only a trial's attempts are limited, so sending primers until
+        // one works could go on for ever.
         if (last->first().role == Role::Primer)
             return last;
-        // A replay that is tried again needs a new prompt, and after a further turn the server holds more than the
-        // tier.
+        // The cached prompt is of no use in two cases. After a follow-up, the server holds a longer one. After a replay
+        // that went wrong, what it holds is unknown.
         const CacheExpectation expected = cacheExpectationOf(last->first());
         const bool spoiled = expected.addsTurn() || (expected.isReplay() && last->worthRetrying());
         return last->status == Status::Failed || spoiled ? nullptr : last;

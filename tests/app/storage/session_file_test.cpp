@@ -105,12 +105,14 @@ private slots:
         const auto file = SessionFile::create(path, true);
         TrialRecord trial = trialOf({"r1", 1024}, 100);
         trial.role = Role::WarmUp;
-        QVERIFY((*file)->append({PlanRecord{planOf({"m"}, {1024})}, RunRecord(), trial}));
+        TrialRecord failed = trialOf({"r1", 1024}, 100);
+        failed.ending = Ending::Cut;
+        QVERIFY((*file)->append({PlanRecord{planOf({"m"}, {1024})}, RunRecord(), trial, failed}));
         QCOMPARE(bytesOf(path), "old");
         QVERIFY(!SessionFile::create(path, true));
         QVERIFY(!saveImport({}, path));
         QVERIFY((*file)->append({trialOf({"r1", 1024}, 100)}));
-        QCOMPARE(loadSession(folder.filePath("real"))->session.lastNumber(), 4);
+        QCOMPARE(loadSession(folder.filePath("real"))->session.lastNumber(), 5);
         QVERIFY(QFileInfo(path).isSymLink());
         QVERIFY(isBeingWritten(path));
     }
@@ -140,6 +142,16 @@ private slots:
         QVERIFY2(run.err.contains("written there again"), qPrintable(run.err));
         QCOMPARE(acceptedIn(path), 8);
         QCOMPARE(loadSession(path)->damage, "");
+    }
+
+    void anEditThatKeepsTheLengthIsNoticedAtTheEnd()
+    {
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("s.twinbench");
+        const ProgramRun run =
+            runDisturbed(path, [&] { overwriteInPlace(path, bytesOf(path).replace("\"measure\"", "\"warm-up\"")); });
+        QCOMPARE(run.exitCode, 1);
+        QCOMPARE(acceptedIn(folder.filePath("s-rescued.twinbench")), 8);
     }
 
     void anotherFileAtThePathIsLeftAloneAndTheRunSaysWhereItsTrialsAre()

@@ -1,6 +1,7 @@
 #include "models/analysis/imported_cells.h"
 #include "models/compare/comparison.h"
 #include "models/display/table_formats.h"
+#include "models/input/typed_numbers.h"
 #include "models/views/session_tables.h"
 #include "tests/support/imported.h"
 #include "tests/support/session_builder.h"
@@ -210,7 +211,21 @@ private slots:
         const Import imported = importResults("model;context;ttft_ms;decode_tps\nM\374ller;" + figures, {});
         QCOMPARE(cellsOf(sessionOf(imported)), QStringList{"M\uFFFDller | 4096 uncached 1 | 1234.5 - 29.5"});
         QVERIFY(imported.report().value(1).startsWith("Line 2 is the first with bytes that are not UTF-8"));
+        QVERIFY(imported.report().value(1).contains("names that differ only there count as one"));
         QVERIFY(imported.report().value(1).contains("Save the file as UTF-8"));
+    }
+
+    void aFigureIsNotGuessedWhereTheLostByteDecidesIt_data()
+    {
+        QTest::addColumn<QString>("cell");
+        for (const char* cell : {"900 ?s", "900?s", "30?32", "30 ? 32", "95?105", "950?120"})
+            QTest::newRow(cell) << QString(cell).replace('?', QChar::ReplacementCharacter);
+    }
+
+    void aFigureIsNotGuessedWhereTheLostByteDecidesIt()
+    {
+        QFETCH(QString, cell);
+        QVERIFY(!readNumber(cell, '.'));
     }
 
     void onlyAByteOrderMarkChoosesAnotherEncoding()

@@ -79,6 +79,7 @@ struct PlayedRun {
         for (const auto& [cell, reason] : leaveOut.cells) {
             steps << text("leave out %1 %2: %3", nameOf(cell.mode), cell.context, nameOf(reason.code));
             state.leftOut.insert(cell);
+            builder.add(SkipRecord{cell, nameOf(reason.code), reason.detail});
         }
     }
 
@@ -188,6 +189,21 @@ private slots:
         const QStringList steps = run.play();
         QCOMPARE(steps.filter("primer").size(), 3);
         QCOMPARE(steps.last(), "finish");
+    }
+
+    void primerThatRunsOutOfMemoryFailsItsCell()
+    {
+        PlayedRun run(planIn({Mode::Cached}, {100, 200, 300}));
+        run.alter = [](TrialRecord& trial) {
+            if (trial.cell.context == 200) {
+                trial.ending = Ending::ServerError;
+                trial.error = "out of memory";
+            }
+        };
+        run.play();
+        QVERIFY(run.builder.cell({"r1", 200, Mode::Cached}).hasFailed());
+        QCOMPARE(run.builder.cell({"r1", 200, Mode::Cached}).skip->code, FindingCode::OutOfMemory);
+        QCOMPARE(run.builder.cell({"r1", 300, Mode::Cached}).skip->code, FindingCode::TooBig);
     }
 
     void cellsThatDoNotFitAreLeftOutBeforeTheWarmUp()
