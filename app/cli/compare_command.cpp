@@ -1,9 +1,11 @@
 #include "app/cli/compare_command.h"
 
+#include "app/storage/library_history.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/compare/comparison_tables.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/gate.h"
+#include "models/compare/joined_sides.h"
 #include "models/display/table_formats.h"
 
 #include <QFileInfo>
@@ -19,12 +21,16 @@ void declareCompare(QCommandLineParser& parser)
     parser.addPositionalArgument("A B...",
                                  "Two to eight sessions; the first is the baseline. One alone shows its factors.");
     parser.addOptions(
-        {{"format", "text (the default), csv or json.", "NAME"},
-         {"fail-below", "Exit with 1 if B is shown to be below this share of A's speed in any cell, such as 0.9.",
+        {{"a", "A session of the baseline, in place of A. Repeat it to pool several.", "FILE"},
+         {"b", "A session of the other side. It may be repeated too.", "FILE"},
+         {"no-history", "Assume the spread between launches, and do not take it from the library's repeats."},
+         {"format", "text (the default), csv or json.", "NAME"},
+         {"fail-below",
+          "Exit with 1 if B is shown to be below this share of A's speed in any cell, such as 0.9, or lacks a cell.",
           "RATIO"},
          {"margin", "How close counts as the same, in percent. The default is 3.", "PERCENT"},
          {"row", "Compare these rows of one session, by key or name. Give it twice or more.", "ROW"},
-         {"pair", "Pair a row of A with a row of B, by key or name. =ROW leaves a row of B out.", "ROW=ROW"},
+         {"pair", "Pair a row of A with a row of B, by key or name. =ROW or ROW= leaves a row out.", "ROW=ROW"},
          {{"o", "output"}, "The file to write. Without it, standard output.", "FILE"},
          {"force", "Replace the file if it exists."}});
 }
@@ -43,13 +49,24 @@ Result<std::optional<double>> shareOption(const QCommandLineParser& parser, cons
     return Error{text("--%1 cannot be “%2”.", option, oneLine(parser.value(option), 40)), remedy};
 }
 
-Result<std::vector<Session>> loadCompared(const QStringList& paths)
+QStringList comparedPaths(const QCommandLineParser& parser)
 {
+    return parser.positionalArguments() + parser.values("a") + parser.values("b");
+}
+
+Result<std::vector<Session>> loadCompared(const QCommandLineParser& parser)
+{
+    const QStringList paths = comparedPaths(parser);
+    const bool hasSides = parser.isSet("a") || parser.isSet("b");
     if (paths.isEmpty())
         return Error{"No session is named.", "Write “twinbench compare A B”."};
-    if (paths.size() > mostComparedSessions)
-        return Error{text("%1 sessions are named; the limit is %2.", paths.size(), mostComparedSessions),
-                     "Name fewer."};
+    if (hasSides &&
+        (!parser.isSet("a") || !parser.isSet("b") || !parser.positionalArguments().isEmpty() || parser.isSet("row"))) {
+        return Error{"--a and --b go together, with one file each time, and without --row or other files.",
+                     "Write “twinbench compare --a A1 --a A2 --b B1 --b B2”."};
+    }
+    if (const int limit = hasSides ? mostJoinedSessions : mostComparedSessions; paths.size() > limit)
+        return Error{text("%1 sessions are named; the limit is %2.", paths.size(), limit), "Name fewer."};
     std::vector<std::future<Result<LoadedSession>>> loading;
     for (const QString& path : paths)
         loading.push_back(std::async(std::launch::async, [path] { return loadSession(path); }));
@@ -65,26 +82,25 @@ Result<std::vector<Session>> loadCompared(const QStringList& paths)
     return sessions;
 }
 
-Result<QList<CompareSide>> chosenSides(const std::vector<Session>& sessions, const QStringList& rows)
+Result<QList<CompareSide>> chosenSides(const QCommandLineParser& parser, const QList<const Session*>& sessions)
 {
-    if (rows.isEmpty()) {
-        QList<const Session*> all;
-        for (const Session& session : sessions)
-            all << &session;
-        return sidesOf(all);
-    }
+    const QStringList rows = parser.values("row");
+    if (const qsizetype ofA = parser.values("a").size(); ofA > 0)
+        return joinedSides(sessions.first(ofA), sessions.mid(ofA));
+    if (rows.isEmpty())
+        return sidesOf(sessions);
     if (sessions.size() > 1 || rows.size() < 2 || rows.size() > mostComparedSessions) {
         return Error{"--row compares two to eight rows of one session.",
                      "Write “twinbench compare SESSION --row A --row B”, or use --pair across sessions."};
     }
     QList<CompareSide> sides;
     for (const QString& typed : rows) {
-        const auto key = findRow(sessions.front(), typed);
+        const auto key = findRow(*sessions.front(), typed);
         if (!key)
             return key.error();
         if (std::any_of(sides.begin(), sides.end(), [&](const CompareSide& side) { return side.row == *key; }))
             return Error{text("“%1” names a row that is named already.", oneLine(typed, 60)), "Name each row once."};
-        sides << rowSide(sessions.front(), *key);
+        sides << rowSide(*sessions.front(), *key);
     }
     return sides;
 }
@@ -95,7 +111,7 @@ Result<RowPair> typedPair(const Session& a, const Session& b, const QString& typ
     std::optional<Error> firstError;
     for (qsizetype at = typed.indexOf('='); at >= 0; at = typed.indexOf('=', at + 1)) {
         const auto rowA = at == 0 ? Result<QString>(QString()) : findRow(a, typed.left(at));
-        const auto rowB = findRow(b, typed.mid(at + 1));
+        const auto rowB = at > 0 && at + 1 == typed.size() ? Result<QString>(QString()) : findRow(b, typed.mid(at + 1));
         if (rowA && rowB)
             return RowPair{*rowA, *rowB};
         firstError = firstError.value_or(rowA ? rowB.error() : rowA.error());
@@ -103,40 +119,26 @@ Result<RowPair> typedPair(const Session& a, const Session& b, const QString& typ
     return firstError.value_or(Error{text("--pair cannot be “%1”.", oneLine(typed, 60)), "Write it like r1=r2."});
 }
 
-int applyGate(const SessionComparisons& comparisons, double share)
+int exitCodeOfGate(const SessionComparisons& comparisons, double share)
 {
-    bool tripped = false;
-    bool blind = comparisons.empty();
+    using Outcome = GateResult::Outcome;
+    Outcome worst = comparisons.empty() ? Outcome::CannotJudge : Outcome::Passes;
+    bool hasNothingToJudge = comparisons.empty();
     for (const SessionComparison& comparison : comparisons) {
-        int speeds = 0;
-        int judged = 0;
-        for (const CellRatio& cell : comparison.cells) {
-            speeds += isSpeed(cell.metric);
-            judged += isSpeed(cell.metric) && cell.logRatio;
-        }
-        blind |= judged == 0;
-        if (judged < speeds) {
-            printNote(text("--fail-below could not judge %1 of %2 figures of %3; the comparison says why of each.",
-                           speeds - judged, speeds, comparison.nameB));
-        }
-        for (const CellRatio* cell : comparison.failures(&CellRatio::failedOnB)) {
-            tripped = true;
-            printNote(text("%1 at %2, %3: %4", oneLine(comparison.rows[cell->row].nameB), cell->tier(),
-                           nameOf(cell->mode), cell->reasons.join(' ')));
-        }
-        for (const CellRatio* cell : cellsShownBelow(comparison, share)) {
-            tripped = true;
-            printNote(text("%1 is below %2 of %3: %4 of %5 at %6 has %7× the speed (at most %8×).", comparison.nameB,
-                           percentText(share), comparison.nameA, ratioTitle(cell->mode, cell->metric) + ',',
-                           oneLine(comparison.rows[cell->row].nameB), cell->tier(), *cell->multiple(),
-                           cell->multipleInterval()->high));
-        }
+        const GateResult gate = applyGate(comparison, share);
+        for (const QString& note : gate.notes)
+            printNote(note);
+        worst = std::max(worst, gate.outcome);
+        hasNothingToJudge |= gate.hasNothingToJudge;
     }
-    if (blind && !tripped) {
+    if (worst != Outcome::CannotJudge)
+        return worst == Outcome::Trips ? exitCode::flawed : exitCode::done;
+    if (hasNothingToJudge) {
         return refuse({"--fail-below has nothing to judge.",
                        "It needs a cell that both sides measured, with two accepted trials or more each."});
     }
-    return tripped ? exitCode::flawed : exitCode::done;
+    return refuse({"--fail-below cannot judge a cell that seems to be below it.",
+                   "Measure again on a quiet machine, with several trials."});
 }
 
 /// --format, or else the output's extension.
@@ -144,7 +146,7 @@ Result<QString> comparedFormat(const QCommandLineParser& parser)
 {
     const QFileInfo output(parser.value("output"));
     const QString suffix = output.suffix().toLower();
-    const QStringList inputs = parser.positionalArguments();
+    const QStringList inputs = comparedPaths(parser);
     const auto isOutput = [&](const QString& input) { return output.exists() && QFileInfo(input) == output; };
     if (suffix == "twinbench" || std::any_of(inputs.begin(), inputs.end(), isOutput))
         return Error{text("-o names a session, %1.", output.filePath()), "Name a .txt, .csv or .json file."};
@@ -157,7 +159,7 @@ Result<QString> comparedFormat(const QCommandLineParser& parser)
 }
 
 Result<SessionComparisons> compareAsAsked(const QCommandLineParser& parser, const QList<CompareSide>& sides,
-                                          double margin)
+                                          double margin, const LaunchHistory& history)
 {
     if (sides.size() == 1 && (*comparedFormat(parser) == "csv" || factorStudies(*sides.first().session).empty())) {
         return Error{"One session is named, and there is nothing to set it against.",
@@ -165,7 +167,7 @@ Result<SessionComparisons> compareAsAsked(const QCommandLineParser& parser, cons
     }
     SessionComparisons comparisons;
     for (const CompareSide& side : sides.mid(1)) {
-        CompareOptions options{margin};
+        CompareOptions options{margin, {}, &history};
         for (const QString& typed : parser.values("pair")) {
             const auto pair = typedPair(*sides.first().session, *side.session, typed);
             if (!pair)
@@ -189,13 +191,17 @@ int runCompare(const QCommandLineParser& parser)
     const auto gate = shareOption(parser, "fail-below", 1, {0.01, 10}, "Give a ratio from 0.01 to 10, such as 0.9.");
     if (!gate)
         return refuse(gate.error());
-    const auto sessions = loadCompared(parser.positionalArguments());
+    const auto sessions = loadCompared(parser);
     if (!sessions)
         return refuse(sessions.error());
-    const auto sides = chosenSides(*sessions, parser.values("row"));
+    QList<const Session*> all;
+    for (const Session& session : *sessions)
+        all << &session;
+    const auto sides = chosenSides(parser, all);
     if (!sides)
         return refuse(sides.error());
-    const auto comparisons = compareAsAsked(parser, *sides, margin->value_or(defaultMargin));
+    const LaunchHistory history = parser.isSet("no-history") ? LaunchHistory() : loadLaunchHistory(all);
+    const auto comparisons = compareAsAsked(parser, *sides, margin->value_or(defaultMargin), history);
     if (!comparisons)
         return refuse(comparisons.error());
 
@@ -208,7 +214,7 @@ int runCompare(const QCommandLineParser& parser)
         if (!comparison.hasRatios() && *format != "text")
             printNote(comparison.headline);
     }
-    return *gate ? applyGate(*comparisons, **gate) : exitCode::done;
+    return *gate ? exitCodeOfGate(*comparisons, **gate) : exitCode::done;
 }
 
 } // namespace

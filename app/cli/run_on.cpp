@@ -7,6 +7,7 @@
 #include "app/remote/multi_machine_run.h"
 #include "app/remote/preflight.h"
 #include "app/remote/remote_paths.h"
+#include "app/storage/library_history.h"
 #include "models/common/text.h"
 #include "models/compare/comparison_tables.h"
 #include "models/display/table_formats.h"
@@ -74,9 +75,10 @@ int followAndCompare(const Result<std::unique_ptr<MultiMachineRun>>& started)
     if (!anyStarted)
         return exitCode::notStarted;
     const QList<CompareSide> sides = sidesOf(sessions);
+    const LaunchHistory history = loadLaunchHistory(sessions);
     SessionComparisons comparisons;
     for (const CompareSide& side : sides.mid(1))
-        comparisons.push_back(compareSides(sides.first(), side));
+        comparisons.push_back(compareSides(sides.first(), side, {.history = &history}));
     if (!comparisons.empty())
         printResult(compareReport(comparisons, sides).toUtf8());
     else if (!sessions.isEmpty())

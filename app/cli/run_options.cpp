@@ -79,6 +79,8 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
     overrides.list("modes", plan.modes, parseMode);
     overrides.list("concurrency", plan.concurrency, typedCount);
     overrides.one("trials", plan.trials, typedCount);
+    overrides.one("launches", plan.launches, typedCount);
+    overrides.one("order", plan.order, parseRowOrder);
     overrides.one("output-tokens", plan.outputTokens, typedCount);
     overrides.one("max-ttft", plan.maxTtftS, typedNumber);
     overrides.one("cooldown", plan.cooldownS, typedNumber);
@@ -156,7 +158,10 @@ void declareRunOptions(QCommandLineParser& parser)
         {"model", "A model of that server; without --url, a GGUF file or MLX folder to launch. May be repeated.", "ID"},
         {"contexts", "Prompt lengths, such as 1K,4K.", "TIERS"},
         {"modes", text("Any of %1.", namesOf<Mode>().join(", ")), "MODES"},
-        {"trials", "Trials of each cell.", "N"},
+        {"trials", "Trials of each cell, in each launch.", "N"},
+        {"launches", "Times to start and measure each row. A verdict on a small difference needs about 5.", "N"},
+        {"order", "by-row, or alternate: the rows take turns. With several launches, the default is alternate.",
+         "ORDER"},
         {"output-tokens", "Tokens to generate in each trial.", "N"},
         {"concurrency", "Streams at once, such as 1,4.", "COUNTS"},
         {"max-ttft", "Skip cells that are predicted to take longer to the first token.", "SECONDS"},

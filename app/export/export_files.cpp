@@ -1,6 +1,7 @@
 #include "app/export/export_files.h"
 
 #include "app/storage/files.h"
+#include "app/storage/library_history.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/plan/plan_check.h"
@@ -8,6 +9,8 @@
 #include <QCryptographicHash>
 #include <QDir>
 #include <QRegularExpression>
+
+#include <algorithm>
 
 namespace twinbench {
 namespace {
@@ -34,6 +37,7 @@ Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions op
                                       const std::atomic_bool* cancelled)
 {
     std::vector<SessionInput> inputs;
+    QList<RunRecord> firstRuns;
     for (const QString& path : paths) {
         SessionInput& input = inputs.emplace_back();
         const auto loaded =
@@ -41,9 +45,16 @@ Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions op
         if (!loaded)
             return loaded.error();
         input.damage = loaded->damage;
+        const auto isRun = [](const Record& record) { return std::holds_alternative<RunRecord>(record.body); };
+        if (const auto run = std::find_if(input.records.begin(), input.records.end(), isRun);
+            run != input.records.end())
+            firstRuns << std::get<RunRecord>(run->body);
     }
     options.privateWords << ownNames();
-    return exportSourceOf(std::move(inputs), options);
+    ExportSource source = exportSourceOf(std::move(inputs), options);
+    if (firstRuns.size() > 1)
+        source.history = loadLaunchHistory(firstRuns, cancelled);
+    return source;
 }
 
 Result<> checkExportPath(const QString& path, const QStringList& sessionPaths)

@@ -11,6 +11,8 @@
 namespace twinbench {
 namespace {
 
+constexpr std::array knownFeatures{"launches", "program"};
+
 Json errorJson(const Error& error)
 {
     return {{"cause", jsonText(error.cause)}, {"remedy", jsonText(error.remedy)}};
@@ -137,9 +139,26 @@ Result<RunRequest> sweepFrom(const Json& json)
 
 } // namespace
 
+QStringList featuresNeededBy(const Plan& plan)
+{
+    QStringList needed;
+    if (plan.hasSeveralLaunches() || plan.alternates())
+        needed << "launches";
+    if (std::any_of(plan.rows.begin(), plan.rows.end(),
+                    [](const RowSpec& row) { return !row.setup.program.isEmpty(); }))
+        needed << "program";
+    return needed;
+}
+
+QStringList greetedFeatures(QByteArrayView line)
+{
+    return textsAt(parseJson(line), "features");
+}
+
 QByteArray remoteGreeting()
 {
-    return '\n' + dumpJson({{"greeting", remoteFormat}, {"version", TWINBENCH_VERSION}}) + '\n';
+    return '\n' + dumpJson({{"greeting", remoteFormat}, {"version", TWINBENCH_VERSION}, {"features", knownFeatures}}) +
+           '\n';
 }
 
 std::optional<QString> greetedFormat(QByteArrayView line)

@@ -15,6 +15,11 @@ QByteArray remoteGreeting();
 /// The format that a greeting names; none for any other line.
 std::optional<QString> greetedFormat(QByteArrayView line);
 
+/// An earlier release passes over the fields of a plan that it does not know, and would measure something else. So a
+/// greeting lists the later ones that its release keeps.
+QStringList featuresNeededBy(const Plan& plan);
+QStringList greetedFeatures(QByteArrayView line);
+
 struct RemoteRequest {
     /// Start and Stop go on to follow, and may be sent twice without harm.
     enum class Kind { Resolve, Start, Follow, Stop };

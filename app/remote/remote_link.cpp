@@ -20,6 +20,7 @@ void RemoteLink::open(const RemoteRequest& request)
     constexpr int greetingMs = 45'000;
     close();
     m_request = serializeRequest(request);
+    m_neededFeatures = featuresNeededBy(request.sweep.plan.value_or(Plan()));
     m_awaitsOneReply = request.kind == RemoteRequest::Kind::Resolve;
     m_greeted = false;
     m_errorOutput.clear();
@@ -97,6 +98,12 @@ void RemoteLink::readLine(const QByteArray& line)
     if (*format != remoteFormat) {
         return fail({{text("The Twinbench on %1 speaks %2, and this one %3.", m_host, *format, remoteFormat),
                       "Install the same version on both machines."}});
+    }
+    for (const QString& feature : std::as_const(m_neededFeatures)) {
+        if (!greetedFeatures(line).contains(feature)) {
+            return fail({{text("The Twinbench on %1 is too old for the plan's “%2”.", m_host, feature),
+                          text("Update Twinbench on %1.", m_host)}});
+        }
     }
     m_greeted = true;
     m_errorOutput.clear();

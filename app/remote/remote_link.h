@@ -35,6 +35,7 @@ private:
 
     QString m_host;
     QByteArray m_request;
+    QStringList m_neededFeatures;
     QProcess* m_process = nullptr;
     QTimer m_deadline{this};
     /// What is reported if the deadline passes.

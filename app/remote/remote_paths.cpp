@@ -21,6 +21,7 @@ void forEachPath(Plan& plan, const std::function<void(QString&)>& visit)
     }
     for (RowSpec& row : plan.rows) {
         visit(row.id);
+        visit(row.setup.program);
         visitAll(row.setup.args);
         visitAll(row.setup.env);
     }

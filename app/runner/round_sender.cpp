@@ -68,17 +68,19 @@ Task<Observation> RoundSender::observe(RoundRequest request)
     for (const quint64 salt : request.salts) {
         messages << m_server.dialect().completion(prompts.make(salt, request.promptUnits, request.addedTokens),
                                                   request.outputTokens, fields);
-        observation.trials.push_back({.cell = request.cell,
-                                      .role = request.role,
-                                      .trial = request.trial,
-                                      .attempt = request.attempt,
-                                      .stream = static_cast<int>(messages.size()),
-                                      .salt = salt,
-                                      .promptKind = prompts.kind,
-                                      .sentTokens = request.promptTokens + request.addedTokens,
-                                      .promptUnits = request.promptUnits,
-                                      .askedTokens = request.outputTokens,
-                                      .expectedCachedTokens = request.expectedCachedTokens});
+        observation.trials.push_back(
+            {.cell = request.cell,
+             .role = request.role,
+             .trial = request.trial,
+             .attempt = request.attempt,
+             .stream = static_cast<int>(messages.size()),
+             .salt = salt,
+             .promptKind = prompts.kind,
+             .sentTokens = request.promptTokens + request.addedTokens,
+             .promptUnits = request.promptUnits,
+             .askedTokens = request.outputTokens,
+             .expectedCachedTokens = request.expectedCachedTokens,
+             .laterLaunch = request.launch > 1 ? std::optional(request.launch) : std::nullopt});
     }
 
     ServerState before;

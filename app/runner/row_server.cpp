@@ -33,6 +33,7 @@ RowServer::RowServer(Sweep& sweep, RowTarget target)
 
 Task<Result<>> RowServer::open()
 {
+    const qint64 beganUs = monotonicUs();
     if (m_target.server.isLaunched()) {
         m_sweep.setActivity("Starting " + oneLine(m_target.server.launch.first().section('/', -1), 60),
                             m_target.spec.key);
@@ -52,8 +53,16 @@ Task<Result<>> RowServer::open()
     m_loadedByUs |= absent && m_dialect->traits.canUnload;
     m_freshLoad = absent || m_process;
     m_sweep.setActivity("Loading the model", m_target.spec.key);
+    // A model that stayed in memory would carry one launch's luck into the next.
+    if (!m_freshLoad && m_dialect->traits.canUnload && m_sweep.plan.launchesOf(m_target.spec) > 1) {
+        const Result<> released = co_await release(m_sweep.request().timeouts.unloadMs);
+        if (!released)
+            co_return released;
+        m_freshLoad = true;
+    }
     const Result<> loaded = co_await m_dialect->load();
     m_loggedSettings = readLoggedSettings(takeLog());
+    m_openingMs = (monotonicUs() - beganUs) / 1000;
     co_return loaded;
 }
 
@@ -67,6 +76,8 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     record.contextLimit = model.contextLimit;
     record.weightsBytes = model.bytes;
     record.shape = model.shape;
+    // A server that loads at the first request has that time in the request's own record.
+    record.openingMs = m_openingMs;
     if (m_target.files) {
         const auto digest = [weights = m_target.files->weights](const std::atomic_bool&) {
             return sampledDigest(weights);

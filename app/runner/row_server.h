@@ -63,6 +63,7 @@ private:
     std::optional<LogTail> m_attachedLog;
     std::optional<qint64> m_freeMemoryBefore;
     TextMap m_loggedSettings;
+    qint64 m_openingMs = 0;
     bool m_loadedByUs = false;
     bool m_freshLoad = false;
 };

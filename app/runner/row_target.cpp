@@ -140,7 +140,7 @@ void addFileFacts(ModelInfo& model, const ModelFiles& files)
 
 Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys)
 {
-    RowTarget target{row, plan.servers.value(row.server)};
+    RowTarget target{row, plan.serverOf(row)};
     if (!target.server.dialect.isEmpty() && !dialectNames().contains(target.server.dialect)) {
         co_return Error{
             text("servers.%1.dialect is “%2”.", oneLine(row.server, 40), oneLine(target.server.dialect, 40)),

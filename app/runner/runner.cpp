@@ -200,9 +200,10 @@ Task<> Runner::carryOut(step::Open open)
 {
     if (std::exchange(m_anyRowOpened, true))
         co_await m_watch->betweenRows();
+    m_state.triedClosingCheck |= open.errand.isClosingCheck;
     const auto target = std::find_if(m_targets.cbegin(), m_targets.cend(),
                                      [&](const RowTarget& each) { return each.spec.key == open.row; });
-    m_state.open = OpenRow{open.row, open.lastTrial, PromptMaker(m_sweep.promptText)};
+    m_state.open = OpenRow{open.row, open.errand, PromptMaker(m_sweep.promptText)};
     m_row.emplace(m_sweep, *m_watch, *target, *m_state.open);
     const auto before = m_sweep.session().result(open.row).visit;
     co_await m_row->open();
@@ -225,7 +226,7 @@ Task<> Runner::carryOut(step::Close)
 {
     const Plan& plan = m_sweep.plan;
     const RowResult& row = m_sweep.session().result(m_state.open->key);
-    if (const int count = cellsShortOfPrecision(plan, row); count > 0) {
+    if (const int count = cellsShortOfPrecision(plan, row); count > 0 && !m_state.open->errand.isClosingCheck) {
         emit m_sweep.warned(text("%1: %2 did not come within ±%3% in %4. Allow more trials, or quieten the machine.",
                                  row.title(), counted(count, "cell"), plan.repeatUntil->withinPercent,
                                  counted(plan.repeatUntil->maxTrials, "trial")));

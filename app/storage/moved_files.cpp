@@ -41,7 +41,7 @@ QStringList relativePathsIn(const Plan& plan)
 {
     QStringList paths{plan.promptFile};
     for (const RowSpec& row : plan.rows)
-        paths << row.id;
+        paths << row.id << (row.setup.program.contains('/') ? row.setup.program : QString());
     for (const ServerSpec& server : plan.servers)
         paths << server.launch << server.log;
     paths.removeIf([](const QString& path) { return path.isEmpty() || !QDir::isRelativePath(path); });

@@ -1,6 +1,5 @@
 #include "models/analysis/derived_row.h"
 
-#include "models/analysis/drift.h"
 #include "models/analysis/energy.h"
 #include "models/analysis/imported_cells.h"
 #include "models/analysis/judge_round.h"
@@ -67,6 +66,13 @@ void DerivedRow::update(const RowSources& sources)
     for (const CellKey& key : m_changedCells)
         poolAgain(changeCell(key), log);
     m_changedCells.clear();
+}
+
+void DerivedRow::setRunDrifts(const std::vector<RunDrift>& drifts)
+{
+    m_runDrifts = drifts;
+    for (const CellResult& cell : m_result.cells)
+        m_changedCells.insert(cell.key);
 }
 
 void DerivedRow::takeVisits(const RowSources& sources)
@@ -189,6 +195,7 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
     poolCell(cell);
     cell.progress = progressOf(cell.rounds);
 
+    Findings drifts;
     const Visit* visit = nullptr;
     for (const RoundResult& round : cell.rounds) {
         const Visit* own = round.streams.front().visit.get();
@@ -196,9 +203,18 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
             continue;
         const VisitVerdict& verdict = m_visits.at(visit);
         mergeFindings(cell.findings, verdict.findings);
-        if (verdict.drift && !startsCold(cell.key.mode))
-            mergeFindings(cell.findings, {*verdict.drift});
+        if (startsCold(cell.key.mode))
+            continue;
+        if (verdict.drift)
+            drifts << *verdict.drift;
+        for (const RunDrift& drift : m_runDrifts) {
+            if (drift.run == visit->run)
+                drifts << drift.finding;
+        }
     }
+    const auto isSmaller = [](const Finding& a, const Finding& b) { return a.factor < b.factor; };
+    if (!drifts.isEmpty())
+        mergeFindings(cell.findings, {*std::max_element(drifts.cbegin(), drifts.cend(), isSmaller)});
 }
 
 CellResult& DerivedRow::changeCell(const CellKey& key)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/analysis/drift.h"
 #include "models/analysis/row_evidence.h"
 
 #include <map>
@@ -28,6 +29,9 @@ public:
     /// Has the next `update` judge the log's trials again from this index on, because of something outside the log.
     void judgeAgainFrom(size_t trialIndex) { m_judged = std::min(m_judged, trialIndex); }
 
+    /// Takes effect at the next `update`.
+    void setRunDrifts(const std::vector<RunDrift>& drifts);
+
     RowResult& result() { return m_result; }
 
 private:
@@ -50,6 +54,7 @@ private:
     RowResult m_result;
     RowEvidence m_evidence;
     std::map<const Visit*, VisitVerdict> m_visits;
+    std::vector<RunDrift> m_runDrifts;
     std::map<CellKey, LoggedSkip> m_latestSkips;
     std::set<CellKey> m_changedCells;
     /// How much of each list in the log has been taken in.

@@ -89,8 +89,8 @@ CodeInfo infoOf(FindingCode code)
         return {excluded, true, "The lid was closed, or the machine was told to sleep.",
                 "Keep it awake and on mains power."};
     case FindingCode::Drift:
-        return {marked, false, "Heat, memory pressure or other load grew while the row ran.",
-                "Let the machine rest and measure again, with a cool-down between trials."};
+        return {marked, false, "Heat, memory pressure or other load changed while the sweep ran.",
+                "Let the machine rest and measure again, with a cool-down between trials or with several launches."};
     case FindingCode::OffCurve:
         return {marked, false, "Memory left wired by a killed server, swapping, or other load while this cell ran.",
                 "Measure it again, after a restart if a server was killed. It is left out of predictions."};

@@ -118,6 +118,8 @@ struct Finding {
     FindingCode code;
     /// What was observed, with its numbers, as a sentence.
     QString detail;
+    /// For drift: how many times faster or slower the machine became.
+    double factor = 1;
 
     bool operator==(const Finding&) const = default;
 };

@@ -321,7 +321,17 @@ QString estimateText(Metric metric, const Estimate& estimate)
     if (!estimate.interval)
         return estimate.samples.size() == 1 ? median + " (one trial: no interval)" : median;
     const auto bound = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
-    return text("%1 (95%: %2 to %3)", median, bound(estimate.interval->low), bound(estimate.interval->high));
+    const QString covered = estimate.samples.empty()     ? QString()
+                            : estimate.launchCount() > 1 ? text(" across %1 launches", estimate.launchCount())
+                                                         : " within this launch";
+    return text("%1 (95%%2: %3 to %4)", median, covered, bound(estimate.interval->low), bound(estimate.interval->high));
+}
+
+QString intervalScope(const std::set<int>& launchCounts)
+{
+    if (launchCounts.empty() || *launchCounts.rbegin() <= 1)
+        return "within one launch";
+    return *launchCounts.begin() > 1 ? "across launches" : "across launches, or within one where a cell has no more";
 }
 
 std::optional<double> figureOf(const RoundResult& round, Metric metric)

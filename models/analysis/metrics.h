@@ -2,6 +2,8 @@
 
 #include "models/analysis/row_result.h"
 
+#include <set>
+
 namespace twinbench {
 
 /// What Twinbench reports of a cell. Each metric is one row of the table in metrics.cpp, which pooling, the grid, the
@@ -103,8 +105,10 @@ bool isSpeed(Metric metric);
 bool appliesTo(Metric metric, const CellKey& cell);
 /// "31.2 tok/s" or "3.21 s"; a dash when unknown.
 QString metricText(Metric metric, std::optional<double> value);
-/// "31.2 tok/s (95%: 30.9 to 31.6)", or that one trial has no interval.
+/// "31.2 tok/s (95% across 5 launches: 30.9 to 31.6)", or that one trial has no interval.
 QString estimateText(Metric metric, const Estimate& estimate);
+/// What the intervals of cells with these numbers of launches cover: "within one launch".
+QString intervalScope(const std::set<int>& launchCounts);
 
 /// A round's sample of the metric. It allocates nothing.
 std::optional<double> figureOf(const RoundResult& round, Metric metric);

@@ -5,6 +5,7 @@
 #include "models/common/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace twinbench {
 namespace {
@@ -19,12 +20,15 @@ void poolSamples(CellResult& cell, const Rounds& accepted)
         if (!info.ofTrial && !info.ofRound)
             continue;
         std::vector<double> samples;
+        std::vector<int> launches;
         for (const RoundResult* round : accepted) {
-            if (const auto value = figureOf(*round, metric))
+            if (const auto value = figureOf(*round, metric)) {
                 samples.push_back(*value);
+                launches.push_back(round->first().launch());
+            }
         }
         if (info.estimate)
-            cell.*info.estimate = estimate(std::move(samples));
+            cell.*info.estimate = estimate(std::move(samples), std::move(launches));
         else
             cell.*info.value = median(std::move(samples));
     }
@@ -83,6 +87,10 @@ void poolCell(CellResult& cell)
         if (round.status == Status::Accepted)
             accepted.push_back(&round);
     }
+    std::set<int> launches;
+    for (const RoundResult* round : accepted)
+        launches.insert(round->first().launch());
+    cell.launches = static_cast<int>(launches.size());
     cell.roundsAccepted = static_cast<int>(accepted.size());
     cell.roundsDropped = static_cast<int>(cell.rounds.size() - accepted.size());
     poolSamples(cell, accepted);

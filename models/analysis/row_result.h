@@ -68,6 +68,8 @@ struct CellResult {
     TrialProgress progress;
     int roundsAccepted = 0;
     int roundsDropped = 0;
+    /// Those that have an accepted round.
+    int launches = 0;
     /// The findings of all its trials, dropped ones too, and of the cell itself. No code appears twice.
     Findings findings;
     /// The weakest among the accepted trials.

@@ -21,25 +21,28 @@ bool needsAnotherAttempt(const RoundResult& last)
 
 TrialProgress progressOf(const std::vector<RoundResult>& rounds)
 {
-    std::vector<std::pair<int, const RoundResult*>> byTrial;
+    using LaunchAndTrial = std::pair<int, int>;
+    std::vector<std::pair<LaunchAndTrial, const RoundResult*>> byTrial;
     byTrial.reserve(rounds.size());
     for (const RoundResult& round : rounds)
-        byTrial.emplace_back(round.first().trial, &round);
+        byTrial.emplace_back(LaunchAndTrial(round.first().launch(), round.first().trial), &round);
     // The second half of each pair keeps the attempts of a trial in order.
     if (!std::is_sorted(byTrial.begin(), byTrial.end()))
         std::sort(byTrial.begin(), byTrial.end());
 
     TrialProgress progress;
     for (size_t index = 0; index < byTrial.size(); ++index) {
-        const auto [trial, round] = byTrial[index];
-        if (index + 1 < byTrial.size() && byTrial[index + 1].first == trial)
+        const auto [place, round] = byTrial[index];
+        if (index + 1 < byTrial.size() && byTrial[index + 1].first == place)
             continue;
+        const int trial = place.second;
+        LaunchProgress& launch = progress.byLaunch[place.first];
         if (needsAnotherAttempt(*round))
-            progress.retries[trial] = round->first().attempt + 1;
+            launch.retries[trial] = round->first().attempt + 1;
         else
             ++progress.finished;
-        if (trial == progress.firstUntried)
-            ++progress.firstUntried;
+        if (trial == launch.firstUntried)
+            ++launch.firstUntried;
     }
     return progress;
 }

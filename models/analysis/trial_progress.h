@@ -7,13 +7,22 @@ namespace twinbench {
 
 struct RoundResult;
 
-/// How far a cell's trials have come. A trial is finished once it needs no further attempt, whether or not it counts.
-struct TrialProgress {
-    int finished = 0;
+/// How far the trials of one launch have come.
+struct LaunchProgress {
     /// The lowest trial number that has had no attempt.
     int firstUntried = 1;
     /// The number of the next attempt, for each trial that is worth another.
     std::map<int, int> retries;
+
+    bool operator==(const LaunchProgress&) const = default;
+};
+
+/// How far a cell's trials have come. A trial is finished once it needs no further attempt, whether or not it counts.
+struct TrialProgress {
+    /// In all launches.
+    int finished = 0;
+    /// The launches that have begun.
+    std::map<int, LaunchProgress> byLaunch;
 
     bool operator==(const TrialProgress&) const = default;
 };

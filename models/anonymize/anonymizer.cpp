@@ -307,10 +307,11 @@ RowSpec Anonymizer::keptRow(const RowSpec& row)
             .model = kept(Rule::Model, row.model),
             .quant = label(row.quant),
             .setup = {label(setup.name), labels(setup.args), labels(setup.env),
-                      label(QString::fromUtf8(setup.request)).toUtf8(), labels(setup.tags), setup.evict},
+                      label(QString::fromUtf8(setup.request)).toUtf8(), labels(setup.tags), setup.evict, setup.program},
             .contexts = row.contexts,
             .moreTrials = row.moreTrials,
-            .runAnyway = row.runAnyway};
+            .runAnyway = row.runAnyway,
+            .moreLaunches = row.moreLaunches};
 }
 
 QString Anonymizer::serverName(const QString& name)
@@ -326,6 +327,8 @@ Plan Anonymizer::keptPlan(const Plan& plan)
                 .contexts = plan.contexts,
                 .modes = plan.modes,
                 .trials = plan.trials,
+                .launches = plan.launches,
+                .order = plan.order,
                 .outputTokens = plan.outputTokens,
                 .concurrency = plan.concurrency,
                 .maxTtftS = plan.maxTtftS,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace twinbench {
 namespace {
@@ -27,22 +28,49 @@ std::optional<double> quantileInPlace(std::span<double> values, double share)
     return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
 }
 
-std::optional<Estimate> estimate(std::vector<double> samples)
+std::map<int, std::vector<double>> Estimate::samplesByLaunch() const
+{
+    std::map<int, std::vector<double>> byLaunch;
+    for (size_t index = 0; index < samples.size(); ++index)
+        byLaunch[launches.empty() ? 1 : launches[index]].push_back(samples[index]);
+    return byLaunch;
+}
+
+int Estimate::launchCount() const
+{
+    return launches.empty() ? 1 : static_cast<int>(std::set(launches.begin(), launches.end()).size());
+}
+
+LogSample logSample(const std::vector<double>& samples)
+{
+    LogSample logs{.count = static_cast<double>(samples.size())};
+    for (const double sample : samples)
+        logs.mean += std::log(sample) / logs.count;
+    if (samples.size() > 1) {
+        for (const double sample : samples)
+            logs.variance += std::pow(std::log(sample) - logs.mean, 2) / (logs.count - 1);
+    }
+    return logs;
+}
+
+std::optional<Estimate> estimate(std::vector<double> samples, std::vector<int> launches)
 {
     if (samples.empty())
         return std::nullopt;
-    Estimate result{*median(samples), std::nullopt, std::move(samples)};
-    const auto count = static_cast<double>(result.samples.size());
-    if (count < 2)
+    if (std::all_of(launches.begin(), launches.end(), [](int launch) { return launch == 1; }))
+        launches = {};
+    Estimate result{*median(samples), std::nullopt, std::move(samples), std::move(launches)};
+    std::vector<double> launchMedians;
+    if (result.launchCount() > 1) {
+        for (const auto& [launch, own] : result.samplesByLaunch())
+            launchMedians.push_back(*median(own));
+    }
+    const LogSample logs = logSample(launchMedians.empty() ? result.samples : launchMedians);
+    if (logs.count < 2)
         return result;
-    double mean = 0;
-    for (const double sample : result.samples)
-        mean += std::log(sample) / count;
-    double squares = 0;
-    for (const double sample : result.samples)
-        squares += std::pow(std::log(sample) - mean, 2);
-    const double margin = studentQuantile(0.975, count - 1) * std::sqrt(squares / (count - 1) / count);
-    result.interval = Interval{std::exp(mean - margin), std::exp(mean + margin)};
+    const double reach = studentQuantile(0.975, logs.count - 1) * std::sqrt(logs.variance / logs.count);
+    result.interval = Interval{std::min(result.median, std::exp(logs.mean - reach)),
+                               std::max(result.median, std::exp(logs.mean + reach))};
     return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,12 +14,18 @@ struct Interval {
     bool operator==(const Interval&) const = default;
 };
 
-/// A cell's figure: the median, with a 95% interval when there are two or more samples.
+/// A cell's figure: the median, with a 95% interval when there are two or more samples. With one launch the interval
+/// covers that launch alone. With several it covers the spread between them.
 struct Estimate {
     double median = 0;
     std::optional<Interval> interval;
     /// One for each accepted round, in the order they were measured.
     std::vector<double> samples;
+    /// The launch of each sample. Empty if all are of the first.
+    std::vector<int> launches;
+
+    std::map<int, std::vector<double>> samplesByLaunch() const;
+    int launchCount() const;
 
     bool operator==(const Estimate&) const = default;
 };
@@ -36,8 +43,18 @@ inline std::optional<double> median(std::vector<double> values)
     return quantile(std::move(values), 0.5);
 }
 
-/// The interval is Student's t on the logarithms, about their mean. Samples must be positive.
-std::optional<Estimate> estimate(std::vector<double> samples);
+/// The logarithms of some samples.
+struct LogSample {
+    double mean = 0;
+    double variance = 0;
+    double count = 0;
+};
+
+LogSample logSample(const std::vector<double>& samples);
+
+/// The interval is Student's t on the logarithms of the samples or, with several launches, of each launch's median. It
+/// is stretched where it would leave out the median. Samples must be positive.
+std::optional<Estimate> estimate(std::vector<double> samples, std::vector<int> launches = {});
 
 double studentQuantile(double probability, double degreesOfFreedom);
 double studentCdf(double t, double degreesOfFreedom);

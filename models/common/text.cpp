@@ -101,7 +101,7 @@ QString capitalized(const QString& words)
 
 QString counted(qint64 count, const QString& noun)
 {
-    return text("%1 %2", count, count == 1 ? noun : noun + 's');
+    return text("%1 %2%3", count, noun, count == 1 ? "" : noun.endsWith("ch") ? "es" : "s");
 }
 
 QString oneLine(const QString& text, int limit)

@@ -11,11 +11,34 @@ namespace twinbench {
 std::vector<const RowResult*> CompareSide::rows() const
 {
     std::vector<const RowResult*> results;
+    if (joinedRows) {
+        for (const RowResult& joined : *joinedRows)
+            results.push_back(&joined);
+        return results;
+    }
     for (const RowSpec& spec : session->rows()) {
         if (row.isEmpty() || row == spec.key)
             results.push_back(&session->result(spec.key));
     }
     return results;
+}
+
+const RowResult& CompareSide::result(const QString& rowKey) const
+{
+    if (!joinedRows)
+        return session->result(rowKey);
+    return *std::find_if(joinedRows->begin(), joinedRows->end(),
+                         [&](const RowResult& joined) { return joined.spec.key == rowKey; });
+}
+
+QString CompareSide::nameOfRow(const QString& rowKey) const
+{
+    return session->result(rowKey).spec.key.isEmpty() ? result(rowKey).title() : rowName(*session, rowKey);
+}
+
+Lap CompareSide::lapOf(const CellKey& cell, int launch) const
+{
+    return joinedRows ? Lap{0, launch} : session->laps().lapOf(cell, launch);
 }
 
 QList<CompareSide> sidesOf(const QList<const Session*>& sessions)

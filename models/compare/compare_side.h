@@ -5,15 +5,24 @@
 
 namespace twinbench {
 
-/// One side of a comparison: a session, or one row of it. The session need only outlive the call.
+/// One side of a comparison: a session, one row of it, or several sessions together. They need only outlive the call.
 struct CompareSide {
     const Session* session = nullptr;
     QString name;
     /// Empty: all rows.
     QString row;
 
+    /// Further sessions of this side. Their launches count like those of `session`.
+    QList<const Session*> others;
+    /// With `others`: the rows of all, each with its counterparts' launches.
+    std::shared_ptr<const std::vector<RowResult>> joinedRows;
+
     /// In the plan's order.
     std::vector<const RowResult*> rows() const;
+    const RowResult& result(const QString& rowKey) const;
+    /// See `rowName`.
+    QString nameOfRow(const QString& rowKey) const;
+    Lap lapOf(const CellKey& cell, int launch) const;
 };
 
 /// A side for each session, named by machine; where machines repeat, by what tells the sessions apart.

@@ -1,14 +1,17 @@
 #include "models/compare/comparison.h"
 
 #include "models/common/text.h"
+#include "models/compare/cell_evidence.h"
 #include "models/compare/contract_verdict.h"
 #include "models/compare/differences.h"
+#include "models/compare/disturbances.h"
 #include "models/compare/headline.h"
 #include "models/compare/pattern_hint.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace twinbench {
 namespace {
@@ -89,6 +92,16 @@ struct CellMatcher {
         }
         if (comparison.rows[index].differentWeights)
             line.reasons << "Different weights.";
+        line.disturbancesOfA = disturbancesOf(a);
+        line.disturbancesOfB = disturbancesOf(b);
+        Findings ofBoth = line.disturbancesOfA;
+        mergeFindings(ofBoth, line.disturbancesOfB);
+        for (const Finding& mark : std::as_const(ofBoth)) {
+            line.reasons << text("%1 on %2 (%3).", disturbanceWords(mark.code),
+                                 comparison.sidesText(hasCode(line.disturbancesOfA, mark.code),
+                                                      hasCode(line.disturbancesOfB, mark.code)),
+                                 nameOf(mark.code));
+        }
     }
 
     void addCell(const CellKey& key, const CellResult* a, const CellResult* b) const
@@ -105,6 +118,9 @@ struct CellMatcher {
                 line.reasons << whyNoFigure(comparison.nameB, rowB, b);
             line.failedOnA = line.b && a && a->hasFailed() && !hasComparedFigure(*a);
             line.failedOnB = line.a && b && b->hasFailed() && !hasComparedFigure(*b);
+            const bool isWanted = !comparison.rows[index].isLeftOut;
+            line.missingOnA = isWanted && line.b && !line.failedOnA && !(a && hasComparedFigure(*a));
+            line.missingOnB = isWanted && line.a && !line.failedOnB && !(b && hasComparedFigure(*b));
             if (line.a && line.b)
                 explainRatio(line, *a, *b);
         }
@@ -118,6 +134,7 @@ struct CellMatcher {
                 continue;
             CellRatio& line = addLine(a.key, metric, &a, &b);
             line.otherMode = b.key.mode;
+            line.missingOnB = !pairedCell(rowB, a.key);
             line.reasons << text("Different modes: %1 on %2, %3 on %4.", nameOf(a.key.mode), comparison.nameA,
                                  nameOf(b.key.mode), comparison.nameB);
         }
@@ -161,6 +178,27 @@ QList<RowPair> withUnpairedRows(QList<RowPair> pairs, const CompareSide& a, cons
     return pairs;
 }
 
+/// The rows of each side that have no partner because the analyst left them, or their usual partner, out.
+std::pair<QSet<QString>, QSet<QString>> rowsLeftOut(const CompareSide& a, const CompareSide& b,
+                                                    const QList<RowPair>& chosen)
+{
+    std::pair<QSet<QString>, QSet<QString>> keys;
+    const QList<RowPair> byHand = chosen + storedPairs(*a.session, *b.session);
+    for (const RowPair& pair : byHand) {
+        if (pair.a.isEmpty() || pair.b.isEmpty()) {
+            keys.first << pair.a;
+            keys.second << pair.b;
+        }
+    }
+    for (const RowPair& usual : keys.first.isEmpty() ? QList<RowPair>() : pairRowsByLikeness(a, b)) {
+        if (keys.first.contains(usual.a) || keys.second.contains(usual.b)) {
+            keys.first << usual.a;
+            keys.second << usual.b;
+        }
+    }
+    return keys;
+}
+
 /// A shorter time is a higher speed, so the ratio of times is inverted to give the ratio of speeds.
 bool isInverted(Metric metric)
 {
@@ -179,6 +217,15 @@ QString comparedTitle(Metric metric)
 {
     const MetricInfo& info = metricInfo(metric);
     return info.compared.title ? info.compared.title : info.name;
+}
+
+void JudgedRatio::setRatio(const LaunchRatio& judged, double margin)
+{
+    logRatio = judged.shown(margin);
+    ratio = std::exp(logRatio->mean);
+    basis = judged.basis;
+    launches = judged.launches;
+    isPaired = judged.isPaired;
 }
 
 std::optional<Interval> JudgedRatio::interval() const
@@ -245,17 +292,22 @@ const PooledRatio* SessionComparison::overall(Mode mode, Metric metric) const
     return found == pooled.end() ? nullptr : &*found;
 }
 
-std::vector<const CellRatio*> SessionComparison::failures(bool CellRatio::*failedOn) const
+std::vector<const CellRatio*> SessionComparison::cellsThatAre(bool CellRatio::*flag) const
 {
     const auto place = [](const CellRatio& cell) {
         return std::tie(cell.row, cell.mode, cell.context, cell.concurrency);
     };
-    std::vector<const CellRatio*> failed;
+    std::vector<const CellRatio*> flagged;
     for (const CellRatio& cell : cells) {
-        if (cell.*failedOn && (failed.empty() || place(*failed.back()) != place(cell)))
-            failed.push_back(&cell);
+        if (cell.*flag && (flagged.empty() || place(*flagged.back()) != place(cell)))
+            flagged.push_back(&cell);
     }
-    return failed;
+    return flagged;
+}
+
+QString SessionComparison::sidesText(bool onA, bool onB) const
+{
+    return onA && onB ? "both sides" : onA ? nameA : nameB;
 }
 
 std::vector<const CellRatio*> SessionComparison::ratiosOf(Mode mode, Metric metric) const
@@ -272,25 +324,29 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
 {
     SessionComparison comparison{a.name, b.name, a.session->machine().name, b.session->machine().name, options.margin};
     comparison.ofRows = !a.row.isEmpty();
+    const auto [leftOutOfA, leftOutOfB] = rowsLeftOut(a, b, options.pairs);
     for (const RowPair& pair : withUnpairedRows(pairRows(a, b, options.pairs), a, b)) {
-        const RowResult* rowA = pair.a.isEmpty() ? nullptr : &a.session->result(pair.a);
-        const RowResult* rowB = pair.b.isEmpty() ? nullptr : &b.session->result(pair.b);
+        const RowResult* rowA = pair.a.isEmpty() ? nullptr : &a.result(pair.a);
+        const RowResult* rowB = pair.b.isEmpty() ? nullptr : &b.result(pair.b);
         const RowResult& named = rowA ? *rowA : *rowB;
         comparison.rows << ComparedRow{pair,
                                        named.label,
                                        named.spec.setup.label(),
-                                       rowA ? rowName(*a.session, pair.a) : QString(),
-                                       rowB ? rowName(*b.session, pair.b) : QString(),
+                                       rowA ? a.nameOfRow(pair.a) : QString(),
+                                       rowB ? b.nameOfRow(pair.b) : QString(),
                                        rowA && rowB && haveDifferentWeights(*rowA, *rowB)};
         ComparedRow& row = comparison.rows.last();
         row.alike = rowA && rowB && !comparison.ofRows && !row.byHand && !row.differentWeights &&
                     row.setup == rowB->spec.setup.label() &&
                     modelSpellingKey(rowA->label.model) == modelSpellingKey(rowB->label.model);
+        row.isLeftOut = !row.isPair() && (rowA ? leftOutOfA.contains(pair.a) : leftOutOfB.contains(pair.b));
         CellMatcher{comparison, static_cast<int>(comparison.rows.size() - 1), rowA, rowB}.addAll();
     }
-    comparison.differences = differencesBetween(*a.session, *b.session, comparison.rows);
+    comparison.differences = differencesBetween(a, b, comparison.rows);
+    gatherEvidence(comparison, a, b, options.history);
     judgeRatios(comparison);
     comparison.verdict = overallVerdict(comparison);
+    comparison.answer = answerOf(comparison);
     comparison.headline = headlineOf(comparison);
     comparison.hint = patternHint(comparison);
     if (a.row.isEmpty()) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "models/analysis/metrics.h"
-#include "models/compare/ratio_statistics.h"
+#include "models/compare/launch_ratio.h"
 #include "models/compare/row_pairing.h"
 
 namespace twinbench {
+
+class LaunchHistory;
 
 constexpr int mostComparedSessions = 8;
 constexpr double defaultMargin = 0.03;
@@ -27,11 +29,19 @@ struct EnumNames<RatioVerdict> {
 struct JudgedRatio {
     Mode mode = Mode::Uncached;
     Metric metric = Metric::Ttft;
-    /// b's median ÷ a's. For a time, above 1 means that b is slower.
+    /// b's figure ÷ a's. For a time, above 1 means that b is slower.
     std::optional<double> ratio;
     std::optional<LogRatio> logRatio;
     RatioVerdict verdict = RatioVerdict::NotComparable;
+    /// These three describe `logRatio`, and mean nothing without it.
+    Basis basis = Basis::Assumed;
+    int launches = 1;
+    bool isPaired = false;
+    /// Other load or drift could have made the whole gap, so it gets no verdict.
+    bool isWithheld = false;
 
+    /// Takes the reading that suits the margin.
+    void setRatio(const LaunchRatio& judged, double margin);
     std::optional<Interval> interval() const;
     /// The ratio as people say it. For a speed it is b's speed as a multiple of a's, so the ratio of a time is
     /// inverted. For any other metric it is the ratio itself.
@@ -47,19 +57,27 @@ struct CellRatio : JudgedRatio {
     int row = 0;
     int context = 0;
     int concurrency = 1;
+    /// With several launches, `median` is the geometric mean of the medians of those that are compared.
     std::optional<Estimate> a;
     std::optional<Estimate> b;
+    LaunchEvidence evidence;
+    /// See `disturbancesOf`.
+    Findings disturbancesOfA;
+    Findings disturbancesOfB;
     /// b's mode where it is not a's, which makes the cell not comparable.
     std::optional<Mode> otherMode;
     /// Why it has this verdict, and how to read it. Whole sentences.
     QStringList reasons;
-    /// For an unresolved cell: the trials to add on each side that would settle it.
-    std::optional<int> moreTrials;
+    /// For an unresolved cell: the alternating launches to add on each side that would settle it.
+    std::optional<int> moreLaunches;
     /// Decode with speculation on one side only.
     bool servingResult = false;
     /// That side tried the cell and got no accepted trial, while the other has a figure.
     bool failedOnA = false;
     bool failedOnB = false;
+    /// That side skipped the cell, has not reached it or does not have it, while the other has a figure.
+    bool missingOnA = false;
+    bool missingOnB = false;
 
     /// "4K", or "4K ×4" under concurrency.
     QString tier() const;
@@ -80,6 +98,8 @@ struct ComparedRow : RowPair {
     bool differentWeights = false;
     /// Paired automatically, with the same weights and setup, so the names differ at most in spelling.
     bool alike = false;
+    /// It has no partner because the analyst said so.
+    bool isLeftOut = false;
 
     bool isPair() const { return !a.isEmpty() && !b.isEmpty(); }
     /// One name, or both where they mean different things. It says if the weights differ.
@@ -118,6 +138,9 @@ struct SessionComparison {
     /// Over all models first, then by model.
     std::vector<PooledRatio> pooled;
     RatioVerdict verdict = RatioVerdict::NotComparable;
+    /// "studio-b prefills 9% faster (6 to 12%) at every tier; decode is the same within 3%."
+    QString answer;
+    /// The answer, then what was not compared, what disturbed the figures, and what the verdict rests on.
     QString headline;
     std::optional<PatternHint> hint;
     /// Whether both kept one contract, or who departed from it and where. Empty for rows of one session.
@@ -133,7 +156,9 @@ struct SessionComparison {
     /// Over all models. Null if no such cell has a ratio.
     const PooledRatio* overall(Mode mode, Metric metric) const;
     /// One line for each cell that has this flag set, however many metrics the cell has.
-    std::vector<const CellRatio*> failures(bool CellRatio::*failedOn) const;
+    std::vector<const CellRatio*> cellsThatAre(bool CellRatio::*flag) const;
+    /// A side's name, or "both sides".
+    QString sidesText(bool onA, bool onB) const;
     /// The cells of this mode and metric that have a ratio.
     std::vector<const CellRatio*> ratiosOf(Mode mode, Metric metric) const;
 };
@@ -141,11 +166,13 @@ struct SessionComparison {
 struct CompareOptions {
     double margin = defaultMargin;
     QList<RowPair> pairs;
+    /// For sides with one launch. Null: the spread between launches is assumed.
+    const LaunchHistory* history = nullptr;
 };
 
 SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const CompareOptions& options = {});
 
-constexpr const char* oneSessionCaveat =
-    "Intervals come from trials within one session. They do not capture day-to-day variation.";
+constexpr const char* launchCaveat =
+    "Trials of one launch share its luck, so a ratio's interval covers the spread between launches.";
 
 } // namespace twinbench

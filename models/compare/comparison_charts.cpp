@@ -1,6 +1,7 @@
 #include "models/compare/comparison_charts.h"
 
 #include "models/common/text.h"
+#include "models/compare/ratio_words.h"
 #include "models/plan/spelling.h"
 #include "models/views/provenance.h"
 
@@ -34,7 +35,7 @@ std::vector<QHash<QString, CurveRow>> curveRowsOf(const SideBySide& all)
         return CurveRow{name, *colours.insert(name, colours.value(name, static_cast<int>(colours.size())))};
     };
     for (const RowResult* row : all.a().rows())
-        rows[0][row->spec.key] = named(rowName(*all.a().session, row->spec.key));
+        rows[0][row->spec.key] = named(all.a().nameOfRow(row->spec.key));
     for (size_t index = 0; index < all.comparisons.size(); ++index) {
         const SessionComparison& comparison = all.comparisons[index];
         for (int place = 0; place < comparison.rows.size(); ++place) {
@@ -106,10 +107,14 @@ void restyleForOverlay(std::vector<ChartSpec>& charts)
     }
 }
 
-Bar ratioBar(const QString& label, const JudgedRatio& ratio)
+Bar ratioBar(const QString& label, const JudgedRatio& ratio, double margin)
 {
-    return {label,           *ratio.multiple(),         ratio.multipleInterval(),
-            colourOf(ratio), multipleAndVerdict(ratio), text("%1\n%2", label, multipleWithInterval(ratio))};
+    return {label,
+            *ratio.multiple(),
+            ratio.multipleInterval(),
+            colourOf(ratio),
+            shortRatioPhrase(ratio, margin),
+            text("%1\n%2", label, ratioPhrase(ratio, margin))};
 }
 
 } // namespace
@@ -144,6 +149,8 @@ std::vector<ChartSpec> sideBySideCurves(const SideBySide& sides, Mode mode, Metr
         chart.title = side.name;
         chart.series = curvesOfSide(side, rows[charts.size() - 1], mode, metric);
         chart.caption = provenanceOf(*side.session, isShown);
+        if (!side.others.isEmpty())
+            chart.caption += text(" · pooled with %1", counted(side.others.size(), "more session"));
     }
     if (overlaid)
         restyleForOverlay(charts);
@@ -172,17 +179,19 @@ BarSpec ratioBars(const SessionComparison& comparison, Mode mode, Metric metric,
                  .reference = 1,
                  .band = Interval{1 / (1 + comparison.margin), 1 + comparison.margin},
                  .emptyHint = "No cell has this figure on both sides.",
-                 .caption = text("Whiskers are 95% intervals. %1", oneSessionCaveat)};
+                 .caption = text("Whiskers are 95% intervals. %1", launchCaveat)};
     for (const PooledRatio& pool : comparison.pooled) {
         if (pool.mode == mode && pool.metric == metric)
-            spec.bars.push_back(ratioBar(pool.model.isEmpty() ? "All cells, pooled" : pool.model + ", pooled", pool));
+            spec.bars.push_back(ratioBar(pool.model.isEmpty() ? "All cells, pooled" : pool.model + ", pooled", pool,
+                                         comparison.margin));
     }
     // With one model, its bar would repeat the one over all cells.
     if (spec.bars.size() == 2)
         spec.bars.pop_back();
     const auto cells = comparison.ratiosOf(mode, metric);
     for (const CellRatio* cell : cells)
-        spec.bars.push_back(ratioBar(text("%1 at %2", comparison.rows[cell->row].title(), cell->tier()), *cell));
+        spec.bars.push_back(
+            ratioBar(text("%1 at %2", comparison.rows[cell->row].title(), cell->tier()), *cell, comparison.margin));
     if (spec.bars.size() > mostBars) {
         spec.title += text(" (the first %1 of %2 ratios; the grid has every cell)", mostBars, spec.bars.size());
         spec.bars.resize(mostBars);

@@ -28,6 +28,7 @@ Json poolJson(const PooledRatio& pool)
               {"ratio", valueJson(pool.ratio)}};
     putInterval(json, "ratio", pool.interval());
     json["verdict"] = jsonText(nameOf(pool.verdict));
+    json["basis"] = pool.logRatio ? jsonText(nameOf(pool.basis)) : Json();
     return json;
 }
 
@@ -59,9 +60,15 @@ Json oneComparisonJson(const SessionComparison& comparison)
     for (const PooledRatio& pool : comparison.pooled)
         json["pooled"].push_back(poolJson(pool));
     for (size_t index = 0; index < comparison.cells.size(); ++index) {
-        const auto more = comparison.cells[index].moreTrials;
-        json["cells"][index]["more_trials"] = more ? Json(*more) : Json();
+        const CellRatio& cell = comparison.cells[index];
+        const auto more = cell.moreLaunches;
+        const auto trialsPerLaunch = [&] {
+            return std::max<qint64>(1, std::ssize(cell.b->samples) / cell.b->launchCount());
+        };
+        json["cells"][index]["more_trials"] = more ? Json(*more * trialsPerLaunch()) : Json();
+        json["cells"][index]["more_launches"] = more ? Json(*more) : Json();
     }
+    json["answer"] = jsonText(comparison.answer);
     return json;
 }
 
@@ -93,7 +100,7 @@ QByteArray comparisonJson(const SessionComparisons& comparisons, const QList<Com
               {"comparisons", Json::array()},
               {"factors", Json::array()},
               {"holdings", tableJson(holdingsTable(sides))},
-              {"caveat", oneSessionCaveat}};
+              {"caveat", launchCaveat}};
     for (const SessionComparison& comparison : comparisons)
         json["comparisons"].push_back(oneComparisonJson(comparison));
     for (const CompareSide& side : sides) {

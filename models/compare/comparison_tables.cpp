@@ -1,7 +1,8 @@
 #include "models/compare/comparison_tables.h"
 
 #include "models/common/text.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/ratio_words.h"
+#include "models/compare/settlement.h"
 #include "models/display/table_formats.h"
 #include "models/plan/spelling.h"
 
@@ -17,13 +18,14 @@ QString multipleText(double times)
     return times >= 0.01 && times < 10 ? QString::number(times, 'f', times < 0.1 ? 3 : 2) : significant(times);
 }
 
-void addRatioColumns(std::vector<Value>& line, const JudgedRatio& judged)
+void addRatioColumns(std::vector<Value>& line, const JudgedRatio& judged, double margin)
 {
     const auto range = judged.multipleInterval();
-    line.insert(line.end(),
-                {multipleText(*judged.multiple()) + "×",
-                 range ? Value(text("%1 to %2", multipleText(range->low), multipleText(range->high))) : Value(),
-                 nameOf(judged.verdict)});
+    line.insert(
+        line.end(),
+        {multipleText(*judged.multiple()) + "×",
+         range ? Value(text("%1 to %2", multipleText(range->low), multipleText(range->high))) : Value(),
+         judged.verdict == RatioVerdict::Unresolved ? nameOf(judged.verdict) : shortRatioPhrase(judged, margin)});
 }
 
 Value medianValue(const std::optional<Estimate>& figure)
@@ -58,11 +60,11 @@ Table pooledTableOf(const SessionComparison& comparison, const QString& quantity
             continue;
         std::vector<Value> line{pool->model.isEmpty() ? "all" : pool->model, ratioTitle(pool->mode, pool->metric),
                                 pool->cells};
-        addRatioColumns(line, *pool);
-        line.emplace_back(
-            pool->verdict != RatioVerdict::Unresolved || !pool->logRatio
-                ? QString()
-                : text("The trials cannot tell whether the gap is within %1.", percentText(comparison.margin)));
+        addRatioColumns(line, *pool, comparison.margin);
+        line.emplace_back(pool->verdict != RatioVerdict::Unresolved || !pool->logRatio ? QString()
+                          : pool->isWithheld ? "Other load or drift could have made this gap."
+                                             : text("The launches cannot tell whether the gap is within %1.",
+                                                    percentText(comparison.margin)));
         table.rows.push_back(std::move(line));
     }
     return table;
@@ -79,7 +81,7 @@ Table comparisonTable(const SessionComparisons& comparisons)
 {
     Table table{"Comparison",
                 QString("model quant setup context mode concurrency metric a b ratio ratio_low ratio_high "
-                        "verdict reason a_machine b_machine a_row b_row")
+                        "verdict reason a_machine b_machine a_row b_row basis")
                     .split(' ')};
     for (const SessionComparison& comparison : comparisons) {
         for (const CellRatio& cell : comparison.cells) {
@@ -90,7 +92,7 @@ Table comparisonTable(const SessionComparisons& comparisons)
                                   cell.ratio, interval ? Value(interval->low) : Value(),
                                   interval ? Value(interval->high) : Value(), nameOf(cell.verdict),
                                   cell.reasons.join(' '), comparison.machineA, comparison.machineB, row.nameA,
-                                  row.nameB});
+                                  row.nameB, cell.logRatio ? Value(nameOf(cell.basis)) : Value()});
         }
     }
     return table;
@@ -115,9 +117,9 @@ RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, Metric metri
         }
     }
     const QString quantity = quantityOf(metric);
-    RatioGrid grid{{text("%1: the %2 of %3 as a multiple of %4", ratioTitle(mode, metric), quantity, comparison.nameB,
-                         comparison.nameA),
-                    {text("%1 of %2", capitalized(quantity), oneLine(comparison.nameB, 30))}}};
+    RatioGrid grid{
+        {text("%1: the %2 of %3 against %4", ratioTitle(mode, metric), quantity, comparison.nameB, comparison.nameA),
+         {text("%1 of %2", capitalized(quantity), oneLine(comparison.nameB, 30))}}};
     for (const auto& tier : tiers)
         grid.table.figureColumns << tier.second;
     grid.table.columns << grid.table.figureColumns;
@@ -127,8 +129,9 @@ RatioGrid ratioGrid(const SessionComparison& comparison, Mode mode, Metric metri
             const CellRatio* cell = cells[tier.first];
             if (cell)
                 grid.cells[{grid.table.rows.size() - 1, line.size()}] = *cell;
-            line.push_back(cell ? Value(multipleAndVerdict(*cell) + (cell->servingResult ? " (serving)" : ""))
-                                : Value());
+            line.push_back(
+                cell ? Value(shortRatioPhrase(*cell, comparison.margin) + (cell->servingResult ? " (serving)" : ""))
+                     : Value());
         }
     }
     return grid;
@@ -143,8 +146,12 @@ Table ratioDetailTable(const SessionComparison& comparison, Mode mode, Metric me
         {"tier", quantityOf(metric), "95% interval"}};
     for (const CellRatio* cell : comparison.ratiosOf(mode, metric)) {
         std::vector<Value> line{comparison.rows[cell->row].title(), cell->tier(), cell->a->median, cell->b->median};
-        addRatioColumns(line, *cell);
-        line.emplace_back(cell->reasons.join(' '));
+        addRatioColumns(line, *cell, comparison.margin);
+        // A basis that the headline states already would fill every line.
+        QStringList reasons = cell->reasons;
+        if (comparison.headline.endsWith(basisSentence(*cell)))
+            reasons.removeAll(basisSentence(*cell));
+        line.emplace_back(reasons.join(' '));
         table.rows.push_back(std::move(line));
     }
     return table;
@@ -196,29 +203,12 @@ Table holdingsTable(const QList<CompareSide>& sides)
                     tiers[cell.key.mode] << CellRatio{{}, 0, cell.key.context, cell.key.concurrency}.tier();
             }
             for (const auto& [mode, names] : tiers)
-                table.rows.push_back(
-                    {side.name, rowName(*side.session, row->spec.key), nameOf(mode), names.join(", ")});
+                table.rows.push_back({side.name, side.nameOfRow(row->spec.key), nameOf(mode), names.join(", ")});
         }
         if (table.rows.size() == before)
             table.rows.push_back({side.name, "nothing measured", Value(), Value()});
     }
     return table;
-}
-
-QString multipleAndVerdict(const JudgedRatio& judged)
-{
-    return judged.ratio ? text("%1× · %2", multipleText(*judged.multiple()), nameOf(judged.verdict))
-                        : nameOf(judged.verdict);
-}
-
-QString multipleWithInterval(const JudgedRatio& judged)
-{
-    if (!judged.ratio)
-        return nameOf(judged.verdict);
-    const auto range = judged.multipleInterval();
-    return text("%1× the %2%3, %4", multipleText(*judged.multiple()), quantityOf(judged.metric),
-                range ? text(" (95%: %1 to %2)", multipleText(range->low), multipleText(range->high)) : QString(),
-                nameOf(judged.verdict));
 }
 
 QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
@@ -230,7 +220,7 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
     }
     const ComparedRow& row = comparison.rows[cell.row];
     return text("%1 %2: %3%4. %5", comparison.ofRows ? "At" : oneLine(row.title(), 100) + " at", cell.tier(),
-                figures.isEmpty() ? QString() : figures.join(" against ") + "; ", multipleWithInterval(cell),
+                figures.isEmpty() ? QString() : figures.join(" against ") + "; ", ratioPhrase(cell, comparison.margin),
                 cell.reasons.join(' '))
         .trimmed();
 }
@@ -302,7 +292,7 @@ QString compareReport(const SessionComparisons& comparisons, const QList<Compare
             parts << text("%1: %2", side.name, toPlainText(factorTable(study)));
     }
     if (comparisons.empty() || std::any_of(comparisons.begin(), comparisons.end(), hasRatios))
-        parts << QString(oneSessionCaveat) + '\n';
+        parts << QString(launchCaveat) + '\n';
     return parts.join('\n');
 }
 

@@ -15,7 +15,7 @@ Table comparisonTable(const SessionComparisons& comparisons);
 
 Table differencesTable(const SessionComparison& comparison);
 
-/// Rows by tiers: b's speed, or its energy, as a multiple of a's, with the verdict.
+/// Rows by tiers: b's speed, or its energy, against a's, in words.
 struct RatioGrid {
     Table table;
     /// By line and column of the table.
@@ -39,12 +39,6 @@ Table holdingsTable(const QList<CompareSide>& sides);
 
 /// "Prefill, uncached".
 QString ratioTitle(Mode mode, Metric metric);
-
-/// "0.31× · slower".
-QString multipleAndVerdict(const JudgedRatio& judged);
-
-/// "0.31× the speed (95%: 0.30 to 0.32), slower".
-QString multipleWithInterval(const JudgedRatio& judged);
 
 /// Both figures of a cell, its ratio, and the reasons for its verdict.
 QString cellSentence(const SessionComparison& comparison, const CellRatio& cell);

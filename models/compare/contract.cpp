@@ -35,6 +35,7 @@ ContractRow contractRowOf(const Plan& plan, const RowSpec& spec, const ModelLabe
 {
     Setup setup = publicSetup(spec.setup, [](const QString&) { return "<removed>"; });
     setup.evict = false;
+    setup.program.clear();
     const QString model =
         label.model.startsWith('/') || label.model.startsWith('~') ? lastPathPart(label.model) : label.model;
     return {

@@ -58,8 +58,8 @@ Result<Plan> readPlanTerms(Json json)
 {
     for (const char* own : {"format", "fingerprint", "definitions", "prompts", "warm_up", "restart"})
         json.erase(own);
-    for (const char* foreign :
-         {"servers", "prompt_file", "paths_on", "max_ttft_s", "finish_by", "repeat_until", "contract"}) {
+    for (const char* foreign : {"servers", "prompt_file", "paths_on", "max_ttft_s", "finish_by", "repeat_until",
+                                "contract", "launches", "order"}) {
         if (json.contains(foreign))
             return Error{text("%1 belongs in a plan, not in a contract.", foreign), "Remove it."};
     }

@@ -2,6 +2,7 @@
 
 #include "models/analysis/imported_cells.h"
 #include "models/common/text.h"
+#include "models/compare/disturbances.h"
 #include "models/views/probe_tables.h"
 #include "models/views/provenance.h"
 
@@ -234,6 +235,47 @@ QList<SideDifference> rowDifferences(const Plan& planA, const RowResult& a, cons
     return list.all;
 }
 
+/// Like an unwell machine, they are listed even if both sides have the same.
+void addDisturbances(DifferenceList& list, const CompareSide& a, const CompareSide& b)
+{
+    const auto wordsOf = [](const CompareSide& side) {
+        QStringList words;
+        for (const RowResult* row : side.rows()) {
+            for (const CellResult& cell : row->cells) {
+                for (const Finding& mark : disturbancesOf(cell)) {
+                    if (!words.contains(nameOf(mark.code)))
+                        words << nameOf(mark.code);
+                }
+            }
+        }
+        words.sort();
+        return words;
+    };
+    if (const QStringList ofA = wordsOf(a), ofB = wordsOf(b); !ofA.isEmpty() || !ofB.isEmpty())
+        list.all << SideDifference{"disturbances", wordsOrNone(ofA), wordsOrNone(ofB), {}, false};
+}
+
+/// The sessions of one side are meant to be repeats of one another.
+void addDifferencesWithin(DifferenceList& list, const CompareSide& side, bool isB)
+{
+    const CompareSide first{side.session};
+    QStringList within;
+    for (const Session* other : side.others) {
+        if (other->machine().name != side.session->machine().name)
+            within << "machine";
+        QList<ComparedRow> rows;
+        for (const RowPair& pair : pairRows(first, {other}))
+            rows << ComparedRow{pair};
+        for (const SideDifference& one : differencesBetween(first, {other}, rows)) {
+            if (one.affectsSpeed)
+                within << one.what;
+        }
+    }
+    within.removeDuplicates();
+    if (!within.isEmpty())
+        list.add("among a side's sessions", isB ? "–" : within.join(", "), isB ? within.join(", ") : "–");
+}
+
 } // namespace
 
 QList<SideDifference> serverDifferences(const ServerRecord& a, const ServerRecord& b)
@@ -254,8 +296,11 @@ bool haveDifferentWeights(const RowResult& a, const RowResult& b)
     return std::any_of(list.all.begin(), list.all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
 }
 
-QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows)
+QList<SideDifference> differencesBetween(const CompareSide& sideA, const CompareSide& sideB,
+                                         const QList<ComparedRow>& rows)
 {
+    const Session& a = *sideA.session;
+    const Session& b = *sideB.session;
     DifferenceList list;
     addHealth(list, a, b);
     for (const auto& fact : sessionFacts)
@@ -266,7 +311,7 @@ QList<SideDifference> differencesBetween(const Session& a, const Session& b, con
         if (!row.isPair())
             continue;
         ++pairs;
-        for (const SideDifference& one : rowDifferences(a.plan(), a.result(row.a), b.plan(), b.result(row.b))) {
+        for (const SideDifference& one : rowDifferences(a.plan(), sideA.result(row.a), b.plan(), sideB.result(row.b))) {
             const QStringList identity{one.what, one.a, one.b};
             if (!positions.contains(identity)) {
                 positions[identity] = list.all.size();
@@ -279,6 +324,9 @@ QList<SideDifference> differencesBetween(const Session& a, const Session& b, con
         if (one.rows.size() == pairs)
             one.rows.clear();
     }
+    addDisturbances(list, sideA, sideB);
+    for (const CompareSide* side : {&sideA, &sideB})
+        addDifferencesWithin(list, *side, side == &sideB);
     return list.all;
 }
 

@@ -5,7 +5,7 @@
 namespace twinbench {
 
 /// The machines' differences, then those of the paired rows. One that several rows share is listed once.
-QList<SideDifference> differencesBetween(const Session& a, const Session& b, const QList<ComparedRow>& rows);
+QList<SideDifference> differencesBetween(const CompareSide& a, const CompareSide& b, const QList<ComparedRow>& rows);
 
 /// Where two servers' reports of a row differ: label, size, digest, server and version.
 QList<SideDifference> serverDifferences(const ServerRecord& a, const ServerRecord& b);

@@ -1,6 +1,7 @@
 #include "models/compare/factors.h"
 
 #include "models/common/text.h"
+#include "models/compare/cell_evidence.h"
 #include "models/plan/spelling.h"
 
 #include <QRegularExpression>
@@ -123,7 +124,7 @@ QString factorSummary(const FactorStudy& study)
     return parts.isEmpty() ? "no row changes one factor alone" : parts.join(", ");
 }
 
-void measureFactors(FactorStudy& study, FactorRows rows)
+void measureFactors(FactorStudy& study, FactorRows rows, const Laps& laps)
 {
     const auto estimateOf = [&](const RowResult* row) {
         const CellResult* cell = row->cell({row->spec.key, study.context, study.mode, study.concurrency});
@@ -143,12 +144,19 @@ void measureFactors(FactorStudy& study, FactorRows rows)
     for (const auto& factor : factors)
         study.factors << factor.first;
 
+    const auto seriesOf = [&](const RowResult* row) {
+        return launchSeriesOf(*estimateOf(row), [&](int launch) {
+            return laps.lapOf({row->spec.key, study.context}, launch);
+        });
+    };
     const Estimate base = *estimateOf(rows.front());
     for (const RowResult* row : rows) {
         const Estimate figure = *estimateOf(row);
-        const JudgedRatio ratio{study.mode, study.metric, figure.median / base.median,
-                                row == rows.front() ? std::nullopt
-                                                    : welchRatio(logSample(base.samples), logSample(figure.samples))};
+        JudgedRatio ratio{study.mode, study.metric, figure.median / base.median};
+        LaunchEvidence evidence{.a = seriesOf(rows.front()), .b = seriesOf(row), .onOneMachine = true};
+        pairLaps(evidence);
+        if (const auto judged = row == rows.front() ? std::nullopt : launchRatio(evidence))
+            ratio.setRatio(*judged, defaultMargin);
         FactorLine& line =
             study.lines.emplace_back(FactorLine{{}, figure.median, *ratio.multiple(), ratio.multipleInterval()});
         for (const QString& factor : std::as_const(study.factors))
@@ -216,7 +224,7 @@ std::vector<FactorStudy> factorStudies(const Session& session)
                 metrics = {cell.concurrency > 1 ? Metric::Aggregate : Metric::Decode, Metric::Prefill};
             for (const Metric metric : metrics) {
                 FactorStudy study{model, cell.context, cell.mode, cell.concurrency, metric};
-                measureFactors(study, rows);
+                measureFactors(study, rows, session.laps());
                 if (!study.lines.empty())
                     studies.push_back(std::move(study));
             }

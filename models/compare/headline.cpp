@@ -1,34 +1,36 @@
 #include "models/compare/headline.h"
 
 #include "models/common/text.h"
+#include "models/compare/disturbances.h"
+#include "models/compare/ratio_words.h"
+#include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <set>
 
 namespace twinbench {
 namespace {
 
 using RatioCells = std::vector<const CellRatio*>;
 
-/// How many times faster or slower: "1.07×", "3.2×", "24×".
-QString gapText(double ratio)
+/// "9% faster (6 to 12%)", or "2.1× to 3.4× slower" where these cells lie far apart. All have one verdict.
+QString gapRangeText(const RatioCells& cells, const PooledRatio& pool)
 {
-    const double gap = std::max(ratio, 1 / ratio);
-    return QString::number(gap, 'f', gap < 2 ? 2 : gap < 10 ? 1 : 0) + "×";
-}
-
-QString gapRangeText(const RatioCells& cells)
-{
-    std::vector<double> gaps;
-    for (const CellRatio* cell : cells)
-        gaps.push_back(std::max(*cell->ratio, 1 / *cell->ratio));
-    const auto [least, most] = std::minmax_element(gaps.begin(), gaps.end());
+    const auto gapOf = [](const CellRatio* cell) { return std::max(*cell->ratio, 1 / *cell->ratio); };
+    const auto [least, most] = std::minmax_element(cells.begin(), cells.end(),
+                                                   [&](const auto* x, const auto* y) { return gapOf(x) < gapOf(y); });
+    if (cells.size() == 1)
+        return gapWithInterval(*cells.front());
     constexpr double widestForOneFigure = 1.1;
-    if (*most / *least < widestForOneFigure)
-        return gapText(std::exp(logSample(gaps).mean));
-    return text("%1 to %2", gapText(*least), gapText(*most));
+    const bool areClose = gapOf(*most) / gapOf(*least) < widestForOneFigure;
+    if (std::ssize(cells) == pool.cells && pool.verdict == cells.front()->verdict && areClose)
+        return gapWithInterval(pool);
+    const QString from = gapSize(*(*least)->multiple());
+    const QString to = gapSize(*(*most)->multiple());
+    return text("%1 %2", from == to ? from : text("%1 to %2", from, to), nameOf(cells.front()->verdict));
 }
 
 RatioCells withVerdict(RatioCells cells, RatioVerdict verdict)
@@ -56,6 +58,15 @@ QString whereText(const SessionComparison& comparison, const RatioCells& differi
     return text("in %1 of %2 cells", differing.size(), all.size());
 }
 
+/// Whether every cell's interval allows for the pooled ratio. A cell without a verdict is then only noisier.
+bool isOneGap(const RatioCells& cells, const PooledRatio& pool)
+{
+    return std::all_of(cells.begin(), cells.end(), [&](const CellRatio* cell) {
+        const auto interval = cell->interval();
+        return interval && interval->low <= *pool.ratio && *pool.ratio <= interval->high;
+    });
+}
+
 /// "3.2× slower at every tier"; empty if nothing is shown to differ.
 QString differenceText(const SessionComparison& comparison, const PooledRatio& pool)
 {
@@ -66,11 +77,12 @@ QString differenceText(const SessionComparison& comparison, const PooledRatio& p
     QString words;
     if (!faster.empty() && !slower.empty()) {
         words = text("faster in %1 and slower in %2 of %3 cells", faster.size(), slower.size(), all.size());
+    } else if (pool.differs() && differing.size() < all.size() && isOneGap(all, pool)) {
+        words = gapWithInterval(pool) + " overall";
     } else if (!differing.empty()) {
-        words = text("%1 %2 %3", gapRangeText(differing), nameOf(differing.front()->verdict),
-                     whereText(comparison, differing, all));
+        words = text("%1 %2", gapRangeText(differing, pool), whereText(comparison, differing, all));
     } else if (pool.differs()) {
-        words = text("%1 %2 overall", gapText(*pool.ratio), nameOf(pool.verdict));
+        words = gapWithInterval(pool) + " overall";
     } else {
         return {};
     }
@@ -90,19 +102,6 @@ QString ratioNoun(const PooledRatio& pool)
     return modeInfo(pool.mode).isBaseline() ? noun : nameOf(pool.mode) + ' ' + noun;
 }
 
-QString undifferingClause(const SessionComparison& comparison, const PooledRatio& pool)
-{
-    if (pool.verdict == RatioVerdict::Same)
-        return text("%1 is within %2", ratioNoun(pool), percentText(comparison.margin));
-    if (const auto speeds = pool.multipleInterval()) {
-        // Near 1, two decimals can hide that an end lies just past the margin.
-        const int decimals = speeds->low > 0.9 && speeds->high < 1.1 ? 3 : 2;
-        return text("%1 is unresolved (%2× to %3× the speed)", ratioNoun(pool),
-                    QString::number(speeds->low, 'f', decimals), QString::number(speeds->high, 'f', decimals));
-    }
-    return text("%1 is unresolved (%2× the speed, with no interval)", ratioNoun(pool), *pool.multiple());
-}
-
 QString nothingInCommon(const SessionComparison& comparison)
 {
     if (comparison.cells.empty())
@@ -115,51 +114,32 @@ QString nothingInCommon(const SessionComparison& comparison)
                 nameOf(clash->mode), nameOf(*clash->otherMode));
 }
 
-/// Prefill is the prompt's tokens ÷ TTFT, so where a mode has both, the TTFT's ratio only repeats prefill's.
-bool repeatsPrefill(const SessionComparison& comparison, const PooledRatio& pool)
+/// "2 cells (64K, 128K)".
+QString cellsText(const RatioCells& cells)
 {
-    return pool.metric == Metric::Ttft && comparison.overall(pool.mode, Metric::Prefill);
+    constexpr qsizetype mostNamed = 3;
+    QStringList tiers;
+    for (const CellRatio* cell : cells)
+        tiers << cell->tier();
+    tiers.removeDuplicates();
+    const QString count = counted(std::ssize(cells), "cell");
+    return tiers.size() > mostNamed ? count : text("%1 (%2)", count, tiers.join(", "));
 }
 
-QString speedsInWords(const SessionComparison& comparison)
+QStringList notComparedSentences(const SessionComparison& comparison)
 {
-    if (!comparison.hasRatios())
-        return nothingInCommon(comparison);
-    const auto leading = leadingRatios(comparison);
-    if (comparison.verdict == RatioVerdict::Same) {
-        QStringList nouns;
-        for (const PooledRatio* pool : leading)
-            nouns << ratioNoun(*pool);
-        const QString last = nouns.takeLast();
-        return text("%1 is the same as %2: %3 within %4 overall.", comparison.nameB, comparison.nameA,
-                    nouns.isEmpty() ? last + " is" : text("%1 and %2 are", nouns.join(", "), last),
-                    percentText(comparison.margin));
+    QStringList sentences;
+    for (const bool isB : {true, false}) {
+        const QString own = isB ? comparison.nameB : comparison.nameA;
+        const QString other = isB ? comparison.nameA : comparison.nameB;
+        if (const auto failed = comparison.cellsThatAre(isB ? &CellRatio::failedOnB : &CellRatio::failedOnA);
+            !failed.empty())
+            sentences << text("%1 failed in %2 that %3 measured.", own, counted(std::ssize(failed), "cell"), other);
+        if (const auto missing = comparison.cellsThatAre(isB ? &CellRatio::missingOnB : &CellRatio::missingOnA);
+            !missing.empty() && comparison.hasRatios())
+            sentences << text("Not compared: %1 that %2 lacks.", cellsText(missing), own);
     }
-
-    QStringList differing;
-    QStringList others;
-    const auto addDifference = [&](const PooledRatio& pool) {
-        const QString words = differenceText(comparison, pool);
-        if (words.isEmpty())
-            return false;
-        const QString mode = modeInfo(pool.mode).isBaseline() ? QString() : text(" (%1)", nameOf(pool.mode));
-        differing << (differing.isEmpty()
-                          ? text("%1 %2%3 %4", comparison.nameB, metricInfo(pool.metric).compared.verb, mode, words)
-                          : text("%1 is %2", ratioNoun(pool), words));
-        return true;
-    };
-    for (const PooledRatio* pool : leading) {
-        if (!addDifference(*pool))
-            others << undifferingClause(comparison, *pool);
-    }
-    // Other modes mostly repeat the first, so they are named only when they alone differ.
-    for (const PooledRatio* pool : comparison.overallSpeeds()) {
-        if (differing.isEmpty())
-            addDifference(*pool);
-    }
-    if (differing.isEmpty())
-        return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));
-    return (differing + others).join("; ") + '.';
+    return sentences;
 }
 
 } // namespace
@@ -206,22 +186,97 @@ RatioVerdict overallVerdict(const SessionComparison& comparison)
     const auto leading = leadingRatios(comparison);
     const bool same = std::all_of(leading.begin(), leading.end(),
                                   [](const PooledRatio* pool) { return pool->verdict == RatioVerdict::Same; });
-    const bool whole =
-        comparison.failures(&CellRatio::failedOnA).empty() && comparison.failures(&CellRatio::failedOnB).empty();
+    const bool whole = std::none_of(comparison.cells.begin(), comparison.cells.end(), [](const CellRatio& cell) {
+        return cell.failedOnA || cell.failedOnB || cell.missingOnB;
+    });
     return same && whole && !faster ? RatioVerdict::Same : RatioVerdict::Unresolved;
+}
+
+QString answerOf(const SessionComparison& comparison)
+{
+    if (!comparison.hasRatios())
+        return nothingInCommon(comparison);
+    const auto leading = leadingRatios(comparison);
+    if (comparison.verdict == RatioVerdict::Same) {
+        QStringList nouns;
+        for (const PooledRatio* pool : leading)
+            nouns << ratioNoun(*pool);
+        const QString last = nouns.takeLast();
+        return text("%1 against %2: %3 %4.", comparison.nameB, comparison.nameA,
+                    nouns.isEmpty() ? last + " is" : text("%1 and %2 are", nouns.join(", "), last),
+                    ratioPhrase(*leading.front(), comparison.margin));
+    }
+
+    QStringList differing;
+    QStringList others;
+    const auto addDifference = [&](const PooledRatio& pool) {
+        const QString words = differenceText(comparison, pool);
+        if (words.isEmpty())
+            return false;
+        const QString mode = modeInfo(pool.mode).isBaseline() ? QString() : text(" (%1)", nameOf(pool.mode));
+        differing << (differing.isEmpty()
+                          ? text("%1 %2%3 %4", comparison.nameB, metricInfo(pool.metric).compared.verb, mode, words)
+                          : text("%1 is %2", ratioNoun(pool), words));
+        return true;
+    };
+    for (const PooledRatio* pool : leading) {
+        if (!addDifference(*pool))
+            others << text("%1 is %2", ratioNoun(*pool), ratioPhrase(*pool, comparison.margin));
+    }
+    // Other modes mostly repeat the first, so they are named only when they alone differ.
+    for (const PooledRatio* pool : comparison.overallSpeeds()) {
+        if (differing.isEmpty())
+            addDifference(*pool);
+    }
+    if (differing.isEmpty())
+        return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));
+    return (differing + others).join("; ") + '.';
+}
+
+QStringList disturbanceSentences(const SessionComparison& comparison)
+{
+    using Place = std::tuple<int, Mode, int, int>;
+    struct Extent {
+        std::set<Place> cells;
+        bool onA = false;
+        bool onB = false;
+    };
+    std::set<Place> compared;
+    std::map<FindingCode, Extent> extents;
+    for (const CellRatio& cell : comparison.cells) {
+        if (!cell.ratio)
+            continue;
+        const Place place{cell.row, cell.mode, cell.context, cell.concurrency};
+        compared.insert(place);
+        for (const bool isB : {false, true}) {
+            for (const Finding& mark : isB ? cell.disturbancesOfB : cell.disturbancesOfA) {
+                Extent& extent = extents[mark.code];
+                extent.cells.insert(place);
+                (isB ? extent.onB : extent.onA) = true;
+            }
+        }
+    }
+    QStringList sentences;
+    for (const auto& [code, extent] : extents) {
+        sentences << text("%1 on %2%3.", disturbanceWords(code), comparison.sidesText(extent.onA, extent.onB),
+                          extent.cells == compared ? QString()
+                                                   : text(", in %1 of %2 cells", extent.cells.size(), compared.size()));
+    }
+    return sentences;
 }
 
 QString headlineOf(const SessionComparison& comparison)
 {
-    QString headline = speedsInWords(comparison);
-    for (const bool isB : {true, false}) {
-        if (const auto failed = comparison.failures(isB ? &CellRatio::failedOnB : &CellRatio::failedOnA);
-            !failed.empty()) {
-            headline += text(" %1 failed in %2 that %3 measured.", isB ? comparison.nameB : comparison.nameA,
-                             counted(std::ssize(failed), "cell"), isB ? comparison.nameA : comparison.nameB);
-        }
+    QStringList sentences =
+        QStringList{comparison.answer} + notComparedSentences(comparison) + disturbanceSentences(comparison);
+    const JudgedRatio* weakest = nullptr;
+    for (const PooledRatio* pool : leadingRatios(comparison)) {
+        if (pool->logRatio && (!weakest || pool->basis > weakest->basis))
+            weakest = pool;
     }
-    return headline;
+    if (weakest)
+        sentences << basisSentence(*weakest);
+    return sentences.join(' ');
 }
 
 } // namespace twinbench

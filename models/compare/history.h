@@ -8,7 +8,7 @@ struct HistoryPoint {
     QDateTime measuredAt;
     QString session;
     Estimate figure;
-    /// This point against the pooled trials of all sessions since the last change. The first point has no ratio.
+    /// This point against all launches since the last change. The first point has no ratio.
     JudgedRatio change;
     /// Where it changed: what differs from the session before.
     QStringList differences;

@@ -1,6 +1,8 @@
 #include "models/compare/pattern_hint.h"
 
 #include "models/common/text.h"
+#include "models/compare/cell_evidence.h"
+#include "models/compare/disturbances.h"
 #include "models/compare/headline.h"
 #include "models/plan/spelling.h"
 
@@ -26,7 +28,7 @@ double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<E
     std::vector<double> spreads;
     for (const CellRatio* cell : cells) {
         if (cell->logRatio)
-            spreads.push_back(std::sqrt(logSample((cell->*side)->samples).variance));
+            spreads.push_back(std::sqrt(trialSpreadOf(*(cell->*side)).variance));
     }
     return median(spreads).value_or(0);
 }
@@ -95,6 +97,26 @@ std::optional<PatternHint> readPattern(const Deficit& prefill, const Deficit& de
     return std::nullopt;
 }
 
+/// What was seen to disturb the slower side comes before any guess at its hardware. A failed hardware check does not:
+/// the pattern tells what kind of fault it is.
+std::optional<PatternHint> hintOfDisturbance(const SessionComparison& comparison, bool bIsSlow)
+{
+    for (const CellRatio& cell : comparison.cells) {
+        for (const Finding& mark : bIsSlow ? cell.disturbancesOfB : cell.disturbancesOfA) {
+            const bool slows = mark.code == FindingCode::Drift ||
+                               (isAboutTheMachine(mark.code) && mark.code != FindingCode::MachineSuspect);
+            if (slows && cell.differs() && !(cell.isPaired && comparison.ofRows)) {
+                const QString nextStep = infoOf(mark.code).nextStep;
+                return PatternHint{"load",
+                                   text("%1 on %2, which may be part of the cause.", disturbanceWords(mark.code),
+                                        bIsSlow ? comparison.nameB : comparison.nameA),
+                                   nextStep.left(1).toLower() + nextStep.mid(1)};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::optional<PatternHint> patternHint(const SessionComparison& comparison)
@@ -110,6 +132,8 @@ std::optional<PatternHint> patternHint(const SessionComparison& comparison)
     const auto decode = deficitOf(comparison, Metric::Decode, bIsSlow);
     if (!prefill || !decode)
         return std::nullopt;
+    if (auto disturbed = hintOfDisturbance(comparison, bIsSlow))
+        return disturbed;
     auto hint = readPattern(*prefill, *decode, bIsSlow ? comparison.nameB : comparison.nameA);
     QStringList suspects;
     for (const SideDifference& difference : comparison.differences) {

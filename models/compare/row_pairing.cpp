@@ -7,13 +7,6 @@
 namespace twinbench {
 namespace {
 
-/// Identifies a session in a stored pairing, by what stays the same when it is renamed, moved or resumed.
-QString sessionAnchor(const Session& session)
-{
-    const RunRecord first = session.runs().value(0);
-    return first.startedAt.toUTC().toString(Qt::ISODateWithMs) + '/' + QString::number(first.seed, 16) + '/';
-}
-
 /// Ollama and LM Studio often leave out the tuning and the active parameters.
 QString modelFamilyKey(QString model)
 {
@@ -68,44 +61,8 @@ int likeness(const RowTraits& a, const RowTraits& b)
     return score;
 }
 
-/// The pairs chosen by hand that either session stores, the latest first.
-QList<RowPair> storedPairs(const Session& a, const Session& b)
-{
-    std::vector<std::pair<QDateTime, RowPair>> stored;
-    for (const Session* holder : {&a, &b}) {
-        const QString anchor = sessionAnchor(holder == &b ? a : b);
-        for (const auto& [number, annotation] : holder->annotations()) {
-            if (annotation.kind != AnnotationKind::Pair || !annotation.text.startsWith(anchor))
-                continue;
-            const QString other = annotation.text.mid(anchor.size());
-            stored.emplace_back(annotation.madeAt,
-                                holder == &b ? RowPair{other, annotation.row} : RowPair{annotation.row, other});
-        }
-    }
-    std::stable_sort(stored.begin(), stored.end(), [](const auto& x, const auto& y) { return x.first < y.first; });
-    QList<RowPair> pairs;
-    for (const auto& entry : stored)
-        pairs.prepend(entry.second);
-    return pairs;
-}
-
-} // namespace
-
-QString modelSpellingKey(const QString& model)
-{
-    static const QRegularExpression word(R"(\d+(?:[._]\d(?![\db]))*(?:\.\d+)?|\p{L}+)");
-    QStringList words;
-    for (const auto& match : word.globalMatch(model.toLower()))
-        words << match.captured().replace('_', '.');
-    return words.join(' ');
-}
-
-QString quantSpellingKey(const QString& quant)
-{
-    return quant.toUpper().remove('-').remove(' ').replace("FP16", "F16").replace("FP32", "F32");
-}
-
-QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<RowPair>& chosen)
+/// Takes the pairs that were chosen `byHand` first.
+QList<RowPair> pairedRows(const CompareSide& a, const CompareSide& b, const QList<RowPair>& byHand)
 {
     if (!a.row.isEmpty() && !b.row.isEmpty())
         return {{a.row, b.row}};
@@ -123,7 +80,7 @@ QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<
         if (freeA.contains(pair.a) && freeB.remove(pair.b))
             byPosition[freeA.take(pair.a)] = pair;
     };
-    for (const RowPair& pair : chosen + storedPairs(*a.session, *b.session)) {
+    for (const RowPair& pair : byHand) {
         take({pair.a, pair.b, true});
         if (pair.a.isEmpty())
             freeB.remove(pair.b);
@@ -154,9 +111,60 @@ QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<
     return pairs;
 }
 
+} // namespace
+
+QString sessionAnchor(const RunRecord& firstRun)
+{
+    return firstRun.startedAt.toUTC().toString(Qt::ISODateWithMs) + '/' + QString::number(firstRun.seed, 16) + '/';
+}
+
+QString modelSpellingKey(const QString& model)
+{
+    static const QRegularExpression word(R"(\d+(?:[._]\d(?![\db]))*(?:\.\d+)?|\p{L}+)");
+    QStringList words;
+    for (const auto& match : word.globalMatch(model.toLower()))
+        words << match.captured().replace('_', '.');
+    return words.join(' ');
+}
+
+QString quantSpellingKey(const QString& quant)
+{
+    return quant.toUpper().remove('-').remove(' ').replace("FP16", "F16").replace("FP32", "F32");
+}
+
+QList<RowPair> storedPairs(const Session& a, const Session& b)
+{
+    std::vector<std::pair<QDateTime, RowPair>> stored;
+    for (const Session* holder : {&a, &b}) {
+        const QString anchor = sessionAnchor((holder == &b ? a : b).runs().value(0));
+        for (const auto& [number, annotation] : holder->annotations()) {
+            if (annotation.kind != AnnotationKind::Pair || !annotation.text.startsWith(anchor))
+                continue;
+            const QString other = annotation.text.mid(anchor.size());
+            stored.emplace_back(annotation.madeAt,
+                                holder == &b ? RowPair{other, annotation.row} : RowPair{annotation.row, other});
+        }
+    }
+    std::stable_sort(stored.begin(), stored.end(), [](const auto& x, const auto& y) { return x.first < y.first; });
+    QList<RowPair> pairs;
+    for (const auto& entry : stored)
+        pairs.prepend(entry.second);
+    return pairs;
+}
+
+QList<RowPair> pairRows(const CompareSide& a, const CompareSide& b, const QList<RowPair>& chosen)
+{
+    return pairedRows(a, b, chosen + storedPairs(*a.session, *b.session));
+}
+
+QList<RowPair> pairRowsByLikeness(const CompareSide& a, const CompareSide& b)
+{
+    return pairedRows(a, b, {});
+}
+
 AnnotationRecord pairingAnnotation(const Session& a, const RowPair& pair)
 {
-    return {.kind = AnnotationKind::Pair, .text = sessionAnchor(a) + pair.a, .row = pair.b};
+    return {.kind = AnnotationKind::Pair, .text = sessionAnchor(a.runs().value(0)) + pair.a, .row = pair.b};
 }
 
 } // namespace twinbench

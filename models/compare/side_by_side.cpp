@@ -1,5 +1,7 @@
 #include "models/compare/side_by_side.h"
 
+#include "models/compare/joined_sides.h"
+
 #include <algorithm>
 #include <set>
 
@@ -29,7 +31,8 @@ QList<std::pair<Mode, Metric>> SideBySide::figures() const
     return ordered;
 }
 
-SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs)
+SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs,
+                         const LaunchHistory* history)
 {
     SideBySide result{std::move(sessions)};
     QList<const Session*> plain;
@@ -39,6 +42,13 @@ SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, co
     for (const CompareSide& side : std::as_const(all)) {
         for (FactorStudy& study : factorStudies(*side.session))
             result.studies.emplace_back(side.name, std::move(study));
+    }
+    if (const int count = choice.sessionsOfFirstSide; count > 0 && count < plain.size()) {
+        const auto joined = joinedSides(plain.first(count), plain.mid(count));
+        if (joined)
+            all = *joined;
+        else
+            result.joiningProblem = joined.error();
     }
     const bool ofRows = plain.size() == 1;
     if (ofRows) {
@@ -62,10 +72,11 @@ SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, co
             continue;
         if (index == choice.against)
             result.shown = static_cast<int>(result.comparisons.size());
-        const auto chosen = pairs.find({choice.baseline, index});
+        const auto chosen = pairs.find({result.indexOf(result.a()), result.indexOf(all[index])});
         result.sides << all[index];
-        result.comparisons.push_back(compareSides(
-            result.a(), all[index], {choice.margin, chosen == pairs.end() ? QList<RowPair>() : chosen->second}));
+        result.comparisons.push_back(
+            compareSides(result.a(), all[index],
+                         {choice.margin, chosen == pairs.end() ? QList<RowPair>() : chosen->second, history}));
     }
     return result;
 }

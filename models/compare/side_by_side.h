@@ -12,6 +12,8 @@ struct CompareChoice {
     int baseline = 0;
     int against = 1;
     double margin = defaultMargin;
+    /// Above 0, the sessions form two sides: this many, and the rest.
+    int sessionsOfFirstSide = 0;
 };
 
 /// All that the Compare view shows. It keeps its sessions alive, each with every row derived.
@@ -27,6 +29,8 @@ struct SideBySide {
     SessionComparisons comparisons;
     /// The index of the comparison that `choice.against` stands for.
     int shown = 0;
+    /// Why the sessions could not be joined into two sides, and stand one by one instead.
+    std::optional<Error> joiningProblem;
     /// With their side's name.
     std::vector<std::pair<QString, FactorStudy>> studies;
 
@@ -42,6 +46,7 @@ struct SideBySide {
 /// Pairs chosen by hand, by the indexes of the baseline and of the other session.
 using ChosenPairs = std::map<std::pair<int, int>, QList<RowPair>>;
 
-SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs = {});
+SideBySide setSideBySide(QList<SharedSession> sessions, CompareChoice choice, const ChosenPairs& pairs = {},
+                         const LaunchHistory* history = nullptr);
 
 } // namespace twinbench

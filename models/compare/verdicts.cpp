@@ -1,6 +1,8 @@
 #include "models/compare/verdicts.h"
 
 #include "models/common/text.h"
+#include "models/compare/disturbances.h"
+#include "models/compare/ratio_words.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,50 +22,110 @@ std::vector<Ratio*> familyAmong(std::vector<Ratio>& ratios, bool speeds)
     return family;
 }
 
+/// A test that only repeats another is left out, since it would make every other one stricter for nothing.
 template <class Ratios>
-void addPValues(std::vector<double>& pValues, const Ratios& ratios)
+void addPValues(std::vector<double>& pValues, const SessionComparison& comparison, const Ratios& ratios)
 {
     for (const JudgedRatio* judged : ratios) {
-        if (judged->logRatio)
+        if (judged->logRatio && !repeatsPrefill(comparison, *judged))
             pValues.push_back(judged->logRatio->pValue());
     }
 }
 
+/// Rows that took turns on one machine met the same disturbances, so those are part of their spread already.
+bool couldBeDisturbance(const CellRatio& cell, const JudgedRatio& gap)
+{
+    if (cell.evidence.isPaired && cell.evidence.onOneMachine)
+        return false;
+    const bool bIsWorse = (*gap.ratio > 1) == (metricInfo(gap.metric).better == Better::Lower);
+    const double explained = bIsWorse ? gapExplainedBy(cell.disturbancesOfB, cell.disturbancesOfA)
+                                      : gapExplainedBy(cell.disturbancesOfA, cell.disturbancesOfB);
+    return std::max(*gap.ratio, 1 / *gap.ratio) < explained;
+}
+
+void addRatio(CellRatio& cell, double margin)
+{
+    if (const auto judged = launchRatio(cell.evidence)) {
+        cell.setRatio(*judged, margin);
+        for (const auto& [figure, series] :
+             {std::pair(&cell.a, &cell.evidence.a), std::pair(&cell.b, &cell.evidence.b)}) {
+            if ((*figure)->launchCount() > 1)
+                (*figure)->median = std::exp(series->mean());
+        }
+    }
+    cell.ratio = cell.b->median / cell.a->median;
+    cell.isWithheld = couldBeDisturbance(cell, cell);
+}
+
 void explainUnresolved(CellRatio& cell, double margin, double cutoff)
 {
-    constexpr int usualTrials = 3;
+    constexpr int usualLaunches = 5;
     if (cell.a->samples.empty() || cell.b->samples.empty()) {
         cell.reasons.prepend("A figure that comes without its trials has no interval.");
         return;
     }
     if (!cell.logRatio) {
-        cell.moreTrials = usualTrials - 1;
-        cell.reasons.prepend(text("One trial has no interval; add at least %1 more.", *cell.moreTrials));
+        cell.moreLaunches = usualLaunches;
+        cell.reasons.prepend(text("One trial has no interval; add about %1.", counted(usualLaunches, "launch")));
         return;
     }
-    cell.moreTrials = trialsToResolve(logSample(cell.a->samples), logSample(cell.b->samples), margin, cutoff);
-    cell.reasons.prepend(cell.moreTrials
-                             ? text("About %1 on each side would settle it.", counted(*cell.moreTrials, "more trial"))
-                             : text("It would take over %1 more trials to settle it against a margin of %2.",
-                                    mostPracticalTrials, percentText(margin)));
+    cell.moreLaunches = launchesToResolve(cell.evidence, margin, cutoff);
+    cell.reasons.prepend(
+        cell.moreLaunches ? text("About %1 on each side would settle it.", counted(*cell.moreLaunches, "more launch"))
+                          : text("It would take over %1 more launches to settle it against a margin of %2.",
+                                 mostPracticalLaunches, percentText(margin)));
+    if (cell.isWithheld)
+        cell.reasons.prepend("Other load or drift could have made this gap.");
 }
 
-/// Cells with a single trial have no interval, so they are pooled only if no cell has one.
-PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& cells)
+/// If cells differ more than the interval of their mean allows, as when they cancel out, it widens to match.
+void widenToScatter(LaunchRatio& pooled, const std::vector<double>& cellRatios)
 {
-    std::vector<LogRatio> ratios;
-    for (const CellRatio* cell : cells) {
-        if (cell->logRatio)
-            ratios.push_back(*cell->logRatio);
-    }
+    const LogSample logs = logSample(cellRatios);
+    for (LogRatio* reading : {&pooled.cautious, &pooled.plain})
+        reading->standardError = std::max(reading->standardError, std::sqrt(logs.variance / logs.count));
+}
+
+/// Each row counts once, since its cells share their launches. Cells without an interval are pooled only if no cell
+/// has one.
+PooledRatio poolOf(const QString& model, const std::vector<const CellRatio*>& cells, double margin)
+{
+    const bool anyJudged =
+        std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->logRatio; });
+    std::map<int, std::vector<const CellRatio*>> byRow;
     std::vector<double> points;
     for (const CellRatio* cell : cells) {
-        if (cell->logRatio || ratios.empty())
+        if (cell->logRatio)
+            byRow[cell->row].push_back(cell);
+        if (cell->logRatio || !anyJudged)
             points.push_back(*cell->ratio);
     }
-    return {{cells.front()->mode, cells.front()->metric, std::exp(logSample(points).mean), pooledLogRatio(ratios)},
-            model,
-            static_cast<int>(points.size())};
+    PooledRatio pool{{cells.front()->mode, cells.front()->metric, std::exp(logSample(points).mean)},
+                     model,
+                     static_cast<int>(points.size())};
+    std::vector<LaunchRatio> ofRows;
+    for (const auto& [row, own] : byRow) {
+        // Cells that rest on different launches, as after only some were settled, cannot be averaged launch by launch.
+        std::map<std::pair<Basis, bool>, std::vector<const CellRatio*>> alike;
+        for (const CellRatio* cell : own)
+            alike[{cell->basis, cell->isPaired}].push_back(cell);
+        for (const auto& [kind, group] : alike) {
+            std::vector<const LaunchEvidence*> evidence;
+            std::vector<double> ratios;
+            for (const CellRatio* cell : group) {
+                evidence.push_back(&cell->evidence);
+                ratios.push_back(*cell->ratio);
+            }
+            ofRows.push_back(launchRatio(meanOfCells(evidence)).value_or(*launchRatio(*evidence.front())));
+            widenToScatter(ofRows.back(), ratios);
+        }
+    }
+    if (!ofRows.empty())
+        pool.setRatio(meanOfRows(ofRows), margin);
+    const auto disturbed = std::count_if(cells.begin(), cells.end(),
+                                         [&](const CellRatio* cell) { return couldBeDisturbance(*cell, pool); });
+    pool.isWithheld = 4 * disturbed >= std::ssize(cells);
+    return pool;
 }
 
 void poolRatios(SessionComparison& comparison)
@@ -77,28 +139,31 @@ void poolRatios(SessionComparison& comparison)
             groups[{model, cell.mode, cell.metric}].push_back(&cell);
     }
     for (const auto& [key, cells] : groups)
-        comparison.pooled.push_back(poolOf(std::get<QString>(key), cells));
+        comparison.pooled.push_back(poolOf(std::get<QString>(key), cells, comparison.margin));
 }
 
 /// Gives verdicts to ratios whose false alarms are controlled together.
-void judgeFamily(const std::vector<CellRatio*>& cells, const std::vector<PooledRatio*>& pools, double margin)
+void judgeFamily(SessionComparison& comparison, bool speeds)
 {
-    std::vector<double> pValues;
-    addPValues(pValues, cells);
-    const double cutoff = discoveryCutoff(pValues);
-    // The cutoff that would apply if more trials turned one more cell into a discovery.
-    const double nextCutoff =
-        std::max(cutoff, 0.0) + falseAlarmRate / std::max(1.0, static_cast<double>(pValues.size()));
-    for (CellRatio* cell : cells) {
-        cell->verdict = ratioVerdict(*cell, margin, cutoff);
-        if (cell->verdict == RatioVerdict::Unresolved)
-            explainUnresolved(*cell, margin, std::min(nextCutoff, falseAlarmRate));
-    }
+    const auto cells = familyAmong(comparison.cells, speeds);
+    const auto pools = familyAmong(comparison.pooled, speeds);
     // The pools are tested together with the cells, so that they add no false alarms of their own.
-    addPValues(pValues, pools);
-    const double poolCutoff = discoveryCutoff(pValues);
+    std::vector<double> pValues;
+    addPValues(pValues, comparison, cells);
+    addPValues(pValues, comparison, pools);
+    const double cutoff = discoveryCutoff(pValues);
+    // The cutoff that would apply if more launches turned one more ratio into a discovery.
+    const double nextCutoff =
+        std::max(cutoff, 0.0) + firstLookRate / std::max(1.0, static_cast<double>(pValues.size()));
+    for (CellRatio* cell : cells) {
+        cell->verdict = ratioVerdict(*cell, comparison.margin, cutoff);
+        if (cell->verdict == RatioVerdict::Unresolved)
+            explainUnresolved(*cell, comparison.margin, std::min(nextCutoff, firstLookRate));
+        if (cell->logRatio)
+            cell->reasons << basisSentence(*cell);
+    }
     for (PooledRatio* pool : pools)
-        pool->verdict = ratioVerdict(*pool, margin, poolCutoff);
+        pool->verdict = ratioVerdict(*pool, comparison.margin, cutoff);
 }
 
 } // namespace
@@ -111,102 +176,30 @@ RatioVerdict ratioVerdict(const JudgedRatio& judged, double margin, double cutof
         return RatioVerdict::Unresolved;
     if (judged.logRatio->isWithin(margin))
         return RatioVerdict::Same;
-    // The medians are shown but the means are tested, so both must lie beyond the margin on the same side.
-    const auto [least, most] = std::minmax({judged.logRatio->mean, std::log(*judged.ratio)});
-    const bool rose = least > std::log1p(margin);
-    if (judged.logRatio->pValue() > cutoff || (!rose && most >= -std::log1p(margin)))
+    if (judged.isWithheld || judged.logRatio->pValue() > cutoff ||
+        std::abs(judged.logRatio->mean) <= std::log1p(margin))
         return RatioVerdict::Unresolved;
+    const bool rose = judged.logRatio->mean > 0;
     if (!isSpeed(judged.metric))
         return rose ? RatioVerdict::Higher : RatioVerdict::Lower;
     return rose == (metricInfo(judged.metric).better == Better::Higher) ? RatioVerdict::Faster : RatioVerdict::Slower;
 }
 
+bool repeatsPrefill(const SessionComparison& comparison, const JudgedRatio& judged)
+{
+    return judged.metric == Metric::Ttft && comparison.overall(judged.mode, Metric::Prefill);
+}
+
 void judgeRatios(SessionComparison& comparison)
 {
     for (CellRatio& cell : comparison.cells) {
-        if (cell.a && cell.b && !cell.otherMode) {
-            cell.ratio = cell.b->median / cell.a->median;
-            cell.logRatio = welchRatio(logSample(cell.a->samples), logSample(cell.b->samples));
-        }
+        if (cell.a && cell.b && !cell.otherMode)
+            addRatio(cell, comparison.margin);
     }
     poolRatios(comparison);
     // Speeds are judged apart from the rest, so that a power meter on both machines cannot change a verdict on speed.
     for (const bool speeds : {true, false})
-        judgeFamily(familyAmong(comparison.cells, speeds), familyAmong(comparison.pooled, speeds), comparison.margin);
-}
-
-std::vector<const CellRatio*> cellsShownBelow(const SessionComparison& comparison, double share)
-{
-    const auto pAgainstShare = [&](const CellRatio& cell) {
-        return cell.logRatio->pValue(metricInfo(cell.metric).better == Better::Lower ? 1 / share : share);
-    };
-    std::vector<const CellRatio*> below;
-    std::vector<double> pValues;
-    for (const CellRatio& cell : comparison.cells) {
-        if (!cell.logRatio || !isSpeed(cell.metric))
-            continue;
-        const bool isBelow = cell.multipleInterval()->high < share;
-        pValues.push_back(isBelow ? pAgainstShare(cell) : 1);
-        if (isBelow)
-            below.push_back(&cell);
-    }
-    // Among many cells, some interval lies below the share by chance. So the test must also pass false-discovery
-    // control.
-    const double cutoff = discoveryCutoff(pValues);
-    std::erase_if(below, [&](const CellRatio* cell) {
-        return cell->verdict != RatioVerdict::Slower && pAgainstShare(*cell) > cutoff;
-    });
-    return below;
-}
-
-QString Settlement::sentence() const
-{
-    if (settled + hopeless == 0)
-        return {};
-    const QString unresolved =
-        text("%1 %2 unresolved.", counted(settled + hopeless, "ratio"), settled + hopeless == 1 ? "is" : "are");
-    if (settled == 0)
-        return text(
-            "%1 Settling that would take over %2 more trials a cell: widen the margin, or quieten the machines.",
-            unresolved, mostPracticalTrials);
-    return text("%1 Up to %2 a cell on each side would settle %3.", unresolved, counted(mostTrials, "more trial"),
-                hopeless > 0 ? text("%1 of them", settled) : QString(settled == 1 ? "it" : "them"));
-}
-
-Settlement settlementOf(const SessionComparison& comparison)
-{
-    Settlement settlement;
-    for (const CellRatio& cell : comparison.cells) {
-        if (!isSpeed(cell.metric) || cell.verdict != RatioVerdict::Unresolved || (!cell.logRatio && !cell.moreTrials))
-            continue;
-        ++(cell.moreTrials ? settlement.settled : settlement.hopeless);
-        if (!cell.moreTrials)
-            continue;
-        const ComparedRow& row = comparison.rows[cell.row];
-        for (int* trials :
-             {&settlement.a[row.a][cell.context], &settlement.b[row.b][cell.context], &settlement.mostTrials})
-            *trials = std::max(*trials, *cell.moreTrials);
-    }
-    return settlement;
-}
-
-Plan withExtraTrials(const Session& session, const ExtraTrials& extra)
-{
-    Plan plan = session.plan();
-    for (RowSpec& row : plan.rows) {
-        const QMap<int, int> tiers = extra.value(row.key);
-        for (auto tier = tiers.begin(); tier != tiers.end(); ++tier) {
-            // The extra trials are added to those measured, which can be more or fewer than were planned.
-            int measured = 0;
-            for (const CellResult& cell : session.result(row.key).cells) {
-                if (cell.key.context == tier.key() && !cell.rounds.empty())
-                    measured = std::max(measured, cell.rounds.back().first().trial);
-            }
-            int& more = row.moreTrials[tier.key()];
-            more = std::min(std::max(more, measured + *tier - plan.trials), limits::maxTrials);
-        }
-    }
-    return plan;
+        judgeFamily(comparison, speeds);
 }
 
 } // namespace twinbench

@@ -151,7 +151,7 @@ Sentences serverSentences(const Visit& visit, const QString& url)
 
 QString trialTitle(const TrialRecord& trial)
 {
-    return grouped(trial.trial) + (trial.cell.concurrency > 1 ? text(".%1", trial.stream) : QString()) +
+    return trialNumberText(trial) + (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
            (trial.attempt > 1 ? text(" try %1", trial.attempt) : QString());
 }
 
@@ -195,7 +195,7 @@ Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, i
     if (obstacles.contains(tier))
         return {Tone::Warning, obstacles[tier].error.message()};
     return {Tone::Plain, text("Not measured yet. It is to have %1 of %2 output tokens.",
-                              counted(plan.trialsOf(row, tier), "trial"), plan.outputTokens)};
+                              counted(plan.trialsInAll(row, tier), "trial"), plan.outputTokens)};
 }
 
 Sentences sectionOf(const QString& heading, const QStringList& lines)

@@ -123,7 +123,7 @@ QVariant GridModel::data(const QModelIndex& index, int role) const
     if (cell && (role == Qt::AccessibleDescriptionRole || role == Qt::AccessibleTextRole))
         return describeCell(m_document, row, spotAt(index)->tier, *cell);
     if (role == Qt::AccessibleDescriptionRole) {
-        const ServerSpec server = m_document.plan().servers.value(row.server);
+        const ServerSpec server = m_document.plan().serverOf(row);
         return text("%1\n%2\n%3", m_labels[index.row()].join(' ').trimmed(), oneLine(row.id),
                     server.isLaunched() ? "Launched with " + oneLine(server.launch[0]) : "On " + oneLine(server.url));
     }

@@ -99,6 +99,7 @@ Plan withoutTiers(Plan plan, const QList<int>& tiers)
         plan.contexts.removeAll(tier);
         for (RowSpec& row : plan.rows) {
             row.moreTrials.remove(tier);
+            row.moreLaunches.remove(tier);
             if (row.contexts)
                 row.contexts->removeAll(tier);
         }
@@ -137,6 +138,7 @@ RowSpec copyAsNewSetup(const Plan& plan, const RowSpec& row)
     RowSpec copy = row;
     copy.key.clear();
     copy.moreTrials.clear();
+    copy.moreLaunches.clear();
     int number = 1;
     do {
         copy.setup.name = text("setup %1", ++number);
@@ -219,8 +221,10 @@ Plan withEviction(Plan plan, bool evict)
 Plan planToRunAgain(Plan plan, const QString& name)
 {
     plan.name = name;
-    for (RowSpec& row : plan.rows)
+    for (RowSpec& row : plan.rows) {
         row.moreTrials.clear();
+        row.moreLaunches.clear();
+    }
     return plan;
 }
 

@@ -41,6 +41,7 @@ Plan withPreset(Plan plan, const Preset& preset)
     for (RowSpec& row : plan.rows) {
         row.contexts.reset();
         row.moreTrials.clear();
+        row.moreLaunches.clear();
     }
     return plan;
 }

@@ -74,7 +74,7 @@ std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
 
 QString programOf(const Plan& plan, const RowSpec& row)
 {
-    const QString program = plan.servers.value(row.server).launch.value(0);
+    const QString program = plan.serverOf(row).launch.value(0);
     return program.contains('/') ? plan.absolutePath(program) : program;
 }
 
@@ -99,12 +99,12 @@ QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode,
 bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellKey& key)
 {
     const CellResult* cell = document.cell(key);
-    const int planned = document.plan().trialsOf(row, key.context);
+    const int planned = document.plan().trialsInAll(row, key.context);
     if (!cell || !cell->skip)
         return !cell || cell->progress.finished < planned;
     // A cell that was left out is tried again once the analyst asks for more of it.
     const RowSpec* stored = document.session().plan().row(row.key);
-    return !stored || planned > document.session().plan().trialsOf(*stored, key.context) ||
+    return !stored || planned > document.session().plan().trialsInAll(*stored, key.context) ||
            (row.runAnyway.contains(key.context) && !stored->runAnyway.contains(key.context));
 }
 

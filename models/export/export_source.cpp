@@ -21,7 +21,7 @@ SessionComparisons ExportSource::comparisons(double margin) const
     SessionComparisons all;
     const QList<CompareSide> named = sides();
     for (const CompareSide& side : named.mid(1))
-        all.push_back(compareSides(named.first(), side, {margin}));
+        all.push_back(compareSides(named.first(), side, {margin, {}, &history}));
     return all;
 }
 

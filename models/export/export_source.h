@@ -3,6 +3,7 @@
 #include "models/anonymize/anonymizer.h"
 #include "models/common/result.h"
 #include "models/compare/comparison_tables.h"
+#include "models/compare/launch_history.h"
 #include "models/session/shared_session.h"
 #include "models/views/provenance.h"
 
@@ -23,6 +24,9 @@ struct ExportSource {
     QByteArray sessionFile;
     /// Set if they were anonymized: every piece of text that is left in them.
     std::optional<Table> remains;
+
+    /// For sessions with one launch.
+    LaunchHistory history;
 
     QList<CompareSide> sides() const;
     /// Each later session against the first.

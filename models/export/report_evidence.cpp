@@ -27,7 +27,7 @@ QString reasonsOf(const Findings& findings)
 
 QString trialName(const TrialRecord& trial)
 {
-    return grouped(trial.trial) + (trial.attempt > 1 ? text(", attempt %1", trial.attempt) : QString()) +
+    return trialNumberText(trial) + (trial.attempt > 1 ? text(", attempt %1", trial.attempt) : QString()) +
            (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString());
 }
 

@@ -15,7 +15,8 @@ constexpr std::array<std::array<const char*, 2>, 6> figureDefinitions{{
     {"Decode", "Tokens after the first event ÷ the time from the first event to the last."},
     {"Tier", "The prompt's length in tokens; 4K is 4,096."},
     {"A cell's figure",
-     "The median of its accepted trials. The 95% interval is Student's t on their logarithms; one trial has none."},
+     "The median of its accepted trials. The 95% interval is Student's t on their logarithms, and covers that launch "
+     "alone. With several launches it is on the launches' medians. One trial has none."},
     {"Cache proof", "What shows how much of a prompt was cached: the server's counter, once seen to rise on a replay; "
                     "its log; a fresh load; or none."},
 }};
@@ -94,9 +95,10 @@ void addMethod(Report& report, const ReportFacts& facts)
     if (!facts.comparisons.empty()) {
         definitions.rows.push_back(
             {"Verdict",
-             text("“same”: the ratio's interval (Welch's t on logarithms) lies within %1. “faster” or “slower”: the "
+             text("“same”: the ratio's interval, which covers the spread between launches, lies within %1. “faster” or "
+                  "“slower”: the "
                   "ratio is beyond that, and "
-                  "significant at 5% over all cells (Benjamini–Hochberg). “unresolved”: the trials cannot tell.",
+                  "significant at 5% over all cells (Benjamini–Hochberg). “unresolved”: the launches cannot tell.",
                   percentText(facts.comparisons.front().margin))});
         if (!std::all_of(extras.begin(), extras.end(), isSpeed))
             definitions.rows.push_back(
@@ -105,7 +107,7 @@ void addMethod(Report& report, const ReportFacts& facts)
     }
     report.add(std::move(definitions));
     if (measured)
-        report.add(Kind::Paragraph, oneSessionCaveat);
+        report.add(Kind::Paragraph, launchCaveat);
 }
 
 } // namespace twinbench

@@ -1,5 +1,5 @@
 #include "models/common/text.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/settlement.h"
 #include "models/export/export_charts.h"
 #include "models/export/report_parts.h"
 #include "models/plan/spelling.h"

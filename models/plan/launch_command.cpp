@@ -59,7 +59,9 @@ int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> 
 
 LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit)
 {
-    const ServerSpec server = plan.servers.value(row.server);
+    const ServerSpec server = plan.serverOf(row);
+    // A row's own program can have any name, so the server's usual one tells which kind it is.
+    const QString usualProgram = plan.servers.value(row.server).launch.value(0);
     LaunchCommand command{server.launch + row.setup.args, server.env};
     command.environment.insert(row.setup.env);
     const int streams = *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
@@ -67,13 +69,13 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
 
     // llama-server divides its context among its slots.
     const int slotCount = flagValue(command.arguments, {"-np", "--parallel"}).value_or("").toInt();
-    const bool isLlama = command.arguments.value(0).section('/', -1).startsWith("llama");
+    const bool isLlama = usualProgram.section('/', -1).startsWith("llama");
     const qint64 shares = !isLlama ? 1 : slotCount > 0 ? slotCount : streams;
     fillPlaceholder(command, "{context}", QString::number(neededContextLimit(plan, row, modelLimit) * shares));
     fillPlaceholder(command, "{model}", model);
 
     // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row.
-    if (command.arguments.join(' ').contains("mlx_lm")) {
+    if ((usualProgram + command.arguments.join(' ')).contains("mlx_lm")) {
         if (!flagValue(command.arguments, {"--prompt-cache-size"}))
             command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
         // Without this, it would download a model that is not on the disk.

@@ -7,6 +7,16 @@
 
 namespace twinbench {
 
+QString programLabel(const QString& program)
+{
+    static const QStringList commonWords{"llama-server", "mlx_lm.server", "ollama", "bin", "build", ".venv",
+                                         "venv",         "Release",       ".",      "..",  "~"};
+    const QStringList parts = program.split('/', Qt::SkipEmptyParts);
+    const auto telling =
+        std::find_if(parts.rbegin(), parts.rend(), [](const QString& part) { return !commonWords.contains(part); });
+    return telling == parts.rend() ? program : *telling;
+}
+
 QString Setup::label() const
 {
     QStringList parts;
@@ -17,6 +27,8 @@ QString Setup::label() const
             parts << tag.key() + '=' + tag.value();
     } else {
         parts = args;
+        if (!program.isEmpty())
+            parts.prepend(programLabel(program));
         for (auto variable = env.begin(); variable != env.end(); ++variable)
             parts << variable.key() + '=' + variable.value();
         if (!request.isEmpty())
@@ -55,6 +67,29 @@ QList<CellKey> Plan::cellsOf(const RowSpec& row) const
         }
     }
     return cells;
+}
+
+int Plan::launchesOf(const RowSpec& row) const
+{
+    int most = launches;
+    for (const int tier : row.contexts.value_or(contexts))
+        most = std::max(most, launchesOf(row, tier));
+    return most;
+}
+
+bool Plan::hasSeveralLaunches() const
+{
+    return launches > 1 || std::any_of(rows.begin(), rows.end(), [&](const RowSpec& row) {
+               return !row.moreLaunches.isEmpty() && launchesOf(row) > 1;
+           });
+}
+
+ServerSpec Plan::serverOf(const RowSpec& row) const
+{
+    ServerSpec server = servers.value(row.server);
+    if (server.isLaunched() && !row.setup.program.isEmpty())
+        server.launch.first() = row.setup.program;
+    return server;
 }
 
 void Plan::assignRowKeys()

@@ -18,6 +18,7 @@ constexpr int minTier = 16;
 constexpr int maxTier = 2 * 1024 * 1024;
 constexpr int maxCells = 10'000;
 constexpr int maxTrials = 1000;
+constexpr int maxLaunches = 100;
 constexpr int maxOutputTokens = 32 * 1024;
 constexpr int maxConcurrency = 64;
 constexpr qint64 maxPlanBytes = 4 << 20;
@@ -42,6 +43,9 @@ struct ServerSpec {
     bool operator==(const ServerSpec&) const = default;
 };
 
+/// What tells a program from other builds of it: "b6000" for "~/llama/b6000/bin/llama-server".
+QString programLabel(const QString& program);
+
 /// A named variation of a row.
 struct Setup {
     QString name;
@@ -52,6 +56,8 @@ struct Setup {
     TextMap tags;
     /// Drop the weights from the page cache before each cold start.
     bool evict = false;
+    /// The row's own program, in place of the first word of its server's `launch`: another build, for example.
+    QString program;
 
     /// The name, or else a short description of what it varies.
     QString label() const;
@@ -73,6 +79,8 @@ struct RowSpec {
     QMap<int, int> moreTrials;
     /// Tiers to try even though they are predicted to be too slow or too big.
     QList<int> runAnyway;
+    /// Launches beyond the plan's count, by tier.
+    QMap<int, int> moreLaunches;
 
     bool operator==(const RowSpec&) const = default;
 };
@@ -99,13 +107,25 @@ struct RepeatUntil {
     bool operator==(const RepeatUntil&) const = default;
 };
 
+/// `ByRow` finishes each row before the next. `Alternate` goes in laps: one launch of each row, in a random order.
+enum class RowOrder { ByRow, Alternate };
+
+template <>
+struct EnumNames<RowOrder> {
+    static constexpr std::array names{"by-row", "alternate"};
+};
+
 struct Plan {
     QString name;
     QMap<QString, ServerSpec> servers;
     QList<RowSpec> rows;
     QList<int> contexts;
     QList<Mode> modes{Mode::Uncached, Mode::Cached};
+    /// For each launch.
     int trials = 3;
+    int launches = 1;
+    /// Absent: `Alternate` if any row has several launches.
+    std::optional<RowOrder> order;
     int outputTokens = 129;
     QList<int> concurrency{1};
     std::optional<double> maxTtftS;
@@ -125,7 +145,18 @@ struct Plan {
     /// The row's ticked tiers, ascending.
     QList<int> tiersOf(const RowSpec& row) const;
     QList<CellKey> cellsOf(const RowSpec& row) const;
+    /// In each launch.
     int trialsOf(const RowSpec& row, int context) const { return trials + row.moreTrials.value(context); }
+    int launchesOf(const RowSpec& row, int context) const { return launches + row.moreLaunches.value(context); }
+    int trialsInAll(const RowSpec& row, int context) const { return trialsOf(row, context) * launchesOf(row, context); }
+    /// Of its tier that has the most.
+    int launchesOf(const RowSpec& row) const;
+    bool hasSeveralLaunches() const;
+    bool alternates() const { return order ? order == RowOrder::Alternate : hasSeveralLaunches(); }
+    /// Each row is measured in one stretch, so a change in the machine would pass for a difference between rows.
+    bool wantsClosingCheck() const { return !finishBy && !(alternates() && hasSeveralLaunches()); }
+    /// With the row's own program, if it names one.
+    ServerSpec serverOf(const RowSpec& row) const;
     /// Gives each row without a key one that no other row has.
     void assignRowKeys();
     QString absolutePath(const QString& path) const;

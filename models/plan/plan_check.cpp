@@ -62,10 +62,18 @@ Result<> checkRow(const Plan& plan, const RowSpec& row, const QString& field)
         return Error{text("%1.setup has args or env, which cannot reach a server that is already running.", field),
                      "Give the row a server with launch, or describe the difference with tags."};
     }
+    if (!server.isLaunched() && !row.setup.program.isEmpty()) {
+        return Error{text("%1.program cannot replace a server that is already running.", field),
+                     "Give the row a server with launch, or start the other build on a port of its own."};
+    }
     if (row.setup.evict && !anyStartsCold(plan.modes))
         return Error{text("%1.setup.evict only acts on cold starts.", field), "Add cold-start to modes, or remove it."};
     for (const int more : row.moreTrials) {
         if (auto checked = checkRange(field + ".more_trials", more, 0, limits::maxTrials); !checked)
+            return checked;
+    }
+    for (const int more : row.moreLaunches) {
+        if (auto checked = checkRange(field + ".more_launches", more, 0, limits::maxLaunches); !checked)
             return checked;
     }
     return {};
@@ -74,6 +82,7 @@ Result<> checkRow(const Plan& plan, const RowSpec& row, const QString& field)
 Result<> checkNumbers(const Plan& plan)
 {
     std::vector<Result<>> checks{checkRange("trials", plan.trials, 1, limits::maxTrials),
+                                 checkRange("launches", plan.launches, 1, limits::maxLaunches),
                                  checkRange("output_tokens", plan.outputTokens, 1, limits::maxOutputTokens),
                                  checkRange("cooldown_s", plan.cooldownS, 0, 3600)};
     for (const int streams : plan.concurrency)

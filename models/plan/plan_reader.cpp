@@ -66,6 +66,7 @@ private:
     QStringList arguments(const Field& field);
     TextMap textMap(const Field& field);
     QList<int> tiers(const Field& field);
+    QMap<int, int> countsByTier(const Field& field);
     ServerSpec server(const Field& field);
     Setup setup(const Field& field);
     RowSpec row(const Field& field);
@@ -171,6 +172,14 @@ QList<int> PlanReader::tiers(const Field& field)
     return list;
 }
 
+QMap<int, int> PlanReader::countsByTier(const Field& field)
+{
+    QMap<int, int> counts;
+    for (const QString& tier : textMap(field).keys())
+        counts[orFail(field, parseTier(tier))] = whole(field[tier.toStdString()]);
+    return counts;
+}
+
 ServerSpec PlanReader::server(const Field& field)
 {
     if (field.json.is_string())
@@ -202,16 +211,17 @@ RowSpec PlanReader::row(const Field& field)
 {
     if (field.json.is_string())
         return {.id = words(field).trimmed()};
-    expectObject(field, {"server", "id", "model", "quant", "setup", "contexts", "more_trials", "run_anyway", "key"});
+    expectObject(field, {"server", "id", "model", "quant", "setup", "contexts", "more_trials", "run_anyway", "key",
+                         "program", "more_launches"});
     RowSpec result{words(field["key"]),   words(field["server"]), words(field["id"]).trimmed(),
                    words(field["model"]), words(field["quant"]),  setup(field["setup"])};
     if (field["contexts"])
         result.contexts = tiers(field["contexts"]);
     if (field["run_anyway"])
         result.runAnyway = tiers(field["run_anyway"]);
-    const Field more = field["more_trials"];
-    for (const QString& tier : textMap(more).keys())
-        result.moreTrials[orFail(more, parseTier(tier))] = whole(more[tier.toStdString()]);
+    result.setup.program = words(field["program"]).trimmed();
+    result.moreTrials = countsByTier(field["more_trials"]);
+    result.moreLaunches = countsByTier(field["more_launches"]);
     return result;
 }
 
@@ -233,6 +243,10 @@ void PlanReader::readOptions(const Field& root, Plan& plan)
         plan.concurrency = uniqueItems(field, [&](const Field& item) { return whole(item); });
     if (const Field field = root["trials"])
         plan.trials = whole(field);
+    if (const Field field = root["launches"])
+        plan.launches = whole(field);
+    if (const Field field = root["order"])
+        plan.order = orFail(field, parseRowOrder(words(field)));
     if (const Field field = root["output_tokens"])
         plan.outputTokens = whole(field);
     if (const Field field = root["max_ttft_s"])
@@ -269,9 +283,9 @@ Result<Plan> PlanReader::read(const Field& root)
         return Error{text("format is “%1”, and this version reads “%2”.", oneLine(format, 40), planFormat),
                      format.startsWith("twinbench-plan/") ? "Update Twinbench." : "Check that it is the right file."};
     }
-    expectObject(root,
-                 {"format", "name", "servers", "rows", "contexts", "modes", "trials", "output_tokens", "concurrency",
-                  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by", "repeat_until", "paths_on", "contract"});
+    expectObject(root, {"format", "name", "servers", "rows", "contexts", "modes", "trials", "launches", "order",
+                        "output_tokens", "concurrency", "max_ttft_s", "prompt_file", "cooldown_s", "finish_by",
+                        "repeat_until", "paths_on", "contract"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);

@@ -26,6 +26,12 @@ void putIfSet(Json& object, const char* key, const TextMap& values)
         object[key][entry.key().toStdString()] = jsonText(*entry);
 }
 
+void putIfSet(Json& object, const char* key, const QMap<int, int>& countsByTier)
+{
+    for (auto entry = countsByTier.begin(); entry != countsByTier.end(); ++entry)
+        object[key][std::to_string(entry.key())] = *entry;
+}
+
 Json tiersJson(const QList<int>& tiers)
 {
     Json list = Json::array();
@@ -68,14 +74,15 @@ Json rowJson(const RowSpec& row)
     putIfSet(json, "id", row.id);
     putIfSet(json, "model", row.model);
     putIfSet(json, "quant", row.quant);
-    if (row.setup != Setup())
-        json["setup"] = setupJson(row.setup);
+    putIfSet(json, "program", row.setup.program);
+    if (Json setup = setupJson(row.setup); !setup.empty())
+        json["setup"] = std::move(setup);
     if (row.contexts)
         json["contexts"] = tiersJson(*row.contexts);
     if (!row.runAnyway.isEmpty())
         json["run_anyway"] = tiersJson(row.runAnyway);
-    for (auto more = row.moreTrials.begin(); more != row.moreTrials.end(); ++more)
-        json["more_trials"][std::to_string(more.key())] = *more;
+    putIfSet(json, "more_trials", row.moreTrials);
+    putIfSet(json, "more_launches", row.moreLaunches);
     return json;
 }
 
@@ -95,6 +102,10 @@ Json planToJsonWithKeys(const Plan& plan)
     for (const Mode mode : plan.modes)
         json["modes"].push_back(jsonText(nameOf(mode)));
     json["trials"] = plan.trials;
+    if (plan.launches != 1)
+        json["launches"] = plan.launches;
+    if (plan.order)
+        json["order"] = jsonText(nameOf(*plan.order));
     json["output_tokens"] = plan.outputTokens;
     json["concurrency"] = std::vector<int>(plan.concurrency.begin(), plan.concurrency.end());
     if (plan.maxTtftS)

@@ -49,6 +49,14 @@ Result<Mode> parseMode(const QString& typed)
     return Error{text("“%1” is not a mode.", oneLine(typed, 40)), text("Choose from %1.", namesOf<Mode>().join(", "))};
 }
 
+Result<RowOrder> parseRowOrder(const QString& typed)
+{
+    if (const auto order = fromName<RowOrder>(typed.simplified().toLower().replace('_', '-').replace(' ', '-')))
+        return *order;
+    return Error{text("“%1” is not an order.", oneLine(typed, 40)),
+                 text("Choose from %1.", namesOf<RowOrder>().join(", "))};
+}
+
 Result<QTime> parseTimeOfDay(const QString& typed)
 {
     for (const char* format : {"H:mm", "H:mm:ss", "h:mm AP", "h:mmAP", "h AP", "hAP"}) {

@@ -13,6 +13,8 @@ QString tierText(int tokens);
 
 Result<Mode> parseMode(const QString& typed);
 
+Result<RowOrder> parseRowOrder(const QString& typed);
+
 /// Reads "07:00", "7:00" or "7:00 am".
 Result<QTime> parseTimeOfDay(const QString& typed);
 

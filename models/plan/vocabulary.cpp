@@ -113,7 +113,8 @@ Setup publicSetup(const Setup& setup, const Replace& replace)
             publicEnvironment(setup.env, replace),
             setup.request.isEmpty() ? QByteArray() : dumpJson(publicJson(parseJson(setup.request), {}, replace)),
             setup.tags,
-            setup.evict};
+            setup.evict,
+            setup.program.isEmpty() ? QString() : replace(setup.program)};
 }
 
 QString lastPathPart(const QString& path)

@@ -10,6 +10,7 @@ struct TrialSlot {
     Role role = Role::Measure;
     int trial = 1;
     int attempt = 1;
+    int launch = 1;
 };
 
 quint64 saltOf(quint64 seed, const TrialSlot& slot, int stream);

@@ -82,6 +82,7 @@ void fields(Visitor& field, ServerRecord& server)
     field("other_models", server.otherModels);
     field("held_cache_bytes", server.heldCacheBytes);
     field("round_trip_ms", server.roundTripMs);
+    field("opening_ms", server.openingMs);
     field("shape", server.shape);
 }
 
@@ -123,6 +124,7 @@ void fields(Visitor& field, TrialRecord& trial)
 {
     fields(field, trial.cell);
     field("role", trial.role);
+    field("launch", trial.laterLaunch);
     field("trial", trial.trial);
     field("attempt", trial.attempt);
     field("stream", trial.stream);

@@ -110,6 +110,7 @@ std::optional<Plan> standInPlan(const std::optional<Plan>& known, const std::vec
         insertSortedOnce(plan.concurrency, std::clamp(cell->concurrency, 1, limits::maxConcurrency));
         if (const auto* trial = std::get_if<TrialRecord>(&record.body); trial && !known) {
             plan.trials = std::clamp(trial->trial, plan.trials, limits::maxTrials);
+            plan.launches = std::clamp(trial->launch(), plan.launches, limits::maxLaunches);
             plan.outputTokens =
                 trial->askedTokens > 1 ? std::min(trial->askedTokens, limits::maxOutputTokens) : plan.outputTokens;
         }

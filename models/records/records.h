@@ -78,6 +78,8 @@ struct ServerRecord {
     /// Present when it was reached over the network: the time to open a connection.
     std::optional<double> roundTripMs;
     ModelShape shape;
+    /// How long it took to start or greet the server and to load the model.
+    std::optional<qint64> openingMs;
 
     bool operator==(const ServerRecord&) const = default;
 };

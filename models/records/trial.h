@@ -94,6 +94,7 @@ struct ServerTraffic {
 struct TrialRecord {
     CellKey cell;
     Role role = Role::Measure;
+    /// Counted within its launch.
     int trial = 1;
     int attempt = 1;
     int stream = 1;
@@ -134,6 +135,10 @@ struct TrialRecord {
     std::optional<qint64> peakMemoryBytes;
     /// Another Twinbench was measuring on the same machine.
     bool machineShared = false;
+    /// Which of its cell's launches it belongs to. Absent in the first.
+    std::optional<int> laterLaunch;
+
+    int launch() const { return laterLaunch.value_or(1); }
 
     bool operator==(const TrialRecord&) const = default;
 };

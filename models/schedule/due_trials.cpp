@@ -7,31 +7,38 @@
 namespace twinbench {
 namespace {
 
-bool isTooWide(const std::optional<Estimate>& figure, double percent)
+/// By the trials of that launch alone, since further trials cannot narrow the spread between launches.
+bool isTooWide(const std::optional<Estimate>& figure, int launch, double percent)
 {
-    if (!figure)
-        return false;
-    return !figure->interval || (figure->interval->high - figure->interval->low) / 2 > figure->median * percent / 100;
+    const auto own = figure && !figure->launches.empty() ? estimate(figure->samplesByLaunch()[launch])
+                     : launch == 1                       ? figure
+                                                         : std::nullopt;
+    return own && (!own->interval || (own->interval->high - own->interval->low) / 2 > own->median * percent / 100);
 }
 
-bool lacksPrecision(const Plan& plan, const CellResult& cell)
+bool lacksPrecision(const Plan& plan, const CellResult& cell, int launch)
 {
     const auto& until = plan.repeatUntil;
-    return until && (isTooWide(cell.ttftMs, until->withinPercent) || isTooWide(cell.decodeTps, until->withinPercent));
+    return until && (isTooWide(cell.ttftMs, launch, until->withinPercent) ||
+                     isTooWide(cell.decodeTps, launch, until->withinPercent));
 }
 
-std::optional<DueTrial> lowestDueTrial(const Plan& plan, const RowSpec& row, const CellResult& cell)
+std::optional<DueTrial> lowestDueTrial(const Plan& plan, const RowSpec& row, const CellResult& cell, int launch)
 {
+    const auto begun = cell.progress.byLaunch.find(launch);
+    if (begun == cell.progress.byLaunch.end())
+        return DueTrial{.cell = cell.key, .launch = launch};
+    const LaunchProgress& progress = begun->second;
     const int planned = plan.trialsOf(row, cell.key.context);
     const int allowed = std::max(planned, plan.repeatUntil ? plan.repeatUntil->maxTrials : 0);
-    const TrialProgress& progress = cell.progress;
-    const bool wantsNew = progress.firstUntried <= (lacksPrecision(plan, cell) ? allowed : planned);
+    const bool wantsNew =
+        progress.firstUntried <= planned || (progress.firstUntried <= allowed && lacksPrecision(plan, cell, launch));
     if (const auto retry = progress.retries.begin(); retry != progress.retries.end()) {
         const auto [trial, attempt] = *retry;
         if (trial <= allowed && (!wantsNew || trial < progress.firstUntried))
-            return DueTrial{cell.key, trial, attempt};
+            return DueTrial{cell.key, trial, attempt, launch};
     }
-    return wantsNew ? std::optional(DueTrial{cell.key, progress.firstUntried}) : std::nullopt;
+    return wantsNew ? std::optional(DueTrial{cell.key, progress.firstUntried, 1, launch}) : std::nullopt;
 }
 
 /// Each pair is a tier and a number of streams. Their cells share a prompt, so they are measured one after another.
@@ -56,8 +63,13 @@ std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, cons
     const RowResult& result = session.result(row.key);
     std::vector<DueTrial> due;
     for (const CellKey& key : session.plan().cellsOf(row)) {
-        if (const auto trial = lowestDueTrial(session.plan(), row, *result.cell(key)); trial && !leftOut.contains(key))
-            due.push_back(*trial);
+        const int launches = leftOut.contains(key) ? 0 : session.plan().launchesOf(row, key.context);
+        for (int launch = 1; launch <= launches; ++launch) {
+            if (const auto trial = lowestDueTrial(session.plan(), row, *result.cell(key), launch)) {
+                due.push_back(*trial);
+                break;
+            }
+        }
     }
     return due;
 }
@@ -85,7 +97,9 @@ DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint6
 int cellsShortOfPrecision(const Plan& plan, const RowResult& row)
 {
     return static_cast<int>(std::count_if(row.cells.begin(), row.cells.end(), [&](const CellResult& cell) {
-        return lacksPrecision(plan, cell) && cell.progress.firstUntried > plan.repeatUntil->maxTrials;
+        const auto latest = cell.progress.byLaunch.rbegin();
+        return latest != cell.progress.byLaunch.rend() && lacksPrecision(plan, cell, latest->first) &&
+               latest->second.firstUntried > plan.repeatUntil->maxTrials;
     }));
 }
 

@@ -11,11 +11,13 @@ struct DueTrial {
     CellKey cell;
     int trial = 1;
     int attempt = 1;
+    int launch = 1;
 
     bool operator==(const DueTrial&) const = default;
 };
 
-/// The lowest due trial of each of the row's planned cells that has one and is not among those `leftOut`.
+/// The lowest due trial, in the lowest launch that has one, of each of the row's planned cells that has one and is not
+/// among those `leftOut`.
 std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut);
 
 /// The one to measure first: warm cells before cold ones, then by trial, and within a trial by tier. The first trial

@@ -78,7 +78,7 @@ std::optional<double> roundSeconds(const RowResult& row, const std::map<int, dou
 
 int trialsLeftOf(const Plan& plan, const RowSpec& row, const CellResult& cell)
 {
-    return cell.skip ? 0 : std::max(0, plan.trialsOf(row, cell.key.context) - cell.progress.finished);
+    return cell.skip ? 0 : std::max(0, plan.trialsInAll(row, cell.key.context) - cell.progress.finished);
 }
 
 } // namespace
@@ -114,6 +114,7 @@ std::optional<double> secondsLeftIn(const Session& session)
     const Plan& plan = session.plan();
     const Predictor predictor(session);
     double total = 0;
+    std::optional<double> perLoad;
     // The latest row that has measured anything, and its TTFTs.
     const RowResult* guide = nullptr;
     std::map<int, double> known;
@@ -123,6 +124,9 @@ std::optional<double> secondsLeftIn(const Session& session)
             guide = &row;
             known = std::move(own);
         }
+        if (const auto own = loadSecondsOf(row))
+            perLoad = own;
+        total += loadsLeftOf(plan, spec, row) * perLoad.value_or(0);
         for (const CellResult& cell : row.cells) {
             const CellKey& key = cell.key;
             const int left = cell.planned ? trialsLeftOf(plan, spec, cell) : 0;

@@ -2,6 +2,7 @@
 
 #include "models/analysis/row_result.h"
 #include "models/common/result.h"
+#include "models/plan/laps.h"
 #include "models/prompts/prompt_maker.h"
 
 #include <QHash>
@@ -9,12 +10,22 @@
 
 namespace twinbench {
 
+/// What a row's server is opened for.
+struct Errand {
+    /// The trials of this lap, up to this number.
+    Lap lap;
+    int lastTrial = 0;
+    /// For its drift checks and for the progress line. Cells can differ in the number that a lap's launch has for them.
+    int launch = 1;
+    /// No trial, only the closing check.
+    bool isClosingCheck = false;
+};
+
 /// What is known of the row whose server is up, beyond what the session records. The runner keeps it up to date, and
 /// the scheduler reads it.
 struct OpenRow {
     QString key;
-    /// The row was opened for its trials up to this number.
-    int lastTrial = 0;
+    Errand errand;
     PromptMaker prompts{QString()};
     /// Why this server cannot make cold starts; empty if it can.
     QString noColdStart;

@@ -21,10 +21,76 @@ int trialsLeft(const Plan& plan, const RowSpec& spec, const Session& own, const 
     const CellResult* cell = own.rowRevision(spec.key) > 0 ? own.cell(key) : nullptr;
     if (cell && cell->skip && !spec.runAnyway.contains(key.context))
         return 0;
-    return std::max(0, plan.trialsOf(spec, key.context) - (cell ? cell->progress.finished : 0));
+    return std::max(0, plan.trialsInAll(spec, key.context) - (cell ? cell->progress.finished : 0));
+}
+
+/// Of the same model on the same kind of server, in the first of these sessions that has loaded it.
+std::optional<double> knownLoadSeconds(const RowSpec& spec, const Session& own, const QList<SharedSession>& earlier)
+{
+    if (const auto seconds = loadSecondsOf(own.result(spec.key)))
+        return seconds;
+    QList<const Session*> sessions{&own};
+    for (const SharedSession& session : earlier)
+        sessions << session.get();
+    for (const Session* session : std::as_const(sessions)) {
+        for (const RowSpec& other : session->rows()) {
+            const bool isAlike = other.id == spec.id && other.server == spec.server;
+            if (const auto seconds = isAlike ? loadSecondsOf(session->result(other.key)) : std::nullopt)
+                return seconds;
+        }
+    }
+    return std::nullopt;
+}
+
+void addLoads(RunCost& cost, const Plan& plan, const Session& own, const QList<SharedSession>& earlier)
+{
+    std::vector<std::pair<const RowSpec*, int>> loads;
+    for (const RowSpec& spec : plan.rows) {
+        if (const int left = loadsLeftOf(plan, spec, own.result(spec.key)); left > 0)
+            loads.emplace_back(&spec, left);
+    }
+    if (loads.size() > 1 && plan.wantsClosingCheck())
+        ++loads.front().second;
+    for (const auto& [spec, count] : loads) {
+        const auto seconds = knownLoadSeconds(*spec, own, earlier);
+        cost.loads += count;
+        cost.unknownLoads += seconds ? 0 : count;
+        cost.seconds += count * seconds.value_or(0);
+    }
+    cost.hasSeveralLaunches = plan.hasSeveralLaunches();
 }
 
 } // namespace
+
+std::optional<double> loadSecondsOf(const RowResult& row)
+{
+    // The latest visit may still be warming up, so the longer of the last two counts.
+    std::vector<double> ofVisits;
+    const Visit* visit = nullptr;
+    for (auto round = row.preparation.rbegin(); round != row.preparation.rend(); ++round) {
+        const TrialResult& trial = round->streams.front();
+        if (std::exchange(visit, trial.visit.get()) != trial.visit.get()) {
+            if (ofVisits.size() == 2)
+                break;
+            ofVisits.push_back(static_cast<double>(visit->server.openingMs.value_or(0)) / 1000);
+        }
+        if (trial.record->role != Role::Primer)
+            ofVisits.back() += static_cast<double>(trial.timing.lastUs) / 1e6;
+    }
+    return ofVisits.empty() ? std::nullopt : std::optional(*std::max_element(ofVisits.begin(), ofVisits.end()));
+}
+
+int loadsLeftOf(const Plan& plan, const RowSpec& spec, const RowResult& row)
+{
+    int most = 0;
+    for (const CellKey& key : plan.cellsOf(spec)) {
+        const CellResult* cell = row.cell(key);
+        const int begun = cell ? static_cast<int>(cell->progress.byLaunch.size()) : 0;
+        if (!cell || !cell->skip)
+            most = std::max(most, plan.launchesOf(spec, key.context) - begun);
+    }
+    return most;
+}
 
 std::optional<double> predictedRoundSeconds(const Prediction& predicted, const CellKey& cell, int outputTokens)
 {
@@ -42,9 +108,15 @@ QString RunCost::summary() const
 {
     if (predictedCells == 0)
         return {};
-    const QString time = '~' + roughDuration(seconds);
-    return unknownCells == 0 ? time + " to run"
-                             : text("%1 to run, and %2 without a prediction", time, counted(unknownCells, "cell"));
+    QString words = text("~%1 to run", roughDuration(seconds));
+    QStringList unknown;
+    if (unknownCells > 0)
+        unknown << counted(unknownCells, "cell");
+    if (hasSeveralLaunches && unknownLoads > 0)
+        unknown << counted(unknownLoads, "load");
+    else if (hasSeveralLaunches)
+        words += text(", with %1", counted(loads, "load"));
+    return unknown.isEmpty() ? words : text("%1, and %2 without a prediction", words, unknown.join(" and "));
 }
 
 RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSession>& earlier)
@@ -81,6 +153,7 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
                 cost.costly << CostlyCell{spec.key, RowResult{spec, label}.title(), tier, ttftMs, seconds};
         }
     }
+    addLoads(cost, plan, own, earlier);
     return cost;
 }
 

@@ -8,6 +8,12 @@ namespace twinbench {
 /// What one round of a cell takes by a prediction for its tier, without any load. None if the prediction lacks TTFT.
 std::optional<double> predictedRoundSeconds(const Prediction& predicted, const CellKey& cell, int outputTokens);
 
+/// What it took, the last time, to start the row's server, load its model and warm it up. None before that.
+std::optional<double> loadSecondsOf(const RowResult& row);
+
+/// The launches of the row that have not begun. `row` may be empty.
+int loadsLeftOf(const Plan& plan, const RowSpec& spec, const RowResult& row);
+
 /// A row at a tier whose TTFT is predicted to be over ten minutes.
 struct CostlyCell {
     QString row;
@@ -19,11 +25,15 @@ struct CostlyCell {
 };
 
 struct RunCost {
-    /// Of the cells that have a prediction.
+    /// Of the cells that have a prediction, and of the loads whose time is known.
     double seconds = 0;
     int predictedCells = 0;
     int unknownCells = 0;
     QList<CostlyCell> costly;
+    /// Each launch loads its model, and so does the closing check.
+    int loads = 0;
+    int unknownLoads = 0;
+    bool hasSeveralLaunches = false;
 
     /// "~12 min to run", with what it leaves out. Empty if nothing is predicted.
     QString summary() const;

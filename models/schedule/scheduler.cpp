@@ -1,5 +1,6 @@
 #include "models/schedule/scheduler.h"
 
+#include "models/common/random.h"
 #include "models/schedule/due_trials.h"
 #include "models/schedule/forecast.h"
 #include "models/schedule/obstacles.h"
@@ -23,27 +24,56 @@ void dropLateTrials(std::vector<DueTrial>& due, const Session& session, const QD
     const double secondsLeft = static_cast<double>(now.msecsTo(sameDay > began ? sameDay : sameDay.addDays(1))) / 1000;
     std::erase_if(due, [&](const DueTrial& trial) {
         const RowResult& row = session.result(trial.cell.row);
-        return trial.trial > 1 && expectedRoundSeconds(row, trial.cell, plan.outputTokens).value_or(0) > secondsLeft;
+        return (trial.trial > 1 || trial.launch > 1) &&
+               expectedRoundSeconds(row, trial.cell, plan.outputTokens).value_or(0) > secondsLeft;
     });
 }
 
-/// Rows are taken in order, each with all its trials. With `finish_by`, each is opened for one trial at a time, so that
+/// The trials of one lap are measured in one launch. Where rows do not alternate, a lap is simply the launch's number.
+Lap lapOf(const Session& session, const DueTrial& trial)
+{
+    const Lap lap = session.laps().lapOf(trial.cell, trial.launch);
+    return lap.alternates ? lap : Lap{0, trial.launch};
+}
+
+std::optional<step::Open> closingCheck(const Session& session, const RunState& state)
+{
+    if (state.triedClosingCheck || !session.plan().wantsClosingCheck())
+        return std::nullopt;
+    const RowResult* first = rowForClosingCheck(session.results(), session.runs().last());
+    return first ? std::optional(step::Open{first->spec.key, {.isClosingCheck = true}}) : std::nullopt;
+}
+
+/// By row, each row has all its launches before the next. Otherwise the earliest lap goes first, and its rows come in
+/// a random order if they alternate. With `finish_by` and one launch, a row is opened for one trial at a time, so that
 /// all cells have had about as many when the time runs out.
 Step chooseRow(const Session& session, const RunState& state)
 {
+    const Plan& plan = session.plan();
+    const bool isByRow = !plan.alternates() && !plan.finishBy;
+    const bool isByTrial = plan.finishBy && !plan.hasSeveralLaunches();
     std::optional<step::Open> chosen;
+    std::tuple<Lap, int, quint64> chosenRank;
     bool anyDue = false;
     for (const QString& key : state.rows) {
-        std::vector<DueTrial> due = dueTrials(session, *session.plan().row(key), state.leftOut);
+        std::vector<DueTrial> due = dueTrials(session, *plan.row(key), state.leftOut);
         anyDue = anyDue || !due.empty();
-        if (anyDue && !session.plan().finishBy)
-            return step::Open{key, everyTrial};
         dropLateTrials(due, session, state.now);
+        const quint64 rowSeed = hashed(session.runs().last().seed, key.toUtf8());
         for (const DueTrial& trial : due) {
-            if (!chosen || trial.trial < chosen->lastTrial)
-                chosen = step::Open{key, trial.trial};
+            const Lap lap = lapOf(session, trial);
+            const int lastTrial = isByTrial ? trial.trial : everyTrial;
+            const quint64 lot = lap.alternates ? hashed(hashed(rowSeed, lap.revision), lap.place) : 0;
+            if (const std::tuple rank(lap, lastTrial, lot); !chosen || rank < chosenRank) {
+                chosen = step::Open{key, {lap, lastTrial, trial.launch}};
+                chosenRank = rank;
+            }
         }
+        if (chosen && isByRow)
+            break;
     }
+    if (!chosen)
+        chosen = closingCheck(session, state);
     return chosen ? Step(*chosen) : Step(step::Finish{anyDue});
 }
 
@@ -61,7 +91,11 @@ public:
         std::vector<DueTrial> due = dueTrials(m_session, m_row.spec, m_state.leftOut);
         if (m_open.gaveUp)
             return due.empty() ? Step(step::Close()) : Step(leaveOutAll(due));
-        std::erase_if(due, [&](const DueTrial& trial) { return trial.trial > m_open.lastTrial; });
+        if (m_open.errand.isClosingCheck)
+            return nextOfClosingCheck();
+        std::erase_if(due, [&](const DueTrial& trial) {
+            return trial.trial > m_open.errand.lastTrial || lapOf(m_session, trial) != m_open.errand.lap;
+        });
         if (step::LeaveOut hopeless = hopelessAmong(due); !hopeless.cells.empty())
             return hopeless;
         dropLateTrials(due, m_session, m_state.now);
@@ -78,6 +112,15 @@ public:
     }
 
 private:
+    Step nextOfClosingCheck() const
+    {
+        // A server that dies at the check would be brought back for ever, since each new visit begins it anew.
+        if (!m_open.deathsAtTier.isEmpty() || !closingCheckIsOpen(m_row) ||
+            obstacleTo(m_session, m_open, smallestCell()))
+            return step::Close();
+        return m_open.warmedUp ? checkDrift() : step::WarmUp();
+    }
+
     step::LeaveOut leaveOutAll(const std::vector<DueTrial>& due) const
     {
         step::LeaveOut all;
@@ -146,7 +189,8 @@ private:
         const RoundResult* held = heldFor(trial);
         const PlannedRound& round = workload.nextRound(held ? held->first().sentTokens : 0);
         const bool measured = round.role == Role::Measure;
-        Step chosen = sendNew(round, measured ? trial.trial : unusedNumber(), measured ? trial.attempt : 1);
+        Step chosen =
+            sendNew(round, measured ? trial.trial : unusedNumber(), measured ? trial.attempt : 1, trial.launch);
         if (auto* send = std::get_if<step::Send>(&chosen); send && held && round.expectedCachedTokens > 0)
             reusePrompts(send->request, *held);
         return chosen;
@@ -168,14 +212,15 @@ private:
                                  .role = Role::Sentinel,
                                  .promptTokens = *promptTokensOn(m_session, m_open, cell),
                                  .outputTokens = m_plan.outputTokens};
-        return sendNew(round, unusedNumber(), 1);
+        return sendNew(round, unusedNumber(), 1, m_open.errand.launch);
     }
 
-    Step sendNew(const PlannedRound& round, int trial, int attempt) const
+    Step sendNew(const PlannedRound& round, int trial, int attempt, int launch) const
     {
         if (m_open.prompts.kind != PromptKind::TokenIds && !m_open.fittedLengths.contains(round.promptTokens))
             return step::FitPrompt{round.promptTokens};
-        return step::Send{withNewPrompts(round, trial, attempt, m_open.prompts.unitsFor(round.promptTokens), m_seed)};
+        return step::Send{
+            withNewPrompts(round, trial, attempt, m_open.prompts.unitsFor(round.promptTokens), m_seed, launch)};
     }
 
     /// Null if the server has been started again since.

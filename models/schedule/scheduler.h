@@ -15,8 +15,7 @@ namespace step {
 /// Start or greet the row's server, load its model, and find the request form that it takes.
 struct Open {
     QString row;
-    /// For `OpenRow::lastTrial`.
-    int lastTrial = 0;
+    Errand errand;
 };
 
 struct WarmUp {};
@@ -56,6 +55,8 @@ struct RunState {
     /// Cells that this run does not try again.
     std::set<CellKey> leftOut;
     std::optional<OpenRow> open;
+    /// A row has been opened for the closing check, whatever came of it.
+    bool triedClosingCheck = false;
 };
 
 /// What to do next. It reads nothing but its arguments, so a resumed run goes on where the last one stopped. The plan,

@@ -29,11 +29,12 @@ Workload workloadOf(const CellKey& cell, int promptTokens, int outputTokens)
     return workload;
 }
 
-RoundRequest withNewPrompts(const PlannedRound& round, int trial, int attempt, int promptUnits, quint64 seed)
+RoundRequest withNewPrompts(const PlannedRound& round, int trial, int attempt, int promptUnits, quint64 seed,
+                            int launch)
 {
-    RoundRequest request{round, trial, attempt, {}, promptUnits};
+    RoundRequest request{round, trial, attempt, {}, promptUnits, launch};
     for (int stream = 1; stream <= round.cell.concurrency; ++stream)
-        request.salts.push_back(saltOf(seed, {round.cell, round.role, trial, attempt}, stream));
+        request.salts.push_back(saltOf(seed, {round.cell, round.role, trial, attempt, launch}, stream));
     return request;
 }
 

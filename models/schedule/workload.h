@@ -41,9 +41,12 @@ struct RoundRequest : PlannedRound {
     std::vector<quint64> salts;
     /// Token ids, words, or characters of the analyst's text.
     int promptUnits = 0;
+    int launch = 1;
 };
 
-/// With prompts that no other request of the run has. `trial` and `attempt` must be new for the round's cell and role.
-RoundRequest withNewPrompts(const PlannedRound& round, int trial, int attempt, int promptUnits, quint64 seed);
+/// With prompts that no other request of the run has. `trial` and `attempt` must be new for the round's cell, role and
+/// launch.
+RoundRequest withNewPrompts(const PlannedRound& round, int trial, int attempt, int promptUnits, quint64 seed,
+                            int launch = 1);
 
 } // namespace twinbench

@@ -62,6 +62,14 @@ const RowResult& Session::result(const QString& rowKey) const
     return found == m_derived.end() ? unknown : found->second.result();
 }
 
+std::vector<const RowResult*> Session::results() const
+{
+    std::vector<const RowResult*> all;
+    for (const RowSpec& row : m_rows)
+        all.push_back(&result(row.key));
+    return all;
+}
+
 qint64 Session::rowRevision(const QString& rowKey) const
 {
     deriveAll();
@@ -70,12 +78,19 @@ qint64 Session::rowRevision(const QString& rowKey) const
 
 void Session::deriveAll() const
 {
-    if (m_dirty.isEmpty())
+    if (m_dirty.isEmpty() && !m_runDriftsAreStale)
         return;
     QSet<QString> families;
-    for (const QString& rowKey : std::exchange(m_dirty, {})) {
-        for (const QString& family : derive(rowKey))
-            families << family;
+    const auto deriveTouchedRows = [&] {
+        for (const QString& rowKey : std::exchange(m_dirty, {})) {
+            for (const QString& family : derive(rowKey))
+                families << family;
+        }
+    };
+    deriveTouchedRows();
+    if (std::exchange(m_runDriftsAreStale, false)) {
+        deriveRunDrifts();
+        deriveTouchedRows();
     }
     // Whether a cell is off the curve depends on the other rows of its family.
     for (const QString& family : std::as_const(families)) {
@@ -84,6 +99,25 @@ void Session::deriveAll() const
             rows.push_back(&m_derived.at(m_rows[index].key).result());
         for (const QString& rowKey : markOffCurve(rows))
             m_revisions[rowKey] = m_lastNumber;
+    }
+}
+
+void Session::deriveRunDrifts() const
+{
+    std::vector<const RowResult*> rows;
+    for (auto& entry : m_derived)
+        rows.push_back(&entry.second.result());
+    std::vector<RunDrift> drifts;
+    for (const RunRecord& run : isImported() ? QList<RunRecord>() : m_runs) {
+        if (const auto drift = findDriftAcrossRows(rows, run, m_end || run != m_runs.last()))
+            drifts.push_back(*drift);
+    }
+    if (std::exchange(m_runDrifts, drifts) == drifts)
+        return;
+    for (auto& [rowKey, derived] : m_derived) {
+        derived.setRunDrifts(drifts);
+        m_dirty << rowKey;
+        m_revisions[rowKey] = m_lastNumber;
     }
 }
 
@@ -117,6 +151,7 @@ QStringList Session::derive(const QString& rowKey) const
 void Session::add(PlanRecord record)
 {
     m_plan = std::move(record.plan);
+    m_laps.addRevision(m_plan);
     const QList<RowSpec> earlier = std::exchange(m_rows, m_plan.rows);
     for (const RowSpec& row : earlier) {
         if (m_logs.contains(row.key) && !m_plan.row(row.key))
@@ -133,6 +168,7 @@ void Session::add(RunRecord record)
     record.startedAt = inUtc(record.startedAt);
     m_runs << std::move(record);
     m_end.reset();
+    m_runDriftsAreStale = true;
     // Every visit is held against the first run's machine.
     if (m_runs.size() == 1 && !m_logs.empty())
         touchAllAnew();
@@ -154,6 +190,8 @@ void Session::add(TrialRecord record)
     const StreamTiming timing = timeStream(record);
     record.startedAt = inUtc(record.startedAt);
     RowLog& log = m_logs[row];
+    // Only such a trial can be part of a closing check.
+    m_runDriftsAreStale |= record.role == Role::Sentinel && record.launch() == 1 && log.visits.size() > 1;
     m_placeOfTrial[m_lastNumber] = {row, log.trials.size()};
     log.trials.push_back({m_lastNumber, std::make_shared<TrialRecord>(std::move(record)), log.visits.back(), timing});
     touch(row);
@@ -184,8 +222,16 @@ void Session::add(AnnotationRecord record)
         trial = undone->second.target;
         m_annotations.erase(undone);
     }
-    if (const auto place = m_placeOfTrial.constFind(trial); place != m_placeOfTrial.cend())
+    if (const auto place = m_placeOfTrial.constFind(trial); place != m_placeOfTrial.cend()) {
         touchFrom(place->first, place->second);
+        m_runDriftsAreStale = true;
+    }
+}
+
+void Session::add(EndRecord record)
+{
+    m_end = std::move(record);
+    m_runDriftsAreStale = true;
 }
 
 void Session::add(HostRecord record)
@@ -210,6 +256,7 @@ void Session::add(ProbeRecord record)
         return;
     for (const auto& entry : m_logs)
         touchFrom(entry.first, 0);
+    m_runDriftsAreStale = true;
 }
 
 void Session::touch(const QString& rowKey)
@@ -228,6 +275,8 @@ void Session::touchFrom(const QString& rowKey, size_t trialIndex)
 void Session::touchAllAnew()
 {
     m_derived.clear();
+    m_runDrifts.clear();
+    m_runDriftsAreStale = true;
     m_familyOfRow.clear();
     m_rowsOfFamily.clear();
     for (const RowSpec& row : std::as_const(m_rows))

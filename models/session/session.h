@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/analysis/derived_row.h"
+#include "models/plan/laps.h"
 #include "models/records/row_log.h"
 
 #include <QHash>
@@ -18,6 +19,7 @@ public:
 
     qint64 lastNumber() const { return m_lastNumber; }
     const Plan& plan() const { return m_plan; }
+    const Laps& laps() const { return m_laps; }
     QString name() const;
     QString note() const;
     const QList<RunRecord>& runs() const { return m_runs; }
@@ -36,6 +38,8 @@ public:
     /// Brought up to date if a record has touched the row. The reference holds until the next `apply`. A key that is
     /// none of the session's gives an empty result.
     const RowResult& result(const QString& rowKey) const;
+    /// In the order of `rows`.
+    std::vector<const RowResult*> results() const;
     /// Null for a cell that was neither planned nor measured.
     const CellResult* cell(const CellKey& key) const { return result(key.row).cell(key); }
     /// The number of the last record that touched the row, for views that repaint only what changed.
@@ -51,7 +55,7 @@ private:
     void add(SkipRecord record);
     void add(SummaryRecord record);
     void add(AnnotationRecord record);
-    void add(EndRecord record) { m_end = std::move(record); }
+    void add(EndRecord record);
     void add(HostRecord record);
     void add(ProbeRecord record);
     void add(const UnknownRecord&) {}
@@ -62,10 +66,12 @@ private:
     void touchAllAnew();
     /// Returns the keys of the families that it has left and joined.
     QStringList derive(const QString& rowKey) const;
+    void deriveRunDrifts() const;
     std::optional<QString> lastAnnotation(AnnotationKind kind) const;
 
     qint64 m_lastNumber = 0;
     Plan m_plan;
+    Laps m_laps;
     QList<RowSpec> m_rows;
     QList<RunRecord> m_runs;
     std::optional<EndRecord> m_end;
@@ -78,6 +84,8 @@ private:
 
     // What has been derived. Reads bring it up to date, so a session that threads share is a `SharedSession`.
     mutable QSet<QString> m_dirty;
+    mutable bool m_runDriftsAreStale = false;
+    mutable std::vector<RunDrift> m_runDrifts;
     mutable QHash<QString, qint64> m_revisions;
     mutable std::map<QString, DerivedRow> m_derived;
     mutable QHash<QString, QString> m_familyOfRow;

@@ -26,11 +26,15 @@ QString machineWithHardware(const MachineIdentity& machine)
     return hardware.isEmpty() ? name : text("%1 (%2)", name, hardware.join(", "));
 }
 
-QString trialCountText(const std::set<int>& counts)
+QString countRangeText(const std::set<int>& counts, const QString& noun)
 {
-    if (counts.size() > 1)
-        return text("%1 to %2 trials a cell", *counts.begin(), *counts.rbegin());
-    return counted(*counts.begin(), "trial") + " a cell";
+    const QString most = counted(*counts.rbegin(), noun);
+    return counts.size() > 1 ? text("%1 to %2", *counts.begin(), most) : most;
+}
+
+QString trialCountText(const std::set<int>& trials, const std::set<int>& launches)
+{
+    return text("%1 a cell in %2", countRangeText(trials, "trial"), countRangeText(launches, "launch"));
 }
 
 } // namespace
@@ -41,6 +45,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
     QStringList servers;
     std::set<Mode> modes;
     std::set<int> trials;
+    std::set<int> launches;
     std::set<CacheProof> proofs;
     std::set<FindingCode> marks;
     for (const RowSpec& row : session.rows()) {
@@ -53,6 +58,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
             servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
             modes.insert(cell.key.mode);
             trials.insert(cell.roundsAccepted);
+            launches.insert(cell.launches);
             proofs.insert(cell.cacheProof);
             for (const Finding& mark : marksOf(cell))
                 marks.insert(mark.code);
@@ -66,7 +72,8 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
     QStringList parts{machines.join(", "),
                       servers.join(", "),
                       joinedNames(modes),
-                      session.isImported() ? "imported from " + oneLine(run.importedFrom, 80) : trialCountText(trials),
+                      session.isImported() ? "imported from " + oneLine(run.importedFrom, 80)
+                                           : trialCountText(trials, launches),
                       "cache proof: " + joinedNames(proofs),
                       marks.empty() ? QString() : "marked: " + joinedNames(marks),
                       session.isImported() ? QString() : run.startedAt.toUTC().toString("yyyy-MM-dd")};

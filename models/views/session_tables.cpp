@@ -67,10 +67,9 @@ QString exclusionReasons(const Findings& findings)
 
 QStringList cellColumns()
 {
-    QStringList columns =
-        cellIdentity +
-        QString("trials_accepted trials_dropped findings cache_proof window server_version origin exclusion_reason")
-            .split(' ');
+    QStringList columns = cellIdentity + QString("trials_accepted trials_dropped findings cache_proof window "
+                                                 "server_version origin exclusion_reason launches")
+                                             .split(' ');
     for (const Metric metric : allMetrics()) {
         columns << nameOf(metric);
         if (metricInfo(metric).estimate)
@@ -90,7 +89,8 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
         ofTrials << round.findings();
     Line line = identityOf(session, row, cell.key, cell.visit.get());
     extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof),
-                  server.contextLimit, server.version, nameOf(cell.origin), exclusionReasons(ofTrials)});
+                  server.contextLimit, server.version, nameOf(cell.origin), exclusionReasons(ofTrials),
+                  cell.origin == Origin::Imported ? Value() : Value(cell.launches)});
     for (const Metric metric : allMetrics()) {
         const MetricInfo& info = metricInfo(metric);
         if (metric == Metric::Weights && server.weightsBytes) {
@@ -111,7 +111,7 @@ QStringList trialColumns()
 {
     QStringList columns =
         cellIdentity + QString("trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
-                               "output_tokens attempt other_traffic page_cache_share exclusion_reason")
+                               "output_tokens attempt other_traffic page_cache_share exclusion_reason launch")
                            .split(' ');
     for (const Metric metric : allMetrics()) {
         if (metricInfo(metric).ofTrial || metricInfo(metric).ofRound)
@@ -132,7 +132,7 @@ Line trialLine(const Session& session, const RowResult& row, const RoundResult& 
     extend(line, {record.trial, record.stream, nameOf(trial.status), codesOf(trial.findings).join(';'),
                   nameOf(trial.cacheProof), saltText(record.salt), record.startedAt.toUTC().toString(Qt::ISODateWithMs),
                   figures.promptTokens, figures.cachedTokens, figures.outputTokens, record.attempt, traffic,
-                  record.residentShare, exclusionReasons(trial.findings)});
+                  record.residentShare, exclusionReasons(trial.findings), record.launch()});
     for (const Metric metric : allMetrics()) {
         if (const MetricInfo& info = metricInfo(metric); info.ofTrial || info.ofRound)
             line.emplace_back(info.ofTrial ? figures.*info.ofTrial : round.*info.ofRound);
@@ -155,7 +155,7 @@ void addTokenLines(Table& table, const Line& identity, const TrialResult& trial)
                {record.trial, record.attempt, record.stream, status, static_cast<qint64>(index + 1),
                 static_cast<double>(elapsedUs) / 1000,
                 index == 0 ? Value() : static_cast<double>(events.gapsUs[index]) / 1000, at(events.tokens, index),
-                at(events.textBytes, index)});
+                at(events.textBytes, index), record.launch()});
     }
 }
 
@@ -213,8 +213,9 @@ Table trialsTable(const Session& session, const QString& rowKey)
 
 Table tokensTable(const Session& session, const QString& rowKey)
 {
-    Table table{"Tokens", cellIdentity +
-                              QString("trial attempt stream status event time_ms gap_ms tokens text_bytes").split(' ')};
+    Table table{"Tokens",
+                cellIdentity +
+                    QString("trial attempt stream status event time_ms gap_ms tokens text_bytes launch").split(' ')};
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
             for (const RoundResult& round : cell.rounds) {

@@ -110,20 +110,23 @@ QString findingsText(const Session& session)
 
 QString caveats(const Session& session)
 {
-    bool hasIntervals = false;
+    std::set<int> launchCounts;
     bool hasSingles = false;
     bool unchecked = false;
     bool reference = false;
     for (const RowSpec& spec : session.rows()) {
         reference |= spec.id.startsWith(referencePrefix);
         for (const CellResult& cell : session.result(spec.key).cells) {
-            hasIntervals |= cell.roundsAccepted > 1;
+            if (cell.roundsAccepted > 1)
+                launchCounts.insert(cell.launches);
             hasSingles |= cell.roundsAccepted == 1;
             for (const RoundResult& round : cell.rounds)
                 unchecked |= round.status == Status::Accepted && !round.streams.front().trafficChecked;
         }
     }
-    return QString(hasIntervals ? "Figures are medians of the accepted trials, with their 95% intervals.\n" : "") +
+    return (launchCounts.empty() ? QString()
+                                 : text("Figures are medians of the accepted trials, with 95% intervals %1.\n",
+                                        intervalScope(launchCounts))) +
            (hasSingles ? "A figure from one trial has no interval.\n" : "") +
            (unchecked ? "Other traffic was not checked where the server cannot show it.\n" : "") +
            (reference ? "The reference model has random weights: real timing, meaningless text.\n" : "");
@@ -149,7 +152,9 @@ QString cellTitle(const Session& session, const CellKey& cell)
 
 QString roundText(const Session& session, const RoundResult& round)
 {
-    const QString title = cellTitle(session, round.first().cell);
+    const TrialRecord& trial = round.first();
+    const QString title = cellTitle(session, trial.cell) +
+                          (session.plan().hasSeveralLaunches() ? text(", launch %1", trial.launch()) : QString());
     if (round.status != Status::Accepted)
         return text("%1: %2 (%3)", title, nameOf(round.status), codesOf(round.findings()).join(", "));
     const auto decode = round.figure(&TrialFigures::decodeTps);

@@ -130,7 +130,7 @@ QString curveReading(const ChartSpec& spec, bool imported)
     for (const Mode mode : modes.size() > 1 ? modes : std::set<Mode>())
         reading += text("%1: %2. ", dashNames[static_cast<size_t>(dashOf(mode))], nameOf(mode));
     return reading + (imported ? "Imported points keep their source's definition" : "Points are medians") +
-           (bars ? "; bars are 95% intervals" : "") +
+           (bars ? "; bars are 95% intervals over the launches measured" : "") +
            (hollow ? "; at hollow points the cache state is unproven." : ".");
 }
 

@@ -80,7 +80,7 @@ ChartSpec rateTrace(const TokenEvents& events, int colour)
 ChartSpec gapChart(const TrialResult& result, int colour)
 {
     const TrialRecord& trial = *result.record;
-    const QString name = text("Trial %1", trial.trial) +
+    const QString name = text("Trial %1", trialNumberText(trial)) +
                          (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : "") +
                          (result.status == Status::Accepted ? "" : text(" (%1)", nameOf(result.status)));
     ChartSpec spec{name, {.label = "Token event", .fromZero = true}, {.label = "Gap (ms)", .fromZero = true}};
@@ -154,9 +154,9 @@ ChartSpec roundChart(const RoundResult& round, const TrialResult* chosen, int co
     std::vector<StreamSpan> streams;
     for (const TrialResult& stream : round.streams)
         streams.push_back({microsAsSeconds(stream.record->offsetUs), &stream.record->events});
-    return timelineOf(
-        text("Trial %1, %2 streams: overlap %3", round.first().trial, streams.size(), significant(round.overlap)),
-        streams);
+    return timelineOf(text("Trial %1, %2 streams: overlap %3", trialNumberText(round.first()), streams.size(),
+                           significant(round.overlap)),
+                      streams);
 }
 
 } // namespace twinbench

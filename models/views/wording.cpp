@@ -36,6 +36,11 @@ QString cellPlace(const CellKey& cell)
     return cell.concurrency > 1 ? place + ", " + counted(cell.concurrency, "stream") : place;
 }
 
+QString trialNumberText(const TrialRecord& trial)
+{
+    return trial.launch() > 1 ? text("%1 of launch %2", trial.trial, trial.launch()) : grouped(trial.trial);
+}
+
 QString sessionByline(const Session& session)
 {
     const MachineIdentity machine = session.machine();
@@ -74,10 +79,11 @@ QString planSummary(const Plan& plan)
     for (const RowSpec& row : plan.rows) {
         for (const CellKey& cell : plan.cellsOf(row)) {
             ++cells;
-            trials += plan.trialsOf(row, cell.context);
+            trials += plan.trialsInAll(row, cell.context);
         }
     }
-    return text("%1 · %2 · %3", counted(plan.rows.size(), "row"), counted(cells, "cell"), counted(trials, "trial"));
+    return text("%1 · %2 · %3%4", counted(plan.rows.size(), "row"), counted(cells, "cell"), counted(trials, "trial"),
+                plan.launches > 1 ? text(" · %1 a row", counted(plan.launches, "launch")) : QString());
 }
 
 } // namespace twinbench

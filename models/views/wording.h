@@ -14,6 +14,9 @@ int placeOfRow(const Session& session, const QString& key);
 /// "16K, uncached", and the streams where there are several.
 QString cellPlace(const CellKey& cell);
 
+/// "2", or "2 of launch 3" in a launch after the first.
+QString trialNumberText(const TrialRecord& trial);
+
 /// "studio-a · Apple M3 Ultra · 2 Jan 2026, 14:05".
 QString sessionByline(const Session& session);
 

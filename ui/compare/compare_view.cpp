@@ -1,7 +1,7 @@
 #include "ui/compare/compare_view.h"
 
 #include "models/common/text.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/settlement.h"
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/common/theme.h"
@@ -109,7 +109,7 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
     setTextOrHide(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
     m_hint->setMessage(comparison->hint ? hintText(*comparison->hint) : QString(), Banner::Tone::Note);
     const Settlement settlement = settlementOf(*comparison);
-    m_footnote->setText(((growing ? "Still measuring." : settlement.sentence()) + ' ' + oneSessionCaveat).trimmed());
+    m_footnote->setText(((growing ? "Still measuring." : settlement.sentence()) + ' ' + launchCaveat).trimmed());
     m_moreTrials->setVisible(settlement.settled > 0 && !growing);
     m_details->setContent(std::move(content), growing);
 }

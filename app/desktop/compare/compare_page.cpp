@@ -6,7 +6,7 @@
 #include "app/desktop/workbench/page_host.h"
 #include "app/settings/settings.h"
 #include "models/common/text.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/settlement.h"
 #include "ui/common/save_dialog.h"
 #include "ui/compare/compare_details.h"
 #include "ui/compare/compare_view.h"
@@ -194,7 +194,7 @@ void ComparePage::offerMoreTrials()
 {
     const Settlement settlement = settlementOf(*m_content->comparison());
     const bool oneSession = m_content->sessions.size() == 1;
-    ExtraTrials ofB = settlement.b;
+    ExtraLaunches ofB = settlement.b;
     if (oneSession)
         ofB.insert(settlement.a);
     QList<MultiMachineRun::Continuation> fromRunOn;
@@ -205,7 +205,7 @@ void ComparePage::offerMoreTrials()
     for (const bool isB : oneSession ? QList{true} : QList{true, false}) {
         const CompareSide& side = isB ? m_content->b() : m_content->a();
         const MultiMachineRun::Continuation more{m_shownPaths[m_content->indexOf(side)],
-                                                 withExtraTrials(*side.session, isB ? ofB : settlement.a)};
+                                                 withExtraLaunches(*side.session, isB ? ofB : settlement.a)};
         QString why = whyNotMeasurable(side, isB ? m_content->a() : m_content->b(), more.path, ownName);
         const bool isFromRunOn = mirrorOrigin(more.path).has_value();
         if (why.isEmpty() && !isFromRunOn && here)
@@ -219,7 +219,7 @@ void ComparePage::offerMoreTrials()
     }
     if (names.isEmpty())
         return showProblem(m_view, "More trials cannot be run from here.", leftOut.join(' '));
-    leftOut.prepend(text("Adds up to %1 to each unresolved cell of %2.", counted(settlement.mostTrials, "trial"),
+    leftOut.prepend(text("Adds up to %1 to each unresolved cell of %2.", counted(settlement.mostLaunches, "launch"),
                          names.join(" and ")));
     askToConfirm(m_view, "Run More Trials", leftOut.join("\n\n"), "Run", [this, fromRunOn, here] {
         if (!fromRunOn.isEmpty())

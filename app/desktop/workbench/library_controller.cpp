@@ -1,9 +1,9 @@
 #include "app/desktop/workbench/library_controller.h"
 
 #include "app/desktop/workbench/session_controller.h"
-#include "app/desktop/workbench/session_library.h"
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
+#include "app/storage/session_library.h"
 #include "models/common/text.h"
 #include "ui/dialogs/questions.h"
 #include "ui/window/main_window.h"

@@ -1,4 +1,4 @@
-#include "app/desktop/workbench/session_library.h"
+#include "app/storage/session_library.h"
 
 #include "app/platform/paths.h"
 #include "app/storage/session_follower.h"
