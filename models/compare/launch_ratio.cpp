@@ -12,7 +12,8 @@ namespace {
 constexpr double leastSpread = 0.005;
 /// With one launch and no history, launches are assumed to scatter twice as much as trials, and at least this much.
 constexpr double leastAssumedSpread = 0.02;
-constexpr double assumedTimesTrials = 2;
+/// Trials that scatter more than this have met the machine's bad moments already, so only this much is added to them.
+constexpr double mostAssumedExcess = 0.1;
 /// Student's t with one or two degrees of freedom allows for any spread at all, and would miss a machine at a third of
 /// its speed. A gap also counts if it holds at three times the observed spread, and at least this much.
 constexpr double leastExtremeSpread = 0.1;
@@ -46,11 +47,12 @@ double plainVariance(const LaunchSeries& side)
 
 Spread assumedSpread(const LaunchSeries& side)
 {
-    const double fromTrials = squared(assumedTimesTrials) * side.trials.variance;
-    const double least = squared(leastAssumedSpread);
+    const double ofTrials = std::sqrt(side.trials.variance);
+    const double fromTrials = squared(ofTrials + std::min(ofTrials, mostAssumedExcess));
+    const double least = squared(leastAssumedSpread) + side.trialError;
     // The further the floor lies above what the trials suggest, the less it matters how well they are known.
     const double freedom = side.trials.degreesOfFreedom * (fromTrials < least ? squared(least / fromTrials) : 1);
-    return {std::max(fromTrials, least) + side.trialError, std::min(freedom, freedomOfABound)};
+    return {std::max(fromTrials, least), std::min(freedom, freedomOfABound)};
 }
 
 /// The spread of one launch, as far as it was observed. Unknown where it has to be assumed.
@@ -113,8 +115,8 @@ SideError unpairedErrorOf(const LaunchSeries& side, const LaunchSeries& other, b
 
 double strictnessOf(const LaunchEvidence& evidence)
 {
-    // A plan can be looked at after each of its laps, and those looks together get half of what its end gets.
-    return squared(evidence.looks) * (evidence.unfinishedPlanOf > 0 ? 2 * evidence.unfinishedPlanOf : 1);
+    // A plan can be looked at after each of its laps, and those looks together get a quarter of what its end gets.
+    return squared(evidence.looks) * (evidence.unfinishedPlanOf > 0 ? 4 * evidence.unfinishedPlanOf : 1);
 }
 
 LaunchSeries meanOfSeries(const std::vector<const LaunchSeries*>& all)

@@ -7,7 +7,7 @@ namespace twinbench {
 /// The most that false verdicts may add up to, however often launches are added and the result is looked at again.
 constexpr double falseAlarmRate = 0.05;
 /// What the first look may use of that. Look k may use a k²-th of this, and the sum over all k stays under 5%.
-constexpr double firstLookRate = 0.03;
+constexpr double firstLookRate = 0.025;
 
 /// An estimated variance of logarithms, and how well it is known.
 struct Spread {

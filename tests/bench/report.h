@@ -19,6 +19,13 @@ public:
         std::fflush(stdout);
     }
 
+    void atLeast(const char* what, double value, double limit, const char* unit)
+    {
+        m_missed |= !(value >= limit);
+        std::printf("%-6s %-64s %10.3f %s (at least %g)\n", value >= limit ? "ok" : "MISSED", what, value, unit, limit);
+        std::fflush(stdout);
+    }
+
     int exitCode() const { return m_missed ? 1 : 0; }
 
 private:

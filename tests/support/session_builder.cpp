@@ -45,10 +45,14 @@ TrialRecord trialOf(const CellKey& cell, double ttftMs, double decodeTps, int to
     return trial;
 }
 
-SessionBuilder::SessionBuilder(const Plan& plan, const QString& machine, bool proveCounters) : m_bytes(sessionHeader())
+SessionBuilder::SessionBuilder(const Plan& plan, const QString& machine, bool proveCounters, int hoursLater)
+    : m_bytes(sessionHeader())
 {
     add(PlanRecord{plan});
-    add(RunRecord{builtAt(), "test", 1, {machine, "Test chip", 8, 64'000'000'000, "Test OS"}});
+    add(RunRecord{builtAt().addSecs(3600LL * hoursLater),
+                  "test",
+                  1 + static_cast<quint64>(hoursLater),
+                  {machine, "Test chip", 8, 64'000'000'000, "Test OS"}});
     for (const RowSpec& row : plan.rows) {
         add(ServerRecord{.row = row.key,
                          .dialect = "llama-server",
@@ -76,7 +80,9 @@ qint64 SessionBuilder::addRound(std::vector<TrialRecord> streams)
 {
     const qint64 round = m_session.lastNumber() + 1;
     const TrialRecord first = streams.front();
-    const int number = first.trial > 0 ? first.trial : first.role == Role::Measure ? ++m_trialCounts[first.cell] : 1;
+    const int number = first.trial > 0               ? first.trial
+                       : first.role == Role::Measure ? ++m_trialCounts[{first.cell, first.launch()}]
+                                                     : 1;
     const bool repeats = first.cell.mode == Mode::Cached || first.cell.mode == Mode::FollowUp;
     m_salt += repeats ? 0 : limits::maxConcurrency;
     int stream = 0;

@@ -15,7 +15,8 @@ TrialRecord trialOf(const CellKey& cell, double ttftMs, double decodeTps = 100, 
 class SessionBuilder {
 public:
     /// Starts a run. Each row gets a server whose cache counter is proven, unless `proveCounters` is off.
-    explicit SessionBuilder(const Plan& plan, const QString& machine = "studio-a", bool proveCounters = true);
+    explicit SessionBuilder(const Plan& plan, const QString& machine = "studio-a", bool proveCounters = true,
+                            int hoursLater = 0);
 
     qint64 add(RecordBody body);
     /// Numbers the trial, and gives it a salt if it has none. A replay gets the salt of the trial before, since it
@@ -32,7 +33,8 @@ public:
 private:
     Session m_session;
     QByteArray m_bytes;
-    std::map<CellKey, int> m_trialCounts;
+    /// By cell and launch.
+    std::map<std::pair<CellKey, int>, int> m_trialCounts;
     quint64 m_salt = 0;
 };
 

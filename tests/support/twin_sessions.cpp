@@ -26,10 +26,11 @@ Plan uncachedPlanOf(const QStringList& models, const QList<int>& contexts)
 
 SessionBuilder twinSession(const Plan& plan, const QString& machine, const TwinSpeeds& speeds)
 {
-    SessionBuilder builder(plan, machine);
-    SkewedNoise noise(hashed(speeds.seed, machine.toUtf8()));
+    SessionBuilder builder(plan, machine, true, speeds.hoursLater);
+    SkewedNoise noise(hashed(speeds.seed + speeds.hoursLater, machine.toUtf8()));
     for (const RowSpec& row : plan.rows) {
-        for (int round = 0; round < speeds.trials; ++round) {
+        for (int round = 0; round < speeds.trials * plan.launches; ++round) {
+            const int launch = round / speeds.trials + 1;
             for (const int tier : plan.tiersOf(row)) {
                 for (const Mode mode : plan.modes) {
                     const double ttftMs = mode == Mode::Cached ? 40 : 1000 * tier / speeds.prefillTps;
@@ -37,6 +38,7 @@ SessionBuilder twinSession(const Plan& plan, const QString& machine, const TwinS
                     TrialRecord trial = trialOf({row.key, tier, mode}, ttftMs * ttftNoise,
                                                 speeds.decodeTps / noise.next(speeds.noise), plan.outputTokens);
                     trial.freshLoad = mode == Mode::ColdStart;
+                    trial.laterLaunch = launch > 1 ? std::optional(launch) : std::nullopt;
                     if (speeds.alter)
                         speeds.alter(trial);
                     builder.addTrial(std::move(trial));

@@ -28,12 +28,14 @@ struct TwinSpeeds {
     quint64 seed = 1;
     /// Alters a trial before it is recorded.
     std::function<void(TrialRecord&)> alter;
+    /// Gives the session a start and a seed of its own, this many hours after the others.
+    int hoursLater = 0;
 };
 
 /// A plan of `uncached` cells alone.
 Plan uncachedPlanOf(const QStringList& models, const QList<int>& contexts);
 
-/// A session in which every cell of the plan was measured.
+/// A session in which every launch of every cell of the plan was measured.
 SessionBuilder twinSession(const Plan& plan, const QString& machine, const TwinSpeeds& speeds = {});
 
 /// The session as a file, with `edit` applied to each of its records.

@@ -1,7 +1,10 @@
+#include "app/platform/paths.h"
 #include "app/storage/files.h"
+#include "tests/support/run_program.h"
 #include "tests/support/test_main.h"
 #include "tests/support/twin_sessions.h"
 
+#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QProcess>
@@ -41,18 +44,44 @@ private slots:
     void eachFormatTellsTheSameStory()
     {
         QCOMPARE(compare("a b"), 0);
-        const QString headline = "studio-b prefills 3.2× slower at every tier; decode is within 3%.";
+        const QString headline = "studio-b prefills 3.2× slower at every tier; decode is the same within 3%. From one "
+                                 "launch, with an assumed spread between launches.";
         QVERIFY(m_output.startsWith(headline));
-        QVERIFY(m_output.contains("day-to-day"));
+        QVERIFY(m_output.contains("spread between launches"));
         QCOMPARE(compare("a b --format csv"), 0);
         QVERIFY(m_output.startsWith("model,quant,setup,context,mode,concurrency,metric,a,b,ratio,ratio_low,ratio_high,"
-                                    "verdict,reason,a_machine,b_machine,a_row,b_row"));
+                                    "verdict,reason,a_machine,b_machine,a_row,b_row,basis"));
         QCOMPARE(m_output.count(",slower,"), 8);
         QCOMPARE(compare("a b c --format json"), 0);
         const QJsonValue comparisons = QJsonDocument::fromJson(m_output.toUtf8())["comparisons"];
         QCOMPARE(comparisons[0]["headline"].toString(), headline);
         QCOMPARE(comparisons[0]["cells"].toArray().size(), 12);
         QCOMPARE(comparisons[1]["verdict"].toString(), "not-comparable");
+    }
+
+    void severalSessionsStandOnASideOrInformOneFromTheLibrary()
+    {
+        const Plan plan = uncachedPlanOf({"m-7b-Q4_0"}, {1024});
+        QVERIFY(QDir().mkpath(libraryFolder()));
+        for (int hour = 1; hour <= 6; ++hour) {
+            const QByteArray bytes = twinSession(plan, "studio-h", {.hoursLater = hour}).bytes();
+            QVERIFY(writeFile(m_folder.filePath(QString::number(hour)), bytes));
+            QVERIFY(writeFile(libraryFolder() + QString("/%1.twinbench").arg(hour), bytes));
+        }
+        QCOMPARE(compare("--a 1 --a 2 --a 3 --b 4 --b 5 --b 6 --format csv"), 0);
+        QCOMPARE(m_output.count(",launches\r\n"), 3);
+        QCOMPARE(compare("1 2 --format csv"), 0);
+        QCOMPARE(m_output.count(",history\r\n"), 3);
+        QCOMPARE(compare("1 2 --format csv --no-history"), 0);
+        QCOMPARE(m_output.count(",assumed\r\n"), 3);
+        for (const QStringList& options : {QStringList(), QStringList{"--anonymize"}}) {
+            const QStringList files{m_folder.filePath("1"), m_folder.filePath("2")};
+            const ProgramRun run =
+                runTwinbench(QStringList{"export", "--table", "comparison", "--format", "csv"} + files + options);
+            QVERIFY2(run.out.count(",history\r\n") == 3, qPrintable(run.out + run.err));
+        }
+        for (const char* mistake : {"--a 1", "--a 1 2 --b 3", "--a 1 --a 1 --b 2", "--a 1 --b 2 -o 2 --force"})
+            QCOMPARE(compare(mistake), 2);
     }
 
     void theGateTripsOnlyOnProofAndNeverPassesBlind()

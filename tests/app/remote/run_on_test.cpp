@@ -260,6 +260,27 @@ private slots:
         }
     }
 
+    void twinsRunTheirLaunchesAtOnceAndAreComparedInPairs()
+    {
+        startOn("studio-a,studio-b", {{"launches", 3}, {"trials", 1}});
+        QVERIFY2(exitCode() == 0, qPrintable(notes()));
+        for (const char* host : {"studio-a", "studio-b"})
+            QCOMPARE(loadSession(copyOf(host))->session.cell({"r1", 512})->launches, 3);
+        QVERIFY(m_program->readAllStandardOutput().contains("From 3 launches a side, taken in turn."));
+    }
+
+    void aTwinThatDoesNotKnowLaunchesIsToldToUpdate()
+    {
+        QVERIFY(QFile::remove(m_machines->path("studio-b/.local/bin/twinbench")));
+        m_machines->write(
+            "studio-b/.local/bin/twinbench",
+            "#!/bin/sh\necho '{\"greeting\":\"twinbench-remote/1\",\"version\":\"0.1.0\"}'\nread request\n", true);
+        startOn("studio-a,studio-b", {{"launches", 3}});
+        QCOMPARE(exitCode(), 2);
+        QVERIFY2(notes().contains("Update Twinbench on studio-b."), qPrintable(notes()));
+        QVERIFY(m_machines->server("studio-a").completions().isEmpty());
+    }
+
     void localNeedsNoSsh()
     {
         startOn("local");

@@ -80,7 +80,8 @@ private slots:
         QVERIFY(sweep.warnings.contains("The hardware check says busy"));
         QCOMPARE(sweep.cell(256).roundsAccepted, 1);
         QVERIFY(provenanceOf(sweep.session).contains("hardware check: busy"));
-        QCOMPARE(differencesBetween(sweep.session, Session(sweep.session), {}).value(0).what, "hardware check");
+        const Session copy = sweep.session;
+        QCOMPARE(differencesBetween({&sweep.session}, {&copy}, {}).value(0).what, "hardware check");
         QCOMPARE(loadProbeHistory().size(), 2);
     }
 

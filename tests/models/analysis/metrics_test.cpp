@@ -1,4 +1,8 @@
+#include "models/compare/cell_evidence.h"
 #include "models/compare/comparison_charts.h"
+#include "models/compare/gate.h"
+#include "models/compare/ratio_words.h"
+#include "models/compare/settlement.h"
 #include "models/compare/verdicts.h"
 #include "models/display/table_formats.h"
 #include "models/export/export_content.h"
@@ -97,11 +101,10 @@ private slots:
         const SessionComparison comparison = compared(m_metered, m_hungry);
         const PooledRatio* energy = comparison.overall(Mode::Uncached, Metric::DecodeEnergy);
         QVERIFY(energy);
-        QCOMPARE(multipleAndVerdict(*energy), "2.00× · higher");
+        QCOMPARE(ratioPhrase(*energy, defaultMargin), "2.0× higher");
         QCOMPARE(colourOf(*energy), chartColour::bad);
-        QVERIFY(multipleWithInterval(*energy).startsWith("2.00× the energy"));
         const SessionComparison reversed = compared(m_hungry, m_metered);
-        QCOMPARE(multipleAndVerdict(*reversed.overall(Mode::Uncached, Metric::DecodeEnergy)), "0.50× · lower");
+        QCOMPARE(ratioPhrase(*reversed.overall(Mode::Uncached, Metric::DecodeEnergy), defaultMargin), "2.0× lower");
         QCOMPARE(colourOf(*reversed.overall(Mode::Uncached, Metric::DecodeEnergy)), chartColour::good);
 
         const QString words = comparisonText(comparison);
@@ -121,7 +124,7 @@ private slots:
         SessionComparison comparison;
         comparison.rows.resize(1);
         comparison.cells.push_back(
-            {{Mode::Uncached, Metric::Decode}, 0, 1024, 1, estimateOf({96, 100, 104}), estimateOf({108, 113, 117})});
+            {{Mode::Uncached, Metric::Decode}, 0, 1024, 1, estimateOf({96, 100, 104}), estimateOf({140, 146, 152})});
         for (int tier = 1; tier <= 20; ++tier)
             comparison.cells.push_back({{Mode::Uncached, Metric::DecodeEnergy},
                                         0,
@@ -129,8 +132,10 @@ private slots:
                                         1,
                                         estimateOf({1, 2, 3}),
                                         estimateOf({1, 2, 3})});
+        const Session none;
+        gatherEvidence(comparison, {&none}, {&none}, nullptr);
         judgeRatios(comparison);
-        QVERIFY(comparison.cells[0].logRatio->pValue() > falseAlarmRate / 21);
+        QVERIFY(comparison.cells[0].logRatio->pValue() > firstLookRate / 21);
         QCOMPARE(comparison.cells[0].verdict, RatioVerdict::Faster);
         QCOMPARE(settlementOf(comparison).sentence(), "");
     }

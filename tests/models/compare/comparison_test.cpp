@@ -1,5 +1,6 @@
 #include "models/compare/comparison_tables.h"
-#include "models/compare/verdicts.h"
+#include "models/compare/gate.h"
+#include "models/compare/settlement.h"
 #include "tests/support/test_main.h"
 #include "tests/support/twin_sessions.h"
 
@@ -36,7 +37,7 @@ private slots:
     void aWedgedClockReadsAsCompute()
     {
         const SessionComparison comparison = against({.prefillTps = 118});
-        QCOMPARE(comparison.headline, "studio-b prefills 3.2× slower at every tier; decode is within 3%.");
+        QCOMPARE(comparison.answer, "studio-b prefills 3.2× slower at every tier; decode is the same within 3%.");
         QCOMPARE(comparison.hint->code, "compute");
         QVERIFY(comparison.differences.isEmpty());
         const Table table = comparisonTable({comparison});
@@ -66,7 +67,7 @@ private slots:
         const SessionComparison comparison =
             compared(twinSession(m_plan, "a").session(),
                      twinSession(other, "b", {.prefillTps = 118, .decodeTps = 90}).session());
-        QVERIFY2(comparison.headline.endsWith("faster at every tier (different weights)."),
+        QVERIFY2(comparison.answer.endsWith("faster at every tier (different weights)."),
                  qPrintable(comparison.headline));
         QCOMPARE(comparison.hint.value_or(PatternHint()).code, "compute");
     }
@@ -81,42 +82,38 @@ private slots:
     {
         const SessionComparison comparison = against(
             {.alter = [](TrialRecord& trial) { trial.events.gapsUs[0] *= trial.cell.context >= 16384 ? 3 : 1; }});
-        QCOMPARE(comparison.headline, "studio-b prefills 3.0× slower at 16K and above; decode is within 3%.");
+        QCOMPARE(comparison.answer, "studio-b prefills 3.0× slower at 16K and above; decode is the same within 3%.");
         QCOMPARE(comparison.hint->code, "long-context");
     }
 
     void healthyTwinsGetAnAnswer()
     {
         const SessionComparison comparison = against({});
-        QCOMPARE(comparison.headline, "studio-b is the same as studio-a: prefill and decode are within 3% overall.");
+        QCOMPARE(comparison.headline, "studio-b against studio-a: prefill and decode are the same within 3%. From one "
+                                      "launch, with an assumed spread between launches.");
         QVERIFY(!comparison.hint);
     }
 
     void aSureGapInsideTheMarginIsSameUntilTheMarginShrinks()
     {
-        const SessionBuilder a = twinSession(m_plan, "a", {.noise = 0.0005});
-        const SessionBuilder b = twinSession(m_plan, "b", {.decodeTps = 29.4, .noise = 0.0005});
+        Plan plan = m_plan;
+        plan.launches = 5;
+        const SessionBuilder a = twinSession(plan, "a", {.noise = 0.0005});
+        const SessionBuilder b = twinSession(plan, "b", {.decodeTps = 29.4, .noise = 0.0005});
         QCOMPARE(compareSides({&a.session()}, {&b.session()}).verdict, RatioVerdict::Same);
         QCOMPARE(compareSides({&a.session()}, {&b.session()}, {0.01}).verdict, RatioVerdict::Slower);
     }
 
-    void singleTrialsProveNothingAndAskForMore()
+    void singleTrialsOnBothSidesProveNothingAndAskForMore()
     {
-        const SessionBuilder b = twinSession(m_plan, "studio-b", {.prefillTps = 118, .trials = 1});
-        const SessionComparison comparison = compared(twinSession(m_plan, "studio-a").session(), b.session());
+        const SessionComparison comparison =
+            compared(twinSession(m_plan, "studio-a", {.trials = 1}).session(),
+                     twinSession(m_plan, "studio-b", {.prefillTps = 118, .trials = 1}).session());
         QCOMPARE(comparison.verdict, RatioVerdict::Unresolved);
-        QVERIFY2(comparison.headline.contains("× the speed, with no interval"), qPrintable(comparison.headline));
-        QVERIFY(cellsShownBelow(comparison, 0.9).empty());
+        QVERIFY2(comparison.headline.contains("unresolved (0.31×, with no interval)"), qPrintable(comparison.headline));
+        QCOMPARE(applyGate(comparison, 0.9).outcome, GateResult::Outcome::CannotJudge);
         QCOMPARE(settlementOf(comparison).sentence(),
-                 "12 ratios are unresolved. Up to 2 more trials a cell on each side would settle them.");
-    }
-
-    void extraTrialsCountFromWhatWasMeasured()
-    {
-        const SessionBuilder builder = twinSession(m_plan, "a", {.trials = 5});
-        const Plan plan = withExtraTrials(builder.session(), {{"r1", {{4096, 4}}}});
-        QCOMPARE(plan.trialsOf(plan.rows[0], 4096), 9);
-        QCOMPARE(plan.trialsOf(plan.rows[0], 1024), 3);
+                 "12 ratios are unresolved. About 5 more launches on each side, taken in turn, would settle them.");
     }
 
     void theGateNeedsTheWholeIntervalBelow()
@@ -215,7 +212,7 @@ private slots:
                     trial.events.gapsUs[event] *= 3;
             }});
         const auto comparison = compareSides(rowSide(builder.session(), "r1"), rowSide(builder.session(), "r2"));
-        QCOMPARE(comparison.headline, "m Q8_0 decodes 3.0× slower at every tier; prefill is within 3%.");
+        QCOMPARE(comparison.answer, "m Q8_0 decodes 3.0× slower at every tier; prefill is the same within 3%.");
         QCOMPARE(differencesOf(comparison), QStringList{"weights: Q4_0 | Q8_0"});
         QCOMPARE(comparison.hint->nextCheck, "both rows ran on one machine, so look to what differs (weights).");
     }
