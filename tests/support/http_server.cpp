@@ -121,7 +121,9 @@ QString HttpServer::url() const
 QList<Request> HttpServer::requests() const
 {
     const std::lock_guard lock(m_mutex);
-    return m_requests;
+    // A plain copy would share the list's storage. Once the caller dropped it, the server would change that storage
+    // in place, and QList does not order that change after the caller's reads.
+    return {m_requests.cbegin(), m_requests.cend()};
 }
 
 int HttpServer::connectionCount() const

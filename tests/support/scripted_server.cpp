@@ -66,7 +66,8 @@ ScriptedServer::ScriptedServer(Script script, const TlsIdentity& tls)
 QList<Completion> ScriptedServer::completions() const
 {
     const std::lock_guard lock(m_mutex);
-    return m_completions;
+    // A copy that shares no storage, for the reason given in HttpServer::requests.
+    return {m_completions.cbegin(), m_completions.cend()};
 }
 
 Completion ScriptedServer::admit(const QJsonObject& body)

@@ -5,6 +5,8 @@
 
 #include <QTest>
 
+#include <mutex>
+
 namespace twinbench::test {
 
 class SharedMachineTest : public QObject {
@@ -13,12 +15,18 @@ class SharedMachineTest : public QObject {
 private slots:
     void sweepHoldsTheMachineUntilItEnds()
     {
+        // The server answers on threads of its own.
+        std::mutex mutex;
         QString holders;
-        const ScriptedServer server({.alter = [&](const Completion&, Reply&) { holders = machineHolders(); }});
+        const ScriptedServer server({.alter = [&](const Completion&, Reply&) {
+            const std::lock_guard lock(mutex);
+            holders = machineHolders();
+        }});
         SweepRun sweep;
         sweep.request.startedFrom = "over ssh";
         sweep.run(planFor(server.url()));
         VERIFY_FINISHED(sweep);
+        const std::lock_guard lock(mutex);
         QVERIFY2(holders.startsWith("a sweep over ssh (process "), qPrintable(holders));
         QCOMPARE(machineHolders(), QString());
         QVERIFY(!hasCode(sweep.cell(256).findings, FindingCode::MachineBusy));
