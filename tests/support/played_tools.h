@@ -2,9 +2,11 @@
 
 // Header only: it uses app/, which the test support library does not link.
 
+#include "app/host/host_readings.h"
 #include "app/process/programs.h"
 #include "app/process/tool_process.h"
 
+#include <QCoreApplication>
 #include <QFile>
 
 namespace twinbench::test {
@@ -49,6 +51,17 @@ inline QStringList stillRunning(const QString& pidFile)
         return state.isEmpty() || state.startsWith('Z');
     });
     return ids;
+}
+
+/// The children of this test, zombies included. A sanitizer's symbolizer is left out: the sanitizer starts it to match
+/// a report against its suppressions, and keeps it until the test ends.
+inline QList<qint64> ownChildren()
+{
+    QList<qint64> children = platform::childrenOf(QCoreApplication::applicationPid());
+    children.removeIf([](qint64 child) {
+        return platform::commandLineOf(child).value(0).section('/', -1).startsWith("llvm-symbolizer");
+    });
+    return children;
 }
 
 /// While it exists, this script runs in place of `twinbench probe-cpu SECONDS`, which loads every core for seconds.

@@ -3,7 +3,6 @@
 #include "app/health/mlx_python.h"
 #include "app/health/remote_probe.h"
 #include "app/health/take_probe.h"
-#include "app/host/host_readings.h"
 #include "app/storage/files.h"
 #include "app/storage/model_files.h"
 #include "tests/support/played_tools.h"
@@ -54,7 +53,7 @@ class ProbeStopTest : public QObject {
         QVERIFY(QThreadPool::globalInstance()->waitForDone(waitMs));
         QCoreApplication::processEvents();
         QVERIFY(!completed);
-        QCOMPARE(platform::childrenOf(QCoreApplication::applicationPid()), QList<qint64>());
+        QCOMPARE(ownChildren(), QList<qint64>());
         QTRY_COMPARE(stillRunning(stalledIds()) + stillRunning(meterIds()), QStringList());
     }
 
@@ -168,9 +167,9 @@ private slots:
         // It ends by itself after two seconds, so the stop is made from its own thread, where it cannot come late.
         Task<QString> report = doctorReport();
         report.start();
-        QVERIFY(!platform::childrenOf(QCoreApplication::applicationPid()).isEmpty());
+        QVERIFY(!ownChildren().isEmpty());
         report = {};
-        QCOMPARE(platform::childrenOf(QCoreApplication::applicationPid()), QList<qint64>());
+        QCOMPARE(ownChildren(), QList<qint64>());
         QTRY_COMPARE(stillRunning(stalledIds()), QStringList());
     }
 

@@ -1,5 +1,4 @@
 #include "app/async/run_to_completion.h"
-#include "app/host/host_readings.h"
 #include "app/process/guarded_process.h"
 #include "tests/support/played_tools.h"
 #include "tests/support/test_main.h"
@@ -60,7 +59,7 @@ private slots:
         const CommandOutput hung = runShell("sleep 600", {}, 50);
         QVERIFY(hung.timedOut);
         QVERIFY(!hung.exit);
-        QCOMPARE(platform::childrenOf(QCoreApplication::applicationPid()), QList<qint64>());
+        QCOMPARE(ownChildren(), QList<qint64>());
         QCOMPARE(runShell("head -c 9000000 /dev/zero").bytes.size(), 8 << 20);
     }
 
