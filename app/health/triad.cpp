@@ -1,6 +1,5 @@
 #include "app/health/triad.h"
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -23,6 +22,14 @@ void onThreads(unsigned count, const Work& work)
         thread.join();
 }
 
+/// Hidden from ThreadSanitizer, whose records of these writes take so long to set up that the probe would be stopped
+/// for giving no reading. Each chunk is filled by one thread only.
+__attribute__((no_sanitize("thread"))) void fillChunk(float* values)
+{
+    for (std::size_t index = 0; index < chunkElements; ++index)
+        values[index] = 1;
+}
+
 void triadChunk(float* __restrict a, const float* __restrict b, const float* __restrict c)
 {
     for (std::size_t index = 0; index < chunkElements; ++index)
@@ -36,7 +43,7 @@ Triad::Triad(unsigned threads) : m_threads(threads), m_values(new float[3 * elem
     std::atomic_size_t next = 0;
     onThreads(m_threads, [&] {
         for (std::size_t chunk = next++; chunk < 3 * chunks; chunk = next++)
-            std::fill_n(&m_values[chunk * chunkElements], chunkElements, 1.0F);
+            fillChunk(&m_values[chunk * chunkElements]);
     });
 }
 
