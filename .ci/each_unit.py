@@ -77,7 +77,9 @@ def single_files(units: list[Unit], files: list[Path]) -> list[Unit]:
 
 
 def all_files() -> list[Path]:
-    return sorted(path for name in SOURCE_FOLDERS for path in (ROOT / name).rglob("*") if path.suffix in (".h", ".cpp"))
+    files = {path for name in SOURCE_FOLDERS for path in (ROOT / name).rglob("*") if path.suffix in (".h", ".cpp")}
+    # Only the ThreadSanitizer build makes the canary's .moc file, and that build compiles the canary by itself anyway.
+    return sorted(files - {ROOT / "tests/sanitized/race_canary.cpp"})
 
 
 def command_for(tool: str, unit: Unit) -> list[str]:
