@@ -50,6 +50,9 @@ private slots:
         const PlayedOllama ollama([&](const Completion& completion, QJsonObject& last, Reply& reply) {
             if (isTier(completion) && reply.pieces.size() == 65 && !struck.exchange(true)) {
                 reply.pieces.resize(31);
+                // Slowly, or a short stall on a busy machine looks like a buffer or an early event, which have no TTFT.
+                for (int index = 0; index < reply.pieces.size(); ++index)
+                    reply.pieces[index].atMs = 300 + 50 * index;
                 last = {};
             }
         });
