@@ -2,6 +2,7 @@
 
 #include "app/desktop/compare/compare_page.h"
 #include "app/desktop/compare/multi_machine_controller.h"
+#include "app/desktop/compare/question_controller.h"
 #include "app/desktop/export/contract_files.h"
 #include "app/desktop/export/export_controller.h"
 #include "app/desktop/export/export_menu.h"
@@ -56,6 +57,7 @@ struct Workbench::Pages {
     LogsView* logsView = host.addPage("Logs", new LogsView);
 
     ComparePage compare{host, compareView};
+    QuestionController question{host, compare};
     HealthController health{host, *healthView};
     LogsPage logs{host, *logsView};
     PredictionControls predictions{host};

@@ -49,6 +49,8 @@ inline const SettingKey<bool> lastPlanIsFromFile{"plan/fromFile", true};
 inline const SettingKey<QStringList> recentFiles{"files/recent"};
 /// The baseline first.
 inline const SettingKey<QStringList> comparedSessions{"compare/sessions"};
+/// Above 0, those sessions form two sides: this many, and the rest.
+inline const SettingKey<int> sessionsOfFirstSide{"compare/sessionsOfFirstSide"};
 /// The hosts last typed for "Run on".
 inline const SettingKey<QString> runOnHosts{"compare/hosts"};
 
@@ -93,5 +95,11 @@ QString shortHostName();
 
 /// The name that the analyst gave this machine in the settings, else its host name.
 QString thisMachineName();
+
+/// Sessions from before the machine was named in the settings are under its host name.
+inline QStringList namesOfThisMachine()
+{
+    return {thisMachineName(), shortHostName()};
+}
 
 } // namespace twinbench

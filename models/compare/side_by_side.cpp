@@ -13,6 +13,29 @@ int SideBySide::indexOf(const CompareSide& side) const
     return static_cast<int>(std::find_if(sessions.begin(), sessions.end(), isIts) - sessions.begin());
 }
 
+bool SideBySide::isJoined() const
+{
+    return std::any_of(sides.begin(), sides.end(), [](const CompareSide& side) { return !side.others.isEmpty(); });
+}
+
+std::optional<std::pair<int, CellKey>> SideBySide::originOf(const CompareSide& side, const CellKey& cell) const
+{
+    if (side.others.isEmpty())
+        return std::pair(indexOf(side), cell);
+    const CellResult* joined = side.result(cell.row).cell(cell);
+    if (!joined || (!joined->visit && joined->summaries.empty()))
+        return std::nullopt;
+    // Row keys differ between sessions, but a joined cell still points to the records of the one that it began as.
+    for (const Session* session : QList{side.session} + side.others) {
+        for (const RowResult* row : session->results()) {
+            const CellResult* own = row->cell({row->spec.key, cell.context, cell.mode, cell.concurrency});
+            if (own && own->visit == joined->visit && own->summaries == joined->summaries)
+                return std::pair(indexOf({session}), own->key);
+        }
+    }
+    return std::nullopt;
+}
+
 QList<std::pair<Mode, Metric>> SideBySide::figures() const
 {
     std::set<std::pair<Mode, Metric>> measured;

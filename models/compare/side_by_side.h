@@ -39,6 +39,10 @@ struct SideBySide {
     const CompareSide& a() const { return sides.first(); }
     const CompareSide& b() const { return sides[shown + 1]; }
     int indexOf(const CompareSide& side) const;
+    /// Whether a side has several sessions.
+    bool isJoined() const;
+    /// The index of the side's first session that measured this cell of the side, and the cell's key there.
+    std::optional<std::pair<int, CellKey>> originOf(const CompareSide& side, const CellKey& cell) const;
     /// The modes and metrics that any side has measured, with the baseline mode's rates first.
     QList<std::pair<Mode, Metric>> figures() const;
 };

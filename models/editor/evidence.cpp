@@ -125,6 +125,12 @@ Sentences figureSentences(const CellResult& cell)
         if (const auto own = info.byServerTimer ? figureOf(cell, *info.byServerTimer) : std::nullopt)
             sentences << Sentence{Tone::Aside, "By the server's own timer: " + metricText(figure, own->median)};
     }
+    if (cell.roundsAccepted > 1) {
+        sentences << Sentence{Tone::Aside,
+                              cell.launches > 1
+                                  ? text("The intervals cover the spread between %1.", counted(cell.launches, "launch"))
+                                  : "The intervals cover this one launch. Another may differ by more."};
+    }
     return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, "Figures"}} + sentences;
 }
 
@@ -149,17 +155,19 @@ Sentences serverSentences(const Visit& visit, const QString& url)
     return sentences;
 }
 
+/// Within its launch.
 QString trialTitle(const TrialRecord& trial)
 {
-    return trialNumberText(trial) + (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
+    return grouped(trial.trial) + (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
            (trial.attempt > 1 ? text(" try %1", trial.attempt) : QString());
 }
 
-Sentences trialSentences(const TrialResult& trial)
+Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
 {
+    const QString launch = namesLaunch ? text(" of launch %1", trial.record->launch()) : QString();
     const auto count = [](std::optional<int> tokens) { return tokens ? grouped(*tokens) : "not told"; };
     const TrialFigures& figures = trial.figures;
-    return Sentences{{Tone::Heading, text("Trial %1: %2", trialTitle(*trial.record), nameOf(trial.status))},
+    return Sentences{{Tone::Heading, text("Trial %1%2: %3", trialTitle(*trial.record), launch, nameOf(trial.status))},
                      {Tone::Plain, text("Prompt tokens: %1. Cached: %2. Generated: %3.", count(figures.promptTokens),
                                         count(figures.cachedTokens), count(figures.outputTokens))},
                      {Tone::Aside, text("Salt %1, %2", saltText(trial.record->salt),
@@ -167,13 +175,15 @@ Sentences trialSentences(const TrialResult& trial)
            findingSentences(trial.findings) + Sentences{{Tone::Heading, "The whole cell"}};
 }
 
-void listTrials(Evidence& evidence, const CellResult& cell)
+void listTrials(Evidence& evidence, const CellResult& cell, bool namesLaunch)
 {
     evidence.trials = {
         "Trials",
         {"#", "Status", "TTFT", "Decode", "By server", "Prefill", "Prefill by server", "Salt", "Findings"},
         {},
-        {"#", "TTFT", "Decode", "By server", "Prefill", "Prefill by server"}};
+        {"Launch", "#", "TTFT", "Decode", "By server", "Prefill", "Prefill by server"}};
+    if (namesLaunch)
+        evidence.trials.columns.prepend("Launch");
     for (const RoundResult& round : cell.rounds) {
         for (const TrialResult& trial : round.streams) {
             const TrialFigures& figures = trial.figures;
@@ -181,6 +191,8 @@ void listTrials(Evidence& evidence, const CellResult& cell)
                                             durationText(figures.ttftMs), figures.decodeTps, figures.serverDecodeTps,
                                             figures.prefillTps, figures.serverPrefillTps, saltText(trial.record->salt),
                                             codesOf(trial.findings).join(", ")});
+            if (auto& line = evidence.trials.rows.back(); namesLaunch)
+                line.insert(line.begin(), trial.record->launch());
             evidence.trialNumbers << trial.number;
         }
     }
@@ -194,8 +206,10 @@ Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, i
         return {Tone::Plain, "Not ticked, so it is not measured."};
     if (obstacles.contains(tier))
         return {Tone::Warning, obstacles[tier].error.message()};
-    return {Tone::Plain, text("Not measured yet. It is to have %1 of %2 output tokens.",
-                              counted(plan.trialsInAll(row, tier), "trial"), plan.outputTokens)};
+    const int launches = plan.launchesOf(row, tier);
+    return {Tone::Plain, text("Not measured yet. It is to have %1 of %2 output tokens%3.",
+                              counted(plan.trialsOf(row, tier), "trial"), plan.outputTokens,
+                              launches > 1 ? text(" in each of %1 launches", launches) : QString())};
 }
 
 Sentences sectionOf(const QString& heading, const QStringList& lines)
@@ -262,9 +276,12 @@ Evidence evidenceOf(const SweepDocument& document)
                          : cell->rounds.empty()
                              ? " · skipped"
                              : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
+    if (cell->launches > 1)
+        evidence.subtitle += " in " + counted(cell->launches, "launch");
+    const bool namesLaunch = document.plan().launchesOf(*row, key->context) > 1 || cell->progress.byLaunch.size() > 1;
     Findings findings = cell->findings;
     if (const TrialResult* trial = chosenTrial(document)) {
-        evidence.sentences << trialSentences(*trial);
+        evidence.sentences << trialSentences(*trial, namesLaunch);
         findings.removeIf([&](const Finding& finding) { return trial->findings.contains(finding); });
     }
     evidence.sentences << proofSentences(*cell) << findingSentences(findings, imported) << figureSentences(*cell)
@@ -272,7 +289,7 @@ Evidence evidenceOf(const SweepDocument& document)
                        << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : document.result(key->row)->visit)
         evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);
-    listTrials(evidence, *cell);
+    listTrials(evidence, *cell, namesLaunch);
     return evidence;
 }
 

@@ -31,19 +31,6 @@ Plan tidied(Plan plan)
     return plan;
 }
 
-QString nameForServer(Plan& plan, const ModelChoice& choice)
-{
-    for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
-        if (*server == choice.server || (!choice.server.isLaunched() && server->url == choice.server.url))
-            return server.key();
-    }
-    QString name = choice.serverName;
-    for (int copy = 2; plan.servers.contains(name); ++copy)
-        name = text("%1-%2", choice.serverName, copy);
-    plan.servers[name] = choice.server;
-    return name;
-}
-
 } // namespace
 
 QList<int> allTiers(const Plan& plan)
@@ -107,10 +94,23 @@ Plan withoutTiers(Plan plan, const QList<int>& tiers)
     return tidied(plan);
 }
 
+QString addServer(Plan& plan, const QString& wantedName, const ServerSpec& spec)
+{
+    for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
+        if (*server == spec || (!spec.isLaunched() && server->url == spec.url))
+            return server.key();
+    }
+    QString name = wantedName;
+    for (int copy = 2; plan.servers.contains(name); ++copy)
+        name = text("%1-%2", wantedName, copy);
+    plan.servers[name] = spec;
+    return name;
+}
+
 Plan withModels(Plan plan, const QList<ModelChoice>& choices)
 {
     for (const ModelChoice& choice : choices) {
-        RowSpec row{.server = nameForServer(plan, choice), .id = choice.info.id};
+        RowSpec row{.server = addServer(plan, choice.serverName, choice.server), .id = choice.info.id};
         if (choice.info.label != labelFromId(row.id)) {
             row.model = choice.info.label.model;
             row.quant = choice.info.label.quant;
@@ -178,6 +178,42 @@ Plan withMoreTrials(Plan plan, const Session& session, const QList<GridSpot>& sp
         }
     }
     return withTicks(plan, spots, true);
+}
+
+bool hasSeveralLaunches(const Plan& plan, const GridSpot& spot)
+{
+    const RowSpec* row = plan.row(spot.row);
+    return row && plan.launchesOf(*row, spot.tier) > 1;
+}
+
+Plan withMeasuredAgain(Plan plan, const Session& session, const QList<GridSpot>& spots, Repeat repeat)
+{
+    QList<GridSpot> ofOneLaunch = spots;
+    ofOneLaunch.removeIf([&](const GridSpot& spot) { return hasSeveralLaunches(plan, spot); });
+    for (RowSpec& row : plan.rows) {
+        for (const GridSpot& spot : spots) {
+            if (spot.row != row.key || ofOneLaunch.contains(spot))
+                continue;
+            const int added = repeat == Repeat::AllLaunches ? plan.launchesOf(row, spot.tier) : 1;
+            row.moreLaunches[spot.tier] = std::min(row.moreLaunches.value(spot.tier) + added, limits::maxLaunches);
+        }
+    }
+    return withTicks(withMoreTrials(plan, session, ofOneLaunch, plan.trials), spots, true);
+}
+
+Plan withProgramMoved(Plan plan, const QString& from, const QString& to)
+{
+    const auto move = [&](QString& program) {
+        if (program.contains('/') && plan.absolutePath(program) == from)
+            program = to;
+    };
+    for (ServerSpec& server : plan.servers) {
+        if (server.isLaunched())
+            move(server.launch[0]);
+    }
+    for (RowSpec& row : plan.rows)
+        move(row.setup.program);
+    return plan;
 }
 
 bool isCold(const Plan& plan)

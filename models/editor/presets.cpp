@@ -22,7 +22,7 @@ QList<Preset> presets()
          warm,
          3,
          65},
-        {"Cold start", "5 launches at 1K, beside warm trials", {k}, {Mode::Uncached, Mode::ColdStart}, 5, 65},
+        {"Cold start", "5 cold starts at 1K, beside warm trials", {k}, {Mode::Uncached, Mode::ColdStart}, 5, 65},
         {"Concurrency ladder", "1 to 16 streams at 1K", {k}, {Mode::Uncached}, 3, 129, {1, 2, 4, 8, 16}},
     };
 }

@@ -18,7 +18,7 @@ struct Preset {
 /// The first is the quick look.
 QList<Preset> presets();
 
-/// Keeps the rows and servers, and ticks every cell.
+/// Keeps the rows, the servers and the launches, and ticks every cell.
 Plan withPreset(Plan plan, const Preset& preset);
 
 } // namespace twinbench

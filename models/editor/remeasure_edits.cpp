@@ -45,7 +45,7 @@ Remeasurement remeasureOffCurve(const Plan& plan, const Session& session)
             }
         }
     }
-    return {withMoreTrials(plan, session, spots, plan.trials), exclusions};
+    return {withMeasuredAgain(plan, session, spots, Repeat::AllLaunches), exclusions};
 }
 
 } // namespace twinbench

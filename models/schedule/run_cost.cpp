@@ -42,6 +42,20 @@ std::optional<double> knownLoadSeconds(const RowSpec& spec, const Session& own, 
     return std::nullopt;
 }
 
+/// For a session with too few tiers for a curve: the figures of the same model and server at this very tier. The row's
+/// own setup is preferred.
+Prediction measuredAt(const Session& session, const RowSpec& spec, int tier)
+{
+    Prediction measured;
+    for (const RowSpec& other : session.rows()) {
+        const CellResult* cell =
+            other.id == spec.id && other.server == spec.server ? session.cell({other.key, tier}) : nullptr;
+        if (cell && cell->ttftMs && (measured.isEmpty() || other.setup == spec.setup))
+            measured = {cell->ttftMs, cell->prefillTps, cell->decodeTps};
+    }
+    return measured;
+}
+
 void addLoads(RunCost& cost, const Plan& plan, const Session& own, const QList<SharedSession>& earlier)
 {
     std::vector<std::pair<const RowSpec*, int>> loads;
@@ -134,6 +148,10 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
             Prediction predicted;
             for (auto predictor = predictors.begin(); predictor != predictors.end() && !predicted.ttftMs; ++predictor)
                 predicted = predictor->at(spec, label, tier);
+            if (!predicted.ttftMs)
+                predicted = measuredAt(own, spec, tier);
+            for (auto session = earlier.begin(); session != earlier.end() && !predicted.ttftMs; ++session)
+                predicted = measuredAt(**session, spec, tier);
             const double ttftMs = predicted.ttftMs ? predicted.ttftMs->median : 0;
             if (plan.maxTtftS && ttftMs > *plan.maxTtftS * 1000 && !spec.runAnyway.contains(tier))
                 continue;

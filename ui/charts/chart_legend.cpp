@@ -60,6 +60,11 @@ int ChartLegend::oneLineWidth() const
     return m_entries.empty() ? 0 : places(QWIDGETSIZE_MAX).last().right() + legendMargin + 2;
 }
 
+int ChartLegend::heightOfLines(int lines) const
+{
+    return lines * lineHeight() + 5;
+}
+
 int ChartLegend::heightForWidth(int width) const
 {
     return m_entries.empty() ? 0 : places(width).last().bottom() + 4;
@@ -67,7 +72,7 @@ int ChartLegend::heightForWidth(int width) const
 
 QList<QRect> ChartLegend::places(int width) const
 {
-    const int line = fontMetrics().height() + 4;
+    const int line = lineHeight();
     QList<QRect> places;
     QPoint next(legendMargin, 2);
     for (const int words : m_nameWidths) {

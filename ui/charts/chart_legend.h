@@ -21,6 +21,7 @@ public:
     QRect entryRect(const QString& name) const;
 
     int oneLineWidth() const;
+    int heightOfLines(int lines) const;
     int heightForWidth(int width) const override;
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
     QSize minimumSizeHint() const override { return {60, 0}; }
@@ -38,6 +39,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    int lineHeight() const { return fontMetrics().height() + 4; }
     QList<QRect> places(int width) const;
     int entryAt(QPoint position) const;
     void point(int entry);

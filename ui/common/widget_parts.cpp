@@ -1,17 +1,61 @@
 #include "ui/common/widget_parts.h"
 
+#include "ui/common/theme.h"
+
 #include <QComboBox>
+#include <QEvent>
 
 namespace twinbench {
+namespace {
 
-PlainLabel* paragraph(const QString& name, const QString& words)
+class MutedLabel : public PlainLabel {
+public:
+    explicit MutedLabel(const QString& words) : PlainLabel(words)
+    {
+        setForegroundRole(QPalette::PlaceholderText);
+        mute();
+    }
+
+protected:
+    void changeEvent(QEvent* event) override
+    {
+        PlainLabel::changeEvent(event);
+        if (event->type() == QEvent::PaletteChange)
+            mute();
+    }
+
+private:
+    /// The palette's own colour for placeholders is too faint for whole sentences.
+    void mute()
+    {
+        const QColor muted = Theme(palette()).mutedText;
+        if (palette().color(QPalette::PlaceholderText) == muted)
+            return;
+        QPalette own = palette();
+        own.setColor(QPalette::PlaceholderText, muted);
+        setPalette(own);
+    }
+};
+
+PlainLabel* asParagraph(PlainLabel* label, const QString& name)
 {
-    auto* label = new PlainLabel(words);
     label->setObjectName(name);
     label->setWordWrap(true);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setMinimumWidth(1);
     return label;
+}
+
+} // namespace
+
+PlainLabel* paragraph(const QString& name, const QString& words)
+{
+    return asParagraph(new PlainLabel(words), name);
+}
+
+PlainLabel* quietParagraph(const QString& name, const QString& words)
+{
+    return asParagraph(new MutedLabel(words), name);
 }
 
 void setTextOrHide(QLabel* label, const QString& words)

@@ -9,6 +9,9 @@ namespace twinbench {
 /// A label that wraps, and whose text can be selected and copied.
 PlainLabel* paragraph(const QString& name, const QString& words = {});
 
+/// The same for secondary text.
+PlainLabel* quietParagraph(const QString& name, const QString& words = {});
+
 /// An empty text hides the label.
 void setTextOrHide(QLabel* label, const QString& words);
 

@@ -1,6 +1,7 @@
 #include "ui/compare/compare_details.h"
 
 #include "models/common/text.h"
+#include "models/compare/settlement.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
@@ -11,6 +12,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QPushButton>
 #include <QScrollArea>
 #include <QStackedWidget>
 
@@ -51,10 +53,11 @@ CompareDetails::CompareDetails(QWidget* parent)
     : QWidget(parent),
       m_tabs(new Segments("Comparison details", {"Side by Side", "Intervals", {}, {}, "History", "Factors"})),
       m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")), m_curves(new LinkedChartsView),
-      m_grid(new RatioGridView), m_cell(paragraph("cell")), m_ratioBars(new BarChart), m_differences(new TableView),
-      m_unpaired(new TableView), m_holdings(new TableView), m_study(choiceBox("Factor study", 52)),
-      m_studySummary(paragraph("factors")), m_factorTable(new TableView), m_factorBars(new BarChart),
-      m_historySide(choiceBox("History of", 20)), m_history(new ChartView), m_changes(paragraph("changes"))
+      m_grid(new RatioGridView), m_cell(paragraph("cell")), m_settle(new QPushButton("Settle This One…")),
+      m_ratioBars(new BarChart), m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
+      m_study(choiceBox("Factor study", 52)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
+      m_factorBars(new BarChart), m_historySide(choiceBox("History of", 20)), m_history(new ChartView),
+      m_changes(paragraph("changes"))
 {
     m_differences->setEmptyHint(nothingDiffers);
     m_unpaired->setEmptyHint("Every measured cell was compared.");
@@ -74,15 +77,16 @@ CompareDetails::CompareDetails(QWidget* parent)
 
 QWidget* CompareDetails::makeCurvesTab()
 {
-    QSplitter* splitter = splitterOf("compareCurves", Qt::Vertical, m_curves, m_grid);
-    splitter->setSizes({2000, 1000});
+    m_split = splitterOf("compareCurves", Qt::Vertical, m_curves, m_grid);
+    m_split->setSizes({2000, 1000});
     connect(m_curves, &LinkedChartsView::pointClicked, m_grid, &RatioGridView::selectCell);
     connect(m_grid, &RatioGridView::cellChosen, this, &CompareDetails::showCell);
     connect(m_grid, &TableView::rowActivated, this, [this] {
         if (const auto cell = selectedCell(true))
             emit cellOpened(cell->first, cell->second);
     });
-    return tabOf({{splitter, 1}, m_cell});
+    connect(m_settle, &QPushButton::clicked, this, [this] { emit settlingRequested(m_grid->currentCell()); });
+    return tabOf({{m_split, 1}, across({{m_cell, 1}, m_settle}, 12, {2, 0, 2, 0})});
 }
 
 QWidget* CompareDetails::makeFactorsTab()
@@ -104,6 +108,7 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     const bool isOther = !m_content || m_content->choices != content->choices;
     m_content = std::move(content);
     const SessionComparison& comparison = *m_content->comparison();
+    m_offersSettling = !growing && settlementOf(comparison).settled > 1;
     QStringList figures;
     for (const auto& [mode, metric] : m_content->figures())
         figures << ratioTitle(mode, metric);
@@ -122,6 +127,10 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     m_tabs->setTabVisible(CompareFactorsTab, !studies.isEmpty());
     if (isOther && !growing && !comparison.hasRatios())
         m_tabs->setCurrentIndex(CompareUnpairedTab);
+    // Many curves cannot be told apart, and it is the grid that gets read.
+    constexpr int manyRows = 8;
+    if (isOther && comparison.rows.size() > manyRows)
+        m_split->setSizes({2000, 2500});
     showTab();
 }
 
@@ -159,7 +168,10 @@ void CompareDetails::showCell()
 {
     const CellRatio* cell = m_grid->currentCell();
     m_curves->setSelectedPayload(cell ? cellPayload(*cell) : QVariant());
-    m_cell->setText(cell ? cellSentence(*m_content->comparison(), *cell) : "Select a cell to read its figures.");
+    const QString opening = m_content->isJoined() ? " Opening it shows the trials of one session only." : "";
+    m_cell->setText(cell ? cellSentence(*m_content->comparison(), *cell) + opening
+                         : "Select a cell to read its figures.");
+    m_settle->setVisible(m_offersSettling && cell && settlementOf(*m_content->comparison(), cell).settled > 0);
 }
 
 void CompareDetails::showFactors()
@@ -197,8 +209,8 @@ std::optional<std::pair<int, CellKey>> CompareDetails::selectedCell(bool inB) co
     const ComparedRow& row = m_content->comparison()->rows[cell->row];
     inB = inB ? !row.b.isEmpty() : row.a.isEmpty();
     const Mode mode = inB ? cell->otherMode.value_or(cell->mode) : cell->mode;
-    return std::pair(m_content->indexOf(inB ? m_content->b() : m_content->a()),
-                     CellKey{inB ? row.b : row.a, cell->context, mode, cell->concurrency});
+    return m_content->originOf(inB ? m_content->b() : m_content->a(),
+                               {inB ? row.b : row.a, cell->context, mode, cell->concurrency});
 }
 
 } // namespace twinbench

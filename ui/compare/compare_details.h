@@ -7,6 +7,8 @@
 class QCheckBox;
 class QComboBox;
 class QLabel;
+class QPushButton;
+class QSplitter;
 class QTabBar;
 
 namespace twinbench {
@@ -31,6 +33,7 @@ signals:
     /// `session` is an index into the content's sessions.
     void historyRequested(int session, const twinbench::CellKey& cell, twinbench::Metric metric);
     void cellOpened(int session, const twinbench::CellKey& cell);
+    void settlingRequested(const twinbench::CellRatio* only);
 
 private:
     QWidget* makeCurvesTab();
@@ -41,16 +44,20 @@ private:
     void showFactors();
     void askForHistory();
     /// The session's index and the key of the selected cell, on side b or on the baseline a. If that side lacks the
-    /// cell, it is taken from the other.
+    /// cell, it is taken from the other. Of a side's several sessions, it is the first that has the cell.
     std::optional<std::pair<int, CellKey>> selectedCell(bool inB) const;
 
     std::shared_ptr<const SideBySide> m_content;
+    /// Settling one ratio is offered only where that is less than settling all.
+    bool m_offersSettling = false;
     QTabBar* m_tabs;
     QComboBox* m_figure;
     QCheckBox* m_overlay;
     LinkedChartsView* m_curves;
     RatioGridView* m_grid;
+    QSplitter* m_split = nullptr;
     QLabel* m_cell;
+    QPushButton* m_settle;
     BarChart* m_ratioBars;
     TableView* m_differences;
     TableView* m_unpaired;

@@ -15,14 +15,20 @@
 
 namespace twinbench {
 
+bool hasReport(const SideBySide& content)
+{
+    return content.sessions.size() > 1 && !content.isJoined();
+}
+
 CompareView::CompareView(QWidget* parent)
     : QWidget(parent), m_choices(new QWidget), m_baseline(choiceBox("Baseline", 11)),
       m_against(choiceBox("Compared", 11)), m_margin(new QDoubleSpinBox), m_pair(new QPushButton("Pair Rows…")),
       m_export(new QPushButton("Report…")), m_machines(new MachinesStrip),
       m_notes(new Banner("Problems with the files")), m_message(paragraph("message")),
-      m_headline(paragraph("headline")), m_otherHeadlines(paragraph("otherHeadlines")),
-      m_differences(paragraph("differences")), m_hint(new Banner("Hint")), m_details(new CompareDetails),
-      m_footnote(paragraph("footnote")), m_moreTrials(new QPushButton("Run More Trials…"))
+      m_headline(paragraph("headline")), m_caveats(quietParagraph("caveats")),
+      m_otherHeadlines(paragraph("otherHeadlines")), m_differences(paragraph("differences")),
+      m_hint(new Banner("Hint")), m_details(new CompareDetails), m_footnote(paragraph("footnote")),
+      m_settle(new QPushButton("Settle It…"))
 {
     setAccessibleName("Compare");
     m_message->setAlignment(Qt::AlignCenter);
@@ -41,7 +47,6 @@ QLayout* CompareView::makeToolbar()
     auto* sessions = new QPushButton("Sessions…");
     auto* runOn = new QPushButton("Run on…");
     runOn->setToolTip("Runs the plan in the grid on several machines at once, through ssh.");
-    m_export->setToolTip("A report, a chart, or every cell's ratio, interval and verdict.");
     m_margin->setAccessibleName("Margin");
     m_margin->setToolTip("Speeds that are shown to lie this close count as the same.");
     m_margin->setDecimals(1);
@@ -70,12 +75,14 @@ QWidget* CompareView::makeAnswer()
 {
     m_headline->setFont(scaledFont(font(), 1.4, QFont::DemiBold));
     m_footnote->setFont(scaledFont(font(), 0.92));
-    connect(m_moreTrials, &QPushButton::clicked, this, &CompareView::moreTrialsRequested);
-    return panelOf(down({down({m_headline, m_differences, m_hint, m_otherHeadlines}, 6, {16, 2, 16, 10}),
+    m_settle->setToolTip("Measures the launches that the unresolved ratios need. It says first how long that takes.");
+    connect(m_settle, &QPushButton::clicked, this, [this] { emit settlingRequested(nullptr); });
+    connect(m_details, &CompareDetails::settlingRequested, this, &CompareView::settlingRequested);
+    return panelOf(down({down({m_headline, m_caveats, m_differences, m_hint, m_otherHeadlines}, 6, {16, 2, 16, 10}),
                          hairline(),
                          {m_details, 1},
                          hairline(),
-                         across({{m_footnote, 1}, m_moreTrials}, 12, {16, 8, 16, 8})}));
+                         across({{m_footnote, 1}, m_settle}, 12, {16, 8, 16, 8})}));
 }
 
 void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes, bool growing)
@@ -86,7 +93,8 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
         return showMessage(
             content->sessions.isEmpty()
                 ? "A figure means little alone, and a lot beside its twin's.\n\nChoose saved sessions with "
-                  "Sessions…, or measure several machines at once with Run on…"
+                  "Sessions…, or measure several machines at once with Run on…\n\nFor two builds, engines or settings, "
+                  "choose File ▸ Is B Really Faster Than A?"
                 : "This session has only one row. Choose a second session to set it against.");
     }
     m_choice = content->choice;
@@ -97,21 +105,34 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
     m_message->hide();
     for (QWidget* part : QList<QWidget*>{m_choices, m_answer, m_export})
         part->show();
-    m_pair->setVisible(content->sessions.size() > 1);
+    offerActions(*content);
 
     QStringList others;
     for (const SessionComparison& other : content->comparisons) {
         if (&other != comparison)
             others << oneLine(other.headline, 140);
     }
-    m_headline->setText(comparison->headline);
+    m_headline->setText(comparison->answer);
+    setTextOrHide(m_caveats, comparison->headline.mid(comparison->answer.size()).trimmed());
     setTextOrHide(m_otherHeadlines, others.join('\n'));
     setTextOrHide(m_differences, (differencesSentence(*comparison) + ' ' + oneLine(comparison->contract)).trimmed());
     m_hint->setMessage(comparison->hint ? hintText(*comparison->hint) : QString(), Banner::Tone::Note);
     const Settlement settlement = settlementOf(*comparison);
     m_footnote->setText(((growing ? "Still measuring." : settlement.sentence()) + ' ' + launchCaveat).trimmed());
-    m_moreTrials->setVisible(settlement.settled > 0 && !growing);
+    m_settle->setVisible(settlement.settled > 0 && !growing);
     m_details->setContent(std::move(content), growing);
+}
+
+void CompareView::offerActions(const SideBySide& content)
+{
+    m_pair->setVisible(content.sessions.size() > 1);
+    m_pair->setEnabled(!content.isJoined());
+    m_pair->setToolTip(content.isJoined() ? "Rows are paired by hand between two single sessions." : "");
+    m_export->setText(hasReport(content) ? "Report…" : "Export Table…");
+    m_export->setToolTip(hasReport(content)
+                             ? "A report, a chart, or every cell's ratio, interval and verdict."
+                             : "Every cell's ratio, interval and verdict, as shown. A report needs one session on each "
+                               "side. A chart is exported from its context menu.");
 }
 
 void CompareView::showMessage(const QString& message)

@@ -15,6 +15,9 @@ class Banner;
 class CompareDetails;
 class MachinesStrip;
 
+/// A report takes each session as a side, so it cannot show two rows, or sides of several sessions.
+bool hasReport(const SideBySide& content);
+
 /// The Compare page: the answer in words, what differs, and under them the curves and ratios.
 class CompareView : public QWidget {
     Q_OBJECT
@@ -34,7 +37,8 @@ signals:
     void choiceChanged(const twinbench::CompareChoice& choice);
     void sessionsRequested();
     void pairingRequested();
-    void moreTrialsRequested();
+    /// For all unresolved ratios, or `only` for one.
+    void settlingRequested(const twinbench::CellRatio* only);
     void runOnRequested();
     void exportRequested();
 
@@ -44,6 +48,7 @@ protected:
 private:
     QLayout* makeToolbar();
     QWidget* makeAnswer();
+    void offerActions(const SideBySide& content);
     void emitChoice();
 
     CompareChoice m_choice;
@@ -58,12 +63,13 @@ private:
     QLabel* m_message;
     QWidget* m_answer = nullptr;
     QLabel* m_headline;
+    QLabel* m_caveats;
     QLabel* m_otherHeadlines;
     QLabel* m_differences;
     Banner* m_hint;
     CompareDetails* m_details;
     QLabel* m_footnote;
-    QPushButton* m_moreTrials;
+    QPushButton* m_settle;
 };
 
 } // namespace twinbench

@@ -4,11 +4,12 @@
 #include "ui/charts/chart_view.h"
 
 #include <QGridLayout>
+#include <QScrollArea>
 
 namespace twinbench {
 
 LinkedChartsView::LinkedChartsView(QWidget* parent)
-    : QWidget(parent), m_grid(new QGridLayout), m_legend(new ChartLegend)
+    : QWidget(parent), m_grid(new QGridLayout), m_legend(new ChartLegend), m_legendArea(new QScrollArea)
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
@@ -16,7 +17,12 @@ LinkedChartsView::LinkedChartsView(QWidget* parent)
     layout->setContentsMargins(0, 0, 0, 8);
     layout->setSpacing(0);
     layout->addLayout(m_grid, 1);
-    layout->addWidget(m_legend);
+    layout->addWidget(m_legendArea);
+    m_legendArea->setWidget(m_legend);
+    m_legendArea->setWidgetResizable(true);
+    m_legendArea->setFrameShape(QFrame::NoFrame);
+    m_legendArea->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_legendArea->setFocusPolicy(Qt::NoFocus);
 }
 
 void LinkedChartsView::setSpecs(const std::vector<ChartSpec>& specs)
@@ -40,12 +46,19 @@ void LinkedChartsView::setSpecs(const std::vector<ChartSpec>& specs)
         chart->resetZoom();
     }
     m_legend->setSpec(all);
+    fitLegend();
 }
 
 void LinkedChartsView::setSelectedPayload(const QVariant& payload)
 {
     for (ChartView* chart : std::as_const(m_charts))
         chart->setSelectedPayload(payload);
+}
+
+void LinkedChartsView::fitLegend()
+{
+    constexpr int mostLines = 2;
+    m_legendArea->setFixedHeight(std::min(m_legend->heightForWidth(width()), m_legend->heightOfLines(mostLines)));
 }
 
 void LinkedChartsView::addChart()

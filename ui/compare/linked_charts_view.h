@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QGridLayout;
+class QScrollArea;
 
 namespace twinbench {
 
@@ -24,11 +25,17 @@ public:
 signals:
     void pointClicked(const QVariant& payload);
 
+protected:
+    void resizeEvent(QResizeEvent*) override { fitLegend(); }
+
 private:
+    /// A long legend scrolls, so that it leaves the charts their room.
+    void fitLegend();
     void addChart();
 
     QGridLayout* m_grid;
     ChartLegend* m_legend;
+    QScrollArea* m_legendArea;
     QList<ChartView*> m_charts;
     int m_shownCount = 0;
 };

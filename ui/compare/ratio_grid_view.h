@@ -5,7 +5,7 @@
 
 namespace twinbench {
 
-/// Rows by tiers, each cell tinted by its verdict.
+/// Rows by tiers, each cell tinted by its verdict, and flagged if something disturbed its figures.
 class RatioGridView : public TableView {
     Q_OBJECT
 
@@ -25,8 +25,12 @@ signals:
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void resizeEvent(QResizeEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
 
 private:
+    /// Gives the phrases two lines where one would push tiers out of sight.
+    void fitPhrases();
     bool selectFirst(const std::function<bool(const CellRatio&)>& matches);
 
     RatioGrid m_grid;

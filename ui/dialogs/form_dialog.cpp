@@ -3,6 +3,7 @@
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"
 #include "ui/common/theme.h"
+#include "ui/common/widget_parts.h"
 
 #include <QDialogButtonBox>
 #include <QFormLayout>
@@ -76,6 +77,15 @@ QSpinBox* FormDialog::addNumber(const QString& label, int value, int low, int hi
     return number;
 }
 
+void FormDialog::addNote(const QString& words)
+{
+    QLabel* note = quietParagraph("note", words);
+    QSizePolicy policy = note->sizePolicy();
+    policy.setHorizontalPolicy(QSizePolicy::Expanding);
+    note->setSizePolicy(policy);
+    m_form->addRow(QString(), note);
+}
+
 void FormDialog::ask(std::function<Result<>()> submit)
 {
     askSlowly([this, submit] { conclude(submit()); });
@@ -103,6 +113,11 @@ void FormDialog::conclude(const Result<>& outcome)
 QString FormDialog::problem() const
 {
     return m_problem->text();
+}
+
+Error errorIn(const QWidget* field, const Error& error)
+{
+    return {field->accessibleName() + ": " + error.cause, error.remedy};
 }
 
 } // namespace twinbench

@@ -31,6 +31,8 @@ public:
     /// `noneText` is shown for the lowest value, if that means "none".
     QSpinBox* addNumber(const QString& label, int value, int low, int high, const QString& suffix = {},
                         const QString& noneText = {});
+    /// Adds quiet words under the last field.
+    void addNote(const QString& words);
     QDialogButtonBox* buttons() const { return m_buttons; }
     QPushButton* acceptButton() const { return m_accept; }
 
@@ -47,5 +49,8 @@ private:
     QDialogButtonBox* m_buttons;
     QPushButton* m_accept;
 };
+
+/// The error, with the name of the field that caused it in front.
+Error errorIn(const QWidget* field, const Error& error);
 
 } // namespace twinbench

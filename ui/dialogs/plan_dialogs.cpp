@@ -4,8 +4,10 @@
 #include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/program_field.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLineEdit>
@@ -29,7 +31,7 @@ template <class T>
 std::optional<Error> take(T& into, const Result<T>& parsed, const QLineEdit* field)
 {
     if (!parsed)
-        return Error{field->accessibleName() + ": " + parsed.error().cause, parsed.error().remedy};
+        return errorIn(field, parsed.error());
     into = *parsed;
     return std::nullopt;
 }
@@ -38,6 +40,11 @@ std::optional<Error> firstOf(std::initializer_list<std::optional<Error>> errors)
 {
     const auto* found = std::find_if(errors.begin(), errors.end(), [](const auto& error) { return error.has_value(); });
     return found == errors.end() ? std::nullopt : *found;
+}
+
+QList<std::optional<RowOrder>> offeredOrders()
+{
+    return {std::nullopt, RowOrder::ByRow, RowOrder::Alternate};
 }
 
 QString numberText(std::optional<double> number)
@@ -55,11 +62,15 @@ void openRowDialog(QWidget* parent, SweepDocument& document, const RowSpec& row)
     auto* dialog = new FormDialog(parent, isNew ? "New Setup" : "Edit Row", isNew ? "Add Row" : "OK",
                                   text("%1 on %2", oneLine(row.id, 160), oneLine(row.server, 60)));
     QLineEdit* name = dialog->addLine("Setup name", row.setup.name, "Such as “flash attention”");
-    const QString attached = "Only for a server that Twinbench launches";
+    auto* program = new ProgramField("Program", row.setup.program);
+    program->line()->setPlaceholderText(document.plan().servers.value(row.server).launch.value(0, onlyIfLaunched));
+    program->setToolTip("Another build, for this row alone.");
+    program->setEnabled(launched);
+    dialog->addRow("Program", program);
     QLineEdit* arguments =
-        dialog->addLine("Arguments", argumentsText(row.setup.args), launched ? "-fa on -ctk q8_0" : attached);
+        dialog->addLine("Arguments", argumentsText(row.setup.args), launched ? "-fa on -ctk q8_0" : onlyIfLaunched);
     QLineEdit* environment =
-        dialog->addLine("Environment", pairsText(row.setup.env), launched ? "NAME=value" : attached);
+        dialog->addLine("Environment", pairsText(row.setup.env), launched ? "NAME=value" : onlyIfLaunched);
     QLineEdit* request =
         dialog->addLine("Request fields", QString::fromUtf8(row.setup.request), R"({"num_draft_tokens": 4})");
     QLineEdit* tags = dialog->addLine("Tags", pairsText(row.setup.tags), "workers=3");
@@ -78,6 +89,7 @@ void openRowDialog(QWidget* parent, SweepDocument& document, const RowSpec& row)
         edited.model = model->text().trimmed();
         edited.quant = quant->text().trimmed();
         setup.name = name->text().trimmed();
+        setup.program = program->program();
         setup.evict = evict->isChecked();
         if (const auto error = firstOf({take(setup.args, parseArguments(arguments->text()), arguments),
                                         take(setup.env, parsePairs(environment->text()), environment),
@@ -104,7 +116,18 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
 
     auto* dialog = new FormDialog(parent, "Sweep Options", "OK");
     QLineEdit* name = dialog->addLine("Name", document.name());
-    QSpinBox* trials = dialog->addNumber("Trials", plan.trials, 1, limits::maxTrials, " a cell");
+    // A launch that is over cannot take more trials.
+    const bool hasLaunched = document.state() != SweepDocument::State::Draft && plan.launches > 1;
+    QSpinBox* trials = dialog->addNumber("Trials", plan.trials, 1, hasLaunched ? plan.trials : limits::maxTrials,
+                                         " a cell, in each launch");
+    QSpinBox* launches = dialog->addNumber("Launches", plan.launches, 1, limits::maxLaunches, " a row");
+    dialog->addNote("A server runs a little faster or slower each time it starts. About 5 launches tell a small "
+                    "difference from luck; more trials cannot.");
+    auto* order = new QComboBox;
+    order->addItems({"In turn, if there are several launches", "Row by row", "In turn, shuffled each round"});
+    order->setCurrentIndex(static_cast<int>(offeredOrders().indexOf(plan.order)));
+    order->setToolTip("When rows take turns, a machine that warms up or gets busy slows them all alike.");
+    dialog->addRow("Order", order);
     QSpinBox* output = dialog->addNumber("Output length", plan.outputTokens, 1, limits::maxOutputTokens, " tokens");
     QLineEdit* streams = dialog->addLine("Streams", counts.join(", "), "1, 4, 16");
     QLineEdit* slowest = dialog->addLine("Skip above a TTFT of", numberText(plan.maxTtftS), "Seconds; no limit");
@@ -129,6 +152,8 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
         Plan edited = document.plan();
         edited.name = name->isEnabled() ? name->text().trimmed() : edited.name;
         edited.trials = trials->value();
+        edited.launches = launches->value();
+        edited.order = offeredOrders().at(order->currentIndex());
         edited.outputTokens = output->value();
         edited.promptFile = prompts->text().trimmed();
         std::optional<double> rest;

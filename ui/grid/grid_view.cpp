@@ -85,6 +85,12 @@ void GridView::addActions()
     const auto chosen = [this] { return m_document.isEditable() && selectionModel()->hasSelection(); };
     const auto oneRow = [this] { return m_document.isEditable() && chosenRows().size() == 1; };
     const auto measured = [this, chosen] { return chosen() && m_document.state() == SweepDocument::State::Saved; };
+    const auto ofOneLaunch = [this, measured] {
+        const Plan& plan = m_document.plan();
+        const QList<GridSpot> spots = measured() && plan.hasSeveralLaunches() ? chosenSpots() : QList<GridSpot>();
+        return measured() && std::none_of(spots.begin(), spots.end(),
+                                          [&](const GridSpot& spot) { return hasSeveralLaunches(plan, spot); });
+    };
 
     add(
         "Copy Rows", {QKeySequence::Copy}, [this] { return selectionModel()->hasSelection(); },
@@ -97,8 +103,8 @@ void GridView::addActions()
         "Tick or Untick", {Qt::Key_Space},
         [this] { return m_document.isEditable() && m_model->ticksOf(selectedIndexes()); },
         [this] { m_model->toggle(selectedIndexes()); });
-    add("Measure Again", {Qt::CTRL | Qt::SHIFT | Qt::Key_R}, measured, [this] { addTrials(m_document.plan().trials); });
-    add("Add One Trial", {Qt::Key_Plus}, measured, [this] { addTrials(1); });
+    add("Measure Again", {Qt::CTRL | Qt::SHIFT | Qt::Key_R}, measured, [this] { measureAgain(); });
+    add("Add One Trial", {Qt::Key_Plus}, ofOneLaunch, [this] { addOneTrial(); });
     separate();
     add("Edit Row…", {Qt::CTRL | Qt::Key_I}, oneRow, [this] { editRow(false); });
     add("Duplicate as New Setup…", {Qt::CTRL | Qt::Key_D}, oneRow, [this] { editRow(true); });
@@ -196,9 +202,15 @@ QList<GridSpot> GridView::chosenSpots() const
     return spots;
 }
 
-void GridView::addTrials(int count)
+void GridView::measureAgain()
 {
-    m_document.edit("Add Trials", withMoreTrials(m_document.plan(), m_document.session(), chosenSpots(), count));
+    m_document.edit("Measure Again",
+                    withMeasuredAgain(m_document.plan(), m_document.session(), chosenSpots(), Repeat::OneLaunch));
+}
+
+void GridView::addOneTrial()
+{
+    m_document.edit("Add Trial", withMoreTrials(m_document.plan(), m_document.session(), chosenSpots(), 1));
 }
 
 void GridView::editRow(bool asCopy)

@@ -44,7 +44,8 @@ private:
     void fitColumns();
     bool isOnBox(QPoint position) const;
     QList<int> chosenRows() const;
-    void addTrials(int count);
+    void measureAgain();
+    void addOneTrial();
     void editRow(bool asCopy);
     void removeRows();
     void removeTiers();

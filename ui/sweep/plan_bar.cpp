@@ -1,6 +1,7 @@
 #include "ui/sweep/plan_bar.h"
 
 #include "models/common/text.h"
+#include "models/editor/launch_words.h"
 #include "models/editor/presets.h"
 #include "models/plan/spelling.h"
 #include "ui/common/glyphs.h"
@@ -50,7 +51,7 @@ PlanBar::PlanBar(SweepDocument& document)
                                  [this] { openOptionsDialog(this, m_document); });
     // Because of its name, macOS would move this action to the application menu as Preferences.
     options->setMenuRole(QAction::NoRole);
-    options->setToolTip("Trials, output length, streams and limits");
+    options->setToolTip("Trials, launches, order, output length, streams and limits");
     m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
     QBoxLayout* controls =
         across({buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space()});
@@ -130,8 +131,8 @@ void PlanBar::refresh()
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
     // It explains the mode that the grid shows, since it stands right above that mode's figures.
-    m_explanation->setText(text("%1 %2 a cell, %3 out.", modeInfo(m_document.slice().mode).hint,
-                                counted(plan.trials, "trial"), counted(plan.outputTokens, "token")));
+    m_explanation->setText(text("%1 %2, %3 out.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
+                                counted(plan.outputTokens, "token")));
 }
 
 } // namespace twinbench

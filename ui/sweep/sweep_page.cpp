@@ -1,6 +1,7 @@
 #include "ui/sweep/sweep_page.h"
 
 #include "models/common/text.h"
+#include "models/editor/faster_question.h"
 #include "models/editor/readiness.h"
 #include "models/views/wording.h"
 #include "ui/common/banner.h"
@@ -49,14 +50,18 @@ SweepPage::SweepPage(SweepDocument& document)
     : m_document(document), m_title(titleLabel(1.3)), m_byline(quietLabel()), m_figure(sliceChoice("Shown figure")),
       m_mode(sliceChoice("Shown mode")), m_streams(sliceChoice("Shown streams")),
       m_gridControls(across({quietLabel("Show"), m_figure, m_mode, m_streams}, 6)), m_state(new Banner("State")),
-      m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")), m_planBar(new PlanBar(document)),
-      m_grid(new GridView(document)), m_results(new ResultsPanel(document)), m_evidence(new EvidencePanel(document))
+      m_answer(new Banner("Answer")), m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")),
+      m_planBar(new PlanBar(document)), m_grid(new GridView(document)), m_results(new ResultsPanel(document)),
+      m_evidence(new EvidencePanel(document))
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     m_locate = m_state->addButton(
         addAction("Locate…", this, [this] { emit locateRequested(readinessOf(m_document).missingProgram); }));
     m_copy = m_state->addButton(addAction("Edit a Copy", this, &SweepPage::copyRequested));
+    m_answer->addButton(addAction("Show Comparison", this, &SweepPage::answerRequested));
+    m_ask = buttonFor(addAction("Is B Faster Than A?", this, &SweepPage::questionRequested));
+    m_ask->setToolTip("Sets two builds, engines, quants or settings against each other.");
     m_warning->addDismissButton();
     m_refusal->addDismissButton();
     QSplitter* below = splitterOf("results", Qt::Horizontal, m_results, m_evidence);
@@ -65,8 +70,9 @@ SweepPage::SweepPage(SweepDocument& document)
     m_split = splitterOf({}, Qt::Vertical, m_grid, below);
     m_split->setStretchFactor(1, 1);
     setLayout(down({m_state,
+                    m_answer,
                     m_warning,
-                    across({{down({m_title, m_byline}, 1), 1}, m_gridControls}, 16, {16, 10, 16, 6}),
+                    across({{down({m_title, m_byline}, 1), 1}, m_ask, m_gridControls}, 16, {16, 10, 16, 6}),
                     m_planBar,
                     m_refusal,
                     {m_split, 1}}));
@@ -122,6 +128,7 @@ void SweepPage::refresh()
         m_refusal->setMessage({});
     refreshSlice();
     refreshState();
+    refreshQuestion();
     fitGrid();
 }
 
@@ -147,6 +154,19 @@ void SweepPage::refreshState()
     m_locate->setVisible(blocked && !readiness.missingProgram.isEmpty());
     m_copy->setVisible(!m_document.isEditable());
     m_planBar->setVisible(!m_document.session().isImported());
+}
+
+void SweepPage::refreshQuestion()
+{
+    using State = SweepDocument::State;
+    const State state = m_document.state();
+    m_ask->setVisible(state == State::Draft);
+    if (state == State::Draft || !asksWhichIsFaster(m_document.session().plan()))
+        return m_answer->setMessage({});
+    const bool growing = state == State::Running || state == State::Watched;
+    const QString answer = growing ? "The two rows are taking turns." : answerOfQuestion(m_document.session());
+    m_answer->setMessage(answer.isEmpty() ? "Too few launches have been measured for an answer." : answer,
+                         Banner::Tone::Note);
 }
 
 void SweepPage::fitGrid()

@@ -37,6 +37,9 @@ public:
 signals:
     void locateRequested(const QString& program);
     void copyRequested();
+    void questionRequested();
+    /// For the comparison of the open session's two rows.
+    void answerRequested();
 
 protected:
     void resizeEvent(QResizeEvent*) override { fitGrid(); }
@@ -45,6 +48,7 @@ private:
     void refresh();
     void refreshSlice();
     void refreshState();
+    void refreshQuestion();
     void fitGrid();
 
     SweepDocument& m_document;
@@ -55,10 +59,12 @@ private:
     QComboBox* m_streams;
     QBoxLayout* m_gridControls;
     Banner* m_state;
+    Banner* m_answer;
     Banner* m_warning;
     Banner* m_refusal;
     QWidget* m_locate;
     QWidget* m_copy;
+    QWidget* m_ask;
     PlanBar* m_planBar;
     GridView* m_grid;
     ResultsPanel* m_results;

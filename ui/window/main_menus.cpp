@@ -18,6 +18,7 @@ void MainWindow::addFileMenu()
 {
     QMenu* file = m_menus.file = menuBar()->addMenu("&File");
     m_actions.newSweep = file->addAction("New Sweep", QKeySequence::New);
+    m_actions.askWhichIsFaster = file->addAction("Is B Really Faster Than A?", Qt::CTRL | Qt::ALT | Qt::Key_N);
     m_actions.open = file->addAction("Open…", QKeySequence::Open);
     m_menus.recent = file->addMenu("Open Recent");
     m_menus.afterOpen = file->addSeparator();

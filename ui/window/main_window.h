@@ -24,6 +24,7 @@ class MainWindow : public QMainWindow {
 public:
     struct Actions {
         QAction* newSweep;
+        QAction* askWhichIsFaster;
         QAction* open;
         QAction* savePlan;
         QAction* editCopy;

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "app/async/background.h"
-#include "app/desktop/compare/watched_session.h"
-#include "models/compare/side_by_side.h"
+#include "app/desktop/compare/compared_files.h"
+#include "app/desktop/compare/settle_controller.h"
+#include "models/library/session_entry.h"
 
 #include <QTimer>
 
@@ -19,29 +20,35 @@ class ComparePage : public QObject {
 public:
     ComparePage(PageHost& host, CompareView* view);
 
-    /// Shows these sessions side by side. The first is the baseline.
-    void compare(const QStringList& paths);
+    /// Shows these sessions side by side. The first is the baseline. See `CompareChoice::sessionsOfFirstSide`.
+    void compare(const QStringList& paths, int sessionsOfFirstSide = 0);
     /// The same, and turns to the page.
     void open(const QStringList& paths);
+    /// Turns to the comparison of this session's rows. If that is the chosen one already, it keeps its baseline.
+    void openRowsOf(const QString& path);
     QStringList chosenPaths() const;
     MultiMachineController& machines() const { return *m_machines; }
 
 private:
+    void watch(const QStringList& paths, int sessionsOfFirstSide);
     /// `force` compares again even if no file has changed.
     void refresh(bool force);
     void chooseSessions();
     void choosePairs();
-    void offerMoreTrials();
+    void exportShown();
+    void followLibrary();
     void findHistory(int session, const CellKey& cell, Metric metric);
 
     PageHost& m_host;
     CompareView* m_view;
     MultiMachineController* m_machines;
-    QList<WatchedSession> m_files;
+    SettleController m_settling;
+    ComparedFiles m_read;
+    /// As it was when the history of launches was last dropped.
+    QList<SessionEntry> m_library;
     CompareChoice m_choice;
-    /// Rows that the analyst paired by hand, by the paths of the baseline and of the other session. They are also
-    /// written into the other session, and kept here because that file may be read-only.
-    std::map<std::pair<QString, QString>, QList<RowPair>> m_pairs;
+    /// They are also written into the other session, and kept here because that file may be read-only.
+    PairsByPath m_pairs;
     std::shared_ptr<const SideBySide> m_content;
     /// The path of each session in `m_content`, in the same order.
     QStringList m_shownPaths;

@@ -1,25 +1,24 @@
 #include "app/desktop/predict/cost_estimator.h"
 
 #include "app/desktop/workbench/page_host.h"
-#include "app/settings/settings.h"
-#include "app/storage/session_file.h"
+#include "models/editor/launch_words.h"
 #include "models/editor/plan_edits.h"
 #include "models/editor/sweep_document.h"
-#include "models/plan/labels.h"
-#include "ui/common/plain_label.h"
+#include "ui/common/widget_parts.h"
 #include "ui/sweep/prediction_dialogs.h"
 
 namespace twinbench {
 
-CostEstimator::CostEstimator(PageHost& host) : m_host(host), m_document(host.document()), m_label(new PlainLabel)
+CostEstimator::CostEstimator(PageHost& host)
+    : m_host(host), m_document(host.document()), m_label(new PlainLabel), m_earlier(host)
 {
     m_label->setAccessibleName("Cost estimate");
     m_label->setToolTip("Predicted from this session and this machine's earlier sessions of the same "
-                        "models.\nLoading and warm-ups come on top.");
+                        "models.\nEach launch loads its model again.");
     m_label->setContentsMargins(0, 0, 8, 0);
     connect(&m_document, &SweepDocument::changed, this, &CostEstimator::refresh);
     connect(&host, &PageHost::libraryChanged, this, &CostEstimator::refresh);
-    connect(&host, &PageHost::sweepEnded, this, [this] { m_paths.clear(); });
+    connect(&host, &PageHost::sweepEnded, this, [this] { m_earlier.forget(); });
 }
 
 QWidget* CostEstimator::label() const
@@ -33,53 +32,18 @@ void CostEstimator::askAboutSlowCells(std::function<void()> proceed)
     refresh();
 }
 
-QStringList CostEstimator::earlierPaths() const
-{
-    constexpr qsizetype mostSessions = 5;
-    // Sessions from before the machine was named in the settings are under its host name.
-    const QStringList ownNames{thisMachineName(), shortHostName()};
-    const QList<RowSpec>& rows = m_document.plan().rows;
-    QStringList paths;
-    for (const SessionEntry& entry : m_host.librarySessions()) {
-        // The start of a model's name is enough to pick the files worth loading; the prediction matches rows exactly.
-        const auto isIn = [&](const RowSpec& row) {
-            return !row.id.isEmpty() && entry.models.contains(labelFromId(row.id).model.left(5), Qt::CaseInsensitive);
-        };
-        if (paths.size() < mostSessions && !entry.example && entry.path != m_document.path() &&
-            ownNames.contains(entry.machine) && std::any_of(rows.begin(), rows.end(), isIn))
-            paths << entry.path;
-    }
-    return paths;
-}
-
-void CostEstimator::load(const QStringList& paths)
-{
-    m_paths = paths;
-    m_loading.start(
-        [paths](const std::atomic_bool& cancelled) {
-            QList<SharedSession> sessions;
-            for (const QString& path : paths) {
-                if (auto loaded = loadSession(path, &cancelled); loaded && !loaded->session.isImported())
-                    sessions << SharedSession(std::move(loaded->session));
-            }
-            return sessions;
-        },
-        [this](QList<SharedSession> sessions) {
-            m_earlier = std::move(sessions);
-            refresh();
-        });
-}
-
 void CostEstimator::refresh()
 {
-    if (const QStringList paths = m_document.isEditable() ? earlierPaths() : m_paths; paths != m_paths)
-        load(paths);
-    if (m_loading.isRunning())
-        return;
-    const RunCost cost =
-        m_document.isEditable() ? costOfRun(m_document.plan(), m_document.session(), m_earlier) : RunCost();
-    m_label->setText(cost.summary());
-    m_label->setVisible(!cost.summary().isEmpty());
+    if (!m_document.isEditable())
+        return show({});
+    m_earlier.find(m_document.plan(), m_document.path(), [this](const QList<SharedSession>& earlier) {
+        show(m_document.isEditable() ? costOfRun(m_document.plan(), m_document.session(), earlier) : RunCost());
+    });
+}
+
+void CostEstimator::show(const RunCost& cost)
+{
+    setTextOrHide(m_label, costText(cost));
     const auto proceed = std::exchange(m_waiting, {});
     if (proceed && cost.costly.isEmpty())
         proceed();

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "app/async/background.h"
+#include "app/desktop/workbench/earlier_sessions.h"
 #include "models/schedule/run_cost.h"
-#include "models/session/shared_session.h"
 
 #include <QObject>
 
@@ -28,18 +27,14 @@ public:
     void askAboutSlowCells(std::function<void()> proceed);
 
 private:
-    QStringList earlierPaths() const;
-    void load(const QStringList& paths);
     void refresh();
+    void show(const RunCost& cost);
     void dropAndRun(const RunCost& cost);
 
     PageHost& m_host;
     SweepDocument& m_document;
     QLabel* m_label;
-    /// The paths of the sessions that are in `m_earlier`, or are being loaded for it.
-    QStringList m_paths;
-    QList<SharedSession> m_earlier;
-    BackgroundJob m_loading;
+    EarlierSessions m_earlier;
     /// A run that waits for the estimate.
     std::function<void()> m_waiting;
 };

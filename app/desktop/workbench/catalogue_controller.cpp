@@ -9,6 +9,7 @@
 #include "models/plan/default_plan.h"
 #include "models/plan/spelling.h"
 #include "ui/common/appearance.h"
+#include "ui/dialogs/program_field.h"
 #include "ui/dialogs/questions.h"
 #include "ui/sweep/plan_bar.h"
 #include "ui/sweep/sweep_page.h"
@@ -16,7 +17,7 @@
 #include "ui/window/sidebar.h"
 
 #include <QAction>
-#include <QFileDialog>
+#include <QFileInfo>
 
 namespace twinbench {
 namespace {
@@ -179,10 +180,7 @@ void CatalogueController::forgetServer(const QString& url)
 
 void CatalogueController::locate(const QString& program)
 {
-    // A venv's programs are symbolic links, and would run outside the venv if the link were resolved.
-    const QString path =
-        QFileDialog::getOpenFileName(&m_context.window, "Locate " + oneLine(program.section('/', -1), 60),
-                                     QDir::homePath(), {}, nullptr, QFileDialog::DontResolveSymlinks);
+    const QString path = askForProgram(&m_context.window, "Locate " + oneLine(program.section('/', -1), 60));
     if (path.isEmpty())
         return;
     if (const auto runs = findProgram(path); !runs)
@@ -192,12 +190,7 @@ void CatalogueController::locate(const QString& program)
         return checkPrograms(true);
     }
     // The plan gives this program by its path and not by its name, so the new path goes into the plan.
-    Plan plan = m_context.document.plan();
-    for (ServerSpec& server : plan.servers) {
-        if (server.isLaunched() && plan.absolutePath(server.launch[0]) == program)
-            server.launch[0] = path;
-    }
-    m_context.document.edit("Locate Program", plan);
+    m_context.document.edit("Locate Program", withProgramMoved(m_context.document.plan(), program, path));
 }
 
 void CatalogueController::editSettings()

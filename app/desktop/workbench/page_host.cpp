@@ -41,6 +41,8 @@ PageHost::PageHost() : m_parts(std::make_unique<Parts>())
     connect(&parts.runs, &RunController::libraryTouched, this, &PageHost::refreshLibrary);
     connect(&parts.runs, &RunController::ended, this, &PageHost::refreshLibrary);
     connect(&parts.runs, &RunController::ended, this, &PageHost::sweepEnded);
+    connect(&parts.runs, &RunController::finished, this, &PageHost::sweepFinished);
+    connect(&parts.runs, &RunController::began, this, &PageHost::sweepBegan);
     connect(&parts.document, &SweepDocument::changed, this, &PageHost::announceSession);
     parts.window.setCloseGuard([&parts] {
         QVariantMap layout = parts.settings.get(setting::windowLayout);
@@ -205,6 +207,12 @@ void PageHost::showPlan(const Plan& plan)
 {
     // It may come from someone else's file, such as a contract, so its launch commands need approval.
     m_parts->plans.show("Replace Plan", plan, true);
+}
+
+void PageHost::runPlan(const Plan& plan, bool fromFile)
+{
+    m_parts->plans.show("Replace Plan", plan, fromFile);
+    emit m_parts->runs.runRequested();
 }
 
 void PageHost::annotate(const QString& path, const AnnotationRecord& annotation)

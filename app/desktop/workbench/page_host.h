@@ -70,6 +70,8 @@ public:
     void resumeSession(const QString& path, const std::optional<Plan>& revised = std::nullopt);
     /// Puts a new plan into the grid. Runs nothing.
     void showPlan(const Plan& plan);
+    /// The same, and runs it after the same checks and questions as Run. Commands `fromFile` need approval.
+    void runPlan(const Plan& plan, bool fromFile);
     /// Appends to a session, whether or not this window is measuring it. A failure is shown.
     void annotate(const QString& path, const AnnotationRecord& annotation);
 
@@ -79,6 +81,10 @@ signals:
     void sessionChanged();
     /// A sweep started in this window has ended, however it ended, and its file is unlocked.
     void sweepEnded(const QString& sessionPath);
+    /// Follows `sweepEnded` if the sweep reached the end of its plan.
+    void sweepFinished(const QString& sessionPath);
+    /// A sweep started in this window has begun to write its file.
+    void sweepBegan(const QString& sessionPath, const twinbench::Plan& plan);
     void recentFileChosen(const QString& path);
 
 protected:

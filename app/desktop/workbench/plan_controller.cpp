@@ -1,5 +1,6 @@
 #include "app/desktop/workbench/plan_controller.h"
 
+#include "app/desktop/workbench/full_paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/files.h"
 #include "models/editor/presets.h"
@@ -17,31 +18,6 @@
 #include <QFileInfo>
 
 namespace twinbench {
-namespace {
-
-/// For saving a plan into another folder: every relative path that names an existing file becomes a full path.
-Plan withFullPaths(Plan plan)
-{
-    const auto complete = [&](QString& word) {
-        const bool looksLikePath = word.contains('/') || word.contains('.');
-        if (looksLikePath && !word.startsWith('~') && QFileInfo::exists(plan.absolutePath(word)))
-            word = plan.absolutePath(word);
-    };
-    complete(plan.promptFile);
-    for (ServerSpec& server : plan.servers) {
-        complete(server.log);
-        std::for_each(server.launch.begin(), server.launch.end(), complete);
-    }
-    for (RowSpec& row : plan.rows) {
-        std::for_each(row.setup.args.begin(), row.setup.args.end(), complete);
-        if (plan.servers.value(row.server).isLaunched() && !row.id.isEmpty() &&
-            QFileInfo::exists(plan.absolutePath(row.id)))
-            row.id = plan.absolutePath(row.id);
-    }
-    return plan;
-}
-
-} // namespace
 
 PlanController::PlanController(WindowContext context) : m_context(context)
 {

@@ -147,6 +147,8 @@ void RunController::take(const Record& record)
         m_context.document.apply(record);
     if (std::holds_alternative<RunRecord>(record.body) || std::holds_alternative<AnnotationRecord>(record.body))
         emit libraryTouched();
+    if (std::holds_alternative<RunRecord>(record.body))
+        emit began(path(), m_request.plan.value_or(m_live.plan()));
 }
 
 void RunController::finish(const RunOutcome& outcome)
@@ -172,6 +174,8 @@ void RunController::finish(const RunOutcome& outcome)
     if (outcome.kind != Kind::Stopped && m_clock.hasExpired(longSweepMs))
         m_context.window.notify(oneLine(session.name(), 80), summary);
     emit ended(m_request.sessionPath);
+    if (outcome.kind == Kind::Finished)
+        emit finished(m_request.sessionPath);
     if (m_closeWhenStopped)
         m_context.window.close();
 }

@@ -40,6 +40,10 @@ signals:
     void runRequested();
     /// The sidebar's list is out of date: the running session's file was created, renamed or given a note.
     void libraryTouched();
+    /// The session's file now holds this run.
+    void began(const QString& path, const twinbench::Plan& plan);
+    /// It reached the end of its plan. `ended` has been emitted before.
+    void finished(const QString& path);
     void ended(const QString& path);
 
 private:

@@ -1,86 +1,31 @@
-#include "app/desktop/compare/compare_page.h"
-#include "app/platform/paths.h"
 #include "app/storage/files.h"
 #include "app/storage/session_file.h"
-#include "tests/desktop/window_fixture.h"
+#include "tests/desktop/compare/compare_steps.h"
 #include "tests/support/test_machines.h"
 #include "tests/support/test_main.h"
-#include "tests/support/twin_sessions.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/banner.h"
-#include "ui/compare/compare_details.h"
-#include "ui/compare/compare_view.h"
 #include "ui/compare/linked_charts_view.h"
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/ratio_grid_view.h"
 #include "ui/compare/run_on_dialog.h"
 #include "ui/compare/session_chooser.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/export/export_dialog.h"
 
-#include <QAbstractButton>
 #include <QComboBox>
-#include <QDir>
-#include <QLabel>
-#include <QTabBar>
+#include <QHeaderView>
 #include <QTest>
 #include <QTreeWidget>
 
 using namespace twinbench;
 using namespace twinbench::test;
 
-class ComparePageTest : public QObject {
+class ComparePageTest : public QObject, CompareSteps {
     Q_OBJECT
 
     const Plan m_plan = uncachedPlanOf({"qwen-32b-Q4_K_M", "qwen-32b-Q8_0"}, {1024, 4096, 16384});
-    std::optional<WindowFixture> m_app;
-
-    template <class Widget>
-    Widget* find()
-    {
-        return m_app->window().findChild<Widget*>();
-    }
-
-    bool offers(const QString& text)
-    {
-        const auto buttons = m_app->window().findChildren<QAbstractButton*>();
-        return std::any_of(buttons.begin(), buttons.end(), [&](const QAbstractButton* button) {
-            return button->text() == text && button->isVisible() && button->isEnabled();
-        });
-    }
-
-    void press(const QString& text)
-    {
-        waitUntil([&] { return offers(text); }, qPrintable(text));
-        click(m_app->window(), text);
-    }
-
-    QString label(const char* name)
-    {
-        const auto* found = find<CompareView>()->findChild<QLabel*>(name);
-        return found && found->isVisible() ? found->text() : QString();
-    }
-
-    void turnTo(int tab) { find<CompareDetails>()->findChild<QTabBar*>()->setCurrentIndex(tab); }
-
-    static QString saved(const QString& name, const QByteArray& bytes, int day = 0)
-    {
-        const QString path = libraryFolder() + '/' + name + ".twinbench";
-        QDir().mkpath(libraryFolder());
-        const auto dated = editedBytes(bytes, [&](RecordBody& body) {
-            if (auto* run = std::get_if<RunRecord>(&body))
-                run->startedAt = run->startedAt.addDays(day);
-        });
-        return writeFile(path, dated) ? path : QString();
-    }
-
-    void open(const QStringList& compared = {})
-    {
-        m_app->restart();
-        m_app->workbench().showPage(find<CompareView>());
-        if (!compared.isEmpty())
-            find<ComparePage>()->compare(compared);
-    }
 
     void startTwins(const TestMachines& machines)
     {
@@ -115,7 +60,8 @@ private slots:
                 .first()
                 ->setCheckState(0, Qt::Checked);
         find<SessionChooser>()->accept();
-        QTRY_COMPARE(label("headline"), "studio-b prefills 3.2× slower at every tier; decode is within 3%.");
+        QTRY_COMPARE(label("headline"), "studio-b prefills 3.2× slower at every tier; decode is the same within 3%.");
+        QVERIFY2(label("caveats").contains("assumed"), qPrintable(label("caveats")));
         QVERIFY(named<Banner>(*find<CompareView>(), "Hint").message().contains("compute or clocks"));
 
         const auto charts = find<LinkedChartsView>()->findChildren<ChartView*>();
@@ -145,10 +91,10 @@ private slots:
         press("Pair Rows…");
         find<PairingDialog>()->findChild<QComboBox*>()->setCurrentIndex(2);
         find<PairingDialog>()->accept();
-        QTRY_VERIFY(label("headline").contains("is the same as"));
+        QTRY_VERIFY(label("headline").startsWith("studio-b against studio-a: prefill"));
         QTRY_COMPARE(loadSession(b)->session.annotations().size(), 1U);
         open();
-        QTRY_VERIFY(label("headline").contains("is the same as"));
+        QTRY_VERIFY(label("headline").startsWith("studio-b against studio-a: prefill"));
     }
 
     void oneSessionComparesItsRowsAndShowsItsFactors()
@@ -157,7 +103,7 @@ private slots:
         plan.rows[0].setup.tags = {{"workers", "1"}};
         plan.rows[1].setup.tags = {{"workers", "2"}};
         open({saved("a", twinSession(plan, "studio-a", {.noise = 0.0001}).bytes())});
-        QTRY_VERIFY(label("headline").startsWith("m Q8_0 (workers=2) is the same as m Q8_0 (workers=1)"));
+        QTRY_VERIFY(label("headline").startsWith("m Q8_0 (workers=2) against m Q8_0 (workers=1): "));
         turnTo(5);
         QCOMPARE(label("factors"), "Workers give 1.00× (50%).");
     }
@@ -176,6 +122,90 @@ private slots:
         QCOMPARE(chart.marks.at(0).at, chart.series[0].points[2].x);
     }
 
+    void repeatsThatReachTheLibraryReplaceTheAssumedSpread()
+    {
+        open({saved("a", twinSession(m_plan, "studio-a").bytes(), 1),
+              saved("b", twinSession(m_plan, "studio-a", {.seed = 2}).bytes(), 2)});
+        QTRY_VERIFY(!label("headline").isEmpty());
+        QCOMPARE(find<RatioGridView>()->currentCell()->basis, Basis::Assumed);
+        for (int day = 3; day < 11; ++day)
+            saved(QString::number(day), twinSession(m_plan, "studio-a", {.seed = quint64(day)}).bytes(), day);
+        m_app->workbench().refreshLibrary();
+        QTRY_COMPARE(find<RatioGridView>()->currentCell()->basis, Basis::History);
+    }
+
+    void severalSessionsStandOnASideAndAreRemembered()
+    {
+        for (int day = 1; day <= 10; ++day) {
+            const TwinSpeeds speeds{.prefillTps = day > 5 ? 415.0 : 377.0, .seed = quint64(day)};
+            saved(QString::number(day), twinSession(m_plan, day > 5 ? "studio-b" : "studio-a", speeds).bytes(), day);
+        }
+        open();
+        press("Sessions…");
+        auto* list = find<SessionChooser>()->findChild<QTreeWidget*>();
+        const auto ofA = list->findItems("studio-a", Qt::MatchExactly, 1);
+        for (QTreeWidgetItem* item : list->findItems("studio-b", Qt::MatchExactly, 1) + ofA)
+            item->setCheckState(0, Qt::Checked);
+        QVERIFY(!offers("Compare"));
+        press("Pool them into two sides, A and B");
+        for (QTreeWidgetItem* item : list->findItems("studio", Qt::MatchStartsWith, 1))
+            list->itemWidget(item, 3)->findChild<QTabBar*>()->setCurrentIndex(ofA.contains(item) ? 0 : 1);
+        press("Compare");
+        const QString answer = "studio-b + 4 sessions prefills 10% faster";
+        QTRY_VERIFY2(label("headline").startsWith(answer), qPrintable(label("headline")));
+        open();
+        QTRY_VERIFY(label("headline").startsWith(answer));
+        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_Down);
+        QTRY_VERIFY(label("headline").startsWith("studio-a + 4 sessions prefills 9"));
+    }
+
+    void aRowThatOnlyALaterSessionHasOpensInThatSession()
+    {
+        const Plan fewer = uncachedPlanOf({"qwen-32b-Q8_0"}, {1024});
+        const QString later = saved("b2", twinSession(m_plan, "studio-b").bytes(), 3);
+        open();
+        find<ComparePage>()->compare({saved("a", twinSession(m_plan, "studio-a").bytes(), 1),
+                                      saved("b1", twinSession(fewer, "studio-b").bytes(), 2), later},
+                                     1);
+        QTRY_VERIFY(!label("headline").isEmpty());
+        QVERIFY(!offers("Pair Rows…"));
+        QVERIFY(!offers("Report…"));
+        press("Export Table…");
+        QVERIFY(find<ExportDialog>());
+        find<ExportDialog>()->reject();
+
+        auto* grid = find<RatioGridView>();
+        grid->setCurrentIndex(grid->model()->index(0, 2));
+        turnTo(4);
+        QTRY_VERIFY(!label("changes").isEmpty());
+        turnTo(0);
+        emit grid->activated(grid->currentIndex());
+        QTRY_COMPARE(m_app->document().path(), later);
+        QVERIFY(m_app->document().selectedCell() == CellKey({"r1", 4096}));
+    }
+
+    void aCopyCannotJoinASide()
+    {
+        const QByteArray twice = twinSession(m_plan, "studio-b").bytes();
+        open();
+        find<ComparePage>()->compare(
+            {saved("a", twinSession(m_plan, "studio-a").bytes()), saved("b", twice), saved("copy", twice)}, 1);
+        QTRY_VERIFY(named<Banner>(*find<CompareView>(), "Problems with the files").message().contains("named twice"));
+    }
+
+    void thirtyRowsAndEightTiersFitTheWindow()
+    {
+        QStringList models;
+        for (int size = 1; size <= 30; ++size)
+            models << QString("a-model-with-a-long-name-%1b-Q4_K_M").arg(size);
+        const Plan plan = uncachedPlanOf(models, {1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072});
+        open({saved("a", twinSession(plan, "studio-a").bytes()), saved("b", twinSession(plan, "studio-b").bytes())});
+        QTRY_VERIFY(!label("headline").isEmpty());
+        const auto* grid = find<RatioGridView>();
+        QCOMPARE(grid->model()->columnCount(), 9);
+        QTRY_VERIFY(grid->horizontalHeader()->length() <= grid->viewport()->width());
+    }
+
     void aFileThatCannotBeReadSaysSo()
     {
         open({saved("a", twinSession(m_plan, "studio-a").bytes()), m_app->path("gone.twinbench")});
@@ -184,20 +214,21 @@ private slots:
         QVERIFY(named<Banner>(*find<CompareView>(), "Problems with the files").message().contains("There is no file"));
     }
 
-    void aRunOnTwoMachinesGrowsLiveAndTakesMoreTrials()
+    void aRunOnTwoMachinesGrowsLiveAndIsSettledOnBoth()
     {
         TestMachines machines;
         TWINBENCH_NEED(machines);
         startTwins(machines);
         awaitEnd();
-        QTRY_VERIFY2(label("footnote").startsWith("6 ratios are unresolved"), qPrintable(label("footnote")));
-        press("Run More Trials…");
-        click(m_app->dialog("Run More Trials"), "Run");
+        QTRY_VERIFY2(label("footnote").contains("unresolved"), qPrintable(label("footnote")));
+        press("Settle It…");
+        QVERIFY(wordsOf(m_app->dialog("Settle It")).contains("on both machines at once"));
+        click(m_app->dialog("Settle It"), "Run");
         QVERIFY(offers("Stop All"));
         awaitEnd();
         for (const char* host : {"studio-a", "studio-b"})
-            QCOMPARE(loadSession(machines.sessionsOn(host).value(0))->session.cell({"r1", 512})->roundsAccepted, 3);
-        QTRY_COMPARE(find<RatioGridView>()->currentCell()->b->samples.size(), 3U);
+            QVERIFY(loadSession(machines.sessionsOn(host).value(0))->session.cell({"r1", 512})->launches > 1);
+        QTRY_COMPARE(find<RatioGridView>()->currentCell()->basis, Basis::Launches);
     }
 
     void aReopenedWindowTakesUpTheRunAndCanStopIt()

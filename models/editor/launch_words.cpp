@@ -1,0 +1,23 @@
+#include "models/editor/launch_words.h"
+
+#include "models/common/text.h"
+
+namespace twinbench {
+
+QString repeatsText(const Plan& plan)
+{
+    const QString trials = counted(plan.trials, "trial");
+    if (plan.launches == 1)
+        return trials + " a cell";
+    const QString order = plan.rows.size() < 2 ? "" : plan.alternates() ? " in turn" : " row by row";
+    return text("%1%2, %3 in each", counted(plan.launches, "launch"), order, trials);
+}
+
+QString costText(const RunCost& cost)
+{
+    if (const QString summary = cost.summary(); !summary.isEmpty())
+        return summary;
+    return cost.hasSeveralLaunches && cost.loads > 0 ? counted(cost.loads, "load") + ", time not known yet" : QString();
+}
+
+} // namespace twinbench
