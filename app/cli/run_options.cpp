@@ -1,5 +1,6 @@
 #include "app/cli/run_options.h"
 
+#include "app/cli/command.h"
 #include "app/storage/files.h"
 #include "app/storage/model_files.h"
 #include "app/storage/session_file.h"
