@@ -142,6 +142,13 @@ QStringList notComparedSentences(const SessionComparison& comparison)
     return sentences;
 }
 
+/// Whether no cell failed on one side alone, and b has every cell that a measured.
+bool isWhole(const SessionComparison& comparison)
+{
+    return std::none_of(comparison.cells.begin(), comparison.cells.end(),
+                        [](const CellRatio& cell) { return cell.failedOnA || cell.failedOnB || cell.missingOnB; });
+}
+
 } // namespace
 
 std::optional<int> differsFromTier(const RatioCells& cells)
@@ -186,10 +193,7 @@ RatioVerdict overallVerdict(const SessionComparison& comparison)
     const auto leading = leadingRatios(comparison);
     const bool same = std::all_of(leading.begin(), leading.end(),
                                   [](const PooledRatio* pool) { return pool->verdict == RatioVerdict::Same; });
-    const bool whole = std::none_of(comparison.cells.begin(), comparison.cells.end(), [](const CellRatio& cell) {
-        return cell.failedOnA || cell.failedOnB || cell.missingOnB;
-    });
-    return same && whole && !faster ? RatioVerdict::Same : RatioVerdict::Unresolved;
+    return same && isWhole(comparison) && !faster ? RatioVerdict::Same : RatioVerdict::Unresolved;
 }
 
 QString answerOf(const SessionComparison& comparison)
@@ -227,6 +231,11 @@ QString answerOf(const SessionComparison& comparison)
     for (const PooledRatio* pool : comparison.overallSpeeds()) {
         if (differing.isEmpty())
             addDifference(*pool);
+    }
+    // A reader who stops at "the same" would miss that one side could not do all of the job.
+    if (differing.isEmpty() && !isWhole(comparison)) {
+        return text("%1 against %2: some cells have figures on one side only, and no difference shows in the rest.",
+                    comparison.nameB, comparison.nameA);
     }
     if (differing.isEmpty())
         return text("%1 against %2: %3.", comparison.nameB, comparison.nameA, others.join("; "));

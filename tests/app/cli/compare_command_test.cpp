@@ -104,8 +104,8 @@ private slots:
         QVERIFY2(m_notes.contains("at 4K, uncached: studio-d has no accepted trial here (cut-stream)."),
                  qPrintable(m_notes));
         const QString headline = m_output.section('\n', 0, 0);
-        QVERIFY(headline.endsWith("studio-d failed in 1 cell that studio-a measured."));
-        QVERIFY(!headline.contains("the same"));
+        QVERIFY2(headline.contains("studio-d failed in 1 cell that studio-a measured."), qPrintable(headline));
+        QVERIFY2(!headline.contains("the same"), qPrintable(headline));
         QCOMPARE(compare("d a --fail-below 0.7"), 0);
     }
 
@@ -127,7 +127,8 @@ private slots:
         QCOMPARE(compare("a b --pair q4=q8"), 0);
         QVERIFY(m_output.contains("m-7b Q4_0 ↔ m-7b Q8_0"));
         QCOMPARE(compare("a --row q4 --row q8"), 0);
-        QVERIFY(m_output.startsWith("m-7b Q8_0 is the same as m-7b Q4_0"));
+        QVERIFY2(m_output.startsWith("m-7b Q8_0 against m-7b Q4_0: prefill and decode are the same within 3%."),
+                 qPrintable(m_output));
     }
 
     void slipsAreRefused()

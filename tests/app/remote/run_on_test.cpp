@@ -274,7 +274,8 @@ private slots:
         QVERIFY(QFile::remove(m_machines->path("studio-b/.local/bin/twinbench")));
         m_machines->write(
             "studio-b/.local/bin/twinbench",
-            "#!/bin/sh\necho '{\"greeting\":\"twinbench-remote/1\",\"version\":\"0.1.0\"}'\nread request\n", true);
+            "#!/bin/sh\necho\necho '{\"greeting\":\"twinbench-remote/1\",\"version\":\"0.1.0\"}'\nread request\n",
+            true);
         startOn("studio-a,studio-b", {{"launches", 3}});
         QCOMPARE(exitCode(), 2);
         QVERIFY2(notes().contains("Update Twinbench on studio-b."), qPrintable(notes()));

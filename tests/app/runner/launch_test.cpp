@@ -22,7 +22,8 @@ private slots:
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
         const QByteArray logs = logsOf(sweep);
-        QCOMPARE(logs.count("pid "), 2);
+        // The first row is launched once more, for the closing check.
+        QCOMPARE(logs.count("pid "), 3);
         QCOMPARE(logs.count("|$(touch x); a b\nset by the setup\n"), 1);
         QCOMPARE(survivorsIn(logs), {});
         QVERIFY(sweep.cell(512, Mode::Uncached, 1, 1).peakMemoryGb > 0);

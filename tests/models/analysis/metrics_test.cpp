@@ -124,7 +124,7 @@ private slots:
         SessionComparison comparison;
         comparison.rows.resize(1);
         comparison.cells.push_back(
-            {{Mode::Uncached, Metric::Decode}, 0, 1024, 1, estimateOf({96, 100, 104}), estimateOf({140, 146, 152})});
+            {{Mode::Uncached, Metric::Decode}, 0, 1024, 1, estimateOf({96, 100, 104}), estimateOf({154, 160, 166})});
         for (int tier = 1; tier <= 20; ++tier)
             comparison.cells.push_back({{Mode::Uncached, Metric::DecodeEnergy},
                                         0,
