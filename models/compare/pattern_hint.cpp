@@ -23,7 +23,7 @@ struct Deficit {
     std::optional<int> onlyFromTier;
 };
 
-double typicalSpread(const std::vector<const CellRatio*>& cells, std::optional<Estimate> CellRatio::*side)
+double medianTrialSpread(const std::vector<const CellRatio*>& cells, std::optional<Estimate> CellRatio::*side)
 {
     std::vector<double> spreads;
     for (const CellRatio* cell : cells) {
@@ -43,8 +43,8 @@ std::optional<Deficit> deficitOf(const SessionComparison& comparison, Metric met
     if (!pool || !pool->logRatio ||
         std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->servingResult; }))
         return std::nullopt;
-    const double slowSpread = typicalSpread(cells, bIsSlow ? &CellRatio::b : &CellRatio::a);
-    const double fastSpread = typicalSpread(cells, bIsSlow ? &CellRatio::a : &CellRatio::b);
+    const double slowSpread = medianTrialSpread(cells, bIsSlow ? &CellRatio::b : &CellRatio::a);
+    const double fastSpread = medianTrialSpread(cells, bIsSlow ? &CellRatio::a : &CellRatio::b);
     Deficit deficit{bIsSlow ? -pool->logRatio->mean : pool->logRatio->mean,
                     bIsSlow ? -std::log(pool->interval()->low) : std::log(pool->interval()->high),
                     pool->verdict == (bIsSlow ? RatioVerdict::Slower : RatioVerdict::Faster),
