@@ -61,10 +61,8 @@ Table pooledTableOf(const SessionComparison& comparison, const QString& quantity
         std::vector<Value> line{pool->model.isEmpty() ? "all" : pool->model, ratioTitle(pool->mode, pool->metric),
                                 pool->cells};
         addRatioColumns(line, *pool, comparison.margin);
-        line.emplace_back(pool->verdict != RatioVerdict::Unresolved || !pool->logRatio ? QString()
-                          : pool->isWithheld ? "Other load or drift could have made this gap."
-                                             : text("The launches cannot tell whether the gap is within %1.",
-                                                    percentText(comparison.margin)));
+        line.emplace_back(pool->verdict == RatioVerdict::Unresolved ? whyUnresolved(*pool, comparison.margin)
+                                                                    : QString());
         table.rows.push_back(std::move(line));
     }
     return table;

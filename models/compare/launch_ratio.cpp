@@ -12,8 +12,8 @@ namespace {
 constexpr double leastSpread = 0.005;
 /// With one launch and no history, launches are assumed to scatter twice as much as trials, and at least this much.
 constexpr double leastAssumedSpread = 0.02;
-/// Trials that scatter more than this have met the machine's bad moments already, so only this much is added to them.
-constexpr double mostAssumedExcess = 0.1;
+/// And at most this much, so that a few stalled trials cannot hide a machine at half its speed.
+constexpr double mostAssumedSpread = 0.175;
 /// Student's t with one or two degrees of freedom allows for any spread at all, and would miss a machine at a third of
 /// its speed. A gap also counts if it holds at three times the observed spread, and at least this much.
 constexpr double leastExtremeSpread = 0.1;
@@ -47,12 +47,12 @@ double plainVariance(const LaunchSeries& side)
 
 Spread assumedSpread(const LaunchSeries& side)
 {
-    const double ofTrials = std::sqrt(side.trials.variance);
-    const double fromTrials = squared(ofTrials + std::min(ofTrials, mostAssumedExcess));
-    const double least = squared(leastAssumedSpread) + side.trialError;
-    // The further the floor lies above what the trials suggest, the less it matters how well they are known.
-    const double freedom = side.trials.degreesOfFreedom * (fromTrials < least ? squared(least / fromTrials) : 1);
-    return {std::max(fromTrials, least), std::min(freedom, freedomOfABound)};
+    const double fromTrials = squared(2) * side.trials.variance;
+    const double variance = std::clamp(fromTrials, squared(leastAssumedSpread) + side.trialError,
+                                       squared(mostAssumedSpread) + side.trialError);
+    // The further a bound lies from what the trials suggest, the less it matters how well they are known.
+    const double distance = std::max(variance / fromTrials, fromTrials / variance);
+    return {variance, std::min(side.trials.degreesOfFreedom * squared(distance), freedomOfABound)};
 }
 
 /// The spread of one launch, as far as it was observed. Unknown where it has to be assumed.

@@ -107,6 +107,19 @@ QString shortRatioPhrase(const JudgedRatio& judged, double margin)
     return judged.differs() ? gapWithDirection(judged) : phraseWithoutGap(judged, margin);
 }
 
+QString whyUnresolved(const JudgedRatio& judged, double margin)
+{
+    const auto range = judged.interval();
+    if (!range)
+        return {};
+    if (judged.isWithheld)
+        return "Other load or drift could have made this gap.";
+    const bool seemsToDiffer = (range->low > 1 || range->high < 1) && gapOf(*judged.ratio) > 1 + margin;
+    return seemsToDiffer
+               ? "The interval leaves out 1×, but a verdict needs more, since several ratios are tested at once."
+               : text("The launches cannot tell whether the gap is within %1.", percentText(margin));
+}
+
 QString basisSentence(const JudgedRatio& judged)
 {
     switch (judged.basis) {

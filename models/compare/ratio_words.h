@@ -18,6 +18,9 @@ QString ratioPhrase(const JudgedRatio& judged, double margin);
 /// For a cell of a grid or the label of a bar: "9% faster", "the same within 3%" or "unresolved (+4%)".
 QString shortRatioPhrase(const JudgedRatio& judged, double margin);
 
+/// Why a ratio has no verdict, in a sentence. Empty if it has no interval.
+QString whyUnresolved(const JudgedRatio& judged, double margin);
+
 /// What a ratio's interval rests on: "From 5 launches a side, taken in turn."
 QString basisSentence(const JudgedRatio& judged);
 

@@ -75,7 +75,7 @@ void explainUnresolved(CellRatio& cell, double margin, double cutoff)
                           : text("It would take over %1 more launches to settle it against a margin of %2.",
                                  mostPracticalLaunches, percentText(margin)));
     if (cell.isWithheld)
-        cell.reasons.prepend("Other load or drift could have made this gap.");
+        cell.reasons.prepend(whyUnresolved(cell, margin));
 }
 
 /// If cells differ more than the interval of their mean allows, as when they cancel out, it widens to match.

@@ -1,5 +1,5 @@
 // Whether verdicts hold on a real llama-server: verdict_bench [quiet|hog|launches|alternate]... [SESSION...]
-// Without arguments it runs all four parts, in about a quarter of an hour. Sessions that are named are taken as
+// Without arguments it runs all four parts, in about half an hour. Sessions that are named are taken as
 // identical sweeps that were measured elsewhere. To keep its own, set TWINBENCH_BENCH_KEEP to a folder.
 
 #include "app/process/programs.h"
@@ -123,27 +123,40 @@ void checkSingleLaunches(Report& report, const QString& what, const Sessions& se
     checkIdentical(report, what + ", with history", sessions, sessions);
 }
 
-void onAQuietMachine(Report& report)
+void checkHandicap(Report& report, double share, const Sessions& full, const Sessions& slowed)
 {
-    Sessions full;
-    Sessions halved;
-    for (int number = 1; number <= 20; ++number) {
-        full.push_back(measure(planAt({1}), text("quiet-%1", number)));
-        if (number % 4 == 0)
-            halved.push_back(measure(planAt({0.5}), text("halved-%1", number)));
-    }
-    checkSingleLaunches(report, "Quiet", full);
     std::vector<double> gaps;
     double found = 0;
+    double foundWithHistory = 0;
     for (const Session& a : full) {
-        for (const Session& b : halved) {
+        for (const Session& b : slowed) {
             const SessionComparison comparison = compared(a, b, {});
             gaps.push_back(1 / *comparison.overall(Mode::Uncached, Metric::Decode)->multiple());
             found += comparison.verdict == RatioVerdict::Slower;
+            foundWithHistory += compared(a, b, full).verdict == RatioVerdict::Slower;
         }
     }
-    report.note("A server that is stopped half of the time decodes slower by", *median(gaps), "x");
-    report.atLeast("    found from one launch a side", 100 * found / static_cast<double>(gaps.size()), 90, "%");
+    const auto pairs = static_cast<double>(gaps.size());
+    report.note(qPrintable(text("A server that runs %1 of the time decodes slower by", percentText(share))),
+                *median(gaps), "x");
+    report.atLeast("    found from one launch a side, assumed", 100 * found / pairs, 90, "%");
+    report.atLeast("    found from one launch a side, with history", 100 * foundWithHistory / pairs, 90, "%");
+}
+
+void onAQuietMachine(Report& report)
+{
+    Sessions full;
+    std::map<double, Sessions> slowed;
+    for (int number = 1; number <= 20; ++number) {
+        full.push_back(measure(planAt({1}), text("quiet-%1", number)));
+        if (number % 2 == 0) {
+            const double share = number % 4 == 0 ? 0.5 : 0.4;
+            slowed[share].push_back(measure(planAt({share}), text("slowed-%1", number)));
+        }
+    }
+    checkSingleLaunches(report, "Quiet", full);
+    for (const auto& [share, sessions] : slowed)
+        checkHandicap(report, share, full, sessions);
 }
 
 void besideAHog(Report& report)

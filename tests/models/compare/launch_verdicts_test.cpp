@@ -95,6 +95,16 @@ private slots:
         }
     }
 
+    void anUnresolvedRatioSaysWhy()
+    {
+        JudgedRatio judged{Mode::Uncached, Metric::Decode, 0.55, LogRatio{std::log(0.55), 0.29, 1e6}};
+        QVERIFY(whyUnresolved(judged, 0.03).startsWith("The interval leaves out 1×"));
+        judged.logRatio->standardError = 0.4;
+        QCOMPARE(whyUnresolved(judged, 0.03), "The launches cannot tell whether the gap is within 3%.");
+        judged.isWithheld = true;
+        QCOMPARE(whyUnresolved(judged, 0.03), "Other load or drift could have made this gap.");
+    }
+
     void anEstimateLiesInsideItsInterval()
     {
         // The mean of these trials lies far from their median.

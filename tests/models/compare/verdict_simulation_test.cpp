@@ -210,6 +210,12 @@ private slots:
         QVERIFY(shareWithVerdict(200, scenario, RatioVerdict::Slower) >= 0.9);
     }
 
+    void stalledTrialsDoNotHideAMachineAtHalfItsSpeed()
+    {
+        const Scenario scenario{.speed = 0.5, .trialNoise = 0.15, .launchNoise = 0.05, .trials = 5};
+        QVERIFY(shareWithVerdict(200, scenario, RatioVerdict::Slower) >= 0.7);
+    }
+
     void healthyTwinsAreTheSame_data()
     {
         QTest::addColumn<Scenario>("scenario");
