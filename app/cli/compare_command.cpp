@@ -18,8 +18,8 @@ namespace {
 
 void declareCompare(QCommandLineParser& parser)
 {
-    parser.addPositionalArgument("A B...",
-                                 "Two to eight sessions; the first is the baseline. One alone shows its factors.");
+    parser.addPositionalArgument("A B...", "Two to eight sessions; the first is the baseline. One alone shows its "
+                                           "factors, or compares its two rows if they took turns.");
     parser.addOptions(
         {{"a", "A session of the baseline, in place of A. Repeat it to pool several.", "FILE"},
          {"b", "A session of the other side. It may be repeated too.", "FILE"},
@@ -87,6 +87,8 @@ Result<QList<CompareSide>> chosenSides(const QCommandLineParser& parser, const Q
     const QStringList rows = parser.values("row");
     if (const qsizetype ofA = parser.values("a").size(); ofA > 0)
         return joinedSides(sessions.first(ofA), sessions.mid(ofA));
+    if (rows.isEmpty() && sessions.size() == 1 && sessions.front()->plan().asksWhichIsFaster())
+        return sidesOfQuestion(*sessions.front());
     if (rows.isEmpty())
         return sidesOf(sessions);
     if (sessions.size() > 1 || rows.size() < 2 || rows.size() > mostComparedSessions) {
@@ -138,7 +140,7 @@ int exitCodeOfGate(const SessionComparisons& comparisons, double share)
                        "It needs a cell that both sides measured, with two accepted trials or more each."});
     }
     return refuse({"--fail-below cannot judge a cell that seems to be below it.",
-                   "Measure again on a quiet machine, with several trials."});
+                   "Measure again on a quiet machine, with several trials and launches."});
 }
 
 /// --format, or else the output's extension.

@@ -8,6 +8,7 @@
 #include "app/runner/work_left_estimator.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
+#include "models/editor/faster_question.h"
 #include "models/views/session_text.h"
 
 #include <QEventLoop>
@@ -130,6 +131,8 @@ int runSweep(const QCommandLineParser& parser)
     }
     printResult(sessionText(printer.session()).toUtf8());
     if (outcome.kind == RunOutcome::Kind::Finished) {
+        if (const QString answer = answerOfQuestion(printer.session()); !answer.isEmpty())
+            printResult(('\n' + answer + '\n').toUtf8());
         printNote(text("Saved in %1", request->sessionPath));
         return hasFailedCell(printer.session()) ? exitCode::flawed : exitCode::done;
     }

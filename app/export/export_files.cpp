@@ -52,7 +52,7 @@ Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions op
     }
     options.privateWords << ownNames();
     ExportSource source = exportSourceOf(std::move(inputs), options);
-    if (firstRuns.size() > 1)
+    if (source.hasComparison())
         source.history = loadLaunchHistory(firstRuns, cancelled);
     return source;
 }

@@ -1,5 +1,6 @@
 #include "models/compare/cell_evidence.h"
 
+#include "models/common/text.h"
 #include "models/compare/launch_history.h"
 
 #include <algorithm>
@@ -78,25 +79,48 @@ public:
         return series;
     }
 
-    int looksAt(const CellRatio& cell) const { return m_side.session->laps().looksAt(keyOf(cell)); }
+    /// Launches that are planned but have not begun change nothing, so the latest one with a figure counts.
+    int looksAt(const CellRatio& cell) const
+    {
+        return m_side.joinedRows ? 1 : m_side.session->laps().lookOf(keyOf(cell), latestLaunchOf(cell));
+    }
 
-    /// The launches that are planned for the cell, if its run is under way or was stopped before it had them all.
+    /// The launches that are planned for this look, if the run is under way or was stopped before it had them all.
     int unfinishedPlanOf(const CellRatio& cell) const
     {
         const Session& session = *m_side.session;
-        const CellKey key = keyOf(cell);
-        const RowSpec* row = session.plan().row(key.row);
-        const CellResult* own = session.cell(key);
-        if (!row || !own || (session.end() && session.end()->reason != RunEnd::Stopped))
+        if (m_side.joinedRows || (session.end() && session.end()->reason != RunEnd::Stopped))
             return 0;
-        const int planned = session.plan().launchesOf(*row, key.context);
-        return own->launches > 1 && own->launches < planned ? planned : 0;
+        const int latest = latestLaunchOf(cell);
+        const int planned = session.laps().lastLaunchOfLook(keyOf(cell), latest);
+        return latest > 1 && latest < planned ? planned : 0;
+    }
+
+    /// Whether the server broke in one of several launches, although another gave the cell a figure.
+    bool failedInALaunch(const CellRatio& cell) const
+    {
+        const CellKey key = keyOf(cell);
+        const RowSpec* row = m_side.session->plan().row(key.row);
+        const CellResult* own = m_side.session->cell(key);
+        if (!row || !own || m_side.session->plan().launchesOf(*row, key.context) < 2)
+            return false;
+        std::map<int, bool> onlyFailed;
+        for (const RoundResult& round : own->rounds)
+            onlyFailed.try_emplace(round.first().launch(), true).first->second &= round.status == Status::Failed;
+        return (own->skip && infoOf(own->skip->code).effect == Status::Failed) ||
+               std::any_of(onlyFailed.begin(), onlyFailed.end(), [](const auto& entry) { return entry.second; });
     }
 
 private:
     /// A row's cells that differ only in tier.
     using Curve = std::tuple<int, Mode, int, Metric>;
     static Curve curveOf(const CellRatio& cell) { return {cell.row, cell.mode, cell.concurrency, cell.metric}; }
+
+    int latestLaunchOf(const CellRatio& cell) const
+    {
+        const std::vector<int>& launches = (m_isB ? cell.b : cell.a)->launches;
+        return launches.empty() ? 1 : *std::max_element(launches.begin(), launches.end());
+    }
 
     const SessionComparison& m_comparison;
     const CompareSide& m_side;
@@ -106,11 +130,24 @@ private:
     std::map<Metric, Spread> m_ofMetrics;
 };
 
-/// Rows of one session share its laps, and so do twins that were started together.
-bool shareLaps(const CompareSide& a, const CompareSide& b)
+/// When the runs began in which each of a cell's laps was measured.
+std::map<Lap, std::set<QDateTime>> runsOfLaps(const Laps& laps, const CellResult* cell)
 {
-    return a.session == b.session || (a.session->machine().name != b.session->machine().name &&
-                                      a.session->runs().value(0).seed == b.session->runs().value(0).seed);
+    std::map<Lap, std::set<QDateTime>> runs;
+    if (!cell)
+        return runs;
+    for (const RoundResult& round : cell->rounds) {
+        if (const auto& visit = round.streams.front().visit; visit && round.status == Status::Accepted)
+            runs[laps.lapOf(cell->key, round.first().launch())].insert(visit->run.startedAt);
+    }
+    return runs;
+}
+
+/// Twins that were started together share their laps, as the rows of one session do.
+bool wereStartedTogether(const CompareSide& a, const CompareSide& b)
+{
+    return a.session->machine().name != b.session->machine().name &&
+           a.session->runs().value(0).seed == b.session->runs().value(0).seed;
 }
 
 } // namespace
@@ -138,12 +175,23 @@ LaunchSeries launchSeriesOf(const Estimate& figure, const std::function<Lap(int 
     return series;
 }
 
+std::set<Lap> brokenLaps(const Laps& laps, const CellResult* a, const CellResult* b)
+{
+    std::set<Lap> broken;
+    auto ofB = runsOfLaps(laps, b);
+    for (const auto& [lap, runs] : runsOfLaps(laps, a)) {
+        if (runs != ofB[lap])
+            broken.insert(lap);
+    }
+    return broken;
+}
+
 void gatherEvidence(SessionComparison& comparison, const CompareSide& a, const CompareSide& b,
                     const LaunchHistory* history)
 {
     const SideEvidence ofA(comparison, a, false, history);
     const SideEvidence ofB(comparison, b, true, history);
-    const bool canPair = shareLaps(a, b);
+    const bool areTwins = wereStartedTogether(a, b);
     for (CellRatio& cell : comparison.cells) {
         if (!cell.a || !cell.b || cell.otherMode)
             continue;
@@ -152,8 +200,18 @@ void gatherEvidence(SessionComparison& comparison, const CompareSide& a, const C
                          .onOneMachine = comparison.machineA == comparison.machineB,
                          .looks = std::max(ofA.looksAt(cell), ofB.looksAt(cell)),
                          .unfinishedPlanOf = std::max(ofA.unfinishedPlanOf(cell), ofB.unfinishedPlanOf(cell))};
-        if (canPair)
-            pairLaps(cell.evidence);
+        if (a.session == b.session) {
+            const Session& session = *a.session;
+            pairLaps(cell.evidence,
+                     brokenLaps(session.laps(), session.cell(ofA.keyOf(cell)), session.cell(ofB.keyOf(cell))));
+        } else if (areTwins) {
+            pairLaps(cell.evidence, {});
+        }
+        cell.lostLaunchOnA = ofA.failedInALaunch(cell);
+        cell.lostLaunchOnB = ofB.failedInALaunch(cell);
+        if (cell.lostLaunchOnA || cell.lostLaunchOnB)
+            cell.reasons << text("Some launches failed on %1.",
+                                 comparison.sidesText(cell.lostLaunchOnA, cell.lostLaunchOnB));
     }
 }
 

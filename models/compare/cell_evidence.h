@@ -13,6 +13,9 @@ Spread trialSpreadOf(const Estimate& figure);
 LaunchSeries launchSeriesOf(const Estimate& figure, const std::function<Lap(int launch)>& lapOf,
                             const Spread& around = {});
 
+/// The laps that two cells of one session had in different runs, as when one row failed and was resumed later.
+std::set<Lap> brokenLaps(const Laps& laps, const CellResult* a, const CellResult* b);
+
 /// Sets the `evidence` of every cell that has both figures.
 void gatherEvidence(SessionComparison& comparison, const CompareSide& a, const CompareSide& b,
                     const LaunchHistory* history);

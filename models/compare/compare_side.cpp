@@ -99,6 +99,12 @@ CompareSide rowSide(const Session& session, const QString& rowKey)
     return {&session, oneLine(rowName(session, rowKey), 100), rowKey};
 }
 
+QList<CompareSide> sidesOfQuestion(const Session& session)
+{
+    const QList<RowSpec>& rows = session.plan().rows;
+    return {rowSide(session, rows.first().key), rowSide(session, rows.last().key)};
+}
+
 Result<QString> findRow(const Session& session, const QString& typed)
 {
     QList<RowNames> rows;

@@ -31,6 +31,9 @@ QList<CompareSide> sidesOf(const QList<const Session*>& sessions);
 /// One row as a side, named by `rowName`.
 CompareSide rowSide(const Session& session, const QString& rowKey);
 
+/// The two rows of a session whose plan asks which is faster.
+QList<CompareSide> sidesOfQuestion(const Session& session);
+
 /// The row's title, with its server where another row has the same title.
 QString rowName(const Session& session, const QString& rowKey);
 

@@ -250,6 +250,12 @@ bool JudgedRatio::differs() const
            verdict == RatioVerdict::Lower;
 }
 
+bool JudgedRatio::seemsToDiffer(double margin) const
+{
+    const auto range = interval();
+    return range && (range->low > 1 || range->high < 1) && std::abs(logRatio->mean) > std::log1p(margin);
+}
+
 bool JudgedRatio::isBetter() const
 {
     const bool wantsMore = metricInfo(metric).better == Better::Higher;

@@ -50,6 +50,8 @@ struct JudgedRatio {
     /// b is shown to be better or worse than a.
     bool differs() const;
     bool isBetter() const;
+    /// The estimate lies beyond the margin, and its interval leaves out 1. A verdict needs more than that.
+    bool seemsToDiffer(double margin) const;
 };
 
 struct CellRatio : JudgedRatio {
@@ -78,6 +80,9 @@ struct CellRatio : JudgedRatio {
     /// That side skipped the cell, has not reached it or does not have it, while the other has a figure.
     bool missingOnA = false;
     bool missingOnB = false;
+    /// That side has a figure, but its server broke in some of the launches.
+    bool lostLaunchOnA = false;
+    bool lostLaunchOnB = false;
 
     /// "4K", or "4K ×4" under concurrency.
     QString tier() const;

@@ -154,7 +154,8 @@ void measureFactors(FactorStudy& study, FactorRows rows, const Laps& laps)
         const Estimate figure = *estimateOf(row);
         JudgedRatio ratio{study.mode, study.metric, figure.median / base.median};
         LaunchEvidence evidence{.a = seriesOf(rows.front()), .b = seriesOf(row), .onOneMachine = true};
-        pairLaps(evidence);
+        const auto cellOf = [&](const RowResult* own) { return own->cell({own->spec.key, study.context, study.mode}); };
+        pairLaps(evidence, brokenLaps(laps, cellOf(rows.front()), cellOf(row)));
         if (const auto judged = row == rows.front() ? std::nullopt : launchRatio(evidence))
             ratio.setRatio(*judged, defaultMargin);
         FactorLine& line =

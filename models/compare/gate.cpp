@@ -78,6 +78,10 @@ GateResult applyGate(const SessionComparison& comparison, double share)
     for (const CellRatio* cell : lacking)
         note(Outcome::Trips,
              text("%1, %2: %3", placeOf(comparison, *cell), nameOf(cell->mode), cell->reasons.join(' ')));
+    for (const CellRatio* cell : comparison.cellsThatAre(&CellRatio::lostLaunchOnB)) {
+        note(Outcome::Trips, text("%1, %2: some launches failed on %3.", placeOf(comparison, *cell), nameOf(cell->mode),
+                                  comparison.nameB));
+    }
     for (const CellRatio* cell : cellsShownBelow(comparison, share)) {
         if (cell->isWithheld) {
             note(Outcome::CannotJudge, text("%1, but cannot be judged. %2", below(*cell), cell->reasons.join(' ')));
@@ -85,6 +89,19 @@ GateResult applyGate(const SessionComparison& comparison, double share)
             note(Outcome::Trips, text("%1 is below %2 of %3: %4.", comparison.nameB, percentText(share),
                                       comparison.nameA, below(*cell)));
         }
+    }
+    // Each cell's interval can be too wide to show what the cells suggest together.
+    for (const PooledRatio* pool :
+         gate.outcome == Outcome::Passes ? leadingRatios(comparison) : std::vector<const PooledRatio*>()) {
+        if (!pool->logRatio || *pool->multiple() >= share)
+            continue;
+        const Interval range = *pool->multipleInterval();
+        const bool isShown = range.high < share && pool->verdict == RatioVerdict::Slower;
+        note(isShown          ? Outcome::Trips
+             : range.high < 1 ? Outcome::CannotJudge
+                              : Outcome::Passes,
+             text("%1, over all cells, %2 %3.", ratioTitle(pool->mode, pool->metric), isShown ? "is" : "seems to be",
+                  gapWithInterval(*pool)));
     }
     gate.notes << disturbanceSentences(comparison);
     gate.hasNothingToJudge = !anyRepeated;

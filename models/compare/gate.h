@@ -16,7 +16,8 @@ struct GateResult {
     bool hasNothingToJudge = false;
 };
 
-/// It trips if b is shown to be below `share` of a's speed in some cell, or lacks a cell that a measured.
+/// It trips if b is shown to be below `share` of a's speed in some cell or overall, lacks a cell that a measured, or
+/// failed in a launch.
 GateResult applyGate(const SessionComparison& comparison, double share);
 
 /// The cells in which b is shown to be below `share` of a's speed, whether or not their verdict was withheld.

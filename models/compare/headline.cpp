@@ -138,8 +138,22 @@ QStringList notComparedSentences(const SessionComparison& comparison)
         if (const auto missing = comparison.cellsThatAre(isB ? &CellRatio::missingOnB : &CellRatio::missingOnA);
             !missing.empty() && comparison.hasRatios())
             sentences << text("Not compared: %1 that %2 lacks.", cellsText(missing), own);
+        if (!comparison.cellsThatAre(isB ? &CellRatio::lostLaunchOnB : &CellRatio::lostLaunchOnA).empty())
+            sentences << text("Some launches failed on %1.", own);
     }
     return sentences;
+}
+
+/// Why intervals are wider than the launches alone would make them. Empty if they are not.
+QString widenedIntervalsSentence(const SessionComparison& comparison)
+{
+    const auto& cells = comparison.cells;
+    if (std::any_of(cells.begin(), cells.end(),
+                    [](const CellRatio& cell) { return cell.evidence.unfinishedPlanOf > 0; }))
+        return "Intervals are wider until all planned launches are measured.";
+    if (std::any_of(cells.begin(), cells.end(), [](const CellRatio& cell) { return cell.evidence.looks > 1; }))
+        return "Intervals are wider because launches were added after a first look.";
+    return {};
 }
 
 /// Whether no cell failed on one side alone, and b has every cell that a measured.
@@ -282,9 +296,18 @@ QString headlineOf(const SessionComparison& comparison)
     for (const PooledRatio* pool : leadingRatios(comparison)) {
         if (pool->logRatio && (!weakest || pool->basis > weakest->basis))
             weakest = pool;
+        if (pool->verdict == RatioVerdict::Unresolved && pool->seemsToDiffer(comparison.margin))
+            sentences << whyUnresolved(*pool, comparison.margin);
     }
+    const bool claimsAGap = comparison.verdict == RatioVerdict::Faster || comparison.verdict == RatioVerdict::Slower;
+    if (claimsAGap && weakest && weakest->basis == Basis::Launches && !weakest->isPaired &&
+        comparison.machineA == comparison.machineB)
+        sentences << "The sides did not take turns, so a change in the machine would look the same.";
     if (weakest)
         sentences << basisSentence(*weakest);
+    sentences << widenedIntervalsSentence(comparison);
+    sentences.removeAll(QString());
+    sentences.removeDuplicates();
     return sentences.join(' ');
 }
 

@@ -108,6 +108,9 @@ SideError unpairedErrorOf(const LaunchSeries& side, const LaunchSeries& other, b
     // Launches that follow one another share the machine's state at that time, which the other side did not have.
     if (countOf(side) > side.sessions)
         error.cautious.variance += std::max(side.trials.variance, side.spread().variance / 2) / side.sessions;
+    // Sessions that follow one another share some of it too.
+    else if (side.sessions > 1)
+        error.cautious.variance += side.trials.variance;
     else if (basisOf(side) == Basis::Assumed && basisOf(other) == Basis::Launches)
         error.cautious.variance = std::max(error.cautious.variance, other.spread().variance);
     return error;
@@ -166,12 +169,13 @@ Spread LaunchSeries::spread() const
     return between;
 }
 
-void pairLaps(LaunchEvidence& evidence)
+void pairLaps(LaunchEvidence& evidence, const std::set<Lap>& broken)
 {
     std::map<Lap, double> ofA;
     std::map<Lap, double> ofB;
     for (const auto& [lap, log] : evidence.a.logs) {
-        if (const auto other = evidence.b.logs.find(lap); lap.alternates && other != evidence.b.logs.end()) {
+        if (const auto other = evidence.b.logs.find(lap);
+            lap.alternates && other != evidence.b.logs.end() && !broken.contains(lap)) {
             ofA[lap] = log;
             ofB[lap] = other->second;
         }

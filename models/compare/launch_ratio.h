@@ -4,6 +4,8 @@
 #include "models/compare/ratio_statistics.h"
 #include "models/plan/laps.h"
 
+#include <set>
+
 namespace twinbench {
 
 /// Where a ratio's spread between launches comes from. Ordered from strongest to weakest.
@@ -38,14 +40,15 @@ struct LaunchEvidence {
     /// Both hold the same laps, two or more, in which the rows took turns.
     bool isPaired = false;
     bool onOneMachine = false;
-    /// See `Laps::looksAt`.
+    /// See `Laps::lookOf`.
     int looks = 1;
     /// Launches that are planned and not yet measured make this an early look.
     int unfinishedPlanOf = 0;
 };
 
-/// Sets `isPaired` if both sides have two alternating laps in common, and then drops their other launches.
-void pairLaps(LaunchEvidence& evidence);
+/// Sets `isPaired` if both sides have two alternating laps in common, and then drops their other launches. `broken` are
+/// the laps whose launches did not follow one another after all.
+void pairLaps(LaunchEvidence& evidence, const std::set<Lap>& broken);
 
 /// The evidence for the geometric mean of several cells of one pair of rows, whose launches they share.
 LaunchEvidence meanOfCells(const std::vector<const LaunchEvidence*>& cells);

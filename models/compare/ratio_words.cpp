@@ -109,15 +109,12 @@ QString shortRatioPhrase(const JudgedRatio& judged, double margin)
 
 QString whyUnresolved(const JudgedRatio& judged, double margin)
 {
-    const auto range = judged.interval();
-    if (!range)
+    if (!judged.logRatio)
         return {};
-    if (judged.isWithheld)
-        return "Other load or drift could have made this gap.";
-    const bool seemsToDiffer = (range->low > 1 || range->high < 1) && gapOf(*judged.ratio) > 1 + margin;
-    return seemsToDiffer
-               ? "The interval leaves out 1×, but a verdict needs more, since several ratios are tested at once."
-               : text("The launches cannot tell whether the gap is within %1.", percentText(margin));
+    if (!judged.seemsToDiffer(margin))
+        return text("The launches cannot tell whether the gap is within %1.", percentText(margin));
+    return judged.isWithheld ? "Other load or drift could have made this gap."
+                             : "There seems to be a gap, but among several ratios it could be chance.";
 }
 
 QString basisSentence(const JudgedRatio& judged)

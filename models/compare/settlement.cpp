@@ -48,6 +48,17 @@ Settlement settlementOf(const SessionComparison& comparison, const CellRatio* on
     return settlement;
 }
 
+int launchesNotBegun(const Session& session, const QString& rowKey, int tier)
+{
+    int begun = 0;
+    for (const CellResult& cell : session.result(rowKey).cells) {
+        if (cell.key.context == tier && !cell.progress.byLaunch.empty())
+            begun = std::max(begun, cell.progress.byLaunch.rbegin()->first);
+    }
+    const RowSpec* row = session.plan().row(rowKey);
+    return row && begun > 0 ? std::max(0, session.plan().launchesOf(*row, tier) - begun) : 0;
+}
+
 Plan withExtraLaunches(const Session& session, const ExtraLaunches& extra)
 {
     Plan plan = session.plan();
@@ -55,7 +66,10 @@ Plan withExtraLaunches(const Session& session, const ExtraLaunches& extra)
         const QMap<int, int> tiers = extra.value(row.key);
         for (auto tier = tiers.begin(); tier != tiers.end(); ++tier) {
             int& more = row.moreLaunches[tier.key()];
-            more = std::min(more + *tier, limits::maxLaunches);
+            const int pending = launchesNotBegun(session, row.key, tier.key());
+            more = std::min(more + std::max(0, *tier - pending), limits::maxLaunches);
+            if (more == 0)
+                row.moreLaunches.remove(tier.key());
         }
     }
     plan.order.reset();

@@ -23,7 +23,11 @@ struct Settlement {
 /// Of all unresolved speeds, or `only` of one.
 Settlement settlementOf(const SessionComparison& comparison, const CellRatio* only = nullptr);
 
-/// The session's plan, revised so that a resume measures these launches, with the rows in turn.
+/// Those that a stopped run left over, at a tier that it had reached.
+int launchesNotBegun(const Session& session, const QString& rowKey, int tier);
+
+/// The session's plan, revised so that a resume measures these launches, with the rows in turn. Launches that were
+/// planned and have not begun count toward them.
 Plan withExtraLaunches(const Session& session, const ExtraLaunches& extra);
 
 } // namespace twinbench

@@ -74,7 +74,7 @@ void explainUnresolved(CellRatio& cell, double margin, double cutoff)
         cell.moreLaunches ? text("About %1 on each side would settle it.", counted(*cell.moreLaunches, "more launch"))
                           : text("It would take over %1 more launches to settle it against a margin of %2.",
                                  mostPracticalLaunches, percentText(margin)));
-    if (cell.isWithheld)
+    if (cell.seemsToDiffer(margin))
         cell.reasons.prepend(whyUnresolved(cell, margin));
 }
 

@@ -115,17 +115,12 @@ void nameByDifference(const Plan& plan, RowSpec& a, RowSpec& b)
     }
 }
 
-bool asksWhichIsFaster(const Plan& plan)
-{
-    return plan.rows.size() == 2 && plan.hasSeveralLaunches() && plan.alternates();
-}
-
 QString answerOfQuestion(const Session& session)
 {
-    if (!asksWhichIsFaster(session.plan()))
+    if (!session.plan().asksWhichIsFaster())
         return {};
-    const QList<RowSpec>& rows = session.plan().rows;
-    const SessionComparison comparison = compareSides(rowSide(session, rows[0].key), rowSide(session, rows[1].key));
+    const QList<CompareSide> sides = sidesOfQuestion(session);
+    const SessionComparison comparison = compareSides(sides.first(), sides.last());
     const auto leading = leadingRatios(comparison);
     const auto restsOnLaunches = [](const PooledRatio* pool) {
         return pool->logRatio && pool->basis == Basis::Launches;

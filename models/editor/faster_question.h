@@ -24,11 +24,8 @@ bool runsAlike(const Plan& plan, const RowSpec& a, const RowSpec& b);
 /// Gives two rows of the plan the setup names that tell them apart, where their own titles would not.
 void nameByDifference(const Plan& plan, RowSpec& a, RowSpec& b);
 
-/// Whether the plan has that shape, however it was made.
-bool asksWhichIsFaster(const Plan& plan);
-
-/// What Compare answers for the two rows of such a session. Empty until launches of both carry the answer, since before
-/// that it depends on the machine's other sessions.
+/// What Compare answers for the two rows of a session that asks which is faster. Empty until launches of both carry the
+/// answer, since before that it depends on the machine's other sessions.
 QString answerOfQuestion(const Session& session);
 
 } // namespace twinbench

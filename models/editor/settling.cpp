@@ -78,7 +78,13 @@ private:
         if (!canGoOn(side))
             return howToGoOnElsewhere(side);
         const Plan revised = withExtraLaunches(*side.session, extra);
-        if (revised.rows == side.session->plan().rows)
+        const auto isUnfinished = [&](const RowSpec& row) {
+            const QList<int> tiers = extra.value(row.key).keys();
+            return std::any_of(tiers.begin(), tiers.end(),
+                               [&](int tier) { return launchesNotBegun(*side.session, row.key, tier) > 0; });
+        };
+        if (revised.rows == side.session->plan().rows &&
+            std::none_of(revised.rows.begin(), revised.rows.end(), isUnfinished))
             return Error{text("The plan of %1 can take no more launches of these rows.", side.name),
                          "Measure them in a new session."};
         return SettlingRun{m_content.indexOf(side), revised};

@@ -84,7 +84,7 @@ Table comparisonOfRows(const ExportSource& source, const SourceRows& rows, doubl
         ++other;
         std::erase_if(comparison.cells, [&](const CellRatio& cell) {
             const ComparedRow& pair = comparison.rows[cell.row];
-            return !chosen.contains({0, pair.a}) && !chosen.contains({other, pair.b});
+            return !chosen.contains({0, pair.a}) && !chosen.contains({comparison.ofRows ? 0 : other, pair.b});
         });
     }
     return comparisonTable(comparisons);
@@ -114,7 +114,7 @@ Result<ExportContent> gridContent(const SourceRows& rows, const ExportRequest& r
 Result<ExportContent> tableContent(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
 {
     const bool compares = request.table == TableKind::Comparison;
-    if (compares && source.sessions.size() < 2)
+    if (compares && !source.hasComparison())
         return needsTwoSessions();
     TableWriter writer(tableStyleOf(request.format, request.decimalComma));
     for (qsizetype piece = 0; piece < (compares ? 1 : std::max<qsizetype>(1, rows.size())); ++piece) {

@@ -16,10 +16,16 @@ QList<CompareSide> ExportSource::sides() const
     return sidesOf(all);
 }
 
+bool ExportSource::hasComparison() const
+{
+    return sessions.size() > 1 || (sessions.size() == 1 && sessions.front()->plan().asksWhichIsFaster());
+}
+
 SessionComparisons ExportSource::comparisons(double margin) const
 {
     SessionComparisons all;
-    const QList<CompareSide> named = sides();
+    const QList<CompareSide> named =
+        sessions.size() == 1 && hasComparison() ? sidesOfQuestion(*sessions.front()) : sides();
     for (const CompareSide& side : named.mid(1))
         all.push_back(compareSides(named.first(), side, {margin, {}, &history}));
     return all;

@@ -29,7 +29,9 @@ struct ExportSource {
     LaunchHistory history;
 
     QList<CompareSide> sides() const;
-    /// Each later session against the first.
+    /// Whether there are several sessions, or one that asks which of its two rows is faster.
+    bool hasComparison() const;
+    /// Each later session against the first, or the second of those rows against the first.
     SessionComparisons comparisons(double margin) const;
 };
 

@@ -162,7 +162,7 @@ void addRepetition(Report& report, const ReportFacts& facts)
         addPlanOf(report, facts, side, shown.isEmpty() ? "plan.json" : text("plan-%1.json", shown.size() + 1));
         shown[plan] = side.name;
     }
-    if (!facts.comparisons.empty())
+    if (facts.sides.size() > 1)
         report.add(ReportText::Kind::Paragraph, "Then name both sessions, the baseline first: twinbench compare A B.");
 }
 

@@ -96,9 +96,8 @@ void addMethod(Report& report, const ReportFacts& facts)
         definitions.rows.push_back(
             {"Verdict",
              text("“same”: the ratio's interval, which covers the spread between launches, lies within %1. “faster” or "
-                  "“slower”: the "
-                  "ratio is beyond that, and "
-                  "significant at 5% over all cells (Benjamini–Hochberg). “unresolved”: the launches cannot tell.",
+                  "“slower”: the ratio is beyond that, and significant at 2.5% over all cells (Benjamini–Hochberg). "
+                  "“unresolved”: the launches cannot tell.",
                   percentText(facts.comparisons.front().margin))});
         if (!std::all_of(extras.begin(), extras.end(), isSpeed))
             definitions.rows.push_back(

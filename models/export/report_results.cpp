@@ -162,7 +162,8 @@ void addComparison(Report& report, const ReportFacts& facts)
         report.add(differencesTable(comparison));
         for (Table& pooled : pooledRatioTables(comparison))
             report.add(std::move(pooled));
-        const QList<SourceRows> groups = chartGroups(facts.rowsOf(*facts.source.sessions[index + 1]));
+        const QList<SourceRows> groups =
+            comparison.ofRows ? QList<SourceRows>() : chartGroups(facts.rowsOf(*facts.source.sessions[index + 1]));
         for (const PooledRatio& pool : comparison.pooled) {
             // A replay is measured for its TTFT. Its other figures repeat those of the baseline.
             const bool isReplay = modeRatioKindOf(pool.mode) == ModeRatioKind::CacheSaving;

@@ -32,9 +32,20 @@ Lap Laps::lapOf(const CellKey& cell, int launch) const
     return {0, launch};
 }
 
-int Laps::looksAt(const CellKey& cell) const
+int Laps::lookOf(const CellKey& cell, int launch) const
 {
-    return std::max(1, static_cast<int>(additionsTo(cell).size()));
+    const auto& additions = additionsTo(cell);
+    return 1 + static_cast<int>(std::count_if(additions.begin(), additions.end(),
+                                              [&](const AddedLaunches& added) { return added.lastLaunch < launch; }));
+}
+
+int Laps::lastLaunchOfLook(const CellKey& cell, int launch) const
+{
+    for (const AddedLaunches& added : additionsTo(cell)) {
+        if (launch <= added.lastLaunch)
+            return added.lastLaunch;
+    }
+    return launch;
 }
 
 const std::vector<Laps::AddedLaunches>& Laps::additionsTo(const CellKey& cell) const

@@ -27,8 +27,10 @@ public:
     void addRevision(const Plan& plan);
 
     Lap lapOf(const CellKey& cell, int launch) const;
-    /// How often launches were added to the cell after a look at its result, and 1 for the first plan.
-    int looksAt(const CellKey& cell) const;
+    /// The look that this launch was planned for: 1 in the first plan, and one more for each revision that added some.
+    int lookOf(const CellKey& cell, int launch) const;
+    /// The last launch that was planned for the same look.
+    int lastLaunchOfLook(const CellKey& cell, int launch) const;
 
 private:
     struct AddedLaunches {

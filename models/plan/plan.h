@@ -153,6 +153,8 @@ struct Plan {
     int launchesOf(const RowSpec& row) const;
     bool hasSeveralLaunches() const;
     bool alternates() const { return order ? order == RowOrder::Alternate : hasSeveralLaunches(); }
+    /// Two rows that take turns, as "Is B really faster than A?" plans them.
+    bool asksWhichIsFaster() const { return rows.size() == 2 && hasSeveralLaunches() && alternates(); }
     /// Each row is measured in one stretch, so a change in the machine would pass for a difference between rows.
     bool wantsClosingCheck() const { return !finishBy && !(alternates() && hasSeveralLaunches()); }
     /// With the row's own program, if it names one.

@@ -24,6 +24,11 @@ Result<> checkRevision(const Plan& before, const QList<RowSpec>& measured, const
             remedy};
     if (!measured.isEmpty() && before.promptFile.isEmpty() != after.promptFile.isEmpty())
         return Error{"The session was measured with another kind of prompt.", remedy};
+    if (!measured.isEmpty() && before.launches > 1 && after.trials > before.trials) {
+        return Error{text("The session's launches have ended, so they cannot go from %1 to %2 trials.", before.trials,
+                          after.trials),
+                     "Raise the number of launches instead."};
+    }
     for (const RowSpec& row : measured) {
         const RowSpec* revised = after.row(row.key);
         if (!revised)

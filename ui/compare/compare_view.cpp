@@ -17,6 +17,8 @@ namespace twinbench {
 
 bool hasReport(const SideBySide& content)
 {
+    if (content.sessions.size() == 1)
+        return content.sessions.first()->plan().asksWhichIsFaster() && content.choice.baseline == 0;
     return content.sessions.size() > 1 && !content.isJoined();
 }
 

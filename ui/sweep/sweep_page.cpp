@@ -161,7 +161,7 @@ void SweepPage::refreshQuestion()
     using State = SweepDocument::State;
     const State state = m_document.state();
     m_ask->setVisible(state == State::Draft);
-    if (state == State::Draft || !asksWhichIsFaster(m_document.session().plan()))
+    if (state == State::Draft || !m_document.session().plan().asksWhichIsFaster())
         return m_answer->setMessage({});
     const bool growing = state == State::Running || state == State::Watched;
     const QString answer = growing ? "The two rows are taking turns." : answerOfQuestion(m_document.session());

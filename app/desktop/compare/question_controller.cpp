@@ -22,7 +22,7 @@ QuestionController::QuestionController(PageHost& host, ComparePage& compare)
     connect(&window.sweepPage(), &SweepPage::answerRequested, this,
             [this] { m_compare.openRowsOf(m_host.openSessionPath()); });
     connect(&host, &PageHost::sweepBegan, this,
-            [this](const QString& path, const Plan& plan) { m_asking = asksWhichIsFaster(plan) ? path : QString(); });
+            [this](const QString& path, const Plan& plan) { m_asking = plan.asksWhichIsFaster() ? path : QString(); });
     connect(&host, &PageHost::sweepEnded, this, [this] { m_earlier.forget(); });
     connect(&host, &PageHost::sweepFinished, this, [this](const QString& path) {
         // A session that is being settled against another one keeps that comparison.

@@ -91,10 +91,10 @@ private slots:
         press("Pair Rows…");
         find<PairingDialog>()->findChild<QComboBox*>()->setCurrentIndex(2);
         find<PairingDialog>()->accept();
-        QTRY_VERIFY(label("headline").startsWith("studio-b against studio-a: prefill"));
+        QTRY_VERIFY(label("headline").contains("no difference shows in the rest"));
         QTRY_COMPARE(loadSession(b)->session.annotations().size(), 1U);
         open();
-        QTRY_VERIFY(label("headline").startsWith("studio-b against studio-a: prefill"));
+        QTRY_VERIFY(label("headline").contains("no difference shows in the rest"));
     }
 
     void oneSessionComparesItsRowsAndShowsItsFactors()

@@ -102,7 +102,7 @@ private slots:
         click(m_app->dialog("Notes"), "Save");
         type(m_app->window(), "Search sessions", "fans");
         waitUntil([&] { return listed() == QStringList{"Before the update"}; }, "the name and the note");
-        QCOMPARE(m_app->document().name(), "Before the update");
+        QTRY_COMPARE(m_app->document().name(), "Before the update");
 
 #ifdef Q_OS_LINUX
         // Elsewhere the trash is the user's own.

@@ -98,11 +98,11 @@ private slots:
     void anUnresolvedRatioSaysWhy()
     {
         JudgedRatio judged{Mode::Uncached, Metric::Decode, 0.55, LogRatio{std::log(0.55), 0.29, 1e6}};
-        QVERIFY(whyUnresolved(judged, 0.03).startsWith("The interval leaves out 1×"));
-        judged.logRatio->standardError = 0.4;
-        QCOMPARE(whyUnresolved(judged, 0.03), "The launches cannot tell whether the gap is within 3%.");
+        QVERIFY(whyUnresolved(judged, 0.03).startsWith("There seems to be a gap"));
         judged.isWithheld = true;
         QCOMPARE(whyUnresolved(judged, 0.03), "Other load or drift could have made this gap.");
+        judged.logRatio->standardError = 0.4;
+        QCOMPARE(whyUnresolved(judged, 0.03), "The launches cannot tell whether the gap is within 3%.");
     }
 
     void anEstimateLiesInsideItsInterval()
@@ -249,6 +249,20 @@ private slots:
         const SessionComparison comparison = compared(measured("a"), &b.session());
         QCOMPARE(comparison.verdict, RatioVerdict::Slower);
         QCOMPARE(applyGate(comparison, 0.9).outcome, Outcome::Trips);
+    }
+
+    void theGateDoesNotPassASideThatSeemsToRunAtHalfSpeed()
+    {
+        int undecided = 0;
+        for (quint64 seed = 1; seed <= 20; ++seed) {
+            const auto comparison =
+                compared(measured("a", {.noise = 0.1, .seed = seed}),
+                         measured("b", {.prefillTps = 200, .decodeTps = 16, .noise = 0.1, .seed = seed}));
+            const GateResult gate = applyGate(comparison, 0.9);
+            QVERIFY2(gate.outcome != Outcome::Passes, qPrintable(comparison.headline));
+            undecided += gate.outcome == Outcome::CannotJudge;
+        }
+        QVERIFY(undecided > 0);
     }
 
     void aRowThatWasLeftOutByHandDoesNotTripTheGate()

@@ -31,7 +31,7 @@ private slots:
     {
         const auto plan = planOfQuestion({onDisk()}, {onDisk("/m/Qwen-7B-Q8_0.gguf")}, {512, 2048});
         QVERIFY(plan);
-        QVERIFY(asksWhichIsFaster(*plan));
+        QVERIFY(plan->asksWhichIsFaster());
         QCOMPARE(plan->launches, 5);
         QCOMPARE(plan->modes, QList{Mode::Uncached});
         QCOMPARE(plan->servers.size(), 1);

@@ -93,8 +93,8 @@ private slots:
         QCOMPARE(run.play().filter("open").size(), 2);
         const Laps& laps = run.builder.session().laps();
         QCOMPARE(laps.lapOf({"r1", 200}, 4), laps.lapOf({"r3", 200}, 2));
-        QCOMPARE(laps.looksAt({"r1", 200}), 3);
-        QCOMPARE(laps.looksAt({"r1", 100}), 1);
+        QCOMPARE(laps.lookOf({"r1", 200}, plan.launchesOf(plan.rows[0], 200)), 3);
+        QCOMPARE(laps.lookOf({"r1", 200}, 1), 1);
     }
 
     void finishByLeavesOutWholeLateLaps()
