@@ -152,7 +152,8 @@ private slots:
 
     void aSweepSamplesTheHostAndRemembersItsWarmUp()
     {
-        const ScriptedServer server({.prefillTps = 8000});
+        // A warm-up is not retried. With tokens this far apart, a busy machine cannot make it look buffered.
+        const ScriptedServer server({.prefillTps = 8000, .decodeTps = 100});
         SweepRun first;
         first.request.watchHost = true;
         first.run(planFor(server.url()));

@@ -23,7 +23,7 @@ class RatioStatisticsTest : public QObject {
     static LaunchEvidence paired(const std::vector<double>& a, const std::vector<double>& b)
     {
         LaunchEvidence evidence{.a = launchesAt(a), .b = launchesAt(b), .onOneMachine = true};
-        pairLaps(evidence);
+        pairLaps(evidence, {});
         return evidence;
     }
 
@@ -56,7 +56,7 @@ private slots:
     {
         LaunchEvidence evidence{.a = launchesAt({100, 101, 99}), .b = launchesAt({110, 111})};
         evidence.a.logs[{0, 1}] = evidence.b.logs[{0, 1}] = 0;
-        pairLaps(evidence);
+        pairLaps(evidence, {});
         QVERIFY(evidence.isPaired);
         QCOMPARE(launchRatio(evidence)->launches, 2);
         QVERIFY(std::abs(launchRatio(evidence)->cautious.mean - std::log(1.1)) < 0.001);
