@@ -49,7 +49,7 @@ Task<QString> doctorReport()
 {
     const Result<QString> mlxPython = co_await findMlxPython();
     ProbeRecord state{.machine = thisMachine(), .bootedAt = platform::bootTime()};
-    HostSampler sampler([&](const HostRecord& reading) { state.host.push_back(reading); }, 1);
+    HostSampler sampler([&](const HostRecord& reading) { state.host.push_back(reading); }, {}, 1);
     const auto meterCommand = gpuMeterCommand(500);
     platform::RawReading telemetry{meterCommand ? meterCommand->join(' ') : "macmon pipe, or nvidia-smi"};
     std::optional<ToolProcess> meter;

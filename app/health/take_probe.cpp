@@ -46,7 +46,7 @@ Task<ProbeRecord> Prober::run()
     m_probe.bootedAt = platform::bootTime();
     const std::optional<double> gpuUseBefore = platform::gpuUtilisation();
     m_probe.startedAt = QDateTime::currentDateTimeUtc();
-    HostSampler sampler([this](const HostRecord& reading) { m_probe.host.push_back(reading); }, listingShare);
+    HostSampler sampler([this](const HostRecord& reading) { m_probe.host.push_back(reading); }, {}, listingShare);
     const GpuMeter meter(telemetryMs, [this](const HostRecord& reading) { m_probe.telemetry.push_back(reading); });
 
     const QList<Microbenchmark> onCpu{Microbenchmark::CpuMatmul, Microbenchmark::CpuBandwidth};

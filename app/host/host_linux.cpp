@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <fstream>
 
 namespace twinbench::platform {
 namespace {
@@ -56,6 +58,20 @@ QList<qint64> numberedEntries(const QByteArray& path)
     }
     ::closedir(folder);
     return numbers;
+}
+
+/// The kernel lists listening sockets first, and walks its large table of connections only as far as a read needs. So
+/// this reads less than a line at a time.
+QString listeningInodeIn(const char* tablePath, int port)
+{
+    std::array<char, 128> buffer;
+    std::ifstream table;
+    table.rdbuf()->pubsetbuf(buffer.data(), buffer.size());
+    table.open(tablePath);
+    QString inode;
+    for (std::string line; inode.isEmpty() && std::getline(table, line);)
+        inode = listeningInode(QString::fromStdString(line), port);
+    return inode;
 }
 
 } // namespace
@@ -104,10 +120,9 @@ QStringList commandLineOf(qint64 processId)
 
 std::optional<qint64> listenerOn(int port)
 {
-    // The kernel walks its whole table of connections for each of these files, so the second is read only if needed.
-    QString inode = listeningInode(kernelFile("/proc/net/tcp"), port);
+    QString inode = listeningInodeIn("/proc/net/tcp", port);
     if (inode.isEmpty())
-        inode = listeningInode(kernelFile("/proc/net/tcp6"), port);
+        inode = listeningInodeIn("/proc/net/tcp6", port);
     const QByteArray socket = "socket:[" + inode.toLatin1() + ']';
     for (const qint64 id : inode.isEmpty() ? QList<qint64>() : numberedEntries("/proc")) {
         const QByteArray descriptors = "/proc/" + QByteArray::number(id) + "/fd/";

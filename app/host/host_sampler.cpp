@@ -23,19 +23,19 @@ double monotonicSeconds()
 
 } // namespace
 
-HostSampler::HostSampler(std::function<void(const HostRecord&)> take, double listingShare)
+HostSampler::HostSampler(std::function<void(const HostRecord&)> take, const WatchedServer& server, double listingShare)
     : m_take(std::move(take)), m_listingShare(listingShare)
 {
-    watchServer(std::nullopt, false);
+    watchServer(server);
     m_sampledAt = monotonicSeconds();
     m_ledger.closeSpan(platform::hostCounters(), m_sampledAt);
     m_timer.callOnTimeout([this] { sample(); });
     m_timer.start(sampleMs);
 }
 
-void HostSampler::watchServer(std::optional<qint64> processId, bool attached)
+void HostSampler::watchServer(const WatchedServer& server)
 {
-    m_ledger.setOwn({QCoreApplication::applicationPid(), processId, attached});
+    m_ledger.setOwn({QCoreApplication::applicationPid(), server.processId, server.attached});
     listAll();
 }
 

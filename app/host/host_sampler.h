@@ -9,15 +9,21 @@
 
 namespace twinbench {
 
+/// The server that is being measured, whose load must not be reported as another program's. A launched server is
+/// recognised anyway, as a descendant of Twinbench; an attached one only by its id.
+struct WatchedServer {
+    std::optional<qint64> processId;
+    bool attached = false;
+};
+
 /// Reads this machine about once a second while it exists. It needs an event loop.
 class HostSampler {
 public:
     /// Listing every process is slow. `listingShare` is the largest fraction of the time that may be spent on it.
-    explicit HostSampler(std::function<void(const HostRecord&)> take, double listingShare = 0.004);
+    explicit HostSampler(std::function<void(const HostRecord&)> take, const WatchedServer& server = {},
+                         double listingShare = 0.004);
 
-    /// Says which process is the server, so that its load is not reported as another program's. A launched server is
-    /// recognised anyway, as a descendant of Twinbench; an attached one only by this id.
-    void watchServer(std::optional<qint64> processId, bool attached);
+    void watchServer(const WatchedServer& server);
     /// Takes a sample now and adds the GPU's reading to it, so that both cover the same span of time.
     void addGpuReading(const HostRecord& gpu);
     /// Takes a last sample, unless the span since the previous one is too short for the system's counters to resolve.

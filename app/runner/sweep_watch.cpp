@@ -65,18 +65,21 @@ void SweepWatch::serverChanged(RowServer& server)
 {
     if (!m_sweep.request().watchHost || !server.target().endpoint.isLoopback())
         return stopSampling();
-    if (!m_sampler) {
-        m_sampler.emplace([this](const HostRecord& reading) {
+    const LaunchedServer* launched = server.process();
+    const auto processId = launched ? launched->processId() : platform::listenerOn(server.target().endpoint.port);
+    const WatchedServer watched{processId, !launched};
+    if (m_sampler) {
+        m_sampler->watchServer(watched);
+    } else {
+        const auto take = [this](const HostRecord& reading) {
             if (reading.serverNice > 0 && !std::exchange(m_toldOfNice, true))
                 emit m_sweep.warned(
                     text("The server runs at nice %1, so other processes come before it.", *reading.serverNice));
             m_sweep.addReading(reading);
-        });
+        };
+        m_sampler.emplace(take, watched);
         m_meter.emplace(1000, [this](const HostRecord& gpu) { m_sampler->addGpuReading(gpu); });
     }
-    const LaunchedServer* launched = server.process();
-    const auto processId = launched ? launched->processId() : platform::listenerOn(server.target().endpoint.port);
-    m_sampler->watchServer(processId, !launched);
     // What listens may be a proxy or a tunnel, whose memory is not the server's.
     server.attachedProcess =
         !launched && processId && m_sampler->isInferenceServer(*processId) ? processId : std::nullopt;

@@ -109,7 +109,7 @@ private slots:
         QVERIFY(server.waitForReadyRead());
         HostRecord latest;
         HostSampler sampler([&](const HostRecord& reading) { latest = reading; });
-        sampler.watchServer(server.processId(), true);
+        sampler.watchServer({server.processId(), true});
         const GpuMeter meter(400, [&](const HostRecord& gpu) { sampler.addGpuReading(gpu); });
         QTRY_VERIFY_WITH_TIMEOUT(latest.gpuWatts == 41.5, 60'000);
         QCOMPARE(latest.serverNice, short{19});
