@@ -7,6 +7,7 @@
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/compare/gate.h"
+#include "models/compare/joined_sides.h"
 #include "models/compare/launch_history.h"
 #include "models/compare/ratio_words.h"
 #include "models/plan/default_plan.h"
@@ -112,6 +113,30 @@ void checkIdentical(Report& report, const QString& what, const Sessions& session
     report.atMost("    --fail-below 0.9 trips", 100 * tripped / pairs, 5, "%");
 }
 
+/// Each side is some sessions in a row, as a user would measure them, so the machine's slow changes fall on one side.
+void checkJoined(Report& report, const QString& what, const Sessions& sessions)
+{
+    QList<const Session*> all;
+    for (const Session& session : sessions)
+        all << &session;
+    double pairs = 0;
+    double claimed = 0;
+    for (qsizetype size = 2; size <= 5; ++size) {
+        for (qsizetype a = 0; a + 2 * size <= all.size(); ++a) {
+            for (qsizetype b = a + size; b + size <= all.size(); ++b) {
+                const QList<CompareSide> sides = *joinedSides(all.mid(a, size), all.mid(b, size));
+                ++pairs;
+                claimed += claimsADifference(compareSides(sides[0], sides[1]));
+            }
+        }
+    }
+    if (pairs > 0) {
+        report.atMost(
+            qPrintable(text("%1, 2 to 5 sessions a side: of %2 pairs, faster or slower", what, qRound(pairs))),
+            100 * claimed / pairs, 5, "%");
+    }
+}
+
 void checkSingleLaunches(Report& report, const QString& what, const Sessions& sessions)
 {
     std::vector<double> rates;
@@ -121,6 +146,7 @@ void checkSingleLaunches(Report& report, const QString& what, const Sessions& se
                 "%");
     checkIdentical(report, what + ", assumed", sessions);
     checkIdentical(report, what + ", with history", sessions, sessions);
+    checkJoined(report, what, sessions);
 }
 
 void checkHandicap(Report& report, double share, const Sessions& full, const Sessions& slowed)
@@ -139,20 +165,26 @@ void checkHandicap(Report& report, double share, const Sessions& full, const Ses
     const auto pairs = static_cast<double>(gaps.size());
     report.note(qPrintable(text("A server that runs %1 of the time decodes slower by", percentText(share))),
                 *median(gaps), "x");
-    report.atLeast("    found from one launch a side, assumed", 100 * found / pairs, 90, "%");
-    report.atLeast("    found from one launch a side, with history", 100 * foundWithHistory / pairs, 90, "%");
+    // What a share of the time costs differs by machine, so the measured gap says whether it is about 2× or more.
+    const bool mustBeFound = *median(gaps) >= 1.9;
+    for (const auto& [what, count] : {std::pair("    found from one launch a side, assumed", found),
+                                      std::pair("    found from one launch a side, with history", foundWithHistory)}) {
+        if (mustBeFound)
+            report.atLeast(what, 100 * count / pairs, 90, "%");
+        else
+            report.note(what, 100 * count / pairs, "%");
+    }
 }
 
 void onAQuietMachine(Report& report)
 {
+    const QList<double> shares{0.4, 0.5, 0.6, 0.7};
     Sessions full;
     std::map<double, Sessions> slowed;
     for (int number = 1; number <= 20; ++number) {
         full.push_back(measure(planAt({1}), text("quiet-%1", number)));
-        if (number % 2 == 0) {
-            const double share = number % 4 == 0 ? 0.5 : 0.4;
-            slowed[share].push_back(measure(planAt({share}), text("slowed-%1", number)));
-        }
+        const double share = shares[number % shares.size()];
+        slowed[share].push_back(measure(planAt({share}), text("slowed-%1", number)));
     }
     checkSingleLaunches(report, "Quiet", full);
     for (const auto& [share, sessions] : slowed)
