@@ -150,6 +150,21 @@ bool wereStartedTogether(const CompareSide& a, const CompareSide& b)
            a.session->runs().value(0).seed == b.session->runs().value(0).seed;
 }
 
+std::set<QDateTime> sessionStartsOf(const CompareSide& side)
+{
+    std::set<QDateTime> starts{side.session->runs().value(0).startedAt};
+    for (const Session* other : side.others)
+        starts.insert(other->runs().value(0).startedAt);
+    return starts;
+}
+
+bool overlapInTime(const CompareSide& a, const CompareSide& b)
+{
+    const std::set<QDateTime> ofA = sessionStartsOf(a);
+    const std::set<QDateTime> ofB = sessionStartsOf(b);
+    return *ofA.rbegin() > *ofB.begin() && *ofB.rbegin() > *ofA.begin();
+}
+
 } // namespace
 
 Spread trialSpreadOf(const Estimate& figure)
@@ -192,12 +207,14 @@ void gatherEvidence(SessionComparison& comparison, const CompareSide& a, const C
     const SideEvidence ofA(comparison, a, false, history);
     const SideEvidence ofB(comparison, b, true, history);
     const bool areTwins = wereStartedTogether(a, b);
+    const bool sidesOverlapInTime = overlapInTime(a, b);
     for (CellRatio& cell : comparison.cells) {
         if (!cell.a || !cell.b || cell.otherMode)
             continue;
         cell.evidence = {.a = ofA.seriesOf(cell),
                          .b = ofB.seriesOf(cell),
                          .onOneMachine = comparison.machineA == comparison.machineB,
+                         .sidesOverlapInTime = sidesOverlapInTime,
                          .looks = std::max(ofA.looksAt(cell), ofB.looksAt(cell)),
                          .unfinishedPlanOf = std::max(ofA.unfinishedPlanOf(cell), ofB.unfinishedPlanOf(cell))};
         if (a.session == b.session) {

@@ -10,7 +10,9 @@ namespace {
 // Standard deviations of the logarithm of a launch's speed. docs/comparing.md has the runs that they were checked on.
 /// No machine is taken to be steadier than this.
 constexpr double leastSpread = 0.005;
-/// With one launch and no history, launches are assumed to scatter twice as much as trials, and at least this much.
+/// With one launch and no history, launches are assumed to scatter this many times as much as trials.
+constexpr double assumedTimesTrials = 2;
+/// But at least this much.
 constexpr double leastAssumedSpread = 0.02;
 /// And at most this much, so that a few stalled trials cannot hide a machine at half its speed.
 constexpr double mostAssumedSpread = 0.175;
@@ -47,7 +49,7 @@ double plainVariance(const LaunchSeries& side)
 
 Spread assumedSpread(const LaunchSeries& side)
 {
-    const double fromTrials = squared(2) * side.trials.variance;
+    const double fromTrials = squared(assumedTimesTrials) * side.trials.variance;
     const double variance = std::clamp(fromTrials, squared(leastAssumedSpread) + side.trialError,
                                        squared(mostAssumedSpread) + side.trialError);
     // The further a bound lies from what the trials suggest, the less it matters how well they are known.
@@ -100,19 +102,34 @@ Spread pairedSpread(const LaunchEvidence& evidence)
     return differences.spread();
 }
 
-SideError unpairedErrorOf(const LaunchSeries& side, const LaunchSeries& other, bool onOneMachine)
+/// Launches that follow one another share the machine's state at that time, which the other side did not have. More of
+/// them do not average it away.
+double sharedVariance(const LaunchSeries& side, bool sidesOverlapInTime)
+{
+    double variance = 0;
+    if (countOf(side) > side.sessions)
+        variance += std::max(side.trials.variance, side.spread().variance / 2) / side.sessions;
+    // If all sessions of one side came first, a lasting change in the machine falls on that side alone. Together they
+    // then count for little more than one launch does.
+    if (side.sessions > 1) {
+        const double asOneLaunch =
+            std::min(squared(assumedTimesTrials) * side.trials.variance, squared(mostAssumedSpread));
+        variance += sidesOverlapInTime ? side.trials.variance : std::max(side.trials.variance, asOneLaunch);
+    }
+    return variance;
+}
+
+SideError unpairedErrorOf(const LaunchSeries& side, const LaunchSeries& other, const LaunchEvidence& evidence)
 {
     SideError error = errorOf(side, observedSpread(side));
-    if (!onOneMachine)
+    if (!evidence.onOneMachine)
         return error;
-    // Launches that follow one another share the machine's state at that time, which the other side did not have.
-    if (countOf(side) > side.sessions)
-        error.cautious.variance += std::max(side.trials.variance, side.spread().variance / 2) / side.sessions;
-    // Sessions that follow one another share some of it too.
-    else if (side.sessions > 1)
-        error.cautious.variance += side.trials.variance;
-    else if (basisOf(side) == Basis::Assumed && basisOf(other) == Basis::Launches)
+    if (basisOf(side) == Basis::Launches) {
+        for (Spread* spread : {&error.cautious, &error.extreme})
+            spread->variance += sharedVariance(side, evidence.sidesOverlapInTime);
+    } else if (basisOf(side) == Basis::Assumed && basisOf(other) == Basis::Launches) {
         error.cautious.variance = std::max(error.cautious.variance, other.spread().variance);
+    }
     return error;
 }
 
@@ -189,7 +206,9 @@ void pairLaps(LaunchEvidence& evidence, const std::set<Lap>& broken)
 
 LaunchEvidence meanOfCells(const std::vector<const LaunchEvidence*>& cells)
 {
-    LaunchEvidence pooled{.isPaired = true, .onOneMachine = cells.front()->onOneMachine};
+    LaunchEvidence pooled{.isPaired = true,
+                          .onOneMachine = cells.front()->onOneMachine,
+                          .sidesOverlapInTime = cells.front()->sidesOverlapInTime};
     std::vector<const LaunchSeries*> ofA;
     std::vector<const LaunchSeries*> ofB;
     for (const LaunchEvidence* cell : cells) {
@@ -223,8 +242,8 @@ std::optional<LaunchRatio> launchRatio(const LaunchEvidence& evidence)
         ofB = errorOf(b, {differences.variance / 2, differences.degreesOfFreedom});
         mostFreedom = differences.degreesOfFreedom;
     } else {
-        ofA = unpairedErrorOf(a, b, evidence.onOneMachine);
-        ofB = unpairedErrorOf(b, a, evidence.onOneMachine);
+        ofA = unpairedErrorOf(a, b, evidence);
+        ofB = unpairedErrorOf(b, a, evidence);
         if (evidence.onOneMachine && basisOf(a) == Basis::History && basisOf(b) == Basis::History)
             mostFreedom = std::max(a.history.degreesOfFreedom, b.history.degreesOfFreedom);
     }

@@ -40,6 +40,8 @@ struct LaunchEvidence {
     /// Both hold the same laps, two or more, in which the rows took turns.
     bool isPaired = false;
     bool onOneMachine = false;
+    /// Each side has a session that began after one of the other's.
+    bool sidesOverlapInTime = false;
     /// See `Laps::lookOf`.
     int looks = 1;
     /// Launches that are planned and not yet measured make this an early look.

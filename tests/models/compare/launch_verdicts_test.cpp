@@ -168,6 +168,29 @@ private slots:
         QVERIFY(joinedSides(a + a.first(1), repeats({30}, 20)).error().cause.contains("named twice"));
     }
 
+    void sessionsOfOneSideThatAllCameFirstGetAWiderInterval()
+    {
+        const auto sideOf = [&](double rate, const QList<int>& hours) {
+            QList<const Session*> sessions;
+            for (const int hour : hours) {
+                // The median is the same in every session, and the trials scatter by 10% around it.
+                const auto scatter = [rate, trial = 0](TrialRecord& record) mutable {
+                    const int round = trial++ / 3;
+                    const double factor = std::exp(0.1 * (round - 1));
+                    record = trialOf(record.cell, 1000, rate * factor, 65);
+                };
+                sessions << measured("studio-a", {.alter = scatter, .hoursLater = hour});
+            }
+            return sessions;
+        };
+        const auto verdictOf = [&](const QList<int>& hoursOfA, const QList<int>& hoursOfB) {
+            const auto sides = joinedSides(sideOf(30, hoursOfA), sideOf(51, hoursOfB));
+            return decodeOf(compareSides(sides->first(), sides->last())).verdict;
+        };
+        QCOMPARE(verdictOf({1, 3, 5, 7, 9}, {2, 4, 6, 8, 10}), RatioVerdict::Faster);
+        QCOMPARE(verdictOf({1, 2, 3, 4, 5}, {6, 7, 8, 9, 10}), RatioVerdict::Unresolved);
+    }
+
     void aRowThatOnlyALaterSessionOfASideHasIsComparedToo()
     {
         const Session other =
