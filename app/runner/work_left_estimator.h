@@ -18,7 +18,7 @@ public:
             m_seconds = secondsLeftIn(session);
             m_staleAtUs = beganUs + lifetimes * (monotonicUs() - beganUs);
         }
-        return {roundCountOf(session), m_seconds};
+        return {session.roundCount(), m_seconds};
     }
 
 private:

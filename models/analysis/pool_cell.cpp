@@ -12,23 +12,33 @@ namespace {
 
 using Rounds = std::vector<const RoundResult*>;
 
-/// Pools every metric that has a sample for each round.
-void poolSamples(CellResult& cell, const Rounds& accepted)
+/// Pools every metric that has a sample for each round. `launches` has the launch of each accepted round.
+void poolSamples(CellResult& cell, const Rounds& accepted, const std::vector<int>& launches)
 {
     for (const Metric metric : allMetrics()) {
         const MetricInfo& info = metricInfo(metric);
         if (!info.ofTrial && !info.ofRound)
             continue;
         std::vector<double> samples;
-        std::vector<int> launches;
-        for (const RoundResult* round : accepted) {
-            if (const auto value = figureOf(*round, metric)) {
+        std::vector<int> launchesOfSamples;
+        for (size_t index = 0; index < accepted.size(); ++index) {
+            // This runs for every earlier round whenever one is added, so a single stream's figure is read in place.
+            const RoundResult& round = *accepted[index];
+            const auto add = [&](const std::optional<double>& value) {
+                if (!value)
+                    return;
                 samples.push_back(*value);
-                launches.push_back(round->first().launch());
-            }
+                launchesOfSamples.push_back(launches[index]);
+            };
+            if (!info.ofTrial)
+                add(round.*info.ofRound);
+            else if (round.streams.size() == 1)
+                add(round.streams.front().figures.*info.ofTrial);
+            else
+                add(round.figure(info.ofTrial));
         }
         if (info.estimate)
-            cell.*info.estimate = estimate(std::move(samples), std::move(launches));
+            cell.*info.estimate = estimate(std::move(samples), std::move(launchesOfSamples));
         else
             cell.*info.value = median(std::move(samples));
     }
@@ -87,13 +97,14 @@ void poolCell(CellResult& cell)
         if (round.status == Status::Accepted)
             accepted.push_back(&round);
     }
-    std::set<int> launches;
+    std::vector<int> launches;
+    launches.reserve(accepted.size());
     for (const RoundResult* round : accepted)
-        launches.insert(round->first().launch());
-    cell.launches = static_cast<int>(launches.size());
+        launches.push_back(round->first().launch());
+    cell.launches = static_cast<int>(std::set(launches.begin(), launches.end()).size());
     cell.roundsAccepted = static_cast<int>(accepted.size());
     cell.roundsDropped = static_cast<int>(cell.rounds.size() - accepted.size());
-    poolSamples(cell, accepted);
+    poolSamples(cell, accepted, launches);
     poolStreams(cell, accepted);
 }
 

@@ -44,11 +44,13 @@ int Estimate::launchCount() const
 LogSample logSample(const std::vector<double>& samples)
 {
     LogSample logs{.count = static_cast<double>(samples.size())};
-    for (const double sample : samples)
-        logs.mean += std::log(sample) / logs.count;
+    std::vector<double> values(samples.size());
+    std::transform(samples.begin(), samples.end(), values.begin(), [](double sample) { return std::log(sample); });
+    for (const double value : values)
+        logs.mean += value / logs.count;
     if (samples.size() > 1) {
-        for (const double sample : samples)
-            logs.variance += std::pow(std::log(sample) - logs.mean, 2) / (logs.count - 1);
+        for (const double value : values)
+            logs.variance += std::pow(value - logs.mean, 2) / (logs.count - 1);
     }
     return logs;
 }

@@ -76,11 +76,6 @@ std::optional<double> roundSeconds(const RowResult& row, const std::map<int, dou
     return *ttftMs / 1000 * cell.concurrency + (rate ? outputTokens / *rate : 0);
 }
 
-int trialsLeftOf(const Plan& plan, const RowSpec& row, const CellResult& cell)
-{
-    return cell.skip ? 0 : std::max(0, plan.trialsInAll(row, cell.key.context) - cell.progress.finished);
-}
-
 } // namespace
 
 std::optional<double> expectedTtftMs(const RowResult& row, int context)
@@ -92,21 +87,6 @@ std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& 
 {
     const auto measured = measuredRoundSeconds(row.cell(cell));
     return measured ? measured : roundSeconds(row, knownTtfts(row), cell, outputTokens);
-}
-
-RoundCount roundCountOf(const Session& session)
-{
-    const Plan& plan = session.plan();
-    RoundCount count;
-    for (const RowSpec& spec : plan.rows) {
-        for (const CellResult& cell : session.result(spec.key).cells) {
-            if (!cell.planned)
-                continue;
-            count.roundsDone += cell.progress.finished;
-            count.roundsPlanned += cell.progress.finished + trialsLeftOf(plan, spec, cell);
-        }
-    }
-    return count;
 }
 
 std::optional<double> secondsLeftIn(const Session& session)
@@ -129,7 +109,7 @@ std::optional<double> secondsLeftIn(const Session& session)
         total += loadsLeftOf(plan, spec, row) * perLoad.value_or(0);
         for (const CellResult& cell : row.cells) {
             const CellKey& key = cell.key;
-            const int left = cell.planned ? trialsLeftOf(plan, spec, cell) : 0;
+            const int left = trialsLeftOf(plan, spec, cell);
             if (left == 0)
                 continue;
             const Prediction fitted =
@@ -150,7 +130,7 @@ std::optional<double> secondsLeftIn(const Session& session)
 
 WorkLeft workLeftIn(const Session& session)
 {
-    return {roundCountOf(session), secondsLeftIn(session)};
+    return {session.roundCount(), secondsLeftIn(session)};
 }
 
 } // namespace twinbench

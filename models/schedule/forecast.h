@@ -10,14 +10,6 @@ std::optional<double> expectedTtftMs(const RowResult& row, int context);
 /// What one round of a cell is likely to take.
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens);
 
-/// The plan's trials, counted in rounds. Retries and the trials of cells that were left out do not count.
-struct RoundCount {
-    int roundsDone = 0;
-    int roundsPlanned = 0;
-};
-
-RoundCount roundCountOf(const Session& session);
-
 /// What the remaining trials will take, by the curves that have been fitted so far. Until there is a curve, a row that
 /// has not begun is assumed to run like the last one that has. None before any row has.
 std::optional<double> secondsLeftIn(const Session& session);

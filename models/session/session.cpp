@@ -70,6 +70,12 @@ std::vector<const RowResult*> Session::results() const
     return all;
 }
 
+RoundCount Session::roundCount() const
+{
+    deriveAll();
+    return m_roundCount;
+}
+
 qint64 Session::rowRevision(const QString& rowKey) const
 {
     deriveAll();
@@ -134,8 +140,12 @@ QStringList Session::derive(const QString& rowKey) const
     }
     const RowResult& row = derived->second.result();
     const ModelLabel labelBefore = row.label;
+    const RoundCount countBefore = isNew ? RoundCount() : roundCountOf(m_plan, row);
     if (const auto log = m_logs.find(rowKey); log != m_logs.end())
         derived->second.update({log->second, m_annotations, machine(), m_machineLog});
+    const RoundCount count = roundCountOf(m_plan, row);
+    m_roundCount.roundsDone += count.roundsDone - countBefore.roundsDone;
+    m_roundCount.roundsPlanned += count.roundsPlanned - countBefore.roundsPlanned;
     if (index < 0)
         return {};
 
@@ -275,6 +285,7 @@ void Session::touchFrom(const QString& rowKey, size_t trialIndex)
 void Session::touchAllAnew()
 {
     m_derived.clear();
+    m_roundCount = {};
     m_runDrifts.clear();
     m_runDriftsAreStale = true;
     m_familyOfRow.clear();

@@ -3,6 +3,7 @@
 #include "models/analysis/derived_row.h"
 #include "models/plan/laps.h"
 #include "models/records/row_log.h"
+#include "models/session/round_count.h"
 
 #include <QHash>
 #include <QSet>
@@ -42,6 +43,8 @@ public:
     std::vector<const RowResult*> results() const;
     /// Null for a cell that was neither planned nor measured.
     const CellResult* cell(const CellKey& key) const { return result(key.row).cell(key); }
+    /// Over all rows. It is kept up to date row by row, so that asking after each trial of a large plan stays cheap.
+    RoundCount roundCount() const;
     /// The number of the last record that touched the row, for views that repaint only what changed.
     qint64 rowRevision(const QString& rowKey) const;
     /// Brings every row up to date now, instead of when one is next read. Until the next `apply`, reads write nothing.
@@ -88,6 +91,7 @@ private:
     mutable std::vector<RunDrift> m_runDrifts;
     mutable QHash<QString, qint64> m_revisions;
     mutable std::map<QString, DerivedRow> m_derived;
+    mutable RoundCount m_roundCount;
     mutable QHash<QString, QString> m_familyOfRow;
     /// For each family's key, its rows by their index in `m_rows`.
     mutable QHash<QString, std::set<qsizetype>> m_rowsOfFamily;
