@@ -120,7 +120,7 @@ class GrowingSessionTest : public QObject {
 
     static QStringList described(const Session& session)
     {
-        QStringList lines;
+        QStringList lines{text("%1 of %2 rounds", session.roundCount().roundsDone, session.roundCount().roundsPlanned)};
         for (const RowSpec& spec : session.rows()) {
             const RowResult& row = session.result(spec.key);
             lines << row.title();
