@@ -1,5 +1,6 @@
 #include "models/views/session_text.h"
 
+#include "models/analysis/metrics.h"
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
 #include "models/plan/reference_model.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/desktop/workbench/earlier_sessions.h"
+#include "models/common/result.h"
 
 #include <QPointer>
 
