@@ -165,8 +165,8 @@ void checkHandicap(Report& report, double share, const Sessions& full, const Ses
     const auto pairs = static_cast<double>(gaps.size());
     report.note(qPrintable(text("A server that runs %1 of the time decodes slower by", percentText(share))),
                 *median(gaps), "x");
-    // What a share of the time costs differs by machine, so the measured gap says whether it is about 2× or more.
-    const bool mustBeFound = *median(gaps) >= 1.9;
+    // A gap of about 2× or more must be found, whether it was asked for or came about. Smaller ones are only reported.
+    const bool mustBeFound = share <= 0.5 || *median(gaps) >= 1.9;
     for (const auto& [what, count] : {std::pair("    found from one launch a side, assumed", found),
                                       std::pair("    found from one launch a side, with history", foundWithHistory)}) {
         if (mustBeFound)
