@@ -60,8 +60,8 @@ QList<qint64> numberedEntries(const QByteArray& path)
     return numbers;
 }
 
-/// The kernel lists listening sockets first, and walks its large table of connections only as far as a read needs. So
-/// this reads less than a line at a time.
+/// Reading the whole table makes the kernel visit every connection, which is slow. Listening sockets come first in it,
+/// so this reads in small pieces and stops at the port's line.
 QString listeningInodeIn(const char* tablePath, int port)
 {
     std::array<char, 128> buffer;

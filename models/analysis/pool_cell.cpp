@@ -22,7 +22,6 @@ void poolSamples(CellResult& cell, const Rounds& accepted, const std::vector<int
         std::vector<double> samples;
         std::vector<int> launchesOfSamples;
         for (size_t index = 0; index < accepted.size(); ++index) {
-            // This runs for every earlier round whenever one is added, so a single stream's figure is read in place.
             const RoundResult& round = *accepted[index];
             const auto add = [&](const std::optional<double>& value) {
                 if (!value)
@@ -30,6 +29,7 @@ void poolSamples(CellResult& cell, const Rounds& accepted, const std::vector<int
                 samples.push_back(*value);
                 launchesOfSamples.push_back(launches[index]);
             };
+            // The same as `figureOf`, without copying the value: this runs for all of a cell's rounds after each trial.
             if (!info.ofTrial)
                 add(round.*info.ofRound);
             else if (round.streams.size() == 1)

@@ -12,7 +12,7 @@ namespace {
 constexpr double leastSpread = 0.005;
 /// With one launch and no history, launches are assumed to scatter this many times as much as trials.
 constexpr double assumedTimesTrials = 2;
-/// But at least this much.
+/// That assumed spread is at least this much.
 constexpr double leastAssumedSpread = 0.02;
 /// And at most this much, so that a few stalled trials cannot hide a machine at half its speed.
 constexpr double mostAssumedSpread = 0.175;
@@ -102,15 +102,15 @@ Spread pairedSpread(const LaunchEvidence& evidence)
     return differences.spread();
 }
 
-/// Launches that follow one another share the machine's state at that time, which the other side did not have. More of
-/// them do not average it away.
+/// The variance to add because a machine's speed changes over time. Launches that run close together all meet the same
+/// speed, so their own scatter does not show that change, and more of them do not average it away.
 double sharedVariance(const LaunchSeries& side, bool sidesOverlapInTime)
 {
     double variance = 0;
     if (countOf(side) > side.sessions)
         variance += std::max(side.trials.variance, side.spread().variance / 2) / side.sessions;
-    // If all sessions of one side came first, a lasting change in the machine falls on that side alone. Together they
-    // then count for little more than one launch does.
+    // If all sessions of one side came before the other's, a lasting change in the machine looks like a gap between
+    // the sides. Such a side is trusted no more than a single launch.
     if (side.sessions > 1) {
         const double asOneLaunch =
             std::min(squared(assumedTimesTrials) * side.trials.variance, squared(mostAssumedSpread));
