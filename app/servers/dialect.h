@@ -77,7 +77,7 @@ public:
     virtual Task<Result<>> load();
     /// Only asks; `state` shows when the model is gone.
     virtual Task<Result<>> unload();
-    Task<std::optional<int>> vocabularySize();
+    virtual Task<std::optional<int>> vocabularySize();
     Task<std::optional<int>> countTokens(QString text);
 
     virtual HttpRequest completion(const Prompt& prompt, int maxTokens, RequestFields fields) const;

@@ -84,6 +84,20 @@ public:
 
     Task<Result<>> unload() override { return postAndWait("/models/unload", "model", model.info.id); }
 
+    /// The router calls a model loaded a moment before it lists the model's vocabulary. Without that, the ids in a
+    /// prompt may be refused, and this launch would be measured with text while others were measured with ids. The wait
+    /// is short because older builds never list it. It is not part of `load`, which a cold start times.
+    Task<std::optional<int>> vocabularySize() override
+    {
+        constexpr int mostPolls = 40;
+        std::optional<int> size = co_await LlamaServer::vocabularySize();
+        for (int polls = 0; !size && polls < mostPolls; ++polls) {
+            co_await sleepFor(25);
+            size = co_await LlamaServer::vocabularySize();
+        }
+        co_return size;
+    }
+
 private:
     static QString pathIn(const Json& item)
     {

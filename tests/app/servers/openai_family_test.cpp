@@ -84,6 +84,39 @@ private slots:
         QCOMPARE(pollsBeforeFirstRequest, 4);
     }
 
+    void routerIsAskedAgainForAVocabularyThatItListsLate_data()
+    {
+        QTest::addColumn<int>("listingsWithout");
+        QTest::addColumn<int>("endTokenId");
+        QTest::newRow("at once") << 0 << 2000;
+        QTest::newRow("late") << 3 << 2000;
+        QTest::newRow("never, as in older builds") << 1'000'000 << 28'800;
+    }
+
+    void routerIsAskedAgainForAVocabularyThatItListsLate()
+    {
+        QFETCH(int, listingsWithout);
+        QFETCH(int, endTokenId);
+        std::atomic_bool loaded = false;
+        std::atomic_int listingsSinceLoad = 0;
+        const ScriptedServer server({.route = [&](const Request& request) {
+            if (request.path.startsWith("/models/"))
+                loaded = request.path == "/models/load";
+            const bool tellsVocabulary =
+                loaded && request.path == "/v1/models" && ++listingsSinceLoad > listingsWithout;
+            const QByteArray listing = R"({"data":[{"id":"m","owned_by":"llamacpp","path":"m.gguf",)" +
+                                       QByteArray(tellsVocabulary ? R"("meta":{"n_vocab":2000},)" : "") +
+                                       R"("status":{"value":")" + (loaded ? "loaded" : "unloaded") + R"("}}]})";
+            return routes(
+                {{"/models", listing}, {"/v1/models", listing}, {"/models/load", "{}"}, {"/models/unload", "{}"}})(
+                request);
+        }});
+        const SweepRun sweep(planFor(server.url(), {256}, "m"));
+        VERIFY_FINISHED(sweep);
+        QCOMPARE(sweep.server().dialect, "llama-router");
+        QCOMPARE(sweep.server().endTokenId, endTokenId);
+    }
+
     void roundedCountersAreNotSubtracted()
     {
         QCOMPARE(metricIn("llamacpp:tokens_predicted_total 999999\n", "llamacpp:tokens_predicted_total"), 999'999);
