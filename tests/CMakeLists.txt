@@ -39,6 +39,9 @@ foreach(folder app desktop real)
     add_dependencies(${folder}_tests twinbench)
 endforeach()
 
+# This one keeps every core busy, and expects its own programs among the few busiest that a probe names.
+set_tests_properties(app.ProbeTest PROPERTIES RUN_SERIAL ON)
+
 # These need sample files that are not in the repository, so they are built but are no CTest tests: see samples/run.
 add_executable(samples_tests)
 twinbench_test_sources(samples_tests FOLDERS samples)

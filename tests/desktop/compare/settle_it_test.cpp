@@ -16,14 +16,15 @@ using namespace twinbench::test;
 class SettleIt : public QObject, CompareSteps {
     Q_OBJECT
 
-    const ScriptedServer m_server{{.models = {"m-Q4_0", "m-Q8_0", "m-F16"}, .decodeTps = 2000}};
+    const ScriptedServer m_server{{.models = {"m-Q4_0", "m-Q8_0", "m-F16"}}};
 
     Plan servedPlan(const QStringList& models) const
     {
         Plan plan = uncachedPlanOf(models, {256, 512});
         plan.servers["local"].url = m_server.url();
         plan.trials = 1;
-        plan.outputTokens = 17;
+        // A longer reply is rejected as buffered when a busy machine receives it in one read, which loses its launch.
+        plan.outputTokens = 4;
         return plan;
     }
 
