@@ -39,7 +39,8 @@ foreach(folder app desktop real)
     add_dependencies(${folder}_tests twinbench)
 endforeach()
 
-# This one keeps every core busy, and expects its own programs among the few busiest that a probe names.
+# ProbeTest starts two busy programs and expects the probe to name them among the busiest. Other suites running at the
+# same time could push them off that list.
 set_tests_properties(app.ProbeTest PROPERTIES RUN_SERIAL ON)
 
 # These need sample files that are not in the repository, so they are built but are no CTest tests: see samples/run.

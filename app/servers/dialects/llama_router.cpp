@@ -84,9 +84,10 @@ public:
 
     Task<Result<>> unload() override { return postAndWait("/models/unload", "model", model.info.id); }
 
-    /// The router calls a model loaded a moment before it lists the model's vocabulary. Without that, the ids in a
-    /// prompt may be refused, and this launch would be measured with text while others were measured with ids. The wait
-    /// is short because older builds never list it. It is not part of `load`, which a cold start times.
+    /// The router reports a model as loaded a moment before it lists the size of its vocabulary, so this waits for the
+    /// size. A guess could give token ids that the server refuses, and the launch would then be measured with text
+    /// prompts instead. The wait is short because older builds never list the size. Waiting in `load` would add to the
+    /// measured time of a cold start.
     Task<std::optional<int>> vocabularySize() override
     {
         constexpr int mostPolls = 40;

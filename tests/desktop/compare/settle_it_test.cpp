@@ -23,7 +23,8 @@ class SettleIt : public QObject, CompareSteps {
         Plan plan = uncachedPlanOf(models, {256, 512});
         plan.servers["local"].url = m_server.url();
         plan.trials = 1;
-        // A longer reply is rejected as buffered when a busy machine receives it in one read, which loses its launch.
+        // A busy machine may receive a longer reply in one read. The trial is then rejected as buffered, and its
+        // launch is missing from the counts that these tests compare.
         plan.outputTokens = 4;
         return plan;
     }
