@@ -70,7 +70,7 @@ private:
 
 void ExportOptionReader::readCells(ExportRequest& request)
 {
-    FigureSlice& slice = request.slice;
+    FigureSlice& slice = request.figure.slice;
     for (const QString& typed : given("contexts") ? splitList(m_parser.value("contexts")) : QStringList())
         take("contexts", parseTier(typed), slice.tiers.emplace_back());
     if (given("mode"))
@@ -96,19 +96,19 @@ void ExportOptionReader::readChart(ExportRequest& request)
     QString name = "decode";
     if (given("chart"))
         take("chart", choiceOf(m_parser, "chart", names), name);
-    request.chart = fromName<ChartKind>(name).value_or(ChartKind::Curves);
-    if (request.chart == ChartKind::Curves) {
-        request.slice.figures = *parseFigures(name);
-        choose("across", request.across, {"context", "quant", "concurrency"});
-    } else if (request.chart == ChartKind::Grid) {
-        readGrid(request.slice);
-    } else if (request.chart == ChartKind::Ratio && given("figure")) {
-        take("figure", parseFigures(m_parser.value("figure")), request.slice.figures);
+    request.figure.chart = fromName<ChartKind>(name).value_or(ChartKind::Curves);
+    if (request.figure.chart == ChartKind::Curves) {
+        request.figure.slice.figures = *parseFigures(name);
+        choose("across", request.figure.across, {"context", "quant", "concurrency"});
+    } else if (request.figure.chart == ChartKind::Grid) {
+        readGrid(request.figure.slice);
+    } else if (request.figure.chart == ChartKind::Ratio && given("figure")) {
+        take("figure", parseFigures(m_parser.value("figure")), request.figure.slice.figures);
     }
-    if (request.chart == ChartKind::Curves || request.chart == ChartKind::Grid)
+    if (request.figure.chart == ChartKind::Curves || request.figure.chart == ChartKind::Grid)
         readCells(request);
-    else if (request.chart == ChartKind::Ratio && given("mode"))
-        take("mode", parseMode(m_parser.value("mode")), request.slice.mode);
+    else if (request.figure.chart == ChartKind::Ratio && given("mode"))
+        take("mode", parseMode(m_parser.value("mode")), request.figure.slice.mode);
     choose("size", request.style.size, namesOf<PictureSize>());
     if (request.format == FileFormat::Png)
         count("scale", request.style.scale, 1, 3);
@@ -119,7 +119,7 @@ void ExportOptionReader::readTable(ExportRequest& request)
     choose("table", request.table, namesOf<TableKind>());
     readCells(request);
     if (request.table == TableKind::Grid)
-        readGrid(request.slice);
+        readGrid(request.figure.slice);
     else if (given("columns"))
         request.columns = splitList(m_parser.value("columns"));
     request.decimalComma =
@@ -150,9 +150,9 @@ Result<ExportRequest> ExportOptionReader::read(ExportRequest request)
     if (drawn)
         choose("theme", request.style.dark, {"light", "dark"});
     if ((drawn || (request.table == TableKind::Grid && request.format == FileFormat::Markdown)) && given("title"))
-        request.title = m_parser.value("title");
+        request.figure.title = m_parser.value("title");
     if ((kind == ExportKind::Chart || kind == ExportKind::Table) && given("row"))
-        request.rows = m_parser.values("row");
+        request.figure.rows = m_parser.values("row");
     if (m_error)
         return *m_error;
     for (const QString& option : m_parser.optionNames()) {

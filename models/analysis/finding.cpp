@@ -136,6 +136,93 @@ CodeInfo infoOf(FindingCode code)
     Q_UNREACHABLE();
 }
 
+QString headingOf(FindingCode code)
+{
+    switch (code) {
+    case FindingCode::CacheHit:
+        return "Part of a new prompt came from the cache";
+    case FindingCode::CacheUnproven:
+        return "Nothing shows whether the cache was used";
+    case FindingCode::ReplayNotCached:
+        return "A repeated prompt was not in the cache";
+    case FindingCode::Truncated:
+        return "The server cut the prompt short";
+    case FindingCode::OffTier:
+        return "The prompt was not the planned length";
+    case FindingCode::ShortOutput:
+        return "The reply was too short";
+    case FindingCode::BufferedStream:
+        return "The reply was held back and sent at once";
+    case FindingCode::EarlyEvent:
+        return "Text arrived before the model had run";
+    case FindingCode::MultiTokenEvents:
+        return "Several tokens arrived at a time";
+    case FindingCode::Speculative:
+        return "A draft model was at work";
+    case FindingCode::SyntheticPrompt:
+        return "A draft model ran on a random prompt";
+    case FindingCode::TokensEstimated:
+        return "Token counts are estimates";
+    case FindingCode::Contended:
+        return "Another client was using the server";
+    case FindingCode::ModelReloaded:
+        return "The model had to be loaded again";
+    case FindingCode::ServerOverhead:
+        return "Much of the wait was not spent on the prompt";
+    case FindingCode::OverContext:
+        return "The prompt did not fit the context window";
+    case FindingCode::ServerError:
+        return "The server failed";
+    case FindingCode::CutStream:
+        return "The reply broke off";
+    case FindingCode::Stalled:
+        return "The server stopped answering";
+    case FindingCode::OutOfMemory:
+        return "The server ran out of memory";
+    case FindingCode::TooSlow:
+        return "Left out as too slow";
+    case FindingCode::TooBig:
+        return "Left out as too big";
+    case FindingCode::NoColdStart:
+        return "This server cannot be started cold";
+    case FindingCode::NotEvicted:
+        return "The weights stayed in memory";
+    case FindingCode::Slept:
+        return "The machine went to sleep";
+    case FindingCode::Drift:
+        return "Speed drifted during the sweep";
+    case FindingCode::OffCurve:
+        return "A figure lies off its curve";
+    case FindingCode::MachineUnhealthy:
+        return "The machine slowed down during the sweep";
+    case FindingCode::MachineSuspect:
+        return "The hardware check found a fault";
+    case FindingCode::MachineBusy:
+        return "Other programs were using the CPU";
+    case FindingCode::MemoryPressure:
+        return "Memory ran short";
+    case FindingCode::Thermal:
+        return "The machine was hot";
+    case FindingCode::RanInTurn:
+        return "Streams had to take turns";
+    case FindingCode::RoundIncomplete:
+        return "Another stream of the round was dropped";
+    case FindingCode::ContextLimitChanged:
+        return "The context window changed part-way";
+    case FindingCode::ServerChanged:
+        return "The server changed part-way";
+    case FindingCode::MachineChanged:
+        return "The machine changed part-way";
+    case FindingCode::Hoarding:
+        return "The server held other models or old caches";
+    case FindingCode::OverNetwork:
+        return "The server was reached over the network";
+    case FindingCode::ExcludedByHand:
+        return "You excluded a trial";
+    }
+    Q_UNREACHABLE();
+}
+
 bool hasCode(const Findings& findings, FindingCode code)
 {
     return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.code == code; });

@@ -114,6 +114,10 @@ struct CodeInfo {
 
 CodeInfo infoOf(FindingCode code);
 
+/// What happened, as a colleague would say it, without a full stop: "Other programs were using the CPU". The code
+/// itself is for CSV, JSON and the manual.
+QString headingOf(FindingCode code);
+
 struct Finding {
     FindingCode code;
     /// What was observed, with its numbers, as a sentence.

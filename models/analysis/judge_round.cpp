@@ -42,6 +42,20 @@ bool showsTraffic(const RoundResult& round)
     return traffic.outputTokens || traffic.requests || (traffic.changedSlots && spareSlot);
 }
 
+bool someStreamQueued(const RoundResult& round)
+{
+    qint64 latestStartUs = 0;
+    qint64 earliestEndUs = std::numeric_limits<qint64>::max();
+    for (const TrialResult& stream : round.streams) {
+        // A reply of a few tokens ends before others begin even on a server that runs them all at once.
+        if (!stream.figures.decodeTps)
+            return false;
+        latestStartUs = std::max(latestStartUs, stream.record->offsetUs + stream.timing.firstUs);
+        earliestEndUs = std::min(earliestEndUs, stream.record->offsetUs + stream.timing.lastUs);
+    }
+    return latestStartUs > earliestEndUs;
+}
+
 void measureLoad(RoundResult& round)
 {
     qint64 firstUs = std::numeric_limits<qint64>::max();
@@ -97,6 +111,7 @@ void judgeRound(RoundResult& round)
         return;
     }
     measureLoad(round);
+    round.queued = someStreamQueued(round);
     if (planned > 1 && round.overlap && *round.overlap <= 1.01)
         markRound(round, {FindingCode::RanInTurn,
                           text("The %1 streams ran in turn: their overlap was %2.", planned, *round.overlap)});

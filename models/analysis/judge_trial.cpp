@@ -194,6 +194,10 @@ TrialFigures figuresOf(const TrialResult& result, std::optional<int> cached)
         figures.serverDecodeTps.reset();
     else
         figures.decodeTps = perSecond(timing.tokens - timing.firstTokens, toMs(timing.lastUs - timing.firstUs));
+    if (figures.decodeTps) {
+        figures.totalMs = toMs(timing.lastUs);
+        figures.effectiveTps = perSecond(timing.tokens, figures.totalMs);
+    }
     if (trial.loadUs && *trial.loadUs > 0 && *trial.loadUs < timing.firstUs) {
         figures.loadMs = toMs(*trial.loadUs);
         figures.firstPrefillMs = toMs(timing.firstUs - *trial.loadUs);

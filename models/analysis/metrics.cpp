@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* needsOutput = "A decode rate needs at least 8 output tokens.";
 constexpr const char* needsLoad = "Only cold starts have it, where the server shows when it was ready.";
+constexpr const char* needsOwnTrials = "It needs trials that Twinbench measured itself.";
 constexpr const char* needsTimers = "It needs a server that reports its own timers.";
 
 /// In the order of `Metric`, which is also the order of menus and of a comparison's lines.
@@ -224,6 +225,63 @@ constexpr std::array metricTable{
         .estimate = &CellResult::decodeJoulesPerToken,
         .compared = {.quantity = "energy"},
         .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::Total,
+        .id = "total_ms",
+        .option = "total",
+        .name = "Total time",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The time from the request to the last token.",
+        .whyAbsent = needsOutput,
+        .ofTrial = &TrialFigures::totalMs,
+        .estimate = &CellResult::totalMs,
+        .alwaysOffered = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::Effective,
+        .id = "effective_tps",
+        .option = "effective",
+        .name = "Effective speed",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "The tokens of the answer ÷ the total time, the wait for the first token included.",
+        .whyAbsent = needsOutput,
+        .ofTrial = &TrialFigures::effectiveTps,
+        .estimate = &CellResult::effectiveTps,
+        .alwaysOffered = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::TtftP95,
+        .id = "ttft_p95_ms",
+        .option = "ttft-p95",
+        .name = "TTFT, 95th percentile",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The wait for the first token that 19 of 20 requests stayed within.",
+        .whyAbsent = needsOwnTrials,
+        .value = &CellResult::ttftP95Ms,
+        .alwaysOffered = true,
+        .needsStreams = true,
+    },
+    MetricInfo{
+        .metric = Metric::TtftMax,
+        .id = "ttft_max_ms",
+        .option = "ttft-max",
+        .name = "Worst TTFT",
+        .unit = "ms",
+        .better = Better::Lower,
+        .scale = MetricScale::Log,
+        .meaning = "The longest that any request waited for its first token.",
+        .whyAbsent = needsOwnTrials,
+        .value = &CellResult::ttftMaxMs,
+        .alwaysOffered = true,
+        .needsStreams = true,
     },
 };
 

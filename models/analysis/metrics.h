@@ -23,6 +23,10 @@ enum class Metric {
     ServerDecode,
     PrefillEnergy,
     DecodeEnergy,
+    Total,
+    Effective,
+    TtftP95,
+    TtftMax,
 };
 
 enum class Better { Higher, Lower };

@@ -77,6 +77,25 @@ void poolStreams(CellResult& cell, const Rounds& accepted)
         cell.draftAcceptance = static_cast<double>(kept) / static_cast<double>(drafted);
 }
 
+/// Under load, a median can be a wait that no request had, so the slow end is kept beside it.
+void poolWaits(CellResult& cell, const Rounds& accepted)
+{
+    std::vector<double> waitsMs;
+    size_t queuedRounds = 0;
+    for (const RoundResult* round : accepted) {
+        queuedRounds += round->queued;
+        for (const TrialResult& stream : round->streams) {
+            if (stream.figures.ttftMs)
+                waitsMs.push_back(*stream.figures.ttftMs);
+        }
+    }
+    if (waitsMs.empty())
+        return;
+    cell.ttftMaxMs = *std::max_element(waitsMs.begin(), waitsMs.end());
+    cell.ttftP95Ms = quantileInPlace(waitsMs, 0.95);
+    cell.queued = 2 * queuedRounds >= accepted.size();
+}
+
 } // namespace
 
 void poolCell(CellResult& cell)
@@ -106,6 +125,7 @@ void poolCell(CellResult& cell)
     cell.roundsDropped = static_cast<int>(cell.rounds.size() - accepted.size());
     poolSamples(cell, accepted, launches);
     poolStreams(cell, accepted);
+    poolWaits(cell, accepted);
 }
 
 } // namespace twinbench

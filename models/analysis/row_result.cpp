@@ -87,8 +87,8 @@ const RoundResult* RowResult::round(qint64 number) const
 
 QString RowResult::title() const
 {
-    const QString name = (label.model + ' ' + label.quant).trimmed();
-    const QString setup = spec.setup.label();
+    const QString name = (modelName() + ' ' + label.quant).trimmed();
+    const QString setup = setupName();
     return setup.isEmpty() ? name : name + " (" + setup + ')';
 }
 

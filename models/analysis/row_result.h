@@ -26,6 +26,8 @@ struct TrialFigures {
     std::optional<double> firstPrefillMs;
     std::optional<double> serverPrefillTps;
     std::optional<double> serverDecodeTps;
+    std::optional<double> totalMs;
+    std::optional<double> effectiveTps;
 };
 
 struct TrialResult : LoggedTrial {
@@ -48,6 +50,8 @@ struct RoundResult {
     /// The GPU's energy, where its power was read.
     std::optional<double> prefillJoulesPerToken;
     std::optional<double> decodeJoulesPerToken;
+    /// Some stream got its first token only after another had got its last.
+    bool queued = false;
 
     const TrialRecord& first() const { return *streams.front().record; }
     /// The median over its streams. It allocates nothing.
@@ -90,6 +94,12 @@ struct CellResult {
     std::optional<double> draftAcceptance;
     std::optional<Estimate> prefillJoulesPerToken;
     std::optional<Estimate> decodeJoulesPerToken;
+    std::optional<Estimate> totalMs;
+    std::optional<Estimate> effectiveTps;
+    std::optional<double> ttftP95Ms;
+    std::optional<double> ttftMaxMs;
+    /// Streams queued in at least half of the accepted rounds.
+    bool queued = false;
 
     /// The server as it was for the latest trial; null before the first.
     std::shared_ptr<const Visit> visit;
@@ -102,6 +112,16 @@ struct CellResult {
     bool hasFailed() const;
 };
 
+/// What the analyst has renamed since the run. An empty name stands for the recorded one.
+struct GivenNames {
+    QString model;
+    QString setup;
+    QString server;
+    QString machine;
+
+    bool operator==(const GivenNames&) const = default;
+};
+
 struct RowResult {
     RowSpec spec;
     /// See `rowLabel`.
@@ -112,6 +132,14 @@ struct RowResult {
     std::vector<RoundResult> preparation;
     /// The row's latest visit; null before the row has begun.
     std::shared_ptr<const Visit> visit;
+    GivenNames given;
+
+    // The names to show. Pairing, history and contracts go by the recorded ones, so a new name changes no verdict.
+    QString modelName() const { return given.model.isEmpty() ? label.model : given.model; }
+    QString setupName() const { return given.setup.isEmpty() ? spec.setup.label() : given.setup; }
+    QString serverName() const { return given.server.isEmpty() ? spec.server : given.server; }
+    /// Empty before the row has begun.
+    QString machineName() const { return given.machine.isEmpty() && visit ? visit->run.machine.name : given.machine; }
 
     const CellResult* cell(const CellKey& key) const;
     /// Looks a round up by the round number that its trials carry.

@@ -44,7 +44,8 @@ struct TextFields {
             fields(inner, value);
         } else {
             static_assert(
-                !std::is_class_v<T> || std::is_same_v<T, QDateTime> || requires { +*value; },
+                !std::is_class_v<T> || std::is_same_v<T, QDateTime> || requires { +*value; } ||
+                    requires { nameOf(*value); },
                 "Teach the anonymizer this type: it may hold text.");
         }
     }
@@ -193,6 +194,9 @@ void Anonymizer::learn(Record& record)
             m_private.learnFrom(words);
     }};
     forEachText(record, reader);
+    if (const auto* given = std::get_if<AnnotationRecord>(&record.body);
+        given && given->subject == LabelSubject::Machine)
+        m_private.addName(given->text);
     const auto* revision = std::get_if<PlanRecord>(&record.body);
     for (const RowSpec& row : revision ? revision->plan.rows : QList<RowSpec>()) {
         for (auto tag = row.setup.tags.begin(); tag != row.setup.tags.end(); ++tag)
@@ -204,8 +208,11 @@ void Anonymizer::rewrite(Record& record)
 {
     static const QRegularExpression pairing(R"(\A([\dTZ:.-]+/[0-9a-f]+/)(.*)\z)");
     auto* annotation = std::get_if<AnnotationRecord>(&record.body);
-    const bool isNote =
-        annotation && (annotation->kind == AnnotationKind::Note || annotation->kind == AnnotationKind::Rename);
+    // The analyst's own names for a model or a setup are labels like any other. Those of servers and machines are not.
+    const bool isKeptLabel = annotation && annotation->kind == AnnotationKind::Label &&
+                             (annotation->subject == LabelSubject::Model || annotation->subject == LabelSubject::Setup);
+    const bool isNote = annotation && !isKeptLabel && annotation->kind != AnnotationKind::Exclude &&
+                        annotation->kind != AnnotationKind::Undo && annotation->kind != AnnotationKind::Pair;
     if (isNote || std::holds_alternative<UnknownRecord>(record.body)) {
         // A placeholder keeps the record's number, since a reader takes a missing number for damage.
         record.body = UnknownRecord{dumpJson({{"n", record.number}, {"type", "removed"}})};
@@ -215,6 +222,8 @@ void Anonymizer::rewrite(Record& record)
     forEachText(record, *this);
     if (annotation && annotation->kind == AnnotationKind::Exclude)
         annotation->text = kept(Rule::Remark, before);
+    else if (isKeptLabel)
+        annotation->text = label(before);
     else if (const auto pair = annotation ? pairing.match(before) : QRegularExpressionMatch(); pair.hasMatch())
         annotation->text = pair.captured(1) + kept(Rule::Row, pair.captured(2));
     if (auto* run = std::get_if<RunRecord>(&record.body))

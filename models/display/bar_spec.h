@@ -4,6 +4,15 @@
 
 namespace twinbench {
 
+/// A stretch of a stacked bar, or an entry of the legend that explains such stretches.
+struct BarPart {
+    QString name;
+    int colour = 0;
+    double value = 0;
+
+    bool operator==(const BarPart&) const = default;
+};
+
 struct Bar {
     QString label;
     double value = 0;
@@ -14,6 +23,12 @@ struct Bar {
     QString note;
     /// The tooltip. If it is empty, the label and the note are shown.
     QString tip;
+    /// Neighbours of one group stand under it as a heading.
+    QString group;
+    /// If there are any, they add up to `value` and are drawn in place of `colour`.
+    std::vector<BarPart> parts;
+    /// Handed back when the bar is clicked.
+    QVariant payload;
 
     bool operator==(const Bar&) const = default;
 };
@@ -31,6 +46,10 @@ struct BarSpec {
     QString emptyHint;
     /// A line under an exported picture.
     QString caption;
+    QString subtitle;
+    QString credit;
+    /// Values are milliseconds, and the axis is labelled in ms, s, min and h.
+    bool isDuration = false;
 
     bool operator==(const BarSpec&) const = default;
 };

@@ -49,7 +49,59 @@ std::vector<double> multiplesWithin(Interval range, double base, int stride, con
     return ticks;
 }
 
+constexpr double secondMs = 1000;
+constexpr double minuteMs = 60 * secondMs;
+constexpr double hourMs = 60 * minuteMs;
+
+QString durationTickText(double ms)
+{
+    const auto isWhole = [](double count) { return count >= 1 && count == std::round(count); };
+    const auto [unitMs, unit] = isWhole(ms / hourMs)                           ? std::pair(hourMs, " h")
+                                : isWhole(ms / minuteMs) || ms >= 2 * minuteMs ? std::pair(minuteMs, " min")
+                                : ms >= secondMs                               ? std::pair(secondMs, " s")
+                                                                               : std::pair(1.0, " ms");
+    return ms == 0 ? "0" : QString::number(ms / unitMs, 'g', 4) + unit;
+}
+
+/// Lists of round times, from the finest to the coarsest, for a logarithmic axis.
+std::vector<std::vector<double>> roundDurations()
+{
+    const auto list = [](const std::vector<double>& ms, const std::vector<double>& seconds,
+                         const std::vector<double>& minutes) {
+        std::vector<double> all = ms;
+        for (const double count : seconds)
+            all.push_back(count * secondMs);
+        for (const double count : minutes)
+            all.push_back(count * minuteMs);
+        return all;
+    };
+    return {list({1, 2, 5, 10, 20, 50, 100, 200, 500}, {1, 2, 5, 10, 20, 30}, {1, 2, 5, 10, 20, 30, 60, 120, 300, 600}),
+            list({1, 3, 10, 30, 100, 300}, {1, 3, 10, 30}, {1, 3, 10, 30, 60, 180, 600}),
+            list({1, 10, 100}, {1, 10}, {1, 10, 60, 600}), list({10}, {1}, {1, 60})};
+}
+
 } // namespace
+
+ChartSpec ChartSpec::panel(int index) const
+{
+    const auto extent = [&](double ChartPoint::*member, std::optional<Interval> range) {
+        for (const ChartSeries& one : series) {
+            for (const ChartPoint& point : one.points) {
+                if (const double value = point.*member; std::isfinite(value))
+                    range = range ? Interval{std::min(range->low, value), std::max(range->high, value)}
+                                  : Interval{value, value};
+            }
+        }
+        return range;
+    };
+    ChartSpec part{panels.value(index), x, y, {}, marks};
+    std::copy_if(series.begin(), series.end(), std::back_inserter(part.series),
+                 [&](const ChartSeries& one) { return one.panel == index; });
+    part.x.covers = extent(&ChartPoint::x, x.covers);
+    if (panelsShareY)
+        part.y.covers = extent(&ChartPoint::y, y.covers);
+    return part;
+}
 
 bool ChartSpec::isEmpty() const
 {
@@ -106,17 +158,25 @@ QString axisText(const ChartAxis& axis, double value)
         const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(value * 1000));
         return (axis.scale == AxisScale::UtcTime ? time.toUTC() : time).toString("d MMM HH:mm:ss");
     }
+    if (axis.isDuration)
+        return durationTickText(value);
     if (std::abs(value) >= 1000 && std::abs(value) < 1e15)
         return grouped(std::llround(value));
     return QString::number(value, 'g', 4);
 }
 
-std::vector<double> logTicks(AxisScale scale, Interval range, int most)
+std::vector<double> logTicks(const ChartAxis& axis, Interval range, int most)
 {
+    const AxisScale scale = axis.scale;
     if (!(range.low > 0) || !std::isfinite(range.high))
         return {};
     const double base = scale == AxisScale::Tier ? 2 : 10;
     const auto fits = [&](const std::vector<double>& ticks) { return std::ssize(ticks) <= std::max(most, 2); };
+    for (std::vector<double>& ticks : axis.isDuration ? roundDurations() : std::vector<std::vector<double>>()) {
+        std::erase_if(ticks, [&](double tick) { return tick < range.low || tick > range.high; });
+        if (fits(ticks))
+            return ticks;
+    }
     if (scale == AxisScale::Log) {
         for (const std::vector<double>& factors : {std::vector<double>{1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}}) {
             if (auto ticks = multiplesWithin(range, base, 1, factors); fits(ticks))
@@ -127,6 +187,19 @@ std::vector<double> logTicks(AxisScale scale, Interval range, int most)
         if (auto ticks = multiplesWithin(range, base, stride, {1}); fits(ticks))
             return ticks;
     }
+}
+
+double roundStep(const ChartAxis& axis, double least)
+{
+    if (axis.isDuration && least > 10 * secondMs) {
+        for (const double seconds : {15, 20, 30, 60, 120, 300, 600, 900, 1800}) {
+            if (seconds * secondMs >= least)
+                return seconds * secondMs;
+        }
+        return hourMs * roundStep({}, std::max(1.0, least / hourMs));
+    }
+    const double decade = std::pow(10, std::floor(std::log10(least)));
+    return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
 }
 
 } // namespace twinbench

@@ -30,6 +30,8 @@ struct ChartAxis {
     bool fromZero = false;
     /// Shown even where no point lies, so that the axis stands still while points arrive.
     std::optional<Interval> covers;
+    /// Values are milliseconds, and are labelled in ms, s, min and h.
+    bool isDuration = false;
 
     bool isLogarithmic() const { return scale == AxisScale::Log || scale == AxisScale::Tier; }
     bool operator==(const ChartAxis&) const = default;
@@ -46,6 +48,8 @@ struct ChartPoint {
     QString tip;
     /// Handed back when the point is clicked.
     QVariant payload;
+    /// Written beside the point in a picture.
+    QString label;
 
     bool operator==(const ChartPoint&) const = default;
 };
@@ -76,6 +80,16 @@ constexpr int neutral = -1;
 constexpr int good = -2;
 constexpr int warning = -3;
 constexpr int bad = -4;
+
+constexpr int firstShade = 1'000'000;
+constexpr int shadeSteps = 100;
+
+/// A step of an ordered ramp, from 0 to `shadeSteps` - 1, as quants get from the narrowest to the widest. With a `hue`,
+/// the ramp runs from light to dark in that colour of the palette.
+constexpr int shade(int step, std::optional<int> hue = {})
+{
+    return firstShade + (hue ? *hue + 1 : 0) * shadeSteps + step;
+}
 } // namespace chartColour
 
 struct ChartSeries {
@@ -88,6 +102,8 @@ struct ChartSeries {
     std::vector<ChartPoint> points;
     /// In units of x.
     double barWidth = 0.8;
+    /// An index into the chart's `panels`.
+    int panel = 0;
 
     bool operator==(const ChartSeries&) const = default;
 };
@@ -114,8 +130,15 @@ struct ChartSpec {
     QString emptyHint;
     /// A line under an exported picture, such as the machine and what the error bars mean.
     QString caption;
+    QString subtitle;
+    QString credit;
+    /// The heading of each panel, in a picture that has several side by side. They share the x axis.
+    QStringList panels;
+    bool panelsShareY = false;
 
     bool isEmpty() const;
+    /// That panel as a chart of its own, on the axes that it shares with the others.
+    ChartSpec panel(int index) const;
     /// The ranges that show every point and error bar, with a margin.
     Interval xRange() const;
     Interval yRange() const;
@@ -126,6 +149,9 @@ struct ChartSpec {
 QString axisText(const ChartAxis& axis, double value);
 
 /// Round values within the range of a `Log` or `Tier` axis, no more than `most` of them.
-std::vector<double> logTicks(AxisScale scale, Interval range, int most);
+std::vector<double> logTicks(const ChartAxis& axis, Interval range, int most);
+
+/// The smallest round distance between the ticks of a linear axis that is at least `least`.
+double roundStep(const ChartAxis& axis, double least);
 
 } // namespace twinbench

@@ -2,7 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/compare/contract.h"
-#include "models/export/figure_grid.h"
+#include "models/figures/figure_grid.h"
 
 #include <algorithm>
 #include <set>

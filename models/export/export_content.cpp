@@ -17,20 +17,20 @@ Error needsTwoSessions()
 
 Result<FigureGrid> titledGrid(const SourceRows& rows, const ExportRequest& request)
 {
-    auto grid = figureGrid(rows, request.slice);
+    auto grid = figureGrid(rows, request.figure.slice);
     if (grid && grid->isEmpty())
         return Error{text("No cell has a figure for “%1”.", grid->table.title),
                      "Choose another figure, mode or tier; the report lists what was dropped."};
-    if (grid && !request.title.isEmpty()) {
+    if (grid && request.figure.title) {
         grid->caption.prepend(grid->table.title + ". ");
-        grid->table.title = request.title;
+        grid->table.title = *request.figure.title;
     }
     return grid;
 }
 
 Result<ChartSpec> ratioChartOf(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
 {
-    const Metric metric = request.slice.figure();
+    const Metric metric = request.figure.slice.figure();
     if (source.sessions.size() < 2)
         return needsTwoSessions();
     if (!comparedMetrics().contains(metric)) {
@@ -41,26 +41,28 @@ Result<ChartSpec> ratioChartOf(const ExportSource& source, const SourceRows& row
         return Error{text("%1 is not compared.", metricName(metric)),
                      text("Choose from %1 and %2.", options.join(", "), last)};
     }
-    return ratiosOf(source, source.comparisons(request.margin), rows, *withDefaults(request.slice, rows).mode, metric);
+    return ratiosOf(source, source.comparisons(request.margin), rows, *withDefaults(request.figure.slice, rows).mode,
+                    metric);
 }
 
 Result<ExportContent> pictureContent(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
 {
-    if (request.chart == ChartKind::Grid) {
+    if (request.figure.chart == ChartKind::Grid) {
         const auto grid = titledGrid(rows, request);
         return grid ? Result<ExportContent>(Picture(*grid)) : grid.error();
     }
-    const auto modeRatio = fromName<ModeRatioKind>(nameOf(request.chart));
-    auto spec = modeRatio                           ? modeRatiosOf(rows, *modeRatio)
-                : request.chart == ChartKind::Ratio ? ratioChartOf(source, rows, request)
-                                                    : curvesOf(rows, request.slice, request.across);
+    const auto modeRatio = fromName<ModeRatioKind>(nameOf(request.figure.chart));
+    auto spec = modeRatio ? modeRatiosOf(rows, *modeRatio)
+                : request.figure.chart == ChartKind::Ratio
+                    ? ratioChartOf(source, rows, request)
+                    : curvesOf(rows, request.figure.slice, request.figure.across);
     if (!spec)
         return spec.error();
     if (spec->isEmpty())
         return Error{text("There is nothing to draw. %1", spec->emptyHint),
                      "Choose another chart, or export the report, which says what became of each trial."};
-    if (!request.title.isEmpty())
-        spec->title = request.title;
+    if (request.figure.title)
+        spec->title = *request.figure.title;
     return ExportContent(Picture(*spec));
 }
 
@@ -121,7 +123,7 @@ Result<ExportContent> tableContent(const ExportSource& source, const SourceRows&
         Table table = compares         ? comparisonOfRows(source, rows, request.margin)
                       : rows.isEmpty() ? Table{{}, columnsOf(request.table)}
                                        : rowTable(request.table, *rows[piece].session, rows[piece].result->spec.key);
-        keepSlice(table, request.slice);
+        keepSlice(table, request.figure.slice);
         const auto chosen = withColumns(std::move(table), request.columns);
         if (!chosen)
             return chosen.error();
@@ -143,7 +145,7 @@ Result<ExportContent> exportContent(const ExportSource& source, const ExportRequ
         auto report = buildReport(source, request);
         return report ? Result<ExportContent>(std::move(*report)) : report.error();
     }
-    const auto rows = chosenRows(source, request.rows);
+    const auto rows = chosenRows(rowsOf(source), request.figure.rows);
     if (!rows)
         return rows.error();
     if (request.kind == ExportKind::Chart)
@@ -183,6 +185,12 @@ TableStyle tableStyleOf(FileFormat format, bool decimalComma)
             : format == FileFormat::Markdown ? TableFormat::Markdown
                                              : TableFormat::Csv,
             decimalComma};
+}
+
+Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
+{
+    const auto content = pictureContent({}, rows, {.figure = figure});
+    return content ? Result<Picture>(std::get<Picture>(*content)) : content.error();
 }
 
 } // namespace twinbench

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "models/display/bar_spec.h"
 #include "models/display/table_formats.h"
-#include "models/export/figure_grid.h"
 #include "models/export/report.h"
+#include "models/figures/picture.h"
 
 namespace twinbench {
-
-using Picture = std::variant<ChartSpec, BarSpec, FigureGrid>;
 
 /// Finished bytes, or what has yet to be drawn.
 using ExportContent = std::variant<QByteArray, Picture, Report>;

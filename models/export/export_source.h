@@ -4,8 +4,8 @@
 #include "models/common/result.h"
 #include "models/compare/comparison_tables.h"
 #include "models/compare/launch_history.h"
+#include "models/figures/source_rows.h"
 #include "models/session/shared_session.h"
-#include "models/views/provenance.h"
 
 namespace twinbench {
 
@@ -44,33 +44,6 @@ struct SourceOptions {
 
 ExportSource exportSourceOf(std::vector<SessionInput> inputs, const SourceOptions& options = {});
 
-/// A row of one of the sessions. It lasts as long as its source.
-struct SourceRow {
-    const Session* session = nullptr;
-    const RowResult* result = nullptr;
-    /// The key, with the session's number in front where there are several: "2:r1".
-    QString id;
-    /// Empty where there is one session.
-    QString side;
-    /// Unique within its session.
-    QString name;
-    /// Its place among all rows, which picks its colour.
-    int place = 0;
-    /// Its session's index in `ExportSource::sessions`.
-    int sessionIndex = 0;
-
-    QString title() const { return side.isEmpty() ? name : side + ": " + name; }
-};
-
-using SourceRows = QList<SourceRow>;
-
 SourceRows rowsOf(const ExportSource& source);
-QList<const RowResult*> resultsOf(const SourceRows& rows);
-
-/// The rows that each typed word stands for: an id, a key or a name, else every title that holds it. No word: all rows.
-Result<SourceRows> chosenRows(const ExportSource& source, const QStringList& typed);
-
-/// `provenanceOf` these rows, a line for each session.
-QString provenanceOf(const SourceRows& rows, const CellFilter& shown);
 
 } // namespace twinbench

@@ -119,7 +119,7 @@ Result<Report> buildReport(const ExportSource& source, const ExportRequest& requ
                      "Export them as a table."};
     facts.comparisons = source.comparisons(request.margin);
 
-    Report report{request.title.isEmpty() ? reportTitle(facts) : request.title, reportSubtitle(facts)};
+    Report report{request.figure.title.value_or(reportTitle(facts)), reportSubtitle(facts)};
     report.add(Kind::Heading, "Findings");
     report.add(Kind::Bullets, headlineFindings(facts));
     addNotes(report, facts, request.notes);

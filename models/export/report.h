@@ -1,6 +1,8 @@
 #pragma once
 
-#include "models/export/figure_grid.h"
+#include "models/export/export_request.h"
+#include "models/export/export_source.h"
+#include "models/figures/picture.h"
 
 namespace twinbench {
 

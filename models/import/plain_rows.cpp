@@ -57,6 +57,8 @@ private:
             return {};
         }
         ReportedFigure figure{number->value * *scale};
+        if (number->decimals && !m_layout.isOwn())
+            figure.step = *scale / std::pow(10, *number->decimals);
         if (number->deviation && *number->deviation * *scale <= 4e12)
             figure.deviation = *number->deviation * *scale;
         if (m_layout.isOwn()) {

@@ -69,6 +69,21 @@ bool couldBeTwoNumbers(QStringView numeral)
     return at > 0 && numeral[at + 1] != '0' && numeral.sliced(at + 1, 3).toInt() <= 2 * numeral.first(at).toDouble();
 }
 
+bool hasDecimalMark(const LastMark& last, QChar decimalMark)
+{
+    return last.use == MarkUse::Decimal || (last.use == MarkUse::Either && last.mark == decimalMark);
+}
+
+std::optional<int> decimalsOf(QStringView cell, QChar decimalMark)
+{
+    const QStringView numeral = numeralOf(cell);
+    if (cell.sliced(numeral.size()).startsWith('e', Qt::CaseInsensitive))
+        return std::nullopt;
+    const LastMark last = lastMarkOf(numeral);
+    return hasDecimalMark(last, decimalMark) ? static_cast<int>(numeral.size() - numeral.lastIndexOf(last.mark)) - 1
+                                             : 0;
+}
+
 /// Takes the number off the front of `rest`.
 std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
 {
@@ -76,7 +91,7 @@ std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
     if (couldBeTwoNumbers(numeral))
         return std::nullopt;
     const LastMark last = lastMarkOf(numeral);
-    const bool hasDecimals = last.use == MarkUse::Decimal || (last.use == MarkUse::Either && last.mark == decimalMark);
+    const bool hasDecimals = hasDecimalMark(last, decimalMark);
     QVarLengthArray<QChar, 40> plain;
     qsizetype groupEnd = -1;
     for (qsizetype at = 0; at < numeral.size(); ++at) {
@@ -114,10 +129,11 @@ std::optional<double> takeNumber(QStringView& rest, QChar decimalMark)
 std::optional<TypedNumber> readNumber(QStringView cell, QChar decimalMark)
 {
     constexpr double smallest = 1e-6;
+    const auto decimals = decimalsOf(cell, decimalMark);
     const auto value = takeNumber(cell, decimalMark);
     if (!value || *value < smallest)
         return std::nullopt;
-    TypedNumber number{*value};
+    TypedNumber number{.value = *value, .decimals = decimals};
     // The second is "±" after a spreadsheet has opened UTF-8 as Latin-1 and saved it again.
     for (const QStringView sign : {u"±", u"Â±", u"\uFFFD", u"+/-", u"+-"}) {
         if (cell.startsWith(sign)) {

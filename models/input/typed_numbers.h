@@ -11,6 +11,8 @@ struct TypedNumber {
     std::optional<double> deviation;
     /// In lower case.
     QString unit;
+    /// How many digits follow the decimal mark. None for a number with an exponent.
+    std::optional<int> decimals;
 };
 
 /// `decimalMark` decides only what could be read both ways, such as "1,234". None unless it is a positive number.

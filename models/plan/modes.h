@@ -16,6 +16,8 @@ enum class Mode { Uncached, Cached, FollowUp, ColdStart };
 struct ModeInfo {
     /// Its name in plans, sessions and CSV.
     const char* id;
+    /// Its name in the window, in charts and in sentences.
+    const char* name;
     /// The prompt begins with one that the server has just seen, and so should come from its prefix cache.
     bool repeatsPrompt = false;
     /// New tokens that follow the repeated prompt.
@@ -43,6 +45,7 @@ struct ModeInfo {
 inline constexpr std::array modeTable{
     ModeInfo{
         .id = "uncached",
+        .name = "new prompt",
         .title = "Uncached: warm weights, unseen prompts",
         .definition =
             "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
@@ -52,6 +55,7 @@ inline constexpr std::array modeTable{
     },
     ModeInfo{
         .id = "cached",
+        .name = "repeated prompt",
         .repeatsPrompt = true,
         .title = "Cached: the same prompt again",
         .definition =
@@ -62,6 +66,7 @@ inline constexpr std::array modeTable{
     },
     ModeInfo{
         .id = "follow-up",
+        .name = "follow-up",
         .repeatsPrompt = true,
         .addedTokens = 512,
         .title = "Follow-up: 512 new tokens after a cached context",
@@ -72,6 +77,7 @@ inline constexpr std::array modeTable{
     },
     ModeInfo{
         .id = "cold-start",
+        .name = "cold start",
         .startsCold = true,
         .title = "Cold start: from launch to the first token",
         .definition =
@@ -83,6 +89,11 @@ inline constexpr std::array modeTable{
 constexpr const ModeInfo& modeInfo(Mode mode)
 {
     return modeTable[static_cast<size_t>(mode)];
+}
+
+inline QString modeName(Mode mode)
+{
+    return modeInfo(mode).name;
 }
 
 /// The mode that views open on, and that the others are read against.

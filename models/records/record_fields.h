@@ -46,6 +46,7 @@ void fields(Visitor& field, RunRecord& run)
     field("definitions", run.definitions);
     field("anonymized", run.anonymized);
     field("imported_from", run.importedFrom);
+    field("credit", run.credit);
 }
 
 template <class Visitor>
@@ -164,6 +165,7 @@ void fields(Visitor& field, ReportedFigure& figure)
     field("low", figure.low);
     field("high", figure.high);
     field("samples", figure.samples);
+    field("step", figure.step);
 }
 
 template <class Visitor>
@@ -210,6 +212,7 @@ void fields(Visitor& field, AnnotationRecord& annotation)
     field("text", annotation.text);
     field("made_at", annotation.madeAt);
     field("row", annotation.row);
+    field("subject", annotation.subject);
 }
 
 template <class Visitor>

@@ -40,7 +40,10 @@ struct FieldWriter {
     {
         Json json;
         if constexpr (isOptional<T>) {
-            return value ? Json(*value) : json;
+            if constexpr (NamedEnum<typename T::value_type>)
+                return value ? write(*value) : json;
+            else
+                return value ? Json(*value) : json;
         } else if constexpr (std::is_same_v<T, quint64>) {
             return jsonText("0x" + QString::number(value, 16).rightJustified(16, '0'));
         } else if constexpr (std::is_same_v<T, bool>) {

@@ -45,6 +45,8 @@ struct RunRecord {
     QString importedFrom;
     int definitions = definitionsVersion;
     bool anonymized = false;
+    /// Whose figures an import holds, as charts and reports are to credit them.
+    QString credit;
 
     bool operator==(const RunRecord&) const = default;
 };
@@ -93,21 +95,31 @@ struct SkipRecord {
     bool operator==(const SkipRecord&) const = default;
 };
 
-enum class AnnotationKind { Exclude, Undo, Rename, Note, Pair };
+enum class AnnotationKind { Exclude, Undo, Rename, Note, Pair, Label, Figure };
 
 template <>
 struct EnumNames<AnnotationKind> {
-    static constexpr std::array names{"exclude", "undo", "rename", "note", "pair"};
+    static constexpr std::array names{"exclude", "undo", "rename", "note", "pair", "label", "figure"};
+};
+
+/// What a `Label` annotation renames.
+enum class LabelSubject { Model, Setup, Server, Machine };
+
+template <>
+struct EnumNames<LabelSubject> {
+    static constexpr std::array names{"model", "setup", "server", "machine"};
 };
 
 struct AnnotationRecord {
     AnnotationKind kind = AnnotationKind::Note;
     /// The number of the trial to exclude, or of the annotation to undo.
     qint64 target = 0;
-    /// The reason, the new name, the note, or the other session's row that `row` pairs with.
+    /// The reason, the new name, the note, the other session's row that `row` pairs with, or a figure's options.
     QString text;
     QDateTime madeAt;
+    /// A label also holds for every other row that was recorded with the same name as this one.
     QString row;
+    std::optional<LabelSubject> subject;
 
     bool operator==(const AnnotationRecord&) const = default;
 };

@@ -53,6 +53,8 @@ struct ReportedFigure {
     std::optional<double> low;
     std::optional<double> high;
     std::vector<double> samples;
+    /// What the last digit that the source printed stands for: 0.1 for "21.0", and 6,000 ms for "5.1 min".
+    std::optional<double> step;
 
     bool isKnown() const { return value || !samples.empty(); }
     bool operator==(const ReportedFigure&) const = default;

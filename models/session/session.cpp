@@ -54,6 +54,17 @@ QString Session::note() const
     return lastAnnotation(AnnotationKind::Note).value_or(QString());
 }
 
+QString Session::machineName() const
+{
+    for (auto entry = m_annotations.rbegin(); entry != m_annotations.rend(); ++entry) {
+        const AnnotationRecord& label = entry->second;
+        if (label.kind == AnnotationKind::Label && label.subject == LabelSubject::Machine &&
+            recordedName(label.row, LabelSubject::Machine) == machine().name)
+            return label.text.isEmpty() ? machine().name : label.text;
+    }
+    return machine().name;
+}
+
 const RowResult& Session::result(const QString& rowKey) const
 {
     deriveAll();
@@ -143,6 +154,7 @@ QStringList Session::derive(const QString& rowKey) const
     const RoundCount countBefore = isNew ? RoundCount() : roundCountOf(m_plan, row);
     if (const auto log = m_logs.find(rowKey); log != m_logs.end())
         derived->second.update({log->second, m_annotations, machine(), m_machineLog});
+    derived->second.result().given = namesGivenTo(rowKey);
     const RoundCount count = roundCountOf(m_plan, row);
     m_roundCount.roundsDone += count.roundsDone - countBefore.roundsDone;
     m_roundCount.roundsPlanned += count.roundsPlanned - countBefore.roundsPlanned;
@@ -156,6 +168,36 @@ QStringList Session::derive(const QString& rowKey) const
     m_rowsOfFamily[left].erase(index);
     m_rowsOfFamily[joined].insert(index);
     return {left, joined};
+}
+
+QString Session::recordedName(const QString& rowKey, LabelSubject subject) const
+{
+    const RowSpec spec = m_rows.value(m_rowIndex.value(rowKey, -1));
+    const auto log = m_logs.find(rowKey);
+    const Visit* visit = log == m_logs.end() || log->second.visits.empty() ? nullptr : log->second.visits.back().get();
+    switch (subject) {
+    case LabelSubject::Model:
+        return rowLabel(spec, visit).model;
+    case LabelSubject::Setup:
+        return spec.setup.label();
+    case LabelSubject::Server:
+        return spec.server;
+    case LabelSubject::Machine:
+        return visit ? visit->run.machine.name : machine().name;
+    }
+    Q_UNREACHABLE();
+}
+
+GivenNames Session::namesGivenTo(const QString& rowKey) const
+{
+    constexpr std::array members{&GivenNames::model, &GivenNames::setup, &GivenNames::server, &GivenNames::machine};
+    GivenNames names;
+    for (const auto& [number, label] : m_annotations) {
+        if (label.kind == AnnotationKind::Label && label.subject && m_rowIndex.contains(label.row) &&
+            recordedName(label.row, *label.subject) == recordedName(rowKey, *label.subject))
+            names.*members[static_cast<size_t>(*label.subject)] = label.text;
+    }
+    return names;
 }
 
 void Session::add(PlanRecord record)
@@ -225,6 +267,10 @@ void Session::add(SummaryRecord record)
 
 void Session::add(AnnotationRecord record)
 {
+    if (record.kind == AnnotationKind::Label || record.kind == AnnotationKind::Undo) {
+        for (const RowSpec& row : std::as_const(m_rows))
+            touch(row.key);
+    }
     qint64 trial = record.target;
     if (record.kind != AnnotationKind::Undo) {
         m_annotations[m_lastNumber] = std::move(record);

@@ -26,6 +26,8 @@ public:
     const QList<RunRecord>& runs() const { return m_runs; }
     /// The first run's.
     MachineIdentity machine() const { return m_runs.value(0).machine; }
+    /// That machine's name as it is shown: the analyst may have renamed it.
+    QString machineName() const;
     /// Its figures come from another tool, so it cannot be resumed.
     bool isImported() const { return !m_runs.value(0).importedFrom.isEmpty(); }
     /// Absent while the last run is under way, or if it was killed.
@@ -70,6 +72,8 @@ private:
     /// Returns the keys of the families that it has left and joined.
     QStringList derive(const QString& rowKey) const;
     void deriveRunDrifts() const;
+    QString recordedName(const QString& rowKey, LabelSubject subject) const;
+    GivenNames namesGivenTo(const QString& rowKey) const;
     std::optional<QString> lastAnnotation(AnnotationKind kind) const;
 
     qint64 m_lastNumber = 0;

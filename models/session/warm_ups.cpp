@@ -31,8 +31,8 @@ QList<WarmUp> warmUpsOf(const RowResult& row)
         if (trial.record->role != Role::WarmUp || round.status != Status::Accepted || !trial.figures.prefillTps)
             continue;
         const WarmUp warmUp{trial.record->startedAt, trial.visit->run.machine.name,
-                            text("%1 on %2", row.title(), trial.visit->server.dialect), trial.record->cell.context,
-                            *trial.figures.prefillTps};
+                            text("%1 on %2", RowResult{row.spec, row.label}.title(), trial.visit->server.dialect),
+                            trial.record->cell.context, *trial.figures.prefillTps};
         if (std::exchange(lastVisit, trial.visit.get()) != trial.visit.get())
             warmUps << warmUp;
         else if (warmUp.tokens > warmUps.last().tokens)

@@ -11,11 +11,14 @@ const QStringList cellIdentity{"machine", "server", "model", "quant", "setup", "
 
 Line identityOf(const Session& session, const RowResult& row, const CellKey& cell, const Visit* visit)
 {
-    return {visit ? visit->run.machine.name : session.machine().name,
-            row.spec.server,
-            row.label.model,
+    const QString machine = visit ? visit->run.machine.name : session.machine().name;
+    // A session that was resumed elsewhere has cells from another machine than the one that was renamed.
+    const bool isRenamed = !row.given.machine.isEmpty() && (!row.visit || row.visit->run.machine.name == machine);
+    return {isRenamed ? row.given.machine : machine,
+            row.serverName(),
+            row.modelName(),
             row.label.quant,
-            row.spec.setup.label(),
+            row.setupName(),
             cell.context,
             nameOf(cell.mode),
             cell.concurrency};

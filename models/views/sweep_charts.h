@@ -7,7 +7,7 @@
 
 namespace twinbench {
 
-enum class Across { Context, Quant, Concurrency };
+enum class Across { Context, Quant, Concurrency, Model, Machine, Server, Setup, Tag };
 
 struct CurveOptions {
     Metric figure = Metric::Ttft;

@@ -29,8 +29,7 @@ protected:
             }
             return std::ceil(least / 86400) * 86400;
         }
-        const double decade = std::pow(10, std::floor(std::log10(least)));
-        return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+        return roundStep(m_spec, least);
     }
 
     QVector<double> createTickVector(double step, const QCPRange& range) override
@@ -38,7 +37,7 @@ protected:
         m_step = step;
         m_span = range.size();
         if (m_spec.isLogarithmic()) {
-            const std::vector<double> ticks = logTicks(m_spec.scale, {range.lower, range.upper}, room());
+            const std::vector<double> ticks = logTicks(m_spec, {range.lower, range.upper}, room());
             if (ticks.size() >= (m_spec.scale == AxisScale::Tier ? 1 : 2))
                 return {ticks.begin(), ticks.end()};
         }

@@ -91,10 +91,10 @@ QComboBox* ExportForm::addChoice(const QString& label, const QStringList& titles
 
 void ExportForm::addContentFields(const ExportRequest& initial)
 {
-    const FigureSlice& slice = initial.slice;
+    const FigureSlice& slice = initial.figure.slice;
     m_chart =
         addChoice("Chart", {"Curves", "Heat-map grid", "Cache saving", "Cold-start penalty", "Ratio to the baseline"},
-                  static_cast<int>(initial.chart));
+                  static_cast<int>(initial.figure.chart));
     m_table = addChoice(
         "Table",
         {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving", "Cold-start penalty"},
@@ -115,7 +115,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     m_figures->setEditable(true);
     m_figures->setCurrentText(metricInfo(slice.figure()).option);
     m_figures->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_across = addChoice("Across", {"Context", "Quant", "Streams"}, static_cast<int>(initial.across));
+    m_across = addChoice("Across", {"Context", "Quant", "Streams"}, static_cast<int>(initial.figure.across));
     m_mode =
         addChoice("Mode", QStringList{"Any"} + namesOf<Mode>(), slice.mode ? static_cast<int>(*slice.mode) + 1 : 0);
     m_streams = addField("Streams", new QSpinBox);
@@ -134,7 +134,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
 
 void ExportForm::addFileFields(const ExportRequest& initial)
 {
-    m_title = addField("Title", new QLineEdit(initial.title));
+    m_title = addField("Title", new QLineEdit(initial.figure.title.value_or(QString())));
     m_title->setPlaceholderText("Automatic");
     m_footer = addField("Footer", textBox(5, {}));
     m_notes = addField("Notes", textBox(8, "Plain text, printed after the findings"));
@@ -266,14 +266,13 @@ Result<ExportRequest> ExportForm::request() const
     ExportRequest request{
         .kind = m_kind,
         .format = formatsOf(m_kind).value(m_format->currentIndex()),
-        .chart = chosen<ChartKind>(m_chart),
         .table = chosen<TableKind>(m_table),
-        .slice = *figures,
-        .across = chosen<Across>(m_across),
+        .figure = {.chart = chosen<ChartKind>(m_chart), .slice = *figures, .across = chosen<Across>(m_across)},
         .decimalComma = m_decimalComma->isChecked(),
         .style = {chosen<PictureSize>(m_size), m_theme->currentIndex() == 1, m_scale->currentIndex() + 1},
-        .title = m_title->text().trimmed(),
         .notes = m_notes->toPlainText()};
+    if (const QString title = m_title->text().trimmed(); !title.isEmpty())
+        request.figure.title = title;
     for (const CheckList* list : {m_rows, m_columns}) {
         const QList<int> ticked = list->ticked();
         if (list->isHidden() || ticked.size() == list->count())
@@ -282,7 +281,7 @@ Result<ExportRequest> ExportForm::request() const
             return Error{list == m_rows ? "No row is ticked." : "No column is ticked.", "Tick at least one."};
         for (const int index : ticked) {
             if (list == m_rows)
-                request.rows << m_rowIds[index];
+                request.figure.rows << m_rowIds[index];
             else
                 request.columns << list->item(index)->text();
         }

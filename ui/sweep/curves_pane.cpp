@@ -145,7 +145,7 @@ void CurvesPane::refresh()
             names.series.push_back(
                 {series.name, series.kind, series.colour, series.dash == Dash::Dashed ? Dash::Dashed : Dash::Solid});
         m_charts[index]->setSpec(std::move(spec));
-        m_charts[index]->setExportRequest(requestForCurves(options, m_document.modes()));
+        m_charts[index]->setExportRequest({.kind = ExportKind::Chart, .figure = {.slice = {{{options.figure}}}}});
         m_charts[index]->setSelectedPayload(cell ? QVariant::fromValue(*cell) : QVariant());
         m_charts[index]->setEmphasised(emphasised);
     }

@@ -88,7 +88,7 @@ void ResultsPanel::addRatioTab(RatioPane& pane, const QString& title)
     halves->setSizes({580, 420});
     pane.table->setAccessibleName(title);
     addTab(title, halves);
-    pane.chart->setExportRequest({.kind = ExportKind::Chart, .chart = *fromName<ChartKind>(nameOf(pane.kind))});
+    pane.chart->setExportRequest({.kind = ExportKind::Chart, .figure = {*fromName<ChartKind>(nameOf(pane.kind))}});
     connect(pane.table, &TableView::rowChosen, this,
             [this, &pane](int row) { m_document.selectCell(pane.cells.value(row)); });
     connect(pane.chart, &ChartView::pointClicked, this,

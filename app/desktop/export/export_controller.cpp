@@ -139,10 +139,11 @@ private:
 
     void save(const ExportContent& content, const ExportRequest& request)
     {
-        const QString what = request.kind == ExportKind::Table    ? nameOf(request.table)
-                             : request.kind != ExportKind::Chart  ? QString()
-                             : request.chart == ChartKind::Curves ? metricInfo(request.slice.figure()).option
-                                                                  : nameOf(request.chart);
+        const QString what = request.kind == ExportKind::Table   ? nameOf(request.table)
+                             : request.kind != ExportKind::Chart ? QString()
+                             : request.figure.chart == ChartKind::Curves
+                                 ? metricInfo(request.figure.slice.figure()).option
+                                 : nameOf(request.figure.chart);
         saveFromPreview(m_dialog, (m_name + ' ' + what).trimmed(), content, request, m_paths);
     }
 

@@ -30,7 +30,7 @@ void addExportMenu(PageHost& host)
     menu->addSeparator();
     addPreview("Report…", {ExportKind::Report})->setShortcut(Qt::CTRL | Qt::Key_E);
     addPreview("Chart…", {ExportKind::Chart});
-    addPreview("Heat-Map Grid…", {.kind = ExportKind::Chart, .chart = ChartKind::Grid});
+    addPreview("Heat-Map Grid…", {.kind = ExportKind::Chart, .figure = {ChartKind::Grid}});
     addPreview("Table…", {ExportKind::Table});
     menu->addSeparator();
     addPreview("Anonymized Session…", {ExportKind::Session});

@@ -23,11 +23,12 @@ ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const Export
     const QStringList before = seriesNames(spec);
     const QStringList after = form.rowNames();
     std::erase_if(spec.series, [&](const ChartSeries& series) {
-        return !request.rows.isEmpty() && before.contains(series.name) && !request.rows.contains(series.name);
+        return !request.figure.rows.isEmpty() && before.contains(series.name) &&
+               !request.figure.rows.contains(series.name);
     });
     for (ChartSeries& series : spec.series)
         series.name = after.value(before.indexOf(series.name));
-    spec.title = request.title;
+    spec.title = request.figure.title.value_or(QString());
     spec.caption = form.footer();
     return spec;
 }
@@ -38,10 +39,10 @@ BarSpec editedBars(BarSpec spec, const ExportRequest& request, const ExportForm&
     const QStringList labels = form.rowNames();
     const std::vector<Bar> all = std::exchange(spec.bars, {});
     for (int index = 0; index < labels.size(); ++index) {
-        if (request.rows.isEmpty() || request.rows.contains(QString::number(index)))
+        if (request.figure.rows.isEmpty() || request.figure.rows.contains(QString::number(index)))
             spec.bars.emplace_back(all.at(index)).label = labels[index];
     }
-    spec.title = request.title;
+    spec.title = request.figure.title.value_or(QString());
     spec.caption = form.footer();
     return spec;
 }
@@ -76,7 +77,8 @@ void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownS
 {
     if (spec.isEmpty())
         return showProblem(view, "This chart has nothing to show yet.", spec.emptyHint);
-    auto* dialog = new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .title = spec.title});
+    auto* dialog =
+        new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .figure = {.title = spec.title}});
     dialog->form().setRows(seriesNames(spec), seriesNames(spec));
     dialog->form().setFooter(spec.caption);
     openViewExport(dialog, spec.title, shownSessions,
@@ -93,7 +95,8 @@ void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSess
         positions << QString::number(positions.size());
         labels << bar.label;
     }
-    auto* dialog = new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .title = spec.title});
+    auto* dialog =
+        new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .figure = {.title = spec.title}});
     dialog->form().setRows(labels, positions);
     dialog->form().setFooter(spec.caption);
     openViewExport(dialog, spec.title, shownSessions, [dialog, spec](const ExportRequest& request) {

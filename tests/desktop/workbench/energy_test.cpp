@@ -54,7 +54,7 @@ private slots:
         auto& figure = named<QComboBox>(dialog, "Figure");
         waitUntil([&] { return figure.findText("Prefill energy") >= 0; }, "energy in the dialog");
         choose(figure, "Prefill energy");
-        QCOMPARE(dialog.form().request()->slice.figure(), Metric::PrefillEnergy);
+        QCOMPARE(dialog.form().request()->figure.slice.figure(), Metric::PrefillEnergy);
     }
 };
 

@@ -73,7 +73,7 @@ private slots:
         QVERIFY(!reportOf(sourceOf({m_unmetered.bytes()})).contains("energy", Qt::CaseInsensitive));
         QVERIFY(!comparisonText(compared(m_metered, m_unmetered)).contains("energy", Qt::CaseInsensitive));
         const auto chart = exportContent(sourceOf({m_unmetered.bytes()}),
-                                         {.kind = ExportKind::Chart, .slice = {{{Metric::DecodeEnergy}}}});
+                                         {.kind = ExportKind::Chart, .figure = {.slice = {{{Metric::DecodeEnergy}}}}});
         QVERIFY(!chart);
         QVERIFY(chart.error().cause.contains("a reading of the GPU's power"));
     }

@@ -196,7 +196,7 @@ private slots:
     {
         SessionBuilder builder = labelledSession(trickyNames(), "<script>m</script>");
         builder.add(AnnotationRecord{.text = "<img src=x> %1\n# two"});
-        const Report report = reportOf({builder.bytes()}, {.title = "</title><i>", .notes = "<a href=y>"});
+        const Report report = reportOf({builder.bytes()}, {.figure = {.title = "</title><i>"}, .notes = "<a href=y>"});
         const QByteArray page = webPageOf(report, {}, {.heat = [](double) { return "#fff"; }});
         for (const char* markup : {"<b>", "<script", "<img", "<i>", "<a href=y"})
             QVERIFY2(!page.contains(markup), markup);

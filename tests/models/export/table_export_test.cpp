@@ -49,8 +49,9 @@ class TableExportTest : public QObject {
                             const QStringList& rows = {})
     {
         slice.figures = *parseFigures(figures);
-        const QString markdown =
-            exported(source, {.format = FileFormat::Markdown, .table = TableKind::Grid, .rows = rows, .slice = slice});
+        const QString markdown = exported(
+            source,
+            {.format = FileFormat::Markdown, .table = TableKind::Grid, .figure = {.rows = rows, .slice = slice}});
         QStringList lines = markdown.split('\n').filter(QRegularExpression(R"(^\| [^-])"));
         return lines.isEmpty() ? QStringList{markdown} : lines;
     }
@@ -157,7 +158,7 @@ private slots:
     {
         const QStringList lines = exported(m_models, {.format = FileFormat::Csv,
                                                       .table = TableKind::Tokens,
-                                                      .rows = {"Dense Q2"},
+                                                      .figure = {.rows = {"Dense Q2"}},
                                                       .columns = {"event", "time_ms", "gap_ms"}})
                                       .split("\r\n", Qt::SkipEmptyParts);
         QCOMPARE(lines.size(), 66);
@@ -168,11 +169,10 @@ private slots:
     void rowsColumnsAndTiersAreChosenOrRefusedByName()
     {
         QCOMPARE(exported(m_models, {.format = FileFormat::Csv,
-                                     .rows = {"q4"},
-                                     .columns = {"model", "decode_tps"},
-                                     .slice = {.tiers = {32768}}}),
+                                     .figure = {.rows = {"q4"}, .slice = {.tiers = {32768}}},
+                                     .columns = {"model", "decode_tps"}}),
                  "model,decode_tps\r\nDense,20\r\nSparse,40\r\n");
-        QVERIFY(exported(m_models, {.rows = {"Q5"}}).startsWith("No row is called “Q5”."));
+        QVERIFY(exported(m_models, {.figure = {.rows = {"Q5"}}}).startsWith("No row is called “Q5”."));
         QVERIFY(exported(m_models, {.columns = {"speed"}}).contains("decode_tps"));
         QVERIFY(exported(m_models, {.table = TableKind::Comparison}).contains("two sessions"));
     }

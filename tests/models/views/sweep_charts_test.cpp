@@ -14,7 +14,8 @@ class SweepCharts : public QObject {
 private slots:
     void tiersAreTickedInPowersOfFourWhenRoomIsShort()
     {
-        QCOMPARE(logTicks(AxisScale::Tier, {900, 140'000}, 4), std::vector<double>({1024, 4096, 16384, 65536}));
+        QCOMPARE(logTicks({.scale = AxisScale::Tier}, {900, 140'000}, 4),
+                 std::vector<double>({1024, 4096, 16384, 65536}));
     }
 
     void modesAreSeparateCurvesAndUnprovenPointsHollow()

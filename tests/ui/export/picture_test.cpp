@@ -17,7 +17,7 @@ class PictureTest : public QObject {
     static Picture pictureOf(const QStringList& labels, ChartKind kind = ChartKind::Curves)
     {
         return std::get<Picture>(
-            *exportContent(sourceOf({labelledSession(labels).bytes()}), {.kind = ExportKind::Chart, .chart = kind}));
+            *exportContent(sourceOf({labelledSession(labels).bytes()}), {.kind = ExportKind::Chart, .figure = {kind}}));
     }
 
     /// A piece of text a line. Empty if it is not well-formed.

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "models/export/export_request.h"
-#include "models/export/export_source.h"
+#include "models/display/table.h"
+#include "models/figures/figure.h"
+#include "models/figures/source_rows.h"
 
 namespace twinbench {
 
@@ -15,8 +16,11 @@ struct FigureGrid {
     std::vector<std::vector<std::optional<double>>> heat;
     /// What the marks mean, and where the figures come from.
     QString caption;
+    QString subtitle;
+    QString credit;
 
     bool isEmpty() const { return table.rows.empty(); }
+    bool operator==(const FigureGrid&) const = default;
 };
 
 /// Fills in the mode and concurrency that the slice leaves open, from what these rows hold.

@@ -1,4 +1,4 @@
-#include "models/export/figure_grid.h"
+#include "models/figures/figure_grid.h"
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"

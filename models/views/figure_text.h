@@ -1,0 +1,17 @@
+#pragma once
+
+#include "models/analysis/metrics.h"
+
+namespace twinbench {
+
+/// A cell's figure for a grid or a label: "31.2", or a time with its unit, "5.10 min"; a dash if it has none. An
+/// imported figure keeps the digits that its source printed, and gains none: "9.8", "152 s".
+QString figureText(const CellResult& cell, Metric metric);
+
+/// The same, always with its unit: "31.2 tok/s".
+QString figureTextWithUnit(const CellResult& cell, Metric metric);
+
+/// A ratio of two figures for a sentence or a label: "1.08×", "4.6×", "1,800×".
+QString timesAsText(double ratio);
+
+} // namespace twinbench
