@@ -3,6 +3,8 @@
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 #include "models/predict/memory_need.h"
+#include "models/views/figure_text.h"
+#include "models/views/model_rows.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,7 +38,8 @@ QString besideProbe(const Session& session, Microbenchmark ofGpu, Microbenchmark
                         series.microbenchmark == microbenchmark && series.onGpu == (microbenchmark == ofGpu)
                             ? median(series.values)
                             : std::nullopt)
-                    return text(", beside the probe's %1 %2 (%3)", *value * scale, unit, nameOf(microbenchmark));
+                    return text("; the hardware check reached %1 %2 on the %3", *value * scale, unit,
+ series.onGpu ? "GPU" : "CPU");
             }
         }
     }
@@ -58,6 +61,61 @@ std::optional<double> weightBytesRead(const RowResult& row, const ModelShape& sh
 QString quantName(const RowResult& row)
 {
     return oneLine(row.label.quant, 40);
+}
+
+/// The longest tier at which both rows have a decode speed of their own; 0 if there is none.
+int longestSharedTier(const RowResult& a, const RowResult& b)
+{
+    int longest = 0;
+    for (const CellResult* cell : quotableCells(a, {}, Metric::Decode)) {
+        if (isQuotable(b.cell({b.spec.key, cell->key.context}), Metric::Decode))
+            longest = cell->key.context;
+    }
+    return longest;
+}
+
+/// What the row gains over the next larger quant, and where that ends. Whatever comes from the fit says so.
+QString gainOverNext(const FamilyFit& fit, const RowResult& row, const RowResult& next, int shortest, bool ratioIsTold)
+{
+    constexpr double worthwhile = 1.1;
+    const CellResult* own = row.cell({row.spec.key, shortest});
+    const CellResult* other = next.cell({next.spec.key, shortest});
+    if (!isQuotable(own, Metric::Decode) || !isQuotable(other, Metric::Decode))
+        return {};
+    const int lead = clearLead(*own, *other, Metric::Decode);
+    const double ratio = timesAsFast(*own, *other, Metric::Decode);
+    if (lead < 0) {
+        return ratioIsTold ? "It is the slower of the two, though it is smaller."
+                           : text("Though smaller, it is %1 slower than %2 at %3.", wholePercentText(1 - ratio),
+                                  quantName(next), tierText(shortest));
+    }
+    if (lead == 0 && std::max(ratio, 1 / ratio) >= worthwhile) {
+        return text("It read %1 %2 than %3 at %4, but the trials cannot tell that from noise.",
+                    wholePercentText(std::abs(ratio - 1)), ratio > 1 ? "faster" : "slower", quantName(next), tierText(shortest));
+    }
+    if (ratio < worthwhile) {
+        return text(lead == 0 ? "It has no clear lead over %1 even at %2." : "It gains under 10% over %1 even at %2.",
+                    quantName(next), tierText(shortest));
+    }
+    const auto pays = [&](int context) {
+        const auto mine = fit.at(row, context).decodeTps;
+        const auto theirs = fit.at(next, context).decodeTps;
+        return mine && theirs ? std::optional(mine->median >= worthwhile * theirs->median) : std::nullopt;
+    };
+    constexpr int kilo = 1024;
+    for (int context = (shortest / kilo + 1) * kilo;
+         pays(context) && fit.at(row, context).extrapolation <= testedExtrapolation;
+         context += std::max(1, context / kilo / 16) * kilo) {
+        if (!*pays(context))
+            return text("By the fit, its lead over %1 falls under 10% at ~%2.", quantName(next), tierText(context));
+    }
+    const int longest = longestSharedTier(row, next);
+    const CellResult& ownLast = *row.cell({row.spec.key, longest});
+    const CellResult& otherLast = *next.cell({next.spec.key, longest});
+    if (longest == shortest || ratioIsTold || clearLead(ownLast, otherLast, Metric::Decode) <= 0)
+        return {};
+    return text("It is still %1 as fast as %2 at %3, the longest context that both were measured at.",
+                timesAsText(timesAsFast(ownLast, otherLast, Metric::Decode)), quantName(next), tierText(longest));
 }
 
 } // namespace
@@ -87,7 +145,7 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
             static_cast<double>(shape.attentionOps.value_or(0) + shape.slidingAttentionOps.value_or(0));
         const double attention = attentionOps * contextLoad(Phase::Prefill, shape, context);
         const double operations = 2 * static_cast<double>(*shape.activeParameters) + attention;
-        sentences << text("Prefill computes at %1%2 TFLOP/s%3; %4% of that is attention.", prefill->mark,
+        sentences << text("Prefill computes at %1%2 TFLOP/s, %4% of it attention%3.", prefill->mark,
                           operations * prefill->tps / 1e12,
                           besideProbe(session, Microbenchmark::GpuMatmul, Microbenchmark::CpuMatmul, 1e-3, "TFLOP/s"),
                           qRound(attention / operations * 100));
@@ -97,7 +155,6 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
 
 QString explainQuant(const Predictor& predictor, const RowResult& row, int longest)
 {
-    constexpr double worthwhile = 1.1;
     const FamilyFit& fit = predictor.fitOf(row);
     const RowFamily& family = fit.rows();
     const auto sizes = weightSizes(family);
@@ -113,41 +170,22 @@ QString explainQuant(const Predictor& predictor, const RowResult& row, int longe
             larger.emplace_back(*sizes[index], family[index]);
     }
     std::stable_sort(larger.begin(), larger.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    if (larger.empty())
+        return {};
+    const RowResult& largest = *larger.back().second;
     QStringList leads;
-    for (const int context : larger.empty()       ? QList<int>()
-                             : longest > shortest ? QList{shortest, longest}
-                                                  : QList{shortest}) {
+    for (const int context : longest > shortest ? QList{shortest, longest} : QList{shortest}) {
         const auto mine = rateAt(Phase::Decode, fit, row, context);
-        const auto theirs = rateAt(Phase::Decode, fit, *larger.back().second, context);
-        if (mine && theirs)
-            leads << text(
-                "%1%2×%3 at %4", (mine->mark + theirs->mark).left(1), QString::number(mine->tps / theirs->tps, 'f', 1),
-                leads.isEmpty() ? " as fast as " + quantName(*larger.back().second) : QString(), tierText(context));
+        const auto theirs = rateAt(Phase::Decode, fit, largest, context);
+        if (mine && theirs) {
+            leads << text("%1%2%3 at %4", (mine->mark + theirs->mark).left(1), timesAsText(mine->tps / theirs->tps),
+                          leads.isEmpty() ? " as fast as " + quantName(largest) : QString(), tierText(context));
+        }
     }
     if (leads.isEmpty())
         return {};
-    const QString sentence = text("%1 decodes %2.", quantName(row), leads.join(" and "));
-    const RowResult& next = *larger.front().second;
-    const auto pays = [&](int context) {
-        const auto mine = fit.at(row, context).decodeTps;
-        const auto theirs = fit.at(next, context).decodeTps;
-        return mine && theirs ? std::optional(mine->median >= worthwhile * theirs->median) : std::nullopt;
-    };
-    if (!pays(shortest))
-        return sentence;
-    if (!*pays(shortest))
-        return sentence + text(" It gains under 10% over %1 even at %2.", quantName(next), tierText(shortest));
-    constexpr int kilo = 1024;
-    int reached = shortest;
-    for (int context = (shortest / kilo + 1) * kilo;
-         pays(context) && fit.at(row, context).extrapolation <= testedExtrapolation;
-         context += std::max(1, context / kilo / 16) * kilo) {
-        reached = context;
-        if (!*pays(context))
-            return sentence + text(" It stops paying at ~%1, where its lead over %2 falls under 10%.",
-                                   tierText(context), quantName(next));
-    }
-    return sentence + text(" Its lead over %1 stays above 10% as far as %2.", quantName(next), tierText(reached));
+    const QString gain = gainOverNext(fit, row, *larger.front().second, shortest, larger.size() == 1);
+    return text("%1 decodes %2. %3", quantName(row), leads.join(" and "), gain).trimmed();
 }
 
 } // namespace twinbench

@@ -6,6 +6,8 @@
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
 #include "models/session/mode_ratios.h"
+#include "models/views/answers.h"
+#include "models/views/warnings.h"
 
 #include <algorithm>
 
@@ -51,7 +53,7 @@ Table readableCells(const Session& session)
 {
     Table table{{},
                 {"row", "tier", "mode", "streams", "trials", "TTFT", "load", "prefill tok/s", "decode tok/s",
-                 "aggregate tok/s", "overlap", "cache proof", "findings"}};
+                 "aggregate tok/s", "overlap", "cache proof", "warnings"}};
     table.figureColumns = {"tier", "trials", "TTFT", "load", "prefill tok/s", "decode tok/s", "aggregate tok/s"};
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
@@ -70,7 +72,7 @@ Table readableCells(const Session& session)
     for (const char* column : {"load", "aggregate tok/s", "overlap"})
         dropColumnIf(table, column, {});
     dropColumnIf(table, "streams", 1);
-    dropColumnIf(table, "findings", "");
+    dropColumnIf(table, "warnings", "");
     return table;
 }
 
@@ -87,26 +89,26 @@ QString ratiosText(const Session& session, ModeRatioKind kind)
     return table.rows.empty() ? QString() : '\n' + toPlainText(table);
 }
 
-QString findingsText(const Session& session)
+QString answersText(const Session& session)
 {
-    std::map<FindingCode, std::pair<QString, int>> firstAndCount;
-    for (const RowSpec& spec : session.rows()) {
-        for (const CellResult& cell : session.result(spec.key).cells) {
-            for (const Finding& finding : cell.findings) {
-                auto& [first, count] = firstAndCount[finding.code];
-                if (count++ == 0)
-                    first = text("%1: %2", cellTitle(session, cell.key), oneLine(finding.detail, 600));
-            }
-        }
-    }
-    QString lines = firstAndCount.empty() ? "\nNo findings.\n" : "\nFindings\n";
-    for (const auto& [code, found] : firstAndCount) {
-        const CodeInfo info = infoOf(code);
-        lines += text("%1 (%2, in %3)\n  %4\n  %5 %6\n", nameOf(code),
-                      info.effect == Status::Accepted ? "marked" : nameOf(info.effect), counted(found.second, "cell"),
-                      found.first, info.likelyCause, info.nextStep);
-    }
+    // Such a run ends with a verdict across launches, which a second opinion would only blur.
+    if (session.plan().asksWhichIsFaster())
+        return {};
+    QString lines;
+    for (const ModelAnswers& answers : answersOf(session))
+        lines += text("%1\n  %2\n\n", answers.model, answers.sentences.join("\n  "));
     return lines;
+}
+
+/// The code ties each warning to the table's last column, and to the manual.
+QString warningsText(const Session& session)
+{
+    QString lines;
+    for (const Warning& warning : warningsOf(session)) {
+        lines += text("%1 (%2)\n  %3\n  %4\n  %5\n", warning.heading, nameOf(warning.code), warning.extent,
+                      warning.example, warning.advice);
+    }
+    return lines.isEmpty() ? lines : "\nWarnings\n" + lines;
 }
 
 QString caveats(const Session& session)
@@ -138,11 +140,11 @@ QString caveats(const Session& session)
 QString sessionText(const Session& session)
 {
     const Table cells = readableCells(session);
-    const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machine().name));
+    const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
     if (cells.rows.empty())
         return heading + "No cell was measured.\n";
-    return heading + toPlainText(cells) + caveats(session) + ratiosText(session, ModeRatioKind::CacheSaving) +
-           ratiosText(session, ModeRatioKind::ColdStartPenalty) + findingsText(session);
+    return heading + answersText(session) + toPlainText(cells) + caveats(session) + ratiosText(session, ModeRatioKind::CacheSaving) +
+           ratiosText(session, ModeRatioKind::ColdStartPenalty) + warningsText(session);
 }
 
 QString cellTitle(const Session& session, const CellKey& cell)

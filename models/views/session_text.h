@@ -4,7 +4,7 @@
 
 namespace twinbench {
 
-/// A session for a terminal: its cells, the ratios between modes, and each finding with its cause and next step.
+/// A session for a terminal: its answers, its cells, the ratios between modes, and its warnings.
 QString sessionText(const Session& session);
 
 /// "Qwen 32B Q4_K_M · 4K cached ×4".

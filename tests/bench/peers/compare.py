@@ -17,7 +17,7 @@ TRUE_DECODE_TPS = 200
 TOLERANCE = 0.05
 # A peer's warning, or the heading of one of Twinbench's findings. guidellm lists its warnings under a heading, and
 # warns of its own data generation whenever TTFT is short, which says nothing of the server.
-WARNING = re.compile(r"(?i:warn)(?!ings \()|ERROR|\(marked, |⚠ (?!mean generation delay)")
+WARNING = re.compile(r"(?i:warn)(?!ings \()|ERROR|⚠ (?!mean generation delay)")
 
 
 @dataclass

@@ -302,15 +302,32 @@ private slots:
         const Session& session = builder.session();
         const Predictor predictor(session);
         QCOMPARE(explainCell(session, predictor, session.result("r1"), 16 * k),
-                 (QStringList{"Each decoded token reads about 13.3 GB, 32% of it KV cache. That is 358 GB/s, beside "
-                              "the probe's 700 GB/s (gpu-bandwidth).",
-                              "Prefill computes at 11.5 TFLOP/s, beside the probe's 25.0 TFLOP/s (gpu-matmul); 20% of "
-                              "that is attention."}));
+                 (QStringList{"Each decoded token reads about 13.3 GB, 32% of it KV cache. That is 358 GB/s; the hardware check reached 700 GB/s on the GPU.",
+ "Prefill computes at 11.5 TFLOP/s, 20% of it attention; the hardware check reached 25.0 TFLOP/s on the GPU."}));
         // The ratio of Q8's time per token to Q4's, (47.5 + 0.6 c) ÷ (27.5 + 0.6 c), falls to 1.1 at a context of c =
         // 287.5K.
         const QString quants = explainQuant(predictor, session.result("r1"), 128 * k);
-        QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. It stops paying at ~29"),
+        QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. By the fit, its lead over Q8_0 falls under 10% at ~29"),
                  qPrintable(quants));
+    }
+
+    void aSlowerQuantIsNotSaidToGain()
+    {
+        SessionBuilder builder(quantPlan());
+        builder.addTrial(trialOf({"r1", k}, 100, 44));
+        builder.addTrial(trialOf({"r2", k}, 100, 100));
+        builder.addTrial(trialOf({"r3", k}, 100, 20));
+        QCOMPARE(explainQuant(Predictor(builder.session()), builder.session().result("r1"), k),
+                 "Q4_0 decodes 2.2× as fast as F16 at 1K. Though smaller, it is 56% slower than Q8_0 at 1K.");
+    }
+
+    void aLeadIsStatedOnlyAsFarAsItWasMeasured()
+    {
+        SessionBuilder builder(quantPlan());
+        for (const char* row : {"r1", "r2", "r3"})
+            measure(builder, row);
+        QCOMPARE(explainQuant(Predictor(builder.session()), builder.session().result("r1"), 16 * k).section(". ", 1),
+                 "It is still 1.5× as fast as Q8_0 at 16K, the longest context that both were measured at.");
     }
 };
 

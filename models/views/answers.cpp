@@ -1,0 +1,273 @@
+#include "models/views/answers.h"
+
+#include "models/common/text.h"
+#include "models/session/mode_ratios.h"
+#include "models/views/contrasts.h"
+#include "models/views/figure_text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace twinbench {
+namespace {
+
+using QuotedCells = std::vector<const CellResult*>;
+
+/// Ends a sentence that is about one row, naming the row if the model has others.
+QString aboutRow(const QString& clause, const ModelRows& model, const RowResult& row)
+{
+    const QString name = model.nameOf(row);
+    return capitalized(clause) + (name.isEmpty() ? "." : text(" (%1).", name));
+}
+
+/// The row that speaks for the model: the one with the most cells to show, and among those the nearest to four bits,
+/// which most people run.
+template <class CellsOf>
+std::pair<const RowResult*, QuotedCells> spokesmanOf(const ModelRows& model, CellsOf cellsOf)
+{
+    const auto distance = [](const RowResult* row) {
+        return std::abs(std::log(bitsPerWeight(row->label.quant).value_or(16) / 4.5));
+    };
+    std::pair<const RowResult*, QuotedCells> best;
+    for (const RowResult* row : model.rows()) {
+        QuotedCells cells = cellsOf(*row);
+        if (cells.size() > best.second.size() ||
+            (best.first && cells.size() == best.second.size() && distance(row) < distance(best.first)))
+            best = {row, std::move(cells)};
+    }
+    return best;
+}
+
+QStringList changeWithContext(const ModelRows& model, CellKind kind, Metric metric)
+{
+    const auto [row, cells] =
+        spokesmanOf(model, [&](const RowResult& one) { return quotableCells(one, kind, metric); });
+    if (!row)
+        return {};
+    const bool waits = metric == Metric::Ttft;
+    const QString subject = openingFor(kind) + (waits ? "the wait for the first token" : metricName(metric).toLower());
+    const auto quoted = [&](const CellResult* cell) {
+        return figureTextWithUnit(*cell, metric) + ' ' + atTier(cell->key.context);
+    };
+    if (cells.size() == 1)
+        return {aboutRow(text("%1 is %2", subject, quoted(cells.front())), model, *row)};
+    const int lead = clearLead(*cells.front(), *cells.back(), metric);
+    const char* pattern = lead == 0             ? "%1 is %2 and %3, which is no clear change"
+                          : (lead > 0) != waits ? "%1 falls from %2 to %3"
+                                                : "%1 rises from %2 to %3";
+    return {aboutRow(text(pattern, subject, quoted(cells.front()), quoted(cells.back())), model, *row)};
+}
+
+QStringList speedByContext(const ModelRows& model, CellKind kind)
+{
+    const QStringList wait = changeWithContext(model, kind, Metric::Ttft);
+    return changeWithContext(model, kind, Metric::Decode) +
+           (wait.isEmpty() ? changeWithContext(model, kind, Metric::Prefill) : wait);
+}
+
+const CellResult* baselineOf(const RowResult& row, const CellKey& key)
+{
+    return row.cell({key.row, key.context, baselineMode, key.concurrency});
+}
+
+/// The row's cells that a ratio sets against the baseline, with the fewest streams, by rising tier.
+QuotedCells cellsWithRatio(const RowResult& row, const std::vector<ModeRatio>& ratios)
+{
+    QuotedCells cells;
+    for (const ModeRatio& ratio : ratios) {
+        if (ratio.cell.row == row.spec.key && !hasCode(ratio.findings, FindingCode::OffCurve) &&
+            (cells.empty() || cells.front()->key.concurrency == ratio.cell.concurrency))
+            cells.push_back(row.cell(ratio.cell));
+    }
+    return cells;
+}
+
+QStringList cacheSavingAnswer(const ModelRows& model, const std::vector<ModeRatio>& ratios)
+{
+    const auto [row, cells] = spokesmanOf(model, [&](const RowResult& one) { return cellsWithRatio(one, ratios); });
+    if (!row)
+        return {};
+    const CellResult& cached = *cells.back();
+    const CellResult& fresh = *baselineOf(*row, cached.key);
+    const QString opening = openingFor({baselineMode, cached.key.concurrency});
+    const QString place = atTier(cached.key.context);
+    const QString before = figureText(fresh, Metric::Ttft);
+    const QString after = figureText(cached, Metric::Ttft);
+    return {aboutRow(clearLead(cached, fresh, Metric::Ttft) > 0
+                         ? text("%1the cache cuts the wait for a repeated prompt %2 %3, from %4 to %5", opening,
+                                timesAsText(timesAsFast(cached, fresh, Metric::Ttft)), place, before, after)
+                         : text("%1the cache brings no clear gain %2: a repeated prompt waits %3, and a new one %4",
+                                opening, place, after, before),
+                     model, *row)};
+}
+
+QStringList coldStartAnswers(const ModelRows& model, CellKind kind, const std::vector<ModeRatio>& ratios)
+{
+    auto chosen = spokesmanOf(model, [&](const RowResult& one) { return cellsWithRatio(one, ratios); });
+    const bool hasWarm = chosen.first;
+    if (!hasWarm)
+        chosen = spokesmanOf(model, [&](const RowResult& one) { return quotableCells(one, kind, Metric::Ttft); });
+    if (!chosen.first)
+        return {};
+    const RowResult& row = *chosen.first;
+    const CellResult& cold = *chosen.second.front();
+    QString clause =
+        text("%1a cold start takes %2 to the first token %3", openingFor({baselineMode, cold.key.concurrency}),
+             figureText(cold, Metric::Ttft), atTier(cold.key.context));
+    if (const CellResult* warm = hasWarm ? baselineOf(row, cold.key) : nullptr) {
+        clause += clearLead(*warm, cold, Metric::Ttft) > 0
+                      ? text(", %1 the %2 of a warm server", timesAsText(timesAsFast(*warm, cold, Metric::Ttft)),
+                             figureText(*warm, Metric::Ttft))
+                      : text(", not clearly more than the %1 of a warm server", figureText(*warm, Metric::Ttft));
+    }
+    QStringList sentences{aboutRow(clause, model, row)};
+    sentences << widestContrast(model, kind, Metric::Ttft);
+    if (cold.loadMs) {
+        sentences << aboutRow(text("loading the model takes %1 of a cold start's %2", figureText(cold, Metric::Load),
+                                   figureText(cold, Metric::Ttft)),
+                              model, row);
+    }
+    return sentences;
+}
+
+/// The row's warm cells at the tier that has the most stream counts, by rising count. Empty if it ran single streams.
+QuotedCells streamLadder(const RowResult& row)
+{
+    if (std::none_of(row.cells.begin(), row.cells.end(), [](const auto& cell) { return cell.key.concurrency > 1; }))
+        return {};
+    std::map<std::pair<Mode, int>, QuotedCells> ladders;
+    for (const CellResult& cell : row.cells) {
+        if (!startsCold(cell.key.mode) && (isQuotable(&cell, Metric::Ttft) || isQuotable(&cell, Metric::Aggregate) ||
+                                           isQuotable(&cell, Metric::Decode)))
+            ladders[{cell.key.mode, cell.key.context}].push_back(&cell);
+    }
+    QuotedCells longest;
+    for (const auto& [place, ladder] : ladders) {
+        if (ladder.back()->key.concurrency > 1 && ladder.size() > longest.size())
+            longest = ladder;
+    }
+    return longest;
+}
+
+/// Empty where the trials cannot show queueing: an import has none, and a reply of a few tokens is over too soon.
+QString queueingClause(QuotedCells ladder)
+{
+    std::erase_if(ladder, [](const CellResult* cell) { return !cell->ttftMaxMs || !cell->decodeTps; });
+    if (ladder.empty() || ladder.back()->key.concurrency == 1)
+        return {};
+    const auto worst = [](const CellResult* cell) { return durationText(cell->ttftMaxMs); };
+    const QString opening = openingFor({ladder.front()->key.mode});
+    const QString place = atTier(ladder.front()->key.context);
+    const auto first = std::find_if(ladder.begin(), ladder.end(), [](const CellResult* cell) { return cell->queued; });
+    if (first == ladder.end()) {
+        return text("%1up to %2 streams run without queueing %3, and the worst wait is then %4", opening,
+                    ladder.back()->key.concurrency, place, worst(ladder.back()));
+    }
+    if (first == ladder.begin()) {
+        return text("%1%2 streams already queue %3, and the worst wait is %4", opening, (*first)->key.concurrency,
+                    place, worst(*first));
+    }
+    return text("%1queueing begins with %2 streams %3: the worst wait is %4, against %5 with %6", opening,
+                (*first)->key.concurrency, place, worst(*first), worst(*(first - 1)), (*(first - 1))->key.concurrency);
+}
+
+QString throughputClause(QuotedCells ladder)
+{
+    std::erase_if(ladder, [](const CellResult* cell) { return !isQuotable(cell, Metric::Aggregate); });
+    if (ladder.empty())
+        return {};
+    const CellResult& fewest = *ladder.front();
+    const CellResult& best = **std::max_element(ladder.begin(), ladder.end(), [](const auto* a, const auto* b) {
+        return a->aggregateTps->median < b->aggregateTps->median;
+    });
+    const QString opening = openingFor({fewest.key.mode});
+    const auto quoted = [](const CellResult& cell) {
+        return text("%1 with %2", figureTextWithUnit(cell, Metric::Aggregate), counted(cell.key.concurrency, "stream"));
+    };
+    if (ladder.size() == 1)
+        return text("%1total decode speed is %2", opening, quoted(fewest));
+    if (clearLead(best, fewest, Metric::Aggregate) > 0)
+        return text("%1total decode speed rises from %2 to %3", opening, quoted(fewest), quoted(best));
+    return text("%1more streams bring no clear gain in total decode speed: %2, and %3", opening, quoted(fewest),
+                quoted(*ladder.back()));
+}
+
+QStringList streamAnswers(const ModelRows& model)
+{
+    constexpr size_t mostRowsToldSingly = 3;
+    const auto [spokesman, ladder] = spokesmanOf(model, streamLadder);
+    if (!spokesman)
+        return {};
+    QStringList sentences;
+    for (const RowResult* row : model.rows().size() <= mostRowsToldSingly ? model.rows() : RowFamily{spokesman}) {
+        if (const QString clause = queueingClause(streamLadder(*row)); !clause.isEmpty())
+            sentences << aboutRow(clause, model, *row);
+    }
+    if (const QString clause = throughputClause(ladder); !clause.isEmpty())
+        sentences << aboutRow(clause, model, *spokesman);
+    const CellKey& busiest = ladder.back()->key;
+    return sentences + widestContrast(model, {busiest.mode, busiest.concurrency}, Metric::Aggregate);
+}
+
+/// The kinds of cell for which the row has a speed to quote.
+std::set<CellKind> quotableKinds(const RowResult& row)
+{
+    std::set<CellKind> kinds;
+    for (const CellResult& cell : row.cells) {
+        if (isQuotable(&cell, Metric::Decode) || isQuotable(&cell, Metric::Ttft) ||
+            isQuotable(&cell, Metric::Prefill) || isQuotable(&cell, Metric::Aggregate))
+            kinds.insert({cell.key.mode, cell.key.concurrency});
+    }
+    return kinds;
+}
+
+} // namespace
+
+QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys)
+{
+    struct Group {
+        RowFamily rows;
+        std::set<CellKind> kinds;
+    };
+    std::vector<Group> groups;
+    QHash<QString, size_t> groupOfModel;
+    const QSet<QString> wanted(rowKeys.begin(), rowKeys.end());
+    for (const RowResult* row : session.results()) {
+        auto kinds = wanted.isEmpty() || wanted.contains(row->spec.key) ? quotableKinds(*row) : std::set<CellKind>();
+        if (kinds.empty())
+            continue;
+        const QString key = modelKey(*row);
+        if (!groupOfModel.contains(key)) {
+            groupOfModel[key] = groups.size();
+            groups.emplace_back();
+        }
+        groups[groupOfModel[key]].rows.push_back(row);
+        groups[groupOfModel[key]].kinds.merge(kinds);
+    }
+    const auto savings = modeRatios(session, ModeRatioKind::CacheSaving);
+    const auto penalties = modeRatios(session, ModeRatioKind::ColdStartPenalty);
+    QList<ModelAnswers> answers;
+    for (const auto& [rows, kinds] : groups) {
+        const ModelRows model(rows);
+        // Streams and cold starts are measured only on purpose, so they are what the analyst asked about.
+        QStringList sentences = streamAnswers(model);
+        const auto cold = std::find_if(kinds.begin(), kinds.end(), [](CellKind kind) { return startsCold(kind.mode); });
+        if (cold != kinds.end())
+            sentences << coldStartAnswers(model, *cold, penalties);
+        const CellKind usual = *kinds.begin();
+        if (startsCold(usual.mode))
+            sentences << changeWithContext(model, usual, Metric::Decode);
+        else
+            sentences << setupContrasts(model, usual) << quantContrasts(model, usual) << speedByContext(model, usual);
+        sentences << cacheSavingAnswer(model, savings);
+        if (const CellKind next{Mode::FollowUp, usual.concurrency}; next != usual && kinds.contains(next))
+            sentences << changeWithContext(model, next, Metric::Ttft);
+        if (!sentences.isEmpty())
+            answers << ModelAnswers{oneLine(rows.front()->modelName(), 120), sentences};
+    }
+    return answers;
+}
+
+} // namespace twinbench

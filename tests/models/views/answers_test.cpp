@@ -1,0 +1,129 @@
+#include "models/views/answers.h"
+#include "models/views/session_text.h"
+#include "tests/support/imported.h"
+#include "tests/support/test_main.h"
+#include "tests/support/twin_sessions.h"
+
+#include <QTest>
+
+using namespace twinbench;
+using namespace twinbench::test;
+
+class Answers : public QObject {
+    Q_OBJECT
+
+    /// Decode speeds that guruswami-ai published for an M3 Ultra.
+    static Session publishedGrid()
+    {
+        return importedSession("model,quant,context,decode_tps\n"
+                               "Qwen 32B,F16,1K,10.4\nQwen 32B,F16,128K,5.5\nQwen 32B,Q8,1K,18.3\nQwen 32B,Q8,128K,7.1\n"
+                               "Qwen 32B,Q4,1K,31.2\nQwen 32B,Q4,128K,8.5\nQwen 32B,Q3,1K,38.1\nQwen 32B,Q3,128K,8.9\n"
+                               "Qwen 32B,Q2,1K,47.6\nQwen 32B,Q2,128K,9.3\n"
+                               "Kimi K2.5,Q4,1K,11.1\nKimi K2.5,Q4,128K,3.8\n");
+    }
+
+    static QString told(const Session& session) { return answersOf(session).value(0).sentences.join('\n'); }
+
+    static void addTrials(SessionBuilder& builder, const CellKey& cell, double ttftMs, const QList<double>& speeds)
+    {
+        for (const double speed : speeds)
+            builder.addTrial(trialOf(cell, ttftMs, speed));
+    }
+
+private slots:
+    void eachModelHasItsOwnAnswers()
+    {
+        const QList<ModelAnswers> answers = answersOf(publishedGrid());
+        QCOMPARE(answers.size(), 2);
+        QCOMPARE(answers[0].model, "Qwen 32B");
+        QCOMPARE(answers[0].sentences.join('\n'), "Q2 decodes 4.6× as fast as F16 at 1K, and 1.7× at 128K.\n"
+                                       "The gain ends at Q3: at 128K, no smaller quant is 10% faster.\n"
+                                       "Decode falls from 31.2 tok/s at 1K to 8.5 tok/s at 128K (Q4).");
+        QCOMPARE(answers[1], (ModelAnswers{"Kimi K2.5", {"Decode falls from 11.1 tok/s at 1K to 3.8 tok/s at 128K."}}));
+    }
+
+    void onlyTheChosenRowsAreSpokenOf()
+    {
+        const Session session = publishedGrid();
+        const auto answers = answersOf(session, {session.rows()[1].key, session.rows()[2].key});
+        QCOMPARE(answers.size(), 1);
+        QCOMPARE(answers[0].sentences.first(), "Q4 decodes 1.7× as fast as Q8 at 1K, and 1.20× at 128K.");
+    }
+
+    void waitsThatQuantsDoNotChangeAreSaidToBeAlike()
+    {
+        QVERIFY(told(importedSession("model,quant,context,ttft\nL,Q2,16K,10.3 min\nL,Q8,16K,10.8 min\n"))
+                    .startsWith("The wait for the first token is much the same for each quant at 16K: 10.3 min to "
+                                "10.8 min."));
+    }
+
+    void twoEnginesAreSetAgainstEachOther()
+    {
+        const Session session = importedSession("model,engine,context,prefill_tps\nQ,Splash,4K,3298.2\n"
+                                                "Q,Splash,256K,626.9\nQ,Lily,4K,2789.6\nQ,Lily,256K,371.1\n");
+        QCOMPARE(told(session).section('\n', 0, 0), "Splash prefills 1.18× as fast as Lily at 4K, and 1.7× at 256K.");
+    }
+
+    void overlappingIntervalsAreNoDifference()
+    {
+        SessionBuilder builder(uncachedPlanOf({"m-Q8_0", "m-Q4_0"}, {1024}));
+        addTrials(builder, {"r1", 1024}, 100, {60, 100, 140});
+        addTrials(builder, {"r2", 1024}, 100, {90, 150, 200});
+        QCOMPARE(told(builder.session()).section('\n', 0, 0),
+                 "Q4_0 and Q8_0 show no clear difference in decode speed at 1K.");
+    }
+
+    void aSmallerQuantThatIsSlowerIsNotSaidToGain()
+    {
+        SessionBuilder builder(uncachedPlanOf({"m-Q8_0", "m-Q4_0"}, {1024}));
+        addTrials(builder, {"r1", 1024}, 100, {99, 100, 101});
+        addTrials(builder, {"r2", 1024}, 100, {49, 50, 51});
+        QCOMPARE(told(builder.session()).section('\n', 0, 0),
+                 "Q8_0 decodes 2.0× as fast as Q4_0 at 1K: 100 tok/s against 50.0 tok/s.");
+    }
+
+    void theCacheSavingAndTheColdStartAreGivenWithTheirTimes()
+    {
+        Plan plan = planOf({"m"}, {1024});
+        plan.modes = {Mode::Uncached, Mode::Cached, Mode::ColdStart};
+        SessionBuilder builder(plan);
+        for (const double scatter : {0.99, 1.0, 1.01}) {
+            builder.addTrial(trialOf({"r1", 1024}, 2000 * scatter));
+            builder.addTrial(trialOf({"r1", 1024, Mode::Cached}, 20 * scatter));
+            builder.addTrial(trialOf({"r1", 1024, Mode::ColdStart}, 9000 * scatter));
+        }
+        const QStringList sentences = answersOf(builder.session()).value(0).sentences;
+        QCOMPARE(sentences.value(0), "A cold start takes 9.00 s to the first token at 1K, 4.5× the 2.00 s of a warm server.");
+        QCOMPARE(sentences.last(), "The cache cuts the wait for a repeated prompt 100× at 1K, from 2.00 s to 20.0 ms.");
+    }
+
+    void queueingIsPlacedAtTheFirstStreamCountThatShowsIt()
+    {
+        Plan plan = uncachedPlanOf({"m"}, {1024});
+        plan.concurrency = {1, 4, 8};
+        SessionBuilder builder(plan);
+        for (const int streams : plan.concurrency) {
+            std::vector<TrialRecord> round;
+            for (int stream = 0; stream < streams; ++stream)
+                round.push_back(trialOf({"r1", 1024, Mode::Uncached, streams}, stream < 4 ? 30 : 800));
+            builder.addRound(round);
+        }
+        QCOMPARE(told(builder.session()).section('\n', 0, 0),
+                 "Queueing begins with 8 streams at 1K: the worst wait is 800 ms, against 30.0 ms with 4.");
+    }
+
+    void aSessionWithoutFiguresHasNoAnswer()
+    {
+        QCOMPARE(answersOf(SessionBuilder(planOf({"m"}, {1024})).session()).size(), 0);
+    }
+
+    void theyLeadTheTextOfARun()
+    {
+        SessionBuilder builder(uncachedPlanOf({"m"}, {1024}));
+        addTrials(builder, {"r1", 1024}, 100, {100});
+        QCOMPARE(sessionText(builder.session()).section('\n', 2, 3), "m\n  Decode is 100 tok/s at 1K.");
+    }
+};
+
+TWINBENCH_SUITE(Answers)
+#include "answers_test.moc"
