@@ -17,6 +17,10 @@ void declareImport(QCommandLineParser& parser)
     parser.addPositionalArgument("FILE", "Another tool's results, or a table. “-” is standard input.");
     parser.addOptions({{"machine", "The machine that they were measured on.", "NAME"},
                        {"model", "The model, where the file names none or only one.", "NAME"},
+                       {"server", "The server or engine, where the file names none or only one.", "NAME"},
+                       {"title", "The session's name. Without it, the file's.", "TEXT"},
+                       {"credit", "Whose figures they are, for charts and reports to say.", "TEXT"},
+                       {"context", "The prompt's length, such as 4K, for a table that does not give it.", "TIER"},
                        {"column", text("What a table's column holds: %1.", columnRoleNames().join(", ")), "NAME=ROLE"},
                        {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
                        {"decimal", "point or comma, where the figures do not tell.", "MARK"},
@@ -26,8 +30,18 @@ void declareImport(QCommandLineParser& parser)
 
 Result<ImportOptions> importOptionsOf(const QCommandLineParser& parser)
 {
-    ImportOptions options{
-        .now = QDateTime::currentDateTimeUtc(), .machine = parser.value("machine"), .model = parser.value("model")};
+    ImportOptions options{.now = QDateTime::currentDateTimeUtc(),
+                          .machine = parser.value("machine"),
+                          .model = parser.value("model"),
+                          .server = parser.value("server"),
+                          .title = parser.value("title"),
+                          .credit = parser.value("credit")};
+    if (parser.isSet("context")) {
+        const auto context = parseImportContext(parser.value("context"));
+        if (!context)
+            return Error{"--context: " + context.error().cause, context.error().remedy};
+        options.context = *context;
+    }
     for (const QString& pair : parser.values("column")) {
         const qsizetype role = columnRoleNames().indexOf(pair.section('=', -1).trimmed().toLower());
         if (role < 0 || !pair.contains('='))
@@ -72,7 +86,7 @@ int runImport(const QCommandLineParser& parser)
     if (!bytes)
         return refuse(bytes.error());
     options->source = path == "-" ? "standard input" : QFileInfo(path).fileName();
-    const QString output = parser.isSet("output") ? parser.value("output") : newSessionPath(options->source);
+    const QString output = parser.isSet("output") ? parser.value("output") : newSessionPath(options->name());
     if (QFileInfo::exists(output) && (!parser.isSet("force") || QFileInfo(output) == QFileInfo(path)))
         return refuse({text("%1 already exists.", output), parser.isSet("force")
                                                                ? "It is the file to import: choose another name."

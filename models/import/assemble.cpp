@@ -1,6 +1,7 @@
 #include "models/import/assemble.h"
 
 #include "models/common/text.h"
+#include "models/import/table_caption.h"
 #include "models/records/session_reader.h"
 
 #include <QSet>
@@ -20,7 +21,7 @@ bool nameModels(ImportDraft& draft, const QString& given)
     for (const ImportSubject& subject : draft.subjects)
         named << subject.label.model;
     const bool lacking = named.remove({});
-    const ModelLabel label = labelFromId(given);
+    const ModelLabel label = labelFromWords(given);
     const bool renames = !given.isEmpty() && !lacking && named.size() == 1;
     for (ImportSubject& subject : draft.subjects) {
         if (subject.label.model.isEmpty() || renames)
@@ -30,6 +31,21 @@ bool nameModels(ImportDraft& draft, const QString& given)
     if (!given.isEmpty() && !lacking && !renames)
         draft.note(text("It names %1, which keep their names.", counted(named.size(), "model")));
     return lacking && given.isEmpty();
+}
+
+void nameServers(ImportDraft& draft, const QString& given)
+{
+    if (given.isEmpty())
+        return;
+    QSet<QString> named;
+    for (const ImportSubject& subject : draft.subjects)
+        named << subject.server;
+    for (ImportSubject& subject : draft.subjects) {
+        if (subject.server.isEmpty() || named.size() == 1)
+            subject.server = given;
+    }
+    if (named.size() > 1 && !named.contains(QString()))
+        draft.note(text("It names %1, which keep their names.", counted(named.size(), "server")));
 }
 
 /// For each subject, the settings in which the subjects of its model differ.
@@ -199,10 +215,10 @@ std::vector<ImportedRow> importedRowsOf(ImportDraft& draft)
 
 /// The plan of an imported session. It ticks no cell, since nothing is to be run; its tiers and modes only give the
 /// grid its columns.
-Plan planOfImport(std::vector<ImportedRow>& rows, const QString& source)
+Plan planOfImport(std::vector<ImportedRow>& rows, const QString& name)
 {
     constexpr size_t mostColumns = 100;
-    Plan plan{.name = source, .modes = {}};
+    Plan plan{.name = name, .modes = {}};
     std::set<int> tiers;
     std::set<Mode> modes;
     for (ImportedRow& row : rows) {
@@ -245,10 +261,11 @@ QString machineNamedBy(const std::vector<ImportSubject>& subjects)
 void assembleSession(ImportDraft draft, const ImportOptions& options, Import& into)
 {
     into.lacksModel = nameModels(draft, options.model.trimmed());
+    nameServers(draft, oneLine(options.server.trimmed(), 100));
     into.machine = machineNamedBy(draft.subjects);
     std::vector<ImportedRow> rows = importedRowsOf(draft);
     const QString source = options.source.isEmpty() ? "Pasted results" : options.source;
-    Plan plan = planOfImport(rows, source);
+    Plan plan = planOfImport(rows, options.name());
     if (isTooLargeToStore(plan)) {
         into.problem =
             Error{text("Its %1 combinations of model, quant and settings are more than a session holds.", rows.size()),
@@ -266,7 +283,8 @@ void assembleSession(ImportDraft draft, const ImportOptions& options, Import& in
     RunRecord run{.startedAt = date,
                   .programVersion = TWINBENCH_VERSION,
                   .machine = {chosen.isEmpty() ? into.machine : chosen},
-                  .importedFrom = source};
+                  .importedFrom = source,
+                  .credit = oneLine(options.credit.trimmed())};
     into.records.reserve(draft.results.size() + rows.size() + 3);
     into.records.emplace_back(PlanRecord{std::move(plan)});
     into.records.emplace_back(run);

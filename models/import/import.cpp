@@ -7,6 +7,7 @@
 #include "models/import/table_reshaping.h"
 #include "models/import/tools/tool_readers.h"
 #include "models/input/json_table.h"
+#include "models/input/prose_tables.h"
 #include "models/input/text_tables.h"
 #include "models/input/typed_numbers.h"
 
@@ -79,6 +80,8 @@ std::vector<RawTable> tablesIn(const QString& content)
         tables.clear();
         tables.push_back(std::move(*json));
     }
+    if (tables.empty())
+        tables = tablesInProse(content, isResultColumn);
     return tables.empty() ? delimitedTables(content, isResultColumn) : std::move(tables);
 }
 
@@ -110,8 +113,11 @@ QStringList leftOutSentences(const QList<LeftOutRows>& leftOut)
         QStringList lines;
         for (const int line : rows.lines)
             lines << QString::number(line);
-        sentences << text("Left out %1 (%2 %3%4): %5.", counted(rows.count, "row"), rows.count == 1 ? "line" : "lines",
-                          lines.join(", "), rows.count > lines.size() ? ", …" : "", rows.reason);
+        const bool hasMore = rows.count > lines.size();
+        lines.removeDuplicates();
+        sentences << text("Left out %1 (%2 %3%4): %5.", counted(rows.count, "row"),
+                          lines.size() == 1 && !hasMore ? "line" : "lines", lines.join(", "), hasMore ? ", …" : "",
+                          rows.reason);
     }
     return sentences;
 }
@@ -135,6 +141,12 @@ Error nothingToImport(const ImportDraft& draft)
 
 } // namespace
 
+QString ImportOptions::name() const
+{
+    const QString given = oneLine(title.trimmed());
+    return !given.isEmpty() ? given : source.isEmpty() ? "Pasted results" : source;
+}
+
 QStringList Import::report() const
 {
     QStringList lines{
@@ -142,6 +154,14 @@ QStringList Import::report() const
     if (!warning.isEmpty())
         lines << warning;
     return lines + leftOutSentences(leftOut) + notes;
+}
+
+Result<int> parseImportContext(const QString& typed)
+{
+    const auto tokens = readCount(typed.trimmed());
+    if (!tokens || *tokens > limits::maxTier)
+        return Error{text("“%1” is not a prompt length.", oneLine(typed, 40)), "Write it like 4K or 4096."};
+    return *tokens;
 }
 
 bool looksLikeResults(const QByteArray& head, const QString& suffix)

@@ -20,12 +20,23 @@ struct ImportOptions {
     QString machine;
     /// For results that name no model, or for all if they name one and the same.
     QString model;
+    /// For results that name no server, or for all if they name one and the same.
+    QString server;
+    /// The session's name. Empty: the source's.
+    QString title;
+    /// Whose figures they are.
+    QString credit;
+    /// The prompt's length, for a table without such a column.
+    std::optional<int> context;
     /// Columns of a plain table, by `columnKey`, whose role is chosen by hand.
     QMap<QString, ColumnRole> roles;
     /// Null: told from the figures.
     QChar decimalMark;
     /// The architecture of the file's one model, for explanations.
     ModelShape shape;
+
+    /// What the session is called.
+    QString name() const;
 };
 
 struct ImportColumn {
@@ -56,6 +67,9 @@ struct Import {
     /// What was read, what was left out and why, and the notes, a sentence each.
     QStringList report() const;
 };
+
+/// Reads `ImportOptions::context` as it is typed. Unlike a tier to measure, it may be as short as 0.
+Result<int> parseImportContext(const QString& typed);
 
 /// Tells what kind of results the bytes hold, and makes a session of them.
 Import importResults(const QByteArray& bytes, const ImportOptions& options);

@@ -27,7 +27,7 @@ Table previewOf(const Import& imported)
     for (const RowResult* result : std::as_const(results)) {
         const RowSpec& spec = result->spec;
         for (const CellResult& cell : result->cells) {
-            std::vector<Value> line{spec.model, spec.quant, tierText(cell.key.context), nameOf(cell.key.mode),
+            std::vector<Value> line{spec.model, spec.quant, tierText(cell.key.context), modeName(cell.key.mode),
                                     cell.key.concurrency};
             for (const Metric metric : metrics)
                 line.push_back(medianForReading(metric, figureOf(cell, metric)));

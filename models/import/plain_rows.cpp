@@ -2,6 +2,7 @@
 
 #include "models/common/statistics.h"
 #include "models/common/text.h"
+#include "models/import/table_caption.h"
 #include "models/import/tools/tool_text.h"
 #include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
@@ -28,7 +29,13 @@ public:
           m_named(subjectNamedAbove(m_tool, table)), m_statistic(layout.statistic()), m_origin(table.indexOf("origin"))
     {
         draft.sawTool(m_tool);
+        if (m_named.label.model.isEmpty())
+            m_named.label = captionOf(table).label;
         m_metrics.removeIf([&](Metric metric) { return !layout.has(metric); });
+        m_roughColumns.removeIf([&](int column) {
+            return std::any_of(table.rows.begin(), table.rows.end(),
+                               [&](const RawRow& row) { return readNumber(row.cells.value(column)).has_value(); });
+        });
         m_namesModels = !layout.isOwn() && std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
             return !isBlankCell(cell(row, ColumnRole::Model));
         });
@@ -49,13 +56,16 @@ private:
     ReportedFigure figure(const RawRow& row, ColumnRole role)
     {
         const QString given = cell(row, role);
-        const auto number = readNumber(given, m_decimalMark);
+        const auto number =
+            readNumber(m_roughColumns.contains(m_layout.columnOf(role)) ? withoutAboutSign(given) : QStringView(given),
+                       m_decimalMark);
         const auto scale = number ? scaleOf(role, number->unit) : std::nullopt;
         if (!scale || number->value * *scale > 4e12) {
             if (!given.isEmpty() && isBlankCell(m_unread))
                 m_unread = given;
             return {};
         }
+        m_isRough = m_isRough || withoutAboutSign(given).size() != given.size();
         ReportedFigure figure{number->value * *scale};
         if (number->decimals && !m_layout.isOwn())
             figure.step = *scale / std::pow(10, *number->decimals);
@@ -91,12 +101,17 @@ private:
     void readFigures(const RawRow& row, SummaryRecord& summary)
     {
         m_unread.clear();
+        m_isRough = false;
         if (!m_layout.has(Metric::Ttft))
             summary.ttftMs = figure(row, ColumnRole::TtftS);
         for (const Metric metric : std::as_const(m_metrics))
             setReportedFigure(summary, metric, figure(row, metric));
         if (const auto step = m_layout.has(Metric::Decode) ? std::nullopt : figure(row, ColumnRole::TokenMs).value)
             summary.decodeTps.value = 1000 / *step;
+        if (m_isRough) {
+            summary.caveat = "The source gives it as approximate.";
+            m_draft.note("Figures marked ~ are approximate, and are imported as they stand.");
+        }
     }
 
     /// Names that differ only in letter case or spacing are one name, spelled as it was first.
@@ -122,7 +137,7 @@ private:
                               {words(ColumnRole::Model, m_named.label.model), words(ColumnRole::Quant)},
                               words(ColumnRole::Setup)};
         if (!m_layout.has(ColumnRole::Quant))
-            subject.label = m_layout.has(ColumnRole::Model) ? labelFromId(subject.label.model) : m_named.label;
+            subject.label = m_layout.has(ColumnRole::Model) ? labelFromWords(subject.label.model) : m_named.label;
         for (const int column : m_subjectColumns) {
             if (const QString given = row.cells.value(column);
                 m_layout.roleOf(column) == ColumnRole::Setting && !given.isEmpty())
@@ -243,11 +258,15 @@ private:
     int m_origin;
     /// Those that have a column.
     QList<Metric> m_metrics = allMetrics();
+    /// Those with no exact figure. Among exact figures, one marked "~" is more likely a prediction, and is left out.
+    QList<int> m_roughColumns = m_layout.speedColumns();
     bool m_namesModels = false;
     /// Keeps apart the rows of tables whose columns or captions differ.
     QString m_place = QString::number(qHash(m_table.before + m_table.keys.join(' ')));
     /// The first cell of the current row that should have been a figure.
     QString m_unread;
+    /// A figure of the current row is marked as approximate.
+    bool m_isRough = false;
     /// The last status that was found not to be a failure, which saves matching it on every row.
     QString m_goodStatus;
     QHash<std::pair<int, QString>, QString> m_spellings;

@@ -3,6 +3,7 @@
 #include "models/common/statistics.h"
 #include "models/common/text.h"
 #include "models/import/plain_rows.h"
+#include "models/import/series_columns.h"
 #include "models/import/table_reshaping.h"
 #include "models/input/typed_numbers.h"
 
@@ -19,13 +20,19 @@ QString mappingRemedy(const QString& example)
 Result<> checkLayout(const RawTable& table, const TableLayout& layout)
 {
     const QString names = oneLine(table.columns.join(", "), 300);
+    if (layout.speedColumns().isEmpty() && table.has("value")) {
+        return Error{"Nothing says whether its figures are decode speed, prefill speed or TTFT.",
+                     "Choose what “value” holds, in the window or with --column value=decode_tps."};
+    }
     if (layout.speedColumns().isEmpty()) {
         return Error{text("It lacks a column of TTFT, prefill or decode speed; it has %1.", names),
-                     mappingRemedy(table.has("value") ? "value=decode_tps" : "NAME=decode_tps")};
+                     mappingRemedy("NAME=decode_tps")};
     }
-    if (!layout.has(ColumnRole::Context))
+    if (!layout.has(ColumnRole::Context)) {
         return Error{text("It lacks a column with the prompt's length; it has %1.", names),
-                     mappingRemedy("NAME=context")};
+                     "Give one length for all its figures, under Context or with --context 4K. If a column does hold "
+                     "it, say so in the window or with --column NAME=context."};
+    }
     const int ttft = layout.columnOf(ColumnRole::TtftS);
     if (layout.has(Metric::Ttft) || !layout.isDoubtful(ColumnRole::TtftS) ||
         millisecondsIn(table.keys[ttft].section('_', -1)))
@@ -71,20 +78,71 @@ Result<> checkPromptLengths(const RawTable& table, const TableLayout& layout, st
     return {};
 }
 
+void listColumn(const RawTable& table, int column, ColumnRole role, QList<ImportColumn>& columns)
+{
+    const QString& name = table.columns[column];
+    const bool listed =
+        std::any_of(columns.cbegin(), columns.cend(), [&](const ImportColumn& known) { return known.name == name; });
+    if (!listed && !table.keys[column].isEmpty() && columns.size() < 200)
+        columns << ImportColumn{name, role, table.rows.empty() ? QString() : table.rows.front().cells.value(column)};
+}
+
+/// Gives the table a line for each result. Returns the roles chosen by hand, with those of the columns that it made.
+QMap<QString, ColumnRole> reshape(RawTable& table, QMap<QString, ColumnRole> roles, ImportDraft& draft)
+{
+    const TableCaption caption = captionOf(table);
+    const bool hadValues = table.has("value");
+    unpivotGrid(table);
+    if (hadValues || !table.has("value")) {
+        stackFigureRows(table, roles);
+        stackSeriesColumns(table, caption, roles);
+    } else if (!roles.contains("value")) {
+        if (const auto role = roleOfBareFigures(table, {table.indexOf("value")}, caption)) {
+            roles["value"] = *role;
+            draft.gridMetric = role->kind == ColumnRole::Figure ? std::optional(role->metric) : std::nullopt;
+        } else if (draft.gridMetric && !caption.namesTtft) {
+            roles["value"] = *draft.gridMetric;
+            draft.note(text("The grid at line %1 does not say what it holds, and is read like the one before it: %2.",
+                            table.rows.front().line - 1, roles["value"].title()));
+        }
+    }
+    return roles;
+}
+
+void addContextColumn(RawTable& table, int context)
+{
+    const qsizetype width = table.columns.size();
+    for (RawRow& row : table.rows) {
+        row.cells.resize(std::max(width, row.cells.size()));
+        row.cells.insert(width, QString::number(context));
+    }
+    table.setColumns(table.columns + QStringList{"given context"});
+}
+
 } // namespace
 
 Result<> readPlainTable(RawTable& table, const ImportOptions& options, ImportDraft& draft, QList<ImportColumn>& columns)
 {
-    unpivotGrid(table);
-    const TableLayout layout(table, options.roles);
+    // A column that is stacked with others stays in the list, so that the choice can be taken back.
+    const RawTable original{.columns = table.columns, .keys = table.keys, .rows = {table.rows.front()}};
+    QMap<QString, ColumnRole> roles = reshape(table, options.roles, draft);
+    for (int column = 0; column < original.keys.size(); ++column) {
+        if (const QString& key = original.keys[column]; options.roles.contains(key) && !table.keys.contains(key))
+            listColumn(original, column, options.roles[key], columns);
+    }
+    const qsizetype ownColumns = table.columns.size();
+    TableLayout layout(table, roles);
+    if (options.context && !layout.has(ColumnRole::Context)) {
+        addContextColumn(table, *options.context);
+        roles[table.keys.last()] = ColumnRole::Context;
+        layout = TableLayout(table, roles);
+    } else if (options.context) {
+        draft.note("The table has its own prompt lengths, so the one that was given is not used.");
+    }
     QStringList unused;
-    for (int column = 0; column < table.columns.size(); ++column) {
+    for (int column = 0; column < ownColumns; ++column) {
         const QString& name = table.columns[column];
-        const bool listed = std::any_of(columns.cbegin(), columns.cend(),
-                                        [&](const ImportColumn& known) { return known.name == name; });
-        if (!listed && !table.keys[column].isEmpty() && columns.size() < 200)
-            columns << ImportColumn{name, layout.roleOf(column),
-                                    table.rows.empty() ? QString() : table.rows.front().cells.value(column)};
+        listColumn(table, column, layout.roleOf(column), columns);
         if (layout.roleOf(column) == ColumnRole::Ignored && !name.isEmpty())
             unused << name;
     }

@@ -11,16 +11,6 @@
 namespace twinbench {
 namespace {
 
-/// Such a column records a result or a detail of one run, so it is never taken for a setting.
-bool namesAnOutcome(const QString& key)
-{
-    static const QRegularExpression words(
-        "(^|_)(time|timestamp|date|at|id|index|trial|run|runs|rep|repeat|repetition|iteration|sample|seed|salt|notes?|"
-        "comments?|std|stddev|sd|avg|mean|p\\d\\d|min|max|low|high|ms|s|seconds|tps|power|watts|energy|perplexity|"
-        "duration|latency|memory|tokens)(_|$)");
-    return key.isEmpty() || key.contains(words);
-}
-
 /// A column whose values have decimals and seldom repeat is taken for a measurement, not a setting.
 bool looksMeasured(const RawTable& table, int column)
 {
@@ -44,6 +34,15 @@ bool holdsModes(const RawTable& table, int column)
 }
 
 } // namespace
+
+bool namesAnOutcome(const QString& key)
+{
+    static const QRegularExpression words(
+        "(^|_)(time|timestamp|date|at|id|index|trial|run|runs|rep|repeat|repetition|iteration|sample|seed|salt|notes?|"
+        "comments?|std|stddev|sd|avg|mean|p\\d\\d|min|max|low|high|ms|s|seconds|tps|power|watts|energy|perplexity|"
+        "duration|latency|memory|tokens)(_|$)");
+    return key.isEmpty() || key.contains(words);
+}
 
 QString joinedCells(const RawRow& row, const QList<int>& columns)
 {

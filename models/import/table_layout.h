@@ -38,6 +38,9 @@ private:
     bool m_isOwn = false;
 };
 
+/// Such a column records a result or a detail of one run, so it is never taken for a setting.
+bool namesAnOutcome(const QString& key);
+
 /// The cells of these columns, as one text.
 QString joinedCells(const RawRow& row, const QList<int>& columns);
 

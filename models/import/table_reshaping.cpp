@@ -1,8 +1,7 @@
 #include "models/import/table_reshaping.h"
 
+#include "models/import/table_caption.h"
 #include "models/input/typed_numbers.h"
-
-#include <QRegularExpression>
 
 #include <algorithm>
 #include <utility>
@@ -17,15 +16,13 @@ bool isTierHeading(const QString& name)
 
 void unpivotGrid(RawTable& table)
 {
-    static const QRegularExpression quantLike(R"(^(I?Q\d|B?FP?\d|\d+.?bit))",
-                                              QRegularExpression::CaseInsensitiveOption);
     QStringList names = table.columns;
     if (std::count_if(names.cbegin(), names.cend(), isTierHeading) < 2)
         return;
     if (isTierHeading(names.first()) && table.rows.front().cells.size() > names.size())
         names.prepend({});
     if (names.first().isEmpty())
-        names.first() = table.rows.front().cells.value(0).contains(quantLike) ? "quant" : "model";
+        names.first() = looksLikeQuant(table.rows.front().cells.value(0)) ? "quant" : "model";
     QList<bool> isTier;
     for (const QString& name : std::as_const(names))
         isTier << isTierHeading(name);

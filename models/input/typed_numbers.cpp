@@ -151,6 +151,11 @@ std::optional<TypedNumber> readNumber(QStringView cell, QChar decimalMark)
     return number;
 }
 
+QStringView withoutAboutSign(QStringView cell)
+{
+    return cell.startsWith('~') || cell.startsWith(u'≈') ? cell.sliced(1).trimmed() : cell;
+}
+
 std::optional<int> readCount(QStringView cell)
 {
     const bool scaled = cell.endsWith('k', Qt::CaseInsensitive) || cell.endsWith('m', Qt::CaseInsensitive);

@@ -18,6 +18,9 @@ struct TypedNumber {
 /// `decimalMark` decides only what could be read both ways, such as "1,234". None unless it is a positive number.
 std::optional<TypedNumber> readNumber(QStringView cell, QChar decimalMark = '.');
 
+/// "345" for "~345" or "≈345".
+QStringView withoutAboutSign(QStringView cell);
+
 /// A whole number from 0 up, such as "4096", "4,096", "4.096", "4096.0" or "4K".
 std::optional<int> readCount(QStringView cell);
 

@@ -8,21 +8,26 @@
 #include "ui/tables/table_view.h"
 
 #include <QComboBox>
+#include <QGridLayout>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTableWidget>
+#include <utility>
 
 namespace twinbench {
 
 ImportDialog::ImportDialog(QWidget* parent, const QString& source)
-    : FormDialog(parent, "Import Results", "Import",
-                 text("From %1. The figures keep their source and definition, and are shown as imported and unproven.",
-                      oneLine(source, 80))),
-      m_source(source), m_machine(addLine("Machine", {})), m_model(addLine("Model", {})), m_decimalMark(new QComboBox),
+    : FormDialog(
+          parent, "Import Results", "Import",
+          text("From %1. Twinbench did not measure these figures, and marks them as imported.", oneLine(source, 80))),
+      m_source(source), m_title(new QLineEdit), m_credit(new QLineEdit), m_machine(new QLineEdit),
+      m_server(new QLineEdit), m_model(new QLineEdit), m_context(new QLineEdit), m_decimalMark(new QComboBox),
       m_columns(new QTableWidget(0, 3)), m_mapping(new QWidget), m_preview(new TableView),
       m_report(new Banner("Import report"))
 {
+    addWide("Names", nameFields());
+    m_title->setFocus();
     m_decimalMark->setAccessibleName("Decimal mark");
     m_decimalMark->addItems({"Automatic", "Point: 1,234.5", "Comma: 1.234,5"});
     m_columns->setAccessibleName("Columns");
@@ -47,20 +52,59 @@ ImportDialog::ImportDialog(QWidget* parent, const QString& source)
     tables->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     addWide("What it becomes", tables);
     acceptButton()->setEnabled(false);
-    resize(1120, 640);
+    resize(1040, 640);
 
-    for (const QLineEdit* line : {m_machine, m_model})
+    for (const QLineEdit* line : {m_machine, m_server, m_model, m_context})
         connect(line, &QLineEdit::textChanged, this, &ImportDialog::optionsChanged);
     connect(m_decimalMark, &QComboBox::currentIndexChanged, this, &ImportDialog::optionsChanged);
 }
 
-ImportOptions ImportDialog::options() const
+QWidget* ImportDialog::nameFields()
 {
-    return {.source = m_source,
-            .machine = m_machine->text(),
-            .model = m_model->text(),
-            .roles = m_roles,
-            .decimalMark = QList<QChar>{{}, '.', ','}[m_decimalMark->currentIndex()]};
+    auto* fields = new QWidget;
+    auto* grid = new QGridLayout(fields);
+    grid->setContentsMargins({});
+    grid->setSpacing(8);
+    int place = 0;
+    const auto add = [&](const QString& label, QLineEdit* line, const QString& placeholder) {
+        line->setAccessibleName(label);
+        line->setPlaceholderText(placeholder);
+        grid->addWidget(new PlainLabel(label + ':'), place / 2, place % 2 * 2, Qt::AlignRight);
+        grid->addWidget(line, place / 2, place % 2 * 2 + 1);
+        ++place;
+    };
+    add("Title", m_title, oneLine(m_source));
+    add("Credit", m_credit, "Whose figures these are. Charts and reports say so.");
+    add("Machine", m_machine, {});
+    add("Server", m_server, "Such as MLX or llama.cpp");
+    add("Model", m_model, {});
+    add("Context", m_context, "Such as 4K, if the table gives no prompt length");
+    return fields;
+}
+
+Result<ImportOptions> ImportDialog::options() const
+{
+    ImportOptions options{.source = m_source,
+                          .machine = m_machine->text(),
+                          .model = m_model->text(),
+                          .server = m_server->text(),
+                          .title = m_title->text(),
+                          .credit = m_credit->text(),
+                          .roles = m_roles,
+                          .decimalMark = QList<QChar>{{}, '.', ','}[m_decimalMark->currentIndex()]};
+    if (!m_context->text().trimmed().isEmpty()) {
+        const auto context = parseImportContext(m_context->text());
+        if (!context)
+            return errorIn(m_context, context.error());
+        options.context = *context;
+    }
+    return options;
+}
+
+void ImportDialog::showProblem(const Error& problem)
+{
+    m_report->setMessage(problem.message(), Banner::Tone::Warning);
+    acceptButton()->setEnabled(false);
 }
 
 void ImportDialog::showPreview(const Import& imported, Table preview)
@@ -86,6 +130,11 @@ void ImportDialog::showPreview(const Import& imported, Table preview)
 void ImportDialog::showColumns(const QList<ImportColumn>& columns)
 {
     m_mapping->setVisible(!columns.isEmpty());
+    QStringList names;
+    for (const ImportColumn& column : columns)
+        names << column.name;
+    if (std::exchange(m_columnNames, names) != names)
+        m_columns->setRowCount(0);
     for (int row = 0; row < columns.size(); ++row) {
         const ImportColumn& column = columns[row];
         if (row == m_columns->rowCount()) {

@@ -21,19 +21,26 @@ public:
     ImportDialog(QWidget* parent, const QString& source);
 
     /// The analyst's choices. The caller fills in `ImportOptions::now`.
-    ImportOptions options() const;
+    Result<ImportOptions> options() const;
     void showPreview(const Import& imported, Table preview);
+    void showProblem(const Error& problem);
 
 signals:
     void optionsChanged();
 
 private:
+    QWidget* nameFields();
     void showColumns(const QList<ImportColumn>& columns);
 
     QString m_source;
     QMap<QString, ColumnRole> m_roles;
+    QStringList m_columnNames;
+    QLineEdit* m_title;
+    QLineEdit* m_credit;
     QLineEdit* m_machine;
+    QLineEdit* m_server;
     QLineEdit* m_model;
+    QLineEdit* m_context;
     QComboBox* m_decimalMark;
     QTableWidget* m_columns;
     QWidget* m_mapping;

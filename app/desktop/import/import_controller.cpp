@@ -52,8 +52,13 @@ private:
     {
         if (m_saving.isRunning())
             return;
+        const auto chosen = m_dialog->options();
+        if (!chosen) {
+            m_reading.cancel();
+            return m_dialog->showProblem(chosen.error());
+        }
         m_reading.start(
-            [input = m_input, options = m_dialog->options()](const std::atomic_bool&) {
+            [input = m_input, options = *chosen](const std::atomic_bool&) {
                 Import imported = input.read(options);
                 Table table = previewOf(imported);
                 imported.records = {};
@@ -65,10 +70,12 @@ private:
     void save()
     {
         m_reading.cancel();
-        const ImportOptions options = m_dialog->options();
-        const QString path = newSessionPath(options.source);
+        const auto chosen = m_dialog->options();
+        if (!chosen)
+            return m_dialog->conclude(chosen.error());
+        const QString path = newSessionPath(chosen->name());
         m_saving.start(
-            [input = m_input, options, path](const std::atomic_bool& cancelled) -> Result<> {
+            [input = m_input, options = *chosen, path](const std::atomic_bool& cancelled) -> Result<> {
                 Import imported = input.read(options);
                 if (imported.problem)
                     return *imported.problem;

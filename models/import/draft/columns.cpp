@@ -31,7 +31,7 @@ constexpr std::array roleWords{
     RoleWords{ColumnRole::Status, "status", "Status"},
     RoleWords{ColumnRole::WeightsGb, "weights_gb", "Weights (GB)"},
     RoleWords{ColumnRole::TtftS, "ttft_s", "TTFT (s)"},
-    RoleWords{ColumnRole::TokenMs, "ms_per_token", "Decode (ms a token)"},
+    RoleWords{ColumnRole::TokenMs, "ms_per_token", "Decode (ms per token)"},
 };
 
 const RoleWords& wordsOfRole(ColumnRole::Kind kind)

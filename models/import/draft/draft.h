@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/analysis/metrics.h"
 #include "models/records/records.h"
 
 #include <QHash>
@@ -63,6 +64,8 @@ public:
     QStringList notes;
     QStringList tools;
     QDateTime measuredAt;
+    /// What the last grid of tiers held. A post says so once, and lets further grids follow.
+    std::optional<Metric> gridMetric;
 
 private:
     QHash<QString, int> m_places;

@@ -50,6 +50,19 @@ private slots:
         QCOMPARE(runTwinbench({"run", "--resume", session}).exitCode, 2);
     }
 
+    void namesAndAContextAreGivenAsOptions()
+    {
+        const QString table = write("workers.csv", "workers,tok/s\n1,20.5\n2,30.5\n");
+        const QString session = m_folder.filePath("workers.twinbench");
+        QVERIFY(runTwinbench({"import", table, "--context", "lots", "-o", session}).err.contains("--context: “lots”"));
+        const ProgramRun imported = runTwinbench({"import", table, "--context", "2K", "--title", "More workers",
+                                                  "--server", "MLX", "--credit", "A. Writer", "-o", session});
+        QVERIFY2(imported.exitCode == 0, qPrintable(imported.err));
+        for (const char* field :
+             {R"("name":"More workers")", R"("server":"MLX")", R"("credit":"A. Writer")", R"("context":2048)"})
+            QVERIFY2(bytesOfFile(session).contains(field), field);
+    }
+
     void aRefusalLeavesFilesAsTheyWere()
     {
         const QString good = write("good.csv", "model,context,decode_tps\na,1K,30\n");

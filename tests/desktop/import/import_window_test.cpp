@@ -77,13 +77,37 @@ private slots:
         QVERIFY(evidenceText(fixture, {"r1", 1024}).contains("Timing: in-process."));
     }
 
+    void aTypedTableGetsItsTitleCreditServerAndContext()
+    {
+        const WindowFixture fixture;
+        QApplication::clipboard()->setText("workers,speculation,tok/s\n1,off,20.25\n1,on,70.5\n");
+        fixture.trigger("Paste");
+        FormDialog& dialog = fixture.dialog("Import Results");
+        const auto& report = named<Banner>(dialog, "Import report");
+        waitUntil([&] { return report.message().contains("prompt's length"); }, "the problem");
+        type(dialog, "Context", "lots");
+        waitUntil([&] { return report.message().startsWith("Context: “lots”"); }, "the refusal");
+        QVERIFY(!dialog.acceptButton()->isEnabled());
+        type(dialog, "Context", "2K");
+        type(dialog, "Title", "Speculation");
+        type(dialog, "Server", "MLX");
+        type(dialog, "Credit", "A. Writer");
+        finishImport(fixture, dialog);
+        const Session& session = fixture.document().session();
+        QCOMPARE(session.plan().name, "Speculation");
+        QCOMPARE(session.plan().contexts, QList{2048});
+        QCOMPARE(session.plan().rows[1].server, "MLX");
+        QCOMPARE(session.runs().back().credit, "A. Writer");
+    }
+
     void aPastedGridIsMappedPredictedAndFiltered()
     {
         const WindowFixture fixture;
-        QApplication::clipboard()->setText(bytesOfFile(TWINBENCH_FIXTURES "/import/grid.txt"));
+        QApplication::clipboard()->setText(
+            bytesOfFile(TWINBENCH_FIXTURES "/import/grid.txt").replace("Decode, tok/s", ""));
         fixture.trigger("Paste");
         FormDialog& dialog = fixture.dialog("Import Results");
-        waitUntil([&] { return named<Banner>(dialog, "Import report").message().contains("lacks a column"); },
+        waitUntil([&] { return named<Banner>(dialog, "Import report").message().contains("Nothing says whether"); },
                   "the problem");
         QVERIFY(!dialog.acceptButton()->isEnabled());
         auto& role = named<QComboBox>(dialog, "Role of value");

@@ -269,7 +269,7 @@ private slots:
 
     void aGridOfTiersIsMappedByHandAndNamed()
     {
-        const Import unmapped = importResults(fixture("grid.txt"), {});
+        const Import unmapped = importResults(fixture("grid.txt").replace("Decode, tok/s", ""), {});
         QVERIFY(unmapped.problem->remedy.contains("value=decode_tps"));
         QCOMPARE(unmapped.columns.last().example, "10.5");
         const Session session = importedSession(
@@ -277,6 +277,86 @@ private slots:
         QCOMPARE(cellsOf(session).size(), 5);
         QCOMPARE(cellsOf(session).last(), "Tiny Q4 | 4096 uncached 1 | - - 29");
         QCOMPARE(session.machine().name, "studio");
+    }
+
+    void tablesOfAPost_data()
+    {
+        QTest::addColumn<QByteArray>("pasted");
+        QTest::addColumn<QStringList>("cells");
+        QTest::newRow("grids between prose, the second without a figure's name")
+            << QByteArray("We ran 3 trials, at batch 1.\n\nAlpha 7B — TPS grid:\n\n      1K    4K\n Q4  30.5  29.0\n\n"
+                          "At 1K: fast, and at 4K, too.\n\n2. Beta V2.5 (1T MoE)\n\n      1K    4K\n Q8   9.8     —\n")
+            << QStringList{"Alpha 7B Q4 | 1024 uncached 1 | - - 30.5", "Alpha 7B Q4 | 4096 uncached 1 | - - 29",
+                           "Beta V2.5 Q8 | 1024 uncached 1 | - - 9.8"};
+        QTest::newRow("a column for each quant")
+            << QByteArray("Alpha 7B TTFT — by quant:\n\nContext\tQ2\tQ8\n1K\t30s\t1.5 min\n")
+            << QStringList{"Alpha 7B Q2 | 1024 uncached 1 | 30000 - -", "Alpha 7B Q8 | 1024 uncached 1 | 90000 - -"};
+        QTest::newRow("a row for each figure")
+            << QByteArray("\tAlpha Q4\tBeta Q4\nTPS @ 1K\t60.5\t30.5\nTTFT @ 1K\t5s\t12s\n")
+            << QStringList{"Alpha Q4 | 1024 uncached 1 | 5000 - 60.5", "Beta Q4 | 1024 uncached 1 | 12000 - 30.5"};
+        QTest::newRow("approximate figures")
+            << QByteArray("Context\tPrompt TPS\tDrop\n1K\t~300\tbaseline\n8K\t~270\t-10%\n")
+            << QStringList{"Unnamed model | 1024 uncached 1 | - 300 -", "Unnamed model | 8192 uncached 1 | - 270 -"};
+        const QStringList engines{"Unnamed model (Hare) | 4096 uncached 1 | 1200 3200.5 -",
+                                  "Unnamed model (Snail) | 4096 uncached 1 | 2500 1600.5 -"};
+        QTest::newRow("two engines, with single spaces")
+            << QByteArray("Context Hare prefill Hare TTFT Snail prefill Snail TTFT Hare / Snail\n"
+                          "4,096 3,200.5 tok/s 1.2 s 1,600.5 tok/s 2.5 s 2.00x\n")
+            << engines;
+        QTest::newRow("two engines, in Markdown")
+            << QByteArray("|Context|Hare prefill|Hare TTFT|Snail prefill|Snail TTFT|\n|-|-|-|-|-|\n"
+                          "|4,096|3,200.5 tok/s|1.2 s|1,600.5 tok/s|2.5 s|\n")
+            << engines;
+    }
+
+    void tablesOfAPost()
+    {
+        QFETCH(QByteArray, pasted);
+        QFETCH(QStringList, cells);
+        QCOMPARE(cellsOf(importedSession(pasted)), cells);
+        QVERIFY(looksLikeResults(pasted));
+    }
+
+    void twoSettingsWithoutAContext_data()
+    {
+        QTest::addColumn<QByteArray>("typed");
+        QTest::newRow("a line each") << QByteArray(
+            "workers,speculation,tok/s\n1,off,20.25\n1,on,70.5\n2,off,30.5\n2,on,120.5\n");
+        QTest::newRow("workers down") << QByteArray("Decode, tok/s\nworkers off on\n1 20.25 70.5\n2 30.5 120.5\n");
+        QTest::newRow("both in the corner")
+            << QByteArray("Decode\nworkers \\ speculation\toff\ton\n1\t20.25\t70.5\n2\t30.5\t120.5\n");
+        QTest::newRow("workers in the corner") << QByteArray("TPS\nworkers\t1\t2\noff\t20.25\t30.5\non\t70.5\t120.5\n");
+        QTest::newRow("workers across") << QByteArray("TPS\n\n,1 worker,2 workers\noff,20.25,30.5\non,70.5,120.5\n");
+    }
+
+    void twoSettingsWithoutAContext()
+    {
+        QFETCH(QByteArray, typed);
+        QVERIFY(problemOf(typed).contains("--context"));
+        const Session session = importedSession(typed, {.context = 1024});
+        QMap<double, QString> workers;
+        for (const RowSpec& row : session.rows())
+            workers[session.result(row.key).cells.front().decodeTps->median] = row.setup.tags.value("workers");
+        QCOMPARE(workers, (QMap<double, QString>{{20.25, "1"}, {70.5, "1"}, {30.5, "2"}, {120.5, "2"}}));
+    }
+
+    void columnsAreStackedOnlyOnEvidence()
+    {
+        const QByteArray table = "context,left,right\n1K,20.5,700.5\n";
+        QVERIFY(problemOf(table).contains("left, right"));
+        QVERIFY(problemOf("context,min_tps,max_tps\n1K,20.5,21.5\n").contains("lacks a column"));
+        QCOMPARE(importResults(table, {.roles = {{"left", Metric::Decode}, {"right", Metric::Prefill}}}).rowCount, 1);
+        QCOMPARE(importResults(table, {.roles = {{"left", Metric::Decode}, {"right", Metric::Decode}}}).rowCount, 2);
+        QVERIFY(importResults("M3 Ultra, decode\n\n     1K   4K\nQ4  3.5  2.5\n", {}).lacksModel);
+        QVERIFY(problemOf("TTFT\n\n     1K   4K\nQ4  3.5  4.5\n").contains("Nothing says"));
+    }
+
+    void aGivenServerDoesNotMergeThoseThatAreNamed()
+    {
+        const Session session =
+            importedSession("engine,context,tps\nhare,1K,30\nsnail,1K,10\n", {.server = "MLX", .context = 4096});
+        QCOMPARE(session.plan().servers.keys(), (QStringList{"hare", "snail"}));
+        QCOMPARE(session.plan().contexts, QList{1024});
     }
 
     void rowsThatDifferAreNeverPooled()
