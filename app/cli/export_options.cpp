@@ -3,7 +3,9 @@
 #include "app/cli/command.h"
 #include "app/storage/files.h"
 #include "models/common/text.h"
+#include "models/export/figure_options.h"
 #include "models/plan/spelling.h"
+#include "models/predict/requirement.h"
 
 #include <QFileInfo>
 
@@ -57,8 +59,12 @@ private:
         take(option, whole && value >= least && value <= most ? Result<int>(value) : wrong, target);
     }
 
-    void readCells(ExportRequest& request);
-    void readGrid(FigureSlice& slice);
+    void readTiersAndStreams(FigureSlice& slice);
+    void readMode(FigureSlice& slice);
+    void readGrid(Figure& figure);
+    void readAcross(Figure& figure);
+    void readCurves(Figure& figure);
+    void readHeadings(Figure& figure);
     void readChart(ExportRequest& request);
     void readTable(ExportRequest& request);
     void readNotes(ExportRequest& request);
@@ -68,47 +74,98 @@ private:
     std::optional<Error> m_error;
 };
 
-void ExportOptionReader::readCells(ExportRequest& request)
+void ExportOptionReader::readTiersAndStreams(FigureSlice& slice)
 {
-    FigureSlice& slice = request.figure.slice;
     for (const QString& typed : given("contexts") ? splitList(m_parser.value("contexts")) : QStringList())
         take("contexts", parseTier(typed), slice.tiers.emplace_back());
-    if (given("mode"))
-        take("mode", parseMode(m_parser.value("mode")), slice.mode);
     count("concurrency", slice.concurrency, 1, limits::maxConcurrency);
 }
 
-void ExportOptionReader::readGrid(FigureSlice& slice)
+void ExportOptionReader::readMode(FigureSlice& slice)
 {
+    if (given("mode"))
+        take("mode", parseMode(m_parser.value("mode")), slice.mode);
+}
+
+void ExportOptionReader::readGrid(Figure& figure)
+{
+    FigureSlice& slice = figure.slice;
     if (given("figure"))
         take("figure", parseFigures(m_parser.values("figure").join(',')), slice.figures);
+    readAcross(figure);
+    if (figure.across != Across::Context) {
+        if (slice.figures.size() > 1 && !m_error)
+            m_error = Error{"A grid with --across shows one figure.", "Name only one after --figure."};
+        return;
+    }
     choose("down", slice.down, namesOf<GridDown>());
     choose("ratio", slice.ratio, namesOf<GridRatio>());
     choose("time-unit", slice.timeUnit, namesOf<TimeUnit>());
     count("decimals", slice.decimals, 0, 6);
 }
 
+void ExportOptionReader::readAcross(Figure& figure)
+{
+    if (!given("across"))
+        return;
+    // Any other word names a tag. Only the sessions can tell whether there is one, so `pictureOf` checks that.
+    const QString typed = m_parser.value("across");
+    const QString name = typed.toLower() == "streams" ? nameOf(Across::Concurrency) : typed.toLower();
+    figure.across = fromName<Across>(name).value_or(Across::Tag);
+    if (figure.across == Across::Tag)
+        figure.tag = typed.startsWith(tagPrefix) ? typed.mid(tagPrefix.size()) : typed;
+}
+
+void ExportOptionReader::readCurves(Figure& figure)
+{
+    if (given("x"))
+        take("x", parseMetric(m_parser.value("x").toLower()), figure.x);
+    if (figure.x)
+        return;
+    readAcross(figure);
+    figure.singleTrials = given("single-trials");
+    if (figure.across == Across::Context && given("predict"))
+        take("predict", parsePredictedTiers(m_parser.value("predict")), figure.predictedTiers);
+}
+
+void ExportOptionReader::readHeadings(Figure& figure)
+{
+    for (const auto& [option, words] : {std::pair("subtitle", &figure.subtitle), {"credit", &figure.credit}}) {
+        if (given(option))
+            *words = m_parser.value(option);
+    }
+    choose("footer", figure.footer, namesOf<Footer>());
+}
+
 void ExportOptionReader::readChart(ExportRequest& request)
 {
+    Figure& figure = request.figure;
     QStringList names = namesOf<ChartKind>().mid(1);
-    for (const Metric figure : allMetrics())
-        names.insert(static_cast<int>(figure), metricInfo(figure).option);
+    for (const Metric metric : allMetrics())
+        names.insert(static_cast<int>(metric), metricInfo(metric).option);
     QString name = "decode";
     if (given("chart"))
         take("chart", choiceOf(m_parser, "chart", names), name);
-    request.figure.chart = fromName<ChartKind>(name).value_or(ChartKind::Curves);
-    if (request.figure.chart == ChartKind::Curves) {
-        request.figure.slice.figures = *parseFigures(name);
-        choose("across", request.figure.across, {"context", "quant", "concurrency"});
-    } else if (request.figure.chart == ChartKind::Grid) {
-        readGrid(request.figure.slice);
-    } else if (request.figure.chart == ChartKind::Ratio && given("figure")) {
-        take("figure", parseFigures(m_parser.value("figure")), request.figure.slice.figures);
+    figure.chart = fromName<ChartKind>(name).value_or(ChartKind::Curves);
+    const bool isModeRatio = figure.chart == ChartKind::CacheSaving || figure.chart == ChartKind::ColdStartPenalty;
+    if (figure.chart == ChartKind::Curves) {
+        figure.slice.figures = *parseFigures(name);
+        readCurves(figure);
+    } else if (figure.chart == ChartKind::Grid) {
+        readGrid(figure);
+    } else if (figure.chart == ChartKind::Ratio || figure.chart == ChartKind::Ranking) {
+        if (given("figure"))
+            take("figure", parseFigures(m_parser.value("figure")), figure.slice.figures);
+    } else {
+        readAcross(figure);
     }
-    if (request.figure.chart == ChartKind::Curves || request.figure.chart == ChartKind::Grid)
-        readCells(request);
-    else if (request.figure.chart == ChartKind::Ratio && given("mode"))
-        take("mode", parseMode(m_parser.value("mode")), request.figure.slice.mode);
+    if (figure.chart != ChartKind::Ratio)
+        readTiersAndStreams(figure.slice);
+    if (!isModeRatio)
+        readMode(figure.slice);
+    if (isModeRatio || (figure.chart == ChartKind::Curves && !figure.x))
+        choose("panels", figure.panels, namesOf<Panels>());
+    readHeadings(figure);
     choose("size", request.style.size, namesOf<PictureSize>());
     if (request.format == FileFormat::Png)
         count("scale", request.style.scale, 1, 3);
@@ -117,9 +174,12 @@ void ExportOptionReader::readChart(ExportRequest& request)
 void ExportOptionReader::readTable(ExportRequest& request)
 {
     choose("table", request.table, namesOf<TableKind>());
-    readCells(request);
+    readTiersAndStreams(request.figure.slice);
+    readMode(request.figure.slice);
+    if (request.table == TableKind::Grid && request.format == FileFormat::Markdown)
+        readHeadings(request.figure);
     if (request.table == TableKind::Grid)
-        readGrid(request.figure.slice);
+        readGrid(request.figure);
     else if (given("columns"))
         request.columns = splitList(m_parser.value("columns"));
     request.decimalComma =
@@ -146,6 +206,7 @@ Result<ExportRequest> ExportOptionReader::read(ExportRequest request)
         readTable(request);
     else if (kind == ExportKind::Report)
         readNotes(request);
+    request.appendix = kind == ExportKind::Report && given("appendix");
     const bool drawn = kind == ExportKind::Chart || kind == ExportKind::Report;
     if (drawn)
         choose("theme", request.style.dark, {"light", "dark"});
@@ -183,8 +244,8 @@ void declareExportOptions(QCommandLineParser& parser)
          "cells (the default), trials, tokens, comparison, grid, cache-saving or cold-start-penalty. Also as md.",
          "NAME"},
         {"chart",
-         "decode (the default), ttft, prefill or another figure; grid, ratio, cache-saving or cold-start-penalty. Also "
-         "as pdf.",
+         "decode (the default), ttft, prefill or another figure; grid, ranking, wait, ratio, cache-saving or "
+         "cold-start-penalty. Also as pdf.",
          "NAME"},
         {"row", "Charts and tables: only the rows of this key, or with this in their name. Give it as often as needed.",
          "ROW"},
@@ -193,17 +254,32 @@ void declareExportOptions(QCommandLineParser& parser)
         {"concurrency", "Charts and tables: only this number of streams.", "N"},
         {"columns", "Tables: only these columns, in this order.", "LIST"},
         {"decimal-comma", "CSV and TSV: decimal commas, and semicolons between the fields of a CSV."},
-        {"figure", "Grids and the ratio chart: such as decode, or prefill,ttft, or decode@1K,ttft@32K.", "LIST"},
+        {"figure", "Grids, rankings and the ratio chart: such as decode, or prefill,ttft, or decode@1K,ttft@32K.",
+         "LIST"},
         {"down", "Grids: rows (the default), tiers or figures down the side.", "NAME"},
         {"ratio", "Grids: add a column with first/last or last/first of the columns, or the change down the lines.",
          "NAME"},
         {"time-unit", "Grids: auto (the default), ms, s or min.", "NAME"},
         {"decimals", "Grids: this many, in place of three significant digits.", "N"},
-        {"across", "Curves: context (the default), quant or concurrency along the x axis.", "NAME"},
+        {"across",
+         "Charts and grids: context (the default), quant, concurrency, model, machine, server, setup, or the name of a "
+         "tag.",
+         "NAME"},
+        {"x", "Charts: a second figure along the x axis, such as ttft. Each row is then a point.", "FIGURE"},
+        {"panels",
+         "Curves: a panel for each model or machine, or none. By default, one for each model where one chart would be "
+         "crowded.",
+         "NAME"},
+        {"predict", "Curves by context: go on to these tiers as dashed predictions.", "LIST"},
+        {"single-trials", "Curves: draw each trial as a small dot."},
         {"size", "Charts: blog (the default), slide or column.", "NAME"},
         {"scale", "PNG: 1, 2 (the default) or 3.", "N"},
         {"theme", "Charts and reports: light (the default) or dark.", "NAME"},
         {"title", "Charts, reports and Markdown grids.", "TEXT"},
+        {"subtitle", "Charts and Markdown grids: in place of the automatic one.", "TEXT"},
+        {"credit", "Charts and Markdown grids: whose figures or chart it is.", "TEXT"},
+        {"footer", "Charts and Markdown grids: short (the default), full or none.", "NAME"},
+        {"appendix", "Reports: add the method, every cell and every dropped trial."},
         {"notes", "Reports: a text file to include.", "FILE"},
         {"force", "Replace the file if it exists."},
     });
@@ -244,6 +320,16 @@ Result<ExportRequest> exportRequestOf(const QCommandLineParser& parser)
 {
     const auto target = exportTargetOf(parser);
     return target ? ExportOptionReader(parser).read(*target) : target;
+}
+
+Result<Figure> figureOfOptions(const QStringList& options)
+{
+    QCommandLineParser parser;
+    declareExportOptions(parser);
+    if (!parser.parse(QStringList{"export"} + options))
+        return Error{parser.errorText()};
+    const auto request = ExportOptionReader(parser).read({ExportKind::Chart, FileFormat::Png});
+    return request ? Result<Figure>(request->figure) : request.error();
 }
 
 } // namespace twinbench

@@ -6,9 +6,9 @@
 #include "app/desktop/export/contract_files.h"
 #include "app/desktop/export/export_controller.h"
 #include "app/desktop/export/export_menu.h"
+#include "app/desktop/export/figure_keeper.h"
 #include "app/desktop/export/view_exports.h"
 #include "app/desktop/health/health_controller.h"
-#include "app/desktop/health/health_page.h"
 #include "app/desktop/import/import_controller.h"
 #include "app/desktop/logs/logs_page.h"
 #include "app/desktop/predict/cost_estimator.h"
@@ -63,6 +63,7 @@ struct Workbench::Pages {
     PredictionControls predictions{host};
     RemeasureControls remeasuring{host};
     CostEstimator cost{host};
+    FigureKeeper figures{host};
 };
 
 Workbench::Workbench() : m_pages(new Pages{*this})
@@ -80,8 +81,8 @@ void Workbench::connectSweepPage()
     SweepPage& page = mainWindow().sweepPage();
     page.setGridControls(QList{m_pages->cost.label()} + m_pages->remeasuring.buttons() +
                          m_pages->predictions.buttons());
-    addHostTab(*this);
-    connect(&m_pages->predictions, &PredictionControls::hiddenRowsChanged, &page.grid(), &GridView::hideRows);
+    connect(&m_pages->predictions, &PredictionControls::hiddenRowsChanged, &page.selection(),
+            &SweepSelection::setHiddenRows);
     connect(&page.grid(), &GridView::textPasted, this, &Workbench::pasteText);
     connect(&runs(), &RunController::runRequested, this, &Workbench::checkAndRun);
 }
@@ -109,10 +110,12 @@ void Workbench::connectExports()
             exportChart(view, *chart, shownSessions);
         else if (const auto* bars = std::get_if<BarSpec>(&content))
             exportBars(view, *bars, shownSessions);
+        else if (const auto* grid = std::get_if<FigureGrid>(&content))
+            exportGrid(view, *grid, shownSessions);
         else if (const auto* table = std::get_if<Table>(&content))
             exportTable(view, *table, shownSessions);
         else
-            openExportDialog(window(), {openSessionPath()}, std::get<ExportRequest>(content));
+            m_pages->figures.openPreview(std::get<ExportRequest>(content));
     });
 }
 

@@ -56,10 +56,13 @@ constexpr double hourMs = 60 * minuteMs;
 QString durationTickText(double ms)
 {
     const auto isWhole = [](double count) { return count >= 1 && count == std::round(count); };
-    const auto [unitMs, unit] = isWhole(ms / hourMs)                           ? std::pair(hourMs, " h")
-                                : isWhole(ms / minuteMs) || ms >= 2 * minuteMs ? std::pair(minuteMs, " min")
-                                : ms >= secondMs                               ? std::pair(secondMs, " s")
-                                                                               : std::pair(1.0, " ms");
+    if (ms > 2 * minuteMs && !isWhole(ms / minuteMs))
+        return QString::number(std::floor(ms / minuteMs)) + " min " +
+               QString::number(std::fmod(ms, minuteMs) / secondMs, 'g', 3) + " s";
+    const auto [unitMs, unit] = isWhole(ms / hourMs)     ? std::pair(hourMs, " h")
+                                : isWhole(ms / minuteMs) ? std::pair(minuteMs, " min")
+                                : ms >= secondMs         ? std::pair(secondMs, " s")
+                                                         : std::pair(1.0, " ms");
     return ms == 0 ? "0" : QString::number(ms / unitMs, 'g', 4) + unit;
 }
 
@@ -84,28 +87,26 @@ std::vector<std::vector<double>> roundDurations()
 
 ChartSpec ChartSpec::panel(int index) const
 {
-    const auto extent = [&](double ChartPoint::*member, std::optional<Interval> range) {
-        for (const ChartSeries& one : series) {
-            for (const ChartPoint& point : one.points) {
-                if (const double value = point.*member; std::isfinite(value))
-                    range = range ? Interval{std::min(range->low, value), std::max(range->high, value)}
-                                  : Interval{value, value};
-            }
-        }
-        return range;
-    };
     ChartSpec part{panels.value(index), x, y, {}, marks};
     std::copy_if(series.begin(), series.end(), std::back_inserter(part.series),
                  [&](const ChartSeries& one) { return one.panel == index; });
-    part.x.covers = extent(&ChartPoint::x, x.covers);
-    if (panelsShareY)
-        part.y.covers = extent(&ChartPoint::y, y.covers);
     return part;
 }
 
 bool ChartSpec::isEmpty() const
 {
     return std::all_of(series.begin(), series.end(), [](const ChartSeries& one) { return one.points.empty(); });
+}
+
+QStringList ChartSpec::seriesNames() const
+{
+    QStringList names;
+    for (const ChartSeries& one : series) {
+        if (!one.name.isEmpty() && !one.points.empty())
+            names << one.name;
+    }
+    names.removeDuplicates();
+    return names;
 }
 
 Interval ChartSpec::xRange() const
@@ -130,7 +131,7 @@ Interval ChartSpec::yRange() const
 {
     // Two trials can give an interval that spans several powers of ten. Fitting the axis to it would flatten every
     // curve.
-    constexpr double farthest = 2;
+    constexpr double farthest = 1.25;
     std::vector<double> values;
     for (const ChartSeries& one : series) {
         for (const ChartPoint& point : one.points) {

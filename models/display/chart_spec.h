@@ -137,7 +137,9 @@ struct ChartSpec {
     bool panelsShareY = false;
 
     bool isEmpty() const;
-    /// That panel as a chart of its own, on the axes that it shares with the others.
+    /// The names in its legend, in order.
+    QStringList seriesNames() const;
+    /// That panel as a chart of its own.
     ChartSpec panel(int index) const;
     /// The ranges that show every point and error bar, with a margin.
     Interval xRange() const;

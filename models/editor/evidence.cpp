@@ -320,33 +320,4 @@ const RoundResult* chosenRound(const SweepDocument& document)
     return latest;
 }
 
-FindingList findingsOf(const Session& session)
-{
-    FindingList list{{"Findings", {"Finding", "Effect", "Row", "Cell", "What was observed"}}};
-    const QStringList titles = rowTitles(session);
-    for (const Status effect : {Status::Failed, Status::Excluded, Status::Accepted, Status::Skipped}) {
-        for (int row = 0; row < titles.size(); ++row) {
-            // A finding that many cells of a row share, word for word, gets one line, which opens the first of those
-            // cells.
-            QList<std::pair<Finding, QList<CellKey>>> groups;
-            for (const CellResult& cell : session.result(session.rows()[row].key).cells) {
-                for (const Finding& finding : cell.findings) {
-                    if (infoOf(finding.code).effect != effect)
-                        continue;
-                    const auto same = std::find_if(groups.begin(), groups.end(),
-                                                   [&](const auto& group) { return group.first == finding; });
-                    (same == groups.end() ? groups.emplace_back(finding, QList<CellKey>()) : *same).second << cell.key;
-                }
-            }
-            for (const auto& [finding, cells] : std::as_const(groups)) {
-                list.table.rows.push_back(
-                    {nameOf(finding.code), effect == Status::Accepted ? "marked" : nameOf(effect), titles[row],
-                     cells.size() > 1 ? counted(cells.size(), "cell") : cellPlace(cells.first()), finding.detail});
-                list.cells << cells.first();
-            }
-        }
-    }
-    return list;
-}
-
 } // namespace twinbench

@@ -32,12 +32,4 @@ const TrialResult* chosenTrial(const SweepDocument& document);
 /// The round of the selected trial, else the selected cell's latest that has events, else null.
 const RoundResult* chosenRound(const SweepDocument& document);
 
-/// Every finding of a session, the gravest first, and the cell that each line belongs to.
-struct FindingList {
-    Table table;
-    QList<CellKey> cells;
-};
-
-FindingList findingsOf(const Session& session);
-
 } // namespace twinbench

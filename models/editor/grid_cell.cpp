@@ -1,82 +1,145 @@
 #include "models/editor/grid_cell.h"
 
 #include "models/common/text.h"
+#include "models/views/figure_text.h"
+#include "models/views/heat_scale.h"
 #include "models/views/predicted_views.h"
+#include "models/views/provenance.h"
 #include "models/views/wording.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace twinbench {
 namespace {
 
-GridCell::Mark markOf(const CellResult& cell)
+/// Counts the cells that each finding touches, to tell which findings set a cell apart.
+class GridMarks {
+public:
+    void include(const CellResult& cell)
+    {
+        ++m_cells;
+        for (const Finding& finding : cell.findings)
+            ++m_counts[finding.code];
+    }
+
+    GridCell::Mark of(const CellResult& cell) const
+    {
+        GridCell::Mark mark = GridCell::Mark::None;
+        for (const Finding& finding : cell.findings) {
+            const bool isUnproven = finding.code == FindingCode::CacheUnproven;
+            const bool isOnAll = m_cells > 1 && m_counts.at(finding.code) == m_cells;
+            if (!isOnAll && !(isUnproven && cell.origin == Origin::Imported))
+                mark = std::max(mark, isUnproven ? GridCell::Mark::Unproven : GridCell::Mark::Flagged);
+        }
+        return mark;
+    }
+
+private:
+    int m_cells = 0;
+    std::map<FindingCode, int> m_counts;
+};
+
+QString whyNoFigureInBrief(const CellResult& cell)
 {
-    if (std::any_of(cell.findings.begin(), cell.findings.end(),
-                    [](const Finding& finding) { return finding.code != FindingCode::CacheUnproven; }))
-        return GridCell::Mark::Flagged;
-    return cell.cacheProof == CacheProof::None ? GridCell::Mark::Unproven : GridCell::Mark::Proven;
+    const Findings findings = cell.skip ? Findings{*cell.skip} : cell.rounds.back().findings();
+    for (const auto& [code, words] : {std::pair(FindingCode::OutOfMemory, "out of memory"),
+                                      {FindingCode::OverContext, "too long"},
+                                      {FindingCode::TooSlow, "too slow"},
+                                      {FindingCode::TooBig, "too big"},
+                                      {FindingCode::Stalled, "stalled"},
+                                      {FindingCode::ServerError, "server error"},
+                                      {FindingCode::ExcludedByHand, "excluded"}}) {
+        if (hasCode(findings, code))
+            return words;
+    }
+    return cell.skip ? "skipped" : statusOf(findings) == Status::Failed ? "failed" : "not valid";
 }
 
-void showResult(GridCell& shown, const CellResult& cell, Metric figure)
+QString streamsDetail(const CellResult& cell, Metric figure)
 {
-    if (cell.roundsAccepted > 0 || cell.origin == Origin::Imported) {
-        shown.kind = GridCell::Kind::Measured;
-        shown.mark = markOf(cell);
-        shown.alsoUnproven = shown.mark == GridCell::Mark::Flagged && cell.cacheProof == CacheProof::None;
-        if (const auto estimate = figureOf(cell, figure))
-            shown.value = estimate->median;
-        shown.text = isDuration(figure) ? durationText(shown.value) : significant(shown.value);
+    QStringList parts;
+    if (cell.queued)
+        parts << "queued";
+    if (figure == Metric::Ttft && cell.key.concurrency > 1 && cell.ttftMaxMs)
+        parts << "p95 " + figureText(cell, Metric::TtftP95) << "worst " + figureText(cell, Metric::TtftMax);
+    return parts.join(" · ");
+}
+
+void showResult(GridCell& shown, const CellResult& cell, Metric figure, const GridMarks& marks)
+{
+    if (!hasFigures(cell)) {
+        shown.kind = cell.hasFailed() ? GridCell::Kind::Failed : GridCell::Kind::Skipped;
+        shown.text = whyNoFigureInBrief(cell);
         return;
     }
-    shown.kind = cell.hasFailed() ? GridCell::Kind::Failed : GridCell::Kind::Skipped;
-    const Findings findings = cell.skip ? Findings{*cell.skip} : cell.rounds.back().findings();
-    const auto gravest = std::max_element(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        return infoOf(a.code).effect < infoOf(b.code).effect;
-    });
-    shown.text = gravest == findings.end() ? "failed" : nameOf(gravest->code).replace('-', ' ');
+    shown.kind = GridCell::Kind::Measured;
+    shown.mark = marks.of(cell);
+    if (const auto estimate = figureOf(cell, figure))
+        shown.value = estimate->median;
+    shown.text = figureText(cell, figure);
+    shown.detail = streamsDetail(cell, figure);
 }
 
-void spreadHeat(std::vector<GridCell>& cells)
+/// Models differ many times over, so where they have several rows, each is shaded on its own.
+void spreadHeat(const SweepDocument& document, const QList<RowSpec>& rows, QHash<QString, QList<GridCell>>& cells)
 {
-    double least = HUGE_VAL;
-    double most = 0;
-    for (const GridCell& cell : cells) {
-        if (cell.value > 0) {
-            least = std::min(least, *cell.value);
-            most = std::max(most, *cell.value);
+    QHash<QString, QStringList> groups;
+    for (const RowSpec& row : rows)
+        groups[document.modelNameOf(row)] << row.key;
+    for (const QStringList& keys : groups.size() < rows.size() ? groups.values() : QList<QStringList>{cells.keys()}) {
+        HeatScale scale(metricInfo(document.slice().figure).better);
+        for (const QString& key : keys) {
+            for (const GridCell& cell : std::as_const(cells[key]))
+                scale.include(cell.value.value_or(0));
         }
-    }
-    // The colour scale has a least width, so that values that differ only by noise get nearly the same colour.
-    const double span = std::max(std::log(most / least), std::log(1.5));
-    for (GridCell& cell : cells) {
-        if (cell.value > 0)
-            cell.heat = 0.5 + std::log(*cell.value / std::sqrt(least * most)) / span;
+        for (const QString& key : keys) {
+            for (GridCell& cell : cells[key])
+                cell.heat = scale.of(cell.value.value_or(0));
+        }
     }
 }
 
 } // namespace
 
-std::vector<GridCell> gridCellsOf(const SweepDocument& document)
+QList<GridColumn> gridColumnsOf(const SweepDocument& document)
+{
+    const QList<int> streams = document.concurrencies();
+    QList<GridColumn> columns;
+    for (const int tier : document.tiers()) {
+        for (const int count : streams.isEmpty() ? QList{1} : streams)
+            columns << GridColumn{tier, count};
+    }
+    return columns;
+}
+
+QHash<QString, QList<GridCell>> gridCellsOf(const SweepDocument& document, const QList<RowSpec>& rows,
+                                            const QList<GridColumn>& columns)
 {
     const Plan& plan = document.plan();
     const SweepDocument::Slice slice = document.slice();
-    const QList<int> tiers = document.tiers();
-    const bool slicePlanned = plan.modes.contains(slice.mode) && plan.concurrency.contains(slice.concurrency);
     const Predictor predictor(document.session());
     const bool imported = document.session().isImported();
-    std::vector<GridCell> cells;
-    for (const RowSpec& row : document.rows()) {
+    GridMarks marks;
+    for (const RowResult* row : document.session().results()) {
+        for (const CellResult& cell : row->cells) {
+            if (cell.key.mode == slice.mode && hasFigures(cell))
+                marks.include(cell);
+        }
+    }
+    QHash<QString, QList<GridCell>> cells;
+    for (const RowSpec& row : rows) {
         const QList<int> ticked = plan.row(row.key) ? plan.tiersOf(row) : QList<int>();
         const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, slice.mode, document.catalogue());
         const ModelLabel label = document.labelOf(row);
-        for (const int tier : tiers) {
-            const CellKey key{row.key, tier, slice.mode, slice.concurrency};
-            GridCell& shown = cells.emplace_back(GridCell{.ticked = ticked.contains(tier), .locked = imported});
+        QList<GridCell>& line = cells[row.key];
+        for (const auto& [tier, streams] : columns) {
+            const CellKey key{row.key, tier, slice.mode, streams};
+            GridCell& shown = line.emplace_back(GridCell{.ticked = ticked.contains(tier), .locked = imported});
             const CellResult* cell = document.cell(key);
             if (cell && (cell->skip || !cell->rounds.empty() || cell->origin == Origin::Imported)) {
-                showResult(shown, *cell, slice.figure);
-                shown.awaitsMore = shown.ticked && slicePlanned && awaitsTrials(document, row, key);
+                showResult(shown, *cell, slice.figure, marks);
+                shown.awaitsMore = shown.ticked && plan.modes.contains(slice.mode) &&
+                                   plan.concurrency.contains(streams) && awaitsTrials(document, row, key);
             } else if (shown.ticked && obstacles.contains(tier)) {
                 shown.kind = GridCell::Kind::Blocked;
                 shown.text = obstacles[tier].brief;
@@ -91,34 +154,62 @@ std::vector<GridCell> gridCellsOf(const SweepDocument& document)
             }
         }
     }
-    spreadHeat(cells);
+    spreadHeat(document, rows, cells);
     return cells;
 }
 
-QString describeCell(const SweepDocument& document, const RowSpec& row, int tier, const GridCell& shown)
+GridCell foldedCell(const QList<GridCell>& cells)
 {
-    const CellKey key = document.keyOf({row.key, tier});
+    GridCell folded{.locked = true};
+    const GridCell* least = nullptr;
+    const GridCell* most = nullptr;
+    for (const GridCell& cell : cells) {
+        folded.mark = std::max(folded.mark, cell.kind == GridCell::Kind::Failed ? GridCell::Mark::Flagged : cell.mark);
+        if (!cell.value)
+            continue;
+        least = least && least->value <= cell.value ? least : &cell;
+        most = most && most->value >= cell.value ? most : &cell;
+    }
+    if (least && most) {
+        folded.kind = GridCell::Kind::Measured;
+        folded.text = least->text == most->text ? least->text : least->text + u'–' + most->text;
+    }
+    return folded;
+}
+
+QString describeCell(const SweepDocument& document, const RowSpec& row, const CellKey& key, const GridCell& shown)
+{
     const Metric figure = document.slice().figure;
-    QStringList lines{oneLine(RowResult{row, document.labelOf(row)}.title()) + " at " + cellPlace(key)};
+    const RowResult* result = document.result(row.key);
+    QStringList lines{oneLine(result ? result->title() : RowResult{row, document.labelOf(row)}.title()) + " at " +
+                      cellPlace(key)};
     const CellResult* cell = document.cell(key);
     if (shown.kind == GridCell::Kind::Blocked)
-        lines << obstaclesOf(document.plan(), row, key.mode, document.catalogue()).value(tier).error.message();
+        lines << obstaclesOf(document.plan(), row, key.mode, document.catalogue()).value(key.context).error.message();
     else if (!shown.locked && (shown.hasBox() || !cell))
         lines << (shown.running ? "Running." : shown.ticked ? "Ticked: to be measured." : "Not ticked.");
     if (isCurveCell(key) && !shown.value)
-        lines << predictionSentences(Predictor(document.session()).at(row, document.labelOf(row), tier));
+        lines << predictionSentences(Predictor(document.session()).at(row, document.labelOf(row), key.context));
     if (shown.hasBox() || !cell)
         return lines.join('\n');
+    const bool isImported = cell->origin == Origin::Imported;
     if (shown.kind == GridCell::Kind::Measured) {
         const auto estimate = figureOf(*cell, figure);
-        lines << (estimate ? metricName(figure) + ' ' + estimateText(figure, *estimate) : metricInfo(figure).whyAbsent)
-              << (cell->origin == Origin::Imported
-                      ? "Imported, not measured here."
-                      : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted, cell->rounds.size(),
-                             cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
+        lines << (!estimate ? metricInfo(figure).whyAbsent
+                            : metricName(figure) + ' ' +
+                                  (isImported && !estimate->interval ? figureTextWithUnit(*cell, figure)
+                                                                     : estimateText(figure, *estimate)))
+              << (isImported ? "Imported, not measured here."
+                             : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted,
+                                    counted(cell->rounds.size(), "trial"),
+                                    cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
     }
-    for (const Finding& finding : cell->findings)
-        lines << nameOf(finding.code) + ": " + oneLine(finding.detail);
+    if (cell->queued)
+        lines << "Streams queued: some got their first token only after others had finished.";
+    for (const Finding& finding : cell->findings) {
+        if (!isImported || finding.code != FindingCode::CacheUnproven)
+            lines << headingOf(finding.code) + ". " + oneLine(finding.detail);
+    }
     if (shown.awaitsMore)
         lines << "More trials are planned.";
     return lines.join('\n');

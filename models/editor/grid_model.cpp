@@ -9,11 +9,16 @@
 
 namespace twinbench {
 
-GridModel::GridModel(SweepDocument& document, QObject* parent) : QAbstractTableModel(parent), m_document(document)
+GridModel::GridModel(SweepSelection& selection, QObject* parent)
+    : QAbstractTableModel(parent), m_selection(selection), m_document(selection.document())
 {
-    connect(&document, &SweepDocument::changed, this, &GridModel::refresh);
-    connect(&document, &SweepDocument::selectionChanged, this, &GridModel::refresh);
-    connect(&document, &SweepDocument::progressChanged, this, &GridModel::showProgress);
+    connect(&m_document, &SweepDocument::changed, this, &GridModel::refresh);
+    connect(&m_document, &SweepDocument::selectionChanged, this, [this] {
+        if (m_slice.figure != m_document.slice().figure || m_slice.mode != m_document.slice().mode)
+            refresh();
+    });
+    connect(&m_document, &SweepDocument::progressChanged, this, &GridModel::showProgress);
+    connect(&selection, &SweepSelection::viewChanged, this, &GridModel::refresh);
     refresh();
 }
 
@@ -21,22 +26,57 @@ const GridCell* GridModel::cellAt(const QModelIndex& index) const
 {
     if (index.column() < FirstTierColumn)
         return nullptr;
-    return &m_cells[index.row() * m_tiers.size() + index.column() - FirstTierColumn];
+    return &m_cells[index.row() * m_columns.size() + index.column() - FirstTierColumn];
 }
 
-std::optional<GridSpot> GridModel::spotAt(const QModelIndex& index) const
+std::optional<CellKey> GridModel::keyAt(const QModelIndex& index) const
 {
-    if (index.column() < FirstTierColumn)
+    if (index.column() < FirstTierColumn || m_lines[index.row()].isFolded())
         return std::nullopt;
-    return GridSpot{m_rows[index.row()].key, m_tiers[index.column() - FirstTierColumn]};
+    const GridColumn& column = m_columns[index.column() - FirstTierColumn];
+    return CellKey{m_lines[index.row()].rows.first().key, column.tier, m_slice.mode, column.streams};
 }
 
-QModelIndex GridModel::indexOf(const GridSpot& spot) const
+std::optional<int> GridModel::tierAt(int column) const
 {
-    const auto row =
-        std::find_if(m_rows.begin(), m_rows.end(), [&](const RowSpec& one) { return one.key == spot.row; });
-    const auto tier = static_cast<int>(m_tiers.indexOf(spot.tier));
-    return tier < 0 ? QModelIndex() : index(static_cast<int>(row - m_rows.begin()), FirstTierColumn + tier);
+    return column < FirstTierColumn ? std::nullopt : std::optional(m_columns[column - FirstTierColumn].tier);
+}
+
+int GridModel::lineOf(const QString& rowKey) const
+{
+    for (int line = 0; line < m_lines.size(); ++line) {
+        const QList<RowSpec>& rows = m_lines[line].rows;
+        if (std::any_of(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == rowKey; }))
+            return line;
+    }
+    return -1;
+}
+
+QModelIndex GridModel::indexOf(const CellKey& cell) const
+{
+    const auto column = static_cast<int>(m_columns.indexOf({cell.context, cell.concurrency}));
+    return column < 0 ? QModelIndex() : index(lineOf(cell.row), FirstTierColumn + column);
+}
+
+bool GridModel::hasStreamColumns() const
+{
+    return std::any_of(m_columns.begin(), m_columns.end(), [](const GridColumn& column) { return column.streams > 1; });
+}
+
+bool GridModel::hasDetails() const
+{
+    return std::any_of(m_cells.begin(), m_cells.end(), [](const GridCell& cell) { return !cell.detail.isEmpty(); });
+}
+
+bool GridModel::hasFolds() const
+{
+    return std::any_of(m_lines.begin(), m_lines.end(), [](const GridLine& line) { return line.canFold; });
+}
+
+bool GridModel::hasBoxes() const
+{
+    return isEditable() &&
+           std::any_of(m_cells.begin(), m_cells.end(), [](const GridCell& cell) { return cell.hasBox(); });
 }
 
 QModelIndexList GridModel::columnCells(int column) const
@@ -59,6 +99,19 @@ QModelIndexList GridModel::cellsAmong(const QModelIndexList& indexes) const
     return {cells.begin(), cells.end()};
 }
 
+QList<GridSpot> GridModel::spotsAmong(const QModelIndexList& indexes) const
+{
+    std::set<std::pair<QString, int>> seen;
+    QList<GridSpot> spots;
+    for (const QModelIndex& cell : cellsAmong(indexes)) {
+        for (const RowSpec& row : m_lines[cell.row()].rows) {
+            if (const int tier = *tierAt(cell.column()); seen.emplace(row.key, tier).second)
+                spots << GridSpot{row.key, tier};
+        }
+    }
+    return spots;
+}
+
 std::optional<Qt::CheckState> GridModel::ticksOf(const QModelIndexList& indexes) const
 {
     std::optional<Qt::CheckState> state;
@@ -72,28 +125,28 @@ std::optional<Qt::CheckState> GridModel::ticksOf(const QModelIndexList& indexes)
 
 void GridModel::toggle(const QModelIndexList& indexes)
 {
-    QList<GridSpot> spots;
-    for (const QModelIndex& one : cellsAmong(indexes)) {
-        if (cellAt(one)->hasBox())
-            spots << *spotAt(one);
-    }
+    QModelIndexList boxes = cellsAmong(indexes);
+    boxes.removeIf([this](const QModelIndex& one) { return !cellAt(one)->hasBox(); });
+    const QList<GridSpot> spots = spotsAmong(boxes);
     const bool tick = ticksOf(indexes) != Qt::Checked;
     if (!spots.isEmpty())
         m_document.edit(tick ? "Tick" : "Untick", withTicks(m_document.plan(), spots, tick));
 }
 
-QString GridModel::rowsAsText(const QList<int>& rows) const
+QString GridModel::linesAsText(const QList<int>& lines) const
 {
+    QList<RowSpec> rows;
+    for (const int line : lines)
+        rows << m_lines[line].rows;
     Table table{{}, {"model", "quant", "setup", "server", "id"}};
-    for (const int tier : m_tiers)
-        table.columns << tierText(tier);
-    for (const int row : rows) {
-        const QStringList& labels = m_labels[row];
+    for (int column = FirstTierColumn; column < columnCount(); ++column)
+        table.columns << headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+    const auto cells = gridCellsOf(m_document, rows, m_columns);
+    for (const RowSpec& row : std::as_const(rows)) {
         auto& line = table.rows.emplace_back();
-        line = {labels[ModelColumn], labels[QuantColumn], m_rows[row].setup.label(), m_rows[row].server,
-                m_rows[row].id};
-        for (int column = FirstTierColumn; column < columnCount(); ++column) {
-            const GridCell& cell = *cellAt(index(row, column));
+        line = {oneLine(m_document.modelNameOf(row)), oneLine(m_document.labelOf(row).quant), row.setup.label(),
+                row.server, row.id};
+        for (const GridCell& cell : cells[row.key]) {
             line.push_back(cell.value       ? Value(cell.value)
                            : !cell.hasBox() ? Value(cell.text)
                                             : Value(cell.ticked ? "x" : ""));
@@ -104,66 +157,98 @@ QString GridModel::rowsAsText(const QList<int>& rows) const
 
 int GridModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+    return parent.isValid() ? 0 : static_cast<int>(m_lines.size());
 }
 
 int GridModel::columnCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : FirstTierColumn + static_cast<int>(m_tiers.size());
+    return parent.isValid() ? 0 : FirstTierColumn + static_cast<int>(m_columns.size());
 }
 
 QVariant GridModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    const RowSpec& row = m_rows[index.row()];
+    const GridLine& line = m_lines[index.row()];
     const GridCell* cell = cellAt(index);
     if (role == Qt::DisplayRole)
-        return cell ? cell->text : m_labels[index.row()][index.column()];
-    if (cell && (role == Qt::AccessibleDescriptionRole || role == Qt::AccessibleTextRole))
-        return describeCell(m_document, row, spotAt(index)->tier, *cell);
-    if (role == Qt::AccessibleDescriptionRole) {
-        const ServerSpec server = m_document.plan().serverOf(row);
-        return text("%1\n%2\n%3", m_labels[index.row()].join(' ').trimmed(), oneLine(row.id),
-                    server.isLaunched() ? "Launched with " + oneLine(server.launch[0]) : "On " + oneLine(server.url));
-    }
-    return {};
+        return cell ? cell->text : oneLine(QStringList{line.model, line.quant, line.setup}[index.column()]);
+    if (const auto key = keyAt(index); key && (role == Qt::AccessibleDescriptionRole || role == Qt::AccessibleTextRole))
+        return describeCell(m_document, line.rows.first(), *key, *cell);
+    return role == Qt::AccessibleDescriptionRole ? describeLine(line) : QVariant();
+}
+
+QString GridModel::describeLine(const GridLine& line) const
+{
+    if (line.isFolded())
+        return text("%1: the range of its %2. Unfold it to see each.", oneLine(line.model), line.quant);
+    const RowSpec& row = line.rows.first();
+    const ServerSpec server = m_document.plan().serverOf(row);
+    QStringList lines{oneLine(QStringList{line.model, line.quant, line.setup}.join(' ')).trimmed()};
+    if (!m_document.session().isImported())
+        lines << oneLine(row.id)
+              << (server.isLaunched() ? "Launched with " + oneLine(server.launch[0]) : "On " + oneLine(server.url));
+    return lines.join('\n');
 }
 
 QVariant GridModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
-    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount() || role != Qt::DisplayRole)
         return {};
-    if (role == Qt::TextAlignmentRole)
-        return static_cast<int>(section < FirstTierColumn ? Qt::AlignLeft | Qt::AlignVCenter : Qt::AlignCenter);
-    if (role != Qt::DisplayRole)
-        return {};
-    return section < FirstTierColumn ? QStringList{"Model", "Quant", "Setup"}[section]
-                                     : tierText(m_tiers[section - FirstTierColumn]);
+    if (section < FirstTierColumn)
+        return QStringList{"Model", "Quant", "Setup"}[section];
+    const GridColumn& column = m_columns[section - FirstTierColumn];
+    return hasStreamColumns() ? text("%1, %2", tierText(column.tier), counted(column.streams, "stream"))
+                              : tierText(column.tier);
+}
+
+QList<GridLine> GridModel::linesInView() const
+{
+    const QHash<QString, QString> setups = setupLabelsOf(m_document);
+    QList<GridLine> lines;
+    for (const ModelGroup& group : m_selection.groups()) {
+        const bool canFold = group.rows.size() > 1 && m_document.state() != SweepDocument::State::Draft;
+        if (canFold && m_selection.isFolded(group.model)) {
+            lines << GridLine{group.rows, group.model, counted(group.rows.size(), "row"), {}, 1, true};
+            continue;
+        }
+        const qsizetype first = lines.size();
+        for (const RowSpec& row : group.rows)
+            lines << GridLine{{row}, group.model, m_document.labelOf(row).quant, setups[row.key]};
+        lines[first].linesOfModel = static_cast<int>(group.rows.size());
+        lines[first].canFold = canFold;
+    }
+    return lines;
 }
 
 void GridModel::refresh()
 {
-    const QList<RowSpec> rows = m_document.rows();
-    const bool severalServers =
-        std::any_of(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.server != rows[0].server; });
-    QList<QStringList> labels;
-    for (const RowSpec& row : rows) {
-        const ModelLabel label = m_document.labelOf(row);
-        QStringList setup{severalServers ? row.server : QString(), row.setup.label()};
-        setup.removeAll(QString());
-        labels << QStringList{oneLine(label.model), oneLine(label.quant), oneLine(setup.join(" · "))};
+    const QList<GridLine> lines = linesInView();
+    const QList<GridColumn> columns = gridColumnsOf(m_document);
+    QList<RowSpec> rows;
+    for (const GridLine& line : lines)
+        rows << line.rows;
+    const auto cellsOfRows = gridCellsOf(m_document, rows, columns);
+    std::vector<GridCell> cells;
+    for (const GridLine& line : lines) {
+        for (qsizetype column = 0; column < columns.size(); ++column) {
+            QList<GridCell> held;
+            for (const RowSpec& row : line.rows)
+                held << cellsOfRows[row.key][column];
+            cells.push_back(line.isFolded() ? foldedCell(held) : held.first());
+        }
     }
-    std::vector<GridCell> cells = gridCellsOf(m_document);
-    const QList<int> tiers = m_document.tiers();
-    if (tiers == m_tiers && labels == m_labels) {
-        m_rows = rows;
+    m_slice = m_document.slice();
+    const auto looksTheSame = [](const GridLine& a, const GridLine& b) {
+        return std::tie(a.model, a.quant, a.setup, a.canFold) == std::tie(b.model, b.quant, b.setup, b.canFold);
+    };
+    if (columns == m_columns && std::equal(lines.begin(), lines.end(), m_lines.begin(), m_lines.end(), looksTheSame)) {
+        m_lines = lines;
         return setCells(std::move(cells));
     }
     beginResetModel();
-    m_rows = rows;
-    m_labels = labels;
-    m_tiers = tiers;
+    m_lines = lines;
+    m_columns = columns;
     markRunning(cells);
     m_cells = std::move(cells);
     endResetModel();
@@ -183,7 +268,7 @@ void GridModel::setCells(std::vector<GridCell> cells)
 {
     markRunning(cells);
     std::swap(cells, m_cells);
-    const auto width = static_cast<int>(m_tiers.size());
+    const auto width = static_cast<int>(m_columns.size());
     for (int place = 0; place < std::ssize(cells); ++place) {
         if (cells[place] != m_cells[place]) {
             const QModelIndex changed = index(place / width, FirstTierColumn + place % width);
@@ -195,10 +280,10 @@ void GridModel::setCells(std::vector<GridCell> cells)
 void GridModel::markRunning(std::vector<GridCell>& cells) const
 {
     const Progress& progress = m_document.progress();
-    const QModelIndex at = progress.cell ? indexOf({progress.cell->row, progress.cell->context}) : QModelIndex();
+    const QModelIndex at = progress.cell ? indexOf(*progress.cell) : QModelIndex();
     if (!at.isValid())
         return;
-    GridCell& cell = cells[at.row() * m_tiers.size() + at.column() - FirstTierColumn];
+    GridCell& cell = cells[at.row() * m_columns.size() + at.column() - FirstTierColumn];
     cell.running = true;
     double read = 0;
     bool reading = false;

@@ -8,7 +8,7 @@ QString repeatsText(const Plan& plan)
 {
     const QString trials = counted(plan.trials, "trial");
     if (plan.launches == 1)
-        return trials + " a cell";
+        return trials + " for each cell";
     const QString order = plan.rows.size() < 2 ? "" : plan.alternates() ? " in turn" : " row by row";
     return text("%1%2, %3 in each", counted(plan.launches, "launch"), order, trials);
 }

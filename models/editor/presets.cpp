@@ -17,7 +17,7 @@ QList<Preset> presets()
          3,
          256},
         {"Long context",
-         "4K to 256K, uncached and cached, 65 tokens",
+         "4K to 256K, new and repeated prompts, 65 tokens",
          {4 * k, 16 * k, 64 * k, 128 * k, 256 * k},
          warm,
          3,

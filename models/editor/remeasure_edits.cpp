@@ -24,24 +24,20 @@ Plan withRunAnyway(Plan plan, const CellKey& cell)
     return withTicks(std::move(plan), {{cell.row, cell.context}}, true);
 }
 
-Remeasurement remeasureOffCurve(const Plan& plan, const Session& session)
+Remeasurement remeasure(const Plan& plan, const Session& session, const QList<CellKey>& cells, const QString& reason)
 {
     QList<GridSpot> spots;
-    QList<AnnotationRecord> exclusions;
-    for (const RowSpec& spec : session.plan().rows) {
-        const RowResult& row = session.result(spec.key);
-        for (const CellResult& cell : row.cells) {
-            // Only the baseline cell is ever marked off the curve. The tier's other modes were measured in turn with
-            // it, so their trials are replaced too.
-            const CellResult* onCurve = row.cell({spec.key, cell.key.context});
-            if (!onCurve || !hasCode(onCurve->findings, FindingCode::OffCurve) || !plan.row(spec.key))
-                continue;
-            if (onCurve == &cell)
-                spots << GridSpot{spec.key, cell.key.context};
+    std::map<CellKey, QList<AnnotationRecord>> exclusions;
+    for (const CellKey& key : cells) {
+        if (!plan.row(key.row) || spots.contains({key.row, key.context}))
+            continue;
+        spots << GridSpot{key.row, key.context};
+        // A tier's modes and stream counts are measured in turn, so the trials of all of them are replaced.
+        for (const CellResult& cell : session.result(key.row).cells) {
             for (const RoundResult& round : cell.rounds) {
-                if (round.status == Status::Accepted)
-                    exclusions << AnnotationRecord{AnnotationKind::Exclude, round.streams.front().number,
-                                                   "Off the curve; measured again."};
+                if (cell.key.context == key.context && cell.planned && round.status == Status::Accepted)
+                    exclusions[cell.key] << AnnotationRecord{AnnotationKind::Exclude, round.streams.front().number,
+                                                             reason};
             }
         }
     }

@@ -9,12 +9,14 @@ bool canRunAnyway(const Plan& plan, const CellResult& cell);
 
 Plan withRunAnyway(Plan plan, const CellKey& cell);
 
-/// Adding trials to a slow cell would only blend two states of the machine, so its trials are replaced.
+/// Adding trials to a disturbed cell would only blend two states of the machine, so its trials are replaced.
 struct Remeasurement {
     Plan plan;
-    QList<AnnotationRecord> exclusions;
+    /// For the trials that each cell has now.
+    std::map<CellKey, QList<AnnotationRecord>> exclusions;
 };
 
-Remeasurement remeasureOffCurve(const Plan& plan, const Session& session);
+/// `reason` is kept with each trial that is replaced.
+Remeasurement remeasure(const Plan& plan, const Session& session, const QList<CellKey>& cells, const QString& reason);
 
 } // namespace twinbench

@@ -32,6 +32,15 @@ const CellResult* firstMeasured(const Session& session)
     return nullptr;
 }
 
+bool holdsMetric(const Session& session, Metric metric)
+{
+    const auto results = session.results();
+    return std::any_of(results.begin(), results.end(), [&](const RowResult* row) {
+        return std::any_of(row->cells.begin(), row->cells.end(),
+                           [&](const CellResult& cell) { return hasFigure(cell, metric); });
+    });
+}
+
 } // namespace
 
 SweepDocument::SweepDocument(QObject* parent) : QObject(parent)
@@ -70,6 +79,7 @@ QList<Metric> SweepDocument::metrics() const
             results << known;
     }
     QList<Metric> metrics = offeredMetrics(results);
+    metrics.removeIf([&](Metric metric) { return m_session.isImported() && !holdsMetric(m_session, metric); });
     // The shown metric stays in the menu even if its last trial has just been excluded.
     if (!metrics.contains(m_slice.figure))
         metrics << m_slice.figure;
@@ -103,6 +113,12 @@ ModelLabel SweepDocument::labelOf(const RowSpec& row) const
     if (label.model.isEmpty())
         label.model = row.server;
     return label;
+}
+
+QString SweepDocument::modelNameOf(const RowSpec& row) const
+{
+    const RowResult* known = result(row.key);
+    return known && !known->given.model.isEmpty() ? known->given.model : labelOf(row).model;
 }
 
 SweepDocument::Slice SweepDocument::slice() const
@@ -248,8 +264,7 @@ void SweepDocument::setSlice(Slice slice)
 
 void SweepDocument::selectCell(const CellKey& cell)
 {
-    m_following = false;
-    if (selectedCell() == cell)
+    if (!std::exchange(m_following, false) && selectedCell() == cell)
         return;
     m_spot = GridSpot{cell.row, cell.context};
     setSlice({m_slice.figure, cell.mode, cell.concurrency});
@@ -259,6 +274,13 @@ void SweepDocument::selectTrial(qint64 number)
 {
     m_following = false;
     m_trial = number;
+    emit selectionChanged();
+}
+
+void SweepDocument::unpickCell()
+{
+    m_following = true;
+    m_trial = 0;
     emit selectionChanged();
 }
 
@@ -274,16 +296,26 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     m_following = true;
     if (const CellResult* first = firstMeasured(m_session))
         m_spot = GridSpot{first->key.row, first->key.context};
-    // A cold sweep opens on the time to the first token, which is what its launches are measured for.
-    const bool cold = isCold(plan());
-    if (cold != startsCold(m_slice.mode) || !metricInfo(m_slice.figure).alwaysOffered)
-        m_slice.figure = cold ? Metric::Ttft : Metric::Decode;
-    if (const CellResult* first = firstMeasured(m_session);
-        first && m_session.isImported() && !figureOf(*first, m_slice.figure))
-        m_slice.figure = first->decodeTps ? Metric::Decode : first->prefillTps ? Metric::Prefill : Metric::Ttft;
-    m_slice = {m_slice.figure, cold ? Mode::ColdStart : baselineMode};
+    m_slice = firstSlice();
+    m_wasCold = isCold(plan());
     emit replaced();
     setState(state);
+}
+
+SweepDocument::Slice SweepDocument::firstSlice() const
+{
+    // Cold starts are measured for the time to the first token, and so is a ladder of streams at one tier.
+    const bool isLadder = concurrencies().size() > 1 && tiers().size() == 1 && !m_session.isImported();
+    Slice first{isCold(plan()) || isLadder ? Metric::Ttft : Metric::Decode,
+                isCold(plan()) ? Mode::ColdStart : baselineMode};
+    if (m_session.isImported()) {
+        const QList<Metric> liked =
+            QList{first.figure, Metric::Decode, Metric::Aggregate, Metric::Prefill} + allMetrics();
+        const auto held =
+            std::find_if(liked.begin(), liked.end(), [&](Metric metric) { return holdsMetric(m_session, metric); });
+        first.figure = held == liked.end() ? first.figure : *held;
+    }
+    return first;
 }
 
 void SweepDocument::setAdditionsAside()
@@ -295,6 +327,9 @@ void SweepDocument::setAdditionsAside()
 void SweepDocument::announce()
 {
     m_announcement.stop();
+    // A switch, a preset and Undo can each turn the plan from warm to cold, or back.
+    if (std::exchange(m_wasCold, isCold(plan())) != isCold(plan()))
+        m_slice = firstSlice();
     emit changed();
 }
 

@@ -52,20 +52,27 @@ public:
     /// The plan's rows, then those that only the session has; likewise its tiers, modes and stream counts.
     QList<RowSpec> rows() const;
     QList<int> tiers() const;
-    /// Those to offer in a menu: energy, for one, only if the session has readings of it.
+    /// The columns that were added for predictions alone.
+    QList<int> predictedTiers() const { return m_predictedTiers; }
+    /// Those to offer in a menu: energy only if the session has readings of it, and of an import only what it holds.
     QList<Metric> metrics() const;
     QList<Mode> modes() const;
     QList<int> concurrencies() const;
     /// Null for a row or cell that the session does not know.
     const RowResult* result(const QString& row) const;
     const CellResult* cell(const CellKey& key) const;
+    /// As it was recorded, which is what predictions go by.
     ModelLabel labelOf(const RowSpec& row) const;
+    /// As it is shown: the analyst may have renamed it.
+    QString modelNameOf(const RowSpec& row) const;
 
     /// The chosen slice. If its mode or concurrency is no longer in the plan or the session, the first that is takes
     /// its place.
     Slice slice() const;
     CellKey keyOf(const GridSpot& spot) const { return {spot.row, spot.tier, slice().mode, slice().concurrency}; }
     std::optional<CellKey> selectedCell() const;
+    /// Whether the analyst chose that cell. Until then, the selection follows the cell that is being measured.
+    bool isCellPicked() const { return !m_following && selectedCell(); }
     /// The record number of the trial chosen within the selected cell, or 0.
     qint64 selectedTrial() const { return m_trial; }
 
@@ -94,6 +101,7 @@ public:
     /// Also turns the slice to the cell's mode and concurrency.
     void selectCell(const CellKey& cell);
     void selectTrial(qint64 number);
+    void unpickCell();
 
 signals:
     /// Another session, or the draft, has taken the place of what was shown. `changed` follows.
@@ -114,6 +122,8 @@ private:
     void setAdditionsAside();
     PlanHistory& editedHistory() { return m_state == State::Draft ? m_draft : m_revision; }
     void startOver(Session session, const QString& path, State state);
+    /// What a reader of this plan or session would want to see first.
+    Slice firstSlice() const;
     void announce();
 
     State m_state = State::Draft;
@@ -126,9 +136,10 @@ private:
     Progress m_progress;
     Catalogue m_catalogue;
     Slice m_slice;
+    /// Whether the plan was cold when the slice was last fitted to it.
+    bool m_wasCold = false;
     QList<int> m_predictedTiers;
     std::optional<GridSpot> m_spot;
-    /// Until the analyst picks a cell, the selection follows the cell that is being measured.
     bool m_following = true;
     qint64 m_trial = 0;
     QTimer m_announcement;

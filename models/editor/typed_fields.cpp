@@ -9,6 +9,17 @@
 #include <algorithm>
 
 namespace twinbench {
+namespace {
+
+QString quotedWhere(const QRegularExpression& special, const QStringList& words)
+{
+    QStringList quoted;
+    for (QString word : words)
+        quoted << (word.contains(special) ? '\'' + word.replace('\'', R"('\'')") + '\'' : word);
+    return quoted.join(' ');
+}
+
+} // namespace
 
 Result<QStringList> parseArguments(const QString& typed)
 {
@@ -40,10 +51,13 @@ Result<QStringList> parseArguments(const QString& typed)
 QString argumentsText(const QStringList& arguments)
 {
     static const QRegularExpression special(R"([\s"'\\]|^$)");
-    QStringList words;
-    for (QString word : arguments)
-        words << (word.contains(special) ? '\'' + word.replace('\'', R"('\'')") + '\'' : word);
-    return words.join(' ');
+    return quotedWhere(special, arguments);
+}
+
+QString shellCommandText(const QStringList& words)
+{
+    static const QRegularExpression special(R"([^A-Za-z0-9_@+:,./-]|^$)");
+    return quotedWhere(special, words);
 }
 
 Result<TextMap> parsePairs(const QString& typed)

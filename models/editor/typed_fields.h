@@ -10,6 +10,8 @@ namespace twinbench {
 /// Splits at spaces, honouring quotes and backslashes as a shell would, but expanding nothing.
 Result<QStringList> parseArguments(const QString& typed);
 QString argumentsText(const QStringList& arguments);
+/// A line for a shell, in which every word stays text, whatever signs it holds.
+QString shellCommandText(const QStringList& words);
 
 /// Reads `NAME=value OTHER="two words"`.
 Result<TextMap> parsePairs(const QString& typed);

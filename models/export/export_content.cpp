@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/export/export_charts.h"
+#include "models/figures/figure_words.h"
 #include "models/views/session_tables.h"
 
 #include <algorithm>
@@ -13,19 +14,6 @@ namespace {
 Error needsTwoSessions()
 {
     return {"A comparison needs two sessions or more.", "Name a second one; the first is the baseline."};
-}
-
-Result<FigureGrid> titledGrid(const SourceRows& rows, const ExportRequest& request)
-{
-    auto grid = figureGrid(rows, request.figure.slice);
-    if (grid && grid->isEmpty())
-        return Error{text("No cell has a figure for “%1”.", grid->table.title),
-                     "Choose another figure, mode or tier; the report lists what was dropped."};
-    if (grid && request.figure.title) {
-        grid->caption.prepend(grid->table.title + ". ");
-        grid->table.title = *request.figure.title;
-    }
-    return grid;
 }
 
 Result<ChartSpec> ratioChartOf(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
@@ -47,22 +35,22 @@ Result<ChartSpec> ratioChartOf(const ExportSource& source, const SourceRows& row
 
 Result<ExportContent> pictureContent(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
 {
-    if (request.figure.chart == ChartKind::Grid) {
-        const auto grid = titledGrid(rows, request);
-        return grid ? Result<ExportContent>(Picture(*grid)) : grid.error();
+    const Figure& figure = request.figure;
+    if (figure.chart != ChartKind::Ratio) {
+        auto picture = pictureOf(rows, figure);
+        return picture ? Result<ExportContent>(std::move(*picture)) : picture.error();
     }
-    const auto modeRatio = fromName<ModeRatioKind>(nameOf(request.figure.chart));
-    auto spec = modeRatio ? modeRatiosOf(rows, *modeRatio)
-                : request.figure.chart == ChartKind::Ratio
-                    ? ratioChartOf(source, rows, request)
-                    : curvesOf(rows, request.figure.slice, request.figure.across);
+    auto spec = ratioChartOf(source, rows, request);
     if (!spec)
         return spec.error();
     if (spec->isEmpty())
-        return Error{text("There is nothing to draw. %1", spec->emptyHint),
-                     "Choose another chart, or export the report, which says what became of each trial."};
-    if (request.figure.title)
-        spec->title = *request.figure.title;
+        return Error{text("There is nothing to draw. %1", spec->emptyHint), "Choose another metric or mode."};
+    const QString footer = figure.footer == Footer::None
+                               ? QString()
+                               : spec->caption.section('\n', 0, figure.footer == Footer::Short ? 0 : -1);
+    FigureWords{figure.title.value_or(spec->title), figure.subtitle.value_or(QString()), footer,
+                figure.credit.value_or(QString())}
+        .writeInto(*spec);
     return ExportContent(Picture(*spec));
 }
 
@@ -105,12 +93,17 @@ void keepSlice(Table& table, const FigureSlice& slice)
 
 Result<ExportContent> gridContent(const SourceRows& rows, const ExportRequest& request)
 {
-    const auto grid = titledGrid(rows, request);
-    if (!grid)
-        return grid.error();
+    Figure figure = request.figure;
+    figure.chart = ChartKind::Grid;
+    // Scripts rely on the lines of a table staying in the order of the session, which a picture's need not.
+    const auto picture =
+        figure.across == Across::Context ? asPicture(figureGrid(rows, figure)) : pictureOf(rows, figure);
+    if (!picture)
+        return picture.error();
+    const auto& grid = std::get<FigureGrid>(*picture);
     if (request.format == FileFormat::Markdown)
-        return ExportContent(markdownOf(*grid));
-    return ExportContent(tableBytes(grid->numbers, tableStyleOf(request.format, request.decimalComma)));
+        return ExportContent(markdownOf(grid));
+    return ExportContent(tableBytes(grid.numbers, tableStyleOf(request.format, request.decimalComma)));
 }
 
 Result<ExportContent> tableContent(const ExportSource& source, const SourceRows& rows, const ExportRequest& request)
@@ -185,12 +178,6 @@ TableStyle tableStyleOf(FileFormat format, bool decimalComma)
             : format == FileFormat::Markdown ? TableFormat::Markdown
                                              : TableFormat::Csv,
             decimalComma};
-}
-
-Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
-{
-    const auto content = pictureContent({}, rows, {.figure = figure});
-    return content ? Result<Picture>(std::get<Picture>(*content)) : content.error();
 }
 
 } // namespace twinbench

@@ -73,6 +73,13 @@ void addCharts(Report& report, const QList<SourceRows>& groups,
     }
 }
 
+/// Empty where the figure is no chart of curves: the grids show those figures.
+ChartSpec reportCurves(const SourceRows& rows, const Figure& figure)
+{
+    const auto picture = pictureOf(rows, figure);
+    return picture && std::holds_alternative<ChartSpec>(*picture) ? std::get<ChartSpec>(*picture) : ChartSpec();
+}
+
 /// The speeds that a mode is measured for.
 QList<Metric> mainFigures(Mode mode, int streams)
 {
@@ -105,7 +112,7 @@ void addGrids(Report& report, const SourceRows& rows, FigureSlice slice, const Q
 {
     for (qsizetype start = 0; start < tiers.size(); start += mostTiersInGrid) {
         slice.tiers = tiers.mid(start, mostTiersInGrid);
-        auto grid = figureGrid(rows, slice);
+        auto grid = figureGrid(rows, {.chart = ChartKind::Grid, .slice = slice});
         const auto isHeated = [](const auto& line) {
             return std::any_of(line.begin(), line.end(), [](auto heat) { return heat.has_value(); });
         };
@@ -126,17 +133,20 @@ void addMode(Report& report, const SourceRows& rows, const QList<SourceRows>& gr
         for (const Metric figure : reportedFigures(rows, mode, entry.first)) {
             const FigureSlice slice{{{figure}}, {}, mode, entry.first};
             if (entry.first == fewestStreams)
-                addCharts(report, groups, [&](const SourceRows& group) { return *curvesOf(group, slice); });
+                addCharts(report, groups,
+                          [&](const SourceRows& group) { return reportCurves(group, {.slice = slice}); });
             addGrids(report, rows, slice, {entry.second.begin(), entry.second.end()});
         }
     }
     if (modeInfo(mode).isBaseline() && tiersByStreams.size() > 1) {
         const FigureSlice slice{{{Metric::Aggregate}}, {*tiersByStreams.rbegin()->second.begin()}, mode};
-        addCharts(report, groups,
-                  [&](const SourceRows& group) { return *curvesOf(group, slice, Across::Concurrency); });
+        addCharts(report, groups, [&](const SourceRows& group) {
+            return reportCurves(group, {.slice = slice, .across = Across::Concurrency});
+        });
     }
     if (const auto kind = modeRatioKindOf(mode))
-        addCharts(report, groups, [&](const SourceRows& group) { return modeRatiosOf(group, *kind); });
+        addCharts(report, groups,
+                  [&](const SourceRows& group) { return reportCurves(group, {*fromName<ChartKind>(nameOf(*kind))}); });
 }
 
 Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)

@@ -6,7 +6,6 @@
 #include <QRegularExpression>
 
 namespace twinbench {
-namespace {
 
 Result<Metric> parseMetric(const QString& name)
 {
@@ -18,8 +17,6 @@ Result<Metric> parseMetric(const QString& name)
     }
     return Error{text("“%1” is no figure.", oneLine(name, 40)), text("Choose from %1.", options.join(", "))};
 }
-
-} // namespace
 
 Result<QList<FigureChoice>> parseFigures(const QString& typed)
 {
@@ -38,6 +35,14 @@ Result<QList<FigureChoice>> parseFigures(const QString& typed)
         }
     }
     return choices;
+}
+
+bool Figure::showsTheSameAs(const Figure& other) const
+{
+    const auto choices = [](const Figure& one) {
+        return std::tie(one.chart, one.rows, one.slice, one.across, one.tag, one.x, one.panels);
+    };
+    return choices(*this) == choices(other);
 }
 
 } // namespace twinbench

@@ -2,7 +2,6 @@
 
 #include "models/analysis/metrics.h"
 #include "models/common/result.h"
-#include "models/views/sweep_charts.h"
 
 namespace twinbench {
 
@@ -13,6 +12,14 @@ template <>
 struct EnumNames<ChartKind> {
     static constexpr std::array names{"curves", "grid",    "cache-saving", "cold-start-penalty",
                                       "ratio",  "ranking", "wait"};
+};
+
+/// What changes along the x axis, or from one group of bars to the next.
+enum class Across { Context, Quant, Concurrency, Model, Machine, Server, Setup, Tag };
+
+template <>
+struct EnumNames<Across> {
+    static constexpr std::array names{"context", "quant", "concurrency", "model", "machine", "server", "setup", "tag"};
 };
 
 /// `Auto` gives each model a panel where one chart would be crowded.
@@ -62,6 +69,9 @@ struct FigureChoice {
     bool operator==(const FigureChoice&) const = default;
 };
 
+/// Reads a metric's name on the command line, or its column.
+Result<Metric> parseMetric(const QString& name);
+
 /// Reads "decode, ttft@32K". A figure may also be named by its column.
 Result<QList<FigureChoice>> parseFigures(const QString& typed);
 
@@ -97,12 +107,17 @@ struct Figure {
     /// Another metric along the x axis, in place of `across`. Each row is then one point.
     std::optional<Metric> x;
     Panels panels = Panels::Auto;
+    /// Curves go on to these tiers as predictions.
+    QList<int> predictedTiers;
+    bool singleTrials = false;
     /// Absent: what the figure says of itself. Empty: none.
     std::optional<QString> title;
     std::optional<QString> subtitle;
     std::optional<QString> credit;
     Footer footer = Footer::Short;
 
+    /// Whether both show the same figures in the same form, whatever their titles and footers.
+    bool showsTheSameAs(const Figure& other) const;
     bool operator==(const Figure&) const = default;
 };
 

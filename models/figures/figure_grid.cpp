@@ -1,10 +1,14 @@
 #include "models/figures/figure_grid.h"
 
 #include "models/common/text.h"
+#include "models/figures/figure_words.h"
 #include "models/plan/spelling.h"
+#include "models/views/figure_text.h"
+#include "models/views/heat_scale.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace twinbench {
@@ -15,10 +19,15 @@ constexpr qsizetype mostGridValues = 200'000;
 /// The heading of a line or a column. It names some of row, metric and tier, and a line and a column together name all
 /// three.
 struct GridHead {
+    /// For spreadsheets, whose scripts rely on it.
     QString label;
     const SourceRow* row = nullptr;
     std::optional<Metric> figure;
     std::optional<int> tier;
+    /// For people, if that differs.
+    QString shown;
+
+    QString forReading() const { return shown.isEmpty() ? label : shown; }
 };
 
 struct GridValue {
@@ -35,14 +44,10 @@ QString joinedWords(QStringList words, const QString& separator = " ")
 
 class GridBuilder {
 public:
-    GridBuilder(const SourceRows& rows, const FigureSlice& slice);
+    GridBuilder(const SourceRows& rows, const Figure& figure);
     Result<FigureGrid> build();
 
 private:
-    bool isShown(const CellKey& key) const
-    {
-        return key.mode == m_slice.mode && key.concurrency == m_slice.concurrency && m_tiers.contains(key.context);
-    }
     bool hasOneFigure() const;
     QString commonModel() const;
     QString rowLabel(const SourceRow& row, bool withoutModel) const;
@@ -51,19 +56,26 @@ private:
     QString unitOf(Metric figure, bool asNumber) const;
     double inUnit(Metric figure, double value) const;
     QString valueText(const GridValue& value) const;
-    QString title(bool asNumbers) const;
+    FigureReadings readings() const;
+    FormWords formWords() const;
     Result<> addRatio(FigureGrid& grid) const;
     void addHeat(FigureGrid& grid) const;
 
+    const Figure& m_figure;
     FigureSlice m_slice;
     SourceRows m_rows;
+    /// What tells each row from the others, for people.
+    QHash<const SourceRow*, QString> m_rowWords;
+    QString m_rowsAre;
     std::set<int> m_tiers;
     QList<GridHead> m_lines;
     QList<GridHead> m_columns;
 };
 
-GridBuilder::GridBuilder(const SourceRows& rows, const FigureSlice& slice) : m_slice(withDefaults(slice, rows))
+GridBuilder::GridBuilder(const SourceRows& rows, const Figure& figure)
+    : m_figure(figure), m_slice(withDefaults(figure.slice, rows))
 {
+    const FigureSlice& slice = figure.slice;
     for (const SourceRow& row : rows) {
         bool holdsAny = false;
         for (const CellResult& cell : row.result->cells) {
@@ -93,16 +105,16 @@ bool GridBuilder::hasOneFigure() const
 /// The model of all rows, if their quants and setups tell them apart without it.
 QString GridBuilder::commonModel() const
 {
-    const QString model = m_rows.first().result->label.model;
+    const QString model = m_rows.first().result->modelName();
     const bool shared = std::all_of(m_rows.begin(), m_rows.end(), [&](const SourceRow& row) {
-        return row.result->label.model == model && row.name.startsWith(model + ' ');
+        return row.result->modelName() == model && row.name.startsWith(model + ' ');
     });
     return shared ? model : QString();
 }
 
 QString GridBuilder::rowLabel(const SourceRow& row, bool withoutModel) const
 {
-    QString name = withoutModel ? row.name.mid(row.result->label.model.size() + 1) : row.name;
+    QString name = withoutModel ? row.name.mid(row.result->modelName().size() + 1) : row.name;
     if (withoutModel && name.startsWith('(') && name.endsWith(')'))
         name = name.mid(1, name.size() - 2);
     return joinedWords({row.side, name}, ": ");
@@ -122,8 +134,17 @@ void GridBuilder::arrange()
             figures << GridHead{joinedWords({name, tierText(tier)}, " @ "), nullptr, choice.figure, tier};
     }
     QList<GridHead> rows;
-    for (const SourceRow& row : std::as_const(m_rows))
-        rows << GridHead{rowLabel(row, withoutModel), &row};
+    const RowFacets facets(m_rows);
+    QList<int> indexes(m_rows.size());
+    std::iota(indexes.begin(), indexes.end(), 0);
+    const Facets varying = facets.varying(indexes);
+    const auto labels = facets.labels(indexes, varying);
+    m_rowsAre = varying == Facets{Facet::Quant} ? "Quant" : varying.contains(Facet::Model) ? "Model" : "";
+    for (const int index : std::as_const(indexes)) {
+        const SourceRow& row = m_rows.at(index);
+        rows << GridHead{.label = rowLabel(row, withoutModel), .row = &row, .shown = labels[index]};
+        m_rowWords[&row] = rows.last().forReading();
+    }
     if (!byTiers) {
         m_lines = m_slice.down == GridDown::Rows ? rows : figures;
         m_columns = m_slice.down == GridDown::Rows ? figures : rows;
@@ -133,7 +154,8 @@ void GridBuilder::arrange()
         m_lines << GridHead{tierText(tier), nullptr, {}, tier};
     for (const GridHead& row : std::as_const(rows)) {
         for (const GridHead& figure : std::as_const(figures))
-            m_columns << GridHead{joinedWords({row.label, figure.label}), row.row, figure.figure, figure.tier};
+            m_columns << GridHead{joinedWords({row.label, figure.label}), row.row, figure.figure, figure.tier,
+                                  joinedWords({row.forReading(), figure.label})};
     }
 }
 
@@ -170,21 +192,49 @@ QString GridBuilder::valueText(const GridValue& shown) const
     const QString unit = unitOf(shown.figure, false);
     const double value = inUnit(shown.figure, *shown.value);
     static const QLocale english(QLocale::English, QLocale::UnitedStates);
-    const QString digits = unit.isEmpty()     ? durationText(value)
-                           : m_slice.decimals ? english.toString(value, 'f', *m_slice.decimals)
-                                              : significant(value);
-    return joinedWords({marksOf(*shown.cell).isEmpty() ? QString() : "†", digits, hasOneFigure() ? QString() : unit});
+    // A figure that already stands in the wanted unit keeps its digits, which for an import are its source's.
+    const QString own = figureText(*shown.cell, shown.figure);
+    const QString digits = m_slice.decimals && !unit.isEmpty() ? english.toString(value, 'f', *m_slice.decimals)
+                           : !isDuration(shown.figure) || unit.isEmpty() ? own
+                           : own.endsWith(' ' + unit)                    ? own.section(' ', 0, 0)
+                                                                         : significant(value);
+    return joinedWords({digits, hasOneFigure() ? QString() : unit});
 }
 
-QString GridBuilder::title(bool asNumbers) const
+FigureReadings GridBuilder::readings() const
 {
-    const QString unit = unitOf(m_slice.figure(), asNumbers);
-    const QString figure =
-        unit.isEmpty() ? metricName(m_slice.figure()) : text("%1 (%2)", metricName(m_slice.figure()), unit);
-    const QString what = joinedWords({hasOneFigure() ? figure : QString(), nameOf(*m_slice.mode),
-                                      m_slice.concurrency > 1 ? counted(*m_slice.concurrency, "stream") : QString()},
-                                     ", ");
-    return joinedWords({m_rows.isEmpty() ? QString() : oneLine(commonModel(), 80), what}, ": ");
+    FigureReadings readings{m_rows, RowFacets(m_rows), m_slice};
+    std::set<const CellResult*> seen;
+    for (const GridHead& line : m_lines) {
+        for (const GridHead& column : m_columns) {
+            const GridValue shown = valueAt(line, column);
+            const auto row = static_cast<int>((line.row ? line.row : column.row) - m_rows.constData());
+            if (shown.value && seen.insert(shown.cell).second) {
+                readings.all.push_back({row, shown.cell});
+                readings.shownRows << row;
+            }
+        }
+    }
+    std::sort(readings.shownRows.begin(), readings.shownRows.end());
+    readings.shownRows.erase(std::unique(readings.shownRows.begin(), readings.shownRows.end()),
+                             readings.shownRows.end());
+    return readings;
+}
+
+FormWords GridBuilder::formWords() const
+{
+    QStringList phrases;
+    for (const FigureChoice& choice : m_slice.figures)
+        phrases << metricPhrase(choice.figure);
+    phrases.removeDuplicates();
+    const QString last = phrases.takeLast();
+    const Metric metric = m_slice.figure();
+    const bool hasFixedUnit = isDuration(metric) && m_slice.timeUnit != TimeUnit::Auto;
+    return {(phrases.isEmpty() ? last : text("%1 and %2", phrases.join(", "), last)) +
+                (m_tiers.size() > 1 && m_slice.down != GridDown::Figures ? " by context" : ""),
+            !hasOneFigure() ? QString()
+            : hasFixedUnit  ? "in " + nameOf(m_slice.timeUnit)
+                            : unitWords(metric)};
 }
 
 Result<> GridBuilder::addRatio(FigureGrid& grid) const
@@ -201,7 +251,17 @@ Result<> GridBuilder::addRatio(FigureGrid& grid) const
     const GridHead& under = m_slice.ratio == GridRatio::FirstOverLast ? alike.last() : alike.first();
     const QString heading = isChange ? joinedWords({"Change", m_columns.size() > 1 ? over.label : QString()}, " in ")
                                      : over.label + " / " + under.label;
-    grid.table.columns << heading;
+    const auto side = [&](const GridHead& head) {
+        return head.row && over.row != under.row ? m_rowWords[head.row] : head.forReading();
+    };
+    grid.table.columns << (isChange
+                               ? joinedWords({"Change", m_columns.size() > 1 ? over.forReading() : QString()}, " in ")
+                               : joinedWords(
+                                     {over.row != under.row && m_slice.down == GridDown::Tiers && !hasOneFigure()
+                                          ? metricName(m_slice.figure())
+                                          : QString(),
+                                      side(over) + " / " + side(under)},
+                                     ": "));
     grid.numbers.columns << (isChange ? heading + " (%)" : heading);
     for (qsizetype line = 0; line < m_lines.size(); ++line) {
         const auto above = valueAt(m_lines[line], over).value;
@@ -228,20 +288,17 @@ Result<> GridBuilder::addRatio(FigureGrid& grid) const
 
 void GridBuilder::addHeat(FigureGrid& grid) const
 {
-    std::map<Metric, Interval> ranges;
+    std::map<Metric, HeatScale> scales;
     for (const bool measuring : {true, false}) {
         grid.heat.assign(m_lines.size(), std::vector<std::optional<double>>(grid.table.columns.size()));
         for (qsizetype line = 0; line < m_lines.size(); ++line) {
             for (qsizetype column = 0; column < m_columns.size(); ++column) {
                 const GridValue shown = valueAt(m_lines[line], m_columns[column]);
-                if (!(shown.value > 0))
-                    continue;
-                const double level = std::log(*shown.value);
-                Interval& range = ranges.try_emplace(shown.figure, Interval{level, level}).first->second;
+                HeatScale& scale = scales.try_emplace(shown.figure, metricInfo(shown.figure).better).first->second;
                 if (measuring)
-                    range = {std::min(range.low, level), std::max(range.high, level)};
-                else // Figures within a few percent of each other must not span the whole scale.
-                    grid.heat[line][column + 1] = (level - range.low) / std::max(range.high - range.low, 0.4);
+                    scale.include(shown.value.value_or(0));
+                else
+                    grid.heat[line][column + 1] = scale.of(shown.value.value_or(0));
             }
         }
     }
@@ -249,68 +306,54 @@ void GridBuilder::addHeat(FigureGrid& grid) const
 
 Result<FigureGrid> GridBuilder::build()
 {
-    FigureGrid grid{{title(false)}, {title(true)}};
+    const Error nothing{text("No cell has a figure for %1.", metricPhrase(m_slice.figure())),
+                        "Choose another metric, mode or tier; the report's appendix lists what was dropped."};
     if (m_rows.isEmpty())
-        return grid;
+        return nothing;
     arrange();
     if (m_lines.size() * m_columns.size() > mostGridValues)
         return Error{text("The grid would hold more than %1 figures.", mostGridValues), "Choose fewer rows or tiers."};
     constexpr std::array corners{"Row", "Context", "Figure"};
-    grid.numbers.columns = grid.table.columns << corners[static_cast<size_t>(m_slice.down)];
+    const FigureReadings shownReadings = readings();
+    const FigureMarks marks(shownReadings.all);
+    FigureGrid grid;
+    grid.numbers.columns << corners[static_cast<size_t>(m_slice.down)];
+    grid.table.columns << (m_slice.down == GridDown::Rows    ? m_rowsAre
+                           : m_slice.down == GridDown::Tiers ? "Context"
+                                                             : "");
     const auto withUnit = [&](const GridHead& head) {
         return head.figure ? text("%1 (%2)", head.label, unitOf(*head.figure, true)) : head.label;
     };
     for (const GridHead& column : std::as_const(m_columns)) {
-        grid.table.columns << column.label;
+        grid.table.columns << column.forReading();
         grid.numbers.columns << withUnit(column);
     }
-    bool marked = false;
     for (const GridHead& line : std::as_const(m_lines)) {
-        auto& words = grid.table.rows.emplace_back(1, line.label);
+        auto& words = grid.table.rows.emplace_back(1, line.forReading());
         auto& numbers = grid.numbers.rows.emplace_back(1, withUnit(line));
         for (const GridHead& column : std::as_const(m_columns)) {
             const GridValue shown = valueAt(line, column);
-            words.emplace_back(valueText(shown));
+            words.emplace_back((shown.value && marks.isMarked(shown.cell) ? "† " : "") + valueText(shown));
             numbers.push_back(shown.value ? Value(inUnit(shown.figure, *shown.value)) : Value());
-            marked |= words.back().display().startsWith(u'†');
         }
     }
     if (const auto added = m_slice.ratio == GridRatio::None ? Result<>() : addRatio(grid); !added)
         return added.error();
     grid.table.figureColumns = grid.table.columns.mid(1);
     addHeat(grid);
-    const bool imported =
-        std::any_of(m_rows.cbegin(), m_rows.cend(), [](const SourceRow& row) { return row.session->isImported(); });
-    grid.caption =
-        text("%1%2\n", imported ? "Imported figures keep their source's definition." : "Figures are medians.",
-             marked ? " † marked by a finding." : "") +
-        provenanceOf(m_rows, [this](const CellKey& key) { return isShown(key); });
+    // A grid of cells that all failed still says what became of each.
+    if (shownReadings.all.empty())
+        grid.table.title = m_figure.title.value_or(capitalized(formWords().topic));
+    else
+        wordsOf(shownReadings, m_figure, formWords()).writeInto(grid);
     return grid;
 }
 
 } // namespace
 
-FigureSlice withDefaults(FigureSlice slice, const SourceRows& rows)
+Result<FigureGrid> figureGrid(const SourceRows& rows, const Figure& figure)
 {
-    if (slice.figures.isEmpty())
-        slice.figures << FigureChoice();
-    std::set<std::tuple<bool, Mode, int>> held;
-    for (const SourceRow& row : rows) {
-        for (const CellResult& cell : row.result->cells) {
-            const CellKey& key = cell.key;
-            if (key.mode == slice.mode.value_or(key.mode) &&
-                key.concurrency == slice.concurrency.value_or(key.concurrency))
-                held.emplace(!figureOf(cell, slice.figure()), key.mode, key.concurrency);
-        }
-    }
-    slice.mode = held.empty() ? slice.mode.value_or(baselineMode) : std::get<Mode>(*held.begin());
-    slice.concurrency = held.empty() ? slice.concurrency.value_or(1) : std::get<int>(*held.begin());
-    return slice;
-}
-
-Result<FigureGrid> figureGrid(const SourceRows& rows, const FigureSlice& slice)
-{
-    return GridBuilder(rows, slice).build();
+    return GridBuilder(rows, figure).build();
 }
 
 } // namespace twinbench

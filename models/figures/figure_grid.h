@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/display/table.h"
-#include "models/figures/figure.h"
-#include "models/figures/source_rows.h"
+#include "models/figures/readings.h"
 
 namespace twinbench {
 
@@ -12,7 +11,7 @@ struct FigureGrid {
     Table table;
     /// The same as numbers, for spreadsheets.
     Table numbers;
-    /// For each value of the table: from 0 for the least of its figure to 1 for the greatest.
+    /// For each value of the table: from 0 for the worst of its figure to 1 for the best.
     std::vector<std::vector<std::optional<double>>> heat;
     /// What the marks mean, and where the figures come from.
     QString caption;
@@ -23,10 +22,7 @@ struct FigureGrid {
     bool operator==(const FigureGrid&) const = default;
 };
 
-/// Fills in the mode and concurrency that the slice leaves open, from what these rows hold.
-FigureSlice withDefaults(FigureSlice slice, const SourceRows& rows);
-
 /// Leaves out rows and tiers that have neither a figure nor a reason for its absence.
-Result<FigureGrid> figureGrid(const SourceRows& rows, const FigureSlice& slice);
+Result<FigureGrid> figureGrid(const SourceRows& rows, const Figure& figure);
 
 } // namespace twinbench

@@ -49,8 +49,8 @@ inline constexpr std::array modeTable{
         .title = "Uncached: warm weights, unseen prompts",
         .definition =
             "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
-        .hint = "Warm: the model stays loaded, and every prompt is new to it.",
-        .checkBox = "Also warm",
+        .hint = "New prompts: the model stays loaded, and has never seen the prompt.",
+        .checkBox = "Also Warm",
         .checkBoxTip = "Measure warm trials too, which gives the cold-start penalty.",
     },
     ModeInfo{
@@ -60,8 +60,8 @@ inline constexpr std::array modeTable{
         .title = "Cached: the same prompt again",
         .definition =
             "An exact replay of the trial before, to show what the prefix cache saves. It has no prefill rate.",
-        .hint = "Warm replay: the model stays loaded, and has just seen the same prompt.",
-        .checkBox = "Replays",
+        .hint = "Repeated prompts: the model stays loaded, and has just seen the same prompt.",
+        .checkBox = "Repeated Prompts",
         .checkBoxTip = "Send each prompt a second time, to see what the prefix cache saves.",
     },
     ModeInfo{
@@ -71,7 +71,7 @@ inline constexpr std::array modeTable{
         .addedTokens = 512,
         .title = "Follow-up: 512 new tokens after a cached context",
         .definition = "The tier is cached, and 512 new tokens follow.",
-        .hint = "Warm follow-up: 512 new tokens follow a prompt that is cached.",
+        .hint = "Follow-ups: 512 new tokens follow a prompt that is cached.",
         .checkBox = "Follow-ups",
         .checkBoxTip = "Add 512 new tokens to a cached prompt, like the next turn of a chat.",
     },
@@ -82,7 +82,7 @@ inline constexpr std::array modeTable{
         .title = "Cold start: from launch to the first token",
         .definition =
             "The server was just launched or the model just loaded, and TTFT counts from then. It has no prefill rate.",
-        .hint = "Cold: every trial starts the model anew, and times launch to first token.",
+        .hint = "Cold starts: every trial starts the model anew, and times launch to first token.",
     },
 };
 

@@ -5,6 +5,7 @@
 #include "models/plan/spelling.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace twinbench {
 
@@ -67,6 +68,30 @@ RowFilter filterRows(const Session& session, const SpeedRequirement& requirement
             filter.summary += text(", %1 %2", counts[undecided], nameOf(undecided));
     }
     return filter;
+}
+
+SpeedRequirement suggestedRequirement(const Session& session)
+{
+    std::map<int, std::vector<double>> decodes;
+    std::map<int, std::vector<double>> waits;
+    for (const RowResult* row : session.results()) {
+        for (const CellResult& cell : row->cells) {
+            if (isCurveCell(cell.key) && cell.decodeTps)
+                decodes[cell.key.context].push_back(cell.decodeTps->median);
+            if (isCurveCell(cell.key) && cell.ttftMs)
+                waits[cell.key.context].push_back(cell.ttftMs->median / 1000);
+        }
+    }
+    const auto& held = decodes.empty() ? waits : decodes;
+    if (held.empty())
+        return {32 * 1024};
+    std::vector<double> values = held.rbegin()->second;
+    std::sort(values.begin(), values.end());
+    const double middle = values[(values.size() - 1) / 2];
+    // Rounded to two digits, in the direction that keeps the middle row.
+    const double step = std::pow(10, std::floor(std::log10(middle)) - 1);
+    return decodes.empty() ? SpeedRequirement{held.rbegin()->first, {}, std::ceil(middle / step) * step}
+                           : SpeedRequirement{held.rbegin()->first, std::floor(middle / step) * step};
 }
 
 Result<std::optional<SpeedRequirement>> parseRequirement(const QString& leastDecodeTps, const QString& mostTtftS)

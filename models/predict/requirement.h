@@ -40,6 +40,10 @@ struct RowFilter {
 
 RowFilter filterRows(const Session& session, const SpeedRequirement& requirement);
 
+/// A start for the analyst to edit, which about half of the rows meet: the median decode speed at the largest tier that
+/// has one, or else the median TTFT.
+SpeedRequirement suggestedRequirement(const Session& session);
+
 /// Parses the two limits as the user typed them; the caller sets `context`. None if both are empty.
 Result<std::optional<SpeedRequirement>> parseRequirement(const QString& leastDecodeTps, const QString& mostTtftS);
 

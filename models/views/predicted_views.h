@@ -9,8 +9,10 @@ namespace twinbench {
 /// None for a figure that is not predicted.
 std::optional<Estimate> figureOf(const Prediction& predicted, Metric figure);
 
-/// Dashed lines from each row's last measured point through those of the tiers that it lacks.
-std::vector<ChartSeries> predictedSeries(const Session& session, Metric figure, const QList<int>& tiers);
+/// The points of a line from the row's last measured point through those of the ascending tiers that it lacks. Empty if
+/// none of them can be predicted.
+std::vector<ChartPoint> predictedLine(const Predictor& predictor, const RowResult& row, Metric figure,
+                                      const QList<int>& tiers);
 
 /// "Decode ~8.51 (7.32 to 9.90) tok/s", and so on for each figure, then what they rest on.
 QStringList predictionSentences(const Prediction& predicted);

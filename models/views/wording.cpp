@@ -32,7 +32,7 @@ int placeOfRow(const Session& session, const QString& key)
 
 QString cellPlace(const CellKey& cell)
 {
-    const QString place = tierText(cell.context) + ", " + nameOf(cell.mode);
+    const QString place = tierText(cell.context) + ", " + modeName(cell.mode);
     return cell.concurrency > 1 ? place + ", " + counted(cell.concurrency, "stream") : place;
 }
 
@@ -74,16 +74,21 @@ QString outcomeText(const Session& session, double seconds)
 
 QString planSummary(const Plan& plan)
 {
-    qint64 cells = 0;
+    qint64 ticks = 0;
     qint64 trials = 0;
     for (const RowSpec& row : plan.rows) {
-        for (const CellKey& cell : plan.cellsOf(row)) {
-            ++cells;
+        ticks += plan.tiersOf(row).size();
+        for (const CellKey& cell : plan.cellsOf(row))
             trials += plan.trialsInAll(row, cell.context);
-        }
     }
-    return text("%1 · %2 · %3%4", counted(plan.rows.size(), "row"), counted(cells, "cell"), counted(trials, "trial"),
-                plan.launches > 1 ? text(" · %1 a row", counted(plan.launches, "launch")) : QString());
+    // It counts the cells that the grid shows, and says what they are multiplied by.
+    QStringList parts{counted(plan.rows.size(), "row"), counted(ticks * plan.concurrency.size(), "cell"),
+                      counted(trials, "trial")};
+    if (plan.modes.size() > 1)
+        parts[1] += text(" in %1", counted(plan.modes.size(), "mode"));
+    if (plan.launches > 1)
+        parts << text("%1 a row", counted(plan.launches, "launch"));
+    return parts.join(" · ");
 }
 
 } // namespace twinbench

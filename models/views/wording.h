@@ -11,7 +11,7 @@ QStringList rowTitles(const Session& session);
 /// The row's place among the session's, which is also its colour. -1 if it has none.
 int placeOfRow(const Session& session, const QString& key);
 
-/// "16K, uncached", and the streams where there are several.
+/// "16K, new prompt", and the streams where there are several.
 QString cellPlace(const CellKey& cell);
 
 /// "2", or "2 of launch 3" in a launch after the first.
@@ -26,7 +26,7 @@ QString progressText(const Progress& progress);
 /// "Finished in 12 min", and how many cells failed if any did.
 QString outcomeText(const Session& session, double seconds);
 
-/// "3 rows · 24 cells · 72 trials".
+/// "3 rows · 12 cells in 2 modes · 72 trials".
 QString planSummary(const Plan& plan);
 
 } // namespace twinbench

@@ -1,5 +1,5 @@
 // The window's speed targets. Each part runs in a process of its own, so that start-up and memory are a user's.
-// `window_bench start`, `open` or `sweep` runs one part.
+// `window_bench start`, `open`, `sweep` or `grid` runs one part.
 
 #include "app/desktop/workbench.h"
 #include "app/platform/paths.h"
@@ -8,8 +8,11 @@
 #include "app/storage/session_file.h"
 #include "models/records/record_json.h"
 #include "tests/bench/report.h"
+#include "tests/support/quant_grid.h"
 #include "tests/support/scripted_server.h"
 #include "tests/support/twin_sessions.h"
+#include "ui/grid/grid_view.h"
+#include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/run_bar.h"
 
@@ -125,6 +128,56 @@ double stallOfNewTrials(TimedApplication& application, SweepDocument& document)
     return *median(stalls);
 }
 
+/// The longest event that any of an analyst's usual steps causes. Each counts with its median of three.
+double stallOfBrowsing(TimedApplication& application, SweepPage& page)
+{
+    SweepSelection& selection = page.selection();
+    GridView& grid = page.grid();
+    QList<std::function<void()>> steps{
+        [&] { grid.setCurrentIndex(grid.model()->index(8, GridModel::FirstTierColumn + 2)); },
+        [&] { selection.clear(); },
+        [&] { selection.document().setSlice({Metric::Ttft}); },
+        [&] { selection.setFolded("Beta", true); },
+        [&] { selection.setFolded("Beta", false); },
+        [&] { selection.setNameFilter("q4"); },
+        [&] { selection.setNameFilter({}); },
+        [&] { selection.document().setSlice({Metric::Decode}); },
+        [&] { page.figure().setForm({.asTable = true}); },
+    };
+    for (const FigureOffer& offer : page.figure().offers())
+        steps << [&page, offer] { page.figure().setForm({offer}); };
+    steps << [&] { page.figure().setForm({}); };
+    std::vector<std::vector<double>> stalls(steps.size());
+    for (qsizetype index = 0; index < 3 * steps.size(); ++index) {
+        application.longestMs = 0;
+        QTimer::singleShot(0, &page, steps[index % steps.size()]);
+        await([] { return true; }, 150);
+        stalls[index % steps.size()].push_back(application.longestMs);
+    }
+    double longest = 0;
+    for (const std::vector<double>& ofStep : stalls) {
+        std::fprintf(stderr, "DEBUG step %.1f\n", *median(ofStep));
+        longest = std::max(longest, *median(ofStep));
+    }
+    return longest;
+}
+
+/// Browses a large session, and then measures its last row with every model in the figure.
+QList<double> measureLargeGrid(TimedApplication& application, Workbench& workbench, const QString& path)
+{
+    workbench.showSession(path);
+    await([&] { return workbench.openSession() && !workbench.catalogue().searching; }, 200);
+    const double browsing = stallOfBrowsing(application, workbench.mainWindow().sweepPage());
+    const double cpuBefore = cpuMs();
+    const double began = nowMs();
+    application.longestMs = 0;
+    bool ended = false;
+    QObject::connect(&workbench, &PageHost::sweepFinished, &workbench, [&] { ended = true; });
+    workbench.resumeSession(path);
+    await([&] { return ended; }, 200);
+    return {browsing, application.longestMs, 100 * (cpuMs() - cpuBefore) / (nowMs() - began)};
+}
+
 QList<double> measurePart(TimedApplication& application, const QString& part, const QString& argument)
 {
     if (part == "bare")
@@ -138,6 +191,8 @@ QList<double> measurePart(TimedApplication& application, const QString& part, co
         await([&] { return workbench.librarySessions().size() >= 1000; }, 1);
         return {start - argument.toDouble(), nowMs() - argument.toDouble()};
     }
+    if (part == "grid")
+        return measureLargeGrid(application, workbench, argument);
     if (part == "open") {
         workbench.showSession(argument);
         await([&] { return workbench.openSession() != nullptr; }, 2);
@@ -243,6 +298,24 @@ void benchSweep(bench::Report& report)
     report.atMost("  TTFT, with the window against without", 100 * std::abs(shown[1] / bare[1] - 1), 0.2, "%");
 }
 
+void benchLargeGrid(bench::Report& report, const QString& path)
+{
+    const ScriptedServer server({.prefillTps = 5000, .decodeTps = 100});
+    Plan plan = quantGridPlan(5, {"F16", "Q8_0", "Q6_K", "Q5_K_M", "Q4_K_M", "Q2_K"},
+                              {256, 512, 1024, 2048, 4096, 8192, 16384});
+    plan.servers["local"].url = server.url();
+    plan.rows.last().id = "scripted-7b-Q4_K_M";
+    plan.outputTokens = 129;
+    QFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(measuredQuantGrid(plan, 29, thisMachineName()).bytes()) < 0)
+        qFatal("Cannot write the session.");
+    file.close();
+    const QList<double> figures = inOwnProcess("grid", path);
+    report.atMost("5 models × 6 quants × 7 tiers: longest event while browsing", figures[0], 50, "ms");
+    report.atMost("  longest event while it is measured", figures[1], 50, "ms");
+    report.atMost("  the whole program's share of one core", figures[2], 5, "%");
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -269,5 +342,7 @@ int main(int argc, char** argv)
         benchOpening(report, home.filePath("large.twinbench"));
     if (wanted("sweep"))
         benchSweep(report);
+    if (wanted("grid"))
+        benchLargeGrid(report, home.filePath("grid.twinbench"));
     return report.exitCode();
 }

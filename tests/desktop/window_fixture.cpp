@@ -3,12 +3,14 @@
 #include "app/settings/settings.h"
 #include "ui/common/banner.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/export/picture_view.h"
 #include "ui/grid/grid_view.h"
 #include "ui/sweep/sweep_page.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
@@ -57,6 +59,20 @@ void type(const QWidget& parent, const QString& accessibleName, const QString& t
     auto& line = named<QLineEdit>(parent, accessibleName);
     line.clear();
     QTest::keyClicks(&line, text);
+}
+
+void choose(const QWidget& parent, const QString& accessibleName, const QString& item)
+{
+    auto& choice = named<QComboBox>(parent, accessibleName);
+    if (choice.findText(item) < 0)
+        throw std::runtime_error("nothing offers " + item.toStdString());
+    choice.setCurrentText(item);
+    emit choice.activated(choice.currentIndex());
+}
+
+const Picture& WindowFixture::picture() const
+{
+    return named<PictureView>(window().sweepPage(), "Figure").picture();
 }
 
 WindowFixture::WindowFixture() : m_formerHome(qgetenv("TWINBENCH_HOME"))

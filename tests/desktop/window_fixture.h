@@ -2,6 +2,7 @@
 
 #include "app/desktop/workbench.h"
 #include "models/editor/sweep_document.h"
+#include "models/figures/picture.h"
 #include "ui/window/main_window.h"
 
 #include <QTemporaryDir>
@@ -34,6 +35,9 @@ void click(const QWidget& parent, const QString& text);
 /// Replaces the text of the line edit with that accessible name, by keys.
 void type(const QWidget& parent, const QString& accessibleName, const QString& text);
 
+/// Picks an item of the combo box with that accessible name, as a click would.
+void choose(const QWidget& parent, const QString& accessibleName, const QString& item);
+
 /// The real window, shown, with a library and settings of its own.
 class WindowFixture {
 public:
@@ -44,6 +48,8 @@ public:
     MainWindow& window() const { return m_workbench->mainWindow(); }
     SweepDocument& document() const { return m_workbench->document(); }
     GridView& grid() const;
+    /// What the Sweep page shows as its figure.
+    const Picture& picture() const;
     QString path(const QString& name) const { return m_home.filePath(name); }
     QString write(const QString& name, const QByteArray& bytes) const;
 

@@ -13,14 +13,14 @@
 #include <cmath>
 #include <map>
 
-// Qt Charts draws the bars, the grid and the axis. It has no whiskers and reads labels as markup, so whiskers and
+// Qt Charts draws the bars, the grid and the axis line. It has no whiskers and reads labels as markup, so whiskers and
 // text are painted over it.
 
 namespace twinbench {
 namespace {
 
 /// As a share of a row's height.
-constexpr double barThickness = 0.62;
+constexpr double barThickness = 0.68;
 /// Between the plot and the text on either side.
 constexpr double barTextGap = 10;
 /// Long labels are shortened before the plot gets less than this share of the width.
@@ -44,22 +44,22 @@ double barAxisEnd(const BarSpec& spec)
     return 1.04 * (farthest > 0 ? farthest : 1);
 }
 
-/// The smallest round number that divides the range into at most `mostSteps`.
-double roundBarStep(double range, double mostSteps)
-{
-    const double decade = std::pow(10, std::floor(std::log10(range / mostSteps)));
-    const double digit = range / mostSteps / decade;
-    return decade * (digit > 5 ? 10 : digit > 2.5 ? 5 : digit > 2 ? 2.5 : digit > 1 ? 2 : 1);
-}
-
 } // namespace
+
+QColor barColour(const Theme& theme, int colour)
+{
+    return blend(theme.background, theme.series(colour), 0.85);
+}
 
 BarDrawing::BarDrawing(BarSpec spec, const Theme& theme, const QFont& font)
     : m_spec(std::move(spec)), m_theme(theme), m_font(font), m_lineHeight(QFontMetrics(font).height()),
       m_axisEnd(barAxisEnd(m_spec)), m_chart(new QChart)
 {
     const QFontMetricsF metrics(font);
+    QString group;
     for (Bar& bar : m_spec.bars) {
+        m_lineCount += std::exchange(group, bar.group) != bar.group;
+        m_lines << m_lineCount++;
         bar.label = oneLine(bar.label);
         bar.note = oneLine(bar.note);
         m_widestLabel = std::max(m_widestLabel, std::ceil(metrics.horizontalAdvance(bar.label)) + 1);
@@ -77,19 +77,22 @@ void BarDrawing::fillChart()
     m_chart->setMargins({});
     m_chart->layout()->setContentsMargins(0, 0, 0, 0);
 
-    // A set has one colour, so each colour is a set, stacked with zeros in the others' places.
-    const qsizetype count = std::ssize(m_spec.bars);
-    std::map<int, QList<double>> valuesByColour;
-    for (qsizetype index = 0; index < count; ++index) {
+    // A set has one colour, so each colour of each part is a set, stacked with zeros in the others' places.
+    const qsizetype count = m_lineCount;
+    std::map<std::pair<size_t, int>, QList<double>> valuesByColour;
+    for (qsizetype index = 0; index < m_lines.size(); ++index) {
         const Bar& bar = m_spec.bars[index];
-        valuesByColour.try_emplace(bar.colour, count, 0.0).first->second[count - 1 - index] = drawnValue(bar);
+        const auto parts = bar.parts.empty() ? std::vector{BarPart{{}, bar.colour, drawnValue(bar)}} : bar.parts;
+        for (size_t part = 0; part < parts.size(); ++part)
+            valuesByColour.try_emplace({part, parts[part].colour}, count, 0.0)
+                .first->second[count - 1 - m_lines[index]] = parts[part].value;
     }
     auto* series = new QHorizontalStackedBarSeries;
     series->setBarWidth(barThickness);
-    for (const auto& [colour, values] : valuesByColour) {
+    for (const auto& [key, values] : valuesByColour) {
         auto* set = new QBarSet({});
         set->append(values);
-        set->setBrush(blend(m_theme.background, m_theme.series(colour), 0.72));
+        set->setBrush(barColour(m_theme, key.second));
         set->setPen(QPen(Qt::transparent, 0));
         series->append(set);
     }
@@ -106,10 +109,7 @@ void BarDrawing::fillChart()
     values->setRange(0, m_axisEnd);
     values->setTickInterval(m_axisEnd);
     values->setTickType(QValueAxis::TicksDynamic);
-    values->setLabelFormat("%g");
-    values->setTruncateLabels(false);
-    values->setLabelsFont(scaledFont(m_font, 0.9));
-    values->setLabelsColor(m_theme.mutedText);
+    values->setLabelsVisible(false);
     values->setLinePenColor(m_theme.hairline);
     values->setGridLineColor(m_theme.hairline);
 }
@@ -119,7 +119,7 @@ QSize BarDrawing::preferredSize() const
     const double label = std::min(m_widestLabel, 34.0 * m_lineHeight);
     const double note = std::min(m_widestNote, 20.0 * m_lineHeight);
     return {qCeil(std::max((label + note + 2 * barTextGap) / (1 - leastPlotShare), note / mostNoteShare)),
-            heightWith(m_lineHeight + 8)};
+            heightWith(m_lineCount > 12 ? m_lineHeight + 5 : 2 * m_lineHeight)};
 }
 
 int BarDrawing::minimumHeight() const
@@ -130,7 +130,7 @@ int BarDrawing::minimumHeight() const
 int BarDrawing::heightWith(int rowHeight) const
 {
     // Under the bars there is a line of numbers, and one for the axis's label.
-    return static_cast<int>(m_spec.bars.size()) * rowHeight + 2 * m_lineHeight + 14;
+    return m_lineCount * rowHeight + 2 * m_lineHeight + 14;
 }
 
 bool BarDrawing::cutsAnInterval() const
@@ -149,9 +149,9 @@ void BarDrawing::setGeometry(const QRectF& place)
     m_plot = {place.left() + label + barTextGap, place.top(),
               std::max(1.0, place.width() - label - note - 2 * barTextGap), std::max(1.0, height)};
 
-    const double mostSteps = std::clamp(m_plot.width() / (3 * m_lineHeight), 2.0, 5.0);
-    static_cast<QValueAxis*>(m_chart->axes(Qt::Horizontal).first())
-        ->setTickInterval(roundBarStep(m_axisEnd, mostSteps));
+    const double mostSteps = std::clamp(m_plot.width() / (3.5 * m_lineHeight), 2.0, 6.0);
+    m_tickStep = roundStep({.isDuration = m_spec.isDuration}, m_axisEnd / mostSteps);
+    static_cast<QValueAxis*>(m_chart->axes(Qt::Horizontal).first())->setTickInterval(m_tickStep);
     m_chart->setGeometry(place);
     m_chart->setPlotArea(m_plot.translated(-place.topLeft()));
     // Qt Charts would wait for the event loop, and an export paints at once.
@@ -159,18 +159,29 @@ void BarDrawing::setGeometry(const QRectF& place)
     m_chart->layout()->activate();
 }
 
+double BarDrawing::lineMiddle(int line) const
+{
+    return m_plot.top() + m_plot.height() * (line + 0.5) / m_lineCount;
+}
+
 QRectF BarDrawing::barRect(int index) const
 {
-    const double rowHeight = m_plot.height() / static_cast<double>(m_spec.bars.size());
-    return {m_plot.left(), m_plot.top() + rowHeight * (index + (1 - barThickness) / 2),
-            positionOf(drawnValue(m_spec.bars.at(index))) - m_plot.left(), rowHeight * barThickness};
+    const double thickness = m_plot.height() / m_lineCount * barThickness;
+    return {m_plot.left(), lineMiddle(m_lines.at(index)) - thickness / 2,
+            positionOf(drawnValue(m_spec.bars.at(index))) - m_plot.left(), thickness};
 }
 
 int BarDrawing::barAt(double y) const
 {
-    if (y < m_plot.top() || y >= m_plot.bottom())
-        return -1;
-    return static_cast<int>((y - m_plot.top()) / m_plot.height() * static_cast<double>(m_spec.bars.size()));
+    return static_cast<int>(m_lines.indexOf(qFloor((y - m_plot.top()) / m_plot.height() * m_lineCount)));
+}
+
+QList<PictureSpot> BarDrawing::spots() const
+{
+    QList<PictureSpot> spots;
+    for (int index = 0; index < m_lines.size(); ++index)
+        spots << PictureSpot{barRect(index), m_spec.bars[index].tip, m_spec.bars[index].payload};
+    return spots;
 }
 
 double BarDrawing::positionOf(double value) const
@@ -186,6 +197,7 @@ void BarDrawing::paint(QPainter& painter)
     paintReference(painter);
     paintWhiskers(painter);
     paintText(painter);
+    paintAxis(painter);
     painter.restore();
 }
 
@@ -228,21 +240,47 @@ void BarDrawing::paintText(QPainter& painter) const
         painter.drawText(box, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextDontClip,
                          QFontMetricsF(painter.font()).elidedText(words, Qt::ElideMiddle, box.width()));
     };
-    painter.setFont(m_font);
+    QFont headingFont = m_font;
+    headingFont.setBold(true);
     painter.setPen(m_theme.text);
     for (int index = 0; index < std::ssize(m_spec.bars); ++index) {
-        const double y = barRect(index).center().y();
-        write(m_place.left(), m_plot.left() - barTextGap, y, Qt::AlignRight, m_spec.bars[index].label);
-        write(m_plot.right() + barTextGap, m_place.right(), y, Qt::AlignLeft, m_spec.bars[index].note);
+        const Bar& bar = m_spec.bars[index];
+        if (m_lines[index] > m_lines.value(index - 1, -1) + 1) {
+            const double y = lineMiddle(m_lines[index] - 1);
+            painter.setFont(headingFont);
+            const double width = QFontMetricsF(headingFont).horizontalAdvance(oneLine(bar.group));
+            painter.fillRect(
+                QRectF(m_place.left(), y - m_lineHeight / 2.0, std::min(width + 4, m_place.width()), m_lineHeight),
+                m_theme.background);
+            write(m_place.left(), m_place.right(), y, Qt::AlignLeft, oneLine(bar.group));
+        }
+        const double y = lineMiddle(m_lines[index]);
+        painter.setFont(m_font);
+        write(m_place.left(), m_plot.left() - barTextGap, y, Qt::AlignRight, bar.label);
+        // Beside a reference line, notes at the bars' ends would lie across it.
+        const double end = m_spec.reference
+                               ? m_plot.right()
+                               : positionOf(std::max(drawnValue(bar), bar.interval ? bar.interval->high : 0));
+        write(end + (m_spec.reference ? barTextGap : barTextGap / 2), m_place.right(), y, Qt::AlignLeft, bar.note);
     }
+}
 
-    // The axis's label is centred under the plot, and moves aside only as far as it must to stay whole.
+void BarDrawing::paintAxis(QPainter& painter) const
+{
     painter.setFont(scaledFont(m_font, 0.9));
     painter.setPen(m_theme.mutedText);
-    const QString label = oneLine(m_spec.axisLabel);
-    const double width = std::min(QFontMetricsF(painter.font()).horizontalAdvance(label) + 2, m_place.width());
-    const double left = std::max(m_place.left(), std::min(m_plot.center().x() - width / 2, m_place.right() - width));
-    write(left, left + width, m_plot.bottom() + 1.5 * m_lineHeight + 12, Qt::AlignHCenter, label);
+    const auto writeCentred = [&](double x, double top, const QString& words) {
+        painter.drawText(QRectF(x, top, 0, m_lineHeight), Qt::AlignCenter | Qt::TextDontClip, words);
+    };
+    for (int tick = 0; tick * m_tickStep <= m_axisEnd; ++tick)
+        writeCentred(positionOf(tick * m_tickStep), m_plot.bottom() + 7,
+                     axisText({.isDuration = m_spec.isDuration}, tick * m_tickStep));
+    // The axis's label is centred under the plot, and moves aside only as far as it must to stay whole.
+    const QFontMetricsF metrics(painter.font());
+    const QString label = metrics.elidedText(oneLine(m_spec.axisLabel), Qt::ElideMiddle, m_place.width());
+    const double half = metrics.horizontalAdvance(label) / 2;
+    writeCentred(std::max(m_place.left() + half, std::min(m_plot.center().x(), m_place.right() - half)),
+                 m_plot.bottom() + m_lineHeight + 12, label);
 }
 
 } // namespace twinbench

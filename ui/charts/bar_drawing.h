@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/display/bar_spec.h"
+#include "ui/charts/picture_spot.h"
 #include "ui/common/theme.h"
 
 #include <QGraphicsScene>
@@ -8,6 +9,9 @@
 class QChart;
 
 namespace twinbench {
+
+/// A little paler than a line of that colour, so that whiskers show on it.
+QColor barColour(const Theme& theme, int colour);
 
 /// The bars of a `BarSpec` with their labels, whiskers and axis, for any painter. The screen and exported pictures
 /// both use it, and add their own title. It holds graphics items, so use it on the main thread.
@@ -28,6 +32,7 @@ public:
     QRectF barRect(int index) const;
     /// The bar at this height, or -1.
     int barAt(double y) const;
+    QList<PictureSpot> spots() const;
     void paint(QPainter& painter);
 
 private:
@@ -35,6 +40,8 @@ private:
     void paintReference(QPainter& painter) const;
     void paintWhiskers(QPainter& painter) const;
     void paintText(QPainter& painter) const;
+    void paintAxis(QPainter& painter) const;
+    double lineMiddle(int line) const;
     int heightWith(int rowHeight) const;
     double positionOf(double value) const;
 
@@ -42,6 +49,10 @@ private:
     Theme m_theme;
     QFont m_font;
     int m_lineHeight;
+    /// The line of each bar. A group's heading takes a line of its own.
+    QList<int> m_lines;
+    int m_lineCount = 0;
+    double m_tickStep = 1;
     double m_widestLabel = 0;
     double m_widestNote = 0;
     double m_axisEnd;

@@ -11,6 +11,7 @@
 
 #include <qcustomplot.h>
 
+#include <QMenu>
 #include <cmath>
 
 namespace twinbench {
@@ -149,19 +150,38 @@ QWidget* ChartView::canvas() const
     return m_plot;
 }
 
-void ChartView::copyImage()
+ChartSpec ChartView::shownSpec() const
 {
-    requestChartCopy(this, m_shown);
+    if (!m_zoomed)
+        return m_shown;
+    ChartSpec spec = m_shown;
+    const Interval x = xRange();
+    const QCPRange y = m_plot->yAxis->range();
+    for (ChartSeries& series : spec.series) {
+        const bool spans = series.kind == SeriesKind::Spans;
+        std::erase_if(series.points, [&](const ChartPoint& point) {
+            const Interval along = spans && point.interval ? *point.interval : Interval{point.x, point.x};
+            return along.high < x.low || along.low > x.high || (!m_onlyX && (point.y < y.lower || point.y > y.upper));
+        });
+        for (ChartPoint& point : series.points) {
+            if (spans && point.interval)
+                point.interval = {std::max(point.interval->low, x.low), std::min(point.interval->high, x.high)};
+        }
+    }
+    std::erase_if(spec.marks,
+                  [&](const ChartMark& mark) { return !mark.horizontal && (mark.at < x.low || mark.at > x.high); });
+    spec.x.covers = x;
+    return spec;
 }
 
-void ChartView::setExportRequest(const ExportRequest& request)
+void ChartView::copyImage()
 {
-    m_exportRequest = std::make_shared<ExportRequest>(request);
+    requestChartCopy(this, shownSpec());
 }
 
 void ChartView::exportPicture()
 {
-    requestExport(this, m_exportRequest ? ViewExport(*m_exportRequest) : ViewExport(m_shown));
+    requestExport(this, shownSpec());
 }
 
 void ChartView::changeEvent(QEvent* event)
@@ -175,6 +195,9 @@ bool ChartView::eventFilter(QObject*, QEvent* event)
     const auto mouse = [&] { return static_cast<QMouseEvent*>(event); };
     if (event->type() == QEvent::MouseButtonPress) {
         m_pressedAt = mouse()->pos();
+    } else if (event->type() == QEvent::ContextMenu) {
+        QMenu::exec(actions(), static_cast<QContextMenuEvent*>(event)->globalPos(), nullptr, this);
+        return true;
     } else if (event->type() == QEvent::MouseButtonDblClick) {
         actions().first()->trigger();
         return true;

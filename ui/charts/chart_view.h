@@ -5,13 +5,10 @@
 #include <QSet>
 #include <QWidget>
 
-#include <memory>
-
 class QCustomPlot;
 
 namespace twinbench {
 
-struct ExportRequest;
 class ChartLegend;
 class PlainLabel;
 
@@ -46,10 +43,10 @@ public:
     QPoint positionOf(double x, double y) const;
     QWidget* canvas() const;
 
+    /// What is in view: without hidden series, and without what zooming has left outside.
+    ChartSpec shownSpec() const;
     void copyImage();
     void exportPicture();
-    /// For a chart of the open session: its export is then derived anew, and so can be anonymized.
-    void setExportRequest(const ExportRequest& request);
 
 signals:
     void pointClicked(const QVariant& payload);
@@ -84,7 +81,6 @@ private:
     ChartLegend* m_legend;
     QSet<QString> m_hidden;
     QString m_emphasised;
-    std::shared_ptr<const ExportRequest> m_exportRequest;
     QVariant m_selected;
     QPoint m_pressedAt;
     bool m_legendVisible = true;

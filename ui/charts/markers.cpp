@@ -9,7 +9,10 @@ QPainterPath markerPath(int colour, double size)
 {
     const double r = size / 2;
     QPainterPath path;
-    switch (colour < 0 ? 0 : colour % 5) {
+    // The steps of one ramp share a shape, since their order and their labels tell them apart.
+    const int hue =
+        colour < chartColour::firstShade ? colour : (colour - chartColour::firstShade) / chartColour::shadeSteps - 1;
+    switch (hue < 0 ? 0 : hue % 5) {
     case 0:
         path.addEllipse(QPointF(), r, r);
         break;

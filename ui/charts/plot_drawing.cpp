@@ -71,8 +71,12 @@ private:
                          : isTime()                        ? 96
                          : named                           ? 24
                          : m_spec.scale == AxisScale::Tier ? 33
+                         : m_spec.isDuration               ? 54
                                                            : 42;
-        return std::clamp((isAcross() ? whole.width() - 60 : whole.height() - 44) / each, 3, named ? 200 : 10);
+        const bool hasFixedMargins = !m_axis->axisRect()->autoMargins();
+        const QRect inner = whole - (hasFixedMargins ? m_axis->axisRect()->margins() : QMargins(60, 44, 0, 0));
+        return std::clamp((isAcross() ? inner.width() : inner.height()) / each + (hasFixedMargins && isAcross()), 3,
+                          named ? 200 : 10);
     }
 
     ChartAxis m_spec;
@@ -122,7 +126,7 @@ QCPGraph* addGraphOf(QCustomPlot& plot, const ChartSeries& series, Keep keep)
     return graph;
 }
 
-void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, double width = 1.6)
+void addLine(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, double width = 1.9)
 {
     QCPGraph* graph = addGraphOf(plot, series, [](const ChartPoint&) { return true; });
     const bool stepped = series.kind == SeriesKind::Steps || series.kind == SeriesKind::Area;
@@ -188,6 +192,36 @@ void addErrorBars(QCustomPlot& plot, const ChartSeries& series, const QColor& co
         addStrokes(plot, strokes, QPen(withAlpha(colour, 0.5), 1.5, Qt::SolidLine, Qt::FlatCap));
 }
 
+/// Shades the intervals of a curve. Returns the points whose interval has no neighbour to form a band with.
+ChartSeries addBands(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Interval& shown)
+{
+    ChartSeries alone;
+    const double ceiling = shown.high + 100 * (shown.high - shown.low);
+    const auto hasInterval = [](const ChartPoint& point) { return point.interval.has_value(); };
+    for (auto end = series.points.begin(); end != series.points.end();) {
+        const auto start = std::find_if(end, series.points.end(), hasInterval);
+        end = std::find_if_not(start, series.points.end(), hasInterval);
+        if (end - start == 1)
+            alone.points.push_back(*start);
+        if (end - start < 2)
+            continue;
+        QVector<double> xs;
+        QVector<double> ys;
+        for (auto point = start; point != end; ++point) {
+            xs.prepend(point->x);
+            ys.prepend(point->interval->low);
+            xs.append(point->x);
+            ys.append(std::min(point->interval->high, ceiling));
+        }
+        auto* band = new QCPCurve(plot.xAxis, plot.yAxis);
+        band->setData(xs, ys);
+        band->setPen(Qt::NoPen);
+        band->setBrush(withAlpha(colour, 0.13));
+        band->setLayer("grid");
+    }
+    return alone;
+}
+
 void addBars(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const ChartSpec& spec)
 {
     auto* bars = new QCPBars(plot.xAxis, plot.yAxis);
@@ -240,10 +274,8 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
     const auto chosen = std::find_if(spec.series.begin(), spec.series.end(), [&](const ChartSeries& series) {
         return !emphasised.isEmpty() && series.name == emphasised;
     });
-    // A row's predicted curve has the row's colour and a name that starts with ~. It is emphasised with the row.
     const auto fades = [&](const ChartSeries& series) {
-        return chosen != spec.series.end() && series.name != emphasised &&
-               (series.colour != chosen->colour || !series.name.startsWith('~'));
+        return chosen != spec.series.end() && series.name != emphasised;
     };
     // Faded curves are drawn first, as pale opaque lines without markers. Many translucent ones would add up to a
     // dark patch where they overlap.
@@ -268,7 +300,10 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
             addBars(plot, series, colour, spec);
         else if (!markersOnly)
             addLine(plot, series, colour);
-        addErrorBars(plot, series, kind == SeriesKind::Bars ? theme.text : colour, shown);
+        const bool hasBands =
+            (kind == SeriesKind::Curve || kind == SeriesKind::Trace) && spec.x.scale != AxisScale::Category;
+        addErrorBars(plot, hasBands ? addBands(plot, series, colour, shown) : series,
+                     kind == SeriesKind::Bars ? theme.text : colour, shown);
         if (markersOnly || kind == SeriesKind::Curve)
             addMarkers(plot, series, colour, theme);
     }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "models/display/bar_spec.h"
-#include "models/display/chart_spec.h"
 #include "models/display/table.h"
 #include "models/export/export_request.h"
+#include "models/figures/picture.h"
 
 #include <QEvent>
 
@@ -14,7 +13,7 @@ class QWidget;
 namespace twinbench {
 
 /// What a view wants exported: its chart or table as shown, or a request to derive one anew from the open session.
-using ViewExport = std::variant<ChartSpec, BarSpec, Table, ExportRequest>;
+using ViewExport = std::variant<ChartSpec, BarSpec, FigureGrid, Table, ExportRequest>;
 
 /// A view's request to export or copy what it shows. Like a status tip, it travels up through the view's parents,
 /// so the panes in between need not pass it on. `MainWindow` accepts it and emits it as a signal.
@@ -33,7 +32,7 @@ struct ExportEvent : QEvent {
 /// Asks for the export preview, from which the analyst saves a file.
 void requestExport(QWidget* view, ViewExport content);
 
-/// Asks for a `ChartSpec` or `BarSpec` to be put on the clipboard.
+/// Asks for a `ChartSpec`, `BarSpec` or `FigureGrid` to be put on the clipboard.
 void requestChartCopy(QWidget* view, ViewExport chart);
 
 } // namespace twinbench

@@ -2,6 +2,7 @@
 
 #include "models/display/chart_spec.h"
 
+#include <algorithm>
 #include <array>
 
 namespace twinbench {
@@ -24,6 +25,28 @@ QPalette paletteOf(QColor window, QColor base, QColor button, QColor text, QColo
     return palette;
 }
 
+template <size_t Count>
+QColor alongRamp(const std::array<QRgb, Count>& stops, double share)
+{
+    const double place = std::clamp(share, 0.0, 1.0) * (Count - 1);
+    const size_t below = std::min(static_cast<size_t>(place), Count - 2);
+    return blend(QColor(stops[below]), QColor(stops[below + 1]), place - static_cast<double>(below));
+}
+
+QColor shadeColour(const Theme& theme, int colour)
+{
+    // From warm to cool, and on white also from light to dark, so that the order survives in grey and for readers who
+    // confuse hues.
+    static constexpr std::array<QRgb, 6> onLight{0xEE9A12, 0xE2582F, 0xC02F74, 0x8A35AE, 0x3B5BC9, 0x12365F};
+    static constexpr std::array<QRgb, 6> onDark{0xFFC94D, 0xFF8F5C, 0xF4639F, 0xC583F2, 0x8298FF, 0x6FD3EE};
+    const int hue = (colour - chartColour::firstShade) / chartColour::shadeSteps - 1;
+    const double share = (colour % chartColour::shadeSteps) / (chartColour::shadeSteps - 1.0);
+    if (hue < 0)
+        return alongRamp(theme.dark ? onDark : onLight, share);
+    const QColor middle = theme.series(hue);
+    return share < 0.5 ? blend(middle, theme.background, 0.4 - 0.8 * share) : blend(middle, theme.text, share - 0.5);
+}
+
 } // namespace
 
 Theme::Theme(const QPalette& palette)
@@ -41,6 +64,8 @@ QColor Theme::series(int colour) const
     // lightened for dark backgrounds.
     static constexpr std::array<QRgb, 7> onLight{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00, 0x56B4E9, 0x55555C};
     static constexpr std::array<QRgb, 7> onDark{0x4A9FE0, 0xF0B030, 0x27C096, 0xE094BF, 0xF07A30, 0xA0DAF8, 0xC4C4CC};
+    if (colour >= chartColour::firstShade)
+        return shadeColour(*this, colour);
     switch (colour) {
     case chartColour::good:
         return good;
@@ -51,6 +76,13 @@ QColor Theme::series(int colour) const
     default:
         return colour < 0 ? mutedText : QColor((dark ? onDark : onLight)[colour % onLight.size()]);
     }
+}
+
+QColor heatColour(const Theme& theme, double heat)
+{
+    static constexpr std::array<QRgb, 4> onLight{0xFCFBE6, 0xDDF1CF, 0xA9DDD0, 0x7DBBE6};
+    static constexpr std::array<QRgb, 4> onDark{0x2B2A24, 0x24402F, 0x175359, 0x1B5C9C};
+    return alongRamp(theme.dark ? onDark : onLight, heat);
 }
 
 QColor blend(const QColor& from, const QColor& to, double share)

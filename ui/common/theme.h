@@ -24,6 +24,9 @@ struct Theme {
     QColor bad;
 };
 
+/// The background of a heat-map cell, for `heat` from 0 to 1. Text is readable on every shade.
+QColor heatColour(const Theme& theme, double heat);
+
 /// `share` of the way from one colour to the other.
 QColor blend(const QColor& from, const QColor& to, double share);
 

@@ -86,4 +86,13 @@ void offerChoices(QComboBox* box, const QStringList& choices)
     box->setCurrentText(chosen);
 }
 
+void showChoices(QComboBox* box, const QStringList& titles, qsizetype current)
+{
+    const QSignalBlocker quiet(box);
+    offerChoices(box, titles);
+    box->setCurrentIndex(static_cast<int>(current));
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    box->setMaxVisibleItems(24);
+}
+
 } // namespace twinbench

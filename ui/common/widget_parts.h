@@ -22,4 +22,7 @@ QComboBox* choiceBox(const QString& name, int letters);
 /// there.
 void offerChoices(QComboBox* box, const QStringList& choices);
 
+/// Lists the titles and shows the one at `current`, without a signal. The box is as wide as its longest title.
+void showChoices(QComboBox* box, const QStringList& titles, qsizetype current);
+
 } // namespace twinbench

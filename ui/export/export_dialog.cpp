@@ -1,11 +1,13 @@
 #include "ui/export/export_dialog.h"
 
 #include "models/common/text.h"
+#include "models/input/text_tables.h"
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"
 #include "ui/common/segments.h"
 #include "ui/export/picture_files.h"
 #include "ui/export/report_files.h"
+#include "ui/tables/table_view.h"
 
 #include <QClipboard>
 #include <QDialogButtonBox>
@@ -14,15 +16,33 @@
 #include <QGuiApplication>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QStackedWidget>
 #include <QTextBrowser>
 
 namespace twinbench {
+namespace {
+
+/// The file read back, so that the preview shows the very fields that a spreadsheet will get.
+std::optional<Table> tableInText(const QString& delimited)
+{
+    const auto tables = delimitedTables(delimited, [](const QString&) { return true; });
+    if (tables.size() != 1)
+        return std::nullopt;
+    Table table{{}, tables.front().columns};
+    for (const RawRow& row : tables.front().rows) {
+        table.rows.emplace_back(row.cells.begin(), row.cells.end());
+        table.rows.back().resize(table.columns.size(), "");
+    }
+    return table;
+}
+
+} // namespace
 
 ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportRequest& initial)
     : QDialog(parent->window()), m_form(new ExportForm(subject, initial)), m_preview(new QStackedWidget),
-      m_message(new PlainLabel), m_picture(new QLabel), m_text(new QTextBrowser), m_remains(new QPlainTextEdit),
-      m_status(quietLabel())
+      m_message(new PlainLabel), m_picture(new QLabel), m_text(new QTextBrowser), m_table(new TableView),
+      m_remains(new QPlainTextEdit), m_status(quietLabel())
 {
     setWindowTitle("Export");
     setAttribute(Qt::WA_DeleteOnClose);
@@ -31,7 +51,15 @@ ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportR
     kinds->setCurrentIndex(static_cast<int>(initial.kind));
     connect(kinds, &Segments::currentChanged, this,
             [this](int index) { m_form->setKind(static_cast<ExportKind>(index)); });
-    m_form->setFixedWidth(26 * fontMetrics().height() * 4 / 5);
+    auto* scrolled = new QWidget;
+    scrolled->setLayout(down({m_form, BoxItem::space()}, 0, {0, 0, 6, 0}));
+    auto* fields = new QScrollArea;
+    fields->setWidget(scrolled);
+    fields->setWidgetResizable(true);
+    fields->setFrameShape(QFrame::NoFrame);
+    fields->setFocusPolicy(Qt::NoFocus);
+    fields->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    fields->setFixedWidth(24 * fontMetrics().height());
 
     m_message->setWordWrap(true);
     m_message->setMargin(40);
@@ -42,7 +70,9 @@ ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportR
         label->setAlignment(Qt::AlignCenter);
     m_text->setAccessibleName("Text preview");
     m_text->setOpenLinks(false);
-    for (QWidget* page : std::initializer_list<QWidget*>{m_message, m_picture, m_text})
+    m_table->setAccessibleName("Table preview");
+    m_table->setContextMenuPolicy(Qt::NoContextMenu);
+    for (QWidget* page : std::initializer_list<QWidget*>{m_message, m_picture, m_text, m_table})
         m_preview->addWidget(page);
     m_remains->setAccessibleName("What remains");
     m_remains->setReadOnly(true);
@@ -51,7 +81,7 @@ ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportR
     m_copy = buttons->addButton("Copy", QDialogButtonBox::ActionRole);
     m_save = buttons->addButton("Save…", QDialogButtonBox::AcceptRole);
     buttons->addButton("Close", QDialogButtonBox::RejectRole);
-    setLayout(down({{across({down({across({kinds, BoxItem::space()}), m_form, BoxItem::space()}, 14),
+    setLayout(down({{across({down({across({kinds, BoxItem::space()}), {fields, 1}}, 14),
                              {down({{m_preview, 5}, {m_remains, 2}}, 10), 1}},
                             20),
                      1},
@@ -60,7 +90,7 @@ ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportR
     m_save->setDefault(true);
     kinds->setVisible(subject != ExportSubject::View);
     m_remains->hide();
-    resize(1120, 680);
+    resize(1080, 660);
 
     const auto forget = [this] {
         m_content.reset();
@@ -85,6 +115,7 @@ void ExportDialog::showContent(Result<ExportContent> content, const std::optiona
     m_content = std::move(*content);
     setBusy(false);
     if (const auto* report = std::get_if<Report>(&*m_content)) {
+        m_form->setAutomaticHeadings({report->title});
         m_text->setLineWrapMode(QTextEdit::WidgetWidth);
         m_text->setFont(font());
         m_text->document()->setDocumentMargin(24);
@@ -96,6 +127,7 @@ void ExportDialog::showContent(Result<ExportContent> content, const std::optiona
         if (copies)
             copy();
     } else {
+        m_form->setAutomaticHeadings(headingsOf(std::get<Picture>(*m_content)));
         showPicture();
     }
 }
@@ -150,11 +182,16 @@ void ExportDialog::showBytes(const QByteArray& bytes)
     m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_text->setHtml({});
     m_text->document()->setDocumentMargin(10);
-    m_text->setPlainText(
-        QString::fromUtf8(cut ? bytes.left(bytes.lastIndexOf('\n', mostShown) + 1).left(mostShown) : bytes));
+    const QString start =
+        QString::fromUtf8(cut ? bytes.left(bytes.lastIndexOf('\n', mostShown) + 1).left(mostShown) : bytes);
+    m_text->setPlainText(start);
     m_status->setText(text("%1, %2%3", counted(bytes.count('\n'), "line"), sizeText(bytes.size()),
                            cut ? "; the preview shows the start" : ""));
-    m_preview->setCurrentWidget(m_text);
+    const FileFormat format = m_form->request()->format;
+    const auto table = format == FileFormat::Csv || format == FileFormat::Tsv ? tableInText(QString(start).remove('\r'))
+                                                                              : std::nullopt;
+    m_table->setTable(table.value_or(Table()));
+    m_preview->setCurrentWidget(table ? static_cast<QWidget*>(m_table) : m_text);
 }
 
 void ExportDialog::copy()

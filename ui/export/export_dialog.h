@@ -12,6 +12,8 @@ class QTextBrowser;
 
 namespace twinbench {
 
+class TableView;
+
 /// The choices of an export beside a preview of what will be written. It deletes itself when it closes.
 class ExportDialog : public QDialog {
     Q_OBJECT
@@ -42,6 +44,7 @@ private:
     QLabel* m_message;
     QLabel* m_picture;
     QTextBrowser* m_text;
+    TableView* m_table;
     QPlainTextEdit* m_remains;
     QLabel* m_status;
     QPushButton* m_copy;

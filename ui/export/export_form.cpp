@@ -1,9 +1,12 @@
 #include "ui/export/export_form.h"
 
+#include "models/common/text.h"
 #include "models/export/export_content.h"
+#include "models/export/figure_options.h"
 #include "models/plan/spelling.h"
 #include "ui/common/metric_choice.h"
 #include "ui/export/check_list.h"
+#include "ui/export/heading_fields.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -49,7 +52,8 @@ Widget* ExportForm::addField(const QString& label, Widget* field)
 }
 
 ExportForm::ExportForm(ExportSubject subject, const ExportRequest& initial)
-    : m_subject(subject), m_kind(initial.kind), m_form(new QFormLayout(this))
+    : m_subject(subject), m_kind(initial.kind), m_initial(initial.figure),
+      m_headings(new HeadingFields(this, initial.figure)), m_form(new QFormLayout(this))
 {
     m_form->setContentsMargins({});
     m_form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
@@ -70,13 +74,13 @@ ExportForm::ExportForm(ExportSubject subject, const ExportRequest& initial)
     connect(m_table, &QComboBox::currentIndexChanged, this, listColumns);
     for (QComboBox* choice : findChildren<QComboBox*>())
         connect(choice, &QComboBox::currentTextChanged, this, &ExportForm::updateFields);
-    for (QLineEdit* line : {m_tiers, m_title})
-        connect(line, &QLineEdit::textChanged, this, &ExportForm::changed);
+    connect(m_tiers, &QLineEdit::textChanged, this, &ExportForm::changed);
+    connect(m_headings, &HeadingFields::changed, this, &ExportForm::changed);
     for (QPlainTextEdit* box : {m_notes, m_footer})
         connect(box, &QPlainTextEdit::textChanged, this, &ExportForm::changed);
     for (CheckList* list : {m_rows, m_columns})
         connect(list, &CheckList::itemChanged, this, &ExportForm::changed);
-    for (QCheckBox* tick : {m_decimalComma, m_anonymize})
+    for (QCheckBox* tick : {m_changesContent, m_appendix, m_decimalComma, m_anonymize})
         connect(tick, &QCheckBox::toggled, this, &ExportForm::updateFields);
     connect(m_streams, &QSpinBox::valueChanged, this, &ExportForm::changed);
 }
@@ -85,6 +89,7 @@ QComboBox* ExportForm::addChoice(const QString& label, const QStringList& titles
 {
     auto* choice = addField(label, new QComboBox);
     choice->addItems(titles);
+    choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     choice->setCurrentIndex(current);
     return choice;
 }
@@ -92,9 +97,13 @@ QComboBox* ExportForm::addChoice(const QString& label, const QStringList& titles
 void ExportForm::addContentFields(const ExportRequest& initial)
 {
     const FigureSlice& slice = initial.figure.slice;
-    m_chart =
-        addChoice("Chart", {"Curves", "Heat-map grid", "Cache saving", "Cold-start penalty", "Ratio to the baseline"},
-                  static_cast<int>(initial.figure.chart));
+    // A figure comes here as the page showed it, so its many choices stay out of the way until they are asked for.
+    m_changesContent = addField({}, new QCheckBox("Change what it shows"));
+    m_changesContent->setChecked(m_subject == ExportSubject::Comparison);
+    m_chart = addChoice("Chart",
+                        {"Curves or bars", "Table", "Cache saving", "Cold-start penalty", "Ratio to the baseline",
+                         "Ranking", "Where the wait goes"},
+                        static_cast<int>(initial.figure.chart));
     m_table = addChoice(
         "Table",
         {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving", "Cold-start penalty"},
@@ -103,7 +112,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
         hideChoice(m_chart, ChartKind::Ratio);
         hideChoice(m_table, TableKind::Comparison);
     }
-    m_figure = addChoice("Figure", {}, -1);
+    m_figure = addChoice("Metric", {}, -1);
     // Until the sessions have been read, nothing says whether they have any extra metric but the one asked for.
     QList<Metric> metrics = offeredMetrics({});
     if (!metrics.contains(slice.figure()))
@@ -111,33 +120,46 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     offerMetrics(m_figure, metrics);
     m_figure->setCurrentText(metricName(slice.figure()));
     m_figures =
-        addChoice("Figures", {"decode", "prefill", "ttft", "prefill, ttft", "decode@1K, decode@32K, ttft@32K"}, 0);
+        addChoice("Metrics", {"decode", "prefill", "ttft", "prefill, ttft", "decode@1K, decode@32K, ttft@32K"}, 0);
     m_figures->setEditable(true);
-    m_figures->setCurrentText(metricInfo(slice.figure()).option);
-    m_figures->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_across = addChoice("Across", {"Context", "Quant", "Streams"}, static_cast<int>(initial.figure.across));
-    m_mode =
-        addChoice("Mode", QStringList{"Any"} + namesOf<Mode>(), slice.mode ? static_cast<int>(*slice.mode) + 1 : 0);
+    m_figures->setCurrentText(slice.figures.isEmpty() ? "decode" : figuresOption(slice.figures));
+    m_across = addChoice("Across", {"Context", "Quant", "Streams", "Model", "Machine", "Server", "Setup"}, 0);
+    if (initial.figure.across == Across::Tag)
+        setTags({initial.figure.tag});
+    m_across->setCurrentIndex(static_cast<int>(initial.figure.across));
+    m_against = addChoice("Against", {"No other metric"}, 0);
+    offerMetrics(m_against, initial.figure.x ? QList{*initial.figure.x} : QList<Metric>());
+    m_against->setCurrentIndex(m_against->count() - 1);
+    m_panels = addChoice("Panels", {"Automatic", "One for each model", "One for each machine", "None"},
+                         static_cast<int>(initial.figure.panels));
+    QStringList modes{"Any"};
+    for (const Mode mode : allModes)
+        modes << capitalized(modeName(mode)) + 's';
+    m_mode = addChoice("Mode", modes, slice.mode ? static_cast<int>(*slice.mode) + 1 : 0);
     m_streams = addField("Streams", new QSpinBox);
     m_streams->setRange(0, limits::maxConcurrency);
     m_streams->setSpecialValueText("Any");
     m_streams->setValue(slice.concurrency.value_or(0));
-    m_tiers = addField("Tiers", new QLineEdit(slice.tiers.isEmpty() ? QString() : tierText(slice.tiers.first())));
+    m_tiers = addField("Tiers", new QLineEdit(tiersOption(slice.tiers)));
     m_tiers->setPlaceholderText("All, or such as 1K, 32K");
-    m_down = addChoice("Down the side", {"Rows", "Tiers", "Figures"}, 0);
-    m_ratio = addChoice("Added column",
-                        {"None", "First column ÷ last", "Last column ÷ first", "Change from the first line"}, 0);
-    m_timeUnit = addChoice("Times in", {"ms, s or min", "ms", "s", "min"}, 0);
+    m_down = addChoice("Down the side", {"Rows", "Tiers", "Metrics"}, static_cast<int>(slice.down));
+    m_ratio =
+        addChoice("Added column", {"None", "First column ÷ last", "Last column ÷ first", "Change from the first line"},
+                  static_cast<int>(slice.ratio));
+    m_timeUnit = addChoice("Times in", {"ms, s or min", "ms", "s", "min"}, static_cast<int>(slice.timeUnit));
     m_rows = addField("Rows", new CheckList);
     m_columns = addField("Columns", new CheckList);
 }
 
 void ExportForm::addFileFields(const ExportRequest& initial)
 {
-    m_title = addField("Title", new QLineEdit(initial.figure.title.value_or(QString())));
-    m_title->setPlaceholderText("Automatic");
-    m_footer = addField("Footer", textBox(5, {}));
-    m_notes = addField("Notes", textBox(8, "Plain text, printed after the findings"));
+    for (const auto& [label, field] : m_headings->labelled())
+        addField(label, field);
+    m_footer = addField("Footer text", textBox(4, {}));
+    m_notes = addField("Notes", textBox(8, "Plain text, printed after the answers"));
+    m_appendix = addField({}, new QCheckBox("With the appendix"));
+    m_appendix->setToolTip("Adds the method, every cell with its interval, and every trial that was dropped.");
+    m_appendix->setChecked(initial.appendix);
     m_size = addChoice("Size", {"Blog, 800 px wide", "Slide, 16:9", "Paper column, 3.5 in"}, 0);
     m_theme = addChoice("Appearance", {"Light", "Dark"}, 0);
     m_format = addChoice("Format", {}, -1);
@@ -175,46 +197,86 @@ void ExportForm::updateFields()
     const auto isChart = [&](ChartKind kind) { return ofSessions && chart && chosen<ChartKind>(m_chart) == kind; };
     const bool grid =
         isChart(ChartKind::Grid) || (ofSessions && table && chosen<TableKind>(m_table) == TableKind::Grid);
-    const bool sliced = grid || isChart(ChartKind::Curves) || (ofSessions && table);
+    const bool curves = isChart(ChartKind::Curves);
+    const bool ratio = isChart(ChartKind::Ratio);
+    const bool modeRatio = isChart(ChartKind::CacheSaving) || isChart(ChartKind::ColdStartPenalty);
+    const bool tradeOff = curves && m_against->currentIndex() > 0;
+    const bool gridByContext = grid && m_across->currentIndex() == 0;
+    const bool sliced = ofSessions && (table || chart) && !ratio;
     const FileFormat format = formatsOf(m_kind).value(m_format->currentIndex());
-    const std::initializer_list<std::pair<QWidget*, bool>> shown{
+    const bool headed = chart || (grid && format == FileFormat::Markdown);
+    const auto headings = m_headings->labelled();
+    const std::initializer_list<std::pair<QWidget*, bool>> content{
         {m_chart, ofSessions && chart},
         {m_table, ofSessions && table},
-        {m_figure, isChart(ChartKind::Curves) || isChart(ChartKind::Ratio)},
+        {m_figure, curves || ratio || isChart(ChartKind::Ranking)},
         {m_figures, grid},
-        {m_across, isChart(ChartKind::Curves)},
-        {m_mode, sliced || isChart(ChartKind::Ratio)},
+        {m_across, (curves && !tradeOff) || grid || modeRatio || isChart(ChartKind::Wait)},
+        {m_against, curves},
+        {m_panels, (curves && !tradeOff) || modeRatio},
+        {m_mode, (sliced && !modeRatio) || ratio},
         {m_streams, sliced},
         {m_tiers, sliced},
-        {m_down, grid},
-        {m_ratio, grid},
-        {m_timeUnit, grid},
+        {m_down, gridByContext},
+        {m_ratio, gridByContext},
+        {m_timeUnit, gridByContext},
         {m_rows, (chart || table) && m_rows->count() > 0},
         {m_columns, table && !grid},
-        {m_title, report || chart || (grid && format == FileFormat::Markdown)},
+    };
+    const std::initializer_list<std::pair<QWidget*, bool>> others{
+        {m_changesContent, ofSessions && chart},
+        {headings[0].second, report || headed},
+        {headings[1].second, headed},
+        {headings[2].second, headed},
+        {headings[3].second, headed && ofSessions},
         {m_footer, chart && !ofSessions},
         {m_notes, report && !anonymizes()},
+        {m_appendix, report},
         {m_size, chart},
         {m_theme, chart || report},
         {m_scale, format == FileFormat::Png},
         {m_decimalComma, format == FileFormat::Csv || format == FileFormat::Tsv},
         {m_anonymize, ofSessions},
     };
-    for (const auto& [field, visible] : shown)
-        m_form->setRowVisible(field, visible);
+    const bool showsContent = !ofSessions || !chart || m_changesContent->isChecked();
+    m_applying.clear();
+    for (const auto& [field, doesApply] : content) {
+        m_form->setRowVisible(field, doesApply && showsContent);
+        if (doesApply)
+            m_applying << field;
+    }
+    for (const auto& [field, doesApply] : others)
+        m_form->setRowVisible(field, doesApply);
     emit changed();
 }
 
 void ExportForm::setRows(const QStringList& names, const QStringList& ids)
 {
-    m_rowIds = ids;
+    const bool isFirst = std::exchange(m_rowIds, ids).isEmpty();
     m_rows->setNames(names, m_subject == ExportSubject::View);
+    const QSignalBlocker quiet(m_rows);
+    for (int index = 0; isFirst && !m_initial.rows.isEmpty() && index < ids.size(); ++index)
+        m_rows->item(index)->setCheckState(m_initial.rows.contains(ids[index]) ? Qt::Checked : Qt::Unchecked);
     updateFields();
+}
+
+void ExportForm::setTags(const QStringList& tags)
+{
+    for (const QString& tag : tags) {
+        if (m_across->findData(tag) < 0)
+            m_across->addItem(oneLine(tag, 40), tag);
+    }
+}
+
+void ExportForm::setAutomaticHeadings(const PictureHeadings& headings)
+{
+    m_headings->setAutomatic(headings);
 }
 
 void ExportForm::setMetrics(const QList<Metric>& metrics)
 {
     offerMetrics(m_figure, metrics);
+    offerMetrics(m_against, metrics);
     const QSignalBlocker quiet(m_figures);
     for (const Metric metric : metrics) {
         if (const MetricInfo& info = metricInfo(metric); !info.alwaysOffered && m_figures->findText(info.option) < 0)
@@ -232,24 +294,27 @@ void ExportForm::setFooter(const QString& footer)
     m_footer->setPlainText(footer);
 }
 
-/// Hidden fields are ignored, whatever they still hold.
 Result<FigureSlice> ExportForm::slice() const
 {
-    FigureSlice slice{{{chosenMetric(m_figure)}}};
-    if (!m_figures->isHidden()) {
+    FigureSlice slice;
+    if (applies(m_figure))
+        slice.figures = {{chosenMetric(m_figure)}};
+    if (applies(m_figures)) {
         const auto figures = parseFigures(m_figures->currentText());
         if (!figures)
             return figures.error();
-        slice = {.figures = *figures,
-                 .down = chosen<GridDown>(m_down),
-                 .ratio = chosen<GridRatio>(m_ratio),
-                 .timeUnit = chosen<TimeUnit>(m_timeUnit)};
+        slice.figures = *figures;
     }
-    if (!m_mode->isHidden())
-        slice.mode = fromName<Mode>(m_mode->currentText());
-    if (!m_streams->isHidden() && m_streams->value() > 0)
+    if (applies(m_down)) {
+        slice.down = chosen<GridDown>(m_down);
+        slice.ratio = chosen<GridRatio>(m_ratio);
+        slice.timeUnit = chosen<TimeUnit>(m_timeUnit);
+    }
+    if (applies(m_mode) && m_mode->currentIndex() > 0)
+        slice.mode = allModes[m_mode->currentIndex() - 1];
+    if (applies(m_streams) && m_streams->value() > 0)
         slice.concurrency = m_streams->value();
-    for (const QString& typed : m_tiers->isHidden() ? QStringList() : splitList(m_tiers->text())) {
+    for (const QString& typed : applies(m_tiers) ? splitList(m_tiers->text()) : QStringList()) {
         const auto tier = parseTier(typed);
         if (!tier)
             return tier.error();
@@ -258,34 +323,56 @@ Result<FigureSlice> ExportForm::slice() const
     return slice;
 }
 
+Result<Figure> ExportForm::figure() const
+{
+    const auto chosenSlice = slice();
+    if (!chosenSlice)
+        return chosenSlice.error();
+    Figure figure{.chart = chosen<ChartKind>(m_chart), .slice = *chosenSlice};
+    if (applies(m_across)) {
+        figure.across = std::min(chosen<Across>(m_across), Across::Tag);
+        figure.tag = m_across->currentData().toString();
+    }
+    if (applies(m_against) && m_against->currentIndex() > 0)
+        figure.x = chosenMetric(m_against);
+    if (applies(m_panels))
+        figure.panels = chosen<Panels>(m_panels);
+    if (applies(m_against) && !figure.x) {
+        figure.singleTrials = m_initial.singleTrials;
+        figure.predictedTiers = figure.across == Across::Context ? m_initial.predictedTiers : QList<int>();
+    }
+    const QList<int> ticked = m_rows->ticked();
+    if (applies(m_rows) && ticked.isEmpty())
+        return Error{"No row is ticked.", "Tick at least one."};
+    for (const int index : applies(m_rows) && ticked.size() < m_rows->count() ? ticked : QList<int>())
+        figure.rows << m_rowIds[index];
+    // The page lists rows in the grid's order, and the figure stays the page's own while the same rows are ticked.
+    if (std::is_permutation(figure.rows.begin(), figure.rows.end(), m_initial.rows.begin(), m_initial.rows.end()))
+        figure.rows = m_initial.rows;
+    return m_headings->applyTo(figure);
+}
+
 Result<ExportRequest> ExportForm::request() const
 {
-    const auto figures = slice();
-    if (!figures)
-        return figures.error();
+    const auto chosenFigure = figure();
+    if (!chosenFigure)
+        return chosenFigure.error();
     ExportRequest request{
         .kind = m_kind,
         .format = formatsOf(m_kind).value(m_format->currentIndex()),
         .table = chosen<TableKind>(m_table),
-        .figure = {.chart = chosen<ChartKind>(m_chart), .slice = *figures, .across = chosen<Across>(m_across)},
+        .figure = *chosenFigure,
         .decimalComma = m_decimalComma->isChecked(),
         .style = {chosen<PictureSize>(m_size), m_theme->currentIndex() == 1, m_scale->currentIndex() + 1},
-        .notes = m_notes->toPlainText()};
-    if (const QString title = m_title->text().trimmed(); !title.isEmpty())
-        request.figure.title = title;
-    for (const CheckList* list : {m_rows, m_columns}) {
-        const QList<int> ticked = list->ticked();
-        if (list->isHidden() || ticked.size() == list->count())
-            continue;
-        if (ticked.isEmpty())
-            return Error{list == m_rows ? "No row is ticked." : "No column is ticked.", "Tick at least one."};
-        for (const int index : ticked) {
-            if (list == m_rows)
-                request.figure.rows << m_rowIds[index];
-            else
-                request.columns << list->item(index)->text();
-        }
-    }
+        .notes = m_notes->toPlainText(),
+        .appendix = m_appendix->isChecked()};
+    const QList<int> ticked = m_columns->ticked();
+    if (!applies(m_columns) || ticked.size() == m_columns->count())
+        return request;
+    if (ticked.isEmpty())
+        return Error{"No column is ticked.", "Tick at least one."};
+    for (const int index : ticked)
+        request.columns << m_columns->item(index)->text();
     return request;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "models/export/export_request.h"
+#include "models/figures/picture.h"
 
+#include <QSet>
 #include <QWidget>
 
 class QCheckBox;
@@ -14,6 +16,7 @@ class QSpinBox;
 namespace twinbench {
 
 class CheckList;
+class HeadingFields;
 
 /// What an export is made from.
 enum class ExportSubject {
@@ -37,6 +40,9 @@ public:
     void setRows(const QStringList& names, const QStringList& ids);
     /// Those that the sessions have to offer.
     void setMetrics(const QList<Metric>& metrics);
+    void setTags(const QStringList& tags);
+    /// What the picture says of itself, for the analyst to edit.
+    void setAutomaticHeadings(const PictureHeadings& headings);
     void setColumns(const QStringList& columns);
     void setFooter(const QString& footer);
 
@@ -55,19 +61,27 @@ private:
     void addContentFields(const ExportRequest& initial);
     void addFileFields(const ExportRequest& initial);
     void updateFields();
+    bool applies(const QWidget* field) const { return m_applying.contains(field); }
     Result<FigureSlice> slice() const;
+    Result<Figure> figure() const;
 
     ExportSubject m_subject;
     ExportKind m_kind;
+    /// What the form has no field for is passed on from here.
+    Figure m_initial;
     QStringList m_rowIds;
+    /// The fields that bear on the chosen kind of export. The others are ignored, whatever they still hold.
+    QSet<const QWidget*> m_applying;
+    HeadingFields* m_headings;
     QFormLayout* m_form;
-    QComboBox *m_chart, *m_table, *m_figure, *m_figures, *m_across, *m_mode, *m_down, *m_ratio, *m_timeUnit;
+    QComboBox *m_chart, *m_table, *m_figure, *m_figures, *m_across, *m_mode, *m_down, *m_ratio, *m_timeUnit, *m_against,
+        *m_panels;
     QComboBox *m_size, *m_theme, *m_format, *m_scale;
     QSpinBox* m_streams;
-    QLineEdit *m_tiers, *m_title;
+    QLineEdit* m_tiers;
     QPlainTextEdit *m_notes, *m_footer;
     CheckList *m_rows, *m_columns;
-    QCheckBox *m_decimalComma, *m_anonymize;
+    QCheckBox *m_changesContent, *m_appendix, *m_decimalComma, *m_anonymize;
 };
 
 } // namespace twinbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/export/export_content.h"
+#include "ui/charts/picture_spot.h"
 #include "ui/common/theme.h"
 
 #include <QPainter>
@@ -10,12 +11,16 @@
 namespace twinbench {
 
 class BarDrawing;
+class ChartDrawing;
 
-/// A chart or grid laid out for a size: title, body, legend and footer, none over another. A long legend makes the
-/// page taller, or on a slide makes everything smaller. Charts are painted by a widget, so use it on the main thread.
+/// A chart or grid laid out for a size: title, subtitle, body, legend and footer, none over another. What does not fit
+/// makes the page taller, or on a slide makes everything smaller. The window and every export paint a figure through
+/// it. Charts are painted by a widget, so use it on the main thread.
 class PicturePage {
 public:
     PicturePage(Picture picture, const PictureStyle& style);
+    /// For the screen: it fills the room, and is larger only where it must be.
+    PicturePage(Picture picture, const Theme& theme, QSize room);
     Q_DISABLE_COPY(PicturePage)
     ~PicturePage();
 
@@ -24,41 +29,50 @@ public:
     /// In pixels at 96 to the inch.
     QSize outputSize() const;
     QRect bodyRect() const { return m_body; }
+    /// Empty where lines are labelled at their ends.
     QRect legendRect() const { return m_legend; }
-    QString title() const { return m_title; }
+    QString title() const { return m_title.words; }
     QColor background() const { return m_theme.background; }
     /// Fails if it is too tall or too crowded for any reader.
     Result<> check() const;
+    QList<PictureSpot> spots() const;
     void paint(QPaintDevice& device, double zoom) const;
 
 private:
-    struct LegendEntry {
-        const ChartSeries* series;
-        QString name;
+    /// How the height of a page may differ from the one that is asked for.
+    enum class Height { Fixed, AsItNeeds, AtLeast };
+
+    struct TextBlock {
+        QString words;
+        QFont font;
         QRect place;
     };
 
-    bool layOut(QSize size, bool mayGrow);
-    QSize neededBodySize(QSize page, bool mayGrow) const;
-    int layOutLegend(const ChartSpec& spec, int width);
-    QSize gridSize(const FigureGrid& grid) const;
-    int labelWidth(const FigureGrid& grid) const;
+    struct LegendEntry {
+        ChartSeries sample;
+        QRect place;
+    };
+
+    void prepare();
+    bool layOut(QSize size, Height height, int margin);
+    QSize neededBodySize(int width, Height height) const;
+    std::vector<ChartSeries> legendSamples() const;
+    int layOutLegend(int width);
     void paintLegend(QPainter& painter) const;
-    void paintGrid(QPainter& painter, const FigureGrid& grid) const;
 
     Picture m_picture;
     PictureStyle m_style;
     Theme m_theme;
     QFont m_font;
-    /// Null unless the picture has bars.
+    /// At most one of them is set.
+    std::unique_ptr<ChartDrawing> m_chart;
     std::unique_ptr<BarDrawing> m_bars;
-    QString m_title;
-    QString m_footer;
+    TextBlock m_title;
+    TextBlock m_subtitle;
+    TextBlock m_footer;
     QSize m_size;
-    QRect m_titleRect;
     QRect m_body;
     QRect m_legend;
-    QRect m_footerRect;
     QList<LegendEntry> m_entries;
 };
 
@@ -66,8 +80,5 @@ private:
 QFont exportFont(int pixels, bool bold = false);
 
 Theme exportTheme(bool dark);
-
-/// The background of a heat-map cell, for `heat` from 0 to 1. Text is readable on every shade.
-QColor heatColour(const Theme& theme, double heat);
 
 } // namespace twinbench

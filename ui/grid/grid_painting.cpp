@@ -1,5 +1,6 @@
 #include "ui/grid/grid_painting.h"
 
+#include "models/views/quant_order.h"
 #include "ui/charts/markers.h"
 #include "ui/common/glyphs.h"
 
@@ -11,22 +12,35 @@ namespace {
 
 constexpr int boxSide = 14;
 constexpr int gridMargin = 16;
-constexpr int rowLead = gridMargin + boxSide + 26;
+constexpr int foldWidth = 16;
+constexpr int quantDotWidth = 18;
+constexpr double detailScale = 0.84;
+
+/// The room before a model's name, for the row's check box and the triangle.
+int nameLead(const GridModel& model)
+{
+    return gridMargin + (model.hasBoxes() ? boxSide + 6 : 0) + (model.hasFolds() ? foldWidth : 0);
+}
+
+int labelLead(const GridModel& model, int column)
+{
+    return column == GridModel::ModelColumn   ? nameLead(model)
+           : column == GridModel::QuantColumn ? 8 + quantDotWidth
+                                              : 8;
+}
 
 QRect squareAt(int left, const QRect& place, int side = boxSide)
 {
     return {left, place.top() + (place.height() - side) / 2, side, side};
 }
 
-/// Paints a check box. Native styles have no muted variant, which the box of a whole row and that of a locked cell
-/// need.
+/// Native styles have no quiet variant, which the box of a whole row or column needs, and that of a locked cell.
 void paintBox(QPainter& painter, const QRect& box, Qt::CheckState state, const Theme& theme, bool strong)
 {
     const bool filled = state != Qt::Unchecked;
-    const QColor fill = !filled ? theme.background : strong ? theme.accent : blend(theme.background, theme.text, 0.16);
-    const QColor ink = strong ? theme.background : theme.mutedText;
-    painter.setPen(filled ? fill : blend(theme.background, theme.text, 0.35));
-    painter.setBrush(fill);
+    const QColor ink = strong ? theme.background : theme.accent;
+    painter.setPen(filled ? theme.accent : blend(theme.background, theme.text, 0.35));
+    painter.setBrush(filled && strong ? theme.accent : theme.background);
     painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 3.5, 3.5);
     if (state == Qt::Checked)
         paintGlyph(painter, Glyph::Proven, box.adjusted(1, 1, -1, -1), ink);
@@ -36,14 +50,14 @@ void paintBox(QPainter& painter, const QRect& box, Qt::CheckState state, const T
 
 std::optional<Glyph> glyphOf(const GridCell& cell)
 {
-    constexpr std::array<std::optional<Glyph>, 4> marks{std::nullopt, Glyph::Proven, Glyph::Unproven, Glyph::Flagged};
+    constexpr std::array<std::optional<Glyph>, 3> marks{std::nullopt, Glyph::Unproven, Glyph::Flagged};
     return cell.kind == GridCell::Kind::Failed ? Glyph::Failed : marks[static_cast<size_t>(cell.mark)];
 }
 
 QColor fillOf(const GridCell& cell, const Theme& theme)
 {
     if (cell.heat)
-        return blend(theme.background, theme.accent, 0.07 + 0.33 * *cell.heat);
+        return heatColour(theme, *cell.heat);
     if (cell.kind == GridCell::Kind::Failed || cell.kind == GridCell::Kind::Blocked)
         return blend(theme.background, cell.kind == GridCell::Kind::Failed ? theme.bad : theme.warning, 0.13);
     return blend(theme.background, theme.text, 0.04);
@@ -56,35 +70,14 @@ void paintActivity(QPainter& painter, const GridCell& cell, const QRectF& tile, 
     painter.fillRect(QRectF(track.topLeft(), QSizeF(track.width() * cell.prefillShare.value_or(0), 2.5)), theme.accent);
 }
 
-class MarkKey : public QWidget {
-public:
-    MarkKey()
-    {
-        setFont(scaledFont(font(), 0.92));
-        setAccessibleName("Marks");
-        setToolTip("Proven: the server showed the state of its cache.\nUnproven: nothing shows it.\n"
-                   "Flagged: the cell has a finding. Select it to read why.");
-        setFixedSize(fontMetrics().horizontalAdvance(m_names.join("")) + 3 * 28, fontMetrics().height());
-    }
-
-protected:
-    void paintEvent(QPaintEvent*) override
-    {
-        const Theme theme(palette());
-        QPainter painter(this);
-        painter.setPen(theme.mutedText);
-        int left = 0;
-        for (const Glyph glyph : {Glyph::Proven, Glyph::Unproven, Glyph::Flagged}) {
-            const QString name = m_names[static_cast<int>(glyph)];
-            paintGlyph(painter, glyph, squareAt(left + 12, rect(), 12), glyphColour(glyph, theme));
-            painter.drawText(rect().adjusted(left + 27, 0, 0, 0), Qt::AlignVCenter, name);
-            left += 28 + fontMetrics().horizontalAdvance(name);
-        }
-    }
-
-private:
-    QStringList m_names{"proven", "unproven", "flagged"};
-};
+void paintFoldTriangle(QPainter& painter, const QRect& place, bool isFolded, const Theme& theme)
+{
+    const QPolygonF shape =
+        isFolded ? QPolygonF({{-2, -4}, {3.5, 0}, {-2, 4}}) : QPolygonF({{-4, -2}, {4, -2}, {0, 3.5}});
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme.mutedText);
+    painter.drawPolygon(shape.translated(QRectF(place).center() - QPointF(2, 0)));
+}
 
 } // namespace
 
@@ -97,79 +90,116 @@ QRect boxRect(const GridModel& model, const QModelIndex& index, const QRect& pla
     }
     if (!cell->hasBox() || cell->running)
         return {};
-    // The check boxes of a column line up. They are centred, unless one of them has text beside it.
-    const QModelIndexList column = model.columnCells(index.column());
-    const bool centred = std::none_of(column.begin(), column.end(), [&](const QModelIndex& other) {
-        return model.cellAt(other)->hasBox() && !model.cellAt(other)->text.isEmpty();
-    });
-    return squareAt(centred ? place.center().x() - boxSide / 2 + 1 : place.left() + 9, place);
+    return squareAt(place.left() + 9, place);
+}
+
+QRect foldRect(const GridModel& model, const QModelIndex& index, const QRect& place)
+{
+    if (index.column() != GridModel::ModelColumn || !model.lineAt(index.row()).canFold)
+        return {};
+    return {place.left() + nameLead(model) - foldWidth, place.top(), foldWidth, place.height()};
 }
 
 void GridDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     const GridCell* cell = m_model.cellAt(index);
     const Theme theme(option.palette);
+    const bool selected = option.state & QStyle::State_Selected;
     // Covers the style's own highlight of a selection, which would distort the colours of the heat map.
     painter->fillRect(option.rect, theme.background);
+    if (index.row() > 0 && m_model.lineAt(index.row()).linesOfModel > 0 && m_model.hasFolds())
+        painter->fillRect(QRect(option.rect.topLeft(), QSize(option.rect.width(), 1)), theme.hairline);
     painter->setRenderHint(QPainter::Antialiasing);
-    if (!cell)
-        return paintLabel(*painter, option, index);
-    const bool selected = option.state & QStyle::State_Selected;
-    const QRectF tile = QRectF(option.rect).adjusted(2, 2, -2, -2);
-    painter->setPen(selected ? QPen(theme.accent, option.state & QStyle::State_HasFocus ? 2 : 1.4) : Qt::NoPen);
-    painter->setBrush(fillOf(*cell, theme));
-    painter->drawRoundedRect(tile, 5, 5);
-    if (cell->running)
-        paintActivity(*painter, *cell, tile, theme);
-    const QRect box = boxRect(m_model, index, option.rect);
-    if (!box.isNull())
-        paintBox(*painter, box, cell->ticked ? Qt::Checked : Qt::Unchecked, theme, m_model.isEditable());
-    const auto glyph = glyphOf(*cell);
-    if (glyph)
-        paintGlyph(*painter, *glyph, squareAt(option.rect.right() - 20, option.rect, 12), glyphColour(*glyph, theme));
-    if (cell->awaitsMore && m_model.isEditable())
-        paintGlyph(*painter, Glyph::Plus, squareAt(option.rect.left() + 7, option.rect, 11), theme.accent);
-    else if (cell->alsoUnproven)
-        paintGlyph(*painter, Glyph::Unproven, squareAt(option.rect.left() + 6, option.rect, 12), theme.mutedText);
+    const QRectF tile = QRectF(option.rect).adjusted(2, 2.5, -2, -1.5);
+    if (cell) {
+        painter->setPen(selected ? QPen(theme.accent, 1.4) : Qt::NoPen);
+        painter->setBrush(fillOf(*cell, theme));
+        painter->drawRoundedRect(tile, 4, 4);
+        if (cell->running)
+            paintActivity(*painter, *cell, tile, theme);
+        const QRect box = boxRect(m_model, index, option.rect);
+        if (!box.isNull())
+            paintBox(*painter, box, cell->ticked ? Qt::Checked : Qt::Unchecked, theme, m_model.isEditable());
+        paintFigure(*painter, option, *cell, !box.isNull());
+    } else {
+        paintLabel(*painter, option, index);
+    }
+    if (option.state & QStyle::State_HasFocus) {
+        painter->setPen(QPen(theme.accent, 2.2));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRoundedRect(tile, 4, 4);
+    }
+}
 
-    const bool measured = cell->kind == GridCell::Kind::Measured;
-    QString words = cell->text;
-    if (cell->running && !measured)
-        words = cell->prefillShare ? QString::number(qRound(*cell->prefillShare * 100)) + '%' : "running";
-    const QRect room = option.rect.adjusted(box.isNull() ? 7 : 26, 0, glyph ? -26 : -8, 0);
-    painter->setFont(measured ? option.font : scaledFont(option.font, 0.9));
-    painter->setPen(measured ? theme.text : theme.mutedText);
-    painter->drawText(room, Qt::AlignVCenter | (glyph ? Qt::AlignRight : Qt::AlignHCenter),
-                      painter->fontMetrics().elidedText(words, Qt::ElideRight, room.width()));
+void GridDelegate::paintFigure(QPainter& painter, const QStyleOptionViewItem& option, const GridCell& cell,
+                               bool hasBox) const
+{
+    const Theme theme(option.palette);
+    QRect line = option.rect;
+    if (!cell.detail.isEmpty()) {
+        line.setHeight(option.fontMetrics.height() + 8);
+        painter.setFont(scaledFont(option.font, detailScale));
+        painter.setPen(theme.text);
+        painter.drawText(option.rect.adjusted(7, 0, -10, -4), Qt::AlignBottom | Qt::AlignRight, cell.detail);
+    }
+    const auto glyph = glyphOf(cell);
+    const bool showsPlus = cell.awaitsMore && m_model.isEditable();
+    if (glyph)
+        paintGlyph(painter, *glyph, squareAt(line.left() + 7, line, 12), glyphColour(*glyph, theme));
+    if (showsPlus)
+        paintGlyph(painter, Glyph::Plus, squareAt(line.left() + (glyph ? 21 : 7), line, 11), theme.accent);
+
+    const bool measured = cell.kind == GridCell::Kind::Measured;
+    QString words = cell.text;
+    if (cell.running && !measured)
+        words = cell.prefillShare ? QString::number(qRound(*cell.prefillShare * 100)) + '%' : "running";
+    const QRect room = line.adjusted(hasBox ? 26 : glyph ? 21 : 7, 0, -10, 0);
+    painter.setFont(measured ? option.font : scaledFont(option.font, 0.9));
+    painter.setPen(measured ? theme.text : theme.mutedText);
+    painter.drawText(room, Qt::AlignVCenter | Qt::AlignRight,
+                     painter.fontMetrics().elidedText(words, Qt::ElideRight, room.width()));
 }
 
 void GridDelegate::paintLabel(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     const Theme theme(option.palette);
-    const bool first = index.column() == GridModel::ModelColumn;
-    if (option.state & QStyle::State_Selected) {
-        painter.fillRect(option.rect.adjusted(0, 2, 0, -2),
-                         blend(theme.background, theme.accent, option.state & QStyle::State_HasFocus ? 0.22 : 0.13));
-    }
+    const GridLine& line = m_model.lineAt(index.row());
+    const int column = index.column();
+    if (option.state & QStyle::State_Selected)
+        painter.fillRect(option.rect.adjusted(0, 1, 0, 0), blend(theme.background, theme.accent, 0.14));
     if (const QRect box = boxRect(m_model, index, option.rect); !box.isNull())
         paintBox(painter, box, *m_model.ticksOf({index}), theme, false);
-    if (first) {
-        const QPointF centre(option.rect.left() + rowLead - 12, QRectF(option.rect).center().y());
-        painter.fillPath(markerPath(index.row(), 8).translated(centre), theme.series(index.row()));
+    if (const QRect fold = foldRect(m_model, index, option.rect); !fold.isNull())
+        paintFoldTriangle(painter, fold, line.isFolded(), theme);
+    if (const auto step = column == GridModel::QuantColumn && !line.isFolded() ? quantStep(line.quant) : std::nullopt) {
+        const QPointF centre(option.rect.left() + 14, QRectF(option.rect).center().y());
+        painter.fillPath(markerPath(chartColour::shade(*step), 8).translated(centre),
+                         theme.series(chartColour::shade(*step)));
     }
-    const QString words = index.data().toString();
-    const bool repeats = first && index.siblingAtRow(index.row() - 1).data().toString() == words;
-    const QRect room = option.rect.adjusted(first ? rowLead : 8, 0, -4, 0);
-    painter.setFont(option.font);
-    painter.setPen(repeats || index.column() == GridModel::SetupColumn ? theme.mutedText : theme.text);
-    painter.drawText(room, Qt::AlignVCenter, option.fontMetrics.elidedText(words, Qt::ElideMiddle, room.width()));
+    // A model is named on its first line, and again on the top line in view once that one has scrolled away.
+    const bool isName = column == GridModel::ModelColumn;
+    const bool repeats = isName && line.linesOfModel == 0;
+    if (repeats && option.rect.top() > 0)
+        return;
+    const QRect room = option.rect.adjusted(labelLead(m_model, column), 0, -4, 0);
+    painter.setFont(isName && !repeats ? scaledFont(option.font, 1, QFont::DemiBold) : option.font);
+    painter.setPen(repeats || (!isName && line.isFolded()) ? theme.mutedText : theme.text);
+    painter.drawText(room, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideMiddle, room.width()));
 }
 
 QSize GridDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    const GridCell* cell = m_model.cellAt(index);
-    const int around = cell ? 36 : index.column() == GridModel::ModelColumn ? rowLead + 12 : 22;
-    return {option.fontMetrics.horizontalAdvance(index.data().toString()) + around, 0};
+    const QString words = index.data().toString();
+    if (const GridCell* cell = m_model.cellAt(index)) {
+        const int detail = cell->detail.isEmpty()
+                               ? 0
+                               : QFontMetrics(scaledFont(option.font, detailScale)).horizontalAdvance(cell->detail);
+        return {std::max(option.fontMetrics.horizontalAdvance(words) + 38, detail + 20), 0};
+    }
+    const QFontMetrics metrics(
+        scaledFont(option.font, 1, index.column() == GridModel::ModelColumn ? QFont::DemiBold : QFont::Normal));
+    return {metrics.horizontalAdvance(words) + labelLead(m_model, index.column()) + 12, 0};
 }
 
 GridHeader::GridHeader(GridModel& model) : QHeaderView(Qt::Horizontal), m_model(model)
@@ -180,12 +210,17 @@ GridHeader::GridHeader(GridModel& model) : QHeaderView(Qt::Horizontal), m_model(
     setFont(scaledFont(font(), 0.92, QFont::DemiBold));
 }
 
+QSize GridHeader::sizeHint() const
+{
+    return {0, fontMetrics().height() * (m_model.hasStreamColumns() ? 2 : 1) + 10};
+}
+
 QRect GridHeader::boxRect(int column) const
 {
     if (column < GridModel::FirstTierColumn || !m_model.isEditable() || !m_model.ticksOf(m_model.columnCells(column)))
         return {};
-    const int words = fontMetrics().horizontalAdvance(m_model.headerData(column, Qt::Horizontal, 0).toString());
-    return squareAt(sectionViewportPosition(column) + (sectionSize(column) - words - boxSide - 6) / 2, rect());
+    const QRect firstLine(0, 0, 0, fontMetrics().height() + 10);
+    return squareAt(sectionViewportPosition(column) + 9, firstLine);
 }
 
 void GridHeader::paintSection(QPainter* painter, const QRect& place, int column) const
@@ -196,12 +231,17 @@ void GridHeader::paintSection(QPainter* painter, const QRect& place, int column)
     painter->fillRect(place, theme.background);
     if (!box.isNull())
         paintBox(*painter, box, *m_model.ticksOf(m_model.columnCells(column)), theme, false);
-    const bool tier = column >= GridModel::FirstTierColumn;
-    const int lead = tier ? (box.isNull() ? 0 : boxSide + 6) : column == GridModel::ModelColumn ? rowLead : 8;
     painter->setPen(theme.mutedText);
     painter->setFont(font());
-    painter->drawText(place.adjusted(lead, 0, 0, 0), tier ? Qt::AlignCenter : Qt::AlignVCenter,
-                      m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
+    QString words = m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+    // A heading stands over its figures, or beside its box.
+    const bool isLabel = column < GridModel::FirstTierColumn;
+    const bool isLeft = isLabel || !box.isNull();
+    painter->drawText(place.adjusted(isLabel  ? labelLead(m_model, column)
+                                     : isLeft ? 15 + boxSide
+                                              : 0,
+                                     0, isLeft ? 0 : -10, -5),
+                      Qt::AlignBottom | (isLeft ? Qt::AlignLeft : Qt::AlignRight), words.replace(", ", "\n"));
 }
 
 void GridHeader::paintEvent(QPaintEvent* event)
@@ -217,11 +257,6 @@ void GridHeader::mousePressEvent(QMouseEvent* event)
         m_model.toggle(m_model.columnCells(column));
     else
         QHeaderView::mousePressEvent(event);
-}
-
-QWidget* markKey()
-{
-    return new MarkKey;
 }
 
 } // namespace twinbench

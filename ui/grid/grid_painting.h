@@ -10,6 +10,9 @@ namespace twinbench {
 /// Where the check box of a cell or of a row lies; null if it has none.
 QRect boxRect(const GridModel& model, const QModelIndex& index, const QRect& place);
 
+/// Where a click folds or unfolds a model; null if it has no such triangle.
+QRect foldRect(const GridModel& model, const QModelIndex& index, const QRect& place);
+
 /// Paints labels, boxes and the heat map.
 class GridDelegate : public QStyledItemDelegate {
 public:
@@ -19,19 +22,20 @@ public:
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 
 private:
+    void paintFigure(QPainter& painter, const QStyleOptionViewItem& option, const GridCell& cell, bool hasBox) const;
     void paintLabel(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index) const;
 
     const GridModel& m_model;
 };
 
-/// The grid's header: the tiers, each with a check box for its whole column.
+/// The grid's header: the tiers and any numbers of streams, with a check box for each whole column.
 class GridHeader : public QHeaderView {
 public:
     explicit GridHeader(GridModel& model);
 
     /// Null if the column has no box.
     QRect boxRect(int column) const;
-    QSize sizeHint() const override { return {0, fontMetrics().height() + 14}; }
+    QSize sizeHint() const override;
 
 protected:
     void paintSection(QPainter* painter, const QRect& place, int column) const override;
@@ -42,8 +46,5 @@ protected:
 private:
     GridModel& m_model;
 };
-
-/// What the marks in the cells mean.
-QWidget* markKey();
 
 } // namespace twinbench

@@ -11,12 +11,11 @@ class GridView : public QTableView {
     Q_OBJECT
 
 public:
-    explicit GridView(SweepDocument& document);
+    explicit GridView(SweepSelection& selection);
 
     GridModel& gridModel() const { return *m_model; }
     /// The height that shows every row.
     int wholeHeight() const;
-    void hideRows(const QSet<QString>& keys);
     /// The selected cells. Selecting a row's label selects every tier of that row.
     QList<GridSpot> chosenSpots() const;
     void addRowsFromText(const QString& pasted);
@@ -29,6 +28,8 @@ protected:
     int sizeHintForColumn(int column) const override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
+    void setSelection(const QRect& area, QItemSelectionModel::SelectionFlags command) override;
+    void scrollContentsBy(int dx, int dy) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
@@ -41,20 +42,27 @@ private:
     void addActions();
     void enableActions();
     void followDocument();
+    void showChoice();
+    void announceChoice();
+    void foldAll(bool folded);
+    bool foldAt(const QModelIndex& index, bool folded);
     void fitColumns();
     bool isOnBox(QPoint position) const;
-    QList<int> chosenRows() const;
+    QList<int> chosenLines() const;
+    QList<RowSpec> chosenRows() const;
     void measureAgain();
     void addOneTrial();
-    void editRow(bool asCopy);
+    void editRow(const RowSpec& row, bool asCopy);
     void removeRows();
     void removeTiers();
 
+    SweepSelection& m_selection;
     SweepDocument& m_document;
     GridModel* m_model;
     QList<std::pair<QAction*, std::function<bool()>>> m_conditions;
-    QSet<QString> m_hiddenRows;
+    /// While set, the view is catching up with the document or the selection, and tells them nothing.
     bool m_following = false;
+    bool m_choosing = false;
     bool m_wasEditable = true;
     bool m_pressedOnBox = false;
 };

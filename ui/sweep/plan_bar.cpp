@@ -4,12 +4,10 @@
 #include "models/editor/launch_words.h"
 #include "models/editor/presets.h"
 #include "models/plan/spelling.h"
-#include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
 #include "ui/dialogs/model_picker.h"
 #include "ui/dialogs/plan_dialogs.h"
-#include "ui/grid/grid_painting.h"
 
 #include <QCheckBox>
 #include <QLabel>
@@ -43,10 +41,13 @@ QPushButton* presetButton(SweepDocument& document)
 
 PlanBar::PlanBar(SweepDocument& document)
     : m_document(document), m_tier(new QLineEdit), m_temperature(new Segments("Warm or cold", {"Warm", "Cold"})),
-      m_evict(new QCheckBox("Evict first")), m_explanation(quietLabel()), m_controls(new QWidget)
+      m_evict(new QCheckBox("Read from Disk")), m_explanation(quietLabel()), m_controls(new QWidget)
 {
     QAction* addModels = addAction("Add Models…", Qt::CTRL | Qt::SHIFT | Qt::Key_M, this, [this] { pickModels(); });
-    addAction("Add Tier", Qt::CTRL | Qt::Key_T, m_tier, [this] { m_tier->setFocus(); });
+    addAction("Add Tier", Qt::CTRL | Qt::Key_T, m_tier, [this] {
+        emit wanted();
+        m_tier->setFocus();
+    });
     QAction* options = addAction("Options…", Qt::CTRL | Qt::ALT | Qt::Key_Comma, this,
                                  [this] { openOptionsDialog(this, m_document); });
     // Because of its name, macOS would move this action to the application menu as Preferences.
@@ -62,7 +63,7 @@ PlanBar::PlanBar(SweepDocument& document)
     controls->addWidget(m_evict);
     controls->addWidget(m_temperature);
     m_controls->setLayout(controls);
-    setLayout(down({m_controls, across({{m_explanation, 1}, markKey()})}, 6, {16, 4, 16, 4}));
+    setLayout(down({m_controls, m_explanation}, 6, {16, 4, 16, 4}));
 
     connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
         Plan plan = withCold(m_document.plan(), cold);
@@ -70,13 +71,13 @@ PlanBar::PlanBar(SweepDocument& document)
         for (const Mode mode :
              m_document.session().runs().isEmpty() ? QList<Mode>() : m_document.session().plan().modes)
             plan = withMode(plan, mode, true);
-        const int streams = m_document.slice().concurrency;
         if (m_document.edit(cold ? "Choose Cold" : "Choose Warm", plan))
-            m_document.setSlice({cold ? Metric::Ttft : Metric::Decode, cold ? Mode::ColdStart : baselineMode, streams});
+            m_document.setSlice({cold ? Metric::Ttft : Metric::Decode, cold ? Mode::ColdStart : baselineMode,
+                                 m_document.slice().concurrency});
         refresh();
     });
     connect(m_evict, &QCheckBox::clicked, this,
-            [this](bool evict) { m_document.edit("Evict First", withEviction(m_document.plan(), evict)); });
+            [this](bool evict) { m_document.edit("Read from Disk", withEviction(m_document.plan(), evict)); });
     connect(&document, &SweepDocument::changed, this, &PlanBar::refresh);
     connect(&document, &SweepDocument::selectionChanged, this, &PlanBar::refresh);
     refresh();
@@ -84,7 +85,9 @@ PlanBar::PlanBar(SweepDocument& document)
 
 void PlanBar::pickModels(const QString& search)
 {
-    connect(new ModelPicker(this, m_document, search), &ModelPicker::pathChosen, this, &PlanBar::modelPathChosen);
+    auto* picker = new ModelPicker(this, m_document, search);
+    connect(picker, &ModelPicker::pathChosen, this, &PlanBar::modelPathChosen);
+    connect(picker, &QDialog::accepted, this, &PlanBar::modelsAdded);
 }
 
 QWidget* PlanBar::tierField()
@@ -131,7 +134,7 @@ void PlanBar::refresh()
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
     // It explains the mode that the grid shows, since it stands right above that mode's figures.
-    m_explanation->setText(text("%1 %2, %3 out.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
+    m_explanation->setText(text("%1 %2; replies of %3.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
                                 counted(plan.outputTokens, "token")));
 }
 

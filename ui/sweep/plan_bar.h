@@ -23,6 +23,9 @@ public:
 
 signals:
     void modelPathChosen(const QString& path);
+    void modelsAdded();
+    /// One of its fields was asked for, so it must be shown.
+    void wanted();
 
 private:
     QWidget* tierField();

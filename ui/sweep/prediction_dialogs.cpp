@@ -28,17 +28,16 @@ QString typedLimit(std::optional<double> limit)
 
 } // namespace
 
-void askForRequirement(QWidget* parent, const std::optional<SpeedRequirement>& now,
+void askForRequirement(QWidget* parent, const SpeedRequirement& shown, bool isInForce,
                        std::function<void(std::optional<SpeedRequirement>)> done)
 {
-    const SpeedRequirement shown = now.value_or(SpeedRequirement{32 * 1024, 20, 30});
     auto* dialog =
-        new FormDialog(parent, "Filter Rows", "Filter",
-                       "Show the rows that keep these speeds on an unseen prompt, as measured or else as predicted.");
+        new FormDialog(parent, "Rows Fast Enough", "Show",
+                       "Show the rows that keep these speeds on a new prompt, as measured or else as predicted.");
     const QLineEdit* context = dialog->addLine("At context", tierText(shown.context));
     const QLineEdit* decode = dialog->addLine("Decode at least (tok/s)", typedLimit(shown.leastDecodeTps), "any");
     const QLineEdit* ttft = dialog->addLine("TTFT at most (s)", typedLimit(shown.mostTtftS), "any");
-    if (now)
+    if (isInForce)
         addAnswer(dialog, "Show All Rows", [done] { done(std::nullopt); });
     dialog->ask([=]() -> Result<> {
         const auto tier = parseTier(context->text());

@@ -12,7 +12,7 @@ namespace twinbench {
 // None of these blocks, and none calls back if the analyst cancels.
 
 /// `done` gets no requirement if the analyst chooses Show All Rows.
-void askForRequirement(QWidget* parent, const std::optional<SpeedRequirement>& now,
+void askForRequirement(QWidget* parent, const SpeedRequirement& shown, bool isInForce,
                        std::function<void(std::optional<SpeedRequirement>)> done);
 
 void askForPredictedTiers(QWidget* parent, const QList<int>& now, std::function<void(QList<int>)> done);

@@ -4,104 +4,144 @@
 #include "models/editor/faster_question.h"
 #include "models/editor/readiness.h"
 #include "models/views/wording.h"
+#include "ui/charts/chart_view.h"
 #include "ui/common/banner.h"
+#include "ui/common/export_event.h"
 #include "ui/common/layouts.h"
 #include "ui/grid/grid_view.h"
-#include "ui/sweep/evidence_panel.h"
+#include "ui/sweep/answer_bar.h"
+#include "ui/sweep/figure_pane.h"
+#include "ui/sweep/grid_bar.h"
 #include "ui/sweep/plan_bar.h"
-#include "ui/sweep/results_panel.h"
+#include "ui/sweep/reading_panes.h"
+#include "ui/sweep/results_area.h"
 
-#include <QAbstractButton>
-#include <QComboBox>
+#include <QAction>
+#include <QEvent>
 #include <QLabel>
+#include <QPushButton>
 
 namespace twinbench {
 namespace {
 
-QComboBox* sliceChoice(const QString& accessibleName)
-{
-    auto* choice = new QComboBox;
-    choice->setAccessibleName(accessibleName);
-    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    choice->setMaxVisibleItems(20);
-    return choice;
-}
+/// While a session grows, its answer and figure are made only this often, since that takes CPU time from the server.
+constexpr int growingResultsMs = 1000;
 
-/// Leaves an equal list alone, so that an open popup survives a refresh.
-template <class T, class Name>
-void offerChoices(QComboBox* choice, const QList<T>& values, T current, Name name)
+bool isGrowing(const SweepDocument& document)
 {
-    bool same = choice->count() == values.size();
-    for (int index = 0; same && index < values.size(); ++index)
-        same = choice->itemData(index) == static_cast<int>(values[index]);
-    if (!same) {
-        choice->clear();
-        for (const T value : values)
-            choice->addItem(name(value), static_cast<int>(value));
-    }
-    if (const int index = choice->findData(static_cast<int>(current)); index != choice->currentIndex())
-        choice->setCurrentIndex(index);
-    choice->setVisible(values.size() > 1);
+    return document.state() == SweepDocument::State::Running || document.state() == SweepDocument::State::Watched;
 }
 
 } // namespace
 
 SweepPage::SweepPage(SweepDocument& document)
-    : m_document(document), m_title(titleLabel(1.3)), m_byline(quietLabel()), m_figure(sliceChoice("Shown figure")),
-      m_mode(sliceChoice("Shown mode")), m_streams(sliceChoice("Shown streams")),
-      m_gridControls(across({quietLabel("Show"), m_figure, m_mode, m_streams}, 6)), m_state(new Banner("State")),
-      m_answer(new Banner("Answer")), m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")),
-      m_planBar(new PlanBar(document)), m_grid(new GridView(document)), m_results(new ResultsPanel(document)),
-      m_evidence(new EvidencePanel(document))
+    : m_document(document), m_selection(new SweepSelection(document, this)),
+      m_figure(new ShownFigure(*m_selection, this)), m_title(titleLabel(1.3)), m_byline(quietLabel()),
+      m_state(new Banner("State")), m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")),
+      m_editPlan(new QPushButton("Edit Plan")), m_answer(new AnswerBar), m_planBar(new PlanBar(document)),
+      m_gridBar(new GridBar(*m_selection)), m_grid(new GridView(*m_selection)),
+      m_results(new ResultsArea(*m_figure, *m_selection))
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     m_locate = m_state->addButton(
         addAction("Locate…", this, [this] { emit locateRequested(readinessOf(m_document).missingProgram); }));
     m_copy = m_state->addButton(addAction("Edit a Copy", this, &SweepPage::copyRequested));
-    m_answer->addButton(addAction("Show Comparison", this, &SweepPage::answerRequested));
     m_ask = buttonFor(addAction("Is B Faster Than A?", this, &SweepPage::questionRequested));
     m_ask->setToolTip("Sets two builds, engines, quants or settings against each other.");
+    m_editPlan->setCheckable(true);
+    m_editPlan->setToolTip("Add models, tiers or modes to this session. Resume then measures them.");
     m_warning->addDismissButton();
     m_refusal->addDismissButton();
-    QSplitter* below = splitterOf("results", Qt::Horizontal, m_results, m_evidence);
-    below->setStretchFactor(0, 1);
-    below->setSizes({760, 320});
-    m_split = splitterOf({}, Qt::Vertical, m_grid, below);
+    m_split = splitterOf({}, Qt::Vertical, m_grid, m_results);
     m_split->setStretchFactor(1, 1);
+    m_split->installEventFilter(this);
     setLayout(down({m_state,
-                    m_answer,
                     m_warning,
-                    across({{down({m_title, m_byline}, 1), 1}, m_ask, m_gridControls}, 16, {16, 10, 16, 6}),
+                    across({{down({m_title, m_byline}, 1), 1}, m_ask, m_editPlan}, 8, {16, 8, 16, 4}),
+                    m_answer,
                     m_planBar,
                     m_refusal,
+                    m_gridBar,
                     {m_split, 1}}));
+    connectParts();
+    refresh();
+}
 
-    for (QComboBox* choice : {m_figure, m_mode, m_streams}) {
-        connect(choice, &QComboBox::activated, this, [this] {
-            m_document.setSlice({static_cast<Metric>(m_figure->currentData().toInt()),
-                                 static_cast<Mode>(m_mode->currentData().toInt()), m_streams->currentData().toInt()});
-        });
-    }
+void SweepPage::connectParts()
+{
+    using View = ResultsArea::View;
+    m_resultsTimer.setSingleShot(true);
+    m_resultsTimer.setInterval(growingResultsMs);
+    connect(&m_resultsTimer, &QTimer::timeout, this, &SweepPage::refreshResults);
+    connect(m_figure, &ShownFigure::changed, this, &SweepPage::refreshResults);
+    connect(m_results, &ResultsArea::viewChanged, this, &SweepPage::refreshResults);
+    connect(m_answer, &AnswerBar::answersRequested, this, [this] { m_results->toggle(View::Answers); });
+    connect(m_answer, &AnswerBar::warningsRequested, this, [this] { m_results->toggle(View::Warnings); });
+    connect(m_answer, &AnswerBar::comparisonRequested, this, &SweepPage::answerRequested);
+    connect(&m_results->figurePane(), &FigurePane::commandRequested, this, &SweepPage::commandRequested);
+    connect(&m_results->warningsPane(), &WarningsPane::remeasureRequested, this, &SweepPage::remeasureRequested);
+    connect(&m_results->warningsPane(), &WarningsPane::cellsRequested, this, &SweepPage::showCells);
+    connect(m_editPlan, &QPushButton::toggled, this, &SweepPage::refreshState);
+    connect(m_planBar, &PlanBar::wanted, this, [this] { m_editPlan->setChecked(true); });
+    connect(m_planBar, &PlanBar::modelsAdded, m_grid, qOverload<>(&QWidget::setFocus));
+    connect(m_gridBar, &GridBar::gridWanted, m_grid, qOverload<>(&QWidget::setFocus));
     connect(m_split, &QSplitter::splitterMoved, this, [this] { m_splitByHand = true; });
-    connect(&document, &SweepDocument::changed, this, &SweepPage::refresh);
-    connect(&document, &SweepDocument::selectionChanged, this, &SweepPage::refreshSlice);
-    connect(&document, &SweepDocument::replaced, this, [this] {
+    connect(&m_document, &SweepDocument::changed, this, &SweepPage::refresh);
+    connect(&m_document, &SweepDocument::replaced, this, [this] {
         m_splitByHand = false;
+        m_editPlan->setChecked(false);
         m_warning->setMessage({});
         m_refusal->setMessage({});
+        m_isNewDocument = true;
     });
-    connect(&document, &SweepDocument::refused, this, [this](const Error& error) {
+    connect(&m_document, &SweepDocument::refused, this, [this](const Error& error) {
         m_refusedAt = m_document.plan();
         m_refusal->setMessage(error.message());
     });
-    refresh();
+}
+
+EvidencePanel& SweepPage::evidence() const
+{
+    return m_results->evidence();
+}
+
+QList<QAction*> SweepPage::viewActions() const
+{
+    return m_gridBar->actions() + m_results->actions();
 }
 
 void SweepPage::setGridControls(const QList<QWidget*>& controls)
 {
-    for (int index = 0; index < controls.size(); ++index)
-        m_gridControls->insertWidget(index, controls[index]);
+    for (QWidget* control : controls)
+        m_gridBar->addControl(control);
+}
+
+PageExports SweepPage::exports()
+{
+    if (m_document.state() == SweepDocument::State::Draft)
+        return {};
+    const auto asking = [this](ExportKind kind) {
+        return [this, kind] {
+            // A report is of the whole session. A table starts from the selection, which its preview can change.
+            Figure figure = kind == ExportKind::Table ? m_figure->figure() : Figure();
+            const bool isGrid = figure.chart == ChartKind::Grid;
+            if (!isGrid)
+                figure = {.rows = figure.rows, .slice = {.tiers = m_selection->choice().tiers}};
+            requestExport(this, ExportRequest{kind, formatsOf(kind).first(),
+                                              isGrid ? TableKind::Grid : TableKind::Cells, figure});
+        };
+    };
+    PageExports exports{.saveReport = asking(ExportKind::Report), .saveTable = asking(ExportKind::Table)};
+    FigurePane* pane = &m_results->figurePane();
+    if (ChartView* trace = m_results->shownTrace(); trace && !trace->spec().isEmpty()) {
+        exports.copyFigure = [trace] { trace->copyImage(); };
+        exports.saveFigure = [trace] { trace->exportPicture(); };
+    } else if (pane->isVisibleTo(this) && pane->hasPicture()) {
+        exports.copyFigure = [pane] { pane->copyPicture(); };
+        exports.saveFigure = [pane] { pane->savePicture(); };
+    }
+    return exports;
 }
 
 void SweepPage::warn(const QString& message)
@@ -126,19 +166,11 @@ void SweepPage::refresh()
     m_byline->setText(byline.join(" · "));
     if (m_document.plan() != m_refusedAt)
         m_refusal->setMessage({});
-    refreshSlice();
     refreshState();
-    refreshQuestion();
-    fitGrid();
-}
-
-void SweepPage::refreshSlice()
-{
-    const SweepDocument::Slice slice = m_document.slice();
-    offerChoices(m_figure, m_document.metrics(), slice.figure, metricTitle);
-    offerChoices(m_mode, m_document.modes(), slice.mode, nameOf<Mode>);
-    offerChoices(m_streams, m_document.concurrencies(), slice.concurrency,
-                 [](int count) { return counted(count, "stream"); });
+    if (std::exchange(m_isNewDocument, false) || !isGrowing(m_document) || m_results->isHidden())
+        refreshResults();
+    else if (!m_resultsTimer.isActive())
+        m_resultsTimer.start();
 }
 
 void SweepPage::refreshState()
@@ -153,27 +185,68 @@ void SweepPage::refreshState()
                         blocked ? Banner::Tone::Warning : Banner::Tone::Note);
     m_locate->setVisible(blocked && !readiness.missingProgram.isEmpty());
     m_copy->setVisible(!m_document.isEditable());
-    m_planBar->setVisible(!m_document.session().isImported());
+    const bool isDraft = m_document.state() == SweepDocument::State::Draft;
+    const bool canAdd = m_document.state() == SweepDocument::State::Saved && !m_document.session().isImported();
+    m_ask->setVisible(isDraft);
+    m_editPlan->setVisible(canAdd);
+    m_planBar->setVisible(isDraft || (canAdd && m_editPlan->isChecked()));
 }
 
-void SweepPage::refreshQuestion()
+QString SweepPage::verdict() const
 {
-    using State = SweepDocument::State;
-    const State state = m_document.state();
-    m_ask->setVisible(state == State::Draft);
-    if (state == State::Draft || !m_document.session().plan().asksWhichIsFaster())
-        return m_answer->setMessage({});
-    const bool growing = state == State::Running || state == State::Watched;
-    const QString answer = growing ? "The two rows are taking turns." : answerOfQuestion(m_document.session());
-    m_answer->setMessage(answer.isEmpty() ? "Too few launches have been measured for an answer." : answer,
-                         Banner::Tone::Note);
+    if (m_document.state() == SweepDocument::State::Draft || !m_document.session().plan().asksWhichIsFaster())
+        return {};
+    const QString answer =
+        isGrowing(m_document) ? "The two rows are taking turns." : answerOfQuestion(m_document.session());
+    return answer.isEmpty() ? "Too few launches have been measured for an answer." : answer;
+}
+
+void SweepPage::refreshResults()
+{
+    m_resultsTimer.stop();
+    const Session& session = m_document.session();
+    const QStringList rows = m_selection->chosenRows();
+    const QList<ModelAnswers> answers = rows.isEmpty() ? QList<ModelAnswers>() : answersOf(session, rows);
+    const QList<Warning> warnings = warningsOf(session);
+    const QList<RowSpec> all = m_document.rows();
+    const bool hasSeveralModels = std::any_of(all.begin(), all.end(), [&](const RowSpec& row) {
+        return m_document.modelNameOf(row) != m_document.modelNameOf(all.first());
+    });
+    m_answer->setAnswers(verdict(), answers, hasSeveralModels, warnings.size());
+    m_results->refresh(answers, warnings);
+    fitGrid();
+}
+
+void SweepPage::showCells(const QList<CellKey>& cells)
+{
+    SweepSelection::Choice choice;
+    for (const CellKey& cell : cells) {
+        choice.rows << cell.row;
+        if (!choice.tiers.contains(cell.context))
+            choice.tiers << cell.context;
+        m_selection->setFolded(m_document.modelNameOf(m_document.session().result(cell.row).spec), false);
+    }
+    choice.rows.removeDuplicates();
+    std::sort(choice.tiers.begin(), choice.tiers.end());
+    m_selection->setNameFilter({});
+    m_selection->choose(choice);
+    m_document.selectCell(cells.first());
+}
+
+bool SweepPage::eventFilter(QObject*, QEvent* event)
+{
+    // Queued, so that the splitter has first laid its panes out for its new size.
+    if (event->type() == QEvent::Resize)
+        QMetaObject::invokeMethod(this, &SweepPage::fitGrid, Qt::QueuedConnection);
+    return false;
 }
 
 void SweepPage::fitGrid()
 {
+    // The figure is the larger part, and the grid scrolls.
     const int whole = m_split->height() - m_split->handleWidth();
-    const int wanted = std::clamp(m_grid->wholeHeight(), 90, std::max(90, whole / 3));
-    if (!m_splitByHand && m_split->sizes().value(0) != wanted)
+    const int wanted = std::min(m_grid->wholeHeight(), std::max(90, whole * 36 / 100));
+    if (!m_splitByHand && !m_results->isHidden() && m_split->sizes().value(0) != wanted)
         m_split->setSizes({wanted, whole - wanted});
 }
 

@@ -1,38 +1,46 @@
 #pragma once
 
-#include "models/editor/sweep_document.h"
+#include "models/editor/shown_figure.h"
+#include "models/views/warnings.h"
+#include "ui/common/exporting_page.h"
 
 #include <QWidget>
 
-class QBoxLayout;
-class QComboBox;
 class QLabel;
+class QPushButton;
 class QSplitter;
 
 namespace twinbench {
 
+class AnswerBar;
 class Banner;
 class EvidencePanel;
+class GridBar;
 class GridView;
 class PlanBar;
-class ResultsPanel;
+class ResultsArea;
 
-/// The Sweep page. Its widgets edit the document directly. Whatever needs files, processes or the network is requested
-/// by a signal.
-class SweepPage : public QWidget {
+/// The Sweep page: the answer, the grid and one figure. Its widgets edit the document directly. Whatever needs files,
+/// processes or the network is requested by a signal.
+class SweepPage : public QWidget, public ExportingPage {
     Q_OBJECT
 
 public:
     explicit SweepPage(SweepDocument& document);
 
+    SweepSelection& selection() const { return *m_selection; }
+    ShownFigure& figure() const { return *m_figure; }
     PlanBar& planBar() const { return *m_planBar; }
     GridView& grid() const { return *m_grid; }
-    ResultsPanel& results() const { return *m_results; }
-    EvidencePanel& evidence() const { return *m_evidence; }
-    /// Places them from left to right, before the choice of what the grid shows, and owns them. Call it once.
+    ResultsArea& results() const { return *m_results; }
+    EvidencePanel& evidence() const;
+    /// For the View menu.
+    QList<QAction*> viewActions() const;
+    /// Places them above the grid, from left to right, and owns them. Call it once.
     void setGridControls(const QList<QWidget*>& controls);
     /// Shows a warning until it is dismissed or another session is shown. Later warnings are added below it.
     void warn(const QString& message);
+    PageExports exports() override;
 
 signals:
     void locateRequested(const QString& program);
@@ -40,39 +48,45 @@ signals:
     void questionRequested();
     /// For the comparison of the open session's two rows.
     void answerRequested();
+    void remeasureRequested(const twinbench::Warning& warning);
+    /// For the command that draws the figure.
+    void commandRequested();
 
 protected:
-    void resizeEvent(QResizeEvent*) override { fitGrid(); }
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void connectParts();
     void refresh();
-    void refreshSlice();
     void refreshState();
-    void refreshQuestion();
+    void refreshResults();
+    QString verdict() const;
+    void showCells(const QList<CellKey>& cells);
     void fitGrid();
 
     SweepDocument& m_document;
+    SweepSelection* m_selection;
+    ShownFigure* m_figure;
     QLabel* m_title;
     QLabel* m_byline;
-    QComboBox* m_figure;
-    QComboBox* m_mode;
-    QComboBox* m_streams;
-    QBoxLayout* m_gridControls;
     Banner* m_state;
-    Banner* m_answer;
     Banner* m_warning;
     Banner* m_refusal;
     QWidget* m_locate;
     QWidget* m_copy;
     QWidget* m_ask;
+    QPushButton* m_editPlan;
+    AnswerBar* m_answer;
     PlanBar* m_planBar;
+    GridBar* m_gridBar;
     GridView* m_grid;
-    ResultsPanel* m_results;
-    EvidencePanel* m_evidence;
+    ResultsArea* m_results;
     QSplitter* m_split;
+    QTimer m_resultsTimer;
     QStringList m_warnings;
     Plan m_refusedAt;
     bool m_splitByHand = false;
+    bool m_isNewDocument = true;
 };
 
 } // namespace twinbench

@@ -1,9 +1,6 @@
 #include "models/common/text.h"
-#include "ui/charts/chart_view.h"
 #include "ui/grid/grid_view.h"
-#include "ui/sweep/curves_pane.h"
 #include "ui/sweep/plan_bar.h"
-#include "ui/sweep/results_panel.h"
 #include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/run_bar.h"
@@ -24,7 +21,6 @@ void MainWindow::addFileMenu()
     m_menus.afterOpen = file->addSeparator();
     m_actions.savePlan = file->addAction("Save Plan…", QKeySequence::Save);
     m_menus.exports = file->addMenu("Export");
-    addShownChartsMenu();
     file->addSeparator();
     m_actions.rename = file->addAction("Rename…");
     m_actions.notes = file->addAction("Notes…");
@@ -35,18 +31,6 @@ void MainWindow::addFileMenu()
     m_actions.settings->setMenuRole(QAction::PreferencesRole);
     file->addAction("Close", QKeySequence::Close, this, &QWidget::close);
     file->addAction("Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);
-}
-
-void MainWindow::addShownChartsMenu()
-{
-    QMenu* charts = m_menus.exports->addMenu("Shown Charts");
-    connect(charts, &QMenu::aboutToShow, this, [this, charts] {
-        charts->clear();
-        for (ChartView* chart : m_sweep->results().charts())
-            charts->addAction(chart->spec().title.section(':', 0, 0) + "…", chart, &ChartView::exportPicture);
-        if (charts->isEmpty())
-            charts->addAction("No chart has a point yet")->setEnabled(false);
-    });
 }
 
 void MainWindow::addEditMenu()
@@ -67,7 +51,7 @@ void MainWindow::addOtherMenus()
 {
     m_menus.view = menuBar()->addMenu("&View");
     m_afterPages = m_menus.view->addSeparator();
-    m_menus.view->addActions(m_sweep->findChild<CurvesPane*>()->actions());
+    m_menus.view->addActions(m_sweep->viewActions());
 
     QMenu* sweep = m_menus.sweep = menuBar()->addMenu("&Sweep");
     sweep->addActions(m_runBar->actions());

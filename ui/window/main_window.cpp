@@ -87,6 +87,11 @@ void MainWindow::showPage(QWidget* page)
     m_tabs->setCurrentIndex(m_pages->indexOf(page));
 }
 
+QWidget* MainWindow::shownPage() const
+{
+    return m_pages->currentWidget();
+}
+
 QVariantMap MainWindow::savedLayout() const
 {
     QVariantMap layout{{"geometry", saveGeometry()}};

@@ -59,6 +59,7 @@ public:
 
     void addPage(const QString& title, QWidget* page);
     void showPage(QWidget* page);
+    QWidget* shownPage() const;
     /// The window closes only if this returns true.
     void setCloseGuard(std::function<bool()> mayClose) { m_mayClose = std::move(mayClose); }
 
@@ -84,7 +85,6 @@ protected:
 
 private:
     void addFileMenu();
-    void addShownChartsMenu();
     void addEditMenu();
     void addOtherMenus();
     void refresh();

@@ -2,6 +2,8 @@
 
 #include "app/async/background.h"
 #include "app/export/export_files.h"
+#include "models/common/text.h"
+#include "ui/common/notice.h"
 #include "ui/common/save_dialog.h"
 #include "ui/export/export_dialog.h"
 #include "ui/export/picture_files.h"
@@ -68,6 +70,8 @@ private:
     {
         if (!outcome)
             showProblem(static_cast<QWidget*>(parent()), outcome.error().cause, outcome.error().remedy);
+        else
+            showNotice(static_cast<QWidget*>(parent()), text("Saved %1.", oneLine(QFileInfo(m_path).fileName(), 100)));
         if (m_done)
             m_done(static_cast<bool>(outcome));
         deleteLater();
@@ -133,6 +137,7 @@ private:
                         m_name = source->sessions.size() > 1 ? "Comparison" : source->sessions.front()->name();
                         m_source = std::move(*source);
                         m_dialog.form().setMetrics(offeredMetrics(resultsOf(rowsOf(*m_source))));
+                        m_dialog.form().setTags(varyingTags(rowsOf(*m_source)));
                         m_dialog.form().setRows(names, ids);
                     });
     }
@@ -158,11 +163,14 @@ private:
 
 } // namespace
 
-void openExportDialog(QWidget* parent, const QStringList& sessionPaths, const ExportRequest& initial)
+void openExportDialog(QWidget* parent, const QStringList& sessionPaths, const ExportRequest& initial,
+                      const std::function<void(const ExportRequest&)>& saved)
 {
     auto* dialog =
         new ExportDialog(parent, sessionPaths.size() > 1 ? ExportSubject::Comparison : ExportSubject::Session, initial);
     new ExportController(*dialog, sessionPaths, initial.margin);
+    if (saved)
+        QObject::connect(dialog, &QDialog::accepted, dialog, [dialog, saved] { saved(*dialog->form().request()); });
     dialog->open();
 }
 

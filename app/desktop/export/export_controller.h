@@ -3,6 +3,7 @@
 // Exports from the window. None is written over one of its `sessionPaths`, or over a session that is being measured.
 
 #include "models/export/export_content.h"
+#include <functional>
 
 class QWidget;
 
@@ -11,7 +12,9 @@ namespace twinbench {
 class ExportDialog;
 
 /// The export preview for a session, or for several against the first. `initial.margin` holds for every comparison.
-void openExportDialog(QWidget* parent, const QStringList& sessionPaths, const ExportRequest& initial = {});
+/// `saved` is told what was written.
+void openExportDialog(QWidget* parent, const QStringList& sessionPaths, const ExportRequest& initial = {},
+                      const std::function<void(const ExportRequest&)>& saved = {});
 
 /// Answers a preview's Save: asks for a place, suggesting `name`, writes the file, and closes the preview if that
 /// worked.

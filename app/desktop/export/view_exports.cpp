@@ -1,7 +1,8 @@
 #include "app/desktop/export/view_exports.h"
 
 #include "app/desktop/export/export_controller.h"
-#include "models/export/export_charts.h"
+#include "models/figures/figure_words.h"
+#include "ui/common/notice.h"
 #include "ui/common/save_dialog.h"
 #include "ui/export/export_dialog.h"
 #include "ui/export/picture_files.h"
@@ -18,9 +19,19 @@ ChartSpec withLabelledAxis(ChartSpec spec)
     return spec;
 }
 
+template <class Spec>
+Spec withEditedWords(Spec spec, const Figure& figure, const ExportForm& form)
+{
+    const PictureHeadings own = headingsOf(spec);
+    FigureWords{figure.title.value_or(own.title), figure.subtitle.value_or(own.subtitle), form.footer(),
+                figure.credit.value_or(own.credit)}
+        .writeInto(spec);
+    return spec;
+}
+
 ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const ExportForm& form)
 {
-    const QStringList before = seriesNames(spec);
+    const QStringList before = spec.seriesNames();
     const QStringList after = form.rowNames();
     std::erase_if(spec.series, [&](const ChartSeries& series) {
         return !request.figure.rows.isEmpty() && before.contains(series.name) &&
@@ -28,9 +39,7 @@ ChartSpec editedChart(ChartSpec spec, const ExportRequest& request, const Export
     });
     for (ChartSeries& series : spec.series)
         series.name = after.value(before.indexOf(series.name));
-    spec.title = request.figure.title.value_or(QString());
-    spec.caption = form.footer();
-    return spec;
+    return withEditedWords(std::move(spec), request.figure, form);
 }
 
 /// Bars can share a label, so the form's rows are identified by their positions.
@@ -42,9 +51,7 @@ BarSpec editedBars(BarSpec spec, const ExportRequest& request, const ExportForm&
         if (request.figure.rows.isEmpty() || request.figure.rows.contains(QString::number(index)))
             spec.bars.emplace_back(all.at(index)).label = labels[index];
     }
-    spec.title = request.figure.title.value_or(QString());
-    spec.caption = form.footer();
-    return spec;
+    return withEditedWords(std::move(spec), request.figure, form);
 }
 
 void openViewExport(ExportDialog* dialog, const QString& name, const QStringList& shownSessions,
@@ -68,18 +75,22 @@ void openViewExport(ExportDialog* dialog, const QString& name, const QStringList
 void copyChart(QWidget* view, const ViewExport& chart)
 {
     const auto* bars = std::get_if<BarSpec>(&chart);
-    const Picture picture = bars ? Picture(*bars) : Picture(withLabelledAxis(std::get<ChartSpec>(chart)));
+    const auto* grid = std::get_if<FigureGrid>(&chart);
+    const Picture picture = bars   ? Picture(*bars)
+                            : grid ? Picture(*grid)
+                                   : Picture(withLabelledAxis(std::get<ChartSpec>(chart)));
     if (const auto copied = copyPicture(picture, {}); !copied)
         showProblem(view, copied.error().cause, copied.error().remedy);
+    else
+        showNotice(view, "Copied the figure.");
 }
 
 void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownSessions)
 {
     if (spec.isEmpty())
         return showProblem(view, "This chart has nothing to show yet.", spec.emptyHint);
-    auto* dialog =
-        new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .figure = {.title = spec.title}});
-    dialog->form().setRows(seriesNames(spec), seriesNames(spec));
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Chart});
+    dialog->form().setRows(spec.seriesNames(), spec.seriesNames());
     dialog->form().setFooter(spec.caption);
     openViewExport(dialog, spec.title, shownSessions,
                    [dialog, whole = withLabelledAxis(spec)](const ExportRequest& request) {
@@ -95,12 +106,20 @@ void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSess
         positions << QString::number(positions.size());
         labels << bar.label;
     }
-    auto* dialog =
-        new ExportDialog(view, ExportSubject::View, {.kind = ExportKind::Chart, .figure = {.title = spec.title}});
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Chart});
     dialog->form().setRows(labels, positions);
     dialog->form().setFooter(spec.caption);
     openViewExport(dialog, spec.title, shownSessions, [dialog, spec](const ExportRequest& request) {
         return ExportContent(Picture(editedBars(spec, request, dialog->form())));
+    });
+}
+
+void exportGrid(QWidget* view, const FigureGrid& grid, const QStringList& shownSessions)
+{
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Chart});
+    dialog->form().setFooter(grid.caption);
+    openViewExport(dialog, grid.table.title, shownSessions, [dialog, grid](const ExportRequest& request) {
+        return ExportContent(Picture(withEditedWords(grid, request.figure, dialog->form())));
     });
 }
 

@@ -9,7 +9,7 @@ class QWidget;
 
 namespace twinbench {
 
-/// `chart` is a `ChartSpec` or a `BarSpec`.
+/// `chart` is a `ChartSpec`, a `BarSpec` or a `FigureGrid`.
 void copyChart(QWidget* view, const ViewExport& chart);
 
 /// Opens the preview, in which the title, the footer and the names of the legend can be edited.
@@ -17,6 +17,8 @@ void exportChart(QWidget* view, const ChartSpec& spec, const QStringList& shownS
 
 /// The same for bars, each of which can be renamed or left out.
 void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSessions);
+
+void exportGrid(QWidget* view, const FigureGrid& grid, const QStringList& shownSessions);
 
 void exportTable(QWidget* view, const Table& table, const QStringList& shownSessions);
 

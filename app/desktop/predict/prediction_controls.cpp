@@ -11,21 +11,22 @@
 namespace twinbench {
 
 PredictionControls::PredictionControls(PageHost& host)
-    : m_document(host.document()), m_filter(new QAction("Filter Rows…", host.window())),
+    : m_document(host.document()), m_filter(new QAction("Rows Fast Enough…", host.window())),
       m_predict(new QAction("Predict Tiers…", host.window())), m_filterButton(buttonFor(m_filter)),
       m_predictButton(buttonFor(m_predict))
 {
-    m_filterButton->setAccessibleName("Filter");
+    m_filterButton->setAccessibleName("Fast enough");
     m_predictButton->setAccessibleName("Predict");
     host.addAction(PageHost::Menu::Sweep, m_predict);
     host.addAction(PageHost::Menu::Sweep, m_filter);
     connect(m_filter, &QAction::triggered, this, [this, &host] {
-        askForRequirement(host.window(), m_requirement, [this](const std::optional<SpeedRequirement>& requirement) {
-            m_requirement = requirement;
-            showTiers();
-            if (requirement)
-                m_document.setSlice({m_document.slice().figure});
-        });
+        askForRequirement(host.window(), m_requirement.value_or(suggestedRequirement(m_document.session())),
+                          m_requirement.has_value(), [this](const std::optional<SpeedRequirement>& requirement) {
+                              m_requirement = requirement;
+                              showTiers();
+                              if (requirement)
+                                  m_document.setSlice({m_document.slice().figure});
+                          });
     });
     connect(m_predict, &QAction::triggered, this, [this, &host] {
         askForPredictedTiers(host.window(), m_tiers, [this](const QList<int>& tiers) {
@@ -62,7 +63,7 @@ void PredictionControls::refresh()
     emit hiddenRowsChanged(filter.hidden);
     // A button takes its action's text whenever the action changes, so the shorter texts are set last.
     m_predictButton->setText("Predict…");
-    m_filterButton->setText(m_requirement ? filter.summary : "Filter…");
+    m_filterButton->setText(m_requirement ? filter.summary : "Fast Enough…");
 }
 
 } // namespace twinbench

@@ -13,8 +13,8 @@ namespace twinbench {
 class PageHost;
 class SweepDocument;
 
-/// "Predict Tiers…", which adds columns of predicted cells to the grid, and "Filter Rows…", which hides the rows that
-/// miss a required speed. Both are forgotten when another session is shown.
+/// "Predict Tiers…", which adds columns of predicted cells to the grid, and "Rows Fast Enough…", which hides the rows
+/// that miss a required speed. Both are forgotten when another session is shown.
 class PredictionControls : public QObject {
     Q_OBJECT
 

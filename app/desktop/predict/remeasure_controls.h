@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/views/warnings.h"
+
 #include <QObject>
 
 class QAbstractButton;
@@ -10,25 +12,31 @@ namespace twinbench {
 class PageHost;
 class SweepDocument;
 
-/// "Measure Off-Curve Cells Again" and "Run Anyway". Each revises the plan of a saved session, and its button shows
-/// only while it applies. Resume then does the measuring.
+/// A warning's "Measure These Again", and "Run Anyway" for a cell that was skipped on a prediction. Each revises the
+/// plan of a saved session.
 class RemeasureControls : public QObject {
 public:
     explicit RemeasureControls(PageHost& host);
 
-    /// The caller places them in the window.
+    /// The caller places them in the window. Each shows only while it applies.
     QList<QWidget*> buttons() const;
 
 private:
-    void planOffCurveCellsAgain();
+    void measureAgain(const Warning& warning);
+    void excludeReplacedTrials();
     void refresh();
 
     PageHost& m_host;
     SweepDocument& m_document;
-    QAction* m_again;
     QAction* m_anyway;
-    QAbstractButton* m_againButton;
     QAbstractButton* m_anywayButton;
+    /// A cell's old trials are excluded only once it has a new one, so that a server that is down costs no figure.
+    struct Replacement {
+        qint64 lastOldRecord = 0;
+        std::map<CellKey, QList<AnnotationRecord>> exclusions;
+    };
+    /// By the session's path.
+    std::map<QString, Replacement> m_replacements;
 };
 
 } // namespace twinbench

@@ -7,7 +7,6 @@
 #include "app/desktop/workbench/session_controller.h"
 #include "app/settings/settings.h"
 #include "ui/grid/grid_view.h"
-#include "ui/sweep/results_panel.h"
 #include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/sidebar.h"
@@ -112,11 +111,6 @@ void PageHost::addPageWidget(const QString& title, QWidget* page)
 void PageHost::showPage(QWidget* page)
 {
     m_parts->window.showPage(page);
-}
-
-void PageHost::addResultsTab(const QString& title, QWidget* tab)
-{
-    m_parts->window.sweepPage().results().addTab(title, tab);
 }
 
 void PageHost::addAction(Menu menu, QAction* action)

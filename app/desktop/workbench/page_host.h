@@ -44,8 +44,6 @@ public:
         return view;
     }
     void showPage(QWidget* page);
-    /// Adds a tab beside Curves, under the Sweep page's grid. The window takes the widget.
-    void addResultsTab(const QString& title, QWidget* tab);
     /// The caller keeps the action, and enables it.
     void addAction(Menu menu, QAction* action);
     void showError(const Error& error) const;

@@ -3,8 +3,10 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/test_main.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/sweep/sweep_page.h"
 
 #include <QComboBox>
+#include <QLabel>
 #include <QSignalSpy>
 #include <QTest>
 
@@ -48,7 +50,7 @@ private slots:
         find<ComparePage>()->compare({});
         m_app->restart();
         m_app->open(path);
-        QVERIFY(m_app->banner("Answer").startsWith(answer));
+        QVERIFY(m_app->window().sweepPage().findChild<QLabel*>("Answer")->text().startsWith(answer));
         press("Show Comparison");
         QTRY_COMPARE(label("headline"), answer);
 

@@ -88,7 +88,9 @@ private slots:
     void oneClickWritesTheReport()
     {
         const WindowFixture fixture;
+        emit fixture.window().menus().exports->aboutToShow();
         QVERIFY(!fixture.action("Save HTML Report…").isEnabled());
+        emit fixture.window().menus().exports->aboutToHide();
         openSession(fixture);
         fixture.chooseFile(fixture.path("report.html"), [&] { fixture.trigger("Save HTML Report…"); });
         waitUntil([&] { return QFile::exists(fixture.path("report.html")); }, "the report");
@@ -110,7 +112,8 @@ private slots:
     {
         const WindowFixture fixture;
         openSession(fixture);
-        named<ChartView>(fixture.window(), "Prefill (tok/s)").exportPicture();
+        choose(fixture.window(), "Shown metric", "Prefill (tok/s)");
+        fixture.trigger("Save Figure…");
         ExportDialog& dialog = readyPreview(fixture);
         dialog.form().setFormat(FileFormat::Svg);
         named<CheckList>(dialog, "Rows").item(0)->setCheckState(Qt::Unchecked);
@@ -121,9 +124,9 @@ private slots:
         QVERIFY(named<QPlainTextEdit>(readyPreview(fixture), "What remains").toPlainText().contains("machine-1"));
         const QByteArray svg = saved(fixture, "chart.svg");
         QVERIFY(svg.contains("Prefill (tok/s)"));
-        QVERIFY(svg.contains(">second<"));
+        QVERIFY(svg.contains("second"));
         QVERIFY(svg.contains("machine-1"));
-        QVERIFY(!svg.contains(">first<"));
+        QVERIFY(!svg.contains("first"));
         QVERIFY(!svg.contains("adas-studio"));
     }
 

@@ -120,15 +120,16 @@ private slots:
         QVERIFY(cellText(fixture, 0, 131072).startsWith('~'));
         QVERIFY(evidenceText(fixture, {"r2", 131072}).contains("as fast as F16"));
 
-        fixture.trigger("Filter Rows…");
-        type(fixture.dialog("Filter Rows"), "Decode at least (tok/s)", "12");
-        type(fixture.dialog("Filter Rows"), "TTFT at most (s)", " ");
-        click(fixture.dialog("Filter Rows"), "Filter");
-        QVERIFY(fixture.grid().isRowHidden(0));
-        QVERIFY(!fixture.grid().isRowHidden(1));
+        const auto dialogOfSpeeds = [&]() -> FormDialog& { return fixture.dialog("Rows Fast Enough"); };
+        fixture.trigger("Rows Fast Enough…");
+        type(dialogOfSpeeds(), "At context", "32K");
+        type(dialogOfSpeeds(), "Decode at least (tok/s)", "12");
+        click(dialogOfSpeeds(), "Show");
+        QCOMPARE(fixture.grid().gridModel().lineOf("r1"), -1);
+        QCOMPARE(fixture.grid().gridModel().lineOf("r2"), 0);
         click(fixture.window(), "1 of 2 keep 12 tok/s at 32K");
-        click(fixture.dialog("Filter Rows"), "Show All Rows");
-        QVERIFY(!fixture.grid().isRowHidden(0));
+        click(dialogOfSpeeds(), "Show All Rows");
+        QCOMPARE(fixture.grid().gridModel().lineOf("r1"), 0);
     }
 
     void slowCellsAreListedBeforeRunAndDroppedTogether()
@@ -179,12 +180,9 @@ private slots:
         builder.add(PlanRecord{plan});
         builder.add(SkipRecord{{"r1", 131072}, "too-slow", "Predicted."});
         fixture.open(fixture.write("slow.twinbench", builder.bytes()));
-        click(fixture.window(), "Measure Off-Curve Cells Again");
-        waitUntil([&] { return fixture.document().cell({"r1", 4096})->roundsAccepted == 0; }, "the exclusion");
         fixture.document().selectCell({"r1", 131072});
         click(fixture.window(), "Run Anyway");
         const RowSpec row = fixture.document().plan().rows[0];
-        QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 4096}));
         QVERIFY(awaitsTrials(fixture.document(), row, {"r1", 131072}));
         QVERIFY(!awaitsTrials(fixture.document(), row, {"r1", 8192}));
     }

@@ -60,7 +60,7 @@ private slots:
     void init()
     {
         m_app = std::make_unique<WindowFixture>();
-        m_app->document().resetDraft(planOf({"alpha-7b-Q4_K_M", "alpha-7b-Q8_0", "beta-3b-F16"}, {256, 512, 1024}),
+        m_app->document().resetDraft(planOf({"alpha-7b-Q8_0", "alpha-7b-Q4_K_M", "beta-3b-F16"}, {256, 512, 1024}),
                                      false);
     }
 
@@ -142,13 +142,13 @@ private slots:
         QVERIFY(!m_app->action("Run").isEnabled());
         m_app->trigger("Paste");
         QCOMPARE(ticksOf(plan()), "xxx x.x xxx");
-        QCOMPARE(plan().rows[2].id, defaultPlan().rows[2].id);
+        QCOMPARE(plan().rows[0].id, defaultPlan().rows[2].id);
     }
 
     void aRowIsDuplicatedAsANewSetup()
     {
         m_app->document().resetDraft(defaultPlan(), false);
-        m_app->grid().setCurrentIndex(m_app->grid().model()->index(0, 0));
+        m_app->grid().setCurrentIndex(m_app->grid().model()->index(2, 0));
         m_app->trigger("Duplicate as New Setup…");
         FormDialog& dialog = m_app->dialog("New Setup");
         type(dialog, "Setup name", "q8 cache");
@@ -158,17 +158,17 @@ private slots:
         type(dialog, "Arguments", "-ctk q8_0");
         click(dialog, "Add Row");
         QCOMPARE(plan().rows[1].setup.args, QStringList({"-ctk", "q8_0"}));
-        QCOMPARE(m_app->grid().model()->index(1, GridModel::SetupColumn).data(), "q8 cache");
+        QCOMPARE(m_app->grid().model()->index(3, GridModel::SetupColumn).data(), "q8 cache");
         QVERIFY(!m_app->grid().isColumnHidden(GridModel::SetupColumn));
     }
 
     void presetsTemperatureAndOptionsChangeThePlan()
     {
-        m_app->trigger("Long context — 4K to 256K, uncached and cached, 65 tokens");
+        m_app->trigger("Long context — 4K to 256K, new and repeated prompts, 65 tokens");
         QCOMPARE(tierText(plan().contexts.last()), "256K");
         auto& temperature = named<Segments>(m_app->window(), "Warm or cold");
         QTest::mouseClick(&temperature, Qt::LeftButton, {}, temperature.tabRect(1).center());
-        click(m_app->window(), "Also warm");
+        click(m_app->window(), "Also Warm");
         QCOMPARE(plan().modes, QList({Mode::Uncached, Mode::ColdStart}));
 
         click(m_app->window(), "Options…");

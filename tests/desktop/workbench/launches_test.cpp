@@ -23,10 +23,7 @@ class LaunchesInTheWindow : public QObject {
 
     const Plan& plan() const { return m_app->document().plan(); }
 
-    void selectFirstCell() const
-    {
-        m_app->grid().setCurrentIndex(m_app->grid().model()->index(0, GridModel::FirstTierColumn));
-    }
+    void selectFirstCell() const { m_app->grid().setCurrentIndex(m_app->grid().gridModel().indexOf({"r1", 256})); }
 
 private slots:
     void init() { m_app.emplace(); }

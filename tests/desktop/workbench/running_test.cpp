@@ -7,7 +7,6 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
-#include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/export_dialog.h"
 #include "ui/grid/grid_view.h"
@@ -67,8 +66,8 @@ private slots:
         m_app->runToEnd();
         const QModelIndex cell = m_app->grid().model()->index(0, GridModel::FirstTierColumn + 1);
         QCOMPARE(m_app->grid().gridModel().cellAt(cell)->kind, GridCell::Kind::Measured);
-        const ChartSpec& curves = named<ChartView>(m_app->window(), "TTFT (ms)").spec();
-        QCOMPARE(curves.series.size(), 2);
+        const auto curves = std::get<ChartSpec>(m_app->picture());
+        QCOMPARE(curves.series.size(), 1);
         QCOMPARE(curves.series[0].points.size(), 2);
         QVERIFY(curves.series[0].points[0].interval);
         QVERIFY(named<QLabel>(m_app->window(), "Status").text().startsWith("Finished"));

@@ -6,8 +6,6 @@
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/test_main.h"
 #include "tests/support/twin_sessions.h"
-#include "ui/charts/chart_legend.h"
-#include "ui/charts/chart_view.h"
 #include "ui/common/segments.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/grid/grid_view.h"
@@ -55,7 +53,6 @@ class SessionsInTheWindow : public QObject {
     std::unique_ptr<WindowFixture> m_app;
 
     QString evidence() const { return named<QTextEdit>(m_app->window(), "Evidence").toPlainText(); }
-    ChartView& chart(const QString& title) const { return named<ChartView>(m_app->window().sweepPage(), title); }
 
     QStringList listed() const
     {
@@ -66,13 +63,6 @@ class SessionsInTheWindow : public QObject {
                 names << model->index(row, 0).data().toString();
         }
         return names;
-    }
-
-    TableView& showTab(int tab, const QString& table) const
-    {
-        auto& tabs = named<Segments>(m_app->window(), "Results");
-        QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
-        return named<TableView>(m_app->window().sweepPage(), table);
     }
 
     static void clickRow(QAbstractItemView& view, int row)
@@ -140,6 +130,7 @@ private slots:
     {
         const QString path = m_app->write("s.twinbench", finishedSession("S").bytes());
         m_app->open(path);
+        m_app->document().selectCell({"r1", 1024});
         QVERIFY2(evidence().contains("0 of 1,024 prompt tokens came from the cache"), qPrintable(evidence()));
         const auto accepted = [&] { return m_app->document().cell({"r1", 1024})->roundsAccepted; };
         clickRow(named<TableView>(m_app->window(), "Trials"), 1);
@@ -153,42 +144,8 @@ private slots:
         QCOMPARE(accepted(), 2);
         QVERIFY(toCsv(trialsTable(loadSession(path)->session)).contains("excluded,excluded-by-hand"));
 
-        m_app->document().selectCell({"r2", 4096, Mode::Cached});
-        clickRow(showTab(3, "Findings"), 0);
-        QCOMPARE(m_app->document().selectedCell(), CellKey({"r1", 1024}));
-        clickRow(named<TableView>(m_app->window(), "Trials"), 1);
         click(m_app->window(), "Undo Exclusion");
         waitUntil([&] { return accepted() == 3; }, "the undo");
-    }
-
-    void chartsSelectHideZoomAndTurn()
-    {
-        m_app->open(m_app->write("s.twinbench", finishedSession("S").bytes()));
-        ChartView& ttft = chart("TTFT (ms)");
-        QCoreApplication::processEvents();
-        ttft.grab();
-        QTest::mouseClick(ttft.canvas(), Qt::LeftButton, {}, ttft.positionOf(4096, 8193));
-        QCOMPARE(m_app->document().selectedCell(), CellKey({"r2", 4096}));
-        QCOMPARE(m_app->grid().currentIndex(), m_app->grid().model()->index(1, GridModel::FirstTierColumn + 1));
-
-        const Interval whole = ttft.xRange();
-        const QPointF centre = ttft.canvas()->rect().center();
-        QWheelEvent wheel(centre, centre, {}, {0, 240}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
-        QApplication::sendEvent(ttft.canvas(), &wheel);
-        QVERIFY(ttft.xRange().low > whole.low);
-        QTest::mouseDClick(ttft.canvas(), Qt::LeftButton);
-        QCOMPARE(ttft.xRange(), whole);
-
-        auto& modes = named<ChartLegend>(m_app->window(), "Modes");
-        QTest::mouseClick(&modes, Qt::LeftButton, {}, modes.entryRect("cached").center());
-        waitUntil([&] { return ttft.spec().series.size() == 2; }, "the hidden mode");
-        named<QComboBox>(m_app->window(), "X axis").setCurrentText("by quant");
-        QCOMPARE(ttft.spec().x.categories, QStringList({"Q4_K_M", "Q8_0"}));
-        QCOMPARE(ttft.spec().series.at(0).points.at(1).y, 8193);
-        named<QComboBox>(m_app->window(), "Plotted figure").setCurrentText("Peak memory");
-        QVERIFY(chart("Peak memory (GB)").spec().emptyHint.contains("launched"));
-
-        QCOMPARE(showTab(1, "Cache saving").table().at(0, "Saving").display(), "32.0×");
     }
 
     void additionsToASessionOutlastALookAtAnother()
@@ -255,6 +212,7 @@ private slots:
         builder.add(ServerRecord{.row = "r1", .version = markup});
         builder.addTrial(trialOf({"r1", 1024}, 100));
         m_app->open(m_app->write("s.twinbench", builder.bytes()));
+        m_app->document().selectCell({"r1", 1024});
         QVERIFY(evidence().contains(markup));
         int labels = 0;
         for (const QLabel* label : m_app->window().findChildren<QLabel*>()) {
@@ -276,7 +234,7 @@ private slots:
             QVERIFY(m_app->banner("State").contains("Recorded on"));
             QCOMPARE(m_app->banner("Warning"), "");
             QVERIFY(!m_app->action("Move to Trash").isEnabled());
-            QVERIFY(!chart("TTFT (ms)").spec().isEmpty());
+            QVERIFY(!headingsOf(m_app->picture()).title.isEmpty());
             ++examples;
         }
         QVERIFY(examples >= 2);

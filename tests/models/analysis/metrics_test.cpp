@@ -6,6 +6,7 @@
 #include "models/compare/verdicts.h"
 #include "models/display/table_formats.h"
 #include "models/export/export_content.h"
+#include "models/figures/picture.h"
 #include "models/import/import_preview.h"
 #include "models/views/session_tables.h"
 #include "tests/support/energy_sessions.h"
@@ -80,19 +81,20 @@ private slots:
 
     void energyReachesChartsGridsAndReports()
     {
-        const ChartSpec chart = curveChart(m_metered.session(), {.figure = Metric::DecodeEnergy});
-        QCOMPARE(chart.title, "Decode energy (J/token)");
-        QCOMPARE(chart.series.at(0).points.at(0).y, 2.0);
-        QVERIFY(chart.series.at(0).points.at(0).interval);
+        const auto bars = std::get<BarSpec>(
+            *pictureOf(sourceRowsOf({{&m_metered.session()}}), {.slice = {{{Metric::DecodeEnergy}}}}));
+        QCOMPARE(bars.axisLabel, "Decode energy (J/token)");
+        QCOMPARE(bars.bars.at(0).value, 2.0);
+        QVERIFY(bars.bars.at(0).interval);
 
         const ExportSource source = sourceOf({m_metered.bytes()});
-        const auto grid = figureGrid(rowsOf(source), {*parseFigures("prefill-energy, decode-energy")});
+        const auto grid = figureGrid(rowsOf(source), {.slice = {*parseFigures("prefill-energy, decode-energy")}});
         QCOMPARE(grid->table.at(0, "Prefill energy @ 4K"), Value("0.0313 J/token"));
         QCOMPARE(grid->table.at(0, "Decode energy @ 4K"), Value("2.00 J/token"));
 
         const QString report = reportOf(source);
-        for (const char* words : {"Decode energy, uncached: at 4K, 2.00 J/token.", "Decode energy (J/token), uncached",
-                                  "Decode energy by context", "Prefill energy J/token", "| Decode energy | The GPU"})
+        for (const char* words : {"Decode energy, uncached: at 4K, 2.00 J/token.", "decode energy",
+                                  "Prefill energy J/token", "| Decode energy | The GPU"})
             QVERIFY2(report.contains(words), words);
     }
 

@@ -107,7 +107,8 @@ private slots:
     void cellsBeyondTheWindowSayWhyBeforeRun()
     {
         SweepDocument document;
-        const GridModel grid(document);
+        SweepSelection selection(document);
+        const GridModel grid(selection);
         document.setCatalogue(stockedCatalogue());
         document.resetDraft(planOf({"Qwen-7B-Q8_0"}, {4096, 8192}), false);
         QCOMPARE(grid.index(0, GridModel::FirstTierColumn).data(), "");
@@ -144,11 +145,12 @@ private slots:
         builder.addTrial(blind);
         builder.add(SkipRecord{{"r1", 2048}, "too-slow", "Too slow."});
         SweepDocument document;
-        GridModel grid(document);
+        SweepSelection selection(document);
+        GridModel grid(selection);
         const QAbstractItemModelTester tester(&grid);
         document.showSession(builder.session(), "s", SweepDocument::State::Running);
         const auto cell = [&](int tier) { return *grid.cellAt(grid.indexOf({"r1", tier})); };
-        QCOMPARE(cell(256).mark, GridCell::Mark::Proven);
+        QCOMPARE(cell(256).mark, GridCell::Mark::None);
         QCOMPARE(cell(512).mark, GridCell::Mark::Unproven);
         QCOMPARE(cell(2048).text, "too slow");
 

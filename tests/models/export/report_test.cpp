@@ -153,45 +153,6 @@ private slots:
         QCOMPARE(*read, plan);
     }
 
-    void aChartExplainsOnlyWhatItDraws()
-    {
-        SessionBuilder builder(uncachedPlanOf({"m"}, {1024, 2048}));
-        builder.addTrial(trialOf({"r1", 1024}, 100));
-        builder.add(SkipRecord{{"r1", 2048}, "too-slow"});
-        QCOMPARE(reportOf({builder.bytes()}).charts().first()->caption.section('\n', 0, 0),
-                 "Points are medians. Not drawn: 1 cell, failed or skipped.");
-    }
-
-    void twinsShareAColourAndDifferByDash()
-    {
-        const Report report =
-            reportOf({labelledSession({"x", "y"}).bytes(), labelledSession({"y", "x"}, "studio-b").bytes()});
-        const auto charts = report.charts();
-        const ChartSpec& curves = **std::find_if(
-            charts.begin(), charts.end(), [](const ChartSpec* chart) { return chart->title.startsWith("Decode by"); });
-        QCOMPARE(curves.series[3].name, "studio-b: x");
-        QCOMPARE(curves.series[3].colour, curves.series[0].colour);
-        QVERIFY(curves.series[3].dash != curves.series[0].dash);
-        QVERIFY(curves.series[1].colour != curves.series[0].colour);
-    }
-
-    void noChartRepeatsAColour()
-    {
-        QStringList labels;
-        for (int row = 0; row < 30; ++row)
-            labels << QString("model %1").arg(row);
-        const Report report = reportOf({labelledSession(labels).bytes()});
-        QSet<QString> drawn;
-        for (const ChartSpec* chart : report.charts()) {
-            QMap<int, QString> owners;
-            for (const ChartSeries& series : chart->series) {
-                QCOMPARE(*owners.insert(series.colour % 7, owners.value(series.colour % 7, series.name)), series.name);
-                drawn << series.name;
-            }
-        }
-        QCOMPARE(drawn.size(), 30);
-    }
-
     void namesAndNotesStayTextInThePage()
     {
         SessionBuilder builder = labelledSession(trickyNames(), "<script>m</script>");

@@ -102,7 +102,7 @@ private slots:
 
     void quantsByTiersWithAGap()
     {
-        QCOMPARE(grid(m_models, "decode", {}, {"Dense"}), QStringList({"| Row | 1K | 32K |", "| Q8 | 20.0 | 12.5 |",
+        QCOMPARE(grid(m_models, "decode", {}, {"Dense"}), QStringList({"| Quant | 1K | 32K |", "| Q8 | 20.0 | 12.5 |",
                                                                        "| Q4 | 32.0 | 20.0 |", "| Q2 | 50.0 | – |"}));
     }
 
@@ -119,7 +119,7 @@ private slots:
     {
         QCOMPARE(
             grid(m_models, "decode@1K, decode @ 32K, ttft@32K", {.down = GridDown::Figures}, {"Sparse", "Dense Q4"}),
-            QStringList({"| Figure | Sparse Q4 | Dense Q4 |", "| Decode @ 1K | 64.0 tok/s | 32.0 tok/s |",
+            QStringList({"|  | Sparse | Dense |", "| Decode @ 1K | 64.0 tok/s | 32.0 tok/s |",
                          "| Decode @ 32K | 40.0 tok/s | 20.0 tok/s |", "| TTFT @ 32K | 51.2 s | 2.13 min |"}));
     }
 
@@ -134,8 +134,8 @@ private slots:
         const FigureSlice slice{
             .down = GridDown::Tiers, .ratio = GridRatio::FirstOverLast, .timeUnit = TimeUnit::Seconds, .decimals = 1};
         const QStringList lines = grid(m_models, "prefill,ttft", slice, {"Sparse", "Dense Q4"});
-        QCOMPARE(lines.first(), "| Context | Sparse Q4 Prefill | Sparse Q4 TTFT | Dense Q4 Prefill | Dense Q4 TTFT | "
-                                "Sparse Q4 Prefill / Dense Q4 Prefill |");
+        QCOMPARE(lines.first(),
+                 "| Context | Sparse Prefill | Sparse TTFT | Dense Prefill | Dense TTFT | Prefill: Sparse / Dense |");
         QCOMPARE(lines.last(), "| 32K | 640.0 tok/s | 51.2 s | 256.0 tok/s | 128.0 s | 2.50× |");
         QVERIFY(grid(m_models, "prefill", slice, {"Sparse"}).first().startsWith("A ratio needs two columns"));
     }
@@ -147,11 +147,20 @@ private slots:
         builder.addTrial({.cell = {"r1", 2048}, .ending = Ending::ServerError, .error = "no"});
         builder.add(SkipRecord{{"r1", 4096}, "too-slow"});
         const ExportSource source = sourceOf({builder.bytes()});
-        QCOMPARE(grid(source, "decode", {}).last(), "| Q4_0 | † 50.0 | failed | too slow |");
+        QCOMPARE(grid(source, "decode", {}).last(), "| Q4_0 | 50.0 | failed | too slow |");
         QVERIFY(exported(source, {.format = FileFormat::Markdown, .table = TableKind::Grid})
-                    .contains("cache proof: none · marked: cache-unproven"));
+                    .contains(headingOf(FindingCode::CacheUnproven)));
         QCOMPARE(exported(source, {.format = FileFormat::Csv, .table = TableKind::Grid}).section("\r\n", 1, 1),
                  "Q4_0,50,,");
+    }
+
+    void aGridForSpreadsheetsKeepsItsReleasedColumns()
+    {
+        const Figure figure{.rows = {"Sparse", "Dense Q4"},
+                            .slice = {.down = GridDown::Tiers, .ratio = GridRatio::FirstOverLast}};
+        QCOMPARE(exported(m_models, {.format = FileFormat::Csv, .table = TableKind::Grid, .figure = figure})
+                     .section("\r\n", 0, 0),
+                 "Context,Sparse Q4 (tok/s),Dense Q4 (tok/s),Sparse Q4 / Dense Q4");
     }
 
     void perTokenTimesAddUp()

@@ -1,5 +1,6 @@
 #include "models/display/table_formats.h"
 #include "models/editor/remeasure_edits.h"
+#include "models/figures/picture.h"
 #include "models/predict/memory_need.h"
 #include "models/schedule/forecast.h"
 #include "models/schedule/obstacles.h"
@@ -7,7 +8,6 @@
 #include "models/views/explanation.h"
 #include "models/views/prediction_table.h"
 #include "models/views/session_tables.h"
-#include "models/views/sweep_charts.h"
 #include "tests/support/imported.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
@@ -187,11 +187,12 @@ private slots:
         const qint64 revision = builder.session().rowRevision("r1");
         measure(builder, "r2");
         QVERIFY(builder.session().rowRevision("r1") > revision);
-        const Remeasurement redo = remeasureOffCurve(builder.session().plan(), builder.session());
-        QCOMPARE(redo.exclusions.size(), 2);
+        const Remeasurement redo =
+            remeasure(builder.session().plan(), builder.session(), {{"r1", k}, {"r1", 4 * k}}, "Slow.");
+        QCOMPARE(redo.exclusions.size(), 2U);
         QCOMPARE(redo.plan.trialsOf(redo.plan.rows[0], 4 * k), 6);
-        for (const AnnotationRecord& exclusion : redo.exclusions)
-            builder.add(exclusion);
+        for (const auto& entry : redo.exclusions)
+            builder.add(entry.second.first());
         measure(builder, "r1", {k, 4 * k});
         QCOMPARE(offCurve(builder.session()), QStringList());
     }
@@ -203,12 +204,12 @@ private slots:
         QCOMPARE(cellsTable(builder.session()).rows.size(), 4U);
         const Import again = importResults(toCsv(predictionTable(builder.session(), {128 * k})), {});
         QVERIFY(again.problem->cause.contains("predicted, not measured"));
-        const ChartSpec chart = curveChart(
-            builder.session(), {.figure = Metric::Decode, .predictedTiers = builder.session().plan().contexts});
+        const auto chart = std::get<ChartSpec>(
+            *pictureOf(sourceRowsOf({{&builder.session()}}), {.predictedTiers = builder.session().plan().contexts}));
         QCOMPARE(chart.series[0].points.size(), 4U);
-        const ChartSeries& dashed = chart.series.at(2);
+        const ChartSeries& dashed = chart.series.at(1);
         QVERIFY(dashed.dash == Dash::Dashed);
-        QVERIFY(dashed.name.startsWith('~'));
+        QVERIFY(chart.caption.contains("Dashed lines are predicted"));
         QCOMPARE(dashed.points.front().x, 16.0 * k);
         QVERIFY(dashed.points.back().interval);
         QVERIFY(dashed.points.back().tip.contains("~9.59"));
@@ -302,12 +303,15 @@ private slots:
         const Session& session = builder.session();
         const Predictor predictor(session);
         QCOMPARE(explainCell(session, predictor, session.result("r1"), 16 * k),
-                 (QStringList{"Each decoded token reads about 13.3 GB, 32% of it KV cache. That is 358 GB/s; the hardware check reached 700 GB/s on the GPU.",
- "Prefill computes at 11.5 TFLOP/s, 20% of it attention; the hardware check reached 25.0 TFLOP/s on the GPU."}));
+                 (QStringList{"Each decoded token reads about 13.3 GB, 32% of it KV cache. That is 358 GB/s; the "
+                              "hardware check reached 700 GB/s on the GPU.",
+                              "Prefill computes at 11.5 TFLOP/s, 20% of it attention; the hardware check reached 25.0 "
+                              "TFLOP/s on the GPU."}));
         // The ratio of Q8's time per token to Q4's, (47.5 + 0.6 c) ÷ (27.5 + 0.6 c), falls to 1.1 at a context of c =
         // 287.5K.
         const QString quants = explainQuant(predictor, session.result("r1"), 128 * k);
-        QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. By the fit, its lead over Q8_0 falls under 10% at ~29"),
+        QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. By the fit, its lead "
+                                   "over Q8_0 falls under 10% at ~29"),
                  qPrintable(quants));
     }
 

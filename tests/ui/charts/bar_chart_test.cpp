@@ -1,5 +1,6 @@
 #include "tests/support/test_main.h"
 #include "ui/charts/bar_chart.h"
+#include "ui/charts/bar_drawing.h"
 #include "ui/common/theme.h"
 #include "ui/export/picture_files.h"
 
@@ -17,7 +18,9 @@ class BarChartTest : public QObject {
                          {{"<b>1K</b>", 1, Interval{0.9, 1.1}, chartColour::good, "1.00× same"},
                           {"<b>1K</b>", 0.25, Interval{0.2, 300}, chartColour::bad, "0.25× unresolved"}},
                          1,
-                         Interval{0.97, 1.03}};
+                         Interval{0.97, 1.03},
+                         {},
+                         "Whiskers are 95% intervals."};
 
     static BarSpec manyBars(int count)
     {
@@ -33,7 +36,7 @@ class BarChartTest : public QObject {
     /// The smallest rectangle that holds every pixel of this bar's colour.
     static QRect extentOf(const Bar& bar, const QImage& image, const Theme& theme)
     {
-        const QRgb colour = blend(theme.background, theme.series(bar.colour), 0.72).rgb();
+        const QRgb colour = barColour(theme, bar.colour).rgb();
         QRect extent;
         for (int y = 0; y < image.height(); ++y) {
             for (int x = 0; x < image.width(); ++x) {
@@ -70,8 +73,7 @@ private slots:
         const Theme theme(lightPalette());
         for (const int index : {0, 1}) {
             const QPoint corner = chart.barRect(index).topRight().toPoint();
-            QCOMPARE(image.pixelColor(corner + QPoint(-30, 3)),
-                     blend(theme.background, theme.series(m_spec.bars[index].colour), 0.72));
+            QCOMPARE(image.pixelColor(corner + QPoint(-30, 3)), barColour(theme, m_spec.bars[index].colour));
         }
         QCOMPARE(image.pixelColor(chart.barRect(1).topRight().toPoint() + QPoint(4, 3)), theme.background);
 

@@ -38,8 +38,7 @@ private slots:
         const QString words = wordsOf(*pictureBytes(pictureOf(trickyNames()), {}, FileFormat::Svg));
         for (const QString& name : trickyNames() + QStringList{"Decode (tok/s)", "Context (tokens)", "4K"})
             QVERIFY2(words.contains(name + '\n'), qPrintable(name));
-        for (const char* fact :
-             {"studio-a", "llama-server b1", "uncached, cached", "3 trials a cell", "cache proof: counter"})
+        for (const char* fact : {"studio-a", "llama-server b1", "new prompts", "Medians of 3 trials"})
             QVERIFY2(words.simplified().contains(fact), fact);
         QVERIFY(wordsOf(*pictureBytes(pictureOf(trickyNames(), ChartKind::Grid), {}, FileFormat::Svg))
                     .contains("<b>x</b>\n"));

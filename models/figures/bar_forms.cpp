@@ -1,0 +1,260 @@
+#include "models/common/text.h"
+#include "models/figures/figure_forms.h"
+#include "models/figures/figure_words.h"
+#include "models/plan/spelling.h"
+#include "models/views/figure_text.h"
+#include "models/views/heat_scale.h"
+
+#include <QCollator>
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// A reading with its place among labelled groups.
+struct GroupedReading {
+    const FigureReading* reading = nullptr;
+    QString group;
+    QString label;
+    int colour = 0;
+};
+
+/// What tells readings of one row apart: "4K", "repeated prompt".
+class CellWords {
+public:
+    explicit CellWords(const FigureReadings& readings, bool withStreams = true)
+        : m_hasTiers(readings.spanOf(&CellKey::context).size() > 1),
+          m_hasModes(readings.spanOf(&CellKey::mode).size() > 1),
+          m_hasStreams(withStreams && readings.spanOf(&CellKey::concurrency).size() > 1)
+    {
+    }
+
+    QString after(const QString& label, const CellKey& key) const
+    {
+        QStringList parts{label, m_hasTiers ? tierText(key.context) : QString(),
+                          m_hasModes ? modeName(key.mode) : QString(),
+                          m_hasStreams ? counted(key.concurrency, "stream") : QString()};
+        parts.removeAll(QString());
+        return parts.join(", ");
+    }
+
+private:
+    bool m_hasTiers;
+    bool m_hasModes;
+    bool m_hasStreams;
+};
+
+/// The values of a tag come in their natural order, 2 before 10. Others keep the order of the rows.
+void sortByGroup(std::vector<GroupedReading>& members, bool naturally)
+{
+    QHash<QString, qsizetype> places;
+    for (const GroupedReading& member : members)
+        places.insert(member.group, places.value(member.group, places.size()));
+    QCollator collator(QLocale::English);
+    collator.setNumericMode(true);
+    std::stable_sort(members.begin(), members.end(), [&](const GroupedReading& a, const GroupedReading& b) {
+        return naturally ? collator.compare(a.group, b.group) < 0 : places[a.group] < places[b.group];
+    });
+}
+
+std::vector<GroupedReading> groupedBy(const FigureReadings& readings, std::optional<Facet> facet)
+{
+    const RowFacets& facets = readings.facets;
+    Facets telling = facets.varying(readings.shownRows);
+    if (facet)
+        telling.erase(*facet);
+    const auto labels = facets.labels(readings.shownRows, telling, facet);
+    const auto colours = facets.colours(readings.shownRows, telling);
+    const CellWords cellWords(readings);
+    std::vector<GroupedReading> members;
+    for (const FigureReading& reading : readings.all) {
+        const QString group = facet ? facets.of(reading.row, *facet) : QString();
+        members.push_back({&reading,
+                           facet && group.isEmpty() ? (facet == Facet::Setup ? "default" : "not stated") : group,
+                           cellWords.after(labels[reading.row], reading.cell->key), colours[reading.row]});
+    }
+    const auto isNumbered = [&](const GroupedReading& member) {
+        return member.group.front().isDigit() || member.group.back().isDigit();
+    };
+    sortByGroup(members, facet == Facet::Tag && std::all_of(members.begin(), members.end(), isNumbered));
+    return members;
+}
+
+Bar barOf(const FigureReadings& readings, const FigureMarks& marks, const GroupedReading& member)
+{
+    const FigureReading& reading = *member.reading;
+    const QString label =
+        member.label.isEmpty() ? readings.facets.words(reading.row, {Facet::Model, Facet::Quant}) : member.label;
+    return {.label = label,
+            .value = reading.estimate.median,
+            .interval = reading.estimate.interval,
+            .colour = member.colour,
+            .note = marks.isMarked(reading.cell) ? reading.text + " †" : reading.text,
+            .tip = readings.tipOf(reading),
+            .group = member.group,
+            .payload = QVariant::fromValue(reading.cell->key)};
+}
+
+/// Groups of one bar each need no headings.
+std::vector<GroupedReading> barMembers(const FigureReadings& readings, std::optional<Facet> facet)
+{
+    if (facet && !readings.facets.varying(readings.shownRows).contains(*facet) && readings.shownRows.size() > 1)
+        return groupedBy(readings, std::nullopt);
+    std::vector<GroupedReading> members = groupedBy(readings, facet);
+    const auto areTogether = [](const GroupedReading& a, const GroupedReading& b) { return a.group == b.group; };
+    if (!facet || std::adjacent_find(members.begin(), members.end(), areTogether) != members.end())
+        return members;
+    const auto colours = readings.facets.colours(readings.shownRows, readings.facets.varying(readings.shownRows));
+    for (GroupedReading& member : members) {
+        const QString group = std::exchange(member.group, {});
+        member.label =
+            member.label.isEmpty() ? group : text(facet == Facet::Model ? "%1 %2" : "%1, %2", group, member.label);
+        member.colour = colours[member.reading->row];
+    }
+    return members;
+}
+
+std::vector<GroupedReading> barMembers(const FigureReadings& readings, const Figure& figure)
+{
+    const bool hasModels = readings.facets.varying(readings.shownRows).contains(Facet::Model);
+    const auto facet = facetOf(figure.across);
+    return barMembers(readings, facet && facet != Facet::Quant ? facet
+                                : hasModels                    ? std::optional(Facet::Model)
+                                                               : std::nullopt);
+}
+
+BarSpec barsOf(const FigureReadings& readings, const std::vector<GroupedReading>& members)
+{
+    BarSpec spec{.axisLabel = readings.axis.label, .isDuration = readings.axis.isDuration};
+    const FigureMarks marks(readings.all);
+    for (const GroupedReading& member : members)
+        spec.bars.push_back(barOf(readings, marks, member));
+    return spec;
+}
+
+} // namespace
+
+BarSpec barForm(const FigureReadings& readings, const Figure& figure)
+{
+    BarSpec spec = barsOf(readings, barMembers(readings, figure));
+    const auto facet = facetOf(figure.across);
+    const bool goesAcross = facet && readings.facets.varying(readings.shownRows).contains(*facet);
+    wordsOf(readings, figure,
+            {goesAcross ? text("%1 by %2", readings.quantity, acrossWords(figure)) : readings.quantity,
+             directionWords(readings.better), "Whiskers"})
+        .writeInto(spec);
+    return spec;
+}
+
+Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure)
+{
+    if (const qsizetype machines = readings.facets.valuesOf(Facet::Machine, readings.shownRows).size();
+        machines > mostRankedMachines)
+        return Error{text("A ranking takes up to %1 machines, not %2.", mostRankedMachines, machines),
+                     "Choose fewer sessions or rows."};
+    std::vector<GroupedReading> members = groupedBy(readings, std::nullopt);
+    const double sign = readings.better == Better::Higher ? -1 : 1;
+    std::stable_sort(members.begin(), members.end(), [&](const GroupedReading& a, const GroupedReading& b) {
+        return sign * a.reading->estimate.median < sign * b.reading->estimate.median;
+    });
+    // A hue for each of dozens of machines would tell nothing, so colour is left to the quant.
+    const auto colours = readings.facets.colours(readings.shownRows, {});
+    bool neighboursOverlap = false;
+    for (size_t place = 0; place < members.size(); ++place) {
+        members[place].colour = colours[members[place].reading->row];
+        const auto own = members[place].reading->estimate.interval;
+        const auto above = place > 0 ? members[place - 1].reading->estimate.interval : std::nullopt;
+        neighboursOverlap |= own && above && own->low <= above->high && above->low <= own->high;
+    }
+    BarSpec spec = barsOf(readings, members);
+    FormWords words{text("%1, ranked", readings.quantity), directionWords(readings.better), "Whiskers"};
+    if (neighboursOverlap)
+        words.notes << "Where whiskers overlap, the order is not settled.";
+    wordsOf(readings, figure, words).writeInto(spec);
+    return spec;
+}
+
+BarSpec waitForm(const FigureReadings& readings, const Figure& figure)
+{
+    const std::vector<GroupedReading> members = barMembers(readings, figure);
+    BarSpec spec = barsOf(readings, members);
+    spec.axisLabel = "Time to the last token";
+    std::set<int> lengths;
+    for (size_t index = 0; index < members.size(); ++index) {
+        const CellResult& cell = *members[index].reading->cell;
+        Bar& bar = spec.bars[index];
+        bar.interval.reset();
+        if (!cell.rounds.empty())
+            lengths.insert(cell.rounds.back().first().askedTokens);
+        if (!cell.ttftMs) {
+            bar.parts = {{"Not split", chartColour::neutral, bar.value}};
+            continue;
+        }
+        const double firstTokenMs = std::min(cell.ttftMs->median, bar.value);
+        const bool isCold = startsCold(cell.key.mode);
+        const double loadMs = isCold && cell.loadMs ? std::min(cell.loadMs->median, firstTokenMs) : 0;
+        if (loadMs > 0)
+            bar.parts.push_back({"Load", 2, loadMs});
+        bar.parts.push_back(isCold && !cell.loadMs ? BarPart{"Load and prefill", 3, firstTokenMs}
+                                                   : BarPart{"Prefill", 0, firstTokenMs - loadMs});
+        bar.parts.push_back({"Decode", 1, bar.value - firstTokenMs});
+        for (const BarPart& part : bar.parts)
+            bar.tip += text("\n%1: %2", part.name, durationText(part.value));
+    }
+    wordsOf(readings, figure,
+            {"where the wait goes",
+             lengths.size() == 1 ? text("a reply of %1", counted(*lengths.begin(), "token")) : QString()})
+        .writeInto(spec);
+    return spec;
+}
+
+FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure)
+{
+    const auto facet = facetOf(figure.across);
+    std::vector<GroupedReading> members = groupedBy(readings, facet);
+    if (!facet) {
+        const auto labels = readings.facets.labels(readings.shownRows, readings.facets.varying(readings.shownRows));
+        const CellWords cellWords(readings, false);
+        for (GroupedReading& member : members) {
+            member.group = counted(member.reading->cell->key.concurrency, "stream");
+            member.label = cellWords.after(labels[member.reading->row], member.reading->cell->key);
+        }
+        sortByGroup(members, true);
+    }
+    QStringList lines;
+    QStringList columns{"Row"};
+    for (GroupedReading& member : members) {
+        if (member.label.isEmpty())
+            member.label = readings.facets.words(member.reading->row, {Facet::Model, Facet::Quant});
+        lines << member.label;
+        columns << member.group;
+    }
+    lines.removeDuplicates();
+    columns.removeDuplicates();
+    FigureGrid grid{{{}, columns, {}, columns.mid(1)}, {{}, columns}};
+    grid.table.columns.first().clear();
+    for (const QString& line : std::as_const(lines)) {
+        grid.table.rows.emplace_back(columns.size()).front() = line;
+        grid.numbers.rows.push_back(grid.table.rows.back());
+        grid.heat.emplace_back(columns.size());
+    }
+    const FigureMarks marks(readings.all);
+    HeatScale heat(readings.better);
+    for (const GroupedReading& member : members)
+        heat.include(member.reading->estimate.median);
+    for (const GroupedReading& member : members) {
+        const qsizetype line = lines.indexOf(member.label);
+        const qsizetype column = columns.lastIndexOf(member.group);
+        const FigureReading& reading = *member.reading;
+        grid.table.rows[line][column] = marks.isMarked(reading.cell) ? "† " + reading.text : reading.text;
+        grid.numbers.rows[line][column] = reading.estimate.median;
+        grid.heat[line][column] = heat.of(reading.estimate.median);
+    }
+    wordsOf(readings, figure,
+            {text("%1 by %2", readings.quantity, acrossWords(figure)), unitWords(readings.slice.figure())})
+        .writeInto(grid);
+    return grid;
+}
+
+} // namespace twinbench

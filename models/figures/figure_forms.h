@@ -1,0 +1,29 @@
+#pragma once
+
+// The forms that `pictureOf` chooses from.
+
+#include "models/figures/picture.h"
+
+namespace twinbench {
+
+/// A line for each row by context or streams, or for each model by quant. A point's payload is its `CellKey`.
+Result<ChartSpec> curveForm(const FigureReadings& readings, const Figure& figure);
+
+/// Each row as a point, with the figure's `x` along the x axis. A line joins those that no other beats in both.
+ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure);
+
+/// Labelled bars, grouped by what the figure goes across, or else by model.
+BarSpec barForm(const FigureReadings& readings, const Figure& figure);
+
+constexpr int mostRankedMachines = 50;
+
+/// Bars from the best to the worst.
+Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure);
+
+/// The time to the last token, as bars split into load, prefill and decode.
+BarSpec waitForm(const FigureReadings& readings, const Figure& figure);
+
+/// A grid with a column for each value of what the figure goes across.
+FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure);
+
+} // namespace twinbench

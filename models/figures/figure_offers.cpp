@@ -1,0 +1,86 @@
+#include "models/figures/figure_offers.h"
+
+#include "models/common/text.h"
+#include "models/figures/readings.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// What the cells with figures span.
+struct HeldCells {
+    QList<int> rows;
+    std::set<int> tiers;
+    std::set<int> streams;
+    std::set<Mode> modesWithTtft;
+    std::set<Metric> metrics;
+};
+
+HeldCells heldCellsOf(const SourceRows& rows, std::optional<Mode> mode = {})
+{
+    HeldCells held;
+    for (int index = 0; index < rows.size(); ++index) {
+        for (const CellResult& cell : rows[index].result->cells) {
+            if (!hasFigures(cell) || cell.key.mode != mode.value_or(cell.key.mode))
+                continue;
+            if (held.rows.isEmpty() || held.rows.last() != index)
+                held.rows << index;
+            held.tiers.insert(cell.key.context);
+            held.streams.insert(cell.key.concurrency);
+            if (cell.ttftMs)
+                held.modesWithTtft.insert(cell.key.mode);
+            for (const Metric metric : allMetrics()) {
+                if (hasFigure(cell, metric) && appliesTo(metric, cell.key))
+                    held.metrics.insert(metric);
+            }
+        }
+    }
+    return held;
+}
+
+} // namespace
+
+bool FigureOffer::isAtOneTier() const
+{
+    return across != Across::Context || isTradeOff || chart == ChartKind::Ranking || chart == ChartKind::Wait;
+}
+
+QList<FigureOffer> figureOffers(const SourceRows& rows)
+{
+    const HeldCells held = heldCellsOf(rows);
+    if (held.rows.isEmpty())
+        return {};
+    const RowFacets facets(rows);
+    const Facets varying = facets.varying(held.rows);
+    QList<FigureOffer> offers{{held.tiers.size() > 1 ? "by context" : "by row"}};
+    if (held.streams.size() > 1)
+        offers << FigureOffer{.title = "by streams", .across = Across::Concurrency};
+    for (const Across across : {Across::Quant, Across::Model, Across::Machine, Across::Server, Across::Setup}) {
+        if (varying.contains(*facetOf(across)))
+            offers << FigureOffer{.title = "by " + nameOf(across), .across = across};
+    }
+    for (const QString& tag : varyingTags(rows))
+        offers << FigureOffer{.title = "by " + oneLine(tag, 40), .across = Across::Tag, .tag = tag};
+    if (held.rows.size() > 2)
+        offers << FigureOffer{"ranked", ChartKind::Ranking};
+    if (held.rows.size() > 1 && held.metrics.size() > 1)
+        offers << FigureOffer{.title = "against", .isTradeOff = true};
+    if (held.metrics.contains(Metric::Total))
+        offers << FigureOffer{"where the wait goes", ChartKind::Wait};
+    if (held.modesWithTtft.size() > 1)
+        offers << FigureOffer{.title = "TTFT in every mode", .showsEveryMode = true};
+    if (held.modesWithTtft.contains(baselineMode) && held.modesWithTtft.contains(Mode::Cached))
+        offers << FigureOffer{"cache saving", ChartKind::CacheSaving};
+    if (held.modesWithTtft.contains(baselineMode) && held.modesWithTtft.contains(Mode::ColdStart))
+        offers << FigureOffer{"cold-start penalty", ChartKind::ColdStartPenalty};
+    return offers;
+}
+
+QList<Metric> metricsHeld(const SourceRows& rows, Mode mode)
+{
+    const std::set<Metric> metrics = heldCellsOf(rows, mode).metrics;
+    return {metrics.begin(), metrics.end()};
+}
+
+} // namespace twinbench

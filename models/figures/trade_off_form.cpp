@@ -1,0 +1,72 @@
+#include "models/common/text.h"
+#include "models/figures/figure_forms.h"
+#include "models/figures/figure_words.h"
+#include "models/views/figure_text.h"
+
+#include <algorithm>
+
+namespace twinbench {
+namespace {
+
+/// The points that no other equals or beats in both directions, by rising x.
+std::vector<ChartPoint> bestTradeOffs(std::vector<ChartPoint> points, Better alongX, Better alongY)
+{
+    const auto merit = [&](const ChartPoint& point) {
+        return std::pair(alongX == Better::Higher ? point.x : -point.x, alongY == Better::Higher ? point.y : -point.y);
+    };
+    std::sort(points.begin(), points.end(), [&](const auto& a, const auto& b) { return merit(a) > merit(b); });
+    std::vector<ChartPoint> best;
+    for (const ChartPoint& point : points) {
+        if (best.empty() || merit(point).second > merit(best.back()).second)
+            best.push_back(point);
+    }
+    if (alongX == Better::Higher)
+        std::reverse(best.begin(), best.end());
+    return best;
+}
+
+} // namespace
+
+ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
+{
+    const RowFacets& facets = readings.facets;
+    const Metric alongX = *figure.x;
+    const Facets varying = facets.varying(readings.shownRows);
+    // With many points, the legend tells the hues apart, and a point's label is only its quant.
+    constexpr qsizetype mostFullLabels = 8;
+    Facets inLegend = readings.shownRows.size() > mostFullLabels && varying.contains(Facet::Quant) ? varying : Facets();
+    inLegend.erase(Facet::Quant);
+    const auto labels = facets.labels(readings.shownRows, varying);
+    const auto colours = facets.colours(readings.shownRows, varying);
+    const FigureMarks marks(readings.all);
+
+    ChartSpec spec{{}, axisOfMetric(alongX), readings.axis};
+    std::vector<ChartPoint> points;
+    for (const FigureReading& reading : readings.all) {
+        const ChartPoint point{
+            figureOf(*reading.cell, alongX)->median,
+            reading.estimate.median,
+            reading.estimate.interval,
+            marks.isMarked(reading.cell),
+            text("%1\n%2: %3", readings.tipOf(reading), metricName(alongX), figureTextWithUnit(*reading.cell, alongX)),
+            QVariant::fromValue(reading.cell->key),
+            inLegend.empty() ? labels[reading.row] : facets.of(reading.row, Facet::Quant)};
+        spec.series.push_back(
+            {facets.words(reading.row, inLegend), SeriesKind::Scatter, colours[reading.row], Dash::Solid, {point}});
+        points.push_back({point.x, point.y, {}, false, point.tip, point.payload});
+    }
+    const std::vector<ChartPoint> best = bestTradeOffs(points, metricInfo(alongX).better, readings.better);
+    spec.series.insert(spec.series.begin(), {{}, SeriesKind::Trace, chartColour::neutral, Dash::Solid, best});
+    wordsOf(readings, figure,
+            {.topic = text("%1 against %2", readings.quantity, metricPhrase(alongX)),
+             .lead = text("%1 and to the %2 is better", readings.better == Better::Higher ? "higher" : "lower",
+                          metricInfo(alongX).better == Better::Higher ? "right" : "left"),
+             .intervals = "Whiskers",
+             .markSign = "Hollow points",
+             .notes = {best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
+                                       : "One point is the best in both."}})
+        .writeInto(spec);
+    return spec;
+}
+
+} // namespace twinbench

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "models/editor/shown_figure.h"
+#include "models/views/answers.h"
+#include "models/views/warnings.h"
+
+#include <QWidget>
+
+class QLabel;
+class QStackedWidget;
+
+namespace twinbench {
+
+class AnswersPane;
+class ChartView;
+class EvidencePanel;
+class FigurePane;
+class HostPane;
+class WarningsPane;
+
+/// Under the grid: the figure, or a detail that the analyst opened in its place, beside the evidence for a picked cell.
+class ResultsArea : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class View { Figure, Answers, Warnings, Tokens, MachineLoad };
+
+    ResultsArea(ShownFigure& figure, SweepSelection& selection);
+
+    FigurePane& figurePane() const { return *m_figurePane; }
+    WarningsPane& warningsPane() const { return *m_warnings; }
+    EvidencePanel& evidence() const { return *m_evidence; }
+    /// The chart of the tokens, while it is the one in view.
+    ChartView* shownTrace() const;
+    /// Opens that view, or returns to the figure if it is open.
+    void toggle(View view);
+    /// Hides the area while it has nothing to show.
+    void refresh(const QList<ModelAnswers>& answers, const QList<Warning>& warnings);
+
+signals:
+    void viewChanged();
+
+private:
+    View viewToShow(bool hasAnswers, bool hasWarnings) const;
+    void refreshTrace();
+
+    ShownFigure& m_figure;
+    SweepDocument& m_document;
+    FigurePane* m_figurePane;
+    AnswersPane* m_answers;
+    WarningsPane* m_warnings;
+    ChartView* m_trace;
+    HostPane* m_host;
+    QStackedWidget* m_details;
+    QLabel* m_detailTitle;
+    QWidget* m_back;
+    QWidget* m_detailPane;
+    EvidencePanel* m_evidence;
+    QAction* m_showTokens;
+    QAction* m_showLoad;
+    View m_asked = View::Figure;
+    View m_shown = View::Figure;
+    QTimer m_traceTimer;
+};
+
+} // namespace twinbench
