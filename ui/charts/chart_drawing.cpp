@@ -220,7 +220,7 @@ QList<PictureSpot> ChartDrawing::spots() const
         for (const ChartSeries& series : panel.spec.series) {
             for (const ChartPoint& point : series.points) {
                 if (!point.tip.isEmpty())
-                    spots << PictureSpot{{panel.positionOf(point), QSizeF()},
+                    spots << PictureSpot{{panel.positionOf(point), QSizeF(0, 0)},
                                          point.tip,
                                          series.kind == SeriesKind::Dots ? QVariant() : point.payload};
             }
