@@ -88,9 +88,11 @@ CacheVerdict CacheEvidence::judgeUnseen(const LoggedTrial& logged, CacheVerdict 
     } else if (verdict.proof == CacheProof::None && trial.freshLoad && !logged.visit->server.cacheOutlivesLoad) {
         verdict.proof = CacheProof::FreshLoad;
     } else if (verdict.proof == CacheProof::None) {
-        verdict.finding = {FindingCode::CacheUnproven,
-                           verdict.cachedTokens ? "The server counted no cached tokens, but it did so for a replay too."
-                                                : "The server did not say how much of the prompt came from its cache."};
+        verdict.finding = {
+            FindingCode::CacheUnproven,
+            verdict.cachedTokens
+                ? "The server counted no cached tokens, but it counted none for a repeated prompt either."
+                : "The server did not say how much of the prompt came from its cache."};
     }
     return verdict;
 }

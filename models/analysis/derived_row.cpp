@@ -18,11 +18,11 @@ std::optional<Finding> failedEviction(const TrialRecord& trial)
 {
     constexpr double mostResident = 0.05;
     if (!trial.residentShare)
-        return Finding{FindingCode::NotEvicted, "Nothing shows that the weights left the page cache."};
+        return Finding{FindingCode::NotEvicted, "Nothing shows that the system dropped the weights from memory."};
     if (*trial.residentShare <= mostResident)
         return std::nullopt;
     return Finding{FindingCode::NotEvicted,
-                   text("%1% of the weights stayed in the page cache.", *trial.residentShare * 100)};
+                   text("%1% of the weights were still in memory before the start.", *trial.residentShare * 100)};
 }
 
 /// For each trial that was excluded by hand, the number of the annotation that did it.
@@ -163,7 +163,7 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
         addEnergy(round, sources.machineLog);
         if (round.status == Status::Accepted && m_evidence.sendsEarlyText(visit)) {
             markRound(round, {FindingCode::EarlyEvent,
-                              "This server sends text ahead of the prefill, as its longer prompts show."});
+                              "This server sends text before it has read the prompt, as its longer prompts show."});
         }
         if (round.first().role == Role::Sentinel)
             checkedForDrift.insert(visit);

@@ -12,112 +12,122 @@ CodeInfo infoOf(FindingCode code)
     constexpr Status skipped = Status::Skipped;
     switch (code) {
     case FindingCode::CacheHit:
-        return {excluded, true, "The server reused part of an earlier prompt.",
-                "If it keeps happening, look for a proxy or template that adds a fixed prefix."};
+        return {
+            excluded, true, "The server reused part of an earlier prompt, so prefill would read too fast.",
+            "If it keeps happening, look for a proxy or chat template that puts the same text before every prompt."};
     case FindingCode::CacheUnproven:
-        return {
-            marked, false, "The server has no cache counter, it never rose on a replay, or the figure is imported.",
-            "Turn on its cached-token report, or name its log in the plan (Ollama before 0.30 needs OLLAMA_DEBUG=1)."};
+        return {marked, false, "The server does not report cached tokens, or reports none even for a repeated prompt.",
+                "Turn on the server's report of cached tokens, or name its log file in the plan. Ollama before 0.30 "
+                "logs them only with OLLAMA_DEBUG=1."};
     case FindingCode::ReplayNotCached:
-        return {excluded, true, "The prefix cache is off, too small, or cannot serve this model or length.",
-                "Turn prefix caching on, or measure only the uncached mode."};
+        return {excluded, true, "The server's prompt cache is off or too small, or does not work for this model.",
+                "Turn the cache on, or measure new prompts only."};
     case FindingCode::Truncated:
-        return {excluded, false, "The server cut the prompt to fit its context window.",
-                "Raise the server's context length."};
+        return {excluded, false, "The prompt was longer than the server's context window.",
+                "Raise the server's context length, or choose a shorter context."};
     case FindingCode::OffTier:
-        return {marked, false, "The text could not be fitted to the tier, or the context window left too little room.",
-                "Read the true length in prompt_tokens; choose a larger tier or context window."};
+        return {marked, false,
+                "The text could not be cut to that many tokens, or the context window left too little room.",
+                "Select a trial to see its true length, and raise the server's context length if it is tight."};
     case FindingCode::ShortOutput:
-        return {
-            marked, true, "The model stopped early, or too few tokens were asked for.",
-            "Ask for 16 or more tokens; where EOS cannot be turned off, try a prompt file that invites a long reply."};
+        return {marked, true, "The model stopped early, or too few tokens were asked for.",
+                "Ask for 16 tokens or more. If the server cannot be told to keep going, use a prompt file that invites "
+                "a long reply."};
     case FindingCode::BufferedStream:
         return {excluded, true, "The server or a proxy held the reply back and sent it at once.",
                 "Connect to the server directly, or turn response buffering off."};
     case FindingCode::EarlyEvent:
-        return {excluded, true, "The server sent fixed text, such as a think tag, before it ran the model.",
-                "Turn that prefix off, or use the server's completions endpoint."};
+        return {excluded, true,
+                "The server sent fixed text, such as a think tag, before it ran the model, so the wait would read too "
+                "short.",
+                "Turn that text off, or use the server's completions endpoint."};
     case FindingCode::MultiTokenEvents:
-        return {marked, false, "Speculation, a stream interval or partial characters put several tokens in one event.",
-                "Rates use the server's count. If it hides some tokens, such as reasoning, turn that off: decode would "
-                "read too high."};
+        return {marked, false, "The server sends tokens in groups, as it does with a draft model or a stream interval.",
+                "Speeds use the server's own token count. If it counts tokens that it does not send, such as hidden "
+                "reasoning, turn those off, or decode reads too high."};
     case FindingCode::Speculative:
-        return {marked, false, "A draft model is at work, so decode depends on the text.",
-                "Compare it only with rows that speculate too."};
+        return {marked, false, "With speculative decoding, speed depends on how easy the text is to guess.",
+                "Compare it only with rows that use a draft model too."};
     case FindingCode::SyntheticPrompt:
-        return {marked, false, "Drafts are accepted at another rate on random prompts than on real text.",
-                "Set prompt_file to text like your own work."};
+        return {marked, false, "A draft model guesses random words at another rate than real text.",
+                "Give the plan a prompt file with text like your own work."};
     case FindingCode::TokensEstimated:
         return {marked, false, "The server sent no token counts.",
-                "Treat the rates as estimates, or turn its usage report on."};
+                "Turn on its usage report, or read the speeds as estimates."};
     case FindingCode::Contended:
-        return {excluded, true, "Another client used the server.",
-                "Stop the other client, or measure a server of your own."};
+        return {excluded, true, "The server worked on someone else's request during the trial.",
+                "Stop the other client, or let Twinbench launch a server of its own."};
     case FindingCode::ModelReloaded:
-        return {excluded, true, "The model was evicted, had gone to sleep, or another client asked for other settings.",
-                "Keep the model loaded and other clients away."};
+        return {excluded, true,
+                "The server had unloaded the model: it was idle, needed the memory, or was asked for other settings.",
+                "Keep the model loaded, and other clients away."};
     case FindingCode::ServerOverhead:
-        return {marked, false, "Time went to queueing, tokenising or saving caches.",
-                "Read the server's own prefill rate beside ours, and check its log."};
+        return {marked, false, "The server spent time queueing, tokenising or saving its cache.",
+                "Its own timer gives the prefill speed without that time, and its log may say where the time went."};
     case FindingCode::OverContext:
-        return {failed, false, "Prompt and output do not fit the server's context window.",
-                "Raise the server's context length, or choose a smaller tier."};
+        return {failed, false, "Prompt and reply together are longer than the server allows.",
+                "Raise the server's context length, or choose a shorter context."};
     case FindingCode::ServerError:
-        return {failed, false, "The server refused the request, broke down or did not start.",
-                "Check the server's log."};
+        return {failed, false, "It refused the request, crashed or did not start.", "Look in the server's log."};
     case FindingCode::CutStream:
-        return {failed, true, "The server crashed, or something closed the connection.", "Check the server's log."};
+        return {failed, true, "The server crashed, or something closed the connection.", "Look in the server's log."};
     case FindingCode::Stalled:
-        return {failed, false, "The server hung, or is swapping.", "Check its log and the machine's memory."};
+        return {failed, false, "The server hung, or the machine is swapping.",
+                "Look in the server's log, and at how much memory is free."};
     case FindingCode::OutOfMemory:
-        return {failed, false, "Weights and KV cache did not fit in memory.",
-                "Choose a smaller tier or quant, or a quantised KV cache."};
+        return {failed, false, "The weights and the KV cache did not fit in memory together.",
+                "Choose a shorter context, a smaller quant or a quantised KV cache."};
     case FindingCode::TooSlow:
-        return {skipped, false, "The smaller tiers predict a TTFT above the plan's limit.",
-                "Raise or remove max_ttft_s."};
+        return {skipped, false,
+                "Going by the shorter contexts, the first token would take longer than the plan allows.",
+                "Raise or remove the plan's limit on the wait (max_ttft_s in a plan file)."};
     case FindingCode::TooBig:
         return {skipped, false,
-                "The cell is beyond the server's context window, the machine's memory or the prompt file.",
-                "Raise that limit, or choose a smaller tier or quant."};
+                "It needs more than the server's context window, the machine's memory or the prompt file holds.",
+                "Raise that limit, or choose a shorter context or a smaller quant."};
     case FindingCode::NoColdStart:
-        return {skipped, false, "This server can be neither restarted nor made to unload its model.",
-                "Let Twinbench launch it, with launch in place of url."};
+        return {skipped, false, "Twinbench can neither restart this server nor make it unload its model.",
+                "Let Twinbench launch the server itself."};
     case FindingCode::NotEvicted:
-        return {excluded, true, "Another process holds the weights in memory, or their file is not known or not yours.",
-                "Quit other servers that use this model, or measure without evicting."};
+        return {excluded, true,
+                "Another program has the weights open, or Twinbench cannot find or does not own their file.",
+                "Quit other servers that use this model, or allow a start from memory."};
     case FindingCode::Slept:
         return {excluded, true, "The lid was closed, or the machine was told to sleep.",
-                "Keep it awake and on mains power."};
+                "Keep it awake and plugged in."};
     case FindingCode::Drift:
-        return {marked, false, "Heat, memory pressure or other load changed while the sweep ran.",
-                "Let the machine rest and measure again, with a cool-down between trials or with several launches."};
+        return {marked, false, "Heat, memory or other programs changed the machine's speed while the sweep ran.",
+                "Let the machine rest, then measure again with a pause between trials or with several launches."};
     case FindingCode::OffCurve:
-        return {marked, false, "Memory left wired by a killed server, swapping, or other load while this cell ran.",
-                "Measure it again, after a restart if a server was killed. It is left out of predictions."};
-    case FindingCode::MachineUnhealthy:
-        return {excluded, true, "The machine slowed down at some time between two hardware checks.",
-                "Follow the next step in Health, then resume: these trials are measured again."};
-    case FindingCode::MachineSuspect:
-        return {marked, false, "The machine was not well when the sweep went on, so the figures may be low.",
-                "Follow the next step in Health, and measure again after a clean check."};
-    case FindingCode::MachineBusy:
-        return {marked, false, "Other processes competed with the server.", "Quit them and measure again."};
-    case FindingCode::MemoryPressure:
-        return {marked, false, "Memory ran short, so the system compressed or swapped it.",
-                "Quit other programs and servers, or choose a smaller tier or quant."};
-    case FindingCode::Thermal:
-        return {marked, false, "The machine was hot enough to lower its clocks.",
-                "Let it cool, and measure again with a cool-down between trials."};
-    case FindingCode::RanInTurn:
         return {marked, false,
-                "The server has too few slots, or prefill took so long that the streams never decoded together.",
-                "Give it more slots (-np, OLLAMA_NUM_PARALLEL), or ask for more output tokens."};
+                "Swapping, other programs, or memory that a killed server never gave back can do that to one cell.",
+                "Measure it again. If a server was killed, restart the machine first."};
+    case FindingCode::MachineUnhealthy:
+        return {excluded, true,
+                "It passed one hardware check and failed the next, so the trials between them are in doubt.",
+                "Follow the advice on the Health page, then resume: these trials are measured again."};
+    case FindingCode::MachineSuspect:
+        return {marked, false, "The sweep went on although the machine had not passed its check.",
+                "Follow the advice on the Health page, and measure again once the check passes."};
+    case FindingCode::MachineBusy:
+        return {marked, false, "They compete with the server for cores and memory bandwidth.",
+                "Quit them, and measure again."};
+    case FindingCode::MemoryPressure:
+        return {marked, false, "The system had to compress memory or swap it to disk.",
+                "Quit other programs and servers, or choose a shorter context or a smaller quant."};
+    case FindingCode::Thermal:
+        return {marked, false, "A hot machine lowers its clock speed.",
+                "Let it cool, then measure again with a pause between trials."};
+    case FindingCode::RanInTurn:
+        return {
+            marked, false, "The server has too few slots, or each reply was over before the next prompt had been read.",
+            "Give it more slots (-np for llama-server, OLLAMA_NUM_PARALLEL for Ollama), or ask for longer replies."};
     case FindingCode::RoundIncomplete:
-        return {excluded, false, "The load was not the one planned, since another stream of the round was dropped.",
-                "See that stream's findings."};
+        return {excluded, false, "With one stream missing, the others ran under a lighter load than planned.",
+                "See what went wrong with that stream."};
     case FindingCode::ContextLimitChanged:
         return {excluded, false, "The server was restarted with another context length, which changes its speed.",
-                "Only the trials under the latest context window are pooled."};
+                "Only the trials with the latest context length count."};
     case FindingCode::ServerChanged:
         return {marked, false, "The server, its weights or the prompt file changed between two parts of the session.",
                 "Run the plan again as a new session."};
@@ -125,13 +135,15 @@ CodeInfo infoOf(FindingCode code)
         return {marked, false, "The session was resumed on another machine or system version.",
                 "Run the plan again as a new session."};
     case FindingCode::Hoarding:
-        return {marked, false, "Other models or old caches take memory that this one may need.",
+        return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
     case FindingCode::OverNetwork:
-        return {marked, false, "The network is inside every time, and nothing is known of the server's machine.",
+        return {marked, false,
+                "Every time includes the network's delay, and Twinbench cannot watch the server's machine.",
                 "Run Twinbench on that machine."};
     case FindingCode::ExcludedByHand:
-        return {excluded, false, "The analyst left it out.", "Undo the exclusion to pool it again."};
+        return {excluded, false, "It stays on record, but counts toward no figure.",
+                "Undo the exclusion to count it again."};
     }
     Q_UNREACHABLE();
 }
@@ -192,11 +204,11 @@ QString headingOf(FindingCode code)
     case FindingCode::Drift:
         return "Speed drifted during the sweep";
     case FindingCode::OffCurve:
-        return "A figure lies off its curve";
+        return "A figure does not fit its neighbours";
     case FindingCode::MachineUnhealthy:
         return "The machine slowed down during the sweep";
     case FindingCode::MachineSuspect:
-        return "The hardware check found a fault";
+        return "The machine did not pass its hardware check";
     case FindingCode::MachineBusy:
         return "Other programs were using the CPU";
     case FindingCode::MemoryPressure:
@@ -206,7 +218,7 @@ QString headingOf(FindingCode code)
     case FindingCode::RanInTurn:
         return "Streams had to take turns";
     case FindingCode::RoundIncomplete:
-        return "Another stream of the round was dropped";
+        return "Another stream of the same trial was dropped";
     case FindingCode::ContextLimitChanged:
         return "The context window changed part-way";
     case FindingCode::ServerChanged:
@@ -218,7 +230,7 @@ QString headingOf(FindingCode code)
     case FindingCode::OverNetwork:
         return "The server was reached over the network";
     case FindingCode::ExcludedByHand:
-        return "You excluded a trial";
+        return "A trial was excluded by hand";
     }
     Q_UNREACHABLE();
 }

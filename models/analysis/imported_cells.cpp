@@ -111,6 +111,23 @@ QList<DefinitionPart> definitionOf(const CellResult& cell)
     return parts;
 }
 
+QStringList definitionSentences(const CellResult& cell)
+{
+    QStringList sentences;
+    QStringList unstated;
+    for (const DefinitionPart& part : definitionOf(cell)) {
+        if (part.value == "not stated")
+            unstated << (part.aspect == "timing"         ? "where it was timed"
+                         : part.aspect == "decode count" ? "which tokens were counted"
+                                                         : "how long the replies were");
+        else if (part.aspect != "figure")
+            sentences << text("%1: %2.", capitalized(part.aspect), part.value);
+        else if (part.value != "one value")
+            sentences << text("The source gives %1.", part.value.startsWith("a ") ? part.value : "the " + part.value);
+    }
+    return unstated.isEmpty() ? sentences : sentences << text("The source does not say %1.", unstated.join(", or "));
+}
+
 QStringList importedEvidence(const CellResult& cell)
 {
     if (cell.summaries.empty())
@@ -133,11 +150,14 @@ QStringList importedEvidence(const CellResult& cell)
         }
     }
     const ServerRecord& server = cell.visit->server;
-    QStringList sentences{text("Imported from %1, line %2%3 (%4).", cell.visit->run.importedFrom, lines.join(", "),
-                               cell.summaries.size() > mostShown ? ", …" : "",
-                               (server.dialect + ' ' + server.version).trimmed())};
-    for (const DefinitionPart& part : definitionOf(cell))
-        sentences << text("%1: %2.", capitalized(part.aspect), part.value);
+    const RunRecord& run = cell.visit->run;
+    // A plain table has the dialect "table", which names no tool.
+    const QString tool = server.dialect == "table" ? QString() : (server.dialect + ' ' + server.version).trimmed();
+    QStringList sentences{text("Imported from %1, line %2%3%4. Twinbench did not see it measured.", run.importedFrom,
+                               lines.join(", "), cell.summaries.size() > mostShown ? ", …" : "",
+                               tool.isEmpty() ? tool : text(" (%1)", tool)),
+                          run.credit.isEmpty() ? QString() : "Source: " + oneLine(run.credit)};
+    sentences << definitionSentences(cell);
     if (cell.key.context == 0)
         sentences << "Context 0 is decode from an empty cache, which the charts' logarithmic axis cannot show.";
     sentences << cell.summaries.front()->caveat << reported;

@@ -18,6 +18,9 @@ struct DefinitionPart {
 /// For measured and imported cells alike. Aspects that do not bear on the cell are left out.
 QList<DefinitionPart> definitionOf(const CellResult& cell);
 
+/// The same for a reader.
+QStringList definitionSentences(const CellResult& cell);
+
 /// Where an imported cell comes from and what its figures mean, a sentence each.
 QStringList importedEvidence(const CellResult& cell);
 

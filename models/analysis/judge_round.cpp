@@ -103,8 +103,9 @@ void judgeRound(RoundResult& round)
         round.status = std::max(round.status, Status::Excluded);
         for (TrialResult& stream : round.streams) {
             if (stream.status == Status::Accepted) {
-                stream.findings << Finding{FindingCode::RoundIncomplete,
-                                           text("Not all %1 streams of its round count.", planned)};
+                stream.findings << Finding{
+                    FindingCode::RoundIncomplete,
+                    text("Not all of the %1 streams that started together were accepted.", planned)};
                 stream.status = Status::Excluded;
             }
         }
@@ -114,7 +115,7 @@ void judgeRound(RoundResult& round)
     round.queued = someStreamQueued(round);
     if (planned > 1 && round.overlap && *round.overlap <= 1.01)
         markRound(round, {FindingCode::RanInTurn,
-                          text("The %1 streams ran in turn: their overlap was %2.", planned, *round.overlap)});
+                          text("On average, only %2 of the %1 streams decoded at a time.", planned, *round.overlap)});
     else if (const auto slotCount = round.streams.front().visit->server.slotCount; slotCount && planned > *slotCount)
         markRound(round, {FindingCode::RanInTurn,
                           text("The %1 streams took turns on %2.", planned, counted(*slotCount, "slot"))});

@@ -82,8 +82,9 @@ std::optional<Finding> heldBack(const TrialRecord& trial, const StreamTiming& ti
     for (qint64 sinceFirstUs = gaps[1]; sinceFirstUs <= oneReadUs && ++burst < timing.eventCount;)
         sinceFirstUs += gaps[burst];
     if (burst >= fewestTokensForRate && spanUs * (burst - 1) / (timing.eventCount - 1) > 4 * oneReadUs)
-        return Finding{FindingCode::BufferedStream,
-                       text("The first %1 of %2 events arrived within a millisecond.", burst, timing.eventCount)};
+        return Finding{
+            FindingCode::BufferedStream,
+            text("The first %1 of the reply's %2 pieces arrived within a millisecond.", burst, timing.eventCount)};
     if (trial.usage.decodeMs > 3 * toMs(spanUs) + 100) {
         return Finding{FindingCode::BufferedStream,
                        text("The tokens arrived within %1, though the server took %2 to decode them.",
@@ -100,13 +101,13 @@ Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
     else if (const auto early = earlyEvent(trial, timing))
         findings << *early;
     if (timing.tokens < fewestTokensForRate || timing.tokens * 2 < trial.askedTokens) {
-        findings << Finding{FindingCode::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode rate.",
+        findings << Finding{FindingCode::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode speed.",
                                                            timing.tokens, trial.askedTokens)};
     } else if (timing.tokens > timing.eventCount + 1 && timing.tokens > trial.askedTokens * 2) {
-        findings << Finding{FindingCode::ShortOutput,
-                            text("The server counts %1 tokens where %2 were asked for and %3 events came, "
-                                 "so the stream does not show them.",
-                                 timing.tokens, trial.askedTokens, timing.eventCount)};
+        findings << Finding{
+            FindingCode::ShortOutput,
+            text("The server counts %1 tokens where %2 were asked for, and sent only %3 pieces of text.", timing.tokens,
+                 trial.askedTokens, timing.eventCount)};
     } else if (trial.ending == Ending::Abandoned) {
         findings << Finding{FindingCode::ShortOutput,
                             text("The server gave up after %1 that kept repeating.", counted(timing.tokens, "token"))};
@@ -115,12 +116,12 @@ Findings streamFindings(const TrialRecord& trial, const StreamTiming& timing)
     if (timing.tokens > timing.eventCount + 1) {
         findings << Finding{FindingCode::MultiTokenEvents,
                             text("%1 tokens arrived in %2; the first held %3%4.", timing.tokens,
-                                 counted(timing.eventCount, "event"), timing.firstTokens,
+                                 counted(timing.eventCount, "piece"), timing.firstTokens,
                                  trial.events.tokens.empty() ? ", going by its share of the text" : "")};
     }
     if (!trial.usage.outputTokens || !trial.usage.promptTokens)
         findings << Finding{FindingCode::TokensEstimated,
-                            "Token counts are taken from what was sent and from the events."};
+                            "Twinbench counted the prompt that it sent, and the pieces of the reply."};
     return findings;
 }
 
@@ -135,7 +136,7 @@ std::optional<Finding> lengthFinding(const TrialRecord& trial)
         !cacheExpectationOf(trial).addsTurn() && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
     if (missed || trial.sentTokens < trial.cell.context * 0.9)
         return Finding{FindingCode::OffTier,
-                       text("The prompt had %1 tokens for a tier of %2.", counted, trial.cell.context)};
+                       text("The prompt had %1 tokens, where %2 were planned.", counted, trial.cell.context)};
     return std::nullopt;
 }
 
@@ -156,18 +157,19 @@ Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
     const double ttftMs = toMs(logged.timing.firstUs);
     if (warm && trial.cell.concurrency == 1 && usage.prefillMs && ttftMs > *usage.prefillMs * 1.25 &&
         ttftMs > *usage.prefillMs + 50) {
-        findings << Finding{FindingCode::ServerOverhead, text("TTFT was %1, of which the server counts %2 as prefill.",
-                                                              durationText(ttftMs), durationText(usage.prefillMs))};
+        findings << Finding{FindingCode::ServerOverhead,
+                            text("The first token took %1, of which the server spent %2 reading the prompt.",
+                                 durationText(ttftMs), durationText(usage.prefillMs))};
     }
     if (usage.draftTokens.value_or(0) > 0) {
         findings << Finding{FindingCode::Speculative, text("%1 of %2 drafted tokens were accepted.",
                                                            usage.draftAccepted.value_or(0), *usage.draftTokens)};
     } else if (logged.visit->server.speculative) {
-        findings << Finding{FindingCode::Speculative, "The server is set up to speculate."};
+        findings << Finding{FindingCode::Speculative, "The server is set up for speculative decoding."};
     }
     if (hasCode(findings, FindingCode::Speculative) && logged.visit->run.promptFileHash.isEmpty())
         findings << Finding{FindingCode::SyntheticPrompt,
-                            "This decode rate is not typical: it speculated on a synthetic prompt."};
+                            "The prompt was random words, so this decode speed is not typical."};
     return findings;
 }
 

@@ -6,7 +6,9 @@
 #include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
 #include "models/views/explanation.h"
+#include "models/views/figure_text.h"
 #include "models/views/predicted_views.h"
+#include "models/views/provenance.h"
 #include "models/views/session_tables.h"
 #include "models/views/wording.h"
 
@@ -51,17 +53,17 @@ Sentence cacheSentence(const CellResult& cell, const std::vector<const TrialResu
     const QString share = prompt.isEmpty() ? cached : text("%1 of %2", cached, prompt);
     switch (cell.cacheProof) {
     case CacheProof::Counter:
-        return {Tone::Proven, text("%1 prompt tokens came from the cache, by the server's counter, which was seen to "
-                                   "rise on a replay.",
+        return {Tone::Proven, text("%1 prompt tokens came from the cache, says the server's counter. The counter was "
+                                   "seen to work on a repeated prompt.",
                                    share)};
     case CacheProof::Log:
-        return {Tone::Proven, text("%1 prompt tokens came from the cache, by the server's log.", share)};
+        return {Tone::Proven, text("%1 prompt tokens came from the cache, says the server's log.", share)};
     case CacheProof::FreshLoad:
         return {Tone::Proven, "The model had just been loaded, so its cache was empty."};
     case CacheProof::None:
         break;
     }
-    return {Tone::Unknown, "The state of the cache is unproven."};
+    return {Tone::Unknown, headingOf(FindingCode::CacheUnproven) + '.'};
 }
 
 Sentences proofSentences(const CellResult& cell)
@@ -69,16 +71,19 @@ Sentences proofSentences(const CellResult& cell)
     const auto trials = acceptedTrials(cell);
     if (trials.empty())
         return {};
-    Sentences sentences{cacheSentence(cell, trials)};
+    Sentences sentences{{Tone::Heading, "What was checked"}, cacheSentence(cell, trials)};
+    if (cell.cacheProof == CacheProof::None)
+        sentences << Sentence{Tone::Aside, infoOf(FindingCode::CacheUnproven).nextStep};
     const auto unchecked =
         std::count_if(trials.begin(), trials.end(), [](auto* trial) { return !trial->trafficChecked; });
     if (unchecked == 0)
         sentences << Sentence{Tone::Proven, "The server did no one else's work during the accepted trials."};
     else if (unchecked == std::ssize(trials))
-        sentences << Sentence{Tone::Unknown, "Other traffic: not checked."};
+        sentences << Sentence{Tone::Unknown, "The server could not show whether it served anyone else."};
     else
         sentences << Sentence{Tone::Unknown,
-                              text("Other traffic: not checked in %1 of %2 trials.", unchecked, trials.size())};
+                              text("In %1 of %2 trials, the server could not show whether it served anyone else.",
+                                   unchecked, trials.size())};
     if (!startsCold(cell.key.mode))
         return sentences;
     QStringList shares;
@@ -86,25 +91,45 @@ Sentences proofSentences(const CellResult& cell)
         if (trial->record->residentShare && trial->record->stream == 1)
             shares << wholePercentText(*trial->record->residentShare);
     }
-    return sentences << (shares.isEmpty()
-                             ? Sentence{Tone::Unknown, "Weights in the page cache: not checked."}
-                             : Sentence{Tone::Proven,
-                                        text("Weights in the page cache before each launch: %1.", shares.join(", "))});
+    return sentences
+           << (shares.isEmpty()
+                   ? Sentence{Tone::Unknown, "Nothing shows whether the weights came from disk or from memory."}
+                   : Sentence{Tone::Proven,
+                              text("Share of the weights that the system still had in memory before each start: %1.",
+                                   shares.join(", "))});
 }
 
-Sentences findingSentences(const Findings& findings, bool imported = false)
+/// An unproven cache is left to the section on what was checked.
+Sentences warningSentences(const Findings& findings)
 {
     Sentences sentences;
     for (const Finding& finding : findings) {
+        if (finding.code == FindingCode::CacheUnproven)
+            continue;
         const CodeInfo info = infoOf(finding.code);
-        const Tone tone = finding.code == FindingCode::CacheUnproven ? Tone::Unknown
-                          : info.effect == Status::Failed            ? Tone::Bad
-                                                                     : Tone::Warning;
-        sentences << Sentence{tone, nameOf(finding.code) + ": " + finding.detail.left(2000)};
-        if (!imported || finding.code != FindingCode::CacheUnproven)
-            sentences << Sentence{Tone::Aside, text("%1 %2", info.likelyCause, info.nextStep)};
+        sentences << Sentence{info.effect == Status::Failed ? Tone::Bad : Tone::Warning, headingOf(finding.code)}
+                  << Sentence{Tone::Aside, finding.detail.left(2000)}
+                  << Sentence{Tone::Aside, text("%1 %2", info.likelyCause, info.nextStep)};
     }
     return sentences;
+}
+
+Sentences underHeading(const QString& heading, const Sentences& sentences)
+{
+    return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, heading}} + sentences;
+}
+
+/// The figure, then its interval and what the server's own timer made of it.
+Sentences figureLines(const CellResult& cell, Metric metric)
+{
+    Sentences lines{{Tone::Figure, metricName(metric) + '\t' + figureTextWithUnit(cell, metric)}};
+    const auto digits = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
+    QStringList notes;
+    if (const auto interval = figureOf(cell, metric)->interval)
+        notes << text("%1 to %2", digits(interval->low), digits(interval->high));
+    if (const auto timer = metricInfo(metric).byServerTimer; timer && hasFigure(cell, *timer))
+        notes << text("%1 by the server's timer", figureText(cell, *timer));
+    return notes.isEmpty() ? lines : lines << Sentence{Tone::Aside, notes.join(" · ")};
 }
 
 Sentences figureSentences(const CellResult& cell)
@@ -117,28 +142,27 @@ Sentences figureSentences(const CellResult& cell)
             shownElsewhere << *timer;
     }
     for (const Metric figure : allMetrics()) {
-        const MetricInfo& info = metricInfo(figure);
-        const auto value = figureOf(cell, figure);
-        if (!value || shownElsewhere.contains(figure) || (info.needsStreams && cell.key.concurrency == 1))
-            continue;
-        sentences << Sentence{Tone::Plain, metricName(figure) + ' ' + estimateText(figure, *value)};
-        if (const auto own = info.byServerTimer ? figureOf(cell, *info.byServerTimer) : std::nullopt)
-            sentences << Sentence{Tone::Aside, "By the server's own timer: " + metricText(figure, own->median)};
+        const bool repeatsAnother = metricInfo(figure).needsStreams && cell.key.concurrency == 1;
+        if (hasFigure(cell, figure) && !shownElsewhere.contains(figure) && !repeatsAnother)
+            sentences << figureLines(cell, figure);
     }
-    if (cell.roundsAccepted > 1) {
-        sentences << Sentence{Tone::Aside,
-                              cell.launches > 1
-                                  ? text("The intervals cover the spread between %1.", counted(cell.launches, "launch"))
-                                  : "The intervals cover this one launch. Another may differ by more."};
+    if (cell.queued)
+        sentences << Sentence{Tone::Plain,
+                              "Streams queued: some got their first token only after others had finished."};
+    if (cell.roundsAccepted > 0) {
+        sentences << Sentence{
+            Tone::Plain, cell.roundsAccepted == 1 ? "One trial gives no interval."
+                         : cell.launches > 1
+                             ? text("Medians, with 95% intervals across %1.", counted(cell.launches, "launch"))
+                             : "Medians, with 95% intervals within one launch. Another launch may differ by more."};
     }
-    return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, "Figures"}} + sentences;
+    return sentences;
 }
 
 Sentences serverSentences(const Visit& visit, const QString& url)
 {
     const ServerRecord& server = visit.server;
-    QStringList facts{
-        (server.dialect + ' ' + (server.version.isEmpty() ? "(version not told)" : server.version)).trimmed()};
+    QStringList facts{serverText(server)};
     if (!url.isEmpty())
         facts.first() += " at " + url;
     if (server.contextLimit)
@@ -151,48 +175,51 @@ Sentences serverSentences(const Visit& visit, const QString& url)
     if (!server.arguments.isEmpty())
         sentences << Sentence{Tone::Aside, argumentsText(server.arguments)};
     if (!server.settings.isEmpty())
-        sentences << Sentence{Tone::Aside, "Applied: " + pairsText(server.settings)};
+        sentences << Sentence{Tone::Aside, "Settings: " + pairsText(server.settings)};
     return sentences;
 }
 
-/// Within its launch.
-QString trialTitle(const TrialRecord& trial)
+/// "2", or "2, launch 3, stream 4, try 2".
+QString trialTitle(const TrialRecord& trial, bool namesLaunch)
 {
-    return grouped(trial.trial) + (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
-           (trial.attempt > 1 ? text(" try %1", trial.attempt) : QString());
+    return grouped(trial.trial) + (namesLaunch ? text(", launch %1", trial.launch()) : QString()) +
+           (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
+           (trial.attempt > 1 ? text(", try %1", trial.attempt) : QString());
 }
 
 Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
 {
-    const QString launch = namesLaunch ? text(" of launch %1", trial.record->launch()) : QString();
-    const auto count = [](std::optional<int> tokens) { return tokens ? grouped(*tokens) : "not told"; };
     const TrialFigures& figures = trial.figures;
-    return Sentences{{Tone::Heading, text("Trial %1%2: %3", trialTitle(*trial.record), launch, nameOf(trial.status))},
-                     {Tone::Plain, text("Prompt tokens: %1. Cached: %2. Generated: %3.", count(figures.promptTokens),
-                                        count(figures.cachedTokens), count(figures.outputTokens))},
-                     {Tone::Aside, text("Salt %1, %2", saltText(trial.record->salt),
-                                        trial.record->startedAt.toLocalTime().toString("d MMM HH:mm:ss"))}} +
-           findingSentences(trial.findings) + Sentences{{Tone::Heading, "The whole cell"}};
+    Sentences sentences{
+        {Tone::Heading, text("Trial %1: %2", trialTitle(*trial.record, namesLaunch), nameOf(trial.status))}};
+    for (const Metric metric : {Metric::Ttft, Metric::Prefill, Metric::Decode}) {
+        const MetricInfo& info = metricInfo(metric);
+        if (!(figures.*info.ofTrial))
+            continue;
+        sentences << Sentence{Tone::Figure, metricName(metric) + '\t' + metricText(metric, figures.*info.ofTrial)};
+        if (const auto own = info.byServerTimer ? figures.*metricInfo(*info.byServerTimer).ofTrial : std::nullopt)
+            sentences << Sentence{Tone::Aside, text("%1 by the server's timer", *own)};
+    }
+    for (const auto& [name, tokens] : {std::pair("Prompt", figures.promptTokens),
+                                       {"From the cache", figures.cachedTokens},
+                                       {"Reply", figures.outputTokens}}) {
+        if (tokens)
+            sentences << Sentence{Tone::Figure, text("%1\t%2", name, counted(*tokens, "token"))};
+    }
+    sentences << Sentence{Tone::Aside, text("Sent %1. Its prompt can be made again from the salt %2.",
+                                            trial.record->startedAt.toLocalTime().toString("d MMM, HH:mm:ss"),
+                                            saltText(trial.record->salt))};
+    return sentences + warningSentences(trial.findings);
 }
 
+/// Few enough columns for a narrow panel. Selecting a trial shows the rest.
 void listTrials(Evidence& evidence, const CellResult& cell, bool namesLaunch)
 {
-    evidence.trials = {
-        "Trials",
-        {"#", "Status", "TTFT", "Decode", "By server", "Prefill", "Prefill by server", "Salt", "Findings"},
-        {},
-        {"Launch", "#", "TTFT", "Decode", "By server", "Prefill", "Prefill by server"}};
-    if (namesLaunch)
-        evidence.trials.columns.prepend("Launch");
+    evidence.trials = {"Trials", {"Trial", "TTFT", "Decode", "Status"}, {}, {"TTFT", "Decode"}};
     for (const RoundResult& round : cell.rounds) {
         for (const TrialResult& trial : round.streams) {
-            const TrialFigures& figures = trial.figures;
-            evidence.trials.rows.push_back({trialTitle(*trial.record), nameOf(trial.status),
-                                            durationText(figures.ttftMs), figures.decodeTps, figures.serverDecodeTps,
-                                            figures.prefillTps, figures.serverPrefillTps, saltText(trial.record->salt),
-                                            codesOf(trial.findings).join(", ")});
-            if (auto& line = evidence.trials.rows.back(); namesLaunch)
-                line.insert(line.begin(), trial.record->launch());
+            evidence.trials.rows.push_back({trialTitle(*trial.record, namesLaunch), durationText(trial.figures.ttftMs),
+                                            trial.figures.decodeTps, nameOf(trial.status)});
             evidence.trialNumbers << trial.number;
         }
     }
@@ -219,7 +246,7 @@ Sentences sectionOf(const QString& heading, const QStringList& lines)
         if (!line.isEmpty())
             sentences << Sentence{Tone::Plain, line};
     }
-    return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, heading}} + sentences;
+    return underHeading(heading, sentences);
 }
 
 /// The prediction of a cell that lacks figures, and why any cell is as fast as it is.
@@ -259,10 +286,16 @@ Evidence evidenceOf(const SweepDocument& document)
     const auto row =
         std::find_if(rows.begin(), rows.end(), [&](const RowSpec& one) { return key && one.key == key->row; });
     if (row == rows.end())
-        return {"Evidence", {}, {{Tone::Plain, "Select a cell to see what was proven about it, and every trial."}}};
-    Evidence evidence{oneLine(RowResult{*row, document.labelOf(*row)}.title()), cellPlace(*key)};
+        return {
+            "Evidence", {}, {{Tone::Plain, "Select a cell to see its figures, what was checked, and every trial."}}};
+    const RowResult* result = document.result(key->row);
+    const RowResult named{
+        .spec = *row, .label = document.labelOf(*row), .given = result ? result->given : GivenNames()};
+    Evidence evidence{oneLine(named.title()), text("%1 · %2", tierText(key->context), modeName(key->mode))};
+    if (key->concurrency > 1)
+        evidence.subtitle += " · " + counted(key->concurrency, "stream");
     if (document.plan().servers.size() > 1)
-        evidence.title += " on " + oneLine(row->server, 60);
+        evidence.title += " on " + oneLine(named.serverName(), 60);
     const CellResult* cell = document.cell(*key);
     const bool imported = cell && cell->origin == Origin::Imported;
     if (!cell || (cell->rounds.empty() && !cell->skip && !imported)) {
@@ -272,22 +305,24 @@ Evidence evidenceOf(const SweepDocument& document)
                            << curveSentences(document, *row, *key);
         return evidence;
     }
-    evidence.subtitle += imported ? " · imported"
-                         : cell->rounds.empty()
-                             ? " · skipped"
-                             : text(" · %1 of %2 accepted", cell->roundsAccepted, cell->rounds.size());
+    evidence.subtitle += imported                   ? " · imported"
+                         : cell->rounds.empty()     ? " · skipped"
+                         : cell->roundsDropped == 0 ? " · " + counted(cell->roundsAccepted, "trial")
+                                                    : text(" · %1 of %2 accepted", cell->roundsAccepted,
+                                                           counted(std::ssize(cell->rounds), "trial"));
     if (cell->launches > 1)
         evidence.subtitle += " in " + counted(cell->launches, "launch");
     const bool namesLaunch = document.plan().launchesOf(*row, key->context) > 1 || cell->progress.byLaunch.size() > 1;
     Findings findings = cell->findings;
-    if (const TrialResult* trial = chosenTrial(document)) {
+    const TrialResult* trial = chosenTrial(document);
+    if (trial) {
         evidence.sentences << trialSentences(*trial, namesLaunch);
         findings.removeIf([&](const Finding& finding) { return trial->findings.contains(finding); });
     }
-    evidence.sentences << proofSentences(*cell) << findingSentences(findings, imported) << figureSentences(*cell)
-                       << sectionOf("Source and definition", importedEvidence(*cell))
-                       << curveSentences(document, *row, *key);
-    if (const auto visit = cell->visit ? cell->visit : document.result(key->row)->visit)
+    evidence.sentences << underHeading(trial ? "Figures of the whole cell" : "Figures", figureSentences(*cell))
+                       << proofSentences(*cell) << underHeading("Warnings", warningSentences(findings))
+                       << sectionOf("Source", importedEvidence(*cell)) << curveSentences(document, *row, *key);
+    if (const auto visit = cell->visit ? cell->visit : result->visit; visit && !imported)
         evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);
     listTrials(evidence, *cell, namesLaunch);
     return evidence;

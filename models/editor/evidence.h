@@ -6,7 +6,8 @@
 namespace twinbench {
 
 struct Sentence {
-    enum class Tone { Plain, Heading, Aside, Proven, Unknown, Warning, Bad };
+    /// A `Figure` is a name and a value, with a tab between them.
+    enum class Tone { Plain, Heading, Figure, Aside, Proven, Unknown, Warning, Bad };
 
     Tone tone;
     QString text;

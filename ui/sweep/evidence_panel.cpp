@@ -8,6 +8,7 @@
 #include <QAbstractButton>
 #include <QAction>
 #include <QEvent>
+#include <QHeaderView>
 #include <QLabel>
 #include <QScrollBar>
 #include <QTextEdit>
@@ -46,6 +47,17 @@ void insertGlyph(QTextCursor& cursor, Glyph glyph, const QWidget& widget)
     cursor.insertText("\t", {});
 }
 
+/// Just right of the longest figure's name, so that the values form a column.
+int placeOfValues(const QList<Sentence>& sentences, const QFontMetrics& metrics)
+{
+    int widest = 0;
+    for (const Sentence& sentence : sentences) {
+        if (sentence.tone == Sentence::Tone::Figure)
+            widest = std::max(widest, metrics.horizontalAdvance(sentence.text.section('\t', 0, 0)));
+    }
+    return widest + 16;
+}
+
 } // namespace
 
 EvidencePanel::EvidencePanel(SweepDocument& document)
@@ -65,6 +77,7 @@ EvidencePanel::EvidencePanel(SweepDocument& document)
     m_trials->setFont(tabularFont(scaledFont(font(), 0.92)));
     m_trials->setSelectionMode(TableView::SingleSelection);
     m_trials->addAction(m_exclude);
+    m_trials->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_trialPane = panelOf(down({{m_trials, 1}, across({BoxItem::space(), buttonFor(m_exclude)}, 0, {8, 4, 8, 6})}));
     QSplitter* panes = splitterOf("evidence", Qt::Vertical, m_sentences, m_trialPane);
     panes->setStretchFactor(0, 1);
@@ -99,6 +112,11 @@ void EvidencePanel::refresh()
         m_sentences->verticalScrollBar()->setValue(place);
     }
     m_trials->setTable(m_evidence.trials);
+    // The trial's name gives way, so that the figures and the status always show.
+    if (QHeaderView* header = m_trials->horizontalHeader(); header->count() > 0) {
+        header->setStretchLastSection(false);
+        header->setSectionResizeMode(0, QHeaderView::Stretch);
+    }
     m_trials->selectSourceRow(static_cast<int>(m_evidence.trialNumbers.indexOf(m_document.selectedTrial())));
     m_trialPane->setVisible(!m_evidence.trialNumbers.isEmpty());
 
@@ -117,17 +135,19 @@ void EvidencePanel::writeSentences()
     m_sentences->clear();
     QTextCursor cursor(m_sentences->document());
     cursor.beginEditBlock();
+    const int valuesAt = placeOfValues(m_evidence.sentences, m_sentences->fontMetrics());
     bool marked = false;
     for (const Sentence& sentence : std::as_const(m_evidence.sentences)) {
         const auto glyph = glyphOfTone(sentence.tone);
         const bool heading = sentence.tone == Tone::Heading;
         const bool aside = sentence.tone == Tone::Aside;
+        const bool figure = sentence.tone == Tone::Figure;
         marked = aside ? marked : glyph.has_value();
         QTextBlockFormat block;
-        block.setTopMargin(heading ? 12 : aside ? 1 : 5);
+        block.setTopMargin(heading ? 14 : aside ? 1 : 5);
         block.setLeftMargin(marked ? sentenceIndent : 0);
         block.setTextIndent(glyph ? -sentenceIndent : 0);
-        block.setTabPositions({{sentenceIndent, QTextOption::LeftTab}});
+        block.setTabPositions({{static_cast<double>(figure ? valuesAt : sentenceIndent), QTextOption::LeftTab}});
         if (cursor.atStart())
             cursor.setBlockFormat(block);
         else
@@ -137,7 +157,10 @@ void EvidencePanel::writeSentences()
         QTextCharFormat letters;
         letters.setForeground(aside ? theme.mutedText : theme.text);
         letters.setFontWeight(heading ? QFont::DemiBold : QFont::Normal);
-        cursor.insertText(QString(sentence.text).replace('\n', QChar::LineSeparator), letters);
+        const qsizetype valueStart = figure ? sentence.text.indexOf('\t') : sentence.text.size();
+        cursor.insertText(sentence.text.left(valueStart).replace('\n', QChar::LineSeparator), letters);
+        letters.setFontWeight(QFont::DemiBold);
+        cursor.insertText(sentence.text.mid(valueStart), letters);
     }
     cursor.endEditBlock();
 }

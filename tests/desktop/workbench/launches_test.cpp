@@ -76,10 +76,10 @@ private slots:
 
         m_app->document().selectTrial(evidenceOf(m_app->document()).trialNumbers.first());
         const Evidence evidence = evidenceOf(m_app->document());
-        QCOMPARE(evidence.trials.columns.first(), "Launch");
-        QVERIFY(evidence.sentences.first().text.startsWith("Trial 1 of launch 1"));
+        QCOMPARE(evidence.trials.at(0, "Trial").display(), "1, launch 1");
+        QVERIFY(evidence.sentences.first().text.startsWith("Trial 1, launch 1"));
         QVERIFY(evidence.sentences.contains(
-            Sentence{Sentence::Tone::Aside, "The intervals cover the spread between 3 launches."}));
+            Sentence{Sentence::Tone::Plain, "Medians, with 95% intervals across 3 launches."}));
         m_app->runToEnd("Run Again");
         QCOMPARE(m_app->document().cell({"r1", 256})->launches, 2);
     }
