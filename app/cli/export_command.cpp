@@ -20,7 +20,7 @@ Result<QList<ExportFile>> exportedFiles(const ExportContent& content, const Expo
 {
     if (const auto* report = std::get_if<Report>(&content)) {
         QList<DrawnChart> charts;
-        for (const ChartSpec* chart : report->charts())
+        for (const ReportChart* chart : report->charts())
             charts << drawReportChart(*chart, request.format, request.style.dark);
         return reportFiles(*report, charts, request.format, request.style.dark, name);
     }

@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/export/report_parts.h"
 
+#include <QLocale>
 #include <QRegularExpression>
 
 namespace twinbench {
@@ -22,12 +23,18 @@ QString reportTitle(const ReportFacts& facts)
 QString reportSubtitle(const ReportFacts& facts)
 {
     QStringList parts;
+    std::map<QDate, QStringList> machinesByDay;
     for (const CompareSide& side : facts.sides) {
-        if (const RunRecord run = side.session->runs().value(0); run.startedAt.isValid()) {
-            parts << text("%1, %2 %3 UTC", side.name, side.session->isImported() ? "imported, dated" : "measured",
-                          run.startedAt.toUTC().toString("yyyy-MM-dd HH:mm"));
-        }
+        const RunRecord run = side.session->runs().value(0);
+        if (side.session->isImported())
+            parts << (run.credit.isEmpty() ? "Figures imported from " + oneLine(run.importedFrom, 120)
+                                           : "Source: " + oneLine(run.credit));
+        else if (run.startedAt.isValid())
+            machinesByDay[run.startedAt.toUTC().date()] << side.name;
     }
+    for (const auto& [day, machines] : machinesByDay)
+        parts << text("Measured on %1, %2", machines.join(" and "), QLocale::c().toString(day, "d MMMM yyyy"));
+    parts.removeDuplicates();
     return (parts << "Report by Twinbench " TWINBENCH_VERSION).join(" · ");
 }
 
@@ -42,7 +49,7 @@ void addNotes(Report& report, const ReportFacts& facts, const QString& typed)
     if (!facts.source.remains && !typed.trimmed().isEmpty())
         notes << typed.trimmed();
     if (!notes.isEmpty())
-        report.add(ReportText::Kind::Heading, "The analyst's notes");
+        report.add(ReportText::Kind::Heading, "Notes");
     for (const QString& note : std::as_const(notes))
         report.add(ReportText::Kind::Quote, note.split(lineEnd));
 }
@@ -61,20 +68,37 @@ void Report::add(Table table)
         blocks.emplace_back(std::move(table));
 }
 
-void Report::add(ChartSpec chart)
+void Report::add(Picture picture)
 {
-    if (!chart.isEmpty())
-        blocks.emplace_back(std::move(chart));
+    if (const auto* grid = std::get_if<FigureGrid>(&picture)) {
+        if (!grid->isEmpty())
+            blocks.emplace_back(*grid);
+    } else if (const auto* curves = std::get_if<ChartSpec>(&picture); !curves || !curves->isEmpty()) {
+        blocks.emplace_back(ReportChart{std::move(picture)});
+    }
 }
 
-QList<const ChartSpec*> Report::charts() const
+QList<const ReportChart*> Report::charts() const
 {
-    QList<const ChartSpec*> found;
+    QList<const ReportChart*> found;
     for (const ReportBlock& block : blocks) {
-        if (const auto* chart = std::get_if<ChartSpec>(&block))
+        if (const auto* chart = std::get_if<ReportChart>(&block))
             found << chart;
     }
     return found;
+}
+
+QString ReportChart::title() const
+{
+    const auto* bars = std::get_if<BarSpec>(&picture);
+    return bars ? bars->title : std::get<ChartSpec>(picture).title;
+}
+
+QStringList linesBelow(const FigureGrid& grid)
+{
+    QStringList lines = QStringList{grid.subtitle} + grid.caption.split('\n') + QStringList{grid.credit};
+    lines.removeAll(QString());
+    return lines;
 }
 
 Table withoutEmptyColumns(Table table)
@@ -120,17 +144,22 @@ Result<Report> buildReport(const ExportSource& source, const ExportRequest& requ
     facts.comparisons = source.comparisons(request.margin);
 
     Report report{request.figure.title.value_or(reportTitle(facts)), reportSubtitle(facts)};
-    report.add(Kind::Heading, "Findings");
-    report.add(Kind::Bullets, headlineFindings(facts));
+    addVerdicts(report, facts);
+    addAnswers(report, facts);
     addNotes(report, facts, request.notes);
-    for (const auto addPart :
-         {addComparison, addResults, addMachines, addHealth, addMethod, addDroppedTrials, addCellList, addRepetition})
-        addPart(report, facts);
+    addComparison(report, facts);
+    addModels(report, facts);
+    addConditions(report, facts);
     const QStringList caveats = caveatsOf(facts);
     report.add(Kind::Heading, "What this does not prove");
     report.add(caveats.isEmpty() ? Kind::Paragraph : Kind::Bullets,
                caveats.isEmpty() ? QStringList{"The evidence raises none of the caveats that Twinbench looks for."}
                                  : caveats);
+    if (request.appendix) {
+        for (const auto addPart : {addAllRatios, addAllFigures, addMachines, addHealth, addMethod, addDroppedTrials,
+                                   addCellList, addRepetition})
+            addPart(report, facts);
+    }
     return report;
 }
 

@@ -3,6 +3,7 @@
 #include "models/health/diagnosis.h"
 #include "models/health/reference.h"
 #include "models/plan/reference_model.h"
+#include "models/views/warnings.h"
 
 #include <algorithm>
 #include <set>
@@ -20,7 +21,6 @@ struct Doubts {
     int trafficUnchecked = 0;
     int synthetic = 0;
     int referenceModel = 0;
-    std::map<FindingCode, int> marks;
 
     void count(const RowResult& row, const CellResult& cell);
     QString share(int cells) const
@@ -46,24 +46,33 @@ void Doubts::count(const RowResult& row, const CellResult& cell)
     trafficUnchecked += std::any_of(cell.rounds.begin(), cell.rounds.end(), isUnchecked);
     synthetic += cell.visit->run.promptFileHash.isEmpty();
     referenceModel += row.spec.id.startsWith(referencePrefix);
-    for (const Finding& mark : marksOf(cell))
-        ++marks[mark.code];
 }
 
-QString markCaveat(FindingCode code, const QString& cells)
+/// Without the causes that have a caveat of their own.
+QStringList warningCaveats(const Session& session)
 {
-    switch (code) {
-    case FindingCode::CacheUnproven:
-    case FindingCode::Speculative:
-    case FindingCode::MultiTokenEvents:
-        return {};
-    case FindingCode::MemoryPressure:
-        return text("Memory pressure. Memory ran short during %1, which may read slower than the machine is.", cells);
-    case FindingCode::Thermal:
-        return text("Heat. The machine was hot enough to lower its clocks during %1.", cells);
-    default:
-        return text("The finding %1 marks %2. Likely cause: %3", nameOf(code), cells, infoOf(code).likelyCause);
+    QStringList caveats;
+    for (const Warning& warning : warningsOf(session)) {
+        if (warning.code != FindingCode::CacheUnproven && warning.code != FindingCode::Speculative &&
+            warning.code != FindingCode::MachineSuspect)
+            caveats << text("%1. %2", warning.heading, warning.extent);
     }
+    return caveats;
+}
+
+/// A reader must learn that trials were picked out, also from a report without its appendix.
+QString exclusionCaveat(const Session& session)
+{
+    QStringList reasons;
+    for (const auto& [number, annotation] : session.annotations()) {
+        if (annotation.kind == AnnotationKind::Exclude)
+            reasons << text("“%1”", oneLine(annotation.text, 120));
+    }
+    const qsizetype count = reasons.size();
+    reasons.removeDuplicates();
+    return count == 0 ? QString()
+                      : text("Trials left out by hand. The analyst excluded %1: %2.", counted(count, "trial"),
+                             oneLine(reasons.join(", "), 600));
 }
 
 QString healthCaveat(const Session& session)
@@ -73,7 +82,8 @@ QString healthCaveat(const Session& session)
         return "Unchecked hardware. No check shows that the machine ran at its usual speed.";
     const Health verdict = verdictOf(*probe);
     if (verdict == Health::NoReference)
-        return "No reference for the hardware. Its check had no twin and no healthy past to be judged against.";
+        return "No reference for the hardware. It was checked, but there was no twin and no earlier check to hold it "
+               "against.";
     return isFine(verdict) ? QString()
                            : text("Unhealthy machine. A hardware check said “%1”, so the figures may not be those of a "
                                   "sound machine.",
@@ -88,30 +98,29 @@ QStringList sessionCaveats(const Session& session, const SourceRows& rows)
             doubts.count(*row.result, cell);
     }
     if (doubts.measured + doubts.imported == 0)
-        return {"Anything about speed: no trial was accepted."};
+        return QStringList{"Anything about speed: no trial was accepted."} + warningCaveats(session);
     QStringList caveats;
     const auto raise = [&](int cells, const char* pattern) {
         if (cells > 0)
             caveats << text(pattern, doubts.share(cells));
     };
     if (doubts.imported > 0)
-        caveats << text("Imported figures. Another tool's file supplied %1. Twinbench saw none of those requests, so "
-                        "their cache state and conditions are unproven, and their definitions are the source's.",
+        caveats << text("Imported figures. Twinbench did not see %1 being measured, so it cannot vouch for the state "
+                        "of the cache or the machine, and the source's own definitions apply.",
                         counted(doubts.imported, "cell"));
     raise(doubts.singleTrial, "Single trials. One accepted trial stands behind %1, so there is no interval, and "
                               "nothing shows that the figure repeats.");
     raise(doubts.cacheUnproven, "Unproven cache. For %1, nothing shows how much of the prompt came from the server's "
                                 "cache. A hit would make prefill look faster than it is.");
     raise(doubts.trafficUnchecked,
-          "Unchecked contention. For %1, the server could not show whether it was serving someone else too.");
-    raise(doubts.synthetic, "Synthetic prompts. Random prompts were used for %1. They say nothing of the quality of a "
-                            "reply, and real text can change expert routing and draft acceptance.");
+          "Other clients. For %1, the server could not show whether it was serving someone else too.");
+    raise(doubts.synthetic, "Random prompts. The prompts of %1 were random words. They say nothing of the quality of a "
+                            "reply, and a mixture of experts or a draft model can run at another speed on real text.");
     raise(doubts.referenceModel, "Reference model. A model of random weights was used for %1: the timing is real, but "
                                  "it is not that of any model in use.");
-    for (const auto& [code, cells] : doubts.marks)
-        caveats << markCaveat(code, doubts.share(cells));
-    if (doubts.lacking > 0)
-        caveats << text("Missing cells. There is no figure for %1 of the plan, and the others say nothing of those.",
+    caveats << warningCaveats(session) << exclusionCaveat(session);
+    if (doubts.lacking > 0 && !session.isImported())
+        caveats << text("Missing cells. There is no figure for %1, and the others say nothing of those.",
                         counted(doubts.lacking, "cell"));
     if (doubts.measured > 0 && session.machineLog().host.isEmpty())
         caveats << "Unwatched machine. The session has no readings of its load, memory or temperature.";
@@ -148,7 +157,7 @@ QString serversCaveat(const SourceRows& rows)
     QStringList servers;
     for (const SourceRow& row : rows) {
         if (std::any_of(row.result->cells.begin(), row.result->cells.end(), hasFigures))
-            servers << serverText(row.result->visit->server);
+            servers << (row.session->isImported() ? row.result->serverName() : serverText(row.result->visit->server));
     }
     servers.removeDuplicates();
     return servers.size() < 2 ? QString()

@@ -3,6 +3,7 @@
 #include "models/compare/contract_verdict.h"
 #include "models/export/report_parts.h"
 #include "models/plan/plan_json.h"
+#include "models/plan/spelling.h"
 #include "models/views/wording.h"
 
 #include <set>
@@ -15,12 +16,18 @@ Value wordsOrUnknown(const QString& words)
     return words.isEmpty() ? Value() : Value(words);
 }
 
+QString cellInTable(const CellKey& cell)
+{
+    return text("%1, %2%3", tierText(cell.context), modeName(cell.mode),
+                cell.concurrency > 1 ? ", " + counted(cell.concurrency, "stream") : QString());
+}
+
 QString reasonsOf(const Findings& findings)
 {
     QStringList reasons;
     for (const Finding& finding : findings) {
         if (infoOf(finding.code).effect != Status::Accepted)
-            reasons << text("%1: %2", nameOf(finding.code), oneLine(finding.detail));
+            reasons << text("%1: %2", headingOf(finding.code), oneLine(finding.detail));
     }
     return reasons.join(' ');
 }
@@ -87,9 +94,11 @@ void addMachines(Report& report, const ReportFacts& facts)
                                  wordsOrUnknown(memoryText(machine)), wordsOrUnknown(machine.os),
                                  wordsOrUnknown(machine.powerMode)});
     }
-    Table servers{"Servers", {"Row", "Server", "Weights", "Window", "Slots", "Prompts sent as"}, {}, {"Weights"}};
+    Table servers{
+        "Servers", {"Row", "Server", "Weights", "Context window", "Slots", "Prompts sent as"}, {}, {"Weights"}};
     for (const SourceRow& row : facts.rows) {
-        if (!row.result->visit)
+        // A plain table has the dialect "table", which names no server.
+        if (!row.result->visit || row.result->visit->server.dialect == "table")
             continue;
         const ServerRecord& server = row.result->visit->server;
         const auto& cells = row.result->cells;
@@ -100,7 +109,7 @@ void addMachines(Report& report, const ReportFacts& facts)
                                 server.contextLimit, server.slotCount,
                                 tried == cells.end() ? Value() : nameOf(tried->rounds.front().first().promptKind)});
     }
-    report.add(ReportText::Kind::Heading, "Machines and servers");
+    report.add(ReportText::Kind::Heading, "Appendix: machines and servers");
     report.add(withoutEmptyColumns(std::move(machines)));
     report.add(withoutEmptyColumns(std::move(servers)));
 }
@@ -116,32 +125,31 @@ void addDroppedTrials(Report& report, const ReportFacts& facts)
             for (const RoundResult& round : cell.rounds) {
                 for (const TrialResult& trial : round.streams) {
                     if (trial.status != Status::Accepted)
-                        dropped.rows.push_back({row.title(), cellPlace(cell.key), trialName(*trial.record),
+                        dropped.rows.push_back({row.title(), cellInTable(cell.key), trialName(*trial.record),
                                                 nameOf(trial.status), reasonsOf(trial.findings)});
                 }
             }
             if (cell.skip) {
                 const Status status =
                     infoOf(cell.skip->code).effect == Status::Failed ? Status::Failed : Status::Skipped;
-                dropped.rows.push_back({row.title(), cellPlace(cell.key), "all", nameOf(status),
-                                        text("%1: %2", nameOf(cell.skip->code), oneLine(cell.skip->detail))});
+                dropped.rows.push_back({row.title(), cellInTable(cell.key), "all", nameOf(status),
+                                        text("%1: %2", headingOf(cell.skip->code), oneLine(cell.skip->detail))});
             }
-            for (const Finding& finding : cell.findings)
+            for (const Finding& finding : cell.origin == Origin::Imported ? Findings() : cell.findings)
                 codes.insert(finding.code);
         }
         for (const RoundResult& round : row.result->preparation) {
             if (round.status == Status::Failed)
                 failedPreparation.rows.push_back(
-                    {row.title(), cellPlace(round.first().cell), reasonsOf(round.findings())});
+                    {row.title(), cellInTable(round.first().cell), reasonsOf(round.findings())});
         }
     }
-    Table meanings{"What the findings mean", {"Finding", "Effect", "Likely cause", "Next step"}};
+    Table meanings{"What the warnings mean", {"Warning", "Its trials are", "Likely cause", "Next step"}};
     for (const FindingCode code : codes) {
         const CodeInfo info = infoOf(code);
-        meanings.rows.push_back({nameOf(code), info.effect == Status::Accepted ? "marked" : nameOf(info.effect),
-                                 info.likelyCause, info.nextStep});
+        meanings.rows.push_back({headingOf(code), nameOf(info.effect), info.likelyCause, info.nextStep});
     }
-    report.add(ReportText::Kind::Heading, "Excluded, failed and skipped trials");
+    report.add(ReportText::Kind::Heading, "Appendix: trials that do not count");
     if (dropped.rows.empty())
         report.add(ReportText::Kind::Paragraph, "No trial was excluded, failed or skipped.");
     report.add(std::move(dropped));
@@ -151,7 +159,7 @@ void addDroppedTrials(Report& report, const ReportFacts& facts)
 
 void addRepetition(Report& report, const ReportFacts& facts)
 {
-    report.add(ReportText::Kind::Heading, "How to repeat it");
+    report.add(ReportText::Kind::Heading, "Appendix: how to repeat it");
     QHash<QByteArray, QString> shown;
     for (const CompareSide& side : facts.sides) {
         const QByteArray plan = serializePlan(side.session->plan());

@@ -29,7 +29,7 @@ void addSideBySide(Report& report, const ProbeRecord& a, const ProbeRecord& b)
 void addHealth(Report& report, const ReportFacts& facts)
 {
     using Kind = ReportText::Kind;
-    report.add(Kind::Heading, "Health");
+    report.add(Kind::Heading, "Appendix: hardware checks");
     std::optional<ProbeRecord> first;
     for (const CompareSide& side : facts.sides) {
         const ProbeRecord* probe = mostRelevantProbe(side.session->machineLog());

@@ -13,12 +13,13 @@ h2{font-size:22px;margin:48px 0 12px;padding-top:20px;border-top:1px solid %4}
 h3{font-size:18px;margin:32px 0 8px}
 h4{font-size:15px;margin:28px 0 6px}
 li{margin:6px 0}
+.lead{font-size:21px;line-height:1.4;margin:28px 0 12px}
 .aside{color:%3;font-size:13px;margin:6px 0 16px}
 nav{margin-top:14px;font-size:14px}nav a{color:%3;margin-right:12px;display:inline-block}
 blockquote{margin:12px 0;padding:2px 16px;border-left:3px solid %4}
 pre{background:%5;padding:14px;border-radius:6px;font:13px/1.45 ui-monospace,Menlo,monospace;white-space:pre-wrap;overflow-wrap:anywhere}
-.chart{margin:24px 0}.chart svg{display:block;width:100%;height:auto}
-.wide{overflow-x:auto}
+.chart{margin:16px -22px}.chart svg{display:block;width:100%;height:auto}
+.wide{overflow-x:auto;margin:12px 0}.grid{width:100%}.grid td{border-bottom-color:%1}
 table{border-collapse:collapse;font-size:14px;line-height:1.35;font-variant-numeric:tabular-nums}
 th,td{padding:6px 12px;vertical-align:top;border-bottom:1px solid %4}
 th{color:%3;font-weight:600;vertical-align:bottom}th,td[align=right]{white-space:nowrap}
@@ -32,12 +33,15 @@ body{background:%1;color:%2}
 .h2{font-size:19px;font-weight:700;margin-top:26px}
 .h3,.h4{font-weight:700;margin-top:16px}
 p{margin-top:6px;margin-bottom:6px}li{margin-bottom:5px}
+.lead{font-size:17px;margin-top:14px}
 .aside,th{color:%3}
 blockquote{margin-left:16px}
 pre{background:%5;white-space:pre-wrap}
 table{border-collapse:collapse}
 th,td{padding:3px 8px;border-bottom:1px solid %4}
 )";
+
+constexpr qsizetype fewestPartsForContents = 9;
 
 class HtmlWriter {
 public:
@@ -55,7 +59,7 @@ private:
     void write(const ReportText& block);
     void write(const Table& table, const FigureGrid* grid = nullptr);
     void write(const FigureGrid& grid);
-    void write(const ChartSpec&) { m_body += "<div class=\"chart\">" + m_pictures.value(m_charts++) + "</div>\n"; }
+    void write(const ReportChart&) { m_body += "<div class=\"chart\">" + m_pictures.value(m_charts++) + "</div>\n"; }
 
     const QStringList& m_pictures;
     const PageColours& m_colours;
@@ -91,6 +95,9 @@ void HtmlWriter::write(const ReportText& block)
     case Kind::Subheading:
         m_body += heading(3, block.lines.first());
         break;
+    case Kind::Lead:
+        m_body += "<p class=\"lead\">" + escaped(block.lines, "<br>") + "</p>\n";
+        break;
     case Kind::Paragraph:
     case Kind::Aside:
         m_body += (block.kind == Kind::Aside ? "<p class=\"aside\">" : "<p>") + escaped(block.lines, "<br>") + "</p>\n";
@@ -111,7 +118,9 @@ void HtmlWriter::write(const Table& table, const FigureGrid* grid)
     if (!table.title.isEmpty())
         m_body += heading(4, table.title);
     QStringList alignments;
-    m_body += m_preview ? "<table><thead><tr>" : "<div class=\"wide\"><table><thead><tr>";
+    m_body += m_preview ? "<table width=\"100%\"><thead><tr>"
+                        : text("<div class=\"wide\"><table%1><thead><tr>",
+                               grid && table.columns.size() > 3 ? " class=\"grid\"" : "");
     for (int column = 0; column < table.columns.size(); ++column) {
         alignments << (table.isNumeric(column) ? " align=\"right\"" : " align=\"left\"");
         m_body += "<th" + alignments.last() + '>' + escaped(table.columns[column]) + "</th>";
@@ -133,7 +142,8 @@ void HtmlWriter::write(const Table& table, const FigureGrid* grid)
 void HtmlWriter::write(const FigureGrid& grid)
 {
     write(grid.table, &grid);
-    write(ReportText{ReportText::Kind::Aside, grid.caption.split('\n')});
+    if (const QStringList lines = linesBelow(grid); !lines.isEmpty())
+        write(ReportText{ReportText::Kind::Aside, lines});
 }
 
 QString HtmlWriter::page(const Report& report)
@@ -152,10 +162,12 @@ QString HtmlWriter::page(const Report& report)
 <title>%1</title>
 <style>%2</style></head>
 <body><main>
-%3<nav>%4</nav>
+%3%4
 %5</main></body></html>
 )",
-                escaped(report.title), style, top, m_contents.join(' '), m_body);
+                escaped(report.title), style, top,
+                m_contents.size() >= fewestPartsForContents ? "<nav>" + m_contents.join(' ') + "</nav>" : QString(),
+                m_body);
 }
 
 } // namespace

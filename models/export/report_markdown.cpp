@@ -48,7 +48,7 @@ QString markdownBlock(const Table& table)
 
 QString markdownBlock(const FigureGrid& grid)
 {
-    return markdownBlock(grid.table) + "\n\n" + markdownLines(grid.caption.split('\n'), {}).join(lineBreak);
+    return (markdownBlock(grid.table) + "\n\n" + markdownLines(linesBelow(grid), {}).join(lineBreak)).trimmed();
 }
 
 } // namespace
@@ -60,8 +60,8 @@ QByteArray markdownOf(const Report& report, const QStringList& imageLinks)
     for (const ReportBlock& block : report.blocks) {
         parts << std::visit(
             [&]<class Block>(const Block& one) -> QString {
-                if constexpr (std::is_same_v<Block, ChartSpec>)
-                    return "![" + markdownText(one.title) + "](" + imageLinks.value(charts++) + ')';
+                if constexpr (std::is_same_v<Block, ReportChart>)
+                    return "![" + markdownText(one.title()) + "](" + imageLinks.value(charts++) + ')';
                 else
                     return markdownBlock(one);
             },

@@ -13,7 +13,7 @@ constexpr std::array<std::array<const char*, 2>, 6> figureDefinitions{{
              "generated token. Reasoning tokens count; headers and keep-alives do not."},
     {"Prefill", "Prompt tokens that were not cached ÷ TTFT. It includes the server's overhead."},
     {"Decode", "Tokens after the first event ÷ the time from the first event to the last."},
-    {"Tier", "The prompt's length in tokens; 4K is 4,096."},
+    {"Context", "The prompt's length in tokens; 4K is 4,096."},
     {"A cell's figure",
      "The median of its accepted trials. The 95% interval is Student's t on their logarithms, and covers that launch "
      "alone. With several launches it is on the launches' medians. One trial has none."},
@@ -23,24 +23,17 @@ constexpr std::array<std::array<const char*, 2>, 6> figureDefinitions{{
 
 QStringList importedDefinitions(const SourceRows& rows)
 {
-    QMap<QString, QStringList> aspects;
-    QStringList caveats;
+    QStringList lines;
     for (const SourceRow& row : rows) {
         for (const CellResult& cell : row.result->cells) {
-            for (const DefinitionPart& part : definitionOf(cell))
-                aspects[part.aspect] << part.value;
+            lines << (cell.summaries.empty() ? QStringList() : definitionSentences(cell));
             for (const auto& summary : cell.summaries)
-                caveats << summary->caveat;
+                lines << summary->caveat;
         }
     }
-    QStringList lines;
-    for (auto aspect = aspects.begin(); aspect != aspects.end(); ++aspect) {
-        aspect->removeDuplicates();
-        lines << text("%1: %2.", aspect.key(), oneLine(aspect->join("; ")));
-    }
-    caveats.removeDuplicates();
-    caveats.removeAll(QString());
-    return lines + caveats;
+    lines.removeDuplicates();
+    lines.removeAll(QString());
+    return lines;
 }
 
 } // namespace
@@ -48,7 +41,7 @@ QStringList importedDefinitions(const SourceRows& rows)
 void addMethod(Report& report, const ReportFacts& facts)
 {
     using Kind = ReportText::Kind;
-    report.add(Kind::Heading, "Method");
+    report.add(Kind::Heading, "Appendix: method");
     Table definitions{"Definitions", {"Term", "Meaning"}};
     std::set<Mode> modes;
     bool underLoad = false;
@@ -81,7 +74,7 @@ void addMethod(Report& report, const ReportFacts& facts)
     for (const auto& definition : figureDefinitions)
         definitions.rows.push_back({definition[0], definition[1]});
     for (const Mode mode : modes)
-        definitions.rows.push_back({nameOf(mode), modeInfo(mode).definition});
+        definitions.rows.push_back({capitalized(modeName(mode)), modeInfo(mode).definition});
     if (underLoad)
         definitions.rows.push_back({"Aggregate decode",
                                     "All streams' decoded tokens ÷ the time from the first stream's first token to the "

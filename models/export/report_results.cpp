@@ -3,82 +3,14 @@
 #include "models/export/export_charts.h"
 #include "models/export/report_parts.h"
 #include "models/plan/spelling.h"
+#include "models/views/figure_text.h"
 #include "models/views/metric_columns.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace twinbench {
 namespace {
-
-constexpr qsizetype mostCurvesInChart = 7;
-constexpr qsizetype mostChartGroups = 12;
-constexpr qsizetype mostTiersInGrid = 10;
-
-/// Splits the rows into groups so small that no two in a chart share a colour. A model's rows stay together where they
-/// fit, and counterparts are neighbours.
-QList<SourceRows> chartGroups(const SourceRows& rows)
-{
-    QHash<QString, qsizetype> places;
-    QList<QList<SourceRows>> models;
-    const auto placeOf = [&](const QString& key, auto& list) {
-        if (!places.contains(key)) {
-            places[key] = list.size();
-            list.emplace_back();
-        }
-        return places[key];
-    };
-    for (const SourceRow& row : rows) {
-        if (std::none_of(row.result->cells.begin(), row.result->cells.end(), hasFigures))
-            continue;
-        const QString model = modelSpellingKey(row.result->label.model);
-        QList<SourceRows>& quants = models[placeOf(model, models)];
-        quants[placeOf(model + '\n' + quantSpellingKey(row.result->label.quant), quants)] << row;
-    }
-    QList<SourceRows> groups;
-    const auto makeRoom = [&](qsizetype count) {
-        if (groups.isEmpty() || (!groups.last().isEmpty() && groups.last().size() + count > mostCurvesInChart))
-            groups.emplace_back();
-    };
-    for (const QList<SourceRows>& quants : std::as_const(models)) {
-        makeRoom(std::accumulate(quants.begin(), quants.end(), qsizetype{0},
-                                 [](qsizetype sum, const SourceRows& alike) { return sum + alike.size(); }));
-        for (const SourceRows& alike : quants) {
-            makeRoom(alike.size());
-            for (const SourceRow& row : alike) {
-                makeRoom(1);
-                groups.last() << row;
-            }
-        }
-    }
-    return groups;
-}
-
-void addCharts(Report& report, const QList<SourceRows>& groups,
-               const std::function<ChartSpec(const SourceRows&)>& chartOf)
-{
-    for (qsizetype index = 0; index < std::min(groups.size(), mostChartGroups); ++index) {
-        ChartSpec chart = chartOf(groups[index]);
-        if (groups.size() > 1) {
-            chart.title += text(" (%1 of %2)", index + 1, groups.size());
-            QList<int> colours;
-            for (ChartSeries& series : chart.series) {
-                if (!colours.contains(series.colour))
-                    colours << series.colour;
-                series.colour = static_cast<int>(colours.indexOf(series.colour));
-            }
-        }
-        report.add(std::move(chart));
-    }
-}
-
-/// Empty where the figure is no chart of curves: the grids show those figures.
-ChartSpec reportCurves(const SourceRows& rows, const Figure& figure)
-{
-    const auto picture = pictureOf(rows, figure);
-    return picture && std::holds_alternative<ChartSpec>(*picture) ? std::get<ChartSpec>(*picture) : ChartSpec();
-}
 
 /// The speeds that a mode is measured for.
 QList<Metric> mainFigures(Mode mode, int streams)
@@ -108,45 +40,29 @@ QList<Metric> reportedFigures(const SourceRows& rows, Mode mode, int streams)
     return figures;
 }
 
-void addGrids(Report& report, const SourceRows& rows, FigureSlice slice, const QList<int>& tiers)
+void addMode(Report& report, const SourceRows& rows, Mode mode, const std::set<int>& streamCounts)
 {
-    for (qsizetype start = 0; start < tiers.size(); start += mostTiersInGrid) {
-        slice.tiers = tiers.mid(start, mostTiersInGrid);
-        auto grid = figureGrid(rows, {.chart = ChartKind::Grid, .slice = slice});
-        const auto isHeated = [](const auto& line) {
-            return std::any_of(line.begin(), line.end(), [](auto heat) { return heat.has_value(); });
-        };
-        if (grid && std::any_of(grid->heat.begin(), grid->heat.end(), isHeated))
-            report.blocks.emplace_back(std::move(*grid));
-    }
-}
-
-void addMode(Report& report, const SourceRows& rows, const QList<SourceRows>& groups, Mode mode,
-             const std::map<int, std::set<int>>& tiersByStreams)
-{
-    const bool imported =
-        std::any_of(rows.begin(), rows.end(), [](const SourceRow& row) { return row.session->isImported(); });
-    // Nothing proves what state another tool measured in, so the heading of imported figures does not describe it.
-    report.add(ReportText::Kind::Subheading, QString(modeInfo(mode).title).section(':', 0, imported ? 0 : -1));
-    const int fewestStreams = tiersByStreams.begin()->first;
-    for (const auto& entry : tiersByStreams) {
-        for (const Metric figure : reportedFigures(rows, mode, entry.first)) {
-            const FigureSlice slice{{{figure}}, {}, mode, entry.first};
-            if (entry.first == fewestStreams)
-                addCharts(report, groups,
-                          [&](const SourceRows& group) { return reportCurves(group, {.slice = slice}); });
-            addGrids(report, rows, slice, {entry.second.begin(), entry.second.end()});
+    report.add(ReportText::Kind::Subheading, capitalized(modeName(mode)) + 's');
+    for (const int streams : streamCounts) {
+        for (const Metric figure : reportedFigures(rows, mode, streams)) {
+            const FigureSlice slice{{{figure}}, {}, mode, streams};
+            if (streams == *streamCounts.begin())
+                addFigure(report, rows, {.slice = slice});
+            for (FigureGrid& grid : gridsOf(rows, slice))
+                report.add(std::move(grid));
         }
     }
-    if (modeInfo(mode).isBaseline() && tiersByStreams.size() > 1) {
-        const FigureSlice slice{{{Metric::Aggregate}}, {*tiersByStreams.rbegin()->second.begin()}, mode};
-        addCharts(report, groups, [&](const SourceRows& group) {
-            return reportCurves(group, {.slice = slice, .across = Across::Concurrency});
-        });
-    }
+    if (modeInfo(mode).isBaseline() && streamCounts.size() > 1)
+        addFigure(report, rows, {.slice = {{{Metric::Aggregate}}, {}, mode}, .across = Across::Concurrency});
     if (const auto kind = modeRatioKindOf(mode))
-        addCharts(report, groups,
-                  [&](const SourceRows& group) { return reportCurves(group, {*fromName<ChartKind>(nameOf(*kind))}); });
+        addFigure(report, rows,
+                  {.chart = kind == ModeRatioKind::CacheSaving ? ChartKind::CacheSaving : ChartKind::ColdStartPenalty});
+}
+
+QString comparisonHeading(const ReportFacts& facts, const SessionComparison& comparison, const QString& ofTheOnlyOne)
+{
+    return facts.comparisons.size() == 1 ? ofTheOnlyOne
+                                         : text("%1: %2 against %3", ofTheOnlyOne, comparison.nameB, comparison.nameA);
 }
 
 Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)
@@ -154,7 +70,10 @@ Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)
     if (!estimate || !estimate->interval)
         return {};
     const auto bound = [&](double value) { return isDuration(figure) ? durationText(value) : significant(value); };
-    return text("%1 to %2", bound(estimate->interval->low), bound(estimate->interval->high));
+    const QString low = bound(estimate->interval->low);
+    const QString high = bound(estimate->interval->high);
+    const bool shareUnit = low.section(' ', 1) == high.section(' ', 1);
+    return text("%1–%2", shareUnit ? low.section(' ', 0, 0) : low, high);
 }
 
 } // namespace
@@ -162,55 +81,57 @@ Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)
 void addComparison(Report& report, const ReportFacts& facts)
 {
     using Kind = ReportText::Kind;
-    for (size_t index = 0; index < facts.comparisons.size(); ++index) {
-        const SessionComparison& comparison = facts.comparisons[index];
-        report.add(Kind::Heading, facts.comparisons.size() == 1
-                                      ? "Comparison"
-                                      : text("%1 against %2", comparison.nameB, comparison.nameA));
+    for (const SessionComparison& comparison : facts.comparisons) {
+        report.add(Kind::Heading, comparisonHeading(facts, comparison, "Comparison"));
         if (comparison.differences.isEmpty() && comparison.hasRatios())
             report.add(Kind::Paragraph, "Nothing on record differs: machines, servers, weights and settings match.");
         report.add(differencesTable(comparison));
         for (Table& pooled : pooledRatioTables(comparison))
             report.add(std::move(pooled));
-        const QList<SourceRows> groups =
-            comparison.ofRows ? QList<SourceRows>() : chartGroups(facts.rowsOf(*facts.source.sessions[index + 1]));
-        for (const PooledRatio& pool : comparison.pooled) {
-            // A replay is measured for its TTFT. Its other figures repeat those of the baseline.
-            const bool isReplay = modeRatioKindOf(pool.mode) == ModeRatioKind::CacheSaving;
-            if (!pool.model.isEmpty() || (isReplay && pool.metric != Metric::Ttft))
-                continue;
-            if (pool.mode == comparison.pooled.front().mode)
-                addCharts(report, groups, [&](const SourceRows& group) {
-                    return ratiosOf(facts.source, facts.comparisons, group, pool.mode, pool.metric);
-                });
-            report.add(withoutEmptyColumns(ratioDetailTable(comparison, pool.mode, pool.metric)));
-        }
         report.add(unpairedTable(comparison));
         report.add(Kind::Paragraph, settlementOf(comparison).sentence());
     }
 }
 
-void addResults(Report& report, const ReportFacts& facts)
+void addAllRatios(Report& report, const ReportFacts& facts)
 {
-    std::map<Mode, std::map<int, std::set<int>>> held;
-    std::set<Mode> withFigures;
-    for (const SourceRow& row : facts.rows) {
-        for (const CellResult& cell : row.result->cells) {
-            held[cell.key.mode][cell.key.concurrency].insert(cell.key.context);
-            if (hasFigures(cell))
-                withFigures.insert(cell.key.mode);
+    for (size_t index = 0; index < facts.comparisons.size(); ++index) {
+        const SessionComparison& comparison = facts.comparisons[index];
+        if (!comparison.hasRatios())
+            continue;
+        report.add(ReportText::Kind::Heading, comparisonHeading(facts, comparison, "Appendix: every ratio"));
+        const QList<SourceRows> models =
+            comparison.ofRows ? QList<SourceRows>() : rowsByModel(facts.rowsOf(*facts.source.sessions[index + 1]));
+        for (const PooledRatio& pool : comparison.pooled) {
+            // A replay is measured for its TTFT. Its other figures repeat those of the baseline.
+            const bool isReplay = modeRatioKindOf(pool.mode) == ModeRatioKind::CacheSaving;
+            if (!pool.model.isEmpty() || (isReplay && pool.metric != Metric::Ttft))
+                continue;
+            const bool isCharted = pool.mode == comparison.pooled.front().mode;
+            for (const SourceRows& rows : models.mid(0, isCharted ? mostChartedModels : 0)) {
+                ChartSpec chart = ratiosOf(facts.source, facts.comparisons, rows, pool.mode, pool.metric);
+                chart.subtitle = oneLine(rows.first().result->modelName(), 120);
+                report.add(std::move(chart));
+            }
+            report.add(withoutEmptyColumns(ratioDetailTable(comparison, pool.mode, pool.metric)));
         }
     }
-    if (withFigures.empty())
+}
+
+void addAllFigures(Report& report, const ReportFacts& facts)
+{
+    std::map<Mode, std::set<int>> streamCounts;
+    for (const SourceRow& row : facts.rows) {
+        for (const CellResult& cell : row.result->cells) {
+            if (hasFigures(cell))
+                streamCounts[cell.key.mode].insert(cell.key.concurrency);
+        }
+    }
+    if (streamCounts.empty())
         return;
-    report.add(ReportText::Kind::Heading, "Results");
-    const QList<SourceRows> groups = chartGroups(facts.rows);
-    if (groups.size() > mostChartGroups)
-        report.add(ReportText::Kind::Paragraph,
-                   text("The charts show the first %1 of %2 groups of rows. The grids show every row.", mostChartGroups,
-                        groups.size()));
-    for (const Mode mode : withFigures)
-        addMode(report, facts.rows, groups, mode, held[mode]);
+    report.add(ReportText::Kind::Heading, "Appendix: every figure");
+    for (const auto& [mode, counts] : streamCounts)
+        addMode(report, facts.rows, mode, counts);
     for (const CompareSide& side : facts.sides) {
         for (const FactorStudy& study : factorStudies(*side.session)) {
             Table table = factorTable(study);
@@ -225,10 +146,11 @@ void addCellList(Report& report, const ReportFacts& facts)
 {
     const QList<Metric> metrics =
         QList{Metric::Ttft, Metric::Prefill, Metric::Decode} + extraMetrics(resultsOf(facts.rows));
-    QStringList figures{"Tier", "Trials"};
+    QStringList figures{"Context", "Trials"};
     for (const Metric metric : metrics)
-        figures << columnHeading(metric) << metricName(metric) + ", 95%";
+        figures << columnHeading(metric) << "95%";
     std::map<std::pair<Mode, int>, Table> tables;
+    QList<FindingCode> warnings;
     for (const SourceRow& row : facts.rows) {
         for (const CellResult& cell : row.result->cells) {
             if (!hasFigures(cell))
@@ -237,19 +159,32 @@ void addCellList(Report& report, const ReportFacts& facts)
                                     cell.rounds.empty() ? Value() : cell.roundsAccepted};
             for (const Metric figure : metrics) {
                 const auto estimate = figureOf(cell, figure);
-                line.push_back(medianForReading(figure, estimate));
+                line.push_back(estimate ? Value(figureText(cell, figure)) : Value());
                 line.push_back(intervalValue(figure, estimate));
             }
-            line.emplace_back(codesOf(marksOf(cell)).join(", "));
+            QStringList numbers;
+            for (const Finding& mark : marksOf(cell)) {
+                if (mark.code == FindingCode::CacheUnproven && cell.origin == Origin::Imported)
+                    continue;
+                if (!warnings.contains(mark.code))
+                    warnings << mark.code;
+                numbers << grouped(warnings.indexOf(mark.code) + 1);
+            }
+            line.emplace_back(numbers.join(", "));
             tables[{cell.key.mode, cell.key.concurrency}].rows.push_back(std::move(line));
         }
     }
     if (!tables.empty())
-        report.add(ReportText::Kind::Heading, "Every cell, with its interval");
+        report.add(ReportText::Kind::Heading, "Appendix: every cell, with its interval");
+    QStringList legend;
+    for (const FindingCode code : std::as_const(warnings))
+        legend << text("Note %1: %2.", legend.size() + 1, headingOf(code));
+    report.add(ReportText::Kind::Aside, legend);
     for (auto& [key, table] : tables) {
-        report.add(withoutEmptyColumns(
-            {nameOf(key.first) + (key.second > 1 ? ", " + counted(key.second, "stream") : QString()),
-             QStringList{"Row"} + figures + QStringList{"Marks"}, std::move(table.rows), figures}));
+        report.add(
+            withoutEmptyColumns({capitalized(modeName(key.first)) + 's' +
+                                     (key.second > 1 ? ", " + counted(key.second, "stream") : QString()),
+                                 QStringList{"Row"} + figures + QStringList{"Note"}, std::move(table.rows), figures}));
     }
 }
 

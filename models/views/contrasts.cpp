@@ -185,7 +185,7 @@ QStringList endOfTheGain(const ModelRows& model, const RowFamily& ladder, CellKi
             return cell && leadStaysUnder(worthwhileGain, *cell, own, Metric::Decode);
         });
         if (ends) {
-            return {capitalized(text("%1the gain ends at %2: %3, no smaller quant is %4 faster.", openingFor(kind),
+            return {capitalized(text("%1%3, no quant smaller than %2 is even %4 faster than it.", openingFor(kind),
                                      model.nameOf(**row), atTier(own.key.context), percentText(worthwhileGain - 1)))};
         }
     }

@@ -124,7 +124,11 @@ QString ModelRows::nameOf(const RowResult& row) const
 
 QString atTier(int context)
 {
-    return context > 0 ? "at " + tierText(context) : "with an empty context";
+    if (context == 0)
+        return "with an empty context";
+    // "4K" is known to be a context, but a bare number could be anything.
+    const QString tier = tierText(context);
+    return text(tier.back().isDigit() ? "at %1 tokens" : "at %1", tier);
 }
 
 QString placeInWords(const CellKey& cell)

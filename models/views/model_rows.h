@@ -45,7 +45,7 @@ private:
     QStringList m_names;
 };
 
-/// "at 16K".
+/// "at 16K", or "at 512 tokens".
 QString atTier(int context);
 
 /// "at 16K", or "at 16K (repeated prompt, 8 streams)".

@@ -1,3 +1,5 @@
+#include "models/views/answers.h"
+#include "models/views/warnings.h"
 #include "tests/bench/report.h"
 #include "tests/support/twin_sessions.h"
 
@@ -19,7 +21,7 @@ double secondsToExport(const QTemporaryDir& folder, const QStringList& sessions,
     timer.start();
     QProcess program;
     program.setWorkingDirectory(folder.path());
-    program.start(TWINBENCH_PROGRAM, QStringList{"export", "-o", name} + sessions);
+    program.start(TWINBENCH_PROGRAM, QStringList{"export", "--appendix", "-o", name} + sessions);
     const bool done = program.waitForFinished(120'000) && program.exitCode() == 0;
     const double seconds = static_cast<double>(timer.nsecsElapsed()) / 1e9;
     return done && QFileInfo(folder.filePath(name)).size() > 20'000 ? seconds : qInf();
@@ -45,6 +47,13 @@ int main(int argc, char** argv)
         file.write(twinSession(plan, machine, {.noise = 0.02}).bytes());
     }
     bench::Report report;
+    const Session session = twinSession(plan, "a", {.noise = 0.02}).session();
+    session.deriveAll();
+    QElapsedTimer timer;
+    timer.start();
+    const qsizetype told = answersOf(session).size() + warningsOf(session).size();
+    report.atMost("Answers and warnings for 300 cells",
+                  told > 0 ? static_cast<double>(timer.nsecsElapsed()) / 1e6 : qInf(), 5, "ms");
     report.atMost("HTML report on 300 cells", secondsToExport(folder, {"a"}, "one.html"), 3, "s");
     report.atMost("PDF report on 300 cells", secondsToExport(folder, {"a"}, "one.pdf"), 3, "s");
     report.atMost("Markdown report on 300 cells, with its images", secondsToExport(folder, {"a"}, "one.md"), 3, "s");

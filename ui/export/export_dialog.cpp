@@ -6,7 +6,7 @@
 #include "ui/common/plain_label.h"
 #include "ui/common/segments.h"
 #include "ui/export/picture_files.h"
-#include "ui/export/report_files.h"
+#include "ui/export/report_preview.h"
 #include "ui/tables/table_view.h"
 
 #include <QClipboard>
@@ -41,8 +41,8 @@ std::optional<Table> tableInText(const QString& delimited)
 
 ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportRequest& initial)
     : QDialog(parent->window()), m_form(new ExportForm(subject, initial)), m_preview(new QStackedWidget),
-      m_message(new PlainLabel), m_picture(new QLabel), m_text(new QTextBrowser), m_table(new TableView),
-      m_remains(new QPlainTextEdit), m_status(quietLabel())
+      m_message(new PlainLabel), m_picture(new QLabel), m_text(new QTextBrowser), m_report(new ReportPreview),
+      m_table(new TableView), m_remains(new QPlainTextEdit), m_status(quietLabel())
 {
     setWindowTitle("Export");
     setAttribute(Qt::WA_DeleteOnClose);
@@ -72,7 +72,7 @@ ExportDialog::ExportDialog(QWidget* parent, ExportSubject subject, const ExportR
     m_text->setOpenLinks(false);
     m_table->setAccessibleName("Table preview");
     m_table->setContextMenuPolicy(Qt::NoContextMenu);
-    for (QWidget* page : std::initializer_list<QWidget*>{m_message, m_picture, m_text, m_table})
+    for (QWidget* page : std::initializer_list<QWidget*>{m_message, m_picture, m_text, m_report, m_table})
         m_preview->addWidget(page);
     m_remains->setAccessibleName("What remains");
     m_remains->setReadOnly(true);
@@ -116,12 +116,8 @@ void ExportDialog::showContent(Result<ExportContent> content, const std::optiona
     setBusy(false);
     if (const auto* report = std::get_if<Report>(&*m_content)) {
         m_form->setAutomaticHeadings({report->title});
-        m_text->setLineWrapMode(QTextEdit::WidgetWidth);
-        m_text->setFont(font());
-        m_text->document()->setDocumentMargin(24);
-        m_text->setHtml(reportOutline(*report, m_form->request()->style.dark));
-        m_status->setText(text("The file also has its %1.", counted(report->charts().size(), "chart")));
-        m_preview->setCurrentWidget(m_text);
+        m_report->setReport(*report, m_form->request()->style.dark);
+        m_preview->setCurrentWidget(m_report);
     } else if (const auto* bytes = std::get_if<QByteArray>(&*m_content)) {
         showBytes(*bytes);
         if (copies)

@@ -12,6 +12,7 @@ class QTextBrowser;
 
 namespace twinbench {
 
+class ReportPreview;
 class TableView;
 
 /// The choices of an export beside a preview of what will be written. It deletes itself when it closes.
@@ -44,6 +45,7 @@ private:
     QLabel* m_message;
     QLabel* m_picture;
     QTextBrowser* m_text;
+    ReportPreview* m_report;
     TableView* m_table;
     QPlainTextEdit* m_remains;
     QLabel* m_status;

@@ -1,7 +1,6 @@
 #include "ui/export/report_files.h"
 
 #include "models/common/text.h"
-#include "models/export/report_html.h"
 #include "ui/export/picture_files.h"
 #include "ui/export/report_pdf.h"
 
@@ -11,17 +10,6 @@
 
 namespace twinbench {
 namespace {
-
-PageColours pageColours(bool dark)
-{
-    const Theme theme = exportTheme(dark);
-    return {theme.background.name(),
-            theme.text.name(),
-            theme.mutedText.name(),
-            theme.hairline.name(),
-            blend(theme.background, theme.text, 0.04).name(),
-            [theme](double heat) { return heatColour(theme, heat).name(); }};
-}
 
 QList<ExportFile> markdownFiles(const Report& report, const QList<DrawnChart>& charts, const QString& fileName)
 {
@@ -40,9 +28,9 @@ QList<ExportFile> markdownFiles(const Report& report, const QList<DrawnChart>& c
 
 } // namespace
 
-DrawnChart drawReportChart(const ChartSpec& chart, FileFormat format, bool dark)
+DrawnChart drawReportChart(const ReportChart& chart, FileFormat format, bool dark)
 {
-    const PicturePage page(chart, {PictureSize::Blog, dark});
+    const PicturePage page(chart.picture, {PictureSize::Blog, dark});
     if (format != FileFormat::Pdf)
         return {pictureSvg(page, format == FileFormat::Markdown), page.outputSize()};
     QPicture picture;
@@ -63,12 +51,15 @@ QList<ExportFile> reportFiles(const Report& report, const QList<DrawnChart>& cha
     return {{fileName, webPageOf(report, pictures, pageColours(dark))}};
 }
 
-QString reportOutline(const Report& report, bool dark)
+PageColours pageColours(bool dark)
 {
-    QStringList lines;
-    for (const ChartSpec* chart : report.charts())
-        lines << "<p class=\"aside\">Chart: " + oneLine(chart->title).toHtmlEscaped() + "</p>";
-    return previewPageOf(report, lines, pageColours(dark));
+    const Theme theme = exportTheme(dark);
+    return {theme.background.name(),
+            theme.text.name(),
+            theme.mutedText.name(),
+            theme.hairline.name(),
+            blend(theme.background, theme.text, 0.04).name(),
+            [theme](double heat) { return heatColour(theme, heat).name(); }};
 }
 
 } // namespace twinbench

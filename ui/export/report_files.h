@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/export/report.h"
+#include "models/export/report_html.h"
 
 #include <QSize>
 
@@ -19,14 +19,13 @@ struct DrawnChart {
 };
 
 /// One chart of a report, for `reportFiles`. Call it on the main thread.
-DrawnChart drawReportChart(const ChartSpec& chart, FileFormat format, bool dark);
+DrawnChart drawReportChart(const ReportChart& chart, FileFormat format, bool dark);
 
 /// HTML, PDF, or Markdown with its images in a folder beside it. The main file, `fileName`, comes last.
 /// `charts` has the drawing of each of the report's charts. Any thread may call it.
 QList<ExportFile> reportFiles(const Report& report, const QList<DrawnChart>& charts, FileFormat format, bool dark,
                               const QString& fileName);
 
-/// For a text view: the report with a line in place of each chart.
-QString reportOutline(const Report& report, bool dark);
+PageColours pageColours(bool dark);
 
 } // namespace twinbench

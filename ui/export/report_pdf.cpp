@@ -40,6 +40,12 @@ double lineHeightOf(const QFont& font)
     return font.pixelSize() * 1.4;
 }
 
+/// Of a table whose cells do not wrap.
+double heightOfLines(qsizetype count)
+{
+    return static_cast<double>(count) * (lineHeightOf(exportFont(10)) + cellPadding) + 1;
+}
+
 /// Narrow columns keep their width, and the wide ones share what is left.
 std::vector<double> fittedWidths(std::vector<double> widths, double room)
 {
@@ -72,10 +78,16 @@ public:
     void add(const ReportText& block);
     void add(const Table& table, const FigureGrid* grid = nullptr);
     void add(const FigureGrid& grid);
-    void add(const ChartSpec&);
+    void add(const ReportChart&);
+    /// In their order, except that a grid goes ahead of a chart where only the grid fits on the page.
+    void add(const std::vector<ReportBlock>& blocks);
 
 private:
     void beginPage();
+    /// What is left of the page below the headings that are held back.
+    double room() const;
+    /// The zoom at which the next chart fits on this page. None if it would be too small to read.
+    std::optional<double> zoomOfNextChart() const;
     /// Headings are held back until their first content, so that none ends a page. This starts a new page unless the
     /// held headings and `height` both fit, then draws the headings. True if it started one.
     bool makeRoom(double height);
@@ -101,11 +113,27 @@ void PdfPages::beginPage()
     m_y = pageMargin;
 }
 
+double PdfPages::room() const
+{
+    double left = m_writer.height() - pageMargin - m_y;
+    for (const auto& [words, pixels] : m_headings)
+        left -= 3 * pixels;
+    return left;
+}
+
+std::optional<double> PdfPages::zoomOfNextChart() const
+{
+    const QSize size = m_charts.first().size;
+    const double usual = m_width / size.width();
+    const double zoom = std::min(usual, (room() - 1) / size.height());
+    // A tall chart shrinks further rather than leave much of a page empty.
+    const bool pageIsRoomy = room() > 0.33 * m_writer.height();
+    return m_y <= pageMargin || zoom >= (pageIsRoomy ? 0.55 : 0.8) * usual ? std::optional(zoom) : std::nullopt;
+}
+
 bool PdfPages::makeRoom(double height)
 {
-    for (const auto& [words, pixels] : std::as_const(m_headings))
-        height += 3 * pixels;
-    const bool turns = m_y > pageMargin && m_y + height > m_writer.height() - pageMargin;
+    const bool turns = m_y > pageMargin && height > room();
     if (turns) {
         m_writer.newPage();
         beginPage();
@@ -144,7 +172,7 @@ void PdfPages::add(const ReportText& block)
     const Kind kind = block.kind;
     if (kind == Kind::Heading || kind == Kind::Subheading)
         return addHeading(block.lines.first(), kind == Kind::Heading ? 19 : 15);
-    QFont font = exportFont(kind == Kind::Aside || kind == Kind::Code ? 10 : 13);
+    QFont font = exportFont(kind == Kind::Aside || kind == Kind::Code ? 10 : kind == Kind::Lead ? 16 : 13);
     if (kind == Kind::Code) {
         font.setFamilies({"Menlo", "DejaVu Sans Mono", "Courier"});
         font.setStyleHint(QFont::Monospace);
@@ -180,6 +208,12 @@ void PdfPages::add(const Table& table, const FigureGrid* grid)
         }
     }
     widths = fittedWidths(widths, m_width);
+    if (grid && widths.size() > 3) {
+        const double spare =
+            (m_width - std::accumulate(widths.begin(), widths.end(), 0.0)) / static_cast<double>(widths.size());
+        for (double& width : widths)
+            width += spare;
+    }
     const double right = std::accumulate(widths.begin(), widths.end(), pageMargin);
 
     const std::function<void(qsizetype)> addRow = [&](qsizetype index) {
@@ -189,8 +223,8 @@ void PdfPages::add(const Table& table, const FigureGrid* grid)
             cells << wrappedLines(lines[index][cells.size()], font, widths[column] - 2 * cellPadding);
             height = std::max(height, static_cast<double>(cells.last().size()) * lineHeightOf(font) + cellPadding);
         }
-        // A table's header needs room for a few rows too, so that it does not stand alone at the foot of a page.
-        if (makeRoom(height + (index == 0 ? 20.0 * static_cast<double>(std::min<qsizetype>(lines.size(), 6)) : 0)) &&
+        // A short table stays in one piece, and a long one's header does not stand alone at the foot of a page.
+        if (makeRoom(index == 0 ? std::max(height, heightOfLines(std::min<qsizetype>(lines.size(), 9))) : height) &&
             index > 0)
             addRow(0);
         double left = pageMargin;
@@ -217,19 +251,36 @@ void PdfPages::add(const Table& table, const FigureGrid* grid)
 void PdfPages::add(const FigureGrid& grid)
 {
     add(grid.table, &grid);
-    add(ReportText{ReportText::Kind::Aside, grid.caption.split('\n')});
+    add(ReportText{ReportText::Kind::Aside, linesBelow(grid)});
 }
 
-void PdfPages::add(const ChartSpec&)
+void PdfPages::add(const std::vector<ReportBlock>& blocks)
 {
+    const ReportChart* waiting = nullptr;
+    for (const ReportBlock& block : blocks) {
+        const auto* grid = std::get_if<FigureGrid>(&block);
+        constexpr int titleLines = 2;
+        if (waiting && !(grid && heightOfLines(std::ssize(grid->table.rows) + 1 + titleLines) < room()))
+            add(*std::exchange(waiting, nullptr));
+        if (const auto* chart = std::get_if<ReportChart>(&block); chart && !zoomOfNextChart())
+            waiting = chart;
+        else
+            std::visit([this](const auto& one) { add(one); }, block);
+    }
+    if (waiting)
+        add(*waiting);
+}
+
+void PdfPages::add(const ReportChart&)
+{
+    makeRoom(zoomOfNextChart() ? 0 : m_writer.height());
+    // Below the headings that came with it to a new page, a tall chart takes what room there is.
+    const double zoom = zoomOfNextChart().value_or(room() / m_charts.first().size.height());
     const DrawnChart chart = m_charts.takeFirst();
     QPicture picture;
     picture.setData(chart.bytes.constData(), static_cast<uint>(chart.bytes.size()));
-    // At 90% of the width, two charts and a heading fit on a page.
-    const double zoom = 0.9 * m_width / chart.size.width();
-    makeRoom(zoom * chart.size.height());
     m_painter.save();
-    m_painter.translate(pageMargin + 0.05 * m_width, m_y);
+    m_painter.translate(pageMargin + (m_width - zoom * chart.size.width()) / 2, m_y);
     // Qt scales a QPicture by the ratio of the device's resolution to its own. This undoes that.
     m_painter.scale(zoom * picture.logicalDpiX() / m_writer.logicalDpiX(),
                     zoom * picture.logicalDpiY() / m_writer.logicalDpiY());
@@ -250,8 +301,7 @@ QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool
         PdfPages pages(writer, charts, dark);
         pages.addHeading(report.title, 26);
         pages.add(ReportText{ReportText::Kind::Aside, {report.subtitle}});
-        for (const ReportBlock& block : report.blocks)
-            std::visit([&](const auto& one) { pages.add(one); }, block);
+        pages.add(report.blocks);
     }
     return buffer.data();
 }

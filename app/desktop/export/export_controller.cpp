@@ -49,7 +49,7 @@ public:
 private:
     void drawNextChart()
     {
-        if (const ChartSpec* chart = m_report.charts().value(m_charts.size())) {
+        if (const ReportChart* chart = m_report.charts().value(m_charts.size())) {
             m_charts << drawReportChart(*chart, m_request.format, m_request.style.dark);
             QTimer::singleShot(0, this, [this] { drawNextChart(); });
             return;

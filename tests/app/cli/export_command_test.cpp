@@ -99,7 +99,7 @@ private slots:
     {
         QCOMPARE(twinbench("export a.twinbench b.twinbench -o report.html").code, 0);
         const QString page = read("report.html");
-        QVERIFY(page.count("<svg ") >= 6);
+        QVERIFY(page.count("<svg ") >= 2);
         QVERIFY(page.contains("default-src 'none'"));
         QVERIFY(
             !page.contains(QRegularExpression("<(script|link|img|iframe|b)\\b|src=|url\\(|@import|href=\"[^#]|xmlns")));
@@ -110,7 +110,7 @@ private slots:
     {
         NEEDS(run("pdftotext", {"-v"}).code == 0, "pdftotext (poppler-utils)")
         const bool hasHanFont = !run("fc-list", {":lang=zh"}).out.isEmpty();
-        for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark b.twinbench"}) {
+        for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark --appendix b.twinbench"}) {
             QCOMPARE(twinbench(QString("export a.twinbench --force -o out.pdf ") + what).code, 0);
             const QString words = run("pdftotext", {"out.pdf", "-"}).out;
             for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) + QStringList{"cache proof"})
@@ -118,8 +118,8 @@ private slots:
             QVERIFY(!read("out.pdf").contains("/Subtype /Image"));
         }
         const QString report = run("pdftotext", {"out.pdf", "-"}).out;
-        for (const char* part : {"Context (tokens)", "Health", "Method", "No trial was excluded", "Every cell",
-                                 "What this does not prove"})
+        for (const char* part : {"Context (tokens)", "hardware checks", "Appendix: method", "No trial was excluded",
+                                 "every cell", "What this does not prove"})
             QVERIFY2(report.contains(part), part);
     }
 

@@ -81,7 +81,7 @@ private slots:
         const ExportSource source =
             sourceOf({privateSession(), privateSession("other")}, {.anonymize = true, .keepSessionFile = true});
         QCOMPARE(leaks(source.sessionFile), "");
-        QCOMPARE(leaks(markdownOf(*buildReport(source, {.notes = "divorce"}), {})), "");
+        QCOMPARE(leaks(markdownOf(*buildReport(source, {.notes = "divorce", .appendix = true}), {})), "");
         QCOMPARE(leaks(serializeContract(contractOf(*source.sessions[0]))), "");
         QCOMPARE(leaks(toCsv(comparisonTable(source.comparisons(0.03))) + toCsv(trialsTable(*source.sessions[0]))), "");
         QCOMPARE(source.sessions[1]->machine().name, "machine-2");

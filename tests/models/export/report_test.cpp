@@ -2,6 +2,7 @@
 #include "models/plan/plan_json.h"
 #include "models/records/session_reader.h"
 #include "tests/support/export_sessions.h"
+#include "tests/support/imported.h"
 #include "tests/support/test_main.h"
 
 #include <QTest>
@@ -17,9 +18,34 @@ class ReportTest : public QObject {
         return *buildReport(sourceOf(sessions), request);
     }
 
-    static QString markdown(const QByteArrayList& sessions)
+    static QString markdown(const QByteArrayList& sessions, bool appendix = false)
     {
-        return QString::fromUtf8(markdownOf(reportOf(sessions), {}));
+        return QString::fromUtf8(markdownOf(reportOf(sessions, {.appendix = appendix}), {}));
+    }
+
+    static QStringList chartTitles(const Report& report)
+    {
+        QStringList titles;
+        for (const ReportChart* chart : report.charts())
+            titles << chart->title();
+        return titles;
+    }
+
+    /// Decode speeds that guruswami-ai published for an M3 Ultra.
+    static QByteArray publishedGrid()
+    {
+        const Import imported = importResults("model,quant,context,decode_tps\n"
+                                              "Qwen 32B,F16,1K,10.4\nQwen 32B,F16,128K,5.5\nQwen 32B,Q2,1K,47.6\n"
+                                              "Qwen 32B,Q2,128K,9.3\nKimi K2.5,Q4,1K,11.1\nKimi K2.5,Q4,8K,9.8\n",
+                                              {.source = "post.csv", .machine = "M3 Ultra"});
+        QByteArray bytes = sessionHeader();
+        qint64 number = 0;
+        for (RecordBody body : imported.records) {
+            if (auto* run = std::get_if<RunRecord>(&body))
+                run->credit = "guruswami-ai";
+            bytes += serializeRecord({++number, body});
+        }
+        return bytes;
     }
 
     /// The opening words of each caveat.
@@ -77,15 +103,15 @@ private slots:
                          trial.events.gapsUs[0] = 5000;
                  })}),
                  {"Unproven cache"});
-        QCOMPARE(caveats({spoiled<TrialRecord>([](auto& trial) { trial.traffic = {}; })}), {"Unchecked contention"});
-        QCOMPARE(caveats({spoiled<RunRecord>([](auto& run) { run.promptFileHash.clear(); })}), {"Synthetic prompts"});
-        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.memoryPressure = 2; })}), {"Memory pressure"});
-        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.thermalLevel = 2; })}), {"Heat"});
+        QCOMPARE(caveats({spoiled<TrialRecord>([](auto& trial) { trial.traffic = {}; })}), {"Other clients"});
+        QCOMPARE(caveats({spoiled<RunRecord>([](auto& run) { run.promptFileHash.clear(); })}), {"Random prompts"});
+        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.memoryPressure = 2; })}), {"Memory ran short"});
+        QCOMPARE(caveats({spoiled<HostRecord>([](auto& host) { host.thermalLevel = 2; })}), {"The machine was hot"});
         QCOMPARE(caveats({spoiled<ProbeRecord>([](auto& probe) { probe.reference = {}; })}),
                  {"No reference for the hardware"});
         const QByteArray slow = spoiled<ProbeRecord>([](auto& probe) { probe.series[0].values.assign(12, 30); });
         QCOMPARE(caveats({slow}), {"Unhealthy machine"});
-        QVERIFY(markdown({slow}).contains("## Findings\n\n- The hardware check said "));
+        QVERIFY(markdown({slow}).section("\n\n", 2, 2).startsWith("The hardware check said "));
         QCOMPARE(caveats({soundSession() + "{\"n\":99,\"ty\n"}), {"Damaged file"});
     }
 
@@ -101,18 +127,44 @@ private slots:
         QVERIFY(markdown(versions).contains("Both kept contract"));
     }
 
-    void findingsQuoteTheFigures()
+    void theShortFormHasAnswersAChartAndAGridForEachModel()
     {
-        SessionBuilder builder(planOf({"m-Q8_0", "m-Q4_0"}, {1024}));
-        builder.addTrial(trialOf({"r1", 1024}, 2000, 20));
-        builder.addTrial(trialOf({"r2", 1024}, 1000, 50));
-        builder.addTrial(trialOf({"r2", 1024, Mode::Cached}, 10, 50));
-        const QString words = markdown({builder.bytes()});
-        QVERIFY2(words.contains("Decode, uncached: at 1K, from 20.0 tok/s (m Q8_0) to 50.0 tok/s (m Q4_0), a factor of "
-                                "2.50 (with no interval)."),
-                 qPrintable(words));
-        QVERIFY(words.contains("The largest cache saving is 100×, for m Q4_0 at 1K"));
-        QVERIFY(words.contains("Figures for 3 of 4 cells, from 3 accepted trials"));
+        const Report report = reportOf({publishedGrid()});
+        QCOMPARE(std::get<ReportText>(report.blocks.front()).lines,
+                 (QStringList{"Qwen 32B: Q2 decodes 4.6× as fast as F16 at 1K, and 1.7× at 128K.",
+                              "Kimi K2.5: Decode falls from 11.1 tok/s at 1K to 9.8 tok/s at 8K."}));
+        QCOMPARE(chartTitles(report), (QStringList{"Qwen 32B on M3 Ultra: decode speed by context",
+                                                   "Kimi K2.5 Q4 on M3 Ultra: decode speed by context"}));
+        const QString words = markdown({publishedGrid()});
+        QStringList headings = words.split('\n').filter(QRegularExpression("^## "));
+        QCOMPARE(headings, (QStringList{"## Qwen 32B", "## Kimi K2.5", "## Where the figures come from",
+                                        "## What this does not prove"}));
+        QCOMPARE(words.count(": decode speed, tokens per second"), 2);
+    }
+
+    void importedFiguresAreCreditedAndGainNoDigit()
+    {
+        QVERIFY(reportOf({publishedGrid()}).subtitle.startsWith("Source: guruswami-ai"));
+        const QString words = markdown({publishedGrid()}, true);
+        QVERIFY(words.contains(" 9.8 |"));
+        QVERIFY(!words.contains("9.80"));
+        QVERIFY(!words.contains("†"));
+    }
+
+    void theAppendixFollowsTheShortFormUnchanged()
+    {
+        const QString whole = markdown({soundSession()}, true);
+        QVERIFY(whole.startsWith(markdown({soundSession()})));
+        QVERIFY(whole.contains("## Appendix: method"));
+        QVERIFY(!markdown({soundSession()}).contains("Appendix"));
+    }
+
+    void aTrialExcludedByHandIsOwnedUpToWithoutTheAppendix()
+    {
+        SessionBuilder builder = labelledSession({"m"});
+        builder.add(
+            AnnotationRecord{AnnotationKind::Exclude, builder.addTrial(trialOf({"r1", 1024}, 100)), "A backup"});
+        QVERIFY(markdown({builder.bytes()}).contains("The analyst excluded 1 trial: “A backup”."));
     }
 
     void everyDroppedTrialHasItsReason()
@@ -125,10 +177,11 @@ private slots:
         builder.add(
             AnnotationRecord{AnnotationKind::Exclude, builder.addTrial(trialOf({"r1", 1024}, 100)), "A backup ran."});
         builder.add(SkipRecord{{"r1", 2048}, "too-slow", "About 20 min."});
-        const QString words = markdown({builder.bytes()});
+        const QString words = markdown({builder.bytes()}, true);
         for (const char* reason :
-             {"excluded | cache-hit: 900 of 1,024", "failed | server-error: It broke.",
-              "excluded | excluded-by-hand: A backup ran.", "skipped | too-slow: About 20 min.",
+             {"excluded | Part of a new prompt came from the cache: 900 of 1,024",
+              "failed | The server failed: It broke.", "excluded | A trial was excluded by hand: A backup ran.",
+              "skipped | Left out as too slow: About 20 min.",
               "No trial was accepted, so this report has no figure: 3 trials excluded or failed, 1 cell skipped."})
             QVERIFY2(words.contains(reason), reason);
         QVERIFY(reportOf({builder.bytes()}).charts().isEmpty());
@@ -146,18 +199,37 @@ private slots:
     void thePrintedPlanIsThePlan()
     {
         Plan plan = planOf({"a ``` b", "模型"}, {1024, 1000});
-        const QString code = markdown({twinSession(plan, "studio-a").bytes()}).section("````", 1, 1);
+        const QString code = markdown({twinSession(plan, "studio-a").bytes()}, true).section("````", 1, 1);
         const auto read = parsePlan(code.toUtf8(), {});
         QVERIFY2(read, qPrintable(code));
         plan.contexts = {1000, 1024};
         QCOMPARE(*read, plan);
     }
 
+    void twinsShareAChartForEachModel()
+    {
+        const Report report =
+            reportOf({labelledSession({"x", "y"}).bytes(), labelledSession({"y", "x"}, "studio-b").bytes()});
+        QCOMPARE(chartTitles(report), (QStringList{"x on studio-a and studio-b: decode speed by context",
+                                                   "y on studio-a and studio-b: decode speed by context"}));
+    }
+
+    void manyModelsOfOneRowEachAreRanked()
+    {
+        QStringList labels;
+        for (int row = 0; row < 30; ++row)
+            labels << QString("model %1").arg(row);
+        const Report report = reportOf({labelledSession(labels).bytes()});
+        QCOMPARE(report.charts().size(), 1);
+        QCOMPARE(std::get<BarSpec>(report.charts().first()->picture).bars.size(), 30);
+    }
+
     void namesAndNotesStayTextInThePage()
     {
         SessionBuilder builder = labelledSession(trickyNames(), "<script>m</script>");
         builder.add(AnnotationRecord{.text = "<img src=x> %1\n# two"});
-        const Report report = reportOf({builder.bytes()}, {.figure = {.title = "</title><i>"}, .notes = "<a href=y>"});
+        const Report report =
+            reportOf({builder.bytes()}, {.figure = {.title = "</title><i>"}, .notes = "<a href=y>", .appendix = true});
         const QByteArray page = webPageOf(report, {}, {.heat = [](double) { return "#fff"; }});
         for (const char* markup : {"<b>", "<script", "<img", "<i>", "<a href=y"})
             QVERIFY2(!page.contains(markup), markup);

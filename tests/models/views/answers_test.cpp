@@ -15,11 +15,12 @@ class Answers : public QObject {
     /// Decode speeds that guruswami-ai published for an M3 Ultra.
     static Session publishedGrid()
     {
-        return importedSession("model,quant,context,decode_tps\n"
-                               "Qwen 32B,F16,1K,10.4\nQwen 32B,F16,128K,5.5\nQwen 32B,Q8,1K,18.3\nQwen 32B,Q8,128K,7.1\n"
-                               "Qwen 32B,Q4,1K,31.2\nQwen 32B,Q4,128K,8.5\nQwen 32B,Q3,1K,38.1\nQwen 32B,Q3,128K,8.9\n"
-                               "Qwen 32B,Q2,1K,47.6\nQwen 32B,Q2,128K,9.3\n"
-                               "Kimi K2.5,Q4,1K,11.1\nKimi K2.5,Q4,128K,3.8\n");
+        return importedSession(
+            "model,quant,context,decode_tps\n"
+            "Qwen 32B,F16,1K,10.4\nQwen 32B,F16,128K,5.5\nQwen 32B,Q8,1K,18.3\nQwen 32B,Q8,128K,7.1\n"
+            "Qwen 32B,Q4,1K,31.2\nQwen 32B,Q4,128K,8.5\nQwen 32B,Q3,1K,38.1\nQwen 32B,Q3,128K,8.9\n"
+            "Qwen 32B,Q2,1K,47.6\nQwen 32B,Q2,128K,9.3\n"
+            "Kimi K2.5,Q4,1K,11.1\nKimi K2.5,Q4,128K,3.8\n");
     }
 
     static QString told(const Session& session) { return answersOf(session).value(0).sentences.join('\n'); }
@@ -37,8 +38,8 @@ private slots:
         QCOMPARE(answers.size(), 2);
         QCOMPARE(answers[0].model, "Qwen 32B");
         QCOMPARE(answers[0].sentences.join('\n'), "Q2 decodes 4.6× as fast as F16 at 1K, and 1.7× at 128K.\n"
-                                       "The gain ends at Q3: at 128K, no smaller quant is 10% faster.\n"
-                                       "Decode falls from 31.2 tok/s at 1K to 8.5 tok/s at 128K (Q4).");
+                                                  "At 128K, no quant smaller than Q3 is even 10% faster than it.\n"
+                                                  "Decode falls from 31.2 tok/s at 1K to 8.5 tok/s at 128K (Q4).");
         QCOMPARE(answers[1], (ModelAnswers{"Kimi K2.5", {"Decode falls from 11.1 tok/s at 1K to 3.8 tok/s at 128K."}}));
     }
 
@@ -93,7 +94,8 @@ private slots:
             builder.addTrial(trialOf({"r1", 1024, Mode::ColdStart}, 9000 * scatter));
         }
         const QStringList sentences = answersOf(builder.session()).value(0).sentences;
-        QCOMPARE(sentences.value(0), "A cold start takes 9.00 s to the first token at 1K, 4.5× the 2.00 s of a warm server.");
+        QCOMPARE(sentences.value(0),
+                 "A cold start takes 9.00 s to the first token at 1K, 4.5× the 2.00 s of a warm server.");
         QCOMPARE(sentences.last(), "The cache cuts the wait for a repeated prompt 100× at 1K, from 2.00 s to 20.0 ms.");
     }
 
