@@ -119,17 +119,15 @@ Sentences underHeading(const QString& heading, const Sentences& sentences)
     return sentences.isEmpty() ? sentences : Sentences{{Tone::Heading, heading}} + sentences;
 }
 
-/// The figure, then its interval and what the server's own timer made of it.
+/// The figure with its interval, then what the server's own timer made of it.
 Sentences figureLines(const CellResult& cell, Metric metric)
 {
-    Sentences lines{{Tone::Figure, metricName(metric) + '\t' + figureTextWithUnit(cell, metric)}};
-    const auto digits = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
-    QStringList notes;
-    if (const auto interval = figureOf(cell, metric)->interval)
-        notes << text("%1 to %2", digits(interval->low), digits(interval->high));
+    const QString interval = intervalText(cell, metric);
+    Sentences lines{
+        {Tone::Figure, text("%1\t%2\t%3", metricName(metric), figureTextWithUnit(cell, metric), interval).trimmed()}};
     if (const auto timer = metricInfo(metric).byServerTimer; timer && hasFigure(cell, *timer))
-        notes << text("%1 by the server's timer", figureText(cell, *timer));
-    return notes.isEmpty() ? lines : lines << Sentence{Tone::Aside, notes.join(" · ")};
+        lines << Sentence{Tone::Aside, text("%1 by the server's timer", figureText(cell, *timer))};
+    return lines;
 }
 
 Sentences figureSentences(const CellResult& cell)
@@ -320,7 +318,7 @@ Evidence evidenceOf(const SweepDocument& document)
         findings.removeIf([&](const Finding& finding) { return trial->findings.contains(finding); });
     }
     evidence.sentences << underHeading(trial ? "Figures of the whole cell" : "Figures", figureSentences(*cell))
-                       << proofSentences(*cell) << underHeading("Warnings", warningSentences(findings))
+                       << underHeading("Warnings", warningSentences(findings)) << proofSentences(*cell)
                        << sectionOf("Source", importedEvidence(*cell)) << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : result->visit; visit && !imported)
         evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);

@@ -6,7 +6,7 @@
 namespace twinbench {
 
 struct Sentence {
-    /// A `Figure` is a name and a value, with a tab between them.
+    /// A `Figure` is a name, a value and perhaps an interval, with tabs between them.
     enum class Tone { Plain, Heading, Figure, Aside, Proven, Unknown, Warning, Bad };
 
     Tone tone;

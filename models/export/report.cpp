@@ -48,8 +48,6 @@ void addNotes(Report& report, const ReportFacts& facts, const QString& typed)
     }
     if (!facts.source.remains && !typed.trimmed().isEmpty())
         notes << typed.trimmed();
-    if (!notes.isEmpty())
-        report.add(ReportText::Kind::Heading, "Notes");
     for (const QString& note : std::as_const(notes))
         report.add(ReportText::Kind::Quote, note.split(lineEnd));
 }

@@ -118,7 +118,7 @@ void HtmlWriter::write(const Table& table, const FigureGrid* grid)
     if (!table.title.isEmpty())
         m_body += heading(4, table.title);
     QStringList alignments;
-    m_body += m_preview ? "<table width=\"100%\"><thead><tr>"
+    m_body += m_preview ? "<table width=\"98%\"><thead><tr>"
                         : text("<div class=\"wide\"><table%1><thead><tr>",
                                grid && table.columns.size() > 3 ? " class=\"grid\"" : "");
     for (int column = 0; column < table.columns.size(); ++column) {

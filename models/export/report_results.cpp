@@ -65,17 +65,6 @@ QString comparisonHeading(const ReportFacts& facts, const SessionComparison& com
                                          : text("%1: %2 against %3", ofTheOnlyOne, comparison.nameB, comparison.nameA);
 }
 
-Value intervalValue(Metric figure, const std::optional<Estimate>& estimate)
-{
-    if (!estimate || !estimate->interval)
-        return {};
-    const auto bound = [&](double value) { return isDuration(figure) ? durationText(value) : significant(value); };
-    const QString low = bound(estimate->interval->low);
-    const QString high = bound(estimate->interval->high);
-    const bool shareUnit = low.section(' ', 1) == high.section(' ', 1);
-    return text("%1–%2", shareUnit ? low.section(' ', 0, 0) : low, high);
-}
-
 } // namespace
 
 void addComparison(Report& report, const ReportFacts& facts)
@@ -158,9 +147,8 @@ void addCellList(Report& report, const ReportFacts& facts)
             std::vector<Value> line{row.title(), tierText(cell.key.context),
                                     cell.rounds.empty() ? Value() : cell.roundsAccepted};
             for (const Metric figure : metrics) {
-                const auto estimate = figureOf(cell, figure);
-                line.push_back(estimate ? Value(figureText(cell, figure)) : Value());
-                line.push_back(intervalValue(figure, estimate));
+                line.push_back(hasFigure(cell, figure) ? Value(figureText(cell, figure)) : Value());
+                line.emplace_back(intervalText(cell, figure));
             }
             QStringList numbers;
             for (const Finding& mark : marksOf(cell)) {

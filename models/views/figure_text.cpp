@@ -61,6 +61,18 @@ QString figureTextWithUnit(const CellResult& cell, Metric metric)
     return isDuration(metric) || !hasFigure(cell, metric) ? digits : digits + ' ' + metricInfo(metric).unit;
 }
 
+QString intervalText(const CellResult& cell, Metric metric)
+{
+    const auto estimate = figureOf(cell, metric);
+    if (!estimate || !estimate->interval)
+        return {};
+    const auto bound = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
+    const QString low = bound(estimate->interval->low);
+    const QString high = bound(estimate->interval->high);
+    const bool shareUnit = low.section(' ', 1) == high.section(' ', 1);
+    return text("%1–%2", shareUnit ? low.section(' ', 0, 0) : low, high);
+}
+
 QString timesAsText(double ratio)
 {
     const bool isNearOne = ratio < 1.5;

@@ -46,6 +46,12 @@ double heightOfLines(qsizetype count)
     return static_cast<double>(count) * (lineHeightOf(exportFont(10)) + cellPadding) + 1;
 }
 
+/// With its header and its caption.
+qsizetype linesOfGrid(const FigureGrid& grid)
+{
+    return 1 + std::ssize(grid.table.rows) + (linesBelow(grid).isEmpty() ? 0 : 1 + linesBelow(grid).size());
+}
+
 /// Narrow columns keep their width, and the wide ones share what is left.
 std::vector<double> fittedWidths(std::vector<double> widths, double room)
 {
@@ -180,7 +186,10 @@ void PdfPages::add(const ReportText& block)
     for (const QString& line : block.lines) {
         addParagraph(kind == Kind::Code ? line : oneLine(line, 1 << 20), font,
                      kind == Kind::Aside ? m_theme.mutedText : m_theme.text,
-                     kind == Kind::Bullets || kind == Kind::Quote ? 18 : 0, kind == Kind::Bullets ? "•" : "");
+                     kind == Kind::Bullets || kind == Kind::Quote ? 18 : 0,
+                     kind == Kind::Bullets ? "•"
+                     : kind == Kind::Quote ? "›"
+                                           : "");
         m_y += kind == Kind::Bullets ? 4 : 0;
     }
     m_y += 8;
@@ -224,7 +233,9 @@ void PdfPages::add(const Table& table, const FigureGrid* grid)
             height = std::max(height, static_cast<double>(cells.last().size()) * lineHeightOf(font) + cellPadding);
         }
         // A short table stays in one piece, and a long one's header does not stand alone at the foot of a page.
-        if (makeRoom(index == 0 ? std::max(height, heightOfLines(std::min<qsizetype>(lines.size(), 9))) : height) &&
+        if (makeRoom(index == 0 ? std::max(height, heightOfLines(std::min<qsizetype>(
+                                                       grid ? linesOfGrid(*grid) : lines.size(), 10)))
+                                : height) &&
             index > 0)
             addRow(0);
         double left = pageMargin;
@@ -260,7 +271,7 @@ void PdfPages::add(const std::vector<ReportBlock>& blocks)
     for (const ReportBlock& block : blocks) {
         const auto* grid = std::get_if<FigureGrid>(&block);
         constexpr int titleLines = 2;
-        if (waiting && !(grid && heightOfLines(std::ssize(grid->table.rows) + 1 + titleLines) < room()))
+        if (waiting && !(grid && heightOfLines(titleLines + linesOfGrid(*grid)) < room()))
             add(*std::exchange(waiting, nullptr));
         if (const auto* chart = std::get_if<ReportChart>(&block); chart && !zoomOfNextChart())
             waiting = chart;

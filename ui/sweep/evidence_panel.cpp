@@ -5,11 +5,11 @@
 #include "ui/dialogs/questions.h"
 #include "ui/tables/table_view.h"
 
-#include <QAbstractButton>
 #include <QAction>
 #include <QEvent>
 #include <QHeaderView>
 #include <QLabel>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QTextEdit>
 
@@ -55,14 +55,14 @@ int placeOfValues(const QList<Sentence>& sentences, const QFontMetrics& metrics)
         if (sentence.tone == Sentence::Tone::Figure)
             widest = std::max(widest, metrics.horizontalAdvance(sentence.text.section('\t', 0, 0)));
     }
-    return widest + 16;
+    return widest + 10;
 }
 
 } // namespace
 
 EvidencePanel::EvidencePanel(SweepDocument& document)
     : m_document(document), m_title(titleLabel(1)), m_subtitle(quietLabel()), m_sentences(new QTextEdit),
-      m_trials(new TableView), m_exclude(new QAction(this))
+      m_trials(new TableView), m_exclude(new QAction(this)), m_showTrials(new QPushButton("Trials"))
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
@@ -78,12 +78,19 @@ EvidencePanel::EvidencePanel(SweepDocument& document)
     m_trials->setSelectionMode(TableView::SingleSelection);
     m_trials->addAction(m_exclude);
     m_trials->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_showTrials->setCheckable(true);
+    m_showTrials->setToolTip("Lists every trial of this cell. Select one to see its details, or to exclude it.");
     m_trialPane = panelOf(down({{m_trials, 1}, across({BoxItem::space(), buttonFor(m_exclude)}, 0, {8, 4, 8, 6})}));
     QSplitter* panes = splitterOf("evidence", Qt::Vertical, m_sentences, m_trialPane);
     panes->setStretchFactor(0, 1);
     panes->setSizes({300, 156});
-    setLayout(down({down({m_title, m_subtitle}, 1, {12, 12, 12, 4}), {panes, 1}}));
+    setLayout(down({across({{down({m_title, m_subtitle}, 1), 1}, m_showTrials}, 6, {12, 8, 8, 2}), {panes, 1}}));
 
+    connect(m_showTrials, &QPushButton::clicked, this, [this](bool shown) {
+        if (!shown)
+            m_document.selectTrial(0);
+        refresh();
+    });
     connect(m_exclude, &QAction::triggered, this, &EvidencePanel::excludeOrRestore);
     connect(m_trials, &TableView::rowChosen, this,
             [this](int row) { m_document.selectTrial(m_evidence.trialNumbers.value(row)); });
@@ -118,9 +125,11 @@ void EvidencePanel::refresh()
         header->setSectionResizeMode(0, QHeaderView::Stretch);
     }
     m_trials->selectSourceRow(static_cast<int>(m_evidence.trialNumbers.indexOf(m_document.selectedTrial())));
-    m_trialPane->setVisible(!m_evidence.trialNumbers.isEmpty());
-
     const TrialResult* trial = chosenTrial(m_document);
+    m_showTrials->setVisible(!m_evidence.trialNumbers.isEmpty());
+    m_showTrials->setChecked(m_showTrials->isChecked() || trial);
+    m_trialPane->setVisible(!m_evidence.trialNumbers.isEmpty() && m_showTrials->isChecked());
+
     const bool writable = m_document.isEditable() || m_document.state() == SweepDocument::State::Running;
     m_exclude->setText(trial && trial->exclusion ? "Undo Exclusion" : "Exclude Trial…");
     m_exclude->setEnabled(writable && trial && (trial->exclusion || trial->status == Status::Accepted));
@@ -144,7 +153,7 @@ void EvidencePanel::writeSentences()
         const bool figure = sentence.tone == Tone::Figure;
         marked = aside ? marked : glyph.has_value();
         QTextBlockFormat block;
-        block.setTopMargin(heading ? 14 : aside ? 1 : 5);
+        block.setTopMargin(cursor.atStart() ? 0 : heading ? 12 : aside ? 1 : figure ? 3 : 5);
         block.setLeftMargin(marked ? sentenceIndent : 0);
         block.setTextIndent(glyph ? -sentenceIndent : 0);
         block.setTabPositions({{static_cast<double>(figure ? valuesAt : sentenceIndent), QTextOption::LeftTab}});
@@ -157,10 +166,17 @@ void EvidencePanel::writeSentences()
         QTextCharFormat letters;
         letters.setForeground(aside ? theme.mutedText : theme.text);
         letters.setFontWeight(heading ? QFont::DemiBold : QFont::Normal);
-        const qsizetype valueStart = figure ? sentence.text.indexOf('\t') : sentence.text.size();
-        cursor.insertText(sentence.text.left(valueStart).replace('\n', QChar::LineSeparator), letters);
+        if (!figure) {
+            cursor.insertText(QString(sentence.text).replace('\n', QChar::LineSeparator), letters);
+            continue;
+        }
+        const QStringList parts = sentence.text.split('\t');
+        cursor.insertText(parts.value(0) + '\t', letters);
         letters.setFontWeight(QFont::DemiBold);
-        cursor.insertText(sentence.text.mid(valueStart), letters);
+        cursor.insertText(parts.value(1), letters);
+        letters.setFontWeight(QFont::Normal);
+        letters.setForeground(theme.mutedText);
+        cursor.insertText(parts.size() > 2 ? "  " + parts[2] : QString(), letters);
     }
     cursor.endEditBlock();
 }

@@ -5,13 +5,14 @@
 #include <QWidget>
 
 class QLabel;
+class QPushButton;
 class QTextEdit;
 
 namespace twinbench {
 
 class TableView;
 
-/// What was proven about the selected cell, and its trials.
+/// The selected cell's figures, warnings and checks. Its trials open on demand, since the panel is often short.
 class EvidencePanel : public QWidget {
     Q_OBJECT
 
@@ -36,6 +37,7 @@ private:
     QTextEdit* m_sentences;
     TableView* m_trials;
     QAction* m_exclude;
+    QPushButton* m_showTrials;
     QWidget* m_trialPane;
 };
 

@@ -6,7 +6,6 @@
 #include "models/compare/verdicts.h"
 #include "models/display/table_formats.h"
 #include "models/export/export_content.h"
-#include "models/figures/picture.h"
 #include "models/import/import_preview.h"
 #include "models/views/session_tables.h"
 #include "tests/support/energy_sessions.h"
@@ -35,7 +34,7 @@ class MetricsTest : public QObject {
 
     static QString reportOf(const ExportSource& source)
     {
-        const auto report = buildReport(source, {});
+        const auto report = buildReport(source, {.appendix = true});
         return markdownOf(*report, QStringList(report->charts().size(), "chart.png"));
     }
 
@@ -93,8 +92,8 @@ private slots:
         QCOMPARE(grid->table.at(0, "Decode energy @ 4K"), Value("2.00 J/token"));
 
         const QString report = reportOf(source);
-        for (const char* words : {"Decode energy, uncached: at 4K, 2.00 J/token.", "decode energy",
-                                  "Prefill energy J/token", "| Decode energy | The GPU"})
+        for (const char* words :
+             {": decode energy, in J/token", " 2.00 |", "Prefill energy J/token", "| Decode energy | The GPU"})
             QVERIFY2(report.contains(words), words);
     }
 
@@ -168,3 +167,4 @@ private slots:
 
 TWINBENCH_SUITE(MetricsTest)
 #include "metrics_test.moc"
+#include "models/figures/picture.h"

@@ -40,7 +40,7 @@ private slots:
             if (sentence.tone == Sentence::Tone::Heading)
                 headings << sentence.text;
         }
-        QCOMPARE(headings, (QStringList{"Figures", "What was checked", "Warnings", "Server"}));
+        QCOMPARE(headings, (QStringList{"Figures", "Warnings", "What was checked", "Server"}));
         const EvidencePanel panel(document);
         const QString words = panel.findChild<QTextEdit*>()->toPlainText();
         QVERIFY2(words.startsWith("Figures\nTTFT\t2.06 min\n"), qPrintable(words));
@@ -56,6 +56,9 @@ private slots:
         panel.resize(330, 600);
         panel.show();
         const auto* trials = panel.findChild<TableView*>();
+        QVERIFY(!trials->isVisible());
+        document.selectTrial(evidenceOf(document).trialNumbers.last());
+        QVERIFY(trials->isVisible());
         QCOMPARE(trials->table().rows.size(), streams);
         QTRY_VERIFY(trials->horizontalHeader()->length() <= trials->viewport()->width());
     }
