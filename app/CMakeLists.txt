@@ -7,7 +7,7 @@ include(servers/dialects.cmake)
 target_precompile_headers(twinbench_app PRIVATE <QtCore/QtCore> <QtNetwork/QTcpSocket> <QtWidgets/QWidget>)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB examples CONFIGURE_DEPENDS ${resources}/examples/*.twinbench)
+file(GLOB examples CONFIGURE_DEPENDS ${resources}/examples/*.twinbench ${resources}/examples/*.log)
 qt_add_resources(twinbench_app window_resources PREFIX / BASE ${resources} FILES ${resources}/icons/twinbench.png ${examples})
 qt_add_resources(twinbench_app probe_resources PREFIX / BASE ${resources} FILES ${resources}/probe/mlx_probe.py)
 

@@ -9,6 +9,7 @@
 #include "app/cli/predict_command.h"
 #include "app/cli/probe_command.h"
 #include "app/cli/remote_command.h"
+#include "app/cli/rename_command.h"
 #include "app/cli/run_command.h"
 #include "app/cli/servers_command.h"
 
@@ -25,6 +26,7 @@ QList<Command> allCommands()
     commands << logsCommand();
     commands << importCommand();
     commands << predictCommand();
+    commands << renameCommand();
     commands << remoteCommand();
     commands << probeCommand() << doctorCommand() << cpuProbeCommand();
     return commands;

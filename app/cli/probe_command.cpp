@@ -131,6 +131,7 @@ int runProbe(const QCommandLineParser& parser)
             printNote(text("The GPU is loaded. In another terminal, run now: %1 > %2", QString(powermetricsCommand),
                            powermetrics));
     };
+    options->writing = [](const WriteNotice& notice) { printNote(notice.sentence); };
     ProbeRecord probe = runToCompletion(takeProbe(*options));
     if (!powermetrics.isEmpty())
         addPowermetricsFile(probe, powermetrics);

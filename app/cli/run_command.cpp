@@ -9,9 +9,12 @@
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/editor/faster_question.h"
+#include "models/schedule/step_words.h"
 #include "models/views/session_text.h"
 
+#include <QElapsedTimer>
 #include <QEventLoop>
+#include <QTimer>
 
 #include <unistd.h>
 
@@ -24,7 +27,11 @@ namespace {
 /// A line for each measured round. A terminal also gets a status line, which is redrawn in place.
 class ProgressPrinter {
 public:
-    explicit ProgressPrinter(Session session) : m_session(std::move(session)) {}
+    explicit ProgressPrinter(Session session) : m_session(std::move(session))
+    {
+        m_ticker.setInterval(1000);
+        m_ticker.callOnTimeout([this] { drawStep(); });
+    }
 
     const Session& session() const { return m_session; }
     /// A status line is read by a person. Elsewhere only the start of a row is printed, which is reported at once.
@@ -45,10 +52,13 @@ public:
 
     void show(const Progress& progress)
     {
+        followSteps(progress);
         const bool preparing = !progress.cell && !progress.row.isEmpty();
         const QString subject =
             progress.cell ? cellTitle(m_session, *progress.cell) : oneLine(m_session.result(progress.row).title(), 50);
-        if (m_isTerminal) {
+        if (m_isTerminal && progress.preparing) {
+            drawStep();
+        } else if (m_isTerminal) {
             const auto share = progress.streams.isEmpty() ? std::nullopt : progress.streams.first().prefillShare;
             const QString prefill = share && *share < 1 ? text(" · prefill %1%", qRound(*share * 100)) : QString();
             redraw((progress.activity + (subject.isEmpty() ? "" : ": ") + subject + prefill +
@@ -58,6 +68,8 @@ public:
             say(text("Preparing %1",
                      m_session.result(progress.row).label.model.isEmpty() ? "the server's model" : subject));
         }
+        if (!m_isTerminal && progress.preparing)
+            nameStep(progress);
     }
 
     void say(const QString& line)
@@ -73,6 +85,35 @@ public:
     }
 
 private:
+    /// Checking the plan gets no line, so that a run that cannot start prints only why.
+    void nameStep(const Progress& progress)
+    {
+        const bool hasBegun = !progress.row.isEmpty() || progress.skippable > 0 || !progress.detail.isEmpty();
+        if (hasBegun && !m_namedSteps.contains(progress.activity)) {
+            m_namedSteps << progress.activity;
+            say(progress.activity + "…");
+        }
+    }
+
+    /// A terminal counts the seconds of each step before the first trial.
+    void followSteps(const Progress& progress)
+    {
+        if (m_step.preparing && !progress.preparing)
+            say(preparationText(progress.steps));
+        m_step = progress;
+        m_sinceStep.start();
+        if (m_isTerminal && progress.preparing)
+            m_ticker.start();
+        else
+            m_ticker.stop();
+    }
+
+    void drawStep()
+    {
+        const double seconds = m_step.activitySeconds + static_cast<double>(m_sinceStep.elapsed()) / 1000;
+        redraw(runningStepText(m_step.activity, seconds).left(79));
+    }
+
     static QString timeLeft(std::optional<double> seconds)
     {
         return seconds ? text(" · %1 left", roughDuration(*seconds)) : QString();
@@ -81,6 +122,10 @@ private:
     Session m_session;
     WorkLeftEstimator m_workLeft;
     QString m_announcedRow;
+    Progress m_step;
+    QStringList m_namedSteps;
+    QElapsedTimer m_sinceStep;
+    QTimer m_ticker;
     bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
 };
 
@@ -105,6 +150,8 @@ RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
 
 int runSweep(const QCommandLineParser& parser)
 {
+    if (parser.isSet("no-warm-up") && parser.isSet("on"))
+        return refuse({"--no-warm-up cannot go with --on.", "Leave it out: other machines always warm up."});
     if (const auto code = runOnOtherMachines(parser))
         return *code;
     auto request = runRequestFrom(parser, parser.value("resume"));

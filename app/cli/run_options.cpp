@@ -174,6 +174,7 @@ void declareRunOptions(QCommandLineParser& parser)
         {"machine", "This machine's name in the session.", "NAME"},
         {"on", "Run on these machines at once through ssh, such as studio-a,local. -o is then a folder.", "HOSTS"},
         {"no-probe", "Skip the hardware check."},
+        {"no-warm-up", "Skip the warm-ups. The figures are marked."},
         {"resume", "Go on with a session. A plan or further options revise it.", "SESSION"},
         {{"o", "output"}, "The session file to write. Without it, a new one in the library.", "SESSION"},
         {"force", "Replace that file if it exists."},
@@ -201,6 +202,7 @@ Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QStrin
     request.sessionPath = request.resume ? resumed : parser.value("output");
     request.replace = parser.isSet("force");
     request.probe = !parser.isSet("no-probe");
+    request.skipsWarmUps = parser.isSet("no-warm-up");
     request.watchHost = true;
     request.machineName = parser.value("machine");
     return request;

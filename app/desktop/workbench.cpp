@@ -14,6 +14,8 @@
 #include "app/desktop/predict/cost_estimator.h"
 #include "app/desktop/predict/prediction_controls.h"
 #include "app/desktop/predict/remeasure_controls.h"
+#include "app/desktop/ways_to_start.h"
+#include "app/desktop/workbench/rename_controller.h"
 #include "app/desktop/workbench/run_controller.h"
 #include "app/storage/log_reader.h"
 #include "models/common/text.h"
@@ -23,6 +25,7 @@
 #include "ui/logs/logs_view.h"
 #include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
+#include "ui/window/sidebar.h"
 
 #include <QAction>
 #include <QApplication>
@@ -64,6 +67,7 @@ struct Workbench::Pages {
     RemeasureControls remeasuring{host};
     CostEstimator cost{host};
     FigureKeeper figures{host};
+    RenameController renaming{host};
 };
 
 Workbench::Workbench() : m_pages(new Pages{*this})
@@ -96,7 +100,9 @@ void Workbench::connectFiles()
         openFiles(QFileDialog::getOpenFileNames(window(), "Open", {},
                                                 "All files (*);;Sessions and plans (*.twinbench *.json)"));
     });
-    addImportAction(*this);
+    connect(&mainWindow().sidebar(), &Sidebar::sessionsChosen, this,
+            [this](const QStringList& paths) { m_pages->compare.open(paths); });
+    addWaysToStart(*this, {m_pages->healthView, addImportAction(*this), m_pages->logsView->openAction()});
     qApp->installEventFilter(this);
 }
 

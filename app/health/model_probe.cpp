@@ -60,20 +60,26 @@ bool printTimings(const QByteArray& body, ModelProbeLoad load, const QString& de
 
 } // namespace
 
-Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 timeoutMs, ProbeLineSink print)
+Task<Result<>> probeReferenceModel(const ProbeOptions& options, ProbeLineSink print)
 {
+    const qint64 timeoutMs = options.timeoutMs;
     const auto program = findProgram("llama-server");
     if (!program)
         co_return program.error();
     const ReferenceModel model{ReferenceSize::Billion, ReferenceQuant::Q4};
     const auto write = [model](const std::atomic_bool& cancelled) { return ensureReferenceModel(model, cancelled); };
+    const std::optional<WriteNotice> notice = noticeOfWriting(model);
+    if (notice && options.writing)
+        options.writing(*notice);
     const Result<> written = co_await offload(write);
+    if (notice && options.written)
+        options.written();
     if (!written)
         co_return written;
 
     const QStringList listDevices{*program, "--list-devices"};
-    const ProcessOptions options = toolOptions();
-    const CommandOutput listed = co_await runGuarded(listDevices, timeoutMs, options);
+    const ProcessOptions listing = toolOptions();
+    const CommandOutput listed = co_await runGuarded(listDevices, timeoutMs, listing);
     const QString devices = QString::fromUtf8(listed.bytes);
     const QString device = capturedIn(devices, R"(^\s*(Metal|MTL|CUDA|ROCm|Vulkan|SYCL)\d*:)");
     // No verdict uses this model's speed on a CPU. There, one token is enough to record that it did not run on a GPU.
@@ -91,7 +97,7 @@ Task<Result<>> probeReferenceModel(int sustainSeconds, qint64 timeoutMs, ProbeLi
         co_return Error{ready.error().cause};
 
     const ProbeLineSink discard = [](const QByteArray&) {};
-    const double seconds = device.isEmpty() ? 0 : std::max(2.5, static_cast<double>(sustainSeconds));
+    const double seconds = device.isEmpty() ? 0 : std::max(2.5, static_cast<double>(options.sustainSeconds));
     // The first request warms the server up, so it is neither reported nor timed.
     QElapsedTimer timed;
     for (int repeat = 0; repeat <= static_cast<int>(fewestRepeats) || timed.elapsed() < qRound64(seconds * 1000);

@@ -101,7 +101,7 @@ Task<> Prober::runGpu()
         const ProbeLineSink take = [this](const QByteArray& line) { takeLine(line); };
         if (m_options.progress)
             m_options.progress(m_probe, Microbenchmark::ModelPrefill);
-        const Result<> probed = co_await probeReferenceModel(m_options.sustainSeconds, m_options.timeoutMs, take);
+        const Result<> probed = co_await probeReferenceModel(m_options, take);
         if (!probed)
             dropIncomplete({Microbenchmark::ModelPrefill, Microbenchmark::ModelDecode},
                            oneLine(probed.error().message()));

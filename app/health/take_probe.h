@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/async/task.h"
+#include "app/storage/model_files.h"
 #include "models/records/records.h"
 
 #include <functional>
@@ -29,6 +30,9 @@ struct ProbeOptions {
     qint64 timeoutMs = 8000;
     /// Called after each reading, with the probe so far and the microbenchmark that is being measured.
     std::function<void(const ProbeRecord& soFar, Microbenchmark microbenchmark)> progress;
+    /// Called before the reference model is written, which a machine without MLX needs once; and after that.
+    WriteAnnouncer writing;
+    std::function<void()> written;
 };
 
 /// Measures this machine. The record lists the readings that could not be taken, and has no reference yet.

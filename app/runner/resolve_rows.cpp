@@ -28,12 +28,13 @@ Task<QList<ResolvedRow>> resolveAll(Plan plan, TextMap apiKeys)
 {
     TimingThread thread;
     const Result<> checked = checkPlan(plan);
+    const WriteAnnouncer nobodyToTell;
     TextMap versions;
     QList<ResolvedRow> rows;
     for (const RowSpec& row : std::as_const(plan.rows)) {
         Result<RowTarget> target = RowTarget();
         if (checked)
-            target = co_await findTarget(thread, plan, row, apiKeys);
+            target = co_await findTarget(thread, plan, row, apiKeys, nobodyToTell);
         if (!checked || !target) {
             rows << ResolvedRow{.row = row.key, .error = checked ? target.error() : checked.error()};
             continue;

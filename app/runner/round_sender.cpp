@@ -114,6 +114,12 @@ Task<Observation> RoundSender::observe(RoundRequest request)
         trial.loadedBefore = before.loaded;
         trial.peakMemoryBytes = m_peakMemory;
         trial.machineShared = shared;
+        trial.checkSkipped = request.role == Role::Measure && isHere && m_sweep.checkSkipped;
+        if (request.role == Role::Measure && !isCold) {
+            trial.warmUpSkipped = warmUp.skipped;
+            trial.warmUpTps = warmUp.tps;
+            trial.usualWarmUpTps = warmUp.usualTps;
+        }
         trial.sleptMs = sleptMs > 1000 ? std::optional(sleptMs) : std::nullopt;
     }
     observation.firstReport = std::move(reports.front());

@@ -14,6 +14,13 @@ struct Observation {
     std::optional<qint64> heldCacheBytes;
 };
 
+/// How the latest warm-up went. Each warm trial records it.
+struct WarmUpFacts {
+    bool skipped = false;
+    std::optional<double> tps;
+    std::optional<double> usualTps;
+};
+
 /// Sends one round to a row's server, and notes what the server and the machine did meanwhile. It judges nothing.
 class RoundSender {
 public:
@@ -30,6 +37,7 @@ public:
 
     PromptMaker& prompts;
     RequestFields fields = RequestFields::All;
+    WarmUpFacts warmUp;
 
 private:
     Task<ServerState> waitForIdle();

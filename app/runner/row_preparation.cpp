@@ -86,7 +86,7 @@ Task<Observation> RowPreparation::findRequestForm()
 
 Task<Result<>> RowPreparation::sendFirstRequest()
 {
-    m_sweep.setActivity("Trying the server", m_server.target().spec.key);
+    m_sweep.setActivity("Sending a first request", m_server.target().spec.key);
     const std::optional<int> vocabulary = co_await m_server.dialect().vocabularySize();
     m_sender.prompts.ids = ordinaryIds(vocabulary);
     Observation first = co_await findRequestForm();
@@ -206,7 +206,7 @@ Task<bool> RowPreparation::learnTokenCount(int units, int tokens)
     // the server to count it would cost a whole prefill.
     if (tokens > longWarmUp && prompts.ownText.isEmpty() && prompts.calibration.reaches(longWarmUp * 3 / 4))
         co_return false;
-    m_sweep.setActivity("Fitting the prompt", m_server.target().spec.key);
+    m_sweep.setActivity("Sizing the prompt", m_server.target().spec.key);
     const int tried = prompts.ownText.isEmpty() ? std::min(units, prompts.unitsFor(longWarmUp)) : units;
     const RoundRequest request =
         newRequest(Role::Calibration, static_cast<int>(qint64{tokens} * tried / units), tried, 1);

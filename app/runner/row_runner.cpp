@@ -36,15 +36,25 @@ Task<> RowRunner::open()
 
 Task<> RowRunner::warmUp()
 {
-    m_row.replayNotCached = co_await m_preparation.warmUp();
+    const QString cost = "The first trials may be slow, so the figures will be marked as not warmed up.";
+    bool completed = false;
+    if (!m_sweep.request().skipsWarmUps)
+        completed = co_await m_sweep.unlessSkipped(cost, sendWarmUps());
     m_row.warmedUp = true;
-    co_await m_watch.afterWarmUp(m_row.key);
+    m_sender.warmUp = completed ? m_watch.afterWarmUp(m_row.key) : WarmUpFacts{.skipped = true};
+    co_await m_sweep.waitWhilePaused();
+}
+
+Task<> RowRunner::sendWarmUps()
+{
+    m_row.replayNotCached = co_await m_preparation.warmUp();
 }
 
 Task<> RowRunner::fitPrompt(int tokens)
 {
     m_row.fittedLengths << tokens;
-    return m_preparation.fitPrompt(tokens);
+    const QString cost = "The prompt's length may miss its tier. If it does, the figures will be marked.";
+    co_await m_sweep.unlessSkipped(cost, m_preparation.fitPrompt(tokens));
 }
 
 Task<> RowRunner::send(RoundRequest request)

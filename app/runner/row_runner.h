@@ -20,6 +20,7 @@ public:
     Task<> close(RowServer::Closing closing) { return m_server.close(closing); }
 
 private:
+    Task<> sendWarmUps();
     Task<> recover(RoundResult failed);
     Task<bool> comesBack();
     void giveUp(Error why);

@@ -79,10 +79,11 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     // A server that loads at the first request has that time in the request's own record.
     record.openingMs = m_openingMs;
     if (m_target.files) {
-        const auto digest = [weights = m_target.files->weights](const std::atomic_bool&) {
-            return sampledDigest(weights);
-        };
-        record.digest = co_await offload(digest);
+        const QString cost =
+            "Nothing will show whether another sweep ran the same weights. The figures will be marked.";
+        const bool hashed = co_await m_sweep.unlessSkipped(cost, hashWeights(record.digest));
+        record.digestSkipped = !hashed;
+        m_sweep.setActivity("Sending a first request", m_target.spec.key);
     }
     record.arguments = m_target.command.arguments;
     record.settings = m_loggedSettings;
@@ -101,6 +102,13 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     if (!m_target.endpoint.isLoopback())
         record.roundTripMs = static_cast<double>(m_dialect->greeting().models.connectUs.value_or(0)) / 1000;
     co_return record;
+}
+
+Task<> RowServer::hashWeights(QString& digest)
+{
+    m_sweep.setActivity("Hashing the weights", m_target.spec.key);
+    const auto hash = [weights = m_target.files->weights](const std::atomic_bool&) { return sampledDigest(weights); };
+    digest = co_await offload(hash);
 }
 
 Task<Result<ColdStart>> RowServer::startCold()

@@ -51,6 +51,7 @@ public:
 
 private:
     Task<Result<>> launch();
+    Task<> hashWeights(QString& digest);
     Task<Result<>> release(qint64 timeoutMs);
     Task<Result<>> unloadAndWait();
     Task<> waitForMemory();

@@ -46,10 +46,15 @@ Result<> restoreKeys(RowTarget& target)
 }
 
 /// The file or folder of a launched row's model. Empty for a name that only its server understands.
-Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target)
+Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target, const WriteAnnouncer& announce)
 {
     const QString id = target.spec.id;
     if (const auto reference = ReferenceModel::fromId(id)) {
+        const std::optional<WriteNotice> notice = noticeOfWriting(*reference);
+        if (notice && announce)
+            announce(*notice);
+        else if (notice && notice->isLarge)
+            co_return QString();
         const auto write = [model = *reference](const std::atomic_bool& cancelled) {
             return ensureReferenceModel(model, cancelled);
         };
@@ -77,7 +82,7 @@ RowSpec rowInMemory(const Plan& plan, const RowTarget& target, const ModelInfo& 
                              isHere ? thisMachine() : MachineIdentity()});
 }
 
-Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
+Task<Result<>> planLaunch(const Plan& plan, RowTarget& target, const WriteAnnouncer& announce)
 {
     const QString named = target.server.launch.first();
     const auto program = findProgram(named.contains('/') ? plan.absolutePath(named) : named);
@@ -86,7 +91,7 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target)
     target.launchedWithModel = (target.server.launch + target.server.env.values()).join(' ').contains("{model}");
     target.model = {target.spec.id, labelFromId(target.spec.id)};
     if (target.launchedWithModel) {
-        const auto path = co_await modelOnDisk(plan, target);
+        const auto path = co_await modelOnDisk(plan, target, announce);
         if (!path)
             co_return path.error();
         // A file that cannot be read here may still suit its server.
@@ -138,7 +143,8 @@ void addFileFacts(ModelInfo& model, const ModelFiles& files)
 
 } // namespace
 
-Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys)
+Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys,
+                                   WriteAnnouncer announce)
 {
     RowTarget target{row, plan.serverOf(row)};
     if (!target.server.dialect.isEmpty() && !dialectNames().contains(target.server.dialect)) {
@@ -154,7 +160,8 @@ Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row,
     if (!key)
         co_return key.error();
     target.apiKey = *key;
-    Task<Result<>> finding = target.server.isLaunched() ? planLaunch(plan, target) : askServer(thread, plan, target);
+    Task<Result<>> finding =
+        target.server.isLaunched() ? planLaunch(plan, target, announce) : askServer(thread, plan, target);
     const Result<> found = co_await std::move(finding);
     if (!found)
         co_return found.error();

@@ -25,7 +25,10 @@ struct RowTarget {
     QString noColdStart;
 };
 
-Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys);
+/// A reference model that is missing is written, after a call to `announce`. Without that, a large one is left
+/// unwritten, and its row has no files.
+Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys,
+                                   WriteAnnouncer announce);
 
 /// Two files can have the same name and quant in their headers. Their rows then get labels from their ids.
 void tellRowsApart(const QList<RowTarget>& targets, Plan& plan);

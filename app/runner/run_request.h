@@ -23,6 +23,9 @@ struct RunRequest {
     std::optional<qint64> lastKnownRecord;
     /// Check the hardware before the sweep and within it, where the servers are on this machine.
     bool probe = false;
+    bool skipsWarmUps = false;
+    /// Off: a new session that is stopped before it has a measured trial is removed.
+    bool keepsEmptySession = true;
     /// Sample this machine while the sweep runs, and keep its warm-up history. Off only in tests.
     bool watchHost = false;
     /// Where the run was started, to name it to others who want this machine: "in the window", "over ssh".

@@ -33,6 +33,15 @@ bool measuresThisMachine(const Plan& plan)
     });
 }
 
+bool hasMeasuredTrial(const Session& session)
+{
+    const std::vector<const RowResult*> rows = session.results();
+    return std::any_of(rows.begin(), rows.end(), [](const RowResult* row) {
+        return std::any_of(row->cells.begin(), row->cells.end(),
+                           [](const CellResult& cell) { return !cell.rounds.empty(); });
+    });
+}
+
 /// A server on another host has none of this machine's facts.
 MachineIdentity machineOf(const QList<RowTarget>& targets, const QString& name)
 {
@@ -92,11 +101,13 @@ Task<Result<>> Runner::prepare()
     const Plan& plan = m_sweep.plan;
     if (const Result<> locked = lockMachine(); !locked)
         co_return locked;
+    const WriteAnnouncer announce = [this](const WriteNotice& notice) { m_sweep.announceWriting(notice); };
     const bool samePlan = request.resume && !request.plan;
     for (const RowSpec& row : plan.rows) {
         if (plan.cellsOf(row).isEmpty() || (samePlan && dueTrials(m_sweep.session(), row, m_state.leftOut).empty()))
             continue;
-        const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys);
+        m_sweep.setActivity("Finding the servers and models");
+        const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys, announce);
         if (!target)
             co_return target.error();
         m_targets << *target;
@@ -237,7 +248,7 @@ Task<> Runner::carryOut(step::Close)
         if (m_anyRowBegun || m_targets.size() > 1)
             emit m_sweep.warned(text("%1: %2", row.title(), error->message()));
     }
-    m_sweep.setActivity("Closing the row", row.spec.key);
+    m_sweep.setActivity("Finishing this model", row.spec.key);
     co_await m_row->close(RowServer::Closing::EndOfRow);
     m_row.reset();
     m_state.open.reset();
@@ -274,7 +285,9 @@ Task<> Runner::tidyUp(RunOutcome outcome)
         co_await m_row->close(RowServer::Closing::AfterStop);
     m_row.reset();
     m_sweep.machineLock.reset();
-    const bool hasNothing = !m_sweep.request().resume && (outcome.kind == Kind::NotStarted || !m_begun);
+    const bool isUnwanted = m_begun && outcome.kind == Kind::Stopped && !m_sweep.request().keepsEmptySession &&
+                            !hasMeasuredTrial(m_sweep.session());
+    const bool hasNothing = !m_sweep.request().resume && (outcome.kind == Kind::NotStarted || !m_begun || isUnwanted);
     if (!hasNothing && m_begun && outcome.kind != Kind::Broken) {
         const RunEnd reason = outcome.kind != Kind::Finished ? RunEnd::Stopped
                               : m_ranOutOfTime               ? RunEnd::OutOfTime

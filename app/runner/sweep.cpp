@@ -3,7 +3,32 @@
 #include "app/platform/monotonic_clock.h"
 #include "models/common/text.h"
 
+#include <algorithm>
+
 namespace twinbench {
+
+/// Offers a step to be skipped for as long as it lives, however the task that holds it ends.
+struct Sweep::Skippable {
+    Skippable(Sweep& sweep, QString cost) : sweep(sweep), number(++sweep.m_lastSkippable), cost(std::move(cost))
+    {
+        sweep.m_skippable = this;
+    }
+    Skippable(const Skippable&) = delete;
+    ~Skippable() { sweep.m_skippable = nullptr; }
+
+    Task<> complete(Task<> work)
+    {
+        co_await work;
+        completed = true;
+        over.notify();
+    }
+
+    Sweep& sweep;
+    int number;
+    QString cost;
+    Wakeup over;
+    bool completed = false;
+};
 
 Sweep::Sweep(RunRequest request) : m_request(std::move(request))
 {
@@ -88,14 +113,19 @@ void Sweep::writeReadings()
         write({});
 }
 
-Task<> Sweep::askOrWarn(QString why)
+Task<bool> Sweep::askOrWarn(QString why)
 {
-    emit warned(why);
     if (m_request.canAsk) {
         setPaused(true);
         emit asked(why);
+        co_await waitWhilePaused();
     }
-    return waitWhilePaused();
+    // A warning would stay in view after the next check has lifted it.
+    if (std::exchange(m_checkAgain, false))
+        co_return true;
+    emit warned(why);
+    co_await waitWhilePaused();
+    co_return false;
 }
 
 Task<> Sweep::askOrEnd(Error why)
@@ -113,12 +143,66 @@ void Sweep::setActivity(const QString& activity, const QString& row, const std::
 {
     const WorkLeft left = file ? m_workLeft.of(session()) : WorkLeft();
     const bool isNewRow = !row.isEmpty() && row != m_progress.row;
-    m_progress = {activity, row, cell, {}, left.roundsDone, left.roundsPlanned, left.secondsLeft};
+    const bool isNewActivity = activity != m_progress.activity || isNewRow || m_activitySkipped;
+    const bool isNewStep = isNewActivity && endActivity();
+    m_progress = {.activity = activity,
+                  .row = row,
+                  .cell = cell,
+                  .roundsDone = left.roundsDone,
+                  .roundsPlanned = left.roundsPlanned,
+                  .secondsLeft = left.secondsLeft,
+                  .preparing = m_progress.preparing && !cell,
+                  .steps = m_progress.steps};
     m_forecastAtUs = monotonicUs();
-    if (isNewRow)
+    // Nothing is being timed before the first trial, so those steps need not wait to be reported.
+    if (isNewRow || isNewStep)
         announce();
     else
         announceSoon();
+}
+
+bool Sweep::endActivity()
+{
+    const qint64 nowUs = monotonicUs();
+    const double seconds = static_cast<double>(nowUs - std::exchange(m_activityBeganUs, nowUs)) / 1e6;
+    const bool skipped = std::exchange(m_activitySkipped, false);
+    if (!m_progress.preparing || m_progress.activity.isEmpty() || m_progress.paused)
+        return m_progress.preparing;
+    // A step that another interrupted is listed once.
+    QList<TimedStep>& steps = m_progress.steps;
+    auto step = std::find_if(steps.begin(), steps.end(),
+                             [&](const TimedStep& earlier) { return earlier.activity == m_progress.activity; });
+    if (step == steps.end())
+        step = steps.insert(steps.cend(), {m_progress.activity});
+    step->seconds += seconds;
+    step->skipped |= skipped;
+    return true;
+}
+
+void Sweep::announceWriting(const WriteNotice& notice)
+{
+    // Where nobody watches the progress, only warnings are sure to be seen.
+    if (notice.isLarge && !m_request.canAsk)
+        emit warned(notice.sentence);
+    setActivity(notice.activity);
+    m_progress.detail = notice.sentence;
+    announce();
+}
+
+Task<bool> Sweep::unlessSkipped(QString costOfSkipping, Task<> work)
+{
+    Skippable step(*this, std::move(costOfSkipping));
+    Task<> running = step.complete(std::move(work));
+    running.start();
+    co_await step.over.wait();
+    m_activitySkipped |= !step.completed;
+    co_return step.completed;
+}
+
+void Sweep::skip(int step)
+{
+    if (m_skippable && m_skippable->number == step)
+        m_skippable->over.notify();
 }
 
 void Sweep::showStreams(QList<LiveStream> streams)
@@ -133,15 +217,22 @@ void Sweep::setPaused(bool paused)
     m_unpaused.notify();
 }
 
+void Sweep::checkAgain()
+{
+    m_checkAgain = true;
+    setPaused(false);
+}
+
 Task<> Sweep::waitWhilePaused()
 {
     if (!m_pauseWanted)
         co_return;
     setActivity("Paused", m_progress.row);
     m_progress.paused = true;
+    announce();
     while (m_pauseWanted)
         co_await m_unpaused.wait();
-    setActivity("Going on", m_progress.row);
+    setActivity("Continuing", m_progress.row);
 }
 
 bool Sweep::isMachineShared()
@@ -156,6 +247,11 @@ bool Sweep::isMachineShared()
 void Sweep::announce()
 {
     Progress progress = m_progress;
+    progress.activitySeconds = static_cast<double>(monotonicUs() - m_activityBeganUs) / 1e6;
+    if (m_skippable) {
+        progress.skippable = m_skippable->number;
+        progress.costOfSkipping = m_skippable->cost;
+    }
     // The forecast is made between rounds. While a round runs it counts down, but not below half, since the round may
     // take longer than was forecast.
     if (auto& left = progress.secondsLeft; left && !progress.paused)

@@ -5,6 +5,7 @@
 #include "app/runner/work_left_estimator.h"
 #include "app/storage/annotations.h"
 #include "app/storage/machine_lock.h"
+#include "app/storage/model_files.h"
 #include "app/storage/session_file.h"
 #include "app/transport/exchange.h"
 #include "models/records/progress.h"
@@ -36,14 +37,22 @@ public:
     /// Written after the next records, so that nothing is written during a trial.
     void addReading(const HostRecord& reading) { m_readings.emplace_back(reading); }
     void writeReadings();
-    /// Pauses and asks whether to go on, or where nobody can be asked, only warns.
-    Task<> askOrWarn(QString why);
+    /// Pauses and asks whether to go on, or where nobody can be asked, only warns. True if the answer is to check
+    /// again.
+    Task<bool> askOrWarn(QString why);
     /// The same, but where nobody can be asked it ends the run, and so never returns.
     Task<> askOrEnd(Error why);
 
     void setActivity(const QString& activity, const QString& row = {}, const std::optional<CellKey>& cell = {});
+    void announceWriting(const WriteNotice& notice);
+    /// Does work that the analyst may skip, which cancels it. False if it was skipped.
+    Task<bool> unlessSkipped(QString costOfSkipping, Task<> work);
+    /// Does nothing if that step is over, so that a late click cannot skip the next one.
+    void skip(int step);
     void showStreams(QList<LiveStream> streams);
     void setPaused(bool paused);
+    /// An answer to `asked`.
+    void checkAgain();
     Task<> waitWhilePaused();
     /// Whether another Twinbench is measuring on this machine. The analyst is told of each new one.
     bool isMachineShared();
@@ -58,6 +67,8 @@ public:
     /// Held if a server of the plan is on this machine.
     std::optional<MachineLock> machineLock;
     TimingThread timingThread;
+    /// The analyst skipped the hardware check, which every trial of this run then records.
+    bool checkSkipped = false;
 
 signals:
     void recorded(const twinbench::Record& record);
@@ -67,15 +78,24 @@ signals:
     void broke(const twinbench::Error& error);
 
 private:
+    struct Skippable;
+
+    /// Returns whether the activity was one of the steps before the first trial.
+    bool endActivity();
     void announce();
     void announceSoon();
 
     RunRequest m_request;
     std::unique_ptr<AnnotationInbox> m_annotations;
     std::vector<RecordBody> m_readings;
-    Progress m_progress;
+    Progress m_progress{.preparing = true};
     WorkLeftEstimator m_workLeft;
     qint64 m_forecastAtUs = 0;
+    qint64 m_activityBeganUs = 0;
+    Skippable* m_skippable = nullptr;
+    int m_lastSkippable = 0;
+    bool m_activitySkipped = false;
+    bool m_checkAgain = false;
     QString m_otherHolders;
     bool m_pauseWanted = false;
     Wakeup m_unpaused;

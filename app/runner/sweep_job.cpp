@@ -46,6 +46,16 @@ void SweepJob::setPaused(bool paused)
     tell([paused](Runner& runner) { runner.sweep().setPaused(paused); });
 }
 
+void SweepJob::skip(int step)
+{
+    tell([step](Runner& runner) { runner.sweep().skip(step); });
+}
+
+void SweepJob::checkAgain()
+{
+    tell([](Runner& runner) { runner.sweep().checkAgain(); });
+}
+
 void SweepJob::stop()
 {
     tell([](Runner& runner) { runner.stop(); });

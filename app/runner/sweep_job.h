@@ -25,17 +25,20 @@ public:
     void start();
     /// Takes effect after the running trial.
     void setPaused(bool paused);
+    /// Skips the step that `Progress::skippable` numbered, if it is still under way.
+    void skip(int step);
+    void checkAgain();
     /// Drops the running trial.
     void stop();
 
 signals:
     /// Each record once it is on disk. A resume sends only the new ones.
     void recorded(const twinbench::Record& record);
-    /// When a row begins, and otherwise at most once in `RunRequest::progressMs`.
+    /// At each step before the first trial, when a row begins, and otherwise at most once in `RunRequest::progressMs`.
     void progressed(const twinbench::Progress& progress);
     /// Something to tell the analyst now, such as a row whose server did not start.
     void warned(const QString& message);
-    /// It has paused because the machine is unwell. Answer with `setPaused(false)` or `stop`.
+    /// It has paused because the machine is unwell. Answer with `setPaused(false)`, `checkAgain` or `stop`.
     void asked(const QString& why);
     /// The file is unlocked by now, and launched servers are gone.
     void finished(const twinbench::RunOutcome& outcome);

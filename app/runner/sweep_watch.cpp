@@ -7,6 +7,9 @@
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace twinbench {
 namespace {
 
@@ -27,10 +30,19 @@ Task<> SweepWatch::beforeSweep()
     co_await m_sweep.waitWhilePaused();
     if (!m_isHere || !m_sweep.request().probe)
         co_return;
-    co_await check(ProbeOccasion::BeforeSweep);
-    const ProbeRecord probe = m_sweep.session().machineLog().probes.last().record;
-    if (!isFine(verdictOf(probe)))
-        co_await m_sweep.askOrWarn(warningOf(probe));
+    const QString cost = "The figures will be marked as measured on an unchecked machine.";
+    for (bool wanted = true; wanted;) {
+        const bool checked = co_await m_sweep.unlessSkipped(cost, check(ProbeOccasion::BeforeSweep));
+        if (!checked) {
+            // If it was a second check, the first one stands.
+            m_sweep.checkSkipped = !m_checkedAt.isValid();
+            co_return;
+        }
+        const ProbeRecord probe = m_sweep.session().machineLog().probes.last().record;
+        if (isFine(verdictOf(probe)))
+            co_return;
+        wanted = co_await m_sweep.askOrWarn(warningOf(probe));
+    }
 }
 
 Task<> SweepWatch::betweenRows()
@@ -49,16 +61,28 @@ Task<> SweepWatch::afterServerDeath()
         co_await checkUntilSound(ProbeOccasion::AfterServerDeath);
 }
 
-Task<> SweepWatch::afterWarmUp(QString rowKey)
+WarmUpFacts SweepWatch::afterWarmUp(const QString& rowKey)
 {
-    const QList<WarmUp> warmUps = warmUpsOf(m_sweep.session().result(rowKey));
-    if (m_sweep.request().watchHost && !warmUps.isEmpty()) {
-        if (const auto warning = warmUpWarning(warmUps.last(), loadWarmUps()))
-            emit m_sweep.warned(*warning + " Check the hardware in Health, or with “twinbench probe”.");
-        if (const Result<> kept = keepWarmUp(warmUps.last()); !kept)
-            emit m_sweep.warned(kept.error().message());
-    }
-    return m_sweep.waitWhilePaused();
+    const RowResult& row = m_sweep.session().result(rowKey);
+    const QList<WarmUp> warmUps = warmUpsOf(row);
+    // If this visit's warm-up failed, the last one on record is an earlier visit's.
+    const bool isOfThisVisit =
+        std::any_of(row.preparation.begin(), row.preparation.end(), [&](const RoundResult& round) {
+            return round.streams.front().visit == row.visit &&
+                   round.first().startedAt == warmUps.value(warmUps.size() - 1).at;
+        });
+    if (!m_sweep.request().watchHost || !isOfThisVisit)
+        return {};
+    const WarmUp& latest = warmUps.last();
+    const QList<WarmUp> history = loadWarmUps();
+    if (const auto warning = warmUpWarning(latest, history))
+        emit m_sweep.warned(*warning + " Check the hardware in Health, or with “twinbench probe”.");
+    if (const Result<> kept = keepWarmUp(latest); !kept)
+        emit m_sweep.warned(kept.error().message());
+    const std::optional<double> usual = usualRate(latest, history);
+    if (!usual)
+        return {};
+    return {.tps = std::round(latest.prefillTps * 10) / 10, .usualTps = std::round(*usual * 10) / 10};
 }
 
 void SweepWatch::serverChanged(RowServer& server)
@@ -87,9 +111,13 @@ void SweepWatch::serverChanged(RowServer& server)
 
 Task<> SweepWatch::check(ProbeOccasion occasion)
 {
-    m_sweep.setActivity("Checking the hardware");
+    const auto sayChecking = [this] { m_sweep.setActivity("Checking the hardware"); };
+    sayChecking();
     const auto measure = m_sweep.request().prober ? m_sweep.request().prober : takeProbe;
-    const ProbeOptions options{.occasion = occasion, .machineName = m_sweep.session().runs().last().machine.name};
+    const ProbeOptions options{.occasion = occasion,
+                               .machineName = m_sweep.session().runs().last().machine.name,
+                               .writing = [this](const WriteNotice& notice) { m_sweep.announceWriting(notice); },
+                               .written = sayChecking};
     ProbeRecord probe;
     // A failed check excludes trials, so it counts only if a second one fails too.
     for (int attempt = 1; attempt <= 2; ++attempt) {

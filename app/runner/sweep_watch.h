@@ -3,7 +3,7 @@
 #include "app/host/gpu_meter.h"
 #include "app/host/host_sampler.h"
 #include "app/host/machine.h"
-#include "app/runner/row_server.h"
+#include "app/runner/round_sender.h"
 
 namespace twinbench {
 
@@ -19,7 +19,8 @@ public:
     /// The last row's server is gone, and the next one's not started.
     Task<> betweenRows();
     Task<> afterServerDeath();
-    Task<> afterWarmUp(QString rowKey);
+    /// Holds the warm-up against the earlier ones of this machine, and adds it to them.
+    WarmUpFacts afterWarmUp(const QString& rowKey);
     void serverChanged(RowServer& server);
 
 private:

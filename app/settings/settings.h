@@ -44,6 +44,8 @@ inline const SettingKey<QByteArray> lastPlan{"plan/last"};
 inline const SettingKey<QString> lastPlanFolder{"plan/folder"};
 /// Whether that plan came from a file, so that its launch commands need approval.
 inline const SettingKey<bool> lastPlanIsFromFile{"plan/fromFile", true};
+/// By a session's path, what was added to its plan and has not been run. See `KeptAdditions`.
+inline const SettingKey<QVariantMap> additions{"plan/additions"};
 
 /// The latest first.
 inline const SettingKey<QStringList> recentFiles{"files/recent"};

@@ -162,6 +162,19 @@ QString referenceModelPath(const ReferenceModel& model)
                 nameOf(model.quant));
 }
 
+std::optional<WriteNotice> noticeOfWriting(const ReferenceModel& model)
+{
+    constexpr qint64 largeBytes = 100'000'000;
+    const QString path = referenceModelPath(model);
+    if (inspectModel(path))
+        return std::nullopt;
+    const qint64 bytes = referenceFileBytes(model);
+    return WriteNotice{text("Writing the reference model (%1)", sizeText(bytes)),
+                       text("Writing the reference model (%1) to %2. It is kept for next time, and is safe to delete.",
+                            sizeText(bytes), path),
+                       bytes >= largeBytes};
+}
+
 Result<> ensureReferenceModel(const ReferenceModel& model, const std::atomic_bool& cancelled)
 {
     const QString path = referenceModelPath(model);

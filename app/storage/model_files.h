@@ -5,6 +5,7 @@
 #include "models/plan/reference_model.h"
 
 #include <atomic>
+#include <functional>
 
 namespace twinbench {
 
@@ -31,6 +32,21 @@ QString hubCacheFolder();
 QString hubSnapshot(const QString& id);
 
 QString referenceModelPath(const ReferenceModel& model);
+
+/// A file that is about to be written, in words for the analyst.
+struct WriteNotice {
+    /// "Writing the reference model (586 MB)".
+    QString activity;
+    /// The same as a sentence, with where it goes.
+    QString sentence;
+    /// Enough to matter on a full disk.
+    bool isLarge = false;
+};
+
+using WriteAnnouncer = std::function<void(const WriteNotice&)>;
+
+/// What `ensureReferenceModel` would write. Nothing if the file is there already.
+std::optional<WriteNotice> noticeOfWriting(const ReferenceModel& model);
 
 /// Writes the file unless it is there already.
 Result<> ensureReferenceModel(const ReferenceModel& model, const std::atomic_bool& cancelled);

@@ -1,7 +1,9 @@
 #include "app/storage/session_library.h"
 
 #include "app/platform/paths.h"
+#include "app/storage/file_lock.h"
 #include "app/storage/session_follower.h"
+#include "models/library/renaming.h"
 #include "models/session/session.h"
 
 #include <QDataStream>
@@ -14,7 +16,7 @@ namespace twinbench {
 namespace {
 
 constexpr const char* examplesFolder = ":/examples";
-constexpr qint32 indexVersion = 1;
+constexpr qint32 indexVersion = 2;
 
 struct IndexedSession {
     qint64 size = -1;
@@ -29,7 +31,7 @@ void visitIndexed(Indexed& one, Visit visit)
 {
     auto& entry = one.entry;
     visit(one.size, one.modifiedMs, entry.path, entry.name, entry.machine, entry.startedAt, entry.note, entry.models,
-          entry.finished);
+          entry.finished, entry.givenMachine);
 }
 
 QString indexPath()
@@ -79,6 +81,12 @@ SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
     QStringList models;
     for (const RowSpec& row : session.rows())
         models << row.id.section('/', -1) << row.model << row.quant << row.setup.label();
+    const auto isLabel = [](const auto& numbered) { return numbered.second.kind == AnnotationKind::Label; };
+    // Finding the names derives every row, which most sessions can be spared.
+    if (std::any_of(session.annotations().begin(), session.annotations().end(), isLabel)) {
+        for (const SessionName& name : namesIn(session))
+            models << name.given;
+    }
     models.removeDuplicates();
     const auto end = session.end();
     return {.path = info.filePath(),
@@ -87,7 +95,8 @@ SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
             .startedAt = session.runs().isEmpty() ? info.lastModified() : session.runs().first().startedAt,
             .note = session.note(),
             .models = models.join(' '),
-            .finished = session.isImported() || (end && end->reason != RunEnd::Stopped)};
+            .finished = session.isImported() || (end && end->reason != RunEnd::Stopped),
+            .givenMachine = session.machineName() == session.machine().name ? QString() : session.machineName()};
 }
 
 } // namespace
@@ -116,8 +125,10 @@ QList<SessionEntry> scanLibrary(const QStringList& otherPaths, const std::atomic
     if (changed || index.size() != before.size())
         writeIndex(index);
     QList<SessionEntry> entries;
-    for (const IndexedSession& one : std::as_const(index))
+    for (const IndexedSession& one : std::as_const(index)) {
         entries << one.entry;
+        entries.last().beingWritten = !one.entry.finished && isBeingWritten(one.entry.path);
+    }
     std::sort(entries.begin(), entries.end(), [](const SessionEntry& a, const SessionEntry& b) {
         return std::tie(b.startedAt, a.path) < std::tie(a.startedAt, b.path);
     });

@@ -9,6 +9,7 @@
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 
+#include "models/analysis/preparation_findings.h"
 #include <algorithm>
 
 namespace twinbench {
@@ -148,7 +149,7 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
             trial.exclusion = exclusions[logged.number];
             trial.findings << Finding{FindingCode::ExcludedByHand, sources.annotations.at(*trial.exclusion).text};
         }
-        trial.findings << machineFindings(logged, sources.machineLog);
+        trial.findings << machineFindings(logged, sources.machineLog) << preparationFindings(*logged.record);
         trial.status = statusOf(trial.findings);
         return trial;
     };

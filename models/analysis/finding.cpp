@@ -134,6 +134,18 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::MachineChanged:
         return {marked, false, "The session was resumed on another machine or system version.",
                 "Run the plan again as a new session."};
+    case FindingCode::SlowWarmUp:
+        return {marked, false, "The machine or the server has become slower since earlier sweeps.",
+                "Check the hardware in Health, or with “twinbench probe”."};
+    case FindingCode::WarmUpSkipped:
+        return {marked, false, "A server's first long prompts are often slower than the rest.",
+                "Measure these again, and let the warm-up finish."};
+    case FindingCode::CheckSkipped:
+        return {marked, false, "A hot, busy or faulty machine would have gone unnoticed.",
+                "Check the hardware in Health, or measure these again with the check."};
+    case FindingCode::HashSkipped:
+        return {marked, false, "Another file of the same name and size would have gone unnoticed.",
+                "Measure these again if a comparison depends on equal weights."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -225,6 +237,14 @@ QString headingOf(FindingCode code)
         return "The server changed part-way";
     case FindingCode::MachineChanged:
         return "The machine changed part-way";
+    case FindingCode::SlowWarmUp:
+        return "The warm-up was far slower than usual";
+    case FindingCode::WarmUpSkipped:
+        return "The warm-up was skipped";
+    case FindingCode::CheckSkipped:
+        return "The hardware check was skipped";
+    case FindingCode::HashSkipped:
+        return "The weights were not identified";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

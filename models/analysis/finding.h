@@ -49,6 +49,10 @@ enum class FindingCode {
     Hoarding,
     OverNetwork,
     ExcludedByHand,
+    SlowWarmUp,
+    WarmUpSkipped,
+    CheckSkipped,
+    HashSkipped,
 };
 
 template <>
@@ -92,7 +96,11 @@ struct EnumNames<FindingCode> {
                                       "machine-changed",
                                       "hoarding",
                                       "over-network",
-                                      "excluded-by-hand"};
+                                      "excluded-by-hand",
+                                      "slow-warm-up",
+                                      "warm-up-skipped",
+                                      "check-skipped",
+                                      "hash-skipped"};
 };
 
 /// Ordered from best to worst.

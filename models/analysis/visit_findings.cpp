@@ -26,7 +26,8 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
     if (before.dialect != now.dialect || before.version != now.version)
         return text("The row began on %1 %2 and went on with %3 %4.", before.dialect, before.version, now.dialect,
                     now.version);
-    if (before.digest != now.digest || before.weightsBytes != now.weightsBytes || before.label != now.label)
+    const bool hasOtherDigest = before.digest != now.digest && !before.digestSkipped && !now.digestSkipped;
+    if (hasOtherDigest || before.weightsBytes != now.weightsBytes || before.label != now.label)
         return "The row went on with other weights than it began with.";
     if (before.slotCount != now.slotCount || before.settings != now.settings || before.speculative != now.speculative)
         return "The row went on with other server settings than it began with.";
@@ -59,6 +60,8 @@ Findings visitFindings(const Visit& visit, const Visit& first)
     else if (server.heldCacheBytes > largeCacheBytes)
         findings << Finding{FindingCode::Hoarding,
                             text("The server held %1 of old prompt caches.", sizeText(server.heldCacheBytes))};
+    if (server.digestSkipped)
+        findings << Finding{FindingCode::HashSkipped, "Hashing the weights was skipped."};
     if (server.roundTripMs) {
         findings << Finding{FindingCode::OverNetwork, text("It was measured over the network, with a round trip of %1.",
                                                            durationText(server.roundTripMs))};

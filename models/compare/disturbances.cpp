@@ -18,6 +18,8 @@ constexpr Disturbance disturbances[] = {
     {FindingCode::MemoryPressure, "Memory ran short", true},
     {FindingCode::Thermal, "The machine was hot", true},
     {FindingCode::MachineSuspect, "The hardware check found a fault", true},
+    {FindingCode::SlowWarmUp, "The warm-up was far slower than usual"},
+    {FindingCode::WarmUpSkipped, "The warm-up was skipped"},
     {FindingCode::Drift, "Speed drifted during the sweep"},
     {FindingCode::OffCurve, "A figure lies off its curve"},
     {FindingCode::ServerChanged, "The server changed part-way"},

@@ -137,12 +137,15 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
     using State = SweepDocument::State;
     if (document.state() == State::Watched)
         return "Another Twinbench is writing this session. You are watching it grow.";
-    if (document.session().isImported())
-        return text("Imported from %1: Twinbench did not measure these figures.",
-                    oneLine(document.session().runs().first().importedFrom, 80));
+    if (document.path().startsWith(':'))
+        return "An example. " + oneLine(document.session().note());
+    if (document.session().isImported()) {
+        const RunRecord& run = document.session().runs().first();
+        return text("Imported from %1%2: Twinbench did not measure these figures.", oneLine(run.importedFrom, 80),
+                    run.credit.isEmpty() ? QString() : ", by " + oneLine(run.credit, 80));
+    }
     if (document.state() == State::ReadOnly)
-        return document.path().startsWith(':') ? "An example. " + oneLine(document.session().note())
-                                               : "This session's file cannot be written, so it stays as it is.";
+        return "This session's file cannot be written. To change it, choose File ▸ Save a Copy to the Library.";
     if (document.state() != State::Saved || readiness.action != Readiness::Action::Resume)
         return {};
     const auto end = document.session().end();

@@ -6,6 +6,14 @@
 #include <algorithm>
 
 namespace twinbench {
+namespace {
+
+QString listedName(const SessionEntry& entry)
+{
+    return entry.name.isEmpty() ? "Untitled" : oneLine(entry.name, 500);
+}
+
+} // namespace
 
 void LibraryModel::setEntries(QList<SessionEntry> entries)
 {
@@ -51,13 +59,15 @@ QVariant LibraryModel::data(const QModelIndex& index, int role) const
     const SessionEntry entry = draft ? SessionEntry{.name = "Next sweep"} : m_shown[index.row() - 1];
     switch (role) {
     case Qt::DisplayRole:
-        return entry.name.isEmpty() ? "Untitled" : oneLine(entry.name, 120);
+        return listedName(entry);
+    case NamesRole:
+        return m_shownNames;
     case PathRole:
         return entry.path;
     case DetailRole:
         return draft ? m_draftDetail : detailOf(entry);
     case Qt::AccessibleDescriptionRole:
-        return draft ? "The plan that you are editing."
+        return draft ? "The plan that Run will measure next."
                      : QStringList{oneLine(entry.name), detailOf(entry), entry.note.left(600)}.join('\n').trimmed();
     default:
         return {};
@@ -78,6 +88,9 @@ void LibraryModel::filter()
         return;
     beginResetModel();
     m_shown = std::move(shown);
+    m_shownNames.clear();
+    for (const SessionEntry& entry : std::as_const(m_shown))
+        m_shownNames << listedName(entry);
     endResetModel();
 }
 
@@ -85,12 +98,12 @@ QString LibraryModel::detailOf(const SessionEntry& entry) const
 {
     const QDateTime started = entry.startedAt.toLocalTime();
     const bool thisYear = started.date().year() == QDate::currentDate().year();
-    QStringList parts{entry.path == m_runningPath ? "Running"
-                      : entry.example             ? "Example"
-                      : entry.finished            ? ""
-                                                  : "Unfinished",
-                      entry.example ? QString() : started.toString(thisYear ? "d MMM HH:mm" : "d MMM yyyy"),
-                      oneLine(entry.machine, 60)};
+    const QString date = started.toString(thisYear ? "d MMM HH:mm" : "d MMM yyyy");
+    QStringList parts{entry.path == m_runningPath || entry.beingWritten ? "Running"
+                      : entry.example                                   ? "Example"
+                      : entry.finished                                  ? date
+                                                                        : "Unfinished · " + date,
+                      oneLine(entry.machineName(), 60)};
     parts.removeAll(QString());
     return parts.join(" · ");
 }

@@ -11,7 +11,8 @@ class LibraryModel : public QAbstractListModel {
     Q_OBJECT
 
 public:
-    enum Role { PathRole = Qt::UserRole, DetailRole };
+    /// `NamesRole` holds the names of all that are listed, to shorten one without making it look like another.
+    enum Role { PathRole = Qt::UserRole, NamesRole, DetailRole };
 
     using QAbstractListModel::QAbstractListModel;
 
@@ -33,6 +34,7 @@ private:
 
     QList<SessionEntry> m_entries;
     QList<SessionEntry> m_shown;
+    QStringList m_shownNames;
     QString m_search;
     QString m_draftDetail;
     QString m_runningPath;

@@ -11,6 +11,13 @@ struct LiveStream {
     TokenEvents events;
 };
 
+/// A step before a run's first trial, once it is over.
+struct TimedStep {
+    QString activity;
+    double seconds = 0;
+    bool skipped = false;
+};
+
 /// Where a running sweep stands. Never stored.
 struct Progress {
     /// "Starting llama-server", "Warming up", "Measuring"…
@@ -23,6 +30,17 @@ struct Progress {
     int roundsPlanned = 0;
     std::optional<double> secondsLeft;
     bool paused = false;
+    /// How long the activity has lasted.
+    double activitySeconds = 0;
+    /// More about the activity, such as where a file is being written.
+    QString detail;
+    /// Above 0, the activity can be skipped, by handing this number to `SweepJob::skip`.
+    int skippable = 0;
+    QString costOfSkipping;
+    /// The run's first trial has not begun.
+    bool preparing = false;
+    /// What came before that trial, as far as it is over.
+    QList<TimedStep> steps;
 };
 
 } // namespace twinbench

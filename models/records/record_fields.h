@@ -84,6 +84,7 @@ void fields(Visitor& field, ServerRecord& server)
     field("held_cache_bytes", server.heldCacheBytes);
     field("round_trip_ms", server.roundTripMs);
     field("opening_ms", server.openingMs);
+    field("digest_skipped", server.digestSkipped);
     field("shape", server.shape);
 }
 
@@ -153,6 +154,10 @@ void fields(Visitor& field, TrialRecord& trial)
     field("slept_ms", trial.sleptMs);
     field("peak_memory_bytes", trial.peakMemoryBytes);
     field("machine_shared", trial.machineShared);
+    field("check_skipped", trial.checkSkipped);
+    field("warm_up_skipped", trial.warmUpSkipped);
+    field("warm_up_tps", trial.warmUpTps);
+    field("usual_warm_up_tps", trial.usualWarmUpTps);
     // Last, where the reader's fast path looks for it.
     field("events", trial.events);
 }

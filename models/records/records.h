@@ -82,6 +82,8 @@ struct ServerRecord {
     ModelShape shape;
     /// How long it took to start or greet the server and to load the model.
     std::optional<qint64> openingMs;
+    /// The analyst skipped hashing the weights.
+    bool digestSkipped = false;
 
     bool operator==(const ServerRecord&) const = default;
 };

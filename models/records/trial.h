@@ -135,6 +135,13 @@ struct TrialRecord {
     std::optional<qint64> peakMemoryBytes;
     /// Another Twinbench was measuring on the same machine.
     bool machineShared = false;
+    /// The analyst skipped the hardware check of its run; the warm-up before it.
+    bool checkSkipped = false;
+    bool warmUpSkipped = false;
+    /// The prefill rate of the warm-up before it, and this machine's usual one for that warm-up. Both are absent if
+    /// there was no earlier one to go by.
+    std::optional<double> warmUpTps;
+    std::optional<double> usualWarmUpTps;
     /// Which of its cell's launches it belongs to. Absent in the first.
     std::optional<int> laterLaunch;
 

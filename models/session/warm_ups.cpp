@@ -3,12 +3,11 @@
 #include "models/common/json.h"
 #include "models/common/text.h"
 
+#include "models/analysis/preparation_findings.h"
 #include <algorithm>
 
 namespace twinbench {
 namespace {
-
-constexpr double farBelowUsual = 0.5;
 
 QString minuteText(const QDateTime& time)
 {
@@ -68,21 +67,21 @@ std::optional<double> usualRate(const WarmUp& latest, const QList<WarmUp>& histo
     }
     // Warm-ups far below the best are left out, so that a long fault does not become the usual rate.
     const double best = rates.empty() ? 0 : *std::max_element(rates.begin(), rates.end());
-    std::erase_if(rates, [&](double rate) { return rate < farBelowUsual * best; });
+    std::erase_if(rates, [&](double rate) { return rate < slowWarmUpShare * best; });
     return median(rates);
 }
 
 std::optional<QString> warmUpWarning(const WarmUp& latest, const QList<WarmUp>& history)
 {
     const auto usual = usualRate(latest, history);
-    if (!usual || latest.prefillTps >= farBelowUsual * *usual)
+    if (!usual || latest.prefillTps >= slowWarmUpShare * *usual)
         return std::nullopt;
     QDateTime lastGood;
     QDateTime firstBad = latest.at;
     for (const WarmUp& past : history) {
         if (!past.isLike(latest) || past.at >= latest.at)
             continue;
-        if (past.prefillTps >= farBelowUsual * *usual) {
+        if (past.prefillTps >= slowWarmUpShare * *usual) {
             lastGood = past.at;
             firstBad = latest.at;
         } else {

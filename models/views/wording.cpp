@@ -54,7 +54,7 @@ QString progressText(const Progress& progress)
 {
     QStringList parts{progress.activity.isEmpty() ? "Starting" : oneLine(progress.activity, 80)};
     if (progress.roundsPlanned > 0)
-        parts << text("%1 of %2", progress.roundsDone, progress.roundsPlanned);
+        parts << text("%1 of %2", progress.roundsDone, counted(progress.roundsPlanned, "trial"));
     if (progress.secondsLeft)
         parts << roughDuration(*progress.secondsLeft) + " left";
     return parts.join(" · ");

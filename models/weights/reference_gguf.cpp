@@ -81,6 +81,12 @@ Encoding encodingOf(ReferenceQuant quant)
                                          : Encoding{2, 2, 18};
 }
 
+qint64 bytesOfTensor(const Tensor& tensor, const Encoding& encoding)
+{
+    return tensor.rows == 0 ? tensor.columns * qint64{sizeof(float)}
+                            : qint64{tensor.rows} * tensor.columns / blockSize * encoding.bytesPerBlock;
+}
+
 template <class T>
 void putNumber(QByteArray& out, T value)
 {
@@ -202,8 +208,7 @@ QByteArray headerOf(const ReferenceModel& model, const Shape& shape, const std::
             putNumber<quint64>(out, tensor.rows);
         putNumber<quint32>(out, isNorm ? 0 : encoding.tensorType);
         putNumber(out, offset);
-        offset += isNorm ? tensor.columns * sizeof(float)
-                         : 1ULL * tensor.rows * tensor.columns / blockSize * encoding.bytesPerBlock;
+        offset += bytesOfTensor(tensor, encoding);
     }
     return out.append((ggufAlignment - out.size() % ggufAlignment) % ggufAlignment, '\0');
 }
@@ -256,6 +261,16 @@ QByteArray dataOf(const Tensor& tensor, ReferenceQuant quant)
 }
 
 } // namespace
+
+qint64 referenceFileBytes(const ReferenceModel& model)
+{
+    const Shape shape = shapeOf(model.size);
+    const std::vector<Tensor> tensors = tensorsOf(shape);
+    qint64 bytes = headerOf(model, shape, tensors).size();
+    for (const Tensor& tensor : tensors)
+        bytes += bytesOfTensor(tensor, encodingOf(model.quant));
+    return bytes;
+}
 
 bool writeReferenceGguf(const ReferenceModel& model, const std::function<bool(const QByteArray&)>& sink)
 {

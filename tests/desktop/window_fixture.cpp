@@ -75,7 +75,7 @@ const Picture& WindowFixture::picture() const
     return named<PictureView>(window().sweepPage(), "Figure").picture();
 }
 
-WindowFixture::WindowFixture() : m_formerHome(qgetenv("TWINBENCH_HOME"))
+WindowFixture::WindowFixture(Shows shows) : m_shows(shows), m_formerHome(qgetenv("TWINBENCH_HOME"))
 {
     qputenv("TWINBENCH_HOME", m_home.path().toUtf8());
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
@@ -115,6 +115,8 @@ void WindowFixture::restart()
             new QAbstractItemModelTester(view->model(), view->model());
     }
     const QSignalSpy scans(m_workbench.get(), &PageHost::libraryChanged);
+    if (m_shows == Shows::SweepPage)
+        window().showPage(&window().sweepPage());
     window().show();
     window().activateWindow();
     waitUntil([&] { return window().isActiveWindow() && !scans.isEmpty() && !document().catalogue().searching; },

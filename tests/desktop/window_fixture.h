@@ -41,7 +41,9 @@ void choose(const QWidget& parent, const QString& accessibleName, const QString&
 /// The real window, shown, with a library and settings of its own.
 class WindowFixture {
 public:
-    WindowFixture();
+    enum class Shows { SweepPage, WhatALaunchShows };
+
+    explicit WindowFixture(Shows shows = Shows::SweepPage);
     ~WindowFixture();
 
     Workbench& workbench() const { return *m_workbench; }
@@ -72,6 +74,7 @@ public:
     void runToEnd(const QString& button = "Run") const;
 
 private:
+    Shows m_shows;
     QTemporaryDir m_home;
     QByteArray m_formerHome;
     std::unique_ptr<Workbench> m_workbench;

@@ -107,8 +107,8 @@ ChosenSessions SessionChooser::chosen() const
 
 void SessionChooser::addEntry(const SessionEntry& entry)
 {
-    const QStringList shown{oneLine(entry.example ? entry.name + " (example)" : entry.name), oneLine(entry.machine),
-                            entry.startedAt.toLocalTime().toString("yyyy-MM-dd HH:mm")};
+    const QStringList shown{oneLine(entry.example ? entry.name + " (example)" : entry.name),
+                            oneLine(entry.machineName()), entry.startedAt.toLocalTime().toString("yyyy-MM-dd HH:mm")};
     auto* item = new QTreeWidgetItem(shown);
     item->setSizeHint(0, {0, fontMetrics().height() + 14});
     item->setData(0, pathRole, entry.path);

@@ -84,9 +84,9 @@ void askToLaunch(QWidget* parent, const QStringList& commands, std::function<voi
 void askForServer(QWidget* parent, const QString& url,
                   std::function<void(const QString&, const QString&, QObject*, ServerAnswer)> connect)
 {
-    auto* dialog = new FormDialog(parent, "Add Server", "Connect",
-                                  "The address is remembered. The key stays in memory until you quit: it reaches no "
-                                  "file, log or export.");
+    auto* dialog = new FormDialog(
+        parent, "Add Server", "Connect",
+        "Twinbench remembers the address. It forgets the key when you quit, and never writes it to a file.");
     QLineEdit* address = dialog->addLine("URL", url, "localhost:8080");
     QLineEdit* key = dialog->addLine("API key", {}, "Only if the server needs one");
     key->setEchoMode(QLineEdit::Password);
@@ -101,12 +101,15 @@ void askForServer(QWidget* parent, const QString& url,
 void askForPreferences(QWidget* parent, const Preferences& now, std::function<Result<>(const Preferences&)> submit)
 {
     auto* dialog = new FormDialog(parent, "Settings", "OK");
-    QLineEdit* machine = dialog->addLine("Machine name", now.machineName, "The host's name");
-    QLineEdit* ports = dialog->addLine("Ports to look at", now.ports, "The usual ones; or a list, or “none”");
+    QLineEdit* machine = dialog->addLine("Machine name", now.machineName, "This computer's host name");
+    dialog->addNote("New sessions and their figures call this machine by that name.");
+    QLineEdit* ports = dialog->addLine("Server ports", now.ports, "The usual ports");
+    dialog->addNote("Where to look for running servers, such as 8080, 11434. Type “none” to look nowhere.");
     QPlainTextEdit* folders = linesField(now.modelFolders.join('\n'));
-    folders->setPlaceholderText("One a line, beside the usual places");
+    folders->setPlaceholderText("One folder on each line");
     folders->setMaximumHeight(90);
     dialog->addRow("Model folders", folders);
+    dialog->addNote("Twinbench looks for models in these folders, as well as in the usual ones.");
     auto* appearance = new QComboBox(dialog);
     appearance->addItems({"System", "Light", "Dark"});
     appearance->setCurrentIndex(std::max(0, appearance->findText(now.appearance, Qt::MatchFixedString)));

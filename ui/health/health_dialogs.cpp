@@ -11,7 +11,7 @@
 
 namespace twinbench {
 
-void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(bool)>& answer)
+void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(GoOn)>& answer)
 {
     auto* dialog = new FormDialog(parent, "Go on measuring on this machine?", "Go On", why);
     // Stop is the default button: a stopped sweep can be resumed, so an accidental Return loses nothing.
@@ -20,7 +20,13 @@ void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const
     dialog->acceptButton()->setAutoDefault(false);
     stop->setDefault(true);
     stop->setFocus();
-    QObject::connect(dialog, &QDialog::finished, sweep, [answer](int result) { answer(result == QDialog::Accepted); });
+    constexpr int checkAgain = QDialog::Accepted + 1;
+    QPushButton* again = dialog->buttons()->addButton("Check Again", QDialogButtonBox::ActionRole);
+    again->setAutoDefault(false);
+    QObject::connect(again, &QPushButton::clicked, dialog, [dialog] { dialog->done(checkAgain); });
+    QObject::connect(dialog, &QDialog::finished, sweep, [answer](int result) {
+        answer(result == checkAgain ? GoOn::CheckAgain : result == QDialog::Accepted ? GoOn::Yes : GoOn::No);
+    });
     QObject::connect(sweep, &QObject::destroyed, dialog, &QObject::deleteLater);
     dialog->ask([] { return Result<>(); });
 }

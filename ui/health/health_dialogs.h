@@ -11,9 +11,11 @@ namespace twinbench {
 
 class FormDialog;
 
+enum class GoOn { Yes, No, CheckAgain };
+
 /// Asks whether to go on with a sweep that paused after a bad hardware check. The dialog closes if `sweep` is
 /// destroyed.
-void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(bool)>& answer);
+void askWhetherToGoOn(QWidget* parent, const QString& why, QObject* sweep, const std::function<void(GoOn)>& answer);
 
 /// Shows the powermetrics command to run while the GPU is under load, and passes its pasted output to `submit`. The
 /// caller answers with the dialog's `conclude`.

@@ -14,15 +14,17 @@ namespace twinbench {
 void MainWindow::addFileMenu()
 {
     QMenu* file = m_menus.file = menuBar()->addMenu("&File");
-    m_actions.newSweep = file->addAction("New Sweep", QKeySequence::New);
-    m_actions.askWhichIsFaster = file->addAction("Is B Really Faster Than A?", Qt::CTRL | Qt::ALT | Qt::Key_N);
+    m_menus.questions = file->addMenu("New");
+    m_actions.newSweep = m_menus.questions->addAction("How Fast Is It, by Context?", QKeySequence::New);
+    m_actions.askWhichIsFaster =
+        m_menus.questions->addAction("Is B Really Faster Than A?", Qt::CTRL | Qt::ALT | Qt::Key_N);
     m_actions.open = file->addAction("Open…", QKeySequence::Open);
     m_menus.recent = file->addMenu("Open Recent");
     m_menus.afterOpen = file->addSeparator();
     m_actions.savePlan = file->addAction("Save Plan…", QKeySequence::Save);
     m_menus.exports = file->addMenu("Export");
     file->addSeparator();
-    m_actions.rename = file->addAction("Rename…");
+    m_actions.rename = file->addAction("Rename Session…");
     m_actions.notes = file->addAction("Notes…");
     m_actions.reveal = file->addAction(QSysInfo::productType() == "macos" ? "Reveal in Finder" : "Show in Folder");
     m_actions.trash = file->addAction("Move to Trash");
@@ -50,6 +52,7 @@ void MainWindow::addEditMenu()
 void MainWindow::addOtherMenus()
 {
     m_menus.view = menuBar()->addMenu("&View");
+    m_actions.startPage = m_menus.view->addAction("Start Page", Qt::CTRL | Qt::Key_0, this, &MainWindow::showStartPage);
     m_afterPages = m_menus.view->addSeparator();
     m_menus.view->addActions(m_sweep->viewActions());
 

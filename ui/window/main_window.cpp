@@ -39,15 +39,19 @@ MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
     addFileMenu();
     addEditMenu();
     addOtherMenus();
-    m_sidebar = new Sidebar(library, m_actions.addServer, m_actions.refreshServers);
+    m_sidebar = new Sidebar(library, m_actions.startPage, m_actions.addServer, m_actions.refreshServers);
     m_sidebar->setSessionActions(
         {m_actions.editCopy, m_actions.rename, m_actions.notes, m_actions.reveal, m_actions.trash});
     auto* exportButton = new QPushButton("Export");
     exportButton->setMenu(m_menus.exports);
     auto* content = new QWidget;
-    content->setLayout(
-        down({across({{m_runBar, 1}, m_tabs, exportButton}, 12, {16, 9, 16, 9}), hairline(), {m_pages, 1}}));
-    QSplitter* halves = splitterOf("sidebar", Qt::Horizontal, m_sidebar, content);
+    content->setLayout(down({across({{m_runBar, 1}, m_tabs, exportButton}, 12, {16, 9, 16, 9}),
+                             m_runBar->detailLine(),
+                             hairline(),
+                             {m_pages, 1}}));
+    m_pagesOrStart = new QStackedWidget;
+    m_pagesOrStart->addWidget(content);
+    QSplitter* halves = splitterOf("sidebar", Qt::Horizontal, m_sidebar, m_pagesOrStart);
     halves->setStretchFactor(1, 1);
     halves->setSizes({216, 1064});
     setCentralWidget(halves);
@@ -66,7 +70,10 @@ MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
         showPage(m_sweep);
         m_sweep->planBar().pickModels(title);
     });
-    connect(&document, &SweepDocument::replaced, this, [this] { m_sidebar->setCurrentPath(m_document.path()); });
+    connect(&document, &SweepDocument::replaced, this, [this] {
+        if (!showsStartPage())
+            m_sidebar->setCurrentPath(m_document.path());
+    });
     connect(&document, &SweepDocument::changed, this, &MainWindow::refresh);
     refresh();
 }
@@ -85,6 +92,36 @@ void MainWindow::addPage(const QString& title, QWidget* page)
 void MainWindow::showPage(QWidget* page)
 {
     m_tabs->setCurrentIndex(m_pages->indexOf(page));
+    if (!showsStartPage())
+        return;
+    const bool hadFocus = m_pagesOrStart->currentWidget()->isAncestorOf(focusWidget());
+    m_pagesOrStart->setCurrentIndex(0);
+    // Left to Qt, the focus would fall on Run, and a second press of Space would start a sweep.
+    if (hadFocus && page == m_sweep)
+        m_sweep->grid().setFocus();
+    else if (hadFocus)
+        m_tabs->setFocus();
+    if (!m_sidebar->hasSeveralSelected())
+        m_sidebar->setCurrentPath(m_document.path());
+    refresh();
+}
+
+void MainWindow::setStartPage(QWidget* page)
+{
+    m_pagesOrStart->addWidget(page);
+}
+
+void MainWindow::showStartPage()
+{
+    m_pagesOrStart->setCurrentIndex(1);
+    m_pagesOrStart->currentWidget()->setFocus();
+    m_sidebar->selectNothing();
+    refresh();
+}
+
+bool MainWindow::showsStartPage() const
+{
+    return m_pagesOrStart->currentIndex() == 1;
 }
 
 QWidget* MainWindow::shownPage() const
@@ -173,7 +210,7 @@ void MainWindow::refresh()
 {
     using State = SweepDocument::State;
     const State state = m_document.state();
-    const bool editing = m_document.isEditable() && m_pages->currentWidget() == m_sweep;
+    const bool editing = m_document.isEditable() && !showsStartPage() && m_pages->currentWidget() == m_sweep;
     const PlanHistory& history = m_document.history();
     m_undo->setText(("Undo " + history.undoLabel()).trimmed());
     m_undo->setEnabled(editing && !history.undoLabel().isEmpty());
@@ -188,7 +225,8 @@ void MainWindow::refresh()
     m_actions.trash->setEnabled(m_actions.reveal->isEnabled() && state != State::Running && state != State::Watched);
     m_sidebar->setCatalogue(m_document.catalogue());
     // "[*]" is Qt's placeholder for the mark of unsaved changes, and doubling escapes it.
-    setWindowTitle(oneLine(m_document.name(), 80).replace("[*]", "[*][*]") + " — Twinbench");
+    const QString name = oneLine(m_document.name(), 80).replace("[*]", "[*][*]");
+    setWindowTitle(showsStartPage() ? "Twinbench" : name + " — Twinbench");
 }
 
 } // namespace twinbench

@@ -25,6 +25,7 @@ public:
     struct Actions {
         QAction* newSweep;
         QAction* askWhichIsFaster;
+        QAction* startPage;
         QAction* open;
         QAction* savePlan;
         QAction* editCopy;
@@ -41,6 +42,7 @@ public:
 
     struct Menus {
         QMenu* file;
+        QMenu* questions;
         QMenu* recent;
         QMenu* exports;
         QMenu* sweep;
@@ -60,6 +62,10 @@ public:
     void addPage(const QString& title, QWidget* page);
     void showPage(QWidget* page);
     QWidget* shownPage() const;
+    /// The start page stands in place of all the others, until one of them is shown.
+    void setStartPage(QWidget* page);
+    void showStartPage();
+    bool showsStartPage() const;
     /// The window closes only if this returns true.
     void setCloseGuard(std::function<bool()> mayClose) { m_mayClose = std::move(mayClose); }
 
@@ -97,6 +103,7 @@ private:
     Sidebar* m_sidebar = nullptr;
     Segments* m_tabs;
     QStackedWidget* m_pages;
+    QStackedWidget* m_pagesOrStart = nullptr;
     QAction* m_undo = nullptr;
     QAction* m_redo = nullptr;
     QAction* m_afterPages = nullptr;

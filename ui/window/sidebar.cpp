@@ -1,6 +1,7 @@
 #include "ui/window/sidebar.h"
 
 #include "models/common/text.h"
+#include "models/library/short_name.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"
@@ -44,6 +45,12 @@ public:
                                       : blend(option.palette.window().color(), theme.text, 0.11));
             painter->drawRoundedRect(option.rect.adjusted(8, 1, -8, -1), 6, 6);
         }
+        if (!selected && (option.state & QStyle::State_HasFocus)) {
+            painter->setRenderHint(QPainter::Antialiasing);
+            painter->setPen(QPen(theme.accent, 1.5));
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRoundedRect(option.rect.adjusted(9, 2, -9, -2), 6, 6);
+        }
         const QColor bright = option.palette.highlightedText().color();
         QRect room = option.rect.adjusted(16, 6, -14, -6);
         if (const QVariant problem = index.data(problemRole); problem.isValid()) {
@@ -55,9 +62,13 @@ public:
         for (const bool detail : {false, true}) {
             painter->setFont(scaledFont(option.font, detail ? 0.88 : 1));
             painter->setPen(focused ? bright : detail ? theme.mutedText : theme.text);
-            const QString words = index.data(detail ? int{LibraryModel::DetailRole} : int{Qt::DisplayRole}).toString();
-            painter->drawText(room, Qt::TextSingleLine | (detail ? Qt::AlignBottom : Qt::AlignTop),
-                              painter->fontMetrics().elidedText(words, Qt::ElideRight, room.width()));
+            const QFontMetrics metrics = painter->fontMetrics();
+            const auto fits = [&](const QString& words) { return metrics.horizontalAdvance(words) <= room.width(); };
+            const QString shown =
+                detail
+                    ? metrics.elidedText(index.data(LibraryModel::DetailRole).toString(), Qt::ElideMiddle, room.width())
+                    : shortNameAmong(index.data().toString(), index.data(LibraryModel::NamesRole).toStringList(), fits);
+            painter->drawText(room, Qt::TextSingleLine | (detail ? Qt::AlignBottom : Qt::AlignTop), shown);
         }
     }
 
@@ -122,9 +133,21 @@ QString serverDetail(const FoundServer& server)
     return server.version.isEmpty() ? models : models + " · " + oneLine(server.version, 40);
 }
 
+QString serversHint(const Catalogue& catalogue)
+{
+    const QString models = counted(catalogue.onDisk.size(), "model");
+    if (catalogue.searching)
+        return "Looking for servers and models…";
+    if (!catalogue.servers.isEmpty())
+        return catalogue.onDisk.isEmpty() ? QString() : text("Also %1 on disk.", models);
+    if (catalogue.onDisk.isEmpty())
+        return "No running server was found. Twinbench can start one for a model file, or for its own test model.";
+    return text("No running server was found. Twinbench can start one for the %1 on disk.", models);
+}
+
 } // namespace
 
-Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServers)
+Sidebar::Sidebar(LibraryModel& library, QAction* startPage, QAction* addServer, QAction* refreshServers)
     : m_library(library), m_search(new QLineEdit), m_sessions(new QListView), m_noSessions(sidebarHint()),
       m_servers(new QListWidget), m_noServers(sidebarHint())
 {
@@ -135,11 +158,13 @@ Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServ
     styleList(m_sessions, "Sessions");
     styleList(m_servers, "Servers");
     m_sessions->setModel(&library);
+    m_sessions->setSelectionMode(QListView::ExtendedSelection);
+    m_sessions->setAccessibleDescription("Select two or more to compare them.");
     m_noSessions->setText("No session matches the search.");
     m_noSessions->hide();
     addServerActions();
     setLayout(down({across({m_search}, 0, {10, 10, 10, 10}),
-                    across({sectionTitle("Sessions")}, 0, {16, 0, 8, 4}),
+                    across({{sectionTitle("Sessions"), 1}, smallButton(startPage, Glyph::Plus)}, 0, {16, 0, 8, 2}),
                     m_noSessions,
                     {m_sessions, 1},
                     hairline(),
@@ -151,15 +176,14 @@ Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServ
                     m_noServers}));
 
     connect(m_search, &QLineEdit::textChanged, &library, &LibraryModel::setSearch);
+    connect(m_search, &QLineEdit::returnPressed, this, &Sidebar::goToFirstMatch);
+    m_search->QWidget::addAction("Go to the Sessions", Qt::Key_Down, this, &Sidebar::goToFirstMatch)
+        ->setShortcutContext(Qt::WidgetShortcut);
     connect(&library, &LibraryModel::modelReset, this, &Sidebar::showCurrent);
-    connect(m_sessions->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this](const QItemSelection& chosen) {
-                if (!m_quiet && !chosen.isEmpty())
-                    emit sessionChosen(chosen.indexes().first().data(LibraryModel::PathRole).toString());
-            });
+    connect(m_sessions->selectionModel(), &QItemSelectionModel::selectionChanged, this, &Sidebar::takeSelection);
     // Clicking the session that is already open changes no selection, but must still turn to the Sweep page.
     connect(m_sessions, &QListView::clicked, this, [this](const QModelIndex& index) {
-        if (index.data(LibraryModel::PathRole) == m_path)
+        if (m_several.isEmpty() && index.data(LibraryModel::PathRole) == m_path)
             emit sessionChosen(m_path);
     });
     showCurrent();
@@ -169,6 +193,15 @@ Sidebar::Sidebar(LibraryModel& library, QAction* addServer, QAction* refreshServ
 void Sidebar::setCurrentPath(const QString& path)
 {
     m_path = path;
+    m_selectsNothing = false;
+    m_several.clear();
+    showCurrent();
+}
+
+void Sidebar::selectNothing()
+{
+    m_several.clear();
+    m_selectsNothing = true;
     showCurrent();
 }
 
@@ -177,14 +210,14 @@ void Sidebar::setSessionActions(const QList<QAction*>& actions)
     m_sessions->addActions(actions);
 }
 
+void Sidebar::insertSessionActions(QAction* before, const QList<QAction*>& actions)
+{
+    m_sessions->insertActions(before, actions);
+}
+
 void Sidebar::setCatalogue(const Catalogue& catalogue)
 {
-    m_noServers->setText((catalogue.searching ? QString("Looking for servers and models…")
-                          : catalogue.servers.isEmpty()
-                              ? text("None is running. Twinbench starts one itself for the reference model "
-                                     "and for models on disk (%1 found).",
-                                     catalogue.onDisk.size())
-                              : counted(catalogue.onDisk.size(), "model") + " on disk"));
+    m_noServers->setText(serversHint(catalogue));
     QStringList lines;
     for (const FoundServer& server : catalogue.servers)
         lines << QStringList{serverTitle(server), oneLine(server.url), serverDetail(server)}.join('\n');
@@ -192,9 +225,13 @@ void Sidebar::setCatalogue(const Catalogue& catalogue)
     if (std::exchange(m_serverLines, lines) == lines)
         return;
     m_servers->clear();
+    QStringList titles;
+    for (const FoundServer& server : catalogue.servers)
+        titles << serverTitle(server);
     for (const FoundServer& server : catalogue.servers) {
         auto* item = new QListWidgetItem(serverTitle(server), m_servers);
         item->setData(urlRole, server.url);
+        item->setData(LibraryModel::NamesRole, titles);
         item->setData(LibraryModel::DetailRole, serverDetail(server));
         item->setData(problemRole, !server.problem.isEmpty());
         item->setData(Qt::AccessibleDescriptionRole, lines[m_servers->count() - 1]);
@@ -208,11 +245,56 @@ void Sidebar::focusSearch()
     m_search->selectAll();
 }
 
+void Sidebar::goToFirstMatch()
+{
+    m_sessions->setFocus();
+    const int row = m_search->text().isEmpty() ? m_sessions->currentIndex().row() : 1;
+    if (const QModelIndex index = m_library.index(row); index.isValid())
+        m_sessions->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
+}
+
+void Sidebar::takeSelection()
+{
+    if (m_quiet)
+        return;
+    QStringList selected;
+    for (const QModelIndex& index : m_sessions->selectionModel()->selectedIndexes())
+        selected << index.data(LibraryModel::PathRole).toString();
+    if (selected.isEmpty())
+        return showCurrent();
+    m_selectsNothing = false;
+    // The draft has no figures to compare.
+    if (selected.size() > 1)
+        selected.removeAll(QString());
+    // The session that was chosen first stays the baseline, whichever way the selection grows.
+    QStringList ordered = (m_several.isEmpty() ? QStringList{m_path} : m_several) + selected;
+    ordered.removeIf([&](const QString& path) { return !selected.contains(path); });
+    ordered.removeDuplicates();
+    m_several = ordered.size() > 1 ? ordered : QStringList();
+    offerSessionActions();
+    if (m_several.isEmpty())
+        emit sessionChosen(ordered.first());
+    else
+        emit sessionsChosen(m_several);
+}
+
 void Sidebar::showCurrent()
 {
     const QScopedValueRollback quiet(m_quiet, true);
-    m_sessions->selectionModel()->setCurrentIndex(m_library.indexOf(m_path), QItemSelectionModel::ClearAndSelect);
+    QItemSelectionModel* selection = m_sessions->selectionModel();
+    const auto how = m_selectsNothing ? QItemSelectionModel::Clear : QItemSelectionModel::ClearAndSelect;
+    selection->setCurrentIndex(m_library.indexOf(m_several.value(0, m_path)), how);
+    for (const QString& path : std::as_const(m_several))
+        selection->select(m_library.indexOf(path), QItemSelectionModel::Select);
+    offerSessionActions();
     m_noSessions->setVisible(m_library.rowCount() == 1 && !m_search->text().isEmpty());
+}
+
+/// They act on the open session, which need not be among several that are selected.
+void Sidebar::offerSessionActions()
+{
+    m_sessions->setContextMenuPolicy(m_several.isEmpty() && !m_selectsNothing ? Qt::ActionsContextMenu
+                                                                              : Qt::NoContextMenu);
 }
 
 void Sidebar::addServerActions()
@@ -223,7 +305,7 @@ void Sidebar::addServerActions()
                 emit(this->*request)(item->data(role).toString());
         });
     };
-    QAction* models = add("Add Its Models…", Qt::DisplayRole, &Sidebar::modelsRequested);
+    QAction* models = add("Add Models from This Server…", Qt::DisplayRole, &Sidebar::modelsRequested);
     QAction* key = add("Enter API Key…", urlRole, &Sidebar::keyRequested);
     add("Remove from List", urlRole, &Sidebar::forgetRequested);
     connect(m_servers, &QListWidget::itemActivated, this,

@@ -266,6 +266,9 @@ bool HealthController::check(bool sustained)
                 thread.post([this, soFar, microbenchmark] { m_view.showGrowing(soFar, microbenchmark); });
             }
         };
+        reporting.writing = [this, &thread](const WriteNotice& notice) {
+            thread.post([this, notice] { m_view.showActivity("Checking…", notice.sentence); });
+        };
         return takeJudgedProbe(reporting);
     };
     startTask("Checking…", advice, makeTask, [this](const ProbeRecord& probe) {

@@ -123,7 +123,7 @@ void importText(PageHost& host, const QString& pasted)
     new ImportFlow(host, {{}, pasted.toUtf8()});
 }
 
-void addImportAction(PageHost& host)
+QAction* addImportAction(PageHost& host)
 {
     auto* action = new QAction("Import Results…", host.window());
     QObject::connect(action, &QAction::triggered, &host, [&host] {
@@ -131,6 +131,7 @@ void addImportAction(PageHost& host)
             importFile(host, path);
     });
     host.addAction(PageHost::Menu::File, action);
+    return action;
 }
 
 } // namespace twinbench

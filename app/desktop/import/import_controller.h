@@ -4,6 +4,8 @@
 
 #include <QString>
 
+class QAction;
+
 namespace twinbench {
 
 class PageHost;
@@ -15,6 +17,6 @@ bool looksLikeResultsText(const QString& pasted);
 void importText(PageHost& host, const QString& pasted);
 
 /// File ▸ Import Results.
-void addImportAction(PageHost& host);
+QAction* addImportAction(PageHost& host);
 
 } // namespace twinbench

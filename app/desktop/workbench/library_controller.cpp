@@ -3,6 +3,7 @@
 #include "app/desktop/workbench/session_controller.h"
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
+#include "app/storage/file_lock.h"
 #include "app/storage/session_library.h"
 #include "models/common/text.h"
 #include "ui/dialogs/questions.h"
@@ -13,6 +14,8 @@
 #include <QMenu>
 #include <QProcess>
 #include <QUrl>
+
+#include <algorithm>
 
 namespace twinbench {
 namespace {
@@ -41,6 +44,8 @@ LibraryController::LibraryController(WindowContext context, SessionController& s
     connect(&m_debounce, &QTimer::timeout, this, &LibraryController::scan);
     // The watcher reports new and deleted files, but not always one that grew, so coming back to the window scans too.
     connect(&context.window, &MainWindow::activated, &m_debounce, qOverload<>(&QTimer::start));
+    m_writers.setInterval(2000);
+    connect(&m_writers, &QTimer::timeout, this, &LibraryController::lookForEndedRuns);
     fillRecentMenu();
 }
 
@@ -55,6 +60,11 @@ void LibraryController::scan()
     recent.removeIf([](const QString& path) { return !path.endsWith(".twinbench"); });
     m_scan.start([recent](const std::atomic_bool& cancelled) { return scanLibrary(recent, cancelled); },
                  [this](QList<SessionEntry> entries) {
+                     const auto isWritten = [](const SessionEntry& entry) { return entry.beingWritten; };
+                     if (std::any_of(entries.cbegin(), entries.cend(), isWritten))
+                         m_writers.start();
+                     else
+                         m_writers.stop();
                      m_context.library.setEntries(std::move(entries));
                      emit scanned();
                      if (m_scanAgain)
@@ -62,8 +72,20 @@ void LibraryController::scan()
                  });
 }
 
+/// Only the locks are looked at, since reading a growing file again and again would disturb its run.
+void LibraryController::lookForEndedRuns()
+{
+    const QList<SessionEntry>& entries = m_context.library.entries();
+    if (std::any_of(entries.begin(), entries.end(),
+                    [](const SessionEntry& entry) { return entry.beingWritten && !isBeingWritten(entry.path); }))
+        scan();
+}
+
 void LibraryController::noteRecent(const QString& path)
 {
+    // An example is in the sidebar already.
+    if (path.startsWith(':'))
+        return;
     QStringList recent = m_context.settings.get(setting::recentFiles);
     recent.removeAll(path);
     recent.prepend(path);
@@ -85,7 +107,7 @@ void LibraryController::fillRecentMenu()
         menu->addAction(oneLine(QFileInfo(path).fileName(), 80).replace('&', "&&"), this,
                         [this, path] { emit openRequested(path); });
     menu->addSeparator();
-    QAction* clear = menu->addAction("Clear Menu", this, [this] {
+    QAction* clear = menu->addAction("Clear This List", this, [this] {
         m_context.settings.reset(setting::recentFiles);
         fillRecentMenu();
         scan();
@@ -95,7 +117,7 @@ void LibraryController::fillRecentMenu()
 
 void LibraryController::rename()
 {
-    askForLine(&m_context.window, "Rename", {}, "Name", m_context.document.name(),
+    askForLine(&m_context.window, "Rename Session", {}, "Name", m_context.document.name(),
                [this, path = m_context.document.path()](const QString& name) {
                    if (!path.isEmpty())
                        return m_sessions.annotate(path, {.kind = AnnotationKind::Rename, .text = name});

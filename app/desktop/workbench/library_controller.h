@@ -24,6 +24,7 @@ signals:
     void openRequested(const QString& path);
 
 private:
+    void lookForEndedRuns();
     void fillRecentMenu();
     void rename();
     void reveal() const;
@@ -35,6 +36,7 @@ private:
     bool m_scanAgain = false;
     QFileSystemWatcher m_watcher;
     QTimer m_debounce;
+    QTimer m_writers;
 };
 
 } // namespace twinbench

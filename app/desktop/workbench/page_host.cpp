@@ -33,6 +33,7 @@ PageHost::PageHost() : m_parts(std::make_unique<Parts>())
 {
     Parts& parts = *m_parts;
     connect(&parts.window.sidebar(), &Sidebar::sessionChosen, this, [this](const QString& path) { showSession(path); });
+    connect(&parts.window.sidebar(), &Sidebar::sessionsChosen, &parts.sessions, &SessionController::cancelOpening);
     connect(&parts.catalogue, &CatalogueController::searched, &parts.plans, &PlanController::offerOwnModel);
     connect(&parts.plans, &PlanController::saved, &parts.libraryFiles, &LibraryController::noteRecent);
     connect(&parts.libraryFiles, &LibraryController::openRequested, this, &PageHost::recentFileChosen);
@@ -201,6 +202,11 @@ void PageHost::showPlan(const Plan& plan)
 {
     // It may come from someone else's file, such as a contract, so its launch commands need approval.
     m_parts->plans.show("Replace Plan", plan, true);
+}
+
+void PageHost::startPlan(const Plan& plan)
+{
+    m_parts->plans.start(plan);
 }
 
 void PageHost::runPlan(const Plan& plan, bool fromFile)

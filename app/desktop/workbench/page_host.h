@@ -68,7 +68,9 @@ public:
     void resumeSession(const QString& path, const std::optional<Plan>& revised = std::nullopt);
     /// Puts a new plan into the grid. Runs nothing.
     void showPlan(const Plan& plan);
-    /// The same, and runs it after the same checks and questions as Run. Commands `fromFile` need approval.
+    /// The same for a plan that was made in this window. If it has no rows, the analyst is asked for models.
+    void startPlan(const Plan& plan);
+    /// Shows a plan, and runs it after the same checks and questions as Run. Commands `fromFile` need approval.
     void runPlan(const Plan& plan, bool fromFile);
     /// Appends to a session, whether or not this window is measuring it. A failure is shown.
     void annotate(const QString& path, const AnnotationRecord& annotation);

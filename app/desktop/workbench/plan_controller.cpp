@@ -30,10 +30,6 @@ PlanController::PlanController(WindowContext context) : m_context(context)
 
     const MainWindow::Actions& commands = context.window.commands();
     connect(commands.savePlan, &QAction::triggered, this, &PlanController::save);
-    connect(commands.newSweep, &QAction::triggered, this, [this] {
-        show("New Sweep", {.name = "New sweep", .contexts = {1024, 4096, 16384}}, false);
-        m_context.window.sweepPage().planBar().pickModels();
-    });
     connect(commands.editCopy, &QAction::triggered, this, [this] {
         show("Copy Plan", planToRunAgain(m_context.document.plan(), m_context.document.name()),
              m_context.document.history().now().fromFile);
@@ -67,6 +63,15 @@ void PlanController::show(const QString& label, const Plan& plan, bool fromFile)
 {
     m_context.document.replaceDraft(label, plan, fromFile);
     m_context.window.showPage(&m_context.window.sweepPage());
+}
+
+void PlanController::start(const Plan& plan)
+{
+    // The search for models may still be under way, and must not replace what was asked for.
+    m_untouched = false;
+    show("New Sweep", plan, false);
+    if (plan.rows.isEmpty())
+        m_context.window.sweepPage().planBar().pickModels();
 }
 
 void PlanController::remember()

@@ -17,6 +17,8 @@ public:
     void offerOwnModel();
     bool open(const QString& path);
     void show(const QString& label, const Plan& plan, bool fromFile);
+    /// Shows a new plan, and asks for its models if it has none.
+    void start(const Plan& plan);
 
 signals:
     void saved(const QString& path);

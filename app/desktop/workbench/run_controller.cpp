@@ -31,6 +31,7 @@ RunController::RunController(WindowContext context, const CatalogueController& c
     connect(bar, &RunBar::runRequested, this, &RunController::requestRun);
     connect(bar, &RunBar::pauseRequested, this, [this](bool paused) { m_job->setPaused(paused); });
     connect(bar, &RunBar::stopRequested, this, [this] { m_job->stop(); });
+    connect(bar, &RunBar::skipRequested, this, [this](int step) { m_job->skip(step); });
 }
 
 void RunController::requestRun()
@@ -114,17 +115,26 @@ void RunController::start()
                  .apiKeys = m_catalogue.apiKeysFor(document.plan())};
     m_request.watchHost = true;
     m_request.canAsk = true;
+    m_request.keepsEmptySession = false;
     m_request.probe = m_context.settings.get(setting::probeBeforeSweep);
     m_live = document.session();
     m_request.lastKnownRecord = m_live.lastNumber();
-    m_progress = {};
+    m_name = oneLine(document.name(), 80);
+    m_progress = {.preparing = true};
     m_clock.start();
     m_job = new SweepJob(m_request, this);
     connect(m_job, &SweepJob::recorded, this, &RunController::take);
-    connect(m_job, &SweepJob::warned, &m_context.window.sweepPage(), &SweepPage::warn);
+    connect(m_job, &SweepJob::warned, this,
+            [this](const QString& message) { m_context.window.sweepPage().warn(aboutTheSweep(message)); });
     connect(m_job, &SweepJob::asked, this, [this](const QString& why) {
-        askWhetherToGoOn(&m_context.window, why, m_job,
-                         [job = m_job](bool goOn) { goOn ? job->setPaused(false) : job->stop(); });
+        askWhetherToGoOn(&m_context.window, why, m_job, [job = m_job](GoOn answer) {
+            if (answer == GoOn::CheckAgain)
+                job->checkAgain();
+            else if (answer == GoOn::Yes)
+                job->setPaused(false);
+            else
+                job->stop();
+        });
         m_context.window.notify("The sweep is paused", why);
     });
     connect(m_job, &SweepJob::finished, this, &RunController::finish);
@@ -135,9 +145,15 @@ void RunController::start()
             m_context.document.setProgress(progress);
     });
     m_context.library.setRunningPath(path());
-    m_context.window.runBar().setProgress(m_progress);
     document.beginRun(path());
+    m_context.window.runBar().setSweepName(m_name);
+    m_context.window.runBar().setProgress(m_progress);
     m_job->start();
+}
+
+QString RunController::aboutTheSweep(const QString& words) const
+{
+    return isShown() ? words : m_name + ": " + words;
 }
 
 void RunController::take(const Record& record)
@@ -160,15 +176,16 @@ void RunController::finish(const RunOutcome& outcome)
     const QString summary = outcome.kind == Kind::NotStarted ? "Could not start"
                             : outcome.kind == Kind::Broken   ? "Could not go on"
                             : outcome.kind == Kind::Stopped
-                                ? "Stopped"
+                                ? (noFile ? "Stopped before the first trial, so no session was saved" : "Stopped")
                                 : outcomeText(session, static_cast<double>(m_clock.elapsed()) / 1000);
     m_context.library.setRunningPath({});
     m_context.window.runBar().setProgress(std::nullopt);
-    m_context.window.runBar().setOutcome(summary);
+    const QString status = aboutTheSweep(summary);
     if (isShown() && noFile)
         m_context.document.showDraft();
     else if (isShown())
         m_context.document.setState(SweepDocument::State::Saved);
+    m_context.window.runBar().setOutcome(status);
     if (outcome.kind == Kind::NotStarted || outcome.kind == Kind::Broken)
         m_context.showError(outcome.error);
     if (outcome.kind != Kind::Stopped && m_clock.hasExpired(longSweepMs))

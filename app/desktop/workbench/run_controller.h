@@ -48,6 +48,8 @@ signals:
 
 private:
     void requestRun();
+    /// Names the sweep while another session is shown, which the words would otherwise seem to describe.
+    QString aboutTheSweep(const QString& words) const;
     void take(const Record& record);
     void finish(const RunOutcome& outcome);
     bool isShown() const { return m_context.document.path() == m_request.sessionPath; }
@@ -56,6 +58,7 @@ private:
     const CatalogueController& m_catalogue;
     SweepJob* m_job = nullptr;
     RunRequest m_request;
+    QString m_name;
     Session m_live;
     Progress m_progress;
     QElapsedTimer m_clock;

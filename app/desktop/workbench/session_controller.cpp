@@ -73,10 +73,14 @@ SessionController::SessionController(WindowContext context, RunController& runs)
     connect(&context.document, &SweepDocument::replaced, this, [this] {
         m_loading.cancel();
         m_following.cancel();
+        m_additionsRestored = false;
     });
+    connect(&context.document, &SweepDocument::changed, this, &SessionController::keepAdditions);
     connect(&runs, &RunController::ended, this, [this](const QString& path) {
-        if (path == m_context.document.path())
-            m_follower = SessionFollower(path);
+        if (path != m_context.document.path())
+            return;
+        m_follower = SessionFollower(path);
+        m_additionsRestored = true;
     });
     connect(&AnnotationQueue::instance(), &AnnotationQueue::failed, this,
             [this](const Error& error) { m_context.showError(error); });
@@ -127,10 +131,29 @@ void SessionController::load(const QString& path, const std::function<void()>& t
                         }
                         m_follower = loaded->follower;
                         m_context.document.showSession(std::move(loaded->session), path, stateOfFile(path));
+                        restoreAdditions();
                         if (!loaded->damage.isEmpty())
                             m_context.window.sweepPage().warn("This file is damaged. " + loaded->damage);
                         then();
                     });
+}
+
+void SessionController::keepAdditions()
+{
+    const SweepDocument& document = m_context.document;
+    if (m_additionsRestored && document.state() == State::Saved)
+        m_additions.keep(document.path(), document.session().plan(), document.plan());
+}
+
+void SessionController::restoreAdditions()
+{
+    SweepDocument& document = m_context.document;
+    if (document.state() != State::Saved || std::exchange(m_additionsRestored, true))
+        return;
+    // Within one launch of the program, the document has kept them itself, with their undo steps.
+    const auto edited = m_additions.find(document.path(), document.session().plan());
+    if (edited && document.plan() == document.session().plan() && document.allows(*edited))
+        document.edit("Earlier Additions", *edited);
 }
 
 bool SessionController::isFollowing() const
@@ -161,6 +184,7 @@ void SessionController::follow()
                               document.apply(record);
                           if (news.state != document.state()) {
                               document.setState(news.state);
+                              restoreAdditions();
                               emit libraryTouched();
                           }
                       });

@@ -3,6 +3,7 @@
 #include "app/health/take_probe.h"
 #include "models/compare/differences.h"
 #include "models/views/provenance.h"
+#include "models/views/warnings.h"
 #include "tests/app/runner/launchable_server.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/run_sweep.h"
@@ -12,6 +13,7 @@
 #include <QDir>
 #include <QTest>
 
+#include <algorithm>
 #include <atomic>
 
 namespace twinbench::test {
@@ -171,6 +173,12 @@ private slots:
         second.request.watchHost = true;
         second.run(planFor(server.url()));
         QVERIFY2(second.warnings.contains("it usually does 30,000. That changed between"), qPrintable(second.warnings));
+        QVERIFY(!hasCode(first.cell(256).findings, FindingCode::SlowWarmUp));
+        const Session stored = loadSession(second.request.sessionPath)->session;
+        QVERIFY(hasCode(stored.cell({"r1", 256})->findings, FindingCode::SlowWarmUp));
+        const QList<Warning> warnings = warningsOf(stored);
+        QVERIFY(std::any_of(warnings.begin(), warnings.end(),
+                            [](const Warning& warning) { return warning.code == FindingCode::SlowWarmUp; }));
     }
 };
 

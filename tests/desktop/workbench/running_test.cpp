@@ -216,7 +216,7 @@ private slots:
         waitUntil([&] { return servers.count() == 1; }, "the server");
 
         servers.setCurrentRow(0);
-        m_app->trigger("Add Its Models…");
+        m_app->trigger("Add Models from This Server…");
         FormDialog& picker = m_app->dialog("Add Models");
         named<QTreeWidget>(picker, "Models").selectAll();
         click(picker, "Add 1 Model");

@@ -84,9 +84,9 @@ private slots:
         clickRow(named<QListView>(m_app->window(), "Sessions"), 1);
         waitUntil([&] { return m_app->document().path() == path; }, "the session");
 
-        m_app->trigger("Rename…");
-        type(m_app->dialog("Rename"), "Name", "Before the update");
-        click(m_app->dialog("Rename"), "Rename");
+        m_app->trigger("Rename Session…");
+        type(m_app->dialog("Rename Session"), "Name", "Before the update");
+        click(m_app->dialog("Rename Session"), "Rename");
         m_app->trigger("Notes…");
         named<QPlainTextEdit>(m_app->dialog("Notes"), "Notes").setPlainText("fans blocked");
         click(m_app->dialog("Notes"), "Save");
@@ -182,7 +182,7 @@ private slots:
         m_app->open(path);
         QVERIFY(m_app->banner("State").contains("Another Twinbench"));
         QVERIFY(!m_app->action("Resume").isEnabled());
-        QVERIFY(!m_app->action("Rename…").isEnabled());
+        QVERIFY(!m_app->action("Rename Session…").isEnabled());
         TrialRecord trial = trialOf({"r1", 1024}, 500);
         trial.trial = 1;
         QVERIFY((*writer)->append({trial}));
@@ -231,7 +231,8 @@ private slots:
             m_app->open(entry.path);
             QVERIFY(entry.example);
             QVERIFY(entry.finished);
-            QVERIFY(m_app->banner("State").contains("Recorded on"));
+            QVERIFY(m_app->banner("State").contains(
+                m_app->document().session().isImported() ? "Published by guruswami-ai" : "Recorded on"));
             QCOMPARE(m_app->banner("Warning"), "");
             QVERIFY(!m_app->action("Move to Trash").isEnabled());
             QVERIFY(!headingsOf(m_app->picture()).title.isEmpty());

@@ -1,0 +1,91 @@
+#include "app/desktop/ways_to_start.h"
+
+#include "app/desktop/workbench.h"
+#include "app/platform/paths.h"
+#include "app/settings/settings.h"
+#include "models/common/text.h"
+#include "models/editor/first_questions.h"
+#include "models/weights/reference_gguf.h"
+#include "ui/window/main_window.h"
+#include "ui/window/start_page.h"
+
+#include <QDir>
+#include <QMenu>
+
+namespace twinbench {
+namespace {
+
+QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
+{
+    MainWindow& window = workbench.mainWindow();
+    QMenu& menu = *window.menus().questions;
+    const auto asking = [&workbench](SweepQuestion question, QAction* action) {
+        QObject::connect(action, &QAction::triggered, &workbench, [&workbench, question] {
+            workbench.startPlan(planToAnswer(question, workbench.catalogue()));
+        });
+        return action;
+    };
+    return {
+        {asking(SweepQuestion::ByContext, window.commands().newSweep), "How fast is it, by context?",
+         "Prefill, decode and the wait for the first token, for each model and quant."},
+        {window.commands().askWhichIsFaster, "Is B really faster than A?",
+         "Two builds, engines, quants or settings take turns, so that luck does not decide."},
+        {asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?",
+         "The wait for a new prompt, for the same one again, and for the next turn of a chat."},
+        {asking(SweepQuestion::ColdStart, menu.addAction("How Long Is a Cold Start?")), "How long is a cold start?",
+         "From starting the server to the first token, beside the same request on a warm server."},
+        {asking(SweepQuestion::Streams, menu.addAction("How Many Streams at Once?")), "How many streams at once?",
+         "Speed and waits with 1 to 16 requests together, and where they begin to queue."},
+        {menu.addAction("Is This Machine Healthy?", &window, [&window, healthPage] { window.showPage(healthPage); }),
+         "Is this machine healthy?", "A short check of its processors and memory, against its own past or a twin."}};
+}
+
+QList<StartPage::Entry> addExamples(Workbench& workbench)
+{
+    const MainWindow::Menus& menus = workbench.mainWindow().menus();
+    auto* menu = new QMenu("Open Example", menus.file);
+    menus.file->insertMenu(menus.recent->menuAction(), menu);
+    const auto opening = [&](const QString& title, QStringList files) {
+        for (QString& file : files)
+            file.prepend(":/examples/");
+        return menu->addAction(title, &workbench, [&workbench, files] { workbench.openFiles(files); });
+    };
+    return {
+        {opening("Four Models on an M3 Ultra", {"0-m3-ultra.twinbench"}), "Four models on an M3 Ultra, as published"},
+        {opening("Twins Compared", {"4-twin-a.twinbench", "5-twin-b.twinbench"}),
+         "Twins compared, one with a handicap"},
+        {opening("A llama-server Log", {"llama-server.log"}), "A llama-server log"}};
+}
+
+bool hasOwnWork(const Settings& settings)
+{
+    return !settings.get(setting::lastPlan).isEmpty() || !QDir(libraryFolder()).entryList({"*.twinbench"}).isEmpty();
+}
+
+QString hardwareCheckNote()
+{
+    return text("A sweep on this machine begins with a hardware check, which you can skip. Without MLX, that writes a "
+                "test model of %1 to the cache folder, once.",
+                sizeText(referenceFileBytes({ReferenceSize::Billion, ReferenceQuant::Q4})));
+}
+
+} // namespace
+
+void addWaysToStart(Workbench& workbench, const OtherStarts& others)
+{
+    MainWindow& window = workbench.mainWindow();
+    window.setStartPage(new StartPage({.questions = addQuestions(workbench, others.healthPage),
+                                       .examples = addExamples(workbench),
+                                       .ownFiles = {{others.importResults, "Import another tool's results…"},
+                                                    {others.openLog, "Read a server's log…"},
+                                                    {window.commands().open, "Open a session or a plan…"}},
+                                       .footnote = hardwareCheckNote()}));
+    QMenu& menu = *window.menus().questions;
+    menu.addSeparator();
+    menu.addAction("From Another Tool's Results…", others.importResults, &QAction::trigger);
+    menu.addAction("From a Server's Log…", others.openLog, &QAction::trigger);
+    if (!hasOwnWork(workbench.settings()))
+        window.showStartPage();
+}
+
+} // namespace twinbench
