@@ -31,7 +31,7 @@ void visitIndexed(Indexed& one, Visit visit)
 {
     auto& entry = one.entry;
     visit(one.size, one.modifiedMs, entry.path, entry.name, entry.machine, entry.startedAt, entry.note, entry.models,
-          entry.finished, entry.givenMachine);
+          entry.hasCheck, entry.finished, entry.givenMachine);
 }
 
 QString indexPath()
@@ -96,6 +96,7 @@ SessionEntry readEntry(const QFileInfo& info, const std::atomic_bool& cancelled)
             .note = session.note(),
             .models = models.join(' '),
             .finished = session.isImported() || (end && end->reason != RunEnd::Stopped),
+            .hasCheck = !session.machineLog().probes.isEmpty(),
             .givenMachine = session.machineName() == session.machine().name ? QString() : session.machineName()};
 }
 

@@ -60,9 +60,9 @@ QList<CompareSide> sidesOf(const QList<const Session*>& sessions)
                                                             started("yyyy-MM-dd HH:mm"), started("HH:mm:ss")};
     QList<CompareSide> sides;
     for (const Session* session : sessions) {
-        const QString machine = session->machine().name;
+        const QString machine = session->machineName();
         QList<const Session*> namesakes = sessions;
-        namesakes.removeIf([&](const Session* other) { return other->machine().name != machine; });
+        namesakes.removeIf([&](const Session* other) { return other->machineName() != machine; });
         QString name = machine.isEmpty() ? "unnamed machine" : oneLine(machine, 60);
         if (namesakes.size() > 1) {
             const auto* mark = std::find_if(std::begin(marks), std::end(marks), [&](const auto& markOf) {
@@ -83,13 +83,13 @@ QString rowName(const Session& session, const QString& rowKey)
 {
     const RowResult& row = session.result(rowKey);
     const QString title = row.title();
-    QString name = title.isEmpty() ? row.spec.server : title;
+    QString name = title.isEmpty() ? row.serverName() : title;
     for (const RowSpec& other : session.rows()) {
         if (other.key == rowKey || session.result(other.key).title() != title)
             continue;
         if (other.server == row.spec.server)
             return text("%1 [%2]", title, rowKey);
-        name = text("%1 on %2", title, row.spec.server);
+        name = text("%1 on %2", title, row.serverName());
     }
     return name;
 }

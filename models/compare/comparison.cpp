@@ -311,6 +311,13 @@ std::vector<const CellRatio*> SessionComparison::cellsThatAre(bool CellRatio::*f
     return flagged;
 }
 
+QString SessionComparison::shownModel(const QString& model) const
+{
+    const auto row =
+        std::find_if(rows.begin(), rows.end(), [&](const ComparedRow& each) { return each.label.model == model; });
+    return row == rows.end() || row->modelName.isEmpty() ? model : row->modelName;
+}
+
 QString SessionComparison::sidesText(bool onA, bool onB) const
 {
     return onA && onB ? "both sides" : onA ? nameA : nameB;
@@ -345,6 +352,7 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
         row.alike = rowA && rowB && !comparison.ofRows && !row.byHand && !row.differentWeights &&
                     row.setup == rowB->spec.setup.label() &&
                     modelSpellingKey(rowA->label.model) == modelSpellingKey(rowB->label.model);
+        row.modelName = named.modelName();
         row.isLeftOut = !row.isPair() && (rowA ? leftOutOfA.contains(pair.a) : leftOutOfB.contains(pair.b));
         CellMatcher{comparison, static_cast<int>(comparison.rows.size() - 1), rowA, rowB}.addAll();
     }

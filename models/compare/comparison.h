@@ -105,6 +105,8 @@ struct ComparedRow : RowPair {
     bool alike = false;
     /// It has no partner because the analyst said so.
     bool isLeftOut = false;
+    /// The model's name as the analyst gave it, or else as in `label`.
+    QString modelName;
 
     bool isPair() const { return !a.isEmpty() && !b.isEmpty(); }
     /// One name, or both where they mean different things. It says if the weights differ.
@@ -162,6 +164,8 @@ struct SessionComparison {
     const PooledRatio* overall(Mode mode, Metric metric) const;
     /// One line for each cell that has this flag set, however many metrics the cell has.
     std::vector<const CellRatio*> cellsThatAre(bool CellRatio::*flag) const;
+    /// The name to show for a pool's model.
+    QString shownModel(const QString& model) const;
     /// A side's name, or "both sides".
     QString sidesText(bool onA, bool onB) const;
     /// The cells of this mode and metric that have a ratio.

@@ -9,10 +9,13 @@ namespace twinbench {
 /// One of `chartColour`.
 int colourOf(const JudgedRatio& judged);
 
-/// A chart for each side on equal axes, in which paired rows have one name and colour; or one chart of them all.
-/// A point that the shown comparison covers has `cellPayload` as its payload.
-std::vector<ChartSpec> sideBySideCurves(const SideBySide& sides, Mode mode, Metric metric, bool overlaid);
+ChartAxis comparedAxis(Metric metric);
+/// For a title: "decode speed" or "TTFT".
+QString comparedTopic(Metric metric);
+/// "Source: …" for sides that were imported with a credit; else empty.
+QString creditOf(const QList<CompareSide>& sides);
 
+/// Names a cell's place in the grid, whatever its metric.
 QVariant cellPayload(const CellRatio& cell);
 
 /// The pooled ratios, then the cells' as far as `mostBars` allows. All are b's speed, or its energy, as a multiple of

@@ -4,8 +4,10 @@
 #include "models/compare/ratio_words.h"
 #include "models/compare/settlement.h"
 #include "models/display/table_formats.h"
+#include "models/health/diagnosis.h"
 #include "models/plan/spelling.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <functional>
 
@@ -33,6 +35,39 @@ Value medianValue(const std::optional<Estimate>& figure)
     return figure ? Value(figure->median) : Value();
 }
 
+/// A basis that the headline states already would fill every line.
+QString reasonsBeyondHeadline(const SessionComparison& comparison, const CellRatio& cell)
+{
+    QStringList reasons = cell.reasons;
+    if (comparison.headline.endsWith(basisSentence(cell)))
+        reasons.removeAll(basisSentence(cell));
+    return reasons.join(' ');
+}
+
+bool listsWarnings(const SideDifference& one)
+{
+    return one.what == "findings" || one.what == "disturbances";
+}
+
+/// A difference keeps its codes for JSON. This spells it for people.
+SideDifference spelledOut(SideDifference one)
+{
+    for (QString* side : {&one.a, &one.b}) {
+        if (const auto verdict = fromName<Health>(*side); verdict && one.what == "hardware check")
+            *side = titleOf(*verdict).toLower();
+        if (!listsWarnings(one))
+            continue;
+        QStringList words = side->split(", ");
+        for (QString& word : words) {
+            if (const auto code = fromName<FindingCode>(word))
+                word = headingOf(*code);
+        }
+        *side = words.join("; ");
+    }
+    one.what = one.what == "findings" ? "warnings" : one.what == "window" ? "context window" : one.what;
+    return one;
+}
+
 /// "speed" or "energy".
 QString quantityOf(Metric metric)
 {
@@ -58,8 +93,8 @@ Table pooledTableOf(const SessionComparison& comparison, const QString& quantity
         // With one model, its lines would repeat those over all models.
         if (!pool->model.isEmpty() && models.size() <= 2)
             continue;
-        std::vector<Value> line{pool->model.isEmpty() ? "all" : pool->model, ratioTitle(pool->mode, pool->metric),
-                                pool->cells};
+        std::vector<Value> line{pool->model.isEmpty() ? "all" : comparison.shownModel(pool->model),
+                                ratioTitle(pool->mode, pool->metric), pool->cells};
         addRatioColumns(line, *pool, comparison.margin);
         line.emplace_back(pool->verdict == RatioVerdict::Unresolved ? whyUnresolved(*pool, comparison.margin)
                                                                     : QString());
@@ -72,7 +107,7 @@ Table pooledTableOf(const SessionComparison& comparison, const QString& quantity
 
 QString ratioTitle(Mode mode, Metric metric)
 {
-    return text("%1, %2", comparedTitle(metric), nameOf(mode));
+    return text("%1, %2", comparedTitle(metric), modeName(mode));
 }
 
 Table comparisonTable(const SessionComparisons& comparisons)
@@ -99,8 +134,10 @@ Table comparisonTable(const SessionComparisons& comparisons)
 Table differencesTable(const SessionComparison& comparison)
 {
     Table table{"What differs", {"what", comparison.nameA, comparison.nameB, "rows"}};
-    for (const SideDifference& one : comparison.differences)
+    for (const SideDifference& coded : comparison.differences) {
+        const SideDifference one = spelledOut(coded);
         table.rows.push_back({one.what, one.a, one.b, one.rows.isEmpty() ? "all" : one.rows.join(", ")});
+    }
     return table;
 }
 
@@ -145,11 +182,7 @@ Table ratioDetailTable(const SessionComparison& comparison, Mode mode, Metric me
     for (const CellRatio* cell : comparison.ratiosOf(mode, metric)) {
         std::vector<Value> line{comparison.rows[cell->row].title(), cell->tier(), cell->a->median, cell->b->median};
         addRatioColumns(line, *cell, comparison.margin);
-        // A basis that the headline states already would fill every line.
-        QStringList reasons = cell->reasons;
-        if (comparison.headline.endsWith(basisSentence(*cell)))
-            reasons.removeAll(basisSentence(*cell));
-        line.emplace_back(reasons.join(' '));
+        line.emplace_back(reasonsBeyondHeadline(comparison, *cell));
         table.rows.push_back(std::move(line));
     }
     return table;
@@ -183,9 +216,17 @@ Table unpairedTable(const SessionComparison& comparison)
     for (auto& [key, lists] : groups) {
         lists.first.removeDuplicates();
         lists.second.removeDuplicates();
-        table.rows.push_back({comparison.rows[std::get<int>(key)].title(), nameOf(std::get<Mode>(key)),
+        table.rows.push_back({comparison.rows[std::get<int>(key)].title(), modeName(std::get<Mode>(key)),
                               lists.first.join(", "), lists.second.join(", "), std::get<QString>(key)});
     }
+    return table;
+}
+
+Table answersTable(const SessionComparisons& comparisons)
+{
+    Table table{"Each session against the baseline", {"session", "answer"}};
+    for (const SessionComparison& comparison : comparisons)
+        table.rows.push_back({comparison.nameB, comparison.headline});
     return table;
 }
 
@@ -201,7 +242,7 @@ Table holdingsTable(const QList<CompareSide>& sides)
                     tiers[cell.key.mode] << CellRatio{{}, 0, cell.key.context, cell.key.concurrency}.tier();
             }
             for (const auto& [mode, names] : tiers)
-                table.rows.push_back({side.name, side.nameOfRow(row->spec.key), nameOf(mode), names.join(", ")});
+                table.rows.push_back({side.name, side.nameOfRow(row->spec.key), modeName(mode), names.join(", ")});
         }
         if (table.rows.size() == before)
             table.rows.push_back({side.name, "nothing measured", Value(), Value()});
@@ -219,7 +260,7 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
     const ComparedRow& row = comparison.rows[cell.row];
     return text("%1 %2: %3%4. %5", comparison.ofRows ? "At" : oneLine(row.title(), 100) + " at", cell.tier(),
                 figures.isEmpty() ? QString() : figures.join(" against ") + "; ", ratioPhrase(cell, comparison.margin),
-                cell.reasons.join(' '))
+                reasonsBeyondHeadline(comparison, cell))
         .trimmed();
 }
 
@@ -227,18 +268,32 @@ QString differencesSentence(const SessionComparison& comparison)
 {
     constexpr qsizetype mostNamed = 4;
     QList<SideDifference> all = comparison.differences;
+    // Those that bear on speed are in the headline, and the table has them all.
+    all.removeIf(listsWarnings);
     if (all.isEmpty())
         return comparison.hasRatios() ? nothingDiffers : "";
+    for (SideDifference& one : all)
+        one = spelledOut(one);
     std::stable_partition(all.begin(), all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
     QStringList named;
     for (const SideDifference& one : all.mid(0, mostNamed)) {
         // Long values are left out, not cut short: two digests or command lines could then look alike.
         const bool fits = one.a.size() + one.b.size() <= 64;
-        named << (fits ? text("%1 %2 against %3", one.what, one.b, one.a) : one.what);
+        named << (fits ? text("%1 (%2 against %3)", one.what, one.b, one.a) : one.what);
     }
     if (all.size() > mostNamed)
         named << text("and %1 more", all.size() - mostNamed);
     return text("What differs: %1.", named.join("; "));
+}
+
+QString planSentence(const SessionComparison& comparison)
+{
+    static const QRegularExpression contract("contract [0-9a-f]{4}-[0-9a-f]{4}");
+
+    return oneLine(comparison.contract)
+        .replace(contract, "the agreed plan")
+        .replace("Both kept the agreed plan", "Both ran the same plan")
+        .remove(", so it kept no contract");
 }
 
 QString hintText(const PatternHint& hint)

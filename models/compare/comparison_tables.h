@@ -6,7 +6,7 @@
 
 namespace twinbench {
 
-constexpr const char* nothingDiffers = "Nothing on record differs. What neither side reports is not known.";
+constexpr const char* nothingDiffers = "The hardware, server, model and settings match, as far as they were recorded.";
 
 using SessionComparisons = std::vector<SessionComparison>;
 
@@ -34,10 +34,11 @@ std::vector<Table> pooledRatioTables(const SessionComparison& comparison);
 /// What has no ratio, and why; tiers that share a reason share a line.
 Table unpairedTable(const SessionComparison& comparison);
 
+Table answersTable(const SessionComparisons& comparisons);
 /// What each side has measured.
 Table holdingsTable(const QList<CompareSide>& sides);
 
-/// "Prefill, uncached".
+/// "Prefill, new prompt".
 QString ratioTitle(Mode mode, Metric metric);
 
 /// Both figures of a cell, its ratio, and the reasons for its verdict.
@@ -46,6 +47,8 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
 /// The first few differences, those that could explain a gap before the others.
 QString differencesSentence(const SessionComparison& comparison);
 
+/// Whether both ran one plan, without the fingerprint by which reports name it.
+QString planSentence(const SessionComparison& comparison);
 /// "Hint: … Next check: …"
 QString hintText(const PatternHint& hint);
 

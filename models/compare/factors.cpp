@@ -176,7 +176,7 @@ std::map<QString, FactorRows> factorGroups(const Session& session)
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
         if (!spec.setup.tags.isEmpty() || spec.setup == Setup())
-            byModel[(row.label.model + ' ' + row.label.quant).trimmed()].push_back(&row);
+            byModel[(row.modelName() + ' ' + row.label.quant).trimmed()].push_back(&row);
     }
     std::map<QString, FactorRows> groups;
     for (auto& [model, rows] : byModel) {
@@ -206,7 +206,7 @@ std::optional<double> FactorLine::interaction() const
 
 QString FactorStudy::title() const
 {
-    return text("%1 of %2 at %3, %4%5", comparedTitle(metric), oneLine(model, 100), tierText(context), nameOf(mode),
+    return text("%1 of %2 at %3, %4%5", comparedTitle(metric), oneLine(model, 100), tierText(context), modeName(mode),
                 concurrency > 1 ? ", " + counted(concurrency, "stream") : QString());
 }
 

@@ -102,6 +102,16 @@ QString ratioNoun(const PooledRatio& pool)
     return modeInfo(pool.mode).isBaseline() ? noun : nameOf(pool.mode) + ' ' + noun;
 }
 
+/// Pooling can show a speed to be the same where most of its cells, each alone, cannot.
+QString sameOnlyOverallSentence(const SessionComparison& comparison, const PooledRatio& pool)
+{
+    const size_t open = withVerdict(comparison.ratiosOf(pool.mode, pool.metric), RatioVerdict::Unresolved).size();
+    if (pool.verdict != RatioVerdict::Same || 2 * open <= static_cast<size_t>(pool.cells))
+        return {};
+    return text("%1 is the same only on average: taken one by one, %2 of its %3 cells are unresolved.",
+                capitalized(ratioNoun(pool)), open, pool.cells);
+}
+
 QString nothingInCommon(const SessionComparison& comparison)
 {
     if (comparison.cells.empty())
@@ -188,6 +198,18 @@ std::vector<const PooledRatio*> leadingRatios(const SessionComparison& compariso
             leading.push_back(pool);
     }
     return leading;
+}
+
+const PooledRatio* ratioInFocus(const SessionComparison& comparison)
+{
+    const auto leading = leadingRatios(comparison);
+    for (const auto& pools : {leading, comparison.overallSpeeds()}) {
+        for (const PooledRatio* pool : pools) {
+            if (!differenceText(comparison, *pool).isEmpty())
+                return pool;
+        }
+    }
+    return leading.empty() ? nullptr : leading.front();
 }
 
 RatioVerdict overallVerdict(const SessionComparison& comparison)
@@ -296,6 +318,7 @@ QString headlineOf(const SessionComparison& comparison)
     for (const PooledRatio* pool : leadingRatios(comparison)) {
         if (pool->logRatio && (!weakest || pool->basis > weakest->basis))
             weakest = pool;
+        sentences << sameOnlyOverallSentence(comparison, *pool);
         if (pool->verdict == RatioVerdict::Unresolved && pool->seemsToDiffer(comparison.margin))
             sentences << whyUnresolved(*pool, comparison.margin);
     }

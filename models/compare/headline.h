@@ -7,6 +7,9 @@ namespace twinbench {
 /// The pooled speeds that a headline always names: those of the first mode that both sides measured.
 std::vector<const PooledRatio*> leadingRatios(const SessionComparison& comparison);
 
+/// The speed that the answer names first. Null if none was compared.
+const PooledRatio* ratioInFocus(const SessionComparison& comparison);
+
 /// `same` only if every leading ratio is `same` no speed differs and b has all that a has. If b is faster in some cells
 /// and slower in others, `unresolved`.
 RatioVerdict overallVerdict(const SessionComparison& comparison);

@@ -114,7 +114,7 @@ void judgeChange(JudgedRatio& change, const Sighting& before, const Sighting& no
 QStringList CellHistory::sentences() const
 {
     if (points.size() < 2)
-        return {"No other session of this machine has this cell."};
+        return {"No other session of this machine has measured this."};
     QStringList all;
     for (const HistoryPoint& point : points) {
         if (!point.change.differs())
@@ -133,7 +133,7 @@ CellHistory cellHistory(const Session& session, const CellKey& cell, Metric metr
                         double margin)
 {
     CellHistory history{text("%1 of %2 at %3, %4, on %5", comparedTitle(metric), rowName(session, cell.row),
-                             tierText(cell.context), nameOf(cell.mode), session.machine().name),
+                             tierText(cell.context), modeName(cell.mode), session.machineName()),
                         metric};
     Stretch stretch;
     const std::vector<Sighting> sightings = sightingsOf(session, cell, metric, others);

@@ -65,7 +65,8 @@ void joinRows(CompareSide& side, const QList<const Session*>& others)
                        quantSpellingKey(each.label.quant) == quantSpellingKey(row->label.quant);
             });
             if (joined == rows->end()) {
-                joined = rows->insert(joined, {.spec = row->spec, .label = row->label, .visit = row->visit});
+                joined = rows->insert(
+                    joined, {.spec = row->spec, .label = row->label, .visit = row->visit, .given = row->given});
                 joined->spec.key = text("%1:%2", side.others.size() + 1, row->spec.key);
             }
             for (const CellResult& cell : row->cells)

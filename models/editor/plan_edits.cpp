@@ -133,18 +133,14 @@ Plan withoutRows(Plan plan, const QStringList& keys)
     return plan;
 }
 
-RowSpec copyAsNewSetup(const Plan& plan, const RowSpec& row)
+RowSpec copyAsNewSetup(const RowSpec& row)
 {
     RowSpec copy = row;
     copy.key.clear();
     copy.moreTrials.clear();
     copy.moreLaunches.clear();
-    int number = 1;
-    do {
-        copy.setup.name = text("setup %1", ++number);
-    } while (std::any_of(plan.rows.begin(), plan.rows.end(), [&](const RowSpec& other) {
-        return other.id == copy.id && other.setup.name == copy.setup.name;
-    }));
+    // A setup without a name is called by its settings, which says more than a number would.
+    copy.setup.name.clear();
     return copy;
 }
 

@@ -30,7 +30,7 @@ Plan withModels(Plan plan, const QList<ModelChoice>& choices);
 /// Also drops servers that no row uses any more.
 Plan withoutRows(Plan plan, const QStringList& keys);
 /// The row with no key, under a setup name that no other row has.
-RowSpec copyAsNewSetup(const Plan& plan, const RowSpec& row);
+RowSpec copyAsNewSetup(const RowSpec& row);
 /// Replaces the row of that key; one without a key goes after the last row of the same model.
 Plan withRow(Plan plan, const RowSpec& row);
 

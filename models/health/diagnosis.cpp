@@ -67,7 +67,7 @@ void explainBusy(Diagnosis& diagnosis, const ProbeSigns& signs)
     if (loaded)
         reasons << host.loadSentence();
     if (signs.isGpuUsedByOthers())
-        reasons << text("The GPU was %1% active before the probe gave it any work.", *signs.gpuAtRest.gpuActive * 100);
+        reasons << text("The GPU was %1% active before the check gave it any work.", *signs.gpuAtRest.gpuActive * 100);
     if (const ProbeSeries* erratic = signs.shape == TraceShape::Flat ? signs.erratic : signs.compute)
         reasons << text("%1 is erratic: its samples spread by %2%.", titleOf(*erratic), spreadOf(*erratic) * 100);
     if (signs.isSlow()) {
@@ -76,24 +76,19 @@ void explainBusy(Diagnosis& diagnosis, const ProbeSigns& signs)
                        (signs.isBandwidthDown() && !ofBandwidth ? ", and bandwidth is down too." : ".");
     }
     if (!loaded && !host.servers.empty())
-        reasons << text("Still resident: %1.", namesByMemory(host.servers));
+        reasons << text("Still in memory: %1.", programNames(host.servers).join(", "));
     diagnosis.summary = reasons.join(' ');
 
-    QStringList suspects;
-    for (const ProcessReading& process : loaded ? host.heaviest : host.servers) {
-        if (!process.name.isEmpty())
-            suspects << oneLine(process.name, 60);
-    }
-    suspects.removeDuplicates();
+    const QStringList suspects = programNames(loaded ? host.heaviest : host.servers);
     const auto memory = signs.probe.machine.memoryBytes;
     if (!suspects.isEmpty())
         diagnosis.nextStep =
-            text("Quit %1 if you can, and take a clean probe before concluding anything.", suspects.join(", "));
+            text("Quit %1 if you can, and check again before you conclude anything.", suspects.join(", "));
     else if (memory && host.wiredBytes > *memory / 2)
         diagnosis.nextStep =
-            "Over half the memory is wired, as a killed server can leave it. Restart, and take a clean probe.";
+            "Over half the memory is wired, as a killed server can leave it. Restart, and check again.";
     else
-        diagnosis.nextStep = "Quit other programs and GPU jobs, and take a clean probe before concluding anything.";
+        diagnosis.nextStep = "Quit other programs and GPU jobs, and check again before you conclude anything.";
 }
 
 void explainWedged(Diagnosis& diagnosis, const ProbeSigns& signs)
@@ -110,7 +105,7 @@ void explainWedged(Diagnosis& diagnosis, const ProbeSigns& signs)
                                                 : ". GPU telemetry has not confirmed it.");
     if (signs.computeRatio)
         diagnosis.summary += text(" The reference is %1.", referenceName(signs.probe));
-    diagnosis.nextStep = "Try a warm reboot (sudo shutdown -r now), then probe again.";
+    diagnosis.nextStep = "Try a warm reboot (sudo shutdown -r now), then check again.";
 }
 
 void explainThrottling(Diagnosis& diagnosis, const ProbeSigns& signs)
@@ -138,7 +133,7 @@ void explainFine(Diagnosis& diagnosis, const ProbeSigns& signs)
         if (hasGpu &&
             !(signs.compute && signs.compute->onGpu && speedRatio(*signs.compute, signs.probe.reference.series)))
             diagnosis.summary += " That covers the CPU and memory only: the GPU could not be compared.";
-        diagnosis.nextStep = "None: go on and measure.";
+        diagnosis.nextStep = "Go on and measure.";
         if (signs.probe.reference.twin && signs.computeRatio > 1 / signs.downRatio) {
             diagnosis.nextStep =
                 text("Check %1: its compute is %2× slower than this machine's, so it is a poor reference.",
@@ -150,10 +145,12 @@ void explainFine(Diagnosis& diagnosis, const ProbeSigns& signs)
     } else if (signs.farBelowBand) {
         diagnosis.summary = "No reference yet, but the GPU is far below the rough band for this chip.";
         diagnosis.nextStep =
-            "Restart and probe again, or compare with a twin. This probe will not serve as a baseline.";
+            "Restart and check again, or compare with a twin. This check will not serve as a baseline.";
     } else {
-        diagnosis.summary = "No reference yet. Compute is steady, and nothing speaks against measuring.";
-        diagnosis.nextStep = "Later probes are judged against this one. To judge it now, compare it with a twin's.";
+        diagnosis.summary =
+            "Compute is steady and nothing looks wrong, but there is no earlier check or twin to compare with.";
+        diagnosis.nextStep = "Later checks are judged against this one. To judge it now, compare it with a twin: "
+                             "another machine of this kind.";
     }
 }
 
@@ -204,18 +201,19 @@ Diagnosis diagnose(const ProbeRecord& probe)
         break;
     case Health::LowPower:
         diagnosis.summary = "Low power mode is on." + (signs.isSlow() ? ' ' + deficitText(signs) + '.' : QString());
-        diagnosis.nextStep = "Turn it off in the system's energy settings, then probe again.";
+        diagnosis.nextStep = "Turn it off in the system's energy settings, then check again.";
         break;
     case Health::Swapping:
         diagnosis.summary = "The machine is short of memory. " + signs.host.memorySentence();
-        diagnosis.nextStep = signs.host.servers.empty()
-                                 ? "Quit what holds the memory, or restart if a server was killed; then probe again."
-                                 : text("Unload or quit %1, then probe again.", namesByMemory(signs.host.servers));
+        diagnosis.nextStep =
+            signs.host.servers.empty()
+                ? "Quit what holds the memory, or restart if a server was killed; then check again."
+                : text("Unload or quit %1, then check again.", programNames(signs.host.servers).join(", "));
         break;
     case Health::Slow:
         diagnosis.summary = deficitText(signs) + ", and nothing that was read explains it.";
         diagnosis.nextStep =
-            "Probe again. If it stays slow, try a warm reboot, and compare “twinbench doctor” with the twin's.";
+            "Check again. If it stays slow, try a warm reboot, and compare “twinbench doctor” with the twin's.";
         break;
     }
     return diagnosis;

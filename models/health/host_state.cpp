@@ -83,8 +83,10 @@ bool HostState::isSwapping() const
 
 QString HostState::loadSentence() const
 {
-    return text("Other processes used %1 cores%2.", significant(otherCores),
-                heaviest.empty() ? QString() : ": " + namesByLoad(heaviest));
+    constexpr qsizetype mostNamed = 3;
+    const QStringList names = programNames(heaviest).mid(0, mostNamed);
+    return text("Other programs were using %1%2.", coresText(otherCores.value_or(0)),
+                names.isEmpty() ? QString() : ", led by " + names.join(", "));
 }
 
 QString HostState::memorySentence() const
@@ -140,9 +142,25 @@ double busyCores(std::optional<int> machineCores)
     return std::clamp(machineCores.value_or(8) / 8.0, 0.5, 1.5);
 }
 
+QString coresText(double cores)
+{
+    return cores < 0.995 ? wholePercentText(cores) + " of a CPU core" : QString::number(cores, 'f', 1) + " CPU cores";
+}
+
+QStringList programNames(const std::vector<ProcessReading>& processes)
+{
+    QStringList names;
+    for (const ProcessReading& process : processes) {
+        if (!process.name.isEmpty())
+            names << oneLine(process.name, 60);
+    }
+    names.removeDuplicates();
+    return names;
+}
+
 QString namesByLoad(const std::vector<ProcessReading>& processes)
 {
-    return namesWith(processes, [](const ProcessReading& process) { return significant(process.cores) + " cores"; });
+    return namesWith(processes, [](const ProcessReading& process) { return coresText(process.cores.value_or(0)); });
 }
 
 QString namesByMemory(const std::vector<ProcessReading>& processes)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/records/records.h"
+#include <QStringList>
 
 namespace twinbench {
 
@@ -25,7 +26,7 @@ struct HostState {
 
     bool isBusy(std::optional<int> machineCores) const;
     bool isSwapping() const;
-    /// "Other processes used 1.90 cores: ffmpeg (pid 812, 1.85 cores)."
+    /// "Other programs were using 1.9 CPU cores, led by ffmpeg."
     QString loadSentence() const;
     /// Empty if nothing is known of memory.
     QString memorySentence() const;
@@ -37,7 +38,12 @@ HostState stateOf(const std::vector<HostRecord>& readings);
 /// How many cores other processes must use before a machine of this size counts as busy.
 double busyCores(std::optional<int> machineCores);
 
-/// "ffmpeg (pid 812, 1.85 cores), …" and "ollama (pid 77, 96.0 GB), …".
+/// "1.9 CPU cores", or "6% of a CPU core".
+QString coresText(double cores);
+/// In order, and each once however many processes it has.
+QStringList programNames(const std::vector<ProcessReading>& processes);
+
+/// "ffmpeg (pid 812, 1.9 CPU cores), …" and "ollama (pid 77, 96.0 GB), …".
 QString namesByLoad(const std::vector<ProcessReading>& processes);
 QString namesByMemory(const std::vector<ProcessReading>& processes);
 

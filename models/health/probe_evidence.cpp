@@ -18,9 +18,9 @@ QString seriesSentence(const ProbeRecord& probe, const ProbeSeries& series)
         if (usual.version != series.version)
             sentence += text(" (version %1 against %2)", oneLine(series.version, 40), oneLine(usual.version, 40));
     } else if (findSeries(probe.reference.series, series.microbenchmark)) {
-        sentence += ", not compared: the reference's probe is of another kind";
+        sentence += ", not compared: the reference's check is of another kind";
     }
-    return sentence + text("; spread %1%.", spreadOf(series) * 100);
+    return sentence + text("; its samples vary by %1.", wholePercentText(spreadOf(series)));
 }
 
 QString bandSentence(const ProbeRecord& probe)
@@ -70,10 +70,10 @@ QStringList evidenceOf(const ProbeSigns& signs)
     if (!signs.slowestRatio)
         evidence << bandSentence(probe);
     evidence << telemetrySentence(signs);
-    if (signs.host.isBusy(probe.machine.cores))
-        evidence << signs.host.loadSentence();
+    if (signs.host.isBusy(probe.machine.cores) && !signs.host.heaviest.empty())
+        evidence << text("Busiest programs: %1.", namesByLoad(signs.host.heaviest));
     if (!signs.host.servers.empty())
-        evidence << text("Inference servers still resident: %1.", namesByMemory(signs.host.servers));
+        evidence << text("Model servers still in memory: %1.", namesByMemory(signs.host.servers));
     if (signs.host.isSwapping() || signs.host.memoryPressure > 0)
         evidence << signs.host.memorySentence();
     if (signs.host.thermalLevel > 0)
@@ -88,7 +88,7 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
     const MachineIdentity& machine = signs.probe.machine;
     QStringList causes;
     if (verdict != Health::Busy && host.otherCores && !host.isBusy(machine.cores) && !signs.isGpuUsedByOthers())
-        causes << text("Competing work: other processes used %1 cores.", *host.otherCores);
+        causes << text("Competing work: other programs used only %1.", coresText(*host.otherCores));
     if (host.swapBytesPerSecond && !host.isSwapping() && !(host.memoryPressure > 0))
         causes << host.memorySentence();
     if (verdict != Health::Throttling && signs.compute && signs.shape == TraceShape::Flat &&

@@ -19,6 +19,8 @@ struct SessionEntry {
     bool finished = false;
     /// It came with the program, and cannot be changed.
     bool example = false;
+    /// It holds a hardware check, and so can be another machine's twin.
+    bool hasCheck = false;
     /// Some Twinbench is writing it, such as a run on the command line.
     bool beingWritten = false;
     /// Empty unless the analyst has renamed the machine.

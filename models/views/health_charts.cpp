@@ -24,9 +24,20 @@ ComparedProbe comparedProbeOf(const ProbeRecord& probe, const ProbeRecord* twin)
 {
     const QString own = oneLine(probe.machine.name, 40);
     if (!twin && !probe.reference.twin)
-        return {own, "its usual", probe.reference.series};
+        return {own, "its usual speed", probe.reference.series};
     const QString other = twin ? oneLine(twin->machine.name, 40) : referenceName(probe);
-    return {own, other == own ? other + " (other probe)" : other, twin ? twin->series : probe.reference.series};
+    return {own, other == own ? other + " (other check)" : other, twin ? twin->series : probe.reference.series};
+}
+
+QString checkSubtitle(const ProbeRecord& probe)
+{
+    return "Hardware check of " + probe.startedAt.toLocalTime().toString("yyyy-MM-dd HH:mm");
+}
+
+ChartAxis microbenchmarkAxis(Microbenchmark microbenchmark)
+{
+    const MicrobenchmarkInfo info = infoOf(microbenchmark);
+    return {.label = text("%1 (%2)", QString(info.title), QString(info.unit)), .fromZero = true};
 }
 
 double chartTime(const QDateTime& time)
@@ -112,13 +123,13 @@ std::optional<double> inUnits(std::optional<double> value, double unit)
 BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
 {
     const ComparedProbe compared = comparedProbeOf(probe, twin);
-    BarSpec spec{.title = text("Speed beside %1", compared.name),
+    BarSpec spec{.title = text("%1 against %2", compared.ownName, compared.name),
                  .axisLabel = text("% of %1", compared.name),
                  .reference = 100,
-                 .emptyHint = compared.series.empty()
-                                  ? "Bars appear once there is a twin or an earlier healthy probe."
-                                  : "These probes are of different kinds, which are never compared.",
-                 .caption = probeLabel(probe) + " · medians, with the middle half of the samples"};
+                 .emptyHint = compared.series.empty() ? "Bars appear once there is a twin or an earlier healthy check."
+                                                      : "These checks used different methods, and cannot be compared.",
+                 .caption = "Medians. Whiskers span the middle half of the samples.",
+                 .subtitle = checkSubtitle(probe)};
     for (const ProbeSeries& series : probe.series) {
         const ProbeSeries* other = findComparable(compared.series, series);
         if (!other || !decidesVerdict(series) || series.values.empty())
@@ -127,11 +138,12 @@ BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
         for (const ProbeSeries* side : {&series, other}) {
             const bool own = side == &series;
             spec.bars.push_back(
-                {.label = text("%1, %2", titleOf(series), own ? compared.ownName : compared.name),
+                {.label = own ? compared.ownName : compared.name,
                  .value = medianOf(*side) * scale,
                  .interval = Interval{*quantile(side->values, 0.25) * scale, *quantile(side->values, 0.75) * scale},
                  .colour = own ? 0 : 1,
-                 .note = probeValueText(series.microbenchmark, medianOf(*side))});
+                 .note = probeValueText(series.microbenchmark, medianOf(*side)),
+                 .group = titleOf(series)});
         }
     }
     return spec;
@@ -140,11 +152,13 @@ BarSpec probeBars(const ProbeRecord& probe, const ProbeRecord* twin)
 ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, const ProbeRecord* twin)
 {
     const ProbeSeries* own = findSeries(probe.series, microbenchmark);
-    ChartSpec chart{.title = text("%1, every sample", own ? titleOf(*own) : infoOf(microbenchmark).title),
-                    .x = {.label = "Seconds", .fromZero = true},
-                    .y = {.label = infoOf(microbenchmark).unit, .fromZero = true},
+    ChartSpec chart{.title = text("%1: %2, every sample", oneLine(probe.machine.name, 40),
+                                  own ? titleOf(*own) : infoOf(microbenchmark).title),
+                    .x = {.label = "Seconds into the test", .fromZero = true},
+                    .y = microbenchmarkAxis(microbenchmark),
                     .emptyHint = "This was not measured.",
-                    .caption = probeLabel(probe) + (own ? " · " + own->kind : QString())};
+                    .caption = own ? text("Method: %1.", oneLine(own->kind)) : QString(),
+                    .subtitle = checkSubtitle(probe)};
     if (!own)
         return chart;
     const ComparedProbe compared = comparedProbeOf(probe, twin);
@@ -163,8 +177,8 @@ ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, co
 ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Microbenchmark microbenchmark)
 {
     ChartSpec chart{.title = text("%1, check by check", QString(infoOf(microbenchmark).title)),
-                    .x = {.scale = AxisScale::Time},
-                    .y = {.label = infoOf(microbenchmark).unit, .fromZero = true},
+                    .x = {"Date", AxisScale::Time},
+                    .y = microbenchmarkAxis(microbenchmark),
                     .emptyHint = "Every check adds a point here.",
                     .caption = "Medians. A hollow point is a check that found something wrong."};
     QStringList kinds;
@@ -183,30 +197,12 @@ ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Microbenchmark mic
                                .y = medianOf(*series),
                                .hollow = !isFine(verdict),
                                .tip = text("%1\n%2, %3", probeLabel(probe),
-                                           probeValueText(microbenchmark, medianOf(*series)), nameOf(verdict)),
+                                           probeValueText(microbenchmark, medianOf(*series)), titleOf(verdict)),
                                .payload = static_cast<int>(index)});
     }
     for (ChartSeries& curve : chart.series)
         std::sort(curve.points.begin(), curve.points.end(),
                   [](const ChartPoint& a, const ChartPoint& b) { return a.x < b.x; });
-    return chart;
-}
-
-ChartSpec warmUpChart(const QList<WarmUp>& warmUps)
-{
-    ChartSpec chart{.title = "Warm-up prefill, sweep by sweep",
-                    .x = {.scale = AxisScale::Time},
-                    .y = {.label = "tok/s", .scale = AxisScale::Log},
-                    .emptyHint = "Every sweep warms its models up, and adds a point here.",
-                    .caption = "The top rung of each warm-up ladder. A hollow point is under half its usual."};
-    for (const WarmUp& warmUp : warmUps) {
-        const auto warning = warmUpWarning(warmUp, warmUps);
-        curveNamed(chart, text("%1, %2, %3 tokens", warmUp.machine, warmUp.model, warmUp.tokens))
-            .points.push_back({.x = chartTime(warmUp.at),
-                               .y = warmUp.prefillTps,
-                               .hollow = warning.has_value(),
-                               .tip = warning.value_or(QString())});
-    }
     return chart;
 }
 
@@ -216,15 +212,15 @@ QList<ChartSpec> hostCharts(const Session& session)
     const MachineIdentity machine = session.machine();
     const auto chartOf = [&](const char* title, const char* unit) {
         return ChartSpec{.title = title,
-                         .x = {.scale = AxisScale::Time},
+                         .x = {"Time of day", AxisScale::Time},
                          .y = {.label = unit, .fromZero = true},
-                         .caption = machine.name};
+                         .caption = session.machineName()};
     };
     ChartSpec cpu = chartOf("CPU", "cores");
     if (const QString nice = serverNiceText(session); nice.toInt() != 0)
         cpu.title += ", server at nice " + nice;
-    addHostTrace(cpu, points, "ours", 0, [](const HostPoint& point) { return point.ownCores; });
-    addHostTrace(cpu, points, "others", 1, [](const HostPoint& point) { return point.state.otherCores; });
+    addHostTrace(cpu, points, "this sweep", 0, [](const HostPoint& point) { return point.ownCores; });
+    addHostTrace(cpu, points, "other programs", 1, [](const HostPoint& point) { return point.state.otherCores; });
     addHostMarks(cpu, points, "busy", chartColour::warning, [&](const HostState& state) {
         return state.isBusy(machine.cores) ? state.loadSentence() : QString();
     });

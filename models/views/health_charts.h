@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/display/bar_spec.h"
-#include "models/session/warm_ups.h"
+#include "models/session/session.h"
 
 namespace twinbench {
 
@@ -14,9 +14,6 @@ ChartSpec traceChart(const ProbeRecord& probe, Microbenchmark microbenchmark, co
 /// One microbenchmark's median over the dates of the probes, a curve a machine and kind. A point's payload is its
 /// probe's index.
 ChartSpec probeHistoryChart(const QList<ProbeRecord>& probes, Microbenchmark microbenchmark);
-
-/// A curve for each machine and model. `warmUps` are in order of time.
-ChartSpec warmUpChart(const QList<WarmUp>& warmUps);
 
 /// The host readings of a session over time: CPU, memory, and where it was read, the GPU's power.
 QList<ChartSpec> hostCharts(const Session& session);

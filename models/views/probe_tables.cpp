@@ -7,6 +7,7 @@
 #include "models/health/reference.h"
 #include "models/views/provenance.h"
 
+#include <QHash>
 #include <algorithm>
 
 namespace twinbench {
@@ -25,6 +26,14 @@ Value figureOf(const ProbeSeries* series)
 QString listedUnder(const QString& heading, const QStringList& lines)
 {
     return lines.isEmpty() ? QString() : '\n' + heading + "\n  " + lines.join("\n  ") + '\n';
+}
+
+QString unavailableTitle(const QString& key)
+{
+    static const QHash<QString, QString> titles{
+        {"gpu-telemetry", "GPU clock and power"}, {"mlx", "GPU tests"}, {"twin", "Twin"}};
+    const auto microbenchmark = fromName<Microbenchmark>(key);
+    return microbenchmark ? infoOf(*microbenchmark).title : titles.value(key, key);
 }
 
 /// A bar for each twelfth of the series.
@@ -51,7 +60,7 @@ QStringList curveLines(const ProbeSeries& series)
 Table readingsTable(const ProbeRecord& probe)
 {
     Table table{.title = "Readings",
-                .columns = {"reading", "median", "reference", "speed", "spread", "repeats", "kind"},
+                .columns = {"test", "median", "reference", "speed", "spread", "samples", "method"},
                 .figureColumns = {"median", "reference", "speed", "spread"}};
     for (const ProbeSeries& series : probe.series) {
         const auto ratio = speedRatio(series, probe.reference.series);
@@ -68,7 +77,7 @@ Table hostTable(const ProbeRecord& probe)
     const ProbeSigns signs(probe);
     const HostState& host = signs.host;
     const MachineIdentity& machine = probe.machine;
-    Table table{.title = "Host", .columns = {"fact", "value"}};
+    Table table{.title = "Machine", .columns = {"fact", "value"}};
     const auto add = [&](const QString& name, const QString& value) {
         table.rows.push_back({name, value.isEmpty() ? "unavailable" : oneLine(value, 600)});
     };
@@ -82,14 +91,17 @@ Table hostTable(const ProbeRecord& probe)
     add("Chip", machine.chip);
     addKnown("CPU cores", machine.cores, grouped);
     addKnown("GPU cores", machine.gpuCores, grouped);
-    add("Memory", memoryText(machine));
+    // It is sold in binary units, and every other size here is decimal.
+    addKnown("Memory", machine.memoryBytes, [](qint64 bytes) {
+        return text("%1 GiB (%2)", qRound64(static_cast<double>(bytes) / (1 << 30)), sizeText(bytes));
+    });
     add("System", machine.os);
     add("Power mode", machine.powerMode);
     add("Booted", localMinute(probe.bootedAt));
     addKnown("Load average", host.load, withUnit(""));
-    addKnown("Other processes", host.otherCores, withUnit(" cores"));
-    add("Heaviest", orNone(namesByLoad(host.heaviest)));
-    add("Resident servers", orNone(namesByMemory(host.servers)));
+    addKnown("Other programs", host.otherCores, coresText);
+    add("Busiest", orNone(namesByLoad(host.heaviest)));
+    add("Servers in memory", orNone(namesByMemory(host.servers)));
     addKnown("Memory pressure", host.memoryPressure, pressureName);
     addKnown("Available memory", host.availableBytes, sizeText);
     addKnown("Wired memory", host.wiredBytes, sizeText);
@@ -99,7 +111,7 @@ Table hostTable(const ProbeRecord& probe)
     const HostState gpu = atWork ? signs.gpuAtWork : stateOf(probe.telemetry);
     addKnown("GPU frequency", gpu.gpuMhz, withUnit(atWork ? " MHz under load" : " MHz, not under load"));
     addKnown("GPU power", gpu.gpuWatts, withUnit(" W"));
-    addKnown("GPU residency", gpu.gpuActive, withUnit("%", 100));
+    addKnown("GPU time active", gpu.gpuActive, withUnit("%", 100));
     return table;
 }
 
@@ -109,7 +121,7 @@ Table probeHistoryTable(const QList<ProbeRecord>& probes)
                 .columns = {"when", "machine", "verdict", "occasion", "compute", "CPU", "bandwidth"},
                 .figureColumns = {"compute", "CPU", "bandwidth"}};
     for (const ProbeRecord& probe : probes) {
-        table.rows.push_back({localMinute(probe.startedAt), probe.machine.name, nameOf(verdictOf(probe)),
+        table.rows.push_back({localMinute(probe.startedAt), probe.machine.name, titleOf(verdictOf(probe)),
                               probe.sustained ? "sustained" : nameOf(probe.occasion).replace('-', ' '),
                               figureOf(computeSeries(probe)),
                               figureOf(findSeries(probe.series, Microbenchmark::CpuMatmul)),
@@ -129,7 +141,7 @@ QStringList unavailableLines(const ProbeRecord& probe)
 {
     QStringList lines;
     for (auto entry = probe.unavailable.begin(); entry != probe.unavailable.end(); ++entry)
-        lines << oneLine(entry.key() + ": " + entry.value(), 600);
+        lines << oneLine(unavailableTitle(entry.key()) + ": " + entry.value(), 600);
     return lines;
 }
 

@@ -222,7 +222,8 @@ QList<PictureSpot> ChartDrawing::spots() const
                 if (!point.tip.isEmpty())
                     spots << PictureSpot{{panel.positionOf(point), QSizeF(0, 0)},
                                          point.tip,
-                                         series.kind == SeriesKind::Dots ? QVariant() : point.payload};
+                                         series.kind == SeriesKind::Dots && series.name.isEmpty() ? QVariant()
+                                                                                                  : point.payload};
             }
         }
     }

@@ -1,20 +1,25 @@
 #include "ui/compare/compare_details.h"
 
 #include "models/common/text.h"
+#include "models/compare/comparison_figure.h"
+#include "models/compare/comparison_tables.h"
+#include "models/compare/headline.h"
 #include "models/compare/settlement.h"
-#include "ui/charts/bar_chart.h"
-#include "ui/charts/chart_view.h"
+#include "ui/common/export_event.h"
 #include "ui/common/layouts.h"
+#include "ui/common/plain_label.h"
 #include "ui/common/segments.h"
 #include "ui/common/widget_parts.h"
-#include "ui/compare/linked_charts_view.h"
 #include "ui/compare/ratio_grid_view.h"
+#include "ui/export/picture_pane.h"
+#include "ui/export/picture_view.h"
+#include "ui/tables/table_over_figure.h"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QStackedWidget>
+
+#include <utility>
 
 namespace twinbench {
 namespace {
@@ -25,17 +30,9 @@ enum CompareTab {
     CompareDifferencesTab,
     CompareUnpairedTab,
     CompareHistoryTab,
-    CompareFactorsTab
+    CompareFactorsTab,
+    CompareAnswersTab
 };
-
-QScrollArea* inScrollArea(QWidget* content)
-{
-    auto* area = new QScrollArea;
-    area->setWidget(content);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
-    return area;
-}
 
 QWidget* tabOf(const QList<BoxItem>& parts)
 {
@@ -50,57 +47,60 @@ QString titleWithCount(const QString& title, size_t count)
 } // namespace
 
 CompareDetails::CompareDetails(QWidget* parent)
-    : QWidget(parent),
-      m_tabs(new Segments("Comparison details", {"Side by Side", "Intervals", {}, {}, "History", "Factors"})),
-      m_figure(choiceBox("Figure", 15)), m_overlay(new QCheckBox("Overlay")), m_curves(new LinkedChartsView),
-      m_grid(new RatioGridView), m_cell(paragraph("cell")), m_settle(new QPushButton("Settle This One…")),
-      m_ratioBars(new BarChart), m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
-      m_study(choiceBox("Factor study", 52)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
-      m_factorBars(new BarChart), m_historySide(choiceBox("History of", 20)), m_history(new ChartView),
-      m_changes(paragraph("changes"))
+    : QWidget(parent), m_tabs(new Segments("Comparison details",
+                                           {"Side by Side", "Ratios", {}, {}, "History", "Factors", "All Answers"})),
+      m_figure(choiceBox("Metric", 15)), m_stack(new QStackedWidget), m_grid(new RatioGridView),
+      m_cell(paragraph("cell")), m_settle(new QPushButton("Settle This One…")),
+      m_scope(choiceBox("Rows in the figure", 11)),
+      m_curves(new PicturePane("Figure of the comparison", {{m_cell, 1}, m_settle, m_scope})),
+      m_curvesTab(new TableOverFigure(m_grid, m_curves)), m_ratioBars(new PicturePane("Figure of the ratios")),
+      m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
+      m_historySide(choiceBox("History of", 14)), m_changes(paragraph("changes")),
+      m_history(new PicturePane("Figure of the history", {m_historySide, {m_changes, 1}})),
+      m_study(choiceBox("Factor study", 24)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
+      m_factorBars(new PicturePane("Figure of the factors", {{m_studySummary, 1}, m_study})),
+      m_factorsTab(new TableOverFigure(m_factorTable, m_factorBars)), m_answers(new TableView)
 {
+    m_scope->addItems({"All models", "Selected model", "Selected row"});
+    // A fixed height keeps the figure still while the selection moves.
+    m_cell->setFixedHeight(2 * fontMetrics().lineSpacing());
+    m_cell->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+    m_settle->setToolTip("Measures more, until this one has a verdict. It says first how long that takes.");
     m_differences->setEmptyHint(nothingDiffers);
-    m_unpaired->setEmptyHint("Every measured cell was compared.");
-    auto* stack = new QStackedWidget;
+    m_unpaired->setEmptyHint("Everything that was measured was compared.");
+    m_unpaired->wrapLastColumn();
+    m_answers->wrapLastColumn();
     QLabel* holds = titleLabel(1);
-    holds->setText("What each side holds");
-    for (QWidget* tab : {makeCurvesTab(), tabOf({inScrollArea(m_ratioBars)}), tabOf({m_differences}),
-                         tabOf({{m_unpaired, 1}, holds, {m_holdings, 1}}), makeHistoryTab(), makeFactorsTab()})
-        stack->addWidget(tab);
-    setLayout(down({across({m_tabs, BoxItem::space(), m_overlay, m_figure}, 10, {16, 8, 16, 8}), {stack, 1}}));
-
-    connect(m_tabs, &QTabBar::currentChanged, stack, &QStackedWidget::setCurrentIndex);
-    connect(m_tabs, &QTabBar::currentChanged, this, &CompareDetails::showTab);
-    connect(m_figure, &QComboBox::activated, this, &CompareDetails::showTab);
-    connect(m_overlay, &QCheckBox::toggled, this, &CompareDetails::showTab);
+    holds->setText("What each side measured");
+    for (QWidget* tab :
+         QList<QWidget*>{m_curvesTab, m_ratioBars, tabOf({m_differences}),
+                         tabOf({{m_unpaired, 1}, holds, {m_holdings, 1}}), m_history, m_factorsTab, tabOf({m_answers})})
+        m_stack->addWidget(tab);
+    setLayout(down({across({m_tabs, BoxItem::space(), m_figure}, 10, {16, 6, 16, 4}), {m_stack, 1}}));
+    connectParts();
 }
 
-QWidget* CompareDetails::makeCurvesTab()
+void CompareDetails::connectParts()
 {
-    m_split = splitterOf("compareCurves", Qt::Vertical, m_curves, m_grid);
-    m_split->setSizes({2000, 1000});
-    connect(m_curves, &LinkedChartsView::pointClicked, m_grid, &RatioGridView::selectCell);
+    connect(m_tabs, &QTabBar::currentChanged, m_stack, &QStackedWidget::setCurrentIndex);
+    connect(m_tabs, &QTabBar::currentChanged, this, &CompareDetails::showTab);
+    connect(m_figure, &QComboBox::activated, this, [this] {
+        m_hasChosenFigure = true;
+        showTab();
+    });
+    connect(m_scope, &QComboBox::activated, this, [this] {
+        m_hasChosenScope = true;
+        showCell();
+    });
+    connect(&m_curves->view(), &PictureView::spotClicked, m_grid, &RatioGridView::selectCell);
     connect(m_grid, &RatioGridView::cellChosen, this, &CompareDetails::showCell);
     connect(m_grid, &TableView::rowActivated, this, [this] {
         if (const auto cell = selectedCell(true))
             emit cellOpened(cell->first, cell->second);
     });
     connect(m_settle, &QPushButton::clicked, this, [this] { emit settlingRequested(m_grid->currentCell()); });
-    return tabOf({{m_split, 1}, across({{m_cell, 1}, m_settle}, 12, {2, 0, 2, 0})});
-}
-
-QWidget* CompareDetails::makeFactorsTab()
-{
     connect(m_study, &QComboBox::activated, this, &CompareDetails::showFactors);
-    return tabOf(
-        {across({m_study, BoxItem::space()}), m_studySummary, {m_factorTable, 1}, {inScrollArea(m_factorBars), 1}});
-}
-
-QWidget* CompareDetails::makeHistoryTab()
-{
     connect(m_historySide, &QComboBox::activated, this, &CompareDetails::askForHistory);
-    return tabOf(
-        {across({new PlainLabel("The selected cell in"), m_historySide, BoxItem::space()}), {m_history, 1}, m_changes});
 }
 
 void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool growing)
@@ -118,27 +118,53 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     for (const auto& [side, study] : m_content->studies)
         studies << text("%1: %2", side, study.title());
     offerChoices(m_study, studies);
-
+    m_study->setVisible(studies.size() > 1);
+    m_scope->setVisible(comparison.rows.size() > 1);
     m_differences->setTable(differencesTable(comparison));
     m_unpaired->setTable(unpairedTable(comparison));
     m_holdings->setTable(holdingsTable({m_content->a(), m_content->b()}));
+    m_answers->setTable(answersTable(m_content->comparisons));
     m_tabs->setTabText(CompareDifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
     m_tabs->setTabText(CompareUnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
+    m_tabs->setTabVisible(CompareUnpairedTab, !m_unpaired->table().rows.empty() || !comparison.hasRatios());
     m_tabs->setTabVisible(CompareFactorsTab, !studies.isEmpty());
-    if (isOther && !growing && !comparison.hasRatios())
-        m_tabs->setCurrentIndex(CompareUnpairedTab);
-    // Many curves cannot be told apart, and it is the grid that gets read.
-    constexpr int manyRows = 8;
-    if (isOther && comparison.rows.size() > manyRows)
-        m_split->setSizes({2000, 2500});
+    m_tabs->setTabVisible(CompareAnswersTab, m_content->comparisons.size() > 1);
+    if (isOther) {
+        m_hasChosenFigure = m_hasChosenScope = false;
+        m_tabs->setCurrentIndex(!growing && !comparison.hasRatios() ? CompareUnpairedTab : CompareCurvesTab);
+    }
+    chooseDefaults();
     showTab();
+}
+
+void CompareDetails::chooseDefaults()
+{
+    if (const PooledRatio* pool = ratioInFocus(*m_content->comparison()); pool && !m_hasChosenFigure)
+        m_figure->setCurrentText(ratioTitle(pool->mode, pool->metric));
+    if (!m_hasChosenScope)
+        m_scope->setCurrentIndex(static_cast<int>(readableScope(*m_content)));
+}
+
+std::pair<Mode, Metric> CompareDetails::chosenFigure() const
+{
+    return m_content->figures().value(m_figure->currentIndex(), {baselineMode, Metric::Prefill});
+}
+
+PageExports CompareDetails::exports()
+{
+    QWidget* tab = m_stack->currentWidget();
+    auto* pane = qobject_cast<PicturePane*>(tab) ? static_cast<PicturePane*>(tab) : tab->findChild<PicturePane*>();
+    PageExports offered = pane ? pane->exports() : PageExports();
+    if (auto* table = tab->findChild<TableView*>(); table && table != m_grid && !table->table().rows.empty())
+        offered.saveTable = [table] { requestExport(table, table->table()); };
+    return offered;
 }
 
 void CompareDetails::showHistory(const CellHistory& history)
 {
-    m_history->setSpec(historyChart(history));
+    m_history->setPicture(historyChart(history));
     const QStringList sentences = history.sentences();
-    setTextOrHide(m_changes, sentences.mid(std::max<qsizetype>(0, sentences.size() - 4)).join('\n'));
+    m_changes->setText(sentences.mid(std::max<qsizetype>(0, sentences.size() - 3)).join('\n'));
 }
 
 void CompareDetails::showTab()
@@ -146,17 +172,18 @@ void CompareDetails::showTab()
     if (!m_content)
         return;
     const int tab = m_tabs->currentIndex();
-    const auto [mode, metric] = m_content->figures().value(m_figure->currentIndex(), {baselineMode, Metric::Prefill});
-    m_overlay->setVisible(tab == CompareCurvesTab);
+    const auto [mode, metric] = chosenFigure();
     m_figure->setEnabled(m_figure->count() > 0 &&
                          (tab == CompareCurvesTab || tab == CompareIntervalsTab || tab == CompareHistoryTab));
     m_grid->setGrid(ratioGrid(*m_content->comparison(), mode, metric));
-    if (tab == CompareCurvesTab)
-        m_curves->setSpecs(sideBySideCurves(*m_content, mode, metric, m_overlay->isChecked()));
-    else if (tab == CompareIntervalsTab)
-        m_ratioBars->setSpec(ratioBars(*m_content->comparison(), mode, metric));
-    else if (tab == CompareFactorsTab)
+    m_curvesTab->fitTable();
+    if (tab == CompareIntervalsTab) {
+        BarSpec bars = ratioBars(*m_content->comparison(), mode, metric);
+        bars.credit = creditOf({m_content->a(), m_content->b()});
+        m_ratioBars->setPicture(std::move(bars));
+    } else if (tab == CompareFactorsTab) {
         showFactors();
+    }
     if (tab == CompareHistoryTab)
         askForHistory();
     else
@@ -167,21 +194,33 @@ void CompareDetails::showTab()
 void CompareDetails::showCell()
 {
     const CellRatio* cell = m_grid->currentCell();
-    m_curves->setSelectedPayload(cell ? cellPayload(*cell) : QVariant());
+    const SessionComparison& comparison = *m_content->comparison();
     const QString opening = m_content->isJoined() ? " Opening it shows the trials of one session only." : "";
-    m_cell->setText(cell ? cellSentence(*m_content->comparison(), *cell) + opening
-                         : "Select a cell to read its figures.");
-    m_settle->setVisible(m_offersSettling && cell && settlementOf(*m_content->comparison(), cell).settled > 0);
+    m_cell->setText(cell ? cellSentence(comparison, *cell) + opening : "Select a cell to read its figures.");
+    m_cell->setToolTip(plainTip(m_cell->text()));
+    m_settle->setVisible(m_offersSettling && cell && settlementOf(comparison, cell).settled > 0);
+    if (m_tabs->currentIndex() != CompareCurvesTab)
+        return;
+    const auto [mode, metric] = chosenFigure();
+    const ComparedFigure figure{mode, metric, static_cast<ComparedScope>(m_scope->currentIndex()),
+                                cell ? cell->row : std::max(0, m_grid->currentComparedRow())};
+    m_curves->setPicture(
+        std::visit([](auto shown) { return Picture(std::move(shown)); }, comparisonFigure(*m_content, figure)));
+    m_curves->view().setSelectedPayload(cell ? cellPayload(*cell) : QVariant());
 }
 
 void CompareDetails::showFactors()
 {
     if (m_study->currentIndex() < 0)
         return;
-    const FactorStudy& study = m_content->studies[m_study->currentIndex()].second;
+    const auto& [side, study] = m_content->studies[m_study->currentIndex()];
     m_studySummary->setText(capitalized(study.summary) + '.');
     m_factorTable->setTable(factorTable(study));
-    m_factorBars->setSpec(factorBars(study));
+    m_factorsTab->fitTable();
+    BarSpec bars = factorBars(study);
+    bars.subtitle = side;
+    bars.credit = creditOf(m_content->sides);
+    m_factorBars->setPicture(std::move(bars));
 }
 
 void CompareDetails::askForHistory()
@@ -193,10 +232,10 @@ void CompareDetails::askForHistory()
                                     : QVariantList{false};
     if (std::exchange(m_historyAsked, asked) == asked)
         return;
-    m_history->setSpec(
-        {.emptyHint = cell ? "Reading this machine's sessions…"
-                           : "Select a cell under Side by Side to follow it across a machine's sessions."});
-    setTextOrHide(m_changes, {});
+    m_history->setPicture(
+        ChartSpec{.emptyHint = cell ? "Reading this machine's sessions…"
+                                    : "Select a cell under Side by Side to follow it across a machine's sessions."});
+    m_changes->clear();
     if (cell)
         emit historyRequested(cell->first, cell->second, m_grid->currentCell()->metric);
 }

@@ -1,25 +1,24 @@
 #pragma once
 
 #include "models/compare/comparison_charts.h"
+#include "ui/common/exporting_page.h"
 
 #include <QWidget>
 
-class QCheckBox;
 class QComboBox;
 class QLabel;
 class QPushButton;
-class QSplitter;
+class QStackedWidget;
 class QTabBar;
 
 namespace twinbench {
 
-class BarChart;
-class ChartView;
+class PicturePane;
 class RatioGridView;
+class TableOverFigure;
 class TableView;
-class LinkedChartsView;
 
-/// The tabs under a comparison's headline, for one figure at a time.
+/// The tabs under a comparison's answer, for one metric at a time.
 class CompareDetails : public QWidget {
     Q_OBJECT
 
@@ -28,6 +27,8 @@ public:
 
     void setContent(std::shared_ptr<const SideBySide> content, bool growing);
     void showHistory(const CellHistory& history);
+    /// The figure of the tab that is shown, and its table if the tab is one.
+    PageExports exports();
 
 signals:
     /// `session` is an index into the content's sessions.
@@ -36,9 +37,10 @@ signals:
     void settlingRequested(const twinbench::CellRatio* only);
 
 private:
-    QWidget* makeCurvesTab();
-    QWidget* makeFactorsTab();
-    QWidget* makeHistoryTab();
+    void connectParts();
+    /// Until the analyst chooses, the metric is the one that the answer is about, and the scope a readable one.
+    void chooseDefaults();
+    std::pair<Mode, Metric> chosenFigure() const;
     void showTab();
     void showCell();
     void showFactors();
@@ -50,25 +52,30 @@ private:
     std::shared_ptr<const SideBySide> m_content;
     /// Settling one ratio is offered only where that is less than settling all.
     bool m_offersSettling = false;
+    bool m_hasChosenFigure = false;
+    bool m_hasChosenScope = false;
     QTabBar* m_tabs;
     QComboBox* m_figure;
-    QCheckBox* m_overlay;
-    LinkedChartsView* m_curves;
+    QStackedWidget* m_stack;
     RatioGridView* m_grid;
-    QSplitter* m_split = nullptr;
     QLabel* m_cell;
     QPushButton* m_settle;
-    BarChart* m_ratioBars;
+    QComboBox* m_scope;
+    PicturePane* m_curves;
+    TableOverFigure* m_curvesTab;
+    PicturePane* m_ratioBars;
     TableView* m_differences;
     TableView* m_unpaired;
     TableView* m_holdings;
+    QComboBox* m_historySide;
+    QLabel* m_changes;
+    PicturePane* m_history;
     QComboBox* m_study;
     QLabel* m_studySummary;
     TableView* m_factorTable;
-    BarChart* m_factorBars;
-    QComboBox* m_historySide;
-    ChartView* m_history;
-    QLabel* m_changes;
+    PicturePane* m_factorBars;
+    TableOverFigure* m_factorsTab;
+    TableView* m_answers;
     /// What the history chart was last asked to show.
     QVariantList m_historyAsked;
 };

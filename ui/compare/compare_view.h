@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compare/side_by_side.h"
+#include "ui/common/exporting_page.h"
 
 #include <QWidget>
 
@@ -18,8 +19,8 @@ class MachinesStrip;
 /// A report takes each session as a side, so it cannot show two rows, or sides of several sessions.
 bool hasReport(const SideBySide& content);
 
-/// The Compare page: the answer in words, what differs, and under them the curves and ratios.
-class CompareView : public QWidget {
+/// The Compare page: the answer in words, then the grid of ratios and its figure.
+class CompareView : public QWidget, public ExportingPage {
     Q_OBJECT
 
 public:
@@ -29,6 +30,7 @@ public:
     void setContent(std::shared_ptr<const SideBySide> content, const QStringList& notes = {}, bool growing = false);
     /// Shows the message in place of a comparison.
     void showMessage(const QString& message);
+    PageExports exports() override;
     CompareDetails* details() const { return m_details; }
     MachinesStrip* machines() const { return m_machines; }
 
@@ -40,19 +42,23 @@ signals:
     /// For all unresolved ratios, or `only` for one.
     void settlingRequested(const twinbench::CellRatio* only);
     void runOnRequested();
-    void exportRequested();
+    void questionRequested();
+    void reportRequested();
+    /// For the table of every cell's ratio.
+    void tableRequested();
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     QLayout* makeToolbar();
+    QWidget* makeEmptyPage();
     QWidget* makeAnswer();
     void offerActions(const SideBySide& content);
     void emitChoice();
 
     CompareChoice m_choice;
-    QWidget* m_choices;
+
     QComboBox* m_baseline;
     QComboBox* m_against;
     QDoubleSpinBox* m_margin;
@@ -61,10 +67,14 @@ private:
     MachinesStrip* m_machines;
     Banner* m_notes;
     QLabel* m_message;
+    QWidget* m_empty = nullptr;
+    QWidget* m_toolbar = nullptr;
+    QWidget* m_foot = nullptr;
+    bool m_hasReport = false;
     QWidget* m_answer = nullptr;
     QLabel* m_headline;
     QLabel* m_caveats;
-    QLabel* m_otherHeadlines;
+
     QLabel* m_differences;
     Banner* m_hint;
     CompareDetails* m_details;

@@ -48,8 +48,8 @@ PairingDialog::PairingDialog(const SessionComparison& comparison, QWidget* paren
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(
-        paragraph("about", text("For each row of %1, choose the row of %2 to set it against. The choice is "
-                                "kept in the session of %1.",
+        paragraph("about", text("For each row of %1, choose the row of %2 to compare it with. Your choice is "
+                                "saved in the session of %1.",
                                 comparison.nameB, comparison.nameA)));
     layout->addWidget(scroll);
     layout->addWidget(buttons);

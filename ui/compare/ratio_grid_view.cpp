@@ -55,7 +55,8 @@ public:
         const double tint = !cell->ratio ? 0 : cell->differs() ? 0.16 + 0.18 * gap : 0.11;
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(index == m_view->currentIndex() ? QPen(theme.accent, 2) : QPen(Qt::NoPen));
+        painter->setPen(index == m_view->currentIndex() ? QPen(m_view->hasFocus() ? theme.accent : theme.mutedText, 2)
+                                                        : QPen(Qt::NoPen));
         painter->setBrush(blend(theme.background, theme.series(colourOf(*cell)), tint));
         painter->drawRoundedRect(option.rect.adjusted(2, 2, -2, -2), 4, 4);
         const QRect room = option.rect.adjusted(phrasePadding, 0, -phrasePadding, 0);
@@ -87,7 +88,7 @@ RatioGridView::RatioGridView(QWidget* parent) : TableView(parent)
     setItemDelegate(new VerdictDelegate(this));
     setVerticalScrollMode(ScrollPerPixel);
     horizontalHeader()->setSectionsClickable(false);
-    setEmptyHint("No cell has this figure yet.");
+    setEmptyHint("Neither side has measured this yet.");
 }
 
 void RatioGridView::setGrid(RatioGrid grid)
@@ -104,6 +105,12 @@ const CellRatio* RatioGridView::cellAt(const QModelIndex& index) const
 {
     const auto found = m_grid.cells.find({index.row(), index.column()});
     return found == m_grid.cells.end() ? nullptr : &found->second;
+}
+
+int RatioGridView::currentComparedRow() const
+{
+    const auto first = m_grid.cells.lower_bound({currentIndex().row(), 0});
+    return first == m_grid.cells.end() ? -1 : first->second.row;
 }
 
 bool RatioGridView::selectCell(const QVariant& payload)
@@ -166,7 +173,7 @@ void RatioGridView::fitPhrases()
     setColumnWidth(0, std::min(name, std::max(leastNameWidth, room - tiers * tier)));
     for (int column = 1; column <= tiers; ++column)
         setColumnWidth(column, tier);
-    verticalHeader()->setDefaultSectionSize(tier < whole ? 2 * metrics.height() + 8 : metrics.height() + 14);
+    verticalHeader()->setDefaultSectionSize(tier < whole ? 2 * metrics.height() + 8 : metrics.height() + 10);
 }
 
 bool RatioGridView::selectFirst(const std::function<bool(const CellRatio&)>& matches)

@@ -17,6 +17,8 @@ public:
     /// Null for a place that holds no cell.
     const CellRatio* cellAt(const QModelIndex& index) const;
     const CellRatio* currentCell() const { return cellAt(currentIndex()); }
+    /// The comparison's row on the current line, also where the current place holds no cell. -1 if there is none.
+    int currentComparedRow() const;
     /// Selects the cell that a chart point's `cellPayload` names. False if there is no such cell.
     bool selectCell(const QVariant& payload);
 

@@ -15,7 +15,7 @@ namespace twinbench {
 namespace {
 
 constexpr const char* uncheckedHint =
-    "Name the machines and press Check: every row is looked up on each before anything runs.";
+    "Name the machines and press Check. It makes sure that each has the models before anything runs.";
 
 } // namespace
 

@@ -56,7 +56,7 @@ SessionChooser::SessionChooser(const QList<SessionEntry>& library, const ChosenS
     m_list->header()->resizeSection(2, 135);
     m_pooled->setChecked(chosen.ofFirstSide > 0);
     m_pooled->setToolTip(
-        "Repeats of one thing, such as the nights before and after an upgrade, count as its launches.");
+        "For repeats of one thing, such as the nights before and after an upgrade. More repeats find smaller gaps.");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_accept = buttons->addButton("Compare", QDialogButtonBox::AcceptRole);
     m_accept->setDefault(true);

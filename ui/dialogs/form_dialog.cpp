@@ -77,13 +77,14 @@ QSpinBox* FormDialog::addNumber(const QString& label, int value, int low, int hi
     return number;
 }
 
-void FormDialog::addNote(const QString& words)
+QLabel* FormDialog::addNote(const QString& words)
 {
     QLabel* note = quietParagraph("note", words);
     QSizePolicy policy = note->sizePolicy();
     policy.setHorizontalPolicy(QSizePolicy::Expanding);
     note->setSizePolicy(policy);
     m_form->addRow(QString(), note);
+    return note;
 }
 
 void FormDialog::ask(std::function<Result<>()> submit)

@@ -32,7 +32,7 @@ public:
     QSpinBox* addNumber(const QString& label, int value, int low, int high, const QString& suffix = {},
                         const QString& noneText = {});
     /// Adds quiet words under the last field.
-    void addNote(const QString& words);
+    QLabel* addNote(const QString& words);
     QDialogButtonBox* buttons() const { return m_buttons; }
     QPushButton* acceptButton() const { return m_accept; }
 

@@ -23,7 +23,7 @@ QTreeWidgetItem* quantItem(QTreeWidgetItem* group, const ModelChoice& choice)
 {
     const ModelInfo& info = choice.info;
     auto* item = new QTreeWidgetItem(
-        group, {info.label.quant.isEmpty() ? "quant not told" : oneLine(info.label.quant, 40), sizeText(info.bytes),
+        group, {info.label.quant.isEmpty() ? "Unknown quant" : oneLine(info.label.quant, 40), sizeText(info.bytes),
                 info.contextLimit ? tierText(*info.contextLimit) : significant({}),
                 oneLine(choice.source) + (info.loaded == true ? ", loaded" : "")});
     for (int column = 0; column < item->columnCount(); ++column)
@@ -42,7 +42,7 @@ ModelPicker::ModelPicker(QWidget* parent, SweepDocument& document, const QString
     m_search->setPlaceholderText("Search by name, quant or server");
     m_search->setClearButtonEnabled(true);
     m_search->installEventFilter(this);
-    m_tree->setHeaderLabels({"Model", "Size", "Window", "Where"});
+    m_tree->setHeaderLabels({"Model", "Size", "Context", "Found in"});
     for (const int column : {1, 2})
         m_tree->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     m_tree->setSelectionMode(QTreeWidget::ExtendedSelection);
@@ -68,7 +68,7 @@ ModelPicker::ModelPicker(QWidget* parent, SweepDocument& document, const QString
         });
     }
     connect(m_search, &QLineEdit::textChanged, this, &ModelPicker::filter);
-    connect(m_tree, &QTreeWidget::itemChanged, this, &ModelPicker::count);
+    connect(m_tree, &QTreeWidget::itemChanged, this, &ModelPicker::followTick);
     connect(m_tree, &QTreeWidget::itemSelectionChanged, this, &ModelPicker::count);
     connect(&document, &SweepDocument::changed, this, &ModelPicker::fill);
     fill();
@@ -110,7 +110,7 @@ void ModelPicker::fill()
         const QString model = oneLine(choices[index].info.label.model, 120);
         if (!group || group->text(0).compare(model, Qt::CaseInsensitive) != 0) {
             group = new QTreeWidgetItem(m_tree, {model});
-            group->setFlags(group->flags() | Qt::ItemIsAutoTristate);
+
             group->setFont(0, scaledFont(font(), 1, QFont::DemiBold));
             group->setFirstColumnSpanned(true);
         }
@@ -139,7 +139,36 @@ void ModelPicker::filter()
     m_status->setText(m_document.catalogue().searching ? "Still looking at servers and disks…"
                       : shown == 0 ? "Nothing matches. Add a file or folder below, or a server in the sidebar."
                                    : text("%1 of %2 shown.", shown, counted(m_choices.size(), "model")));
+    showGroupTicks();
     count();
+}
+
+/// Qt's own tristate would also tick the quants that the search hides.
+void ModelPicker::followTick(QTreeWidgetItem* item)
+{
+    {
+        const QSignalBlocker quiet(m_tree);
+        for (int index = 0; index < item->childCount(); ++index) {
+            if (!item->child(index)->isHidden())
+                item->child(index)->setCheckState(0, item->checkState(0));
+        }
+    }
+    showGroupTicks();
+    count();
+}
+
+void ModelPicker::showGroupTicks()
+{
+    const QSignalBlocker quiet(m_tree);
+    for (int index = 0; index < m_tree->topLevelItemCount(); ++index) {
+        QTreeWidgetItem* group = m_tree->topLevelItem(index);
+        QSet<Qt::CheckState> states;
+        for (int child = 0; child < group->childCount(); ++child) {
+            if (!group->child(child)->isHidden())
+                states << group->child(child)->checkState(0);
+        }
+        group->setCheckState(0, states.size() > 1 ? Qt::PartiallyChecked : states.values().value(0, Qt::Unchecked));
+    }
 }
 
 void ModelPicker::count()

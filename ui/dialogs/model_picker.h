@@ -26,6 +26,8 @@ protected:
 private:
     void fill();
     void filter();
+    void followTick(QTreeWidgetItem* item);
+    void showGroupTicks();
     void count();
     QList<QTreeWidgetItem*> quantItems() const;
     QList<ModelChoice> picked() const;

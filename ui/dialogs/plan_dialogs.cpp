@@ -1,8 +1,10 @@
 #include "ui/dialogs/plan_dialogs.h"
 
 #include "models/common/text.h"
+#include "models/editor/setup_variants.h"
 #include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
+#include "ui/common/widget_parts.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/program_field.h"
 
@@ -47,6 +49,27 @@ QList<std::optional<RowOrder>> offeredOrders()
     return {std::nullopt, RowOrder::ByRow, RowOrder::Alternate};
 }
 
+/// The first variant takes the row's place, and the others are new rows.
+Result<Plan> withVariants(Plan plan, RowSpec row)
+{
+    const auto variants = variantsOf(row.setup);
+    if (!variants)
+        return variants.error();
+    for (const Setup& setup : *variants) {
+        row.setup = setup;
+        for (const RowSpec& other : std::as_const(plan.rows)) {
+            if ((row.key.isEmpty() || other.key != row.key) && other.setup.label() == setup.label() &&
+                std::tie(other.server, other.id, other.model, other.quant) ==
+                    std::tie(row.server, row.id, row.model, row.quant))
+                return Error{"Another row of this model has the same setup.",
+                             "Change a setting, or give this one a name."};
+        }
+        plan = withRow(std::move(plan), row);
+        row = copyAsNewSetup(row);
+    }
+    return plan;
+}
+
 QString numberText(std::optional<double> number)
 {
     return number > 0 ? QString::number(*number) : QString();
@@ -61,27 +84,36 @@ void openRowDialog(QWidget* parent, SweepDocument& document, const RowSpec& row)
     const ModelLabel label = document.labelOf(row);
     auto* dialog = new FormDialog(parent, isNew ? "New Setup" : "Edit Row", isNew ? "Add Row" : "OK",
                                   text("%1 on %2", oneLine(row.id, 160), oneLine(row.server, 60)));
-    QLineEdit* name = dialog->addLine("Setup name", row.setup.name, "Such as “flash attention”");
+    QLineEdit* name = dialog->addLine("Setup name", row.setup.name, "Optional: without one, its settings name it");
     auto* program = new ProgramField("Program", row.setup.program);
     program->line()->setPlaceholderText(document.plan().servers.value(row.server).launch.value(0, onlyIfLaunched));
-    program->setToolTip("Another build, for this row alone.");
+    program->setToolTip("Another build of the server, for this row alone.");
     program->setEnabled(launched);
     dialog->addRow("Program", program);
-    QLineEdit* arguments =
-        dialog->addLine("Arguments", argumentsText(row.setup.args), launched ? "-fa on -ctk q8_0" : onlyIfLaunched);
+    QLineEdit* arguments = dialog->addLine("Arguments", argumentsText(row.setup.args),
+                                           launched ? "Such as -fa on, or -ub 256,512 for a row each" : onlyIfLaunched);
+    QLabel* lists = dialog->addNote({});
+    lists->setAccessibleName("Listed values");
+    const auto explainLists = [lists](const QString& typed) {
+        const auto words = parseArguments(typed);
+        setTextOrHide(lists, words ? listedValuesNote(*words) : QString());
+    };
+    QObject::connect(arguments, &QLineEdit::textChanged, lists, explainLists);
+    explainLists(arguments->text());
     QLineEdit* environment =
-        dialog->addLine("Environment", pairsText(row.setup.env), launched ? "NAME=value" : onlyIfLaunched);
-    QLineEdit* request =
-        dialog->addLine("Request fields", QString::fromUtf8(row.setup.request), R"({"num_draft_tokens": 4})");
-    QLineEdit* tags = dialog->addLine("Tags", pairsText(row.setup.tags), "workers=3");
+        dialog->addLine("Environment", pairsText(row.setup.env), launched ? "Such as NAME=value" : onlyIfLaunched);
+    QLineEdit* request = dialog->addLine("Request fields", QString::fromUtf8(row.setup.request),
+                                         R"(JSON for each request, such as {"num_draft_tokens": 4})");
+    QLineEdit* tags = dialog->addLine("Tags", pairsText(row.setup.tags), "Labels to chart by, such as workers=3");
     QLineEdit* model = dialog->addLine("Model label", row.model, label.model);
     QLineEdit* quant = dialog->addLine("Quant label", row.quant, label.quant);
-    auto* evict = new QCheckBox("Drop the weights from the page cache before each cold start");
+    auto* evict = new QCheckBox("Read the model from disk each time, not from memory");
     arguments->setEnabled(launched);
     environment->setEnabled(launched);
     evict->setChecked(row.setup.evict);
     evict->setEnabled(isCold(document.plan()));
-    dialog->addRow("Evict first", evict);
+    evict->setToolTip("Drops the weights from the system's file cache before each cold start.");
+    dialog->addRow("Cold starts", evict);
     name->selectAll();
     dialog->ask([=, &document]() -> Result<> {
         RowSpec edited = row;
@@ -96,13 +128,8 @@ void openRowDialog(QWidget* parent, SweepDocument& document, const RowSpec& row)
                                         take(setup.request, parseRequestFields(request->text()), request),
                                         take(setup.tags, parsePairs(tags->text()), tags)}))
             return *error;
-        for (const RowSpec& other : document.plan().rows) {
-            if (other.key != edited.key && other.setup.label() == setup.label() &&
-                std::tie(other.server, other.id, other.model, other.quant) ==
-                    std::tie(edited.server, edited.id, edited.model, edited.quant))
-                return Error{"Another row of this model has the same setup.", "Give this one a name of its own."};
-        }
-        return applyEdit(document, isNew ? "Add Setup" : "Edit Row", withRow(document.plan(), edited));
+        const auto plan = withVariants(document.plan(), edited);
+        return plan ? applyEdit(document, isNew ? "Add Setup" : "Edit Row", *plan) : plan.error();
     });
 }
 
@@ -118,26 +145,31 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     QLineEdit* name = dialog->addLine("Name", document.name());
     // A launch that is over cannot take more trials.
     const bool hasLaunched = document.state() != SweepDocument::State::Draft && plan.launches > 1;
-    QSpinBox* trials = dialog->addNumber("Trials", plan.trials, 1, hasLaunched ? plan.trials : limits::maxTrials,
-                                         " a cell, in each launch");
-    QSpinBox* launches = dialog->addNumber("Launches", plan.launches, 1, limits::maxLaunches, " a row");
+    QSpinBox* trials =
+        dialog->addNumber("Trials", plan.trials, 1, hasLaunched ? plan.trials : limits::maxTrials, " per measurement");
+    trials->setToolTip("How often each prompt length is timed each time the server starts. The median is shown.");
+    QSpinBox* launches = dialog->addNumber("Launches", plan.launches, 1, limits::maxLaunches, " of each server");
     dialog->addNote("A server runs a little faster or slower each time it starts. About 5 launches tell a small "
                     "difference from luck; more trials cannot.");
     auto* order = new QComboBox;
-    order->addItems({"In turn, if there are several launches", "Row by row", "In turn, shuffled each round"});
+    order->addItems({"Automatic: rows take turns if there are several launches", "Finish each row before the next",
+                     "Rows take turns, in a new order each round"});
     order->setCurrentIndex(static_cast<int>(offeredOrders().indexOf(plan.order)));
     order->setToolTip("When rows take turns, a machine that warms up or gets busy slows them all alike.");
     dialog->addRow("Order", order);
     QSpinBox* output = dialog->addNumber("Output length", plan.outputTokens, 1, limits::maxOutputTokens, " tokens");
-    QLineEdit* streams = dialog->addLine("Streams", counts.join(", "), "1, 4, 16");
-    QLineEdit* slowest = dialog->addLine("Skip above a TTFT of", numberText(plan.maxTtftS), "Seconds; no limit");
-    QLineEdit* cooldown = dialog->addLine("Cool-down", numberText(plan.cooldownS), "Seconds between trials; none");
-    QLineEdit* finish =
-        dialog->addLine("Finish by", plan.finishBy.value_or(QTime()).toString("HH:mm"), "Such as 07:00; no limit");
-    QLineEdit* within =
-        dialog->addLine("Repeat until within", numberText(repeat.withinPercent), "± percent; no repeats");
-    QSpinBox* most = dialog->addNumber("Repeat up to", repeat.maxTrials, 1, limits::maxTrials, " trials");
-    QLineEdit* prompts = dialog->addLine("Prompt file", plan.promptFile, "None: synthetic prompts");
+    QLineEdit* streams = dialog->addLine("Streams", counts.join(", "), "Such as 1, 4, 16");
+    dialog->addNote("How many requests run at once. Each number is measured.");
+    QLineEdit* slowest = dialog->addLine("Longest wait", numberText(plan.maxTtftS), "In seconds. Empty: no limit");
+    dialog->addNote("A prompt length is skipped if its first token would take longer than this.");
+    QLineEdit* cooldown =
+        dialog->addLine("Cool-down", numberText(plan.cooldownS), "Seconds to rest between trials. Empty: none");
+    QLineEdit* finish = dialog->addLine("Finish by", plan.finishBy.value_or(QTime()).toString("HH:mm"),
+                                        "A time, such as 07:00. Empty: no deadline");
+    QLineEdit* within = dialog->addLine("Target precision", numberText(repeat.withinPercent),
+                                        "In ± percent. Trials are added until it is reached");
+    QSpinBox* most = dialog->addNumber("But no more than", repeat.maxTrials, 1, limits::maxTrials, " trials");
+    QLineEdit* prompts = dialog->addLine("Prompt file", plan.promptFile, "Your own text. Empty: generated prompts");
     // Only a draft is named here. A session is renamed with Rename, which appends to its file.
     name->setEnabled(document.state() == SweepDocument::State::Draft);
     most->setEnabled(plan.repeatUntil.has_value());

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/editor/plan_edits.h"
+#include "models/editor/setup_variants.h"
 #include "models/editor/typed_fields.h"
 #include "ui/common/layouts.h"
 #include "ui/common/widget_parts.h"
@@ -35,10 +36,11 @@ int indexOfPlannedModel(const QList<ModelChoice>& choices, const Plan& plan)
 } // namespace
 
 QuestionDialog::QuestionDialog(QWidget* parent, const Catalogue& catalogue, const Plan& current)
-    : FormDialog(parent, "Is B really faster than A?", "Run",
-                 text("Give B another build, engine, quant or setting. Each is launched %1 times, in turn, so that "
-                      "neither a lucky start nor a warming machine can pass for a difference.",
-                      launchesOfAQuestion)),
+    : FormDialog(
+          parent, "Is B really faster than A?", "Run",
+          text("Give B another build, server, quant or setting. A and B take turns, %1 times each, so that a lucky "
+               "start or a machine that warms up cannot pass for a difference.",
+               launchesOfAQuestion)),
       m_choices(modelChoices(catalogue))
 {
     auto* grid = new QGridLayout;
@@ -46,14 +48,14 @@ QuestionDialog::QuestionDialog(QWidget* parent, const Catalogue& catalogue, cons
     grid->setHorizontalSpacing(12);
     grid->setVerticalSpacing(8);
     int line = 0;
-    for (const char* label : {"Model, engine:", "Program:", "Arguments:", "Request fields:", "Tiers:"})
+    for (const char* label : {"Model and server:", "Program:", "Arguments:", "Request fields:", "Prompt lengths:"})
         grid->addWidget(new PlainLabel(label), ++line, 0, Qt::AlignRight | Qt::AlignVCenter);
     const int model = indexOfPlannedModel(m_choices, current);
     m_a = addColumn(*grid, 1, "A", model);
     m_b = addColumn(*grid, 2, "B", model);
     m_tiers = new QLineEdit("512, 2K");
-    m_tiers->setAccessibleName("Tiers");
-    m_tiers->setPlaceholderText("Prompt lengths, such as 1K, 16K");
+    m_tiers->setAccessibleName("Prompt lengths");
+    m_tiers->setPlaceholderText("Such as 1K, 16K");
     m_cost = quietLabel();
     m_cost->setAccessibleName("Time to run");
     grid->addWidget(m_tiers, line, 1);
@@ -83,7 +85,7 @@ QuestionDialog::Column QuestionDialog::addColumn(QGridLayout& grid, int column, 
     fields.model->setMaxVisibleItems(20);
     fields.arguments->setAccessibleName("Arguments of " + side);
     fields.request->setAccessibleName("Request fields of " + side);
-    fields.request->setPlaceholderText(R"(None, or such as {"num_draft_tokens": 4})");
+    fields.request->setPlaceholderText(R"(Optional, such as {"num_draft_tokens": 4})");
     QLabel* heading = titleLabel(1);
     heading->setText(side);
     int line = 0;
@@ -102,9 +104,9 @@ void QuestionDialog::followModels()
     for (const Column& column : {m_a, m_b}) {
         const ServerSpec& server = m_choices.at(column.model->currentIndex()).server;
         column.program->setEnabled(server.isLaunched());
-        column.program->line()->setPlaceholderText(server.launch.value(0, "It is running already"));
+        column.program->line()->setPlaceholderText(server.launch.value(0, "The server is running already"));
         column.arguments->setEnabled(server.isLaunched());
-        column.arguments->setPlaceholderText(server.isLaunched() ? "None, or such as -ub 2048" : onlyIfLaunched);
+        column.arguments->setPlaceholderText(server.isLaunched() ? "Optional, such as -ub 2048" : onlyIfLaunched);
     }
     emit changed();
 }
@@ -114,6 +116,9 @@ Result<Contender> QuestionDialog::contenderOf(const Column& column) const
     const auto arguments = parseArguments(column.arguments->isEnabled() ? column.arguments->text() : QString());
     if (!arguments)
         return errorIn(column.arguments, arguments.error());
+    if (const auto variants = variantsOf({.args = *arguments}); !variants || variants->size() > 1)
+        return errorIn(column.arguments, {"A flag has several values, and the server would take only the first.",
+                                          "Give A one value and B another."});
     const auto request = parseRequestFields(column.request->text());
     if (!request)
         return errorIn(column.request, request.error());

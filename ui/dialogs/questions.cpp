@@ -51,7 +51,8 @@ void askForLine(QWidget* parent, const QString& title, const QString& introducti
 
 void askForNotes(QWidget* parent, const QString& notes, std::function<void(const QString&)> done)
 {
-    auto* dialog = new FormDialog(parent, "Notes", "Save", "Notes are kept in the session, and the search finds them.");
+    auto* dialog = new FormDialog(parent, "Notes", "Save",
+                                  "Notes are saved with the session. The sidebar's search looks in them too.");
     QPlainTextEdit* field = linesField(notes);
     dialog->addWide("Notes", field);
     dialog->ask([=]() -> Result<> {
@@ -70,9 +71,10 @@ void askToConfirm(QWidget* parent, const QString& title, const QString& explanat
 
 void askToLaunch(QWidget* parent, const QStringList& commands, std::function<void()> done)
 {
-    auto* dialog = new FormDialog(parent, "Run these commands?", "Run Commands",
-                                  "This plan came from a file, and it starts programs with your permissions. {port} "
-                                  "becomes a free loopback port. You are asked once for each command.");
+    auto* dialog = new FormDialog(
+        parent, "Run these commands?", "Run Commands",
+        "This plan came from a file, and it starts the programs below as you. Run them only if you trust it. "
+        "Twinbench fills in {port}, and will not ask again about these commands.");
     QPlainTextEdit* field = linesField(commands.join("\n\n"));
     field->setReadOnly(true);
     field->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));

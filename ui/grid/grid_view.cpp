@@ -309,7 +309,7 @@ void GridView::addOneTrial()
 
 void GridView::editRow(const RowSpec& row, bool asCopy)
 {
-    openRowDialog(this, m_document, asCopy ? copyAsNewSetup(m_document.plan(), row) : row);
+    openRowDialog(this, m_document, asCopy ? copyAsNewSetup(row) : row);
 }
 
 void GridView::removeRows()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/session/warm_ups.h"
+#include "ui/common/exporting_page.h"
 
 #include <QWidget>
 
@@ -13,14 +14,15 @@ class QStackedWidget;
 namespace twinbench {
 
 class Banner;
-class BarChart;
-class ChartView;
+class CheckEvidencePane;
+class PicturePane;
+class TableOverFigure;
 class Segments;
 class TableView;
 class VerdictPanel;
 
-/// The Health page: a probe's verdict beside its bars and traces, the history of probes, and that of warm-ups.
-class HealthView : public QWidget {
+/// The Health page: a probe's verdict over its readings and their figure, the history of probes, and that of warm-ups.
+class HealthView : public QWidget, public ExportingPage {
     Q_OBJECT
 
 public:
@@ -36,10 +38,14 @@ public:
 
     /// Shows work in progress, with a Stop button, in place of the verdict. An empty title brings the verdict back.
     void showActivity(const QString& title, const QString& words = {});
+    /// How long the work that is starting usually takes, for its progress bar.
+    void expect(int seconds);
     /// The curve of a sustained check as it grows.
     void showGrowing(const ProbeRecord& soFar, Microbenchmark microbenchmark);
     /// Disables the checks while a sweep runs, since each would slow the other.
     void setSweepRunning(bool running);
+
+    PageExports exports() override;
 
     /// For the controller to fill.
     QMenu& twinMenu() const { return *m_twinMenu; }
@@ -59,13 +65,20 @@ protected:
 private:
     QLayout* makeToolbar();
     QWidget* makeDetails();
+    void showWarmUp();
+    /// A twin that was refused as the reference, because its own probe is bad.
+    const ProbeRecord* sickTwin() const;
     void showRow(int row);
     void refresh();
+    void offerTests(const ProbeRecord& probe);
     void refreshCharts();
     void refreshButtons();
 
     QList<ProbeRecord> m_probes;
     int m_row = 0;
+    QList<WarmUp> m_warmUps;
+    /// One for each line of their table.
+    QList<WarmUp> m_latestWarmUps;
     std::optional<ProbeRecord> m_twin;
     bool m_active = false;
     bool m_sweepRunning = false;
@@ -81,14 +94,20 @@ private:
     Banner* m_banner;
     VerdictPanel* m_verdict;
     Segments* m_tabs;
-    QComboBox* m_microbenchmark;
-    BarChart* m_bars;
-    ChartView* m_trace;
+    QStackedWidget* m_stack;
     TableView* m_readings;
+    Segments* m_form;
+    PicturePane* m_figure;
+    TableOverFigure* m_checkTab;
+    CheckEvidencePane* m_evidence;
     TableView* m_host;
-    ChartView* m_historyChart;
     TableView* m_history;
-    ChartView* m_warmUps;
+    QComboBox* m_microbenchmark;
+    PicturePane* m_historyChart;
+    TableOverFigure* m_historyTab;
+    TableView* m_warmUpTable;
+    PicturePane* m_warmUpChart;
+    TableOverFigure* m_warmUpTab;
 };
 
 } // namespace twinbench

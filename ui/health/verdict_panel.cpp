@@ -5,9 +5,11 @@
 #include "models/views/probe_tables.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
+#include "ui/common/theme.h"
 #include "ui/common/widget_parts.h"
 
 #include <QPainter>
+#include <QProgressBar>
 
 namespace twinbench {
 
@@ -33,32 +35,23 @@ private:
     Glyph m_glyph = Glyph::Unproven;
 };
 
-void VerdictPanel::Section::setLines(const QStringList& lines) const
-{
-    heading->setVisible(!lines.isEmpty());
-    twinbench::setTextOrHide(body, lines.size() > 1 ? "•  " + lines.join("\n•  ") : lines.join(""));
-}
-
 VerdictPanel::VerdictPanel()
-    : m_sign(new Sign), m_title(titleLabel(1.7)), m_subtitle(quietLabel()), m_summary(paragraph("summary"))
+    : m_sign(new Sign), m_title(new PlainLabel), m_subtitle(quietLabel()), m_progress(new QProgressBar),
+      m_summary(paragraph("summary")), m_nextStep(quietParagraph("next step"))
 {
-    m_title->setAccessibleName("Verdict");
-    m_summary->setFont(scaledFont(font(), 1.1));
-    m_summary->setContentsMargins(0, 8, 0, 0);
-    QList<BoxItem> parts{across({m_sign, {m_title, 1}}, 10), m_subtitle, m_summary};
-    for (const char* name : {"Next step", "Evidence", "Ruled out", "Unavailable"}) {
-        const Section section{titleLabel(1), paragraph(name)};
-        section.heading->setText(name);
-        section.heading->setContentsMargins(0, 14, 0, 0);
-        m_sections << section;
-        parts << section.heading << section.body;
-    }
-    setWidget(panelOf(down(parts << BoxItem::space(), 4, {20, 16, 18, 16})));
-    setWidgetResizable(true);
-    setFrameShape(QFrame::NoFrame);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setMinimumWidth(280);
     setAccessibleName("Diagnosis");
+    m_title->setAccessibleName("Verdict");
+    m_title->setFont(scaledFont(font(), 1.4, QFont::DemiBold));
+    m_summary->setFont(scaledFont(font(), 1.1));
+    m_progress->setAccessibleName("Progress");
+    m_progress->setTextVisible(false);
+    m_progress->setFixedSize(220, 8);
+    setLayout(
+        down({across({m_sign, m_title, m_progress, {m_subtitle, 1}}, 10), m_summary, m_nextStep}, 4, {16, 4, 16, 10}));
+    // Drawing uses the machine that is being measured, so the bar moves only once a second.
+    m_tick.setInterval(1000);
+    m_tick.callOnTimeout(this, &VerdictPanel::showElapsed);
+    m_progress->hide();
 }
 
 void VerdictPanel::showProbe(const ProbeRecord& probe)
@@ -68,23 +61,39 @@ void VerdictPanel::showProbe(const ProbeRecord& probe)
                       : isFine(diagnosis.verdict)          ? Glyph::Unproven
                                                            : Glyph::Flagged);
     m_title->setText(titleOf(diagnosis.verdict));
-    setTextOrHide(m_subtitle,
-                  text("%1 · %2 check", probeLabel(probe), QString(probe.sustained ? "sustained" : "quick")));
+    m_subtitle->setText(text("%1 · %2 check", probeLabel(probe), QString(probe.sustained ? "sustained" : "quick")));
     setTextOrHide(m_summary, diagnosis.summary);
-    m_sections[0].setLines({diagnosis.nextStep});
-    m_sections[1].setLines(diagnosis.evidence);
-    m_sections[2].setLines(diagnosis.ruledOut);
-    m_sections[3].setLines(unavailableLines(probe));
+    setTextOrHide(m_nextStep, "Next: " + diagnosis.nextStep);
 }
 
 void VerdictPanel::showNotice(const QString& title, const QString& words)
 {
     m_sign->showGlyph(std::nullopt);
     m_title->setText(title);
-    m_subtitle->hide();
+    if (!m_tick.isActive())
+        m_subtitle->setText({});
     setTextOrHide(m_summary, words);
-    for (const Section& section : std::as_const(m_sections))
-        section.setLines({});
+    m_nextStep->hide();
+}
+
+void VerdictPanel::expect(int seconds)
+{
+    m_progress->setVisible(seconds > 0);
+    if (seconds <= 0)
+        return m_tick.stop();
+    m_progress->setRange(0, seconds);
+    m_elapsed.start();
+    m_tick.start();
+    showElapsed();
+}
+
+void VerdictPanel::showElapsed()
+{
+    const auto seconds = static_cast<int>((m_elapsed.elapsed() + 500) / 1000);
+    const int expected = m_progress->maximum();
+    m_progress->setValue(std::min(seconds, expected - 1));
+    m_subtitle->setText(seconds <= expected ? text("%1 s of about %2", seconds, expected)
+                                            : text("%1 s, and still at work", seconds));
 }
 
 } // namespace twinbench

@@ -2,14 +2,17 @@
 
 #include "models/records/records.h"
 
-#include <QScrollArea>
+#include <QElapsedTimer>
+#include <QTimer>
+#include <QWidget>
 
 class QLabel;
+class QProgressBar;
 
 namespace twinbench {
 
-/// One probe's verdict, with its next step, its evidence and what was ruled out.
-class VerdictPanel : public QScrollArea {
+/// The Health page's answer: a check's verdict, its reason and the next step.
+class VerdictPanel : public QWidget {
     Q_OBJECT
 
 public:
@@ -18,23 +21,22 @@ public:
     void showProbe(const ProbeRecord& probe);
     /// Shows a notice in place of a verdict: before the first check, and during one.
     void showNotice(const QString& title, const QString& words);
+    /// Shows the time against what the work usually takes. 0 hides that.
+    void expect(int seconds);
 
 private:
     class Sign;
 
-    struct Section {
-        QLabel* heading;
-        QLabel* body;
-
-        void setLines(const QStringList& lines) const;
-    };
+    void showElapsed();
 
     Sign* m_sign;
     QLabel* m_title;
     QLabel* m_subtitle;
+    QProgressBar* m_progress;
     QLabel* m_summary;
-    /// The sections, in order: the next step, the evidence, what was ruled out, and what could not be read.
-    QList<Section> m_sections;
+    QLabel* m_nextStep;
+    QElapsedTimer m_elapsed;
+    QTimer m_tick;
 };
 
 } // namespace twinbench

@@ -52,7 +52,7 @@ void LogComparisonPane::setComparison(const std::optional<LogComparison>& compar
 {
     if (m_dialog && comparison && !m_dialog->acceptButton()->isEnabled())
         m_dialog->conclude({});
-    m_basis->setText(comparison ? "Now " + comparison->basis : QString());
+    m_basis->setText(comparison ? capitalized(comparison->basis) : QString());
     m_caution->setMessage(comparison ? logCautions(*comparison).join(' ') : QString());
     m_sides->setTable(comparison ? logSidesTable(*comparison) : Table());
     m_changes->setTable(comparison ? logChangeTable(*comparison, LogHeadings::screen) : Table());
@@ -70,9 +70,9 @@ void LogComparisonPane::showProblem(const Error& error)
 
 void LogComparisonPane::askForSplit()
 {
-    m_dialog = new FormDialog(
-        this, "Split the Log", "Split",
-        "Give a time on the log's clock, a time from its start such as 1h30m, or restart:2 for the second restart.");
+    m_dialog = new FormDialog(this, "Split the Log", "Split",
+                              "When was the change made? Give a time as the log writes it, a time from its start such "
+                              "as 1h30m, or restart:2 for its second restart.");
     const QLineEdit* where = m_dialog->addLine("Split at", m_middleTime);
     m_dialog->askSlowly([this, where] { emit splitChosen(where->text()); });
 }

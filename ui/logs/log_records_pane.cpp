@@ -53,7 +53,7 @@ LogRecordsPane::LogRecordsPane()
     m_lines->setUndoRedoEnabled(false);
     m_lines->setFrameShape(QFrame::NoFrame);
     m_lines->setLineWrapMode(QPlainTextEdit::NoWrap);
-    m_lines->setPlaceholderText("Choose a row or a mark to see its lines.");
+    m_lines->setPlaceholderText("Select a row here, or a point in the chart, to see its lines of the log.");
     m_linesTitle->setMinimumHeight(m_tabs->sizeHint().height());
     QSplitter* sides = splitterOf(
         "log lines", Qt::Horizontal,
@@ -71,8 +71,7 @@ void LogRecordsPane::setOverview(const LogOverview& overview)
     for (const char* column : {"Lines", "Try"})
         m_listings[TroubleTab].view->hideColumn(static_cast<int>(overview.trouble.columns.indexOf(column)));
     m_listings[TroubleTab].lines = overview.troubleLines;
-    m_listings[TroubleTab].caption =
-        overview.troubleLines.empty() ? "" : "Choose a row for its lines and the setting to try.";
+    m_listings[TroubleTab].caption = overview.troubleLines.empty() ? "" : "Select one to see what to try.";
 }
 
 void LogRecordsPane::setTimeline(const LogTimeline& timeline, bool isZoomed)
@@ -95,6 +94,11 @@ void LogRecordsPane::setListing(size_t index, const LogListing& listing, bool is
     shown.caption = listing.allRows > listing.lines.size()
                         ? text("The last %1 of %2. Zoom in for others.", listing.lines.size(), listing.allRows)
                         : text(isZoomed ? "%1 in the stretch shown" : "%1 in all", listing.allRows);
+}
+
+TableView* LogRecordsPane::table() const
+{
+    return m_listings[m_tabs->currentIndex()].view;
 }
 
 void LogRecordsPane::showCaption()

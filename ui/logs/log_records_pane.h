@@ -25,6 +25,8 @@ public:
     void setTimeline(const LogTimeline& timeline, bool isZoomed);
     /// Call it when another log is opened. It clears the lines, and turns to the most informative table.
     void startOver();
+    /// The table that is shown.
+    TableView* table() const;
     void showLines(const QString& title, const Result<LogExcerpt>& excerpt);
 
 signals:

@@ -1,93 +1,117 @@
 #include "ui/logs/log_timeline_pane.h"
 
-#include "ui/charts/chart_legend.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/layouts.h"
-#include "ui/common/theme.h"
+#include "ui/common/segments.h"
 
-#include <QEvent>
-
+#include <QAction>
+#include <QLabel>
+#include <QPushButton>
 #include <algorithm>
+#include <functional>
 
 namespace twinbench {
 
-LogTimelinePane::LogTimelinePane() : m_charts{new ChartView, new ChartView, new ChartView}
+LogTimelinePane::LogTimelinePane()
+    : m_choice(new Segments("What the timeline shows", {"Output", "Requests at Once", "Trouble"})),
+      m_whole(new QPushButton("Whole Log")), m_copy(new QPushButton("Copy")), m_save(new QPushButton("Save…")),
+      m_chart(new ChartView)
 {
-    setLayout(down({{m_charts[0], 5}, {m_charts[1], 3}, m_charts[2]}));
-    for (ChartView* chart : m_charts) {
-        // Three charts share the height, so each legend sits on its title's line.
-        auto* legend = new ChartLegend(chart);
-        chart->useLegend(legend);
-        chart->installEventFilter(this);
-        m_legends.insert(chart, legend);
-        chart->setZoomsOnlyX(true);
-        chart->setLeftMargin(fontMetrics().horizontalAdvance("Prompt re-processed") + 4);
-        connect(chart, &ChartView::xRangeChanged, this, [this](double low, double high) {
-            for (ChartView* other : m_charts)
-                other->setXRange(low, high);
-            m_shown = Interval{low * m_unitSeconds, high * m_unitSeconds};
-            emit rangeChanged(m_shown);
-        });
-        connect(chart, &ChartView::zoomWasReset, this, [this] {
-            resetZoom();
-            emit rangeChanged(std::nullopt);
-        });
-        connect(chart, &ChartView::pointClicked, this,
-                [this](const QVariant& payload) { emit linesChosen(payload.value<LogLineRange>()); });
-    }
+    m_chart->setZoomsOnlyX(true);
+    m_copy->setToolTip("Copy the stretch in view as a picture.");
+    m_save->setToolTip("Save the stretch in view as PNG, SVG or PDF.");
+    setLayout(down({across({m_choice, {quietLabel("Scroll or press + and − to zoom"), 1}, m_whole, m_copy, m_save}, 8,
+                           {16, 6, 16, 0}),
+                    {m_chart, 1}}));
+    const auto addKey = [this](const QList<QKeySequence>& keys, double factor, double shift) {
+        QAction* action = addAction(QString(), this, [=, this] { zoom(factor, shift); });
+        action->setShortcuts(keys);
+    };
+    addKey({Qt::Key_Plus, Qt::Key_Equal}, 0.5, 0);
+    addKey({Qt::Key_Minus}, 2, 0);
+    addKey({Qt::Key_BracketLeft}, 1, -0.5);
+    addKey({Qt::Key_BracketRight}, 1, 0.5);
+    connect(m_choice, &Segments::currentChanged, this, &LogTimelinePane::showChart);
+    connect(m_whole, &QPushButton::clicked, this, &LogTimelinePane::showWholeLog);
+    connect(m_copy, &QPushButton::clicked, m_chart, &ChartView::copyImage);
+    connect(m_save, &QPushButton::clicked, m_chart, &ChartView::exportPicture);
+    connect(m_chart, &ChartView::xRangeChanged, this, &LogTimelinePane::followRange);
+    connect(m_chart, &ChartView::zoomWasReset, this, &LogTimelinePane::showWholeLog);
+    connect(m_chart, &ChartView::pointClicked, this,
+            [this](const QVariant& payload) { emit linesChosen(payload.value<LogLineRange>()); });
+    resetZoom();
 }
 
 void LogTimelinePane::setTimeline(const LogTimeline& timeline)
 {
     m_unitSeconds = timeline.unitSeconds;
     const std::array specs{&timeline.throughput, &timeline.concurrency, &timeline.trouble};
-    // A chart stays visible while it is zoomed into a stretch without data, or the analyst could not zoom out of it
-    // again.
-    const bool isBare = timeline.throughput.isEmpty() && timeline.concurrency.isEmpty() && timeline.trouble.isEmpty();
-    if (isBare && m_shown)
-        return;
-    // Tall enough to name every kind of trouble, and no taller.
-    m_charts[2]->setFixedHeight(2 * fontMetrics().height() + 44 +
-                                15 * std::max(2, static_cast<int>(timeline.trouble.y.categories.size())));
     for (size_t index = 0; index < specs.size(); ++index) {
-        ChartView* chart = m_charts[index];
-        if (m_shown && specs[index]->isEmpty() && !chart->spec().isEmpty())
-            continue;
-        ChartSpec spec = *specs[index];
-        if (!std::all_of(specs.begin() + index + 1, specs.end(),
-                         [](const ChartSpec* below) { return below->isEmpty(); }))
-            spec.caption += " Across: " + std::exchange(spec.x.label, {}).toLower() + '.';
-        m_legends[chart]->setSpec(spec);
-        chart->setSpec(std::move(spec));
-        placeLegend(chart);
-        chart->setVisible(!specs[index]->isEmpty() || (index == 0 && isBare));
-        if (m_shown)
-            chart->setXRange(m_shown->low / m_unitSeconds, m_shown->high / m_unitSeconds);
+        // A chart stays while it is zoomed into a stretch without data, or the analyst could not zoom out again.
+        if (!m_shown || !specs[index]->isEmpty())
+            m_specs[index] = *specs[index];
     }
+    const bool isBare = std::all_of(m_specs.begin(), m_specs.end(), std::mem_fn(&ChartSpec::isEmpty));
+    if (!isBare && m_specs[m_choice->currentIndex()].isEmpty()) {
+        const auto first = std::find_if_not(m_specs.begin(), m_specs.end(), std::mem_fn(&ChartSpec::isEmpty));
+        m_choice->setTabEnabled(static_cast<int>(first - m_specs.begin()), true);
+        m_choice->setCurrentIndex(static_cast<int>(first - m_specs.begin()));
+    }
+    for (int index = 0; index < m_choice->count() && !isBare; ++index)
+        m_choice->setTabEnabled(index, !m_specs[index].isEmpty());
+    showChart();
 }
 
-void LogTimelinePane::placeLegend(ChartView* chart)
+void LogTimelinePane::showChart()
 {
-    ChartLegend* legend = m_legends[chart];
-    const int left =
-        QFontMetrics(scaledFont(font(), 0.95, QFont::DemiBold)).horizontalAdvance(chart->spec().title) + 32;
-    legend->setGeometry(left, 4, chart->width() - left, legend->heightForWidth(QWIDGETSIZE_MAX));
-    legend->setVisible(!legend->isEmpty());
-    legend->raise();
+    m_chart->setSpec(m_specs[m_choice->currentIndex()]);
+    if (m_shown)
+        m_chart->setXRange(m_shown->low / m_unitSeconds, m_shown->high / m_unitSeconds);
+    for (QPushButton* button : {m_copy, m_save})
+        button->setEnabled(!m_chart->spec().isEmpty());
 }
 
-bool LogTimelinePane::eventFilter(QObject* watched, QEvent* event)
+/// `shift` is a share of the width in view.
+void LogTimelinePane::zoom(double factor, double shift)
 {
-    if (event->type() == QEvent::Resize)
-        placeLegend(static_cast<ChartView*>(watched));
-    return false;
+    if (m_chart->spec().isEmpty())
+        return;
+    const Interval range = m_chart->xRange();
+    const Interval whole = m_chart->spec().xRange();
+    const double width = std::max((range.high - range.low) * factor, 1 / m_unitSeconds);
+    if (width >= whole.high - whole.low)
+        return showWholeLog();
+    const double low = std::clamp((range.low + range.high - width) / 2 + shift * width, whole.low,
+                                  std::max(whole.low, whole.high - width));
+    m_chart->setXRange(low, low + width);
+    followRange(low, low + width);
+}
+
+void LogTimelinePane::followRange(double low, double high)
+{
+    m_shown = Interval{low * m_unitSeconds, high * m_unitSeconds};
+    m_whole->show();
+    emit rangeChanged(m_shown);
+}
+
+void LogTimelinePane::showWholeLog()
+{
+    resetZoom();
+    emit rangeChanged(std::nullopt);
 }
 
 void LogTimelinePane::resetZoom()
 {
     m_shown.reset();
-    for (ChartView* chart : m_charts)
-        chart->resetZoom();
+    m_whole->hide();
+    m_chart->resetZoom();
+}
+
+PageExports LogTimelinePane::exports()
+{
+    if (m_chart->spec().isEmpty())
+        return {};
+    return {.copyFigure = [this] { m_chart->copyImage(); }, .saveFigure = [this] { m_chart->exportPicture(); }};
 }
 
 } // namespace twinbench

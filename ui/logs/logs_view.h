@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/logs/views/log_overview.h"
+#include "ui/common/exporting_page.h"
 
 #include <QWidget>
 
@@ -16,15 +17,15 @@ class QStackedWidget;
 namespace twinbench {
 
 class Banner;
-class ChartView;
+class PicturePane;
 class LogComparisonPane;
 class LogRecordsPane;
 class LogTimelinePane;
 class Segments;
 class TableView;
 
-/// The Logs page.
-class LogsView : public QWidget {
+/// The Logs page: the answer and its key figures, one large chart, and on demand the requests and trouble.
+class LogsView : public QWidget, public ExportingPage {
     Q_OBJECT
 
 public:
@@ -42,6 +43,7 @@ public:
     /// Selects that log in the list of the session's logs, or nothing if it is not among them.
     void chooseSessionLog(const QString& path);
 
+    PageExports exports() override;
     QAction* openAction() const { return m_open; }
     LogTimelinePane& timeline() { return *m_timeline; }
     LogRecordsPane& records() { return *m_records; }
@@ -53,6 +55,7 @@ signals:
     void sessionLogChosen(const QString& path);
     void followToggled(bool follows);
     void cancelled();
+    void reportRequested();
     void linesChosen(const twinbench::LogLineRange& lines);
 
 protected:
@@ -63,6 +66,10 @@ protected:
 private:
     QLayout* makeBar();
     QWidget* makeResults();
+    QWidget* makeSummary();
+    void showSpeed();
+    /// A point of a chart was chosen, so its lines come into view.
+    void revealLines(const LogLineRange& lines);
     void setHeadlines(const std::vector<LogHeadline>& headlines);
 
     QAction* m_open;
@@ -72,14 +79,22 @@ private:
     QAbstractButton* m_cancel;
     QCheckBox* m_follow;
     QComboBox* m_sessionLogs;
+    QAbstractButton* m_report;
+    QAbstractButton* m_openButton;
     Banner* m_problem;
     Banner* m_warning;
     QStackedWidget* m_body;
+    QLabel* m_answer;
     QBoxLayout* m_headlineRow;
     std::vector<std::array<QLabel*, 3>> m_headlines;
     Segments* m_tabs;
+    QCheckBox* m_showRecords;
     LogTimelinePane* m_timeline;
-    std::array<ChartView*, 4> m_speed{};
+    Segments* m_metric;
+    QComboBox* m_form;
+    PicturePane* m_speed;
+    std::array<ChartSpec, 3> m_spreads;
+    std::array<ChartSpec, 3> m_byContext;
     TableView* m_figures;
     QPlainTextEdit* m_notes;
     LogComparisonPane* m_comparison;

@@ -12,6 +12,7 @@
 #include "ui/compare/machines_strip.h"
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/session_chooser.h"
+#include "ui/window/main_window.h"
 
 #include <QAction>
 #include <QFile>
@@ -40,7 +41,10 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     connect(view, &CompareView::settlingRequested, this,
             [this](const CellRatio* only) { m_settling.offer(*m_content, m_shownPaths, only); });
     connect(view, &CompareView::runOnRequested, m_machines, &MultiMachineController::askAndRun);
-    connect(view, &CompareView::exportRequested, this, &ComparePage::exportShown);
+    connect(view, &CompareView::questionRequested, host.mainWindow().commands().askWhichIsFaster, &QAction::trigger);
+    connect(view, &CompareView::reportRequested, this, &ComparePage::exportReport);
+    connect(view, &CompareView::tableRequested, this,
+            [this] { exportTable(m_view, comparisonTable(m_content->comparisons), m_shownPaths); });
     connect(&host, &PageHost::libraryChanged, this, &ComparePage::followLibrary);
     connect(&m_settling, &SettleController::began, this,
             [this](const QString& path) { chosenPaths().contains(path) ? m_host.showPage(m_view) : open({path}); });
@@ -110,8 +114,7 @@ void ComparePage::refresh(bool force)
             const bool growing = m_read.isBeingMeasured();
             m_view->setContent(m_content, result.notes, growing);
             if (m_shownPaths.size() < std::min<qsizetype>(2, m_read.files.size()))
-                m_view->showMessage(growing ? "Waiting for the first results…"
-                                            : "Choose other sessions with Sessions…");
+                m_view->showMessage(growing ? "Waiting for the first results…" : "Choose other sessions to compare.");
         });
 }
 
@@ -155,10 +158,8 @@ void ComparePage::choosePairs()
     dialog->open();
 }
 
-void ComparePage::exportShown()
+void ComparePage::exportReport()
 {
-    if (!hasReport(*m_content))
-        return exportTable(m_view, comparisonTable(m_content->comparisons), m_shownPaths);
     QStringList paths = m_shownPaths;
     paths.move(m_content->choice.baseline, 0);
     openExportDialog(m_view, paths, {.table = TableKind::Comparison, .margin = m_content->choice.margin});

@@ -35,7 +35,7 @@ private:
     void refresh(bool force);
     void chooseSessions();
     void choosePairs();
-    void exportShown();
+    void exportReport();
     void followLibrary();
     void findHistory(int session, const CellKey& cell, Metric metric);
 

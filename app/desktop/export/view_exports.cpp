@@ -135,4 +135,18 @@ void exportTable(QWidget* view, const Table& table, const QStringList& shownSess
     });
 }
 
+void exportReport(QWidget* view, const Report& report, const QStringList& shownFiles)
+{
+    auto* dialog = new ExportDialog(view, ExportSubject::View, {ExportKind::Report});
+    openViewExport(dialog, report.title, shownFiles, [report](const ExportRequest& request) {
+        Report edited = report;
+        edited.title = request.figure.title.value_or(report.title);
+        if (!request.notes.trimmed().isEmpty()) {
+            edited.add(ReportText::Kind::Heading, "Notes");
+            edited.add(ReportText::Kind::Quote, request.notes.trimmed().split('\n'));
+        }
+        return ExportContent(std::move(edited));
+    });
+}
+
 } // namespace twinbench

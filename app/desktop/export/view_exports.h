@@ -3,6 +3,7 @@
 // Copy and Export for the chart or table of any view, exactly as it is shown. The file is never written over one of
 // `shownSessions`.
 
+#include "models/export/report.h"
 #include "ui/common/export_event.h"
 
 class QWidget;
@@ -21,5 +22,8 @@ void exportBars(QWidget* view, const BarSpec& spec, const QStringList& shownSess
 void exportGrid(QWidget* view, const FigureGrid& grid, const QStringList& shownSessions);
 
 void exportTable(QWidget* view, const Table& table, const QStringList& shownSessions);
+
+/// For a report that is not made of sessions. The analyst can give it a title and notes.
+void exportReport(QWidget* view, const Report& report, const QStringList& shownFiles);
 
 } // namespace twinbench

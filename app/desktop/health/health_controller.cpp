@@ -31,6 +31,8 @@
 namespace twinbench {
 namespace {
 
+constexpr int usualCheckSeconds = 12;
+
 Task<ProbeRecord> takeJudgedProbe(ProbeOptions options)
 {
     ProbeRecord probe = co_await takeProbe(std::move(options));
@@ -77,17 +79,18 @@ bool HealthController::takeFile(const QString& path)
 void HealthController::addTools()
 {
     QMenu& menu = m_view.toolsMenu();
-    QAction* save = menu.addAction("Save Probe…", this, [this] {
-        saveBytesAs(&m_view, "Save Probe", "probe.json", probeJson(*m_view.shownProbe()), {m_host.openSessionPath()});
+    QAction* save = menu.addAction("Save Check as a File…", this, [this] {
+        saveBytesAs(&m_view, "Save Check", "probe.json", probeJson(*m_view.shownProbe()), {m_host.openSessionPath()});
     });
     QAction* confirm = menu.addAction("Confirm with powermetrics…", this, &HealthController::confirmWithPowermetrics);
     menu.addSeparator();
     menu.addAction("Choose a Python with MLX…", this, &HealthController::choosePython);
-    menu.addAction("Install MLX for the Probe…", this, [this] {
-        askToConfirm(&m_view, "Install MLX for the probe?",
-                     "Twinbench makes a venv in its own cache folder, and pip downloads MLX into it. No other Python "
-                     "is changed.",
-                     "Install", [this] { makeVenv(); });
+    menu.addAction("Install MLX to Check the GPU…", this, [this] {
+        askToConfirm(
+            &m_view, "Install MLX to check the GPU?",
+            "Twinbench makes a Python environment in its own cache folder, and downloads MLX into it. No other Python "
+            "is changed.",
+            "Install", [this] { makeVenv(); });
     });
     menu.addSeparator();
     menu.addAction("Copy Raw Readings", this, &HealthController::copyDoctorReport);
@@ -104,23 +107,23 @@ void HealthController::offerTwins()
     menu.clear();
     QStringList machines{m_view.shownProbe() ? m_view.shownProbe()->machine.name : QString()};
     for (const SessionEntry& entry : m_host.librarySessions()) {
-        if (entry.example || machines.contains(entry.machine) || machines.size() > 12)
+        if (entry.example || !entry.hasCheck || machines.contains(entry.machine) || machines.size() > 12)
             continue;
         machines << entry.machine;
-        menu.addAction(text("Latest Session of %1", oneLine(entry.machine, 40).replace('&', "&&")), this,
+        menu.addAction(text("%1, from Its Latest Check", oneLine(entry.machine, 40).replace('&', "&&")), this,
                        [this, path = entry.path] { loadTwin(path); });
     }
     menu.addSeparator();
-    menu.addAction("Probe File or Session…", this, [this] {
-        const QString path = QFileDialog::getOpenFileName(&m_view, "Choose the Twin's Probe", libraryFolder(),
-                                                          "Probes and sessions (*.json *.twinbench);;All files (*)");
+    menu.addAction("From a Saved Check or Session…", this, [this] {
+        const QString path = QFileDialog::getOpenFileName(&m_view, "Choose the Twin's Check", libraryFolder(),
+                                                          "Checks and sessions (*.json *.twinbench);;All files (*)");
         if (!path.isEmpty())
             loadTwin(path);
     });
-    menu.addAction("Probe a Twin over SSH…", this, [this] {
-        askForLine(&m_view, "Probe a Twin over SSH", "It needs Twinbench, and a login that asks for no password.",
-                   "Host", m_host.settings().get(setting::twinHost),
-                   [this](const QString& host) { probeTwinOverSsh(host); });
+    menu.addAction("Check a Twin over SSH…", this, [this] {
+        askForLine(&m_view, "Check a Twin over SSH",
+                   "The other machine needs Twinbench, and an ssh login that asks for no password.", "Host",
+                   m_host.settings().get(setting::twinHost), [this](const QString& host) { probeTwinOverSsh(host); });
     });
     menu.addSeparator();
     QAction* none = menu.addAction("No Twin", this, [this] {
@@ -247,8 +250,7 @@ bool HealthController::check(bool sustained)
     m_loadingWarmUps.cancel();
     const ProbeOptions options{.sustainSeconds = sustained ? usualSustainSeconds : 0,
                                .machineName = m_host.settings().get(setting::machineName)};
-    const QString advice = sustained ? "Leave the machine alone for a little over a minute."
-                                     : "Leave the machine alone for about ten seconds.";
+    const QString advice = "Leave the machine alone until this is over.";
     const auto makeTask = [this, options, advice](TaskThread& thread) {
         ProbeOptions reporting = options;
         reporting.progress = [this, &thread, advice, shown = std::optional<Microbenchmark>(), drawn = QElapsedTimer()](
@@ -257,7 +259,7 @@ bool HealthController::check(bool sustained)
                 drawn.start();
                 const ProbeSeries* series = findSeries(soFar.series, microbenchmark);
                 const QString words =
-                    text("%1\n\nNow: %2", advice, series ? titleOf(*series) : infoOf(microbenchmark).title);
+                    text("%1 Measuring now: %2.", advice, series ? titleOf(*series) : infoOf(microbenchmark).title);
                 thread.post([this, words] { m_view.showActivity("Checking…", words); });
             }
             // Drawing uses the CPU and GPU that are being measured, so only a sustained check is drawn, and seldom.
@@ -275,6 +277,7 @@ bool HealthController::check(bool sustained)
         keep(probe);
         addPowermetrics();
     });
+    m_view.expect(usualCheckSeconds + options.sustainSeconds);
     return true;
 }
 
@@ -331,7 +334,23 @@ void HealthController::useTwin(const std::function<Result<ProbeRecord>()>& load)
     });
 }
 
+/// powermetrics says nothing of an idle GPU, so the minute of load starts only if something can load the GPU.
 void HealthController::confirmWithPowermetrics()
+{
+    const ProbeSeries* compute = m_view.shownProbe() ? computeSeries(*m_view.shownProbe()) : nullptr;
+    if (compute && compute->onGpu)
+        return loadGpuForPowermetrics();
+    startTask(
+        "Looking for MLX…", "This takes a moment.", [](TaskThread&) { return findMlxPython(); },
+        [this](const Result<QString>& python) {
+            if (python)
+                return loadGpuForPowermetrics();
+            m_view.banner().setMessage("powermetrics can only confirm work on the GPU, and that needs MLX, which was "
+                                       "not found. Install it or choose a Python that has it, under More.");
+        });
+}
+
+void HealthController::loadGpuForPowermetrics()
 {
     if (!check(true))
         return;
@@ -364,7 +383,7 @@ void HealthController::choosePython()
     startTask(
         "Looking for MLX…", "This takes a moment.", [path](TaskThread&) { return chooseMlxPython(path); },
         [this, path](const Result<>& chosen) {
-            m_view.banner().setMessage(chosen ? text("The GPU probe now runs with %1.", path)
+            m_view.banner().setMessage(chosen ? text("The GPU is now checked with %1.", path)
                                               : chosen.error().message(),
                                        chosen ? Banner::Tone::Note : Banner::Tone::Warning);
         });

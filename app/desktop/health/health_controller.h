@@ -46,6 +46,7 @@ private:
     /// Makes a twin's probe the reference. `load` runs on a worker thread.
     void useTwin(const std::function<Result<ProbeRecord>()>& load);
     void confirmWithPowermetrics();
+    void loadGpuForPowermetrics();
     void addPowermetrics();
     void choosePython();
     void makeVenv();

@@ -1,7 +1,9 @@
 #include "app/desktop/logs/logs_controller.h"
 
+#include "app/desktop/export/view_exports.h"
 #include "app/storage/log_excerpt.h"
 #include "app/storage/log_reader.h"
+#include "models/export/log_document.h"
 #include "models/logs/views/log_words.h"
 #include "ui/logs/log_comparison_pane.h"
 #include "ui/logs/log_records_pane.h"
@@ -48,6 +50,7 @@ LogsController::LogsController(LogsView& view) : m_view(view)
         stopReading();
         m_compareJob.cancel();
     });
+    connect(&view, &LogsView::reportRequested, this, &LogsController::offerReport);
     connect(&view, &LogsView::linesChosen, this, &LogsController::fetchLines);
     connect(&view.timeline(), &LogTimelinePane::rangeChanged, this, [this](std::optional<Interval> shown) {
         m_shown = shown;
@@ -139,6 +142,7 @@ void LogsController::show(const Reading& reading, bool isNew)
         m_earlier.reset();
         m_splitAt.clear();
         m_cutTime.reset();
+        m_comparison.reset();
         m_linesJob.cancel();
         m_compareJob.cancel();
     }
@@ -148,6 +152,13 @@ void LogsController::show(const Reading& reading, bool isNew)
         showComparison(compareLogs(*m_earlier, *m_report));
     else if (!m_splitAt.isEmpty() && !m_compareJob.isRunning())
         split(m_splitAt);
+}
+
+void LogsController::offerReport()
+{
+    m_reportJob.start([report = m_report,
+                       comparison = m_comparison](const std::atomic_bool&) { return logDocument(*report, comparison); },
+                      [this](const Report& report) { exportReport(&m_view, report, m_sourcePaths); });
 }
 
 void LogsController::drawTimeline()
@@ -207,6 +218,7 @@ void LogsController::split(const QString& where)
 
 void LogsController::showComparison(const LogComparison& comparison)
 {
+    m_comparison = comparison;
     m_view.comparison().setComparison(comparison);
     if (std::exchange(m_cutTime, comparison.cutTime) != comparison.cutTime)
         drawTimeline();

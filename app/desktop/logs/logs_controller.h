@@ -28,6 +28,7 @@ private:
     void follow(bool follows);
     void stopReading();
     void hideProgress();
+    void offerReport();
     void drawTimeline();
     void fetchLines(const LogLineRange& range);
     void compareWithEarlier(const QStringList& paths);
@@ -46,6 +47,7 @@ private:
     std::optional<Interval> m_shown;
     std::shared_ptr<const LogReport> m_earlier;
     QString m_splitAt;
+    std::optional<LogComparison> m_comparison;
     std::optional<double> m_cutTime;
 
     QTimer m_followTimer;
@@ -56,6 +58,7 @@ private:
     BackgroundJob m_timelineJob;
     BackgroundJob m_linesJob;
     BackgroundJob m_compareJob;
+    BackgroundJob m_reportJob;
 };
 
 } // namespace twinbench

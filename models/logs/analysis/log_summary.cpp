@@ -90,7 +90,7 @@ std::vector<LogContextBand> contextBands(const LogScope& scope)
             return distributionOf(std::move(values));
         };
         bands.push_back({band.first, std::ssize(band.second), spread(&LogRequest::promptTokens)->median,
-                         spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps)});
+                         spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps), spread(&LogRequest::ttftMs)});
     }
     return bands;
 }
@@ -203,6 +203,7 @@ LogSummary summariseLog(const LogScope& scope)
         summary.seconds = seconds;
     summary.decodeTps = distributionOver(scope, scope.log.requests, &LogRequest::decodeTps);
     summary.prefillTps = distributionOver(scope, scope.log.requests, &LogRequest::prefillTps);
+    summary.ttftMs = distributionOver(scope, scope.log.requests, &LogRequest::ttftMs);
     summary.byContext = contextBands(scope);
     summary.delivery = summary.seconds ? logDelivery(scope) : std::nullopt;
     if (summary.delivery)

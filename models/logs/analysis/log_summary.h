@@ -20,6 +20,7 @@ struct LogContextBand {
     double medianTokens = 0;
     std::optional<LogDistribution> decodeTps;
     std::optional<LogDistribution> prefillTps;
+    std::optional<LogDistribution> ttftMs;
 };
 
 /// The totals of all incidents of one kind.
@@ -50,6 +51,7 @@ struct LogSummary {
 
     std::optional<LogDistribution> decodeTps;
     std::optional<LogDistribution> prefillTps;
+    std::optional<LogDistribution> ttftMs;
     /// The decode rate of the requests during whose decode no other request ran.
     std::optional<LogDistribution> aloneDecodeTps;
     std::vector<LogContextBand> byContext;

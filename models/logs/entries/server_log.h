@@ -97,6 +97,8 @@ struct LogRequest : LogPlace {
     Logged<double> decodeMs;
 
     std::optional<int> promptTokens() const;
+    /// From when the server began on the request. A log does not show the wait in a queue before that.
+    std::optional<double> ttftMs() const { return prefillMs.get(); }
     std::optional<double> prefillTps() const;
     std::optional<double> decodeTps() const;
     bool operator==(const LogRequest&) const = default;

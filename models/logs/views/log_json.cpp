@@ -56,6 +56,7 @@ Json summaryJson(const LogSummary& summary)
     json["decode_tps"] = distributionJson(summary.decodeTps);
     json["alone_decode_tps"] = distributionJson(summary.aloneDecodeTps);
     json["prefill_tps"] = distributionJson(summary.prefillTps);
+    json["ttft_ms"] = distributionJson(summary.ttftMs);
     addDeliveryJson(json, summary.delivery);
     json["prefill_share"] = orNull(summary.prefillShare());
     json["cached_share"] = orNull(summary.cachedShare);
@@ -68,7 +69,8 @@ Json summaryJson(const LogSummary& summary)
         json["by_context"].push_back({{"up_to", band.upTo},
                                       {"requests", band.requests},
                                       {"decode_tps", distributionJson(band.decodeTps)},
-                                      {"prefill_tps", distributionJson(band.prefillTps)}});
+                                      {"prefill_tps", distributionJson(band.prefillTps)},
+                                      {"ttft_ms", distributionJson(band.ttftMs)}});
     json["http"] = summary.httpRequests == 0 ? Json()
                                              : Json{{"requests", summary.httpRequests},
                                                     {"failed", summary.failedHttpRequests},

@@ -17,11 +17,13 @@ struct LogHeadline {
 struct LogOverview {
     QString title;
     QString origin;
+    QString answer;
     std::vector<LogHeadline> headlines;
     QStringList warnings;
     QStringList notes;
-    /// Decode and prefill histograms, then both by context.
-    std::array<ChartSpec, 4> speed;
+    /// In the order of `LogMetric`.
+    std::array<ChartSpec, 3> spreads;
+    std::array<ChartSpec, 3> byContext;
     Table figures;
     Table trouble;
     /// The first incident of each row of `trouble`.
@@ -32,6 +34,9 @@ struct LogOverview {
     QString middleTime;
     bool hasTimeline = false;
 };
+
+/// What the server did for its callers, and its most serious trouble, in two or three sentences.
+QString logAnswer(const LogSummary& summary);
 
 LogOverview logOverview(const LogReport& report);
 

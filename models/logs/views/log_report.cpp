@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
 #include "models/logs/views/log_notes.h"
+#include "models/logs/views/log_overview.h"
 #include "models/logs/views/log_tables.h"
 #include "models/logs/views/log_words.h"
 
@@ -55,7 +56,8 @@ QString logText(const LogReport& report, const std::optional<LogComparison>& com
 {
     Table figures = logFigureTable(report.log, report.summary);
     figures.title.clear();
-    QStringList parts{oneLine(logTitle(report.log)) + '\n' + toPlainText(figures).section('\n', 1)};
+    QStringList parts{oneLine(logTitle(report.log)) + '\n' + wrappedLogText(logAnswer(report.summary), {}) + '\n' +
+                      toPlainText(figures).section('\n', 1)};
     if (!report.summary.byContext.empty())
         parts << toPlainText(logContextTable(report.summary));
     parts << troubleText(report);

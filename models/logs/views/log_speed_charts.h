@@ -5,12 +5,16 @@
 
 namespace twinbench {
 
-enum class LogRate { decode, prefill };
+enum class LogMetric { decode, prefill, ttft };
 
-ChartSpec logHistogram(const LogReport& report, LogRate rate);
+/// "Decode speed" or "TTFT".
+QString logMetricName(LogMetric metric);
 
-/// Each request's rate against the length of its whole prompt, with a curve through the medians. A request's point has
-/// a `LogLineRange` as its payload.
-ChartSpec logContextChart(const LogReport& report, LogRate rate);
+/// How the requests are spread: a histogram of a rate, or the share that had their first token within each time.
+ChartSpec logSpreadChart(const LogReport& report, LogMetric metric);
+
+/// Each request against the length of its whole prompt, with a curve through the medians. A request's point has a
+/// `LogLineRange` as its payload.
+ChartSpec logContextChart(const LogReport& report, LogMetric metric);
 
 } // namespace twinbench

@@ -70,8 +70,8 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
     table.rows.push_back({"Delivered", text("best 1 s %1 tok/s, best 10 s %2, best 60 s %3; %4 while decoding", best[0],
                                             best[1], best[2], delivery.decodingTps)});
     table.rows.push_back(
-        {"Duty cycle", text("at least %1 decoding, %2 with prefill", measuredPercentText(delivery.dutyCycle),
-                            measuredPercentText(delivery.busyShare))});
+        {"Duty cycle", text("decoding at least %1 of the time, %2 with prefill",
+                            measuredPercentText(delivery.dutyCycle), measuredPercentText(delivery.busyShare))});
     table.rows.push_back({"Overlap", text("%1 requests at once while decoding", delivery.overlap)});
     for (size_t requests = 0; requests < delivery.secondsAtConcurrency.size(); ++requests) {
         if (const double seconds = delivery.secondsAtConcurrency[requests]; seconds > 0)
@@ -189,6 +189,9 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     if (summary.aloneDecodeTps && summary.aloneDecodeTps->count < summary.decodeTps->count)
         addDistribution("Decode, when alone", summary.aloneDecodeTps, "request");
     addDistribution("Prefill", summary.prefillTps, "request");
+    if (const auto& spread = summary.ttftMs)
+        add("TTFT", text("median %1, p90 %2, max %3, without any wait in a queue", durationText(spread->median),
+                         durationText(spread->p90), durationText(spread->max)));
     addDistribution("Interval average, generation", summary.intervalGenerationTps, "active interval");
     addDistribution("Interval average, prompts", summary.intervalPromptTps, "active interval");
     if (summary.mostRunning)
@@ -213,11 +216,14 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
 
 Table logContextTable(const LogSummary& summary)
 {
-    Table table{
-        "Median rates by context", {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s"}, {}, {"Prompt up to"}};
+    Table table{"Medians by context",
+                {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s", "TTFT"},
+                {},
+                {"Prompt up to", "TTFT"}};
     for (const LogContextBand& band : summary.byContext)
         table.rows.push_back({band.upTo < 1024 ? grouped(band.upTo) : text("%1K", band.upTo / 1024), band.requests,
-                              medianIfKnown(band.decodeTps), medianIfKnown(band.prefillTps)});
+                              medianIfKnown(band.decodeTps), medianIfKnown(band.prefillTps),
+                              durationText(medianIfKnown(band.ttftMs))});
     return table;
 }
 
@@ -251,6 +257,7 @@ Table logSidesTable(const LogComparison& comparison)
     add("HTTP requests", [](Side side) { return side.httpRequests > 0 ? Value(side.httpRequests) : Value(); });
     add("Median decode tok/s", [](Side side) { return Value(medianIfKnown(side.decodeTps)); });
     add("Median prefill tok/s", [](Side side) { return Value(medianIfKnown(side.prefillTps)); });
+    add("Median TTFT", [](Side side) { return side.ttftMs ? Value(durationText(side.ttftMs->median)) : Value(); });
     add("Median interval average tok/s", [](Side side) { return Value(medianIfKnown(side.intervalGenerationTps)); });
     add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
     add("Duty cycle, at least",

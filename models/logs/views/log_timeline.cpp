@@ -95,7 +95,7 @@ public:
             }
             return series;
         };
-        timeline.throughput.title = "Interval averages of generation, idle time included";
+        timeline.throughput.title = "Average output, idle time included";
         timeline.throughput.series = {
             highest("Average tok/s", 0, [](const LogInterval& interval) { return interval.generationTps; })};
         timeline.concurrency.series = {
@@ -174,7 +174,7 @@ ChartAxis timelineAxis(const LogAxis& axis, double& unitSeconds)
     unitSeconds = isWall || span < 300 ? 1 : span < 5 * 3600 ? 60 : 3600;
     const QString unit = unitSeconds == 1 ? "Seconds" : unitSeconds == 60 ? "Minutes" : "Hours";
     const QString label = isWall                             ? "Time on the log's clock"
-                          : !axis.clockChanges().empty()     ? unit + " logged, run after run"
+                          : !axis.clockChanges().empty()     ? unit + " of log, with restarts joined end to end"
                           : axis.clock() == LogClock::uptime ? unit + " since the server started"
                                                              : unit + " since the first midnight";
     // The bins extend slightly past both ends of the log. All three charts must cover that range, or their x axes would
@@ -199,6 +199,25 @@ std::vector<ChartMark> timelineMarks(const LogReport& report, std::optional<doub
     if (cutTime)
         marks.push_back({*cutTime / unitSeconds, "after", chartColour::good});
     return marks;
+}
+
+/// Repeats the trouble along the foot of a chart, so that a dip can be seen beside its cause.
+void markTrouble(ChartSpec& chart, const ChartSpec& trouble)
+{
+    if (chart.isEmpty())
+        return;
+    for (const int colour : {chartColour::warning, chartColour::bad}) {
+        ChartSeries marks{colour == chartColour::bad ? "Failed or cut short" : "Slowed down", SeriesKind::Scatter,
+                          colour};
+        for (const ChartSeries& kind : trouble.series) {
+            if (kind.colour == colour)
+                marks.points.insert(marks.points.end(), kind.points.begin(), kind.points.end());
+        }
+        for (ChartPoint& point : marks.points)
+            point.y = 0;
+        if (!marks.points.empty())
+            chart.series.push_back(std::move(marks));
+    }
 }
 
 /// The indices of the last `mostLogTableRows` records within `shown`. `all` is increased by the number of all records
@@ -234,13 +253,12 @@ void listRecords(LogTimeline& timeline, const LogReport& report, std::optional<I
 
 LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, std::optional<double> cutTime)
 {
-    LogTimeline timeline{{.title = "Delivered throughput", .y = {.label = "tok/s", .fromZero = true}},
-                         {.title = "Requests at once", .y = {.label = "Requests", .fromZero = true}},
-                         {.title = "Trouble", .y = {.scale = AxisScale::Category}}};
+    LogTimeline timeline{
+        {.title = "Output of all requests together", .y = {.label = "Output (tok/s)", .fromZero = true}},
+        {.title = "Requests at once", .y = {.label = "Requests", .fromZero = true}},
+        {.title = "When trouble occurred", .y = {.scale = AxisScale::Category}}};
     if (!report.summary.delivery)
         timeline.throughput.emptyHint = noDeliveryText(report.log, report.summary);
-    if (const qint64 untimed = report.log.tally.untimedRequests; untimed > 0)
-        timeline.concurrency.title += text(", without the %1 that logged no timing", untimed);
     listRecords(timeline, report, shown);
     const auto extent = report.axis.extent();
     if (!extent)
@@ -253,10 +271,14 @@ LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, 
     else
         charts.drawRequests(timeline);
     charts.drawTrouble(timeline.trouble);
+    markTrouble(timeline.throughput, timeline.trouble);
+    markTrouble(timeline.concurrency, timeline.trouble);
     for (ChartSpec* chart : {&timeline.throughput, &timeline.concurrency, &timeline.trouble}) {
         chart->x = x;
         chart->marks = timelineMarks(report, cutTime, timeline.unitSeconds);
-        chart->caption = logCaption(report.log) + " Requests that logged no timing are not shown.";
+        chart->caption = logCaption(report.log);
+        if (const qint64 untimed = report.log.tally.untimedRequests; untimed > 0 && chart != &timeline.trouble)
+            chart->caption += text(" Not shown: %1 that logged no timing.", counted(untimed, "request"));
     }
     return timeline;
 }

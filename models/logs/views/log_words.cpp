@@ -59,7 +59,7 @@ QString exposureText(const LogSummary& side)
 
 QString logSpanText(double seconds)
 {
-    return seconds < 3600 ? durationText(seconds * 1000) : text("%1 h", seconds / 3600);
+    return seconds < 3600 ? durationText(seconds * 1000) : roughDuration(seconds);
 }
 
 QStringList logKindNames(const ServerLog& log)
@@ -81,7 +81,7 @@ QString logTitle(const ServerLog& log)
 
 QString logCaption(const ServerLog& log)
 {
-    return text("From the log of %1 in %2.", logKindNames(log).join(", "), logTitle(log));
+    return text("From %1's log, %2.", logKindNames(log).join(", "), logTitle(log));
 }
 
 QString logLinesText(const ServerLog& log, const LogPlace& place)

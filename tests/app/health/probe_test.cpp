@@ -49,8 +49,9 @@ private slots:
         const ProgramRun run = runTwinbench({"probe", "--gpu", "none", "--format", "json", "-o", saved});
         const QJsonObject json = QJsonDocument::fromJson(run.out.toUtf8()).object();
         const QString summary = json["summary"].toString();
+        const QString evidence = json["evidence"].toVariant().toStringList().join(' ');
         for (QProcess* hog : {&cpuHog, &memoryHog}) {
-            const bool named = summary.contains(QString("%1 (pid %2,").arg(hog->program()).arg(hog->processId()));
+            const bool named = evidence.contains(QString("%1 (pid %2,").arg(hog->program()).arg(hog->processId()));
             const bool leftRunning = !hog->waitForFinished(0);
             hog->kill();
             hog->waitForFinished();

@@ -1,21 +1,23 @@
 #include "app/storage/files.h"
 #include "app/storage/session_file.h"
 #include "tests/desktop/compare/compare_steps.h"
+#include "tests/desktop/page_checks.h"
 #include "tests/support/test_machines.h"
 #include "tests/support/test_main.h"
-#include "ui/charts/bar_chart.h"
-#include "ui/charts/chart_view.h"
 #include "ui/common/banner.h"
-#include "ui/compare/linked_charts_view.h"
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/ratio_grid_view.h"
 #include "ui/compare/run_on_dialog.h"
 #include "ui/compare/session_chooser.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/export_dialog.h"
+#include "ui/export/picture_view.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QScrollBar>
 #include <QTest>
 #include <QTreeWidget>
 
@@ -52,7 +54,7 @@ private slots:
         saved("a", twinSession(m_plan, "studio-a").bytes(), 1);
         saved("b", twinSession(m_plan, "studio-b", {.prefillTps = 118}).bytes());
         open();
-        press("Sessions…");
+        press("Choose Sessions…");
         for (const char* machine : {"studio-a", "studio-b"})
             find<SessionChooser>()
                 ->findChild<QTreeWidget*>()
@@ -64,21 +66,37 @@ private slots:
         QVERIFY2(label("caveats").contains("assumed"), qPrintable(label("caveats")));
         QVERIFY(named<Banner>(*find<CompareView>(), "Hint").message().contains("compute or clocks"));
 
-        const auto charts = find<LinkedChartsView>()->findChildren<ChartView*>();
-        QCOMPARE(charts.size(), 2);
-        QVERIFY(charts[0]->spec().yRange() == charts[1]->spec().yRange());
-        emit charts[0]->xRangeChanged(2000, 5000);
-        QCOMPARE(charts[1]->xRange().high, 5000.0);
-        emit charts[1]->pointClicked(charts[1]->spec().series[1].points[2].payload);
-        QVERIFY2(label("cell").startsWith("qwen-32b Q8_0 at 16K: 11"), qPrintable(label("cell")));
-        press("Overlay");
-        QCOMPARE(charts[0]->spec().series.size(), 4U);
-        QVERIFY(!charts[1]->isVisible());
-        turnTo(1);
-        QCOMPARE(named<BarChart>(*find<CompareView>(), "Prefill, uncached").spec().bars.size(), 7U);
+        QCOMPARE(
+            label("differences"),
+            "The hardware, server, model and settings match, as far as they were recorded. Both ran the same plan.");
 
+        auto& figure = named<PictureView>(*find<CompareView>(), "Figure of the comparison");
+        const ChartSpec chart = std::get<ChartSpec>(figure.picture());
+        QCOMPARE(chart.title, "qwen-32b on studio-a and studio-b: prefill speed by context");
+        QCOMPARE(chart.series.size(), 4U);
+        emit figure.spotClicked(chart.series[3].points[2].payload);
+        QVERIFY2(label("cell").startsWith("qwen-32b Q8_0 at 16K: 11"), qPrintable(label("cell")));
+        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Rows in the figure"), Qt::Key_End);
+        QCOMPARE(std::get<ChartSpec>(figure.picture()).seriesNames(), (QStringList{"studio-a", "studio-b"}));
+        QVERIFY(std::get<ChartSpec>(figure.picture()).title.startsWith("qwen-32b Q8_0 on"));
+        QVERIFY(copiedFigure(*find<CompareView>(), *find<CompareView>()) == figure.picture());
+        QApplication::clipboard()->clear();
+        click(*find<CompareView>(), "Copy");
+        QVERIFY(!QApplication::clipboard()->image().isNull());
+
+        turnTo(1);
+        QCOMPARE(std::get<BarSpec>(copiedFigure(*find<CompareView>(), *find<CompareView>())).bars.size(), 7U);
         QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_Down);
         QTRY_VERIFY(label("headline").startsWith("studio-a prefills 3.2× faster"));
+    }
+
+    void theGridAndFigureOpenOnWhatTheAnswerIsAbout()
+    {
+        open({saved("a", twinSession(m_plan, "studio-a").bytes(), 1),
+              saved("b", twinSession(m_plan, "studio-b", {.decodeTps = 10}).bytes())});
+        QTRY_VERIFY2(label("headline").startsWith("studio-b decodes"), qPrintable(label("headline")));
+        QCOMPARE(find<RatioGridView>()->currentCell()->metric, Metric::Decode);
+        QVERIFY(std::get<ChartSpec>(copiedFigure(*find<CompareView>(), *find<CompareView>())).title.contains("decode"));
     }
 
     void aPairingByHandIsKeptInTheSession()
@@ -116,8 +134,8 @@ private slots:
         QTRY_VERIFY(!label("headline").isEmpty());
         turnTo(4);
         QTRY_VERIFY(label("changes").endsWith("× slower."));
-        const ChartSpec chart =
-            named<ChartView>(*find<CompareView>(), "Prefill of qwen-32b Q4_K_M at 1K, uncached, on studio-b").spec();
+        const auto chart = std::get<ChartSpec>(copiedFigure(*find<CompareView>(), *find<CompareView>()));
+        QCOMPARE(chart.title, "Prefill of qwen-32b Q4_K_M at 1K, new prompt, on studio-b");
         QCOMPARE(chart.series[0].points.size(), 3U);
         QCOMPARE(chart.marks.at(0).at, chart.series[0].points[2].x);
     }
@@ -141,7 +159,7 @@ private slots:
             saved(QString::number(day), twinSession(m_plan, day > 5 ? "studio-b" : "studio-a", speeds).bytes(), day);
         }
         open();
-        press("Sessions…");
+        press("Choose Sessions…");
         auto* list = find<SessionChooser>()->findChild<QTreeWidget*>();
         const auto ofA = list->findItems("studio-a", Qt::MatchExactly, 1);
         for (QTreeWidgetItem* item : list->findItems("studio-b", Qt::MatchExactly, 1) + ofA)
@@ -203,7 +221,15 @@ private slots:
         QTRY_VERIFY(!label("headline").isEmpty());
         const auto* grid = find<RatioGridView>();
         QCOMPARE(grid->model()->columnCount(), 9);
+        QCOMPARE(sizeWhenSmall(*m_app), QSize(1100, 700));
         QTRY_VERIFY(grid->horizontalHeader()->length() <= grid->viewport()->width());
+        auto& figure = named<PictureView>(*find<CompareView>(), "Figure of the comparison");
+        QCOMPARE(std::get<ChartSpec>(figure.picture()).series.size(), 2U);
+        QCOMPARE(figure.verticalScrollBar()->maximum(), 0);
+        QCOMPARE(tabStopsOf(*find<CompareView>()),
+                 (QStringList{"Sessions…", "Compared", "Baseline", "Margin", "Pair Rows…", "Report…",
+                              "Comparison details", "Metric", grid->accessibleName(), "Rows in the figure", "Copy",
+                              "Save…", "Figure of the comparison"}));
     }
 
     void aFileThatCannotBeReadSaysSo()

@@ -37,7 +37,7 @@ private slots:
         press("Is B Faster Than A?");
         chooseModel("A", slow);
         chooseModel("B", fast);
-        type(question(), "Tiers", "256");
+        type(question(), "Prompt lengths", "256");
         QTRY_COMPARE(named<QLabel>(question(), "Time to run").text(), "10 loads, time not known yet");
         const QSignalSpy finished(&m_app->workbench(), &PageHost::sweepFinished);
         click(question(), "Run");
@@ -56,7 +56,7 @@ private slots:
 
         m_app->trigger("Is B Really Faster Than A?");
         chooseModel("B", fast);
-        type(question(), "Tiers", "256");
+        type(question(), "Prompt lengths", "256");
         QTRY_VERIFY(named<QLabel>(question(), "Time to run").text().contains(" to run"));
     }
 

@@ -160,7 +160,7 @@ private slots:
     void noExportReplacesTheOpenSession_data()
     {
         QTest::addColumn<QString>("what");
-        for (const char* what : {"Table…", "a view's chart", "a view's table", "Contract…", "Save Probe…"})
+        for (const char* what : {"Table…", "a view's chart", "a view's table", "Contract…", "Save Check as a File…"})
             QTest::newRow(what) << what;
     }
 
@@ -176,7 +176,7 @@ private slots:
             FormDialog& dialog = fixture.dialog({});
             fixture.chooseFile(path, [&] { click(dialog, "Save…"); });
             refusal = dialog.problem();
-        } else if (what == "Save Probe…") {
+        } else if (what == "Save Check as a File…") {
             auto& health = named<HealthView>(fixture.window(), "Health");
             health.setProbes({studioProbe({}, 1)});
             emit health.toolsMenu().aboutToShow();

@@ -1,25 +1,34 @@
 #include "app/desktop/health/health_controller.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
+#include "app/platform/paths.h"
+#include "app/process/programs.h"
 #include "app/settings/settings.h"
 #include "app/storage/machine_lock.h"
 #include "models/health/probe_files.h"
+#include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/played_tools.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"
+#include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
-#include "ui/charts/bar_chart.h"
-#include "ui/charts/chart_view.h"
 #include "ui/common/banner.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/export/picture_view.h"
 #include "ui/health/health_view.h"
+#include "ui/tables/table_view.h"
 #include "ui/window/main_window.h"
 #include "ui/window/run_bar.h"
 
 #include <QCheckBox>
+#include <QDir>
 #include <QLabel>
+#include <QMenu>
+#include <QProgressBar>
+#include <QScrollBar>
+#include <QTabBar>
 #include <QTest>
 #include <QThreadPool>
 
@@ -42,9 +51,9 @@ class HealthPageTest : public QObject {
 
     static ChartSpec chartTitled(const HealthView& view, const QString& words)
     {
-        for (const ChartView* chart : view.findChildren<ChartView*>()) {
-            if (chart->spec().title.contains(words))
-                return chart->spec();
+        for (const PictureView* figure : view.findChildren<PictureView*>()) {
+            if (const auto* chart = std::get_if<ChartSpec>(&figure->picture()); chart && chart->title.contains(words))
+                return *chart;
         }
         return {};
     }
@@ -68,16 +77,54 @@ private slots:
         const WindowFixture fixture;
         QVERIFY(keepProbe(studioProbe({3.3, 2.4, 1}, 2)));
         QVERIFY(keepWarmUp({QDateTime::currentDateTimeUtc(), "studio-a", "<b>model</b>", 2560, 350}));
-        const HealthView& view = openHealth(fixture);
+        HealthView& view = openHealth(fixture);
         waitForVerdict(view, "No reference yet");
-        waitUntil([&] { return !chartTitled(view, "Warm-up").isEmpty(); }, "the warm-ups");
+        waitUntil([&] { return !chartTitled(view, "warm-up").isEmpty(); }, "the warm-ups");
 
         fixture.workbench().openFile(fixture.write("twin.json", probeJson(studioProbe({}, 1, "studio-b"))));
         waitForVerdict(view, "Wedged clock");
-        QCOMPARE(view.findChild<BarChart*>()->spec().bars.size(), size_t{8});
+        QCOMPARE(std::get<BarSpec>(copiedFigure(view, view)).bars.size(), size_t{8});
+        QCOMPARE(sizeWhenSmall(fixture), QSize(1100, 700));
+        QCOMPARE(tabStopsOf(view), (QStringList{"Check Now", "Sustained Check", "Twin", "More",
+                                                "Check before each sweep", "Health details", "Readings",
+                                                "What the figure shows", "Copy", "Save…", "Figure of the check"}));
+        QTest::keyClick(&named<TableView>(view, "Readings"), Qt::Key_Down);
+        QVERIFY(std::get<ChartSpec>(copiedFigure(view, view)) == chartTitled(view, "every sample"));
         QCOMPARE(chartTitled(view, "every sample").series.size(), size_t{2});
         QCOMPARE(loadProbeHistory().value(0).reference.name, "studio-b");
         QCOMPARE(keptTwinProbe()->machine.name, "studio-b");
+    }
+
+    void onlySessionsWithACheckAreOfferedAsTwins()
+    {
+        WindowFixture fixture;
+        QDir().mkpath(libraryFolder());
+        SessionBuilder checked(planOf({"a"}, {1024}), "checked-one");
+        checked.add(studioProbe({}, 1, "checked-one"));
+        fixture.write("sessions/checked.twinbench", checked.bytes());
+        fixture.write("sessions/bare.twinbench", SessionBuilder(planOf({"a"}, {1024}), "bare-one").bytes());
+        fixture.restart();
+        QMenu& menu = openHealth(fixture).twinMenu();
+        const auto offered = [&] {
+            emit menu.aboutToShow();
+            QString titles;
+            for (const QAction* action : menu.actions())
+                titles += action->text();
+            return titles;
+        };
+        QTRY_VERIFY(offered().contains("checked-one"));
+        QVERIFY(!offered().contains("bare-one"));
+    }
+
+    void powermetricsIsRefusedBeforeAnyLoadIfNothingCanUseTheGpu()
+    {
+        const WindowFixture fixture;
+        rememberProgram(mlxPythonName, "/bin/false");
+        const HealthView& view = openHealth(fixture);
+        fixture.trigger("Confirm with powermetrics…");
+        waitUntil([&] { return named<Banner>(view, "Health notice").message().contains("needs MLX"); }, "the refusal");
+        QVERIFY(!fixture.window().findChild<FormDialog*>());
+        QCOMPARE(machineHolders(), "");
     }
 
     void aCheckJoinsTheHistoryUnlessItIsStopped()
@@ -87,12 +134,14 @@ private slots:
         const HealthView& view = openHealth(fixture);
         click(view, "Sustained Check");
         waitForVerdict(view, "Checking…");
+        QVERIFY(named<QProgressBar>(view, "Progress").isVisible());
         click(view, "Stop Check");
         waitForVerdict(view, "Not checked yet");
         click(view, "Check Now");
         waitUntil([&] { return view.shownProbe() != nullptr; }, "the check");
         QCOMPARE(loadProbeHistory().size(), 1);
         QVERIFY(!view.shownProbe()->sustained);
+        QVERIFY(!named<QProgressBar>(view, "Progress").isVisible());
         QVERIFY(!chartTitled(view, "every sample").isEmpty());
     }
 

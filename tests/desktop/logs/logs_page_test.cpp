@@ -1,11 +1,15 @@
 #include "app/platform/paths.h"
+#include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
+#include "tests/support/imported.h"
 #include "tests/support/llama_log.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
 #include "ui/charts/chart_view.h"
 #include "ui/common/banner.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/export/export_dialog.h"
+#include "ui/export/picture_view.h"
 #include "ui/logs/logs_view.h"
 #include "ui/tables/table_view.h"
 
@@ -15,6 +19,7 @@
 #include <QLabel>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QTabBar>
 #include <QTest>
 
@@ -51,7 +56,12 @@ private slots:
         app.workbench().openFile(TWINBENCH_FIXTURES "/logs/llama-trouble.log");
         waitForFigure(page, "Median decode", "20.0 tok/s");
         QVERIFY(page.isVisible());
+        QVERIFY(page.findChild<QLabel*>("answer")->text().endsWith("8 kinds of trouble: context exceeded, once."));
         auto& trouble = named<TableView>(page, "Trouble");
+        QVERIFY(!trouble.isVisible());
+        click(page, "Show trouble and requests");
+        QVERIFY(trouble.isVisible());
+        QCOMPARE(sizeWhenSmall(app), QSize(1100, 700));
         trouble.setCurrentIndex(trouble.model()->index(3, 0));
         const auto& lines = named<QPlainTextEdit>(page, "Log lines");
         waitUntil([&] { return lines.toPlainText().contains("17  0.21.000.000 W srv  update_slots: failed to find"); },
@@ -64,9 +74,12 @@ private slots:
         QCOMPARE(trouble.table().rows.size(), 9);
 
         drop(page, TWINBENCH_FIXTURES "/logs/llama-no-clock.log");
-        waitForFigure(page, "Duty cycle", "–");
-        QVERIFY(named<Banner>(page, "Limits of the log").message().contains("--log-timestamps"));
-        QVERIFY(named<ChartView>(page, "Decode rate of each request").isVisible());
+        waitUntil([&] { return named<Banner>(page, "Limits of the log").message().contains("--log-timestamps"); },
+                  "the note");
+        QVERIFY(std::get<ChartSpec>(copiedFigure(page, page)).title.startsWith("Decode speed"));
+        QTest::keyClick(&named<QTabBar>(page, "Metric"), Qt::Key_Right);
+        QTest::keyClick(&named<QTabBar>(page, "Metric"), Qt::Key_Right);
+        QVERIFY(std::get<ChartSpec>(copiedFigure(page, page)).title.startsWith("TTFT"));
     }
 
     void zoomingNarrowsTheRequestsAndASplitComparesThem()
@@ -77,14 +90,19 @@ private slots:
         waitForFigure(page, "Requests", "3");
         const auto& requests = named<TableView>(page, "Requests");
         waitUntil([&] { return requests.table().rows.size() == 3; }, "the table");
-        auto& chart = named<ChartView>(page, "Delivered throughput");
+        auto& chart = named<ChartView>(page, "Output of all requests together");
         const QPoint at = chart.positionOf(10, 50);
         QWheelEvent wheel(at, chart.canvas()->mapToGlobal(at), {}, {0, 120 * 12}, Qt::NoButton, {}, Qt::NoScrollPhase,
                           false);
         QCoreApplication::sendEvent(chart.canvas(), &wheel);
         waitUntil([&] { return requests.table().rows.size() == 1; }, "the zoomed table");
         QCOMPARE(requests.table().at(0, "Task").number(), 10.0);
-        QCOMPARE(named<ChartView>(page, "Requests at once").xRange(), chart.xRange());
+        const Interval zoomed = chart.xRange();
+        named<QTabBar>(page, "What the timeline shows").setCurrentIndex(1);
+        const auto copied = std::get<ChartSpec>(copiedFigure(page, page));
+        QCOMPARE(copied.title, "Requests at once");
+        QCOMPARE(copied.x.label, "Minutes since the server started");
+        QCOMPARE(copied.x.covers.value(), zoomed);
 
         named<QTabBar>(page, "Views of the log").setCurrentIndex(3);
         click(page, "Split at…");
@@ -97,6 +115,23 @@ private slots:
         waitUntil([&] { return chart.spec().marks.size() == 1; }, "the mark");
         const Table& sides = named<TableView>(page, "Before and after, split at 0:30:00").table();
         QCOMPARE(sides.rows.at(1), (std::vector<Value>{"Requests with timings", 2, 1}));
+    }
+
+    void theReportHasTheAnswerTheChartsAndWhatToTry()
+    {
+        const WindowFixture app;
+        LogsView& page = pageOf(app);
+        QVERIFY(!page.exports().saveReport);
+        app.workbench().openFile(TWINBENCH_FIXTURES "/logs/llama-trouble.log");
+        waitForFigure(page, "Median decode", "20.0 tok/s");
+        page.exports().saveReport();
+        waitUntil([&] { return app.window().findChild<ExportDialog*>(); }, "the preview");
+        const QString path = app.path("log.html");
+        app.chooseFile(path, [&] { click(*app.window().findChild<ExportDialog*>(), "Save…"); });
+        waitUntil([&] { return !app.window().findChild<ExportDialog*>(); }, "the file");
+        const QString report = bytesOfFile(path);
+        for (const char* words : {"decoded at 20.0 tok/s", "Time to first token", "<svg", "--ctx-size"})
+            QVERIFY2(report.contains(words), words);
     }
 
     void followsAFileThroughRotation()

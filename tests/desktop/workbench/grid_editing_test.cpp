@@ -1,4 +1,5 @@
 #include "app/storage/files.h"
+#include "models/editor/plan_edits.h"
 #include "models/plan/default_plan.h"
 #include "models/plan/spelling.h"
 #include "tests/desktop/window_fixture.h"
@@ -6,11 +7,13 @@
 #include "tests/support/test_main.h"
 #include "ui/common/segments.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/plan_dialogs.h"
 #include "ui/grid/grid_painting.h"
 #include "ui/grid/grid_view.h"
 #include "ui/sweep/sweep_page.h"
 
 #include <QAbstractButton>
+#include <QLabel>
 #include <QLineEdit>
 #include <QSpinBox>
 #include <QSplitter>
@@ -130,6 +133,37 @@ private slots:
         QCOMPARE(plan().rows.size(), 6);
         QCOMPARE(plan().rows[3].id, "reference:1b:Q4_0");
         QVERIFY(plan().servers[plan().rows[3].server].isLaunched());
+    }
+
+    void tickingAModelTicksOnlyTheQuantsThatTheSearchShows()
+    {
+        const qsizetype before = plan().rows.size();
+        click(m_app->window(), "Add Models…");
+        FormDialog& picker = m_app->dialog("Add Models");
+        type(picker, "Search models", "reference 1b q8");
+        QTreeWidgetItem* group = named<QTreeWidget>(picker, "Models").itemAt(0, 0);
+        group->setCheckState(0, Qt::Checked);
+        type(picker, "Search models", "reference 1b");
+        QCOMPARE(group->checkState(0), Qt::PartiallyChecked);
+        click(picker, "Add 1 Model");
+        QCOMPARE(plan().rows.size(), before + 1);
+        QCOMPARE(plan().rows.last().id, "reference:1b:Q8_0");
+    }
+
+    void aListOfValuesBecomesARowEach()
+    {
+        m_app->document().resetDraft(defaultPlan(), false);
+        openRowDialog(&m_app->window(), m_app->document(), copyAsNewSetup(plan().rows[0]));
+        FormDialog& dialog = m_app->dialog("New Setup");
+        click(dialog, "Add Row");
+        QVERIFY(dialog.problem().contains("the same setup"));
+        type(dialog, "Arguments", "-ub 128,256,512");
+        QVERIFY(named<QLabel>(dialog, "Listed values").text().contains("3 rows"));
+        click(dialog, "Add Row");
+        QStringList setups;
+        for (const RowSpec& row : plan().rows.mid(1, 3))
+            setups << row.setup.label();
+        QCOMPARE(setups, (QStringList{"-ub 128", "-ub 256", "-ub 512"}));
     }
 
     void copiedRowsPasteIntoAnotherPlan()

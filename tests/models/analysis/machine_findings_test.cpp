@@ -1,6 +1,7 @@
 #include "models/records/session_reader.h"
 #include "models/views/health_charts.h"
 #include "models/views/probe_tables.h"
+#include "models/views/warm_up_views.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
@@ -58,7 +59,7 @@ private slots:
         addReadings(builder, 25, 35, {.thermalLevel = 2});
         QCOMPARE(codes(builder, trials[0]), "");
         QCOMPARE(codes(builder, trials[1]), "machine-busy");
-        QVERIFY(builder.trial(trials[1]).findings[0].detail.contains("make (pid 9, 2.90 cores)"));
+        QVERIFY(builder.trial(trials[1]).findings[0].detail.contains("led by make"));
         QCOMPARE(codes(builder, trials[2]), "memory-pressure");
         QCOMPARE(codes(builder, trials[3]), "thermal");
         QCOMPARE(builder.cell(m_cell).roundsAccepted, 4);
@@ -125,8 +126,9 @@ private slots:
         QCOMPARE(warmUpWarning(ladder(21, 149), history).value_or(""),
                  "Qwen on mlx-lm warmed up at 149 tok/s at 2,560 tokens; on studio-a it usually does 350. "
                  "That changed between 2026-03-04 09:00 and 2026-03-06 09:00.");
-        QCOMPARE(warmUpChart(history).series.size(), size_t{2});
-        QVERIFY(warmUpChart(history).series[0].points.back().hollow);
+        QCOMPARE(warmUpTable(latestWarmUps(history), history).rows.size(), size_t{2});
+        QCOMPARE(warmUpTable(latestWarmUps(history), history).at(0, "note").display(), "Under half its usual speed");
+        QVERIFY(warmUpChart(latestWarmUps(history).first(), history).series[0].points.back().hollow);
         QVERIFY(parseWarmUps("torn\n" + warmUpLine(history[0]) + warmUpLine(history[0])) == QList{history[0]});
     }
 

@@ -132,7 +132,7 @@ private slots:
         QVERIFY(!document.edit("", withRow(document.plan(), varied)));
         QVERIFY(!document.edit("", withoutRows(document.plan(), {"r1"})));
         QCOMPARE(refusals.size(), 3);
-        QVERIFY(document.edit("", withRow(document.plan(), copyAsNewSetup(document.plan(), varied))));
+        QVERIFY(document.edit("", withRow(document.plan(), copyAsNewSetup(varied))));
         QCOMPARE(document.plan().rows[1].key, "r3");
     }
 

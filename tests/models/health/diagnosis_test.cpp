@@ -66,7 +66,8 @@ private slots:
         const Diagnosis diagnosis = diagnose(probe);
         QCOMPARE(nameOf(diagnosis.verdict), "busy");
         VERIFY_SAYS(diagnosis.summary, "erratic");
-        VERIFY_SAYS(diagnosis.summary, "mlx_lm.server (pid 4242, 96.0 GB)");
+        VERIFY_SAYS(diagnosis.summary, "mlx_lm.server");
+        VERIFY_SAYS(diagnosis.evidence.join(' '), "mlx_lm.server (pid 4242, 96.0 GB)");
         VERIFY_SAYS(diagnosis.nextStep, "clean probe");
     }
 
@@ -142,7 +143,9 @@ private slots:
             reading.processes = {{77, "ffmpeg", 8.0}};
         }
         COMPARE_VERDICT(probe, "busy");
-        VERIFY_SAYS(diagnose(probe).summary, "ffmpeg (pid 77, 8.00 cores)");
+        VERIFY_SAYS(diagnose(probe).summary, "CPU cores, led by ffmpeg.");
+        QVERIFY(!diagnose(probe).summary.contains("pid"));
+        VERIFY_SAYS(diagnose(probe).evidence.join(' '), "ffmpeg (pid 77, 8.0 CPU cores)");
         QVERIFY(!diagnose(probe).ruledOut.join("").contains("Competing"));
     }
 

@@ -1,3 +1,4 @@
+#include "models/logs/views/log_overview.h"
 #include "models/logs/views/log_speed_charts.h"
 #include "models/logs/views/log_timeline.h"
 #include "models/logs/views/log_words.h"
@@ -190,14 +191,36 @@ private slots:
         QCOMPARE(near.requests.lines, (std::vector<LogLineRange>{{2, 4, 0}}));
     }
 
-    void aHistogramHoldsEveryRequest()
+    void aHistogramDrawsEachRequestAtItsSpeedOrNamesIt()
     {
-        const ChartSpec chart =
-            logHistogram(reportOfLog(steadyRun(1000, 30, 0) + LoggedRequest{1100, 0.01, 101}.lines()), LogRate::decode);
-        QCOMPARE(chart.series.size(), 2);
-        QCOMPARE(chart.series[0].name, "310 to 10,000 tok/s");
-        QCOMPARE(chart.series[0].points.at(0).y, 1.0);
-        QCOMPARE(chart.series[1].points.at(0).y, 30.0);
+        const auto withOneAt = [](double decodeSeconds) {
+            return logSpreadChart(reportOfLog(steadyRun(1000, 30, 0) + LoggedRequest{1100, decodeSeconds, 101}.lines()),
+                                  LogMetric::decode);
+        };
+        const ChartSeries near = withOneAt(0.2).series.at(0);
+        QCOMPARE(near.points.size(), 2U);
+        QVERIFY(std::abs(near.points[1].x - 500) <= near.barWidth);
+        const ChartSpec far = withOneAt(0.01);
+        QCOMPARE(far.series.at(0).points.size(), 1U);
+        QCOMPARE(far.series[0].points[0].y, 30.0);
+        QVERIFY2(far.caption.endsWith("Off the chart: 1 request at up to 10,000 tok/s."), qPrintable(far.caption));
+    }
+
+    void ttftIsTheServersTimeForThePrompt()
+    {
+        QByteArray lines;
+        for (const int ms : {100, 300, 2000})
+            lines += "prompt eval time = " + QByteArray::number(ms) +
+                     ".00 ms / 100 tokens\n"
+                     "       eval time = 1000.00 ms / 21 tokens\n      total time = 1.00 ms / 121 tokens\n";
+        const LogReport report = reportOfLog(lines);
+        QCOMPARE(report.summary.ttftMs.value().median, 300.0);
+        QCOMPARE(logAnswer(report.summary),
+                 "The median request got its first token in 300 ms and decoded at 20.0 tok/s.");
+        const ChartSpec curve = logSpreadChart(report, LogMetric::ttft);
+        QVERIFY(curve.x.isDuration);
+        QCOMPARE(curve.series.at(0).points.back().x, 2000.0);
+        QCOMPARE(curve.series[0].points.back().y, 100.0);
     }
 };
 
