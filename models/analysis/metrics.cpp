@@ -306,14 +306,6 @@ QList<Metric> metricsWhere(Wanted isWanted)
     return metrics;
 }
 
-bool anyCellHas(const QList<const RowResult*>& rows, Metric metric)
-{
-    return std::any_of(rows.begin(), rows.end(), [&](const RowResult* row) {
-        return std::any_of(row->cells.begin(), row->cells.end(),
-                           [&](const CellResult& cell) { return hasFigure(cell, metric); });
-    });
-}
-
 } // namespace
 
 const MetricInfo& metricInfo(Metric metric)
@@ -413,6 +405,14 @@ bool hasFigure(const CellResult& cell, Metric metric)
 {
     const MetricInfo& info = metricInfo(metric);
     return info.estimate ? (cell.*info.estimate).has_value() : (cell.*info.value).has_value();
+}
+
+bool anyCellHas(const QList<const RowResult*>& rows, Metric metric)
+{
+    return std::any_of(rows.begin(), rows.end(), [&](const RowResult* row) {
+        return std::any_of(row->cells.begin(), row->cells.end(),
+                           [&](const CellResult& cell) { return hasFigure(cell, metric); });
+    });
 }
 
 QList<Metric> extraMetrics(const QList<const RowResult*>& rows)

@@ -119,6 +119,7 @@ std::optional<double> figureOf(const RoundResult& round, Metric metric);
 /// In the metric's unit.
 std::optional<Estimate> figureOf(const CellResult& cell, Metric metric);
 bool hasFigure(const CellResult& cell, Metric metric);
+bool anyCellHas(const QList<const RowResult*>& rows, Metric metric);
 
 /// The metrics that are not always offered, and that some cell of these rows has.
 QList<Metric> extraMetrics(const QList<const RowResult*>& rows);

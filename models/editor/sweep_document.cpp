@@ -32,15 +32,6 @@ const CellResult* firstMeasured(const Session& session)
     return nullptr;
 }
 
-bool holdsMetric(const Session& session, Metric metric)
-{
-    const auto results = session.results();
-    return std::any_of(results.begin(), results.end(), [&](const RowResult* row) {
-        return std::any_of(row->cells.begin(), row->cells.end(),
-                           [&](const CellResult& cell) { return hasFigure(cell, metric); });
-    });
-}
-
 } // namespace
 
 SweepDocument::SweepDocument(QObject* parent) : QObject(parent)
@@ -79,7 +70,7 @@ QList<Metric> SweepDocument::metrics() const
             results << known;
     }
     QList<Metric> metrics = offeredMetrics(results);
-    metrics.removeIf([&](Metric metric) { return m_session.isImported() && !holdsMetric(m_session, metric); });
+    metrics.removeIf([&](Metric metric) { return m_session.isImported() && !anyCellHas(m_session.results(), metric); });
     // The shown metric stays in the menu even if its last trial has just been excluded.
     if (!metrics.contains(m_slice.figure))
         metrics << m_slice.figure;
@@ -311,8 +302,8 @@ SweepDocument::Slice SweepDocument::firstSlice() const
     if (m_session.isImported()) {
         const QList<Metric> liked =
             QList{first.figure, Metric::Decode, Metric::Aggregate, Metric::Prefill} + allMetrics();
-        const auto held =
-            std::find_if(liked.begin(), liked.end(), [&](Metric metric) { return holdsMetric(m_session, metric); });
+        const auto held = std::find_if(liked.begin(), liked.end(),
+                                       [&](Metric metric) { return anyCellHas(m_session.results(), metric); });
         first.figure = held == liked.end() ? first.figure : *held;
     }
     return first;

@@ -23,13 +23,6 @@ QStringList rowTitles(const Session& session)
     return titles;
 }
 
-int placeOfRow(const Session& session, const QString& key)
-{
-    const QList<RowSpec>& rows = session.rows();
-    const auto found = std::find_if(rows.begin(), rows.end(), [&](const RowSpec& row) { return row.key == key; });
-    return found == rows.end() ? -1 : static_cast<int>(found - rows.begin());
-}
-
 QString cellPlace(const CellKey& cell)
 {
     const QString place = tierText(cell.context) + ", " + modeName(cell.mode);

@@ -8,9 +8,6 @@ namespace twinbench {
 /// The title of each of the session's rows, in order. Rows that would share one are told apart by server, then number.
 QStringList rowTitles(const Session& session);
 
-/// The row's place among the session's, which is also its colour. -1 if it has none.
-int placeOfRow(const Session& session, const QString& key);
-
 /// "16K, new prompt", and the streams where there are several.
 QString cellPlace(const CellKey& cell);
 

@@ -193,7 +193,7 @@ void addErrorBars(QCustomPlot& plot, const ChartSeries& series, const QColor& co
 }
 
 /// Shades the intervals of a curve. Returns the points whose interval has no neighbour to form a band with.
-ChartSeries addBands(QCustomPlot& plot, const ChartSeries& series, const QColor& colour, const Interval& shown)
+ChartSeries addBands(QCustomPlot& plot, const ChartSeries& series, const QColor& fill, const Interval& shown)
 {
     ChartSeries alone;
     const double ceiling = shown.high + 100 * (shown.high - shown.low);
@@ -216,7 +216,7 @@ ChartSeries addBands(QCustomPlot& plot, const ChartSeries& series, const QColor&
         auto* band = new QCPCurve(plot.xAxis, plot.yAxis);
         band->setData(xs, ys);
         band->setPen(Qt::NoPen);
-        band->setBrush(withAlpha(colour, 0.13));
+        band->setBrush(fill);
         band->setLayer("grid");
     }
     return alone;
@@ -286,6 +286,8 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
         if (isBackdrop(series))
             addLine(plot, series, blend(theme.series(series.colour), theme.background, 0.7), 1);
     }
+    // Bands add up where they overlap, and many would hide the lines.
+    const double bandAlpha = spec.series.size() > 2 ? 0.07 : 0.13;
     for (const ChartSeries& series : spec.series) {
         if (isBackdrop(series))
             continue;
@@ -302,7 +304,7 @@ void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, cons
             addLine(plot, series, colour);
         const bool hasBands =
             (kind == SeriesKind::Curve || kind == SeriesKind::Trace) && spec.x.scale != AxisScale::Category;
-        addErrorBars(plot, hasBands ? addBands(plot, series, colour, shown) : series,
+        addErrorBars(plot, hasBands ? addBands(plot, series, withAlpha(colour, bandAlpha), shown) : series,
                      kind == SeriesKind::Bars ? theme.text : colour, shown);
         if (markersOnly || kind == SeriesKind::Curve)
             addMarkers(plot, series, colour, theme);
