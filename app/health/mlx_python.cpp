@@ -76,6 +76,15 @@ Task<Result<QString>> findMlxPython()
         "Choose one, or let Twinbench make a venv: in Health, or with “twinbench probe --python” or “--install-mlx”."};
 }
 
+Task<bool> canRunMlx()
+{
+    const Result<QString> python = co_await findMlxPython();
+    if (!python)
+        co_return false;
+    const bool found = co_await hasMlx(*python);
+    co_return found;
+}
+
 Task<Result<>> chooseMlxPython(QString path)
 {
     // Not the canonical path: a venv's python is a link, and the Python that it points to lacks the venv's packages.

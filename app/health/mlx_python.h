@@ -11,6 +11,9 @@ constexpr const char* mlxPythonName = "mlx-python";
 /// The chosen Python, else the first that has MLX: Twinbench's own, the one beside mlx_lm.server, the usual ones.
 Task<Result<QString>> findMlxPython();
 
+/// Whether that Python has MLX now: a chosen one may have lost it since.
+Task<bool> canRunMlx();
+
 /// Remembers this Python for the probe, if it has MLX.
 Task<Result<>> chooseMlxPython(QString path);
 

@@ -48,10 +48,15 @@ Result<QByteArray> readFile(const QString& path, qint64 limit)
     return Error{text("%1 is larger than the limit of %2 MiB.", path, limit >> 20), "Check that it is the right file."};
 }
 
+bool commitWhole(QSaveFile& file)
+{
+    return file.flush() && file.commit();
+}
+
 Result<> writeFile(const QString& path, const QByteArray& bytes)
 {
     QSaveFile file(path);
-    if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit())
+    if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && commitWhole(file))
         return {};
     return Error{text("Cannot write %1: %2.", path, file.errorString()),
                  "Choose a folder that exists, can be written to and has room."};

@@ -7,6 +7,8 @@
 
 #include <functional>
 
+class QSaveFile;
+
 namespace twinbench {
 
 /// Opens a file for reading, or says why it cannot be.
@@ -26,5 +28,8 @@ Result<Plan> loadPlan(const QString& path, const std::function<void(const QStrin
 
 /// The error with the file's path in front of its cause.
 Error aboutFile(const QString& path, const Error& error);
+
+/// Use it in place of `commit()`, which in Qt 6.4 reports success although the last buffered bytes found no room.
+bool commitWhole(QSaveFile& file);
 
 } // namespace twinbench

@@ -183,7 +183,7 @@ Result<> ensureReferenceModel(const ReferenceModel& model, const std::atomic_boo
     QDir().mkpath(QFileInfo(path).path());
     QSaveFile file(path);
     const auto sink = [&](const QByteArray& bytes) { return !cancelled && file.write(bytes) == bytes.size(); };
-    if (file.open(QIODevice::WriteOnly) && writeReferenceGguf(model, sink) && file.commit())
+    if (file.open(QIODevice::WriteOnly) && writeReferenceGguf(model, sink) && commitWhole(file))
         return {};
     return Error{text("Cannot write the reference model to %1: %2.", path, file.errorString()),
                  "Free some disk space, or set TWINBENCH_HOME to another folder."};

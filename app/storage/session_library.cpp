@@ -2,6 +2,7 @@
 
 #include "app/platform/paths.h"
 #include "app/storage/file_lock.h"
+#include "app/storage/files.h"
 #include "app/storage/session_follower.h"
 #include "models/library/renaming.h"
 #include "models/session/session.h"
@@ -69,7 +70,7 @@ void writeIndex(const LibraryIndex& index)
     stream << indexVersion;
     for (const IndexedSession& one : index)
         visitIndexed(one, [&](const auto&... fields) { (stream << ... << fields); });
-    file.commit();
+    commitWhole(file);
 }
 
 /// A file that is not a readable session is still listed, so that opening it can say what is wrong.

@@ -2,7 +2,6 @@
 
 #include "models/common/text.h"
 #include "models/compare/cell_evidence.h"
-#include "models/compare/contract_verdict.h"
 #include "models/compare/differences.h"
 #include "models/compare/disturbances.h"
 #include "models/compare/headline.h"
@@ -363,11 +362,8 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
     comparison.answer = answerOf(comparison);
     comparison.headline = headlineOf(comparison);
     comparison.hint = patternHint(comparison);
-    if (a.row.isEmpty()) {
-        const ContractVerdict verdict = contractVerdict(*a.session, a.name, *b.session, b.name);
-        comparison.contract = verdict.sentence;
-        comparison.keptContract = verdict.kept;
-    }
+    if (a.row.isEmpty())
+        comparison.contract = contractVerdict(*a.session, a.name, *b.session, b.name);
     return comparison;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/analysis/metrics.h"
+#include "models/compare/contract_verdict.h"
 #include "models/compare/launch_ratio.h"
 #include "models/compare/row_pairing.h"
 
@@ -151,8 +152,7 @@ struct SessionComparison {
     QString headline;
     std::optional<PatternHint> hint;
     /// Whether both kept one contract, or who departed from it and where. Empty for rows of one session.
-    QString contract;
-    bool keptContract = false;
+    ContractVerdict contract;
     /// The sides are two rows of one session.
     bool ofRows = false;
 

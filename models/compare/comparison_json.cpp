@@ -41,9 +41,10 @@ Json oneComparisonJson(const SessionComparison& comparison)
               {"headline", jsonText(comparison.headline)},
               {"differences", Json::array()},
               {"hint", Json()},
-              {"contract", comparison.contract.isEmpty()
-                               ? Json()
-                               : Json{{"kept", comparison.keptContract}, {"sentence", jsonText(comparison.contract)}}},
+              {"contract",
+               comparison.contract.sentence.isEmpty()
+                   ? Json()
+                   : Json{{"kept", comparison.contract.kept}, {"sentence", jsonText(comparison.contract.sentence)}}},
               {"pooled", Json::array()},
               {"cells", tableJson(comparisonTable({comparison}))}};
     for (const SideDifference& one : comparison.differences) {

@@ -7,7 +7,6 @@
 #include "models/health/diagnosis.h"
 #include "models/plan/spelling.h"
 
-#include <QRegularExpression>
 #include <algorithm>
 #include <functional>
 
@@ -286,16 +285,6 @@ QString differencesSentence(const SessionComparison& comparison)
     return text("What differs: %1.", named.join("; "));
 }
 
-QString planSentence(const SessionComparison& comparison)
-{
-    static const QRegularExpression contract("contract [0-9a-f]{4}-[0-9a-f]{4}");
-
-    return oneLine(comparison.contract)
-        .replace(contract, "the agreed plan")
-        .replace("Both kept the agreed plan", "Both ran the same plan")
-        .remove(", so it kept no contract");
-}
-
 QString hintText(const PatternHint& hint)
 {
     return text("Hint: %1 Next check: %2", hint.reading, hint.nextCheck);
@@ -311,8 +300,8 @@ QString comparisonText(const SessionComparison& comparison)
     if (comparison.differences.isEmpty() && comparison.hasRatios())
         parts << QString(nothingDiffers) + '\n';
     addTable(differencesTable(comparison));
-    if (!comparison.contract.isEmpty())
-        parts << comparison.contract + '\n';
+    if (!comparison.contract.sentence.isEmpty())
+        parts << comparison.contract.sentence + '\n';
     if (comparison.hint)
         parts << hintText(*comparison.hint) + '\n';
     for (const Table& pooled : pooledRatioTables(comparison))

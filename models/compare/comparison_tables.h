@@ -47,8 +47,6 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
 /// The first few differences, those that could explain a gap before the others.
 QString differencesSentence(const SessionComparison& comparison);
 
-/// Whether both ran one plan, without the fingerprint by which reports name it.
-QString planSentence(const SessionComparison& comparison);
 /// "Hint: … Next check: …"
 QString hintText(const PatternHint& hint);
 

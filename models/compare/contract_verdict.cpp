@@ -94,7 +94,7 @@ ContractVerdict heldTo(const QList<std::pair<const Session*, QString>>& sides)
     std::optional<Contract> agreed;
     for (const auto& [session, name] : sides) {
         if (session->isImported())
-            return {false, text("%1 was imported, so it kept no contract.", name)};
+            return {false, text("%1 was imported, so it kept no contract.", name), text("%1 was imported.", name)};
         agreed = agreed ? agreed : agreedContract(*session);
     }
     const Contract contract = agreed ? *agreed : contractOf(*sides.first().first);
@@ -116,6 +116,7 @@ ContractVerdict heldTo(const QList<std::pair<const Session*, QString>>& sides)
     verdict.sentence =
         (verdict.kept && sides.size() > 1 ? text("Both kept contract %1.", fingerprint) : sentences.join(' ')) +
         remarks;
+    verdict.inPlainWords = verdict.kept && !agreed && sides.size() > 1 ? "Both ran the same plan." : verdict.sentence;
     return verdict;
 }
 

@@ -14,6 +14,8 @@ struct ContractVerdict {
     bool kept = false;
     /// "Both kept contract 3f9a-21c0.", or who departed from it and where.
     QString sentence;
+    /// For the window and reports. It speaks of a contract only to those who have agreed on one.
+    QString inPlainWords;
 };
 
 /// Checks both sessions against the contract that either was made from, or else against a's own terms. Missing trials

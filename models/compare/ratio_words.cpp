@@ -123,11 +123,11 @@ QString basisSentence(const JudgedRatio& judged)
     case Basis::Launches:
         return text("From %1 a side%2.", counted(judged.launches, "launch"), judged.isPaired ? ", taken in turn" : "");
     case Basis::History:
-        return "From one launch; how much launches vary is taken from this machine's earlier sessions.";
+        return "From one launch, with the spread of this machine's earlier launches.";
     case Basis::Assumed:
         break;
     }
-    return "From one launch, so how much launches vary is assumed.";
+    return "From one launch, with an assumed spread between launches.";
 }
 
 } // namespace twinbench

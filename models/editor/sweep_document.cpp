@@ -70,7 +70,7 @@ QList<Metric> SweepDocument::metrics() const
             results << known;
     }
     QList<Metric> metrics = offeredMetrics(results);
-    metrics.removeIf([&](Metric metric) { return m_session.isImported() && !anyCellHas(m_session.results(), metric); });
+    metrics.removeIf([&](Metric metric) { return m_session.isImported() && !anyCellHas(results, metric); });
     // The shown metric stays in the menu even if its last trial has just been excluded.
     if (!metrics.contains(m_slice.figure))
         metrics << m_slice.figure;
@@ -300,10 +300,12 @@ SweepDocument::Slice SweepDocument::firstSlice() const
     Slice first{isCold(plan()) || isLadder ? Metric::Ttft : Metric::Decode,
                 isCold(plan()) ? Mode::ColdStart : baselineMode};
     if (m_session.isImported()) {
+        const auto results = m_session.results();
         const QList<Metric> liked =
             QList{first.figure, Metric::Decode, Metric::Aggregate, Metric::Prefill} + allMetrics();
-        const auto held = std::find_if(liked.begin(), liked.end(),
-                                       [&](Metric metric) { return anyCellHas(m_session.results(), metric); });
+        const auto held = std::find_if(liked.begin(), liked.end(), [&](Metric metric) {
+            return anyCellHas({results.begin(), results.end()}, metric);
+        });
         first.figure = held == liked.end() ? first.figure : *held;
     }
     return first;

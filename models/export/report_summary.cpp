@@ -89,7 +89,7 @@ void addConditions(Report& report, const ReportFacts& facts)
         anyMeasured |= !side.session->isImported() && !rowsByModel(rows).isEmpty();
     }
     for (const SessionComparison& comparison : facts.comparisons)
-        lines << comparison.contract;
+        lines << comparison.contract.inPlainWords;
     if (const Session& first = *facts.sides.first().session; facts.comparisons.empty() && agreedContract(first))
         lines << contractVerdict(first).sentence;
     if (anyMeasured) {

@@ -156,7 +156,8 @@ Error whyNothingIsShown(const FigureReadings& readings, const Figure& figure)
                  : explains ? text("%1 %2", needs, metricInfo(metric).whyAbsent)
                             : needs) +
                 lost,
-            "Choose another metric, mode or tier."};
+            anyFigure ? "Choose another metric, mode or tier."
+                      : "Choose other rows, or export the report, which says what became of each trial."};
 }
 
 } // namespace

@@ -171,11 +171,6 @@ QRectF BarDrawing::barRect(int index) const
             positionOf(drawnValue(m_spec.bars.at(index))) - m_plot.left(), thickness};
 }
 
-int BarDrawing::barAt(double y) const
-{
-    return static_cast<int>(m_lines.indexOf(qFloor((y - m_plot.top()) / m_plot.height() * m_lineCount)));
-}
-
 QList<PictureSpot> BarDrawing::spots() const
 {
     QList<PictureSpot> spots;

@@ -30,8 +30,6 @@ public:
     /// Lays everything out in this rectangle of the painter's coordinates.
     void setGeometry(const QRectF& place);
     QRectF barRect(int index) const;
-    /// The bar at this height, or -1.
-    int barAt(double y) const;
     QList<PictureSpot> spots() const;
     void paint(QPainter& painter);
 

@@ -48,23 +48,6 @@ void ChartLegend::setSpec(const ChartSpec& spec)
     update();
 }
 
-QRect ChartLegend::entryRect(const QString& name) const
-{
-    const auto found =
-        std::find_if(m_entries.begin(), m_entries.end(), [&](const ChartSeries& entry) { return entry.name == name; });
-    return places(width()).value(found - m_entries.begin());
-}
-
-int ChartLegend::oneLineWidth() const
-{
-    return m_entries.empty() ? 0 : places(QWIDGETSIZE_MAX).last().right() + legendMargin + 2;
-}
-
-int ChartLegend::heightOfLines(int lines) const
-{
-    return lines * lineHeight() + 5;
-}
-
 int ChartLegend::heightForWidth(int width) const
 {
     return m_entries.empty() ? 0 : places(width).last().bottom() + 4;

@@ -17,11 +17,7 @@ public:
     void setSpec(const ChartSpec& spec);
     QSet<QString> hiddenNames() const { return m_hidden; }
     bool isEmpty() const { return m_entries.empty(); }
-    /// Where an entry is drawn; null if there is none of that name.
-    QRect entryRect(const QString& name) const;
 
-    int oneLineWidth() const;
-    int heightOfLines(int lines) const;
     int heightForWidth(int width) const override;
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
     QSize minimumSizeHint() const override { return {60, 0}; }

@@ -127,7 +127,8 @@ void CompareView::setContent(std::shared_ptr<const SideBySide> content, const QS
 
     m_headline->setText(comparison->answer);
     setTextOrHide(m_caveats, comparison->headline.mid(comparison->answer.size()).trimmed());
-    setTextOrHide(m_differences, (differencesSentence(*comparison) + ' ' + planSentence(*comparison)).trimmed());
+    setTextOrHide(m_differences,
+                  (differencesSentence(*comparison) + ' ' + comparison->contract.inPlainWords).trimmed());
     m_hint->setMessage(comparison->hint ? hintText(*comparison->hint) : QString(), Banner::Tone::Note);
     const Settlement settlement = settlementOf(*comparison);
     m_footnote->setText(growing ? "Still measuring." : settlement.sentence());

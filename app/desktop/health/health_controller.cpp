@@ -341,9 +341,9 @@ void HealthController::confirmWithPowermetrics()
     if (compute && compute->onGpu)
         return loadGpuForPowermetrics();
     startTask(
-        "Looking for MLX…", "This takes a moment.", [](TaskThread&) { return findMlxPython(); },
-        [this](const Result<QString>& python) {
-            if (python)
+        "Looking for MLX…", "This takes a moment.", [](TaskThread&) { return canRunMlx(); },
+        [this](bool canLoadGpu) {
+            if (canLoadGpu)
                 return loadGpuForPowermetrics();
             m_view.banner().setMessage("powermetrics can only confirm work on the GPU, and that needs MLX, which was "
                                        "not found. Install it or choose a Python that has it, under More.");

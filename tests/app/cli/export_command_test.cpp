@@ -113,7 +113,7 @@ private slots:
         for (const char* what : {"--chart ttft", "--chart grid --size column", "--theme dark --appendix b.twinbench"}) {
             QCOMPARE(twinbench(QString("export a.twinbench --force -o out.pdf ") + what).code, 0);
             const QString words = run("pdftotext", {"out.pdf", "-"}).out;
-            for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) + QStringList{"cache proof"})
+            for (const QString& name : trickyNames().first(hasHanFont ? 5 : 4) + QStringList{"3 trials"})
                 QVERIFY2(words.simplified().contains(name), qPrintable(name));
             QVERIFY(!read("out.pdf").contains("/Subtype /Image"));
         }
@@ -152,12 +152,12 @@ private slots:
 
     void aFailedWriteLeavesTheOldFile()
     {
-        for (const QString name : {"old.html", "old.md", "old.png"}) {
+        for (const QString name : {"old.html", "old.md", "old.png", "old.svg"}) {
             write(name, "old");
             const QStringList before = QDir(m_folder.path()).entryList();
             const Ended full = run(
                 "sh", {"-c", R"(ulimit -f 4; exec "$0" export a.twinbench --force -o "$1")", TWINBENCH_PROGRAM, name});
-            QVERIFY2(full.code == 2, qPrintable(full.err));
+            QVERIFY2(full.code == 2, qPrintable(name + ": " + full.err));
             QVERIFY2(full.err.contains("Cannot write"), qPrintable(full.err));
             QCOMPARE(read(name), "old");
             QCOMPARE(QDir(m_folder.path()).entryList(), before);

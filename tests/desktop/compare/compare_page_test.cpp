@@ -86,7 +86,7 @@ private slots:
 
         turnTo(1);
         QCOMPARE(std::get<BarSpec>(copiedFigure(*find<CompareView>(), *find<CompareView>())).bars.size(), 7U);
-        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_Down);
+        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_End);
         QTRY_VERIFY(label("headline").startsWith("studio-a prefills 3.2× faster"));
     }
 
@@ -229,7 +229,7 @@ private slots:
         QCOMPARE(tabStopsOf(*find<CompareView>()),
                  (QStringList{"Sessions…", "Compared", "Baseline", "Margin", "Pair Rows…", "Report…",
                               "Comparison details", "Metric", grid->accessibleName(), "Rows in the figure", "Copy",
-                              "Save…", "Figure of the comparison"}));
+                              "Save…", "Figure of the comparison", "Settle It…"}));
     }
 
     void aFileThatCannotBeReadSaysSo()

@@ -58,8 +58,8 @@ private slots:
         const QString path = saved("a", measured(servedPlan({"m-Q4_0", "m-Q8_0", "m-F16"}), "studio-a"));
         open({path});
         QTRY_COMPARE(sideBox("Compared").count(), 3);
-        QTest::keyClick(&sideBox("Compared"), Qt::Key_Down);
-        QTRY_VERIFY(label("headline").contains("F16"));
+        QTest::keyClick(&sideBox("Compared"), Qt::Key_End);
+        QTRY_VERIFY2(label("headline").contains("F16"), qPrintable(label("headline")));
         press("Settle It…");
         const QString words = wordsOf(m_app->dialog("Settle It"));
         QVERIFY2(words.contains("launches each of m Q4_0 and m F16"), qPrintable(words));
@@ -80,8 +80,8 @@ private slots:
         const QString path = saved("a", measured(servedPlan({"m-Q4_0", "m-Q8_0", "m-F16"}), "studio-a"));
         open({path});
         QTRY_COMPARE(sideBox("Compared").count(), 3);
-        QTest::keyClick(&sideBox("Compared"), Qt::Key_Down);
-        QTRY_VERIFY(label("headline").contains("F16"));
+        QTest::keyClick(&sideBox("Compared"), Qt::Key_End);
+        QTRY_VERIFY2(label("headline").contains("F16"), qPrintable(label("headline")));
         press("Settle This One…");
         runSettling();
         const Session session = loadSession(path)->session;

@@ -4,11 +4,11 @@
 #include "tests/support/export_sessions.h"
 #include "tests/support/recorded_probes.h"
 #include "tests/support/test_main.h"
-#include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/check_list.h"
 #include "ui/export/export_dialog.h"
+#include "ui/export/picture_pane.h"
 #include "ui/health/health_view.h"
 
 #include <QApplication>
@@ -200,13 +200,14 @@ private slots:
     void barsAreCopiedAndExportedWithTheChosenRows()
     {
         const WindowFixture fixture;
-        BarChart chart(&fixture.window());
-        chart.setSpec({"Speed-up", "ratio", {{"same", 1, {}, 0, "first"}, {"same", 2, {}, 0, "second"}}});
+        PicturePane pane("Bars");
+        pane.setParent(&fixture.window());
+        pane.setPicture(BarSpec{"Speed-up", "ratio", {{"same", 1, {}, 0, "first"}, {"same", 2, {}, 0, "second"}}});
         QApplication::clipboard()->clear();
-        chart.actions().at(0)->trigger();
+        pane.exports().copyFigure();
         QVERIFY(QApplication::clipboard()->mimeData()->data("image/svg+xml").contains(">first<"));
 
-        chart.actions().at(1)->trigger();
+        pane.exports().saveFigure();
         ExportDialog& dialog = readyPreview(fixture);
         dialog.form().setFormat(FileFormat::Svg);
         named<CheckList>(dialog, "Rows").item(0)->setCheckState(Qt::Unchecked);

@@ -35,7 +35,7 @@ private slots:
         m_app->trigger("Options…");
         const FormDialog& options = m_app->dialog("Sweep Options");
         named<QSpinBox>(options, "Launches").setValue(4);
-        named<QComboBox>(options, "Order").setCurrentText("Row by row");
+        choose(options, "Order", "Finish each row before the next");
         click(options, "OK");
         QCOMPARE(plan().launches, 4);
         QVERIFY(plan().order == RowOrder::ByRow);

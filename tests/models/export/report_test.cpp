@@ -124,7 +124,7 @@ private slots:
                                       spoiled<ServerRecord>([](auto& server) { server.version = "b2"; })};
         QCOMPARE(caveats(versions), {"Differing hardware, versions or settings"});
         QVERIFY(markdown(versions).contains("llama-server b2 against llama-server b1"));
-        QVERIFY(markdown(versions).contains("Both kept contract"));
+        QVERIFY(markdown(versions).contains("Both ran the same plan."));
     }
 
     void theShortFormHasAnswersAChartAndAGridForEachModel()

@@ -68,7 +68,7 @@ private slots:
         VERIFY_SAYS(diagnosis.summary, "erratic");
         VERIFY_SAYS(diagnosis.summary, "mlx_lm.server");
         VERIFY_SAYS(diagnosis.evidence.join(' '), "mlx_lm.server (pid 4242, 96.0 GB)");
-        VERIFY_SAYS(diagnosis.nextStep, "clean probe");
+        VERIFY_SAYS(diagnosis.nextStep, "check again before you conclude");
     }
 
     void recognisesABadVerdictFromCpuReadingsAlone()
@@ -260,8 +260,8 @@ private slots:
         const QString ruledOut = diagnose(probe).ruledOut.join('\n');
         QVERIFY(!ruledOut.contains("Memory"));
         QVERIFY(!ruledOut.contains("Competing"));
-        VERIFY_SAYS(probeText(probe), "Swap traffic      unavailable");
-        VERIFY_SAYS(probeText(probe), "Resident servers  unavailable");
+        VERIFY_SAYS(probeText(probe).simplified(), "Swap traffic unavailable");
+        VERIFY_SAYS(probeText(probe).simplified(), "Servers in memory unavailable");
         VERIFY_SAYS(probeText({}), "compute could not be measured");
     }
 
@@ -271,7 +271,8 @@ private slots:
         QCOMPARE(bars.bars.size(), size_t{8});
         QCOMPARE(bars.bars[0].note, "7.23 TFLOP/s");
         QCOMPARE(qRound(bars.bars[0].value), 30);
-        QCOMPARE(bars.bars[1].label, "GPU matmul, studio-b");
+        QCOMPARE(bars.bars[1].group, "GPU matmul");
+        QCOMPARE(bars.bars[1].label, "studio-b");
         const ChartSpec traces = traceChart(wedgedProbe(), Microbenchmark::GpuMatmul);
         QCOMPARE(traces.series.size(), size_t{2});
         QCOMPARE(traces.series[1].points.size(), size_t{20});

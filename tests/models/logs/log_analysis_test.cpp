@@ -132,7 +132,7 @@ private slots:
         QCOMPARE(qRound(*change.waitSeconds / 60), 178);
         QCOMPARE(change.waitRequests, 22);
         QVERIFY(logCautions(early).first().startsWith(
-            "Zero counts prove little yet: 5.00 min (10 requests) after stand against 29.0 h"));
+            "Zero counts prove little yet: 5.00 min (10 requests) after stand against 29 h"));
         QVERIFY(logCautions(early).first().endsWith("another 2 h 58 min and 22 requests."));
 
         const LogComparison longEnough = splitOf(before + steadyRun(4 * 3600, 40, 0), "restart");

@@ -43,7 +43,7 @@ private slots:
         REQUIRE_FOUND(findProgram("llama-server"));
         ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
         const Result<> probed = runToCompletion(
-            probeReferenceModel(0, 120'000, [&](const QByteArray& line) { addProbeLine(probe, line); }));
+            probeReferenceModel({.timeoutMs = 120'000}, [&](const QByteArray& line) { addProbeLine(probe, line); }));
         QVERIFY2(probed, probed ? "" : qPrintable(probed.error().message()));
         QCOMPARE(wholeSeries(probe), (QStringList{"model-prefill", "model-decode"}));
     }

@@ -1,16 +1,15 @@
 #include "tests/support/test_main.h"
-#include "ui/charts/bar_chart.h"
 #include "ui/charts/bar_drawing.h"
 #include "ui/common/theme.h"
 #include "ui/export/picture_files.h"
+#include "ui/export/picture_view.h"
 
-#include <QSignalSpy>
 #include <QTest>
 #include <QXmlStreamReader>
 
 using namespace twinbench;
 
-class BarChartTest : public QObject {
+class BarDrawingTest : public QObject {
     Q_OBJECT
 
     const BarSpec m_spec{"Prefill",
@@ -59,53 +58,31 @@ class BarChartTest : public QObject {
     }
 
 private slots:
-    void barsAreDrawnToScaleInTheirColoursAndOrder()
-    {
-        BarChart chart;
-        chart.setPalette(lightPalette());
-        chart.setSpec(m_spec);
-        chart.resize(700, 300);
-        chart.show();
-        QVERIFY(QTest::qWaitForWindowExposed(&chart));
-        QCOMPARE(chart.barRect(0).width(), 4 * chart.barRect(1).width());
-        QVERIFY(chart.barRect(0).width() > 300);
-        const QImage image = chart.grab().toImage();
-        const Theme theme(lightPalette());
-        for (const int index : {0, 1}) {
-            const QPoint corner = chart.barRect(index).topRight().toPoint();
-            QCOMPARE(image.pixelColor(corner + QPoint(-30, 3)), barColour(theme, m_spec.bars[index].colour));
-        }
-        QCOMPARE(image.pixelColor(chart.barRect(1).topRight().toPoint() + QPoint(4, 3)), theme.background);
-
-        QSignalSpy clicks(&chart, &BarChart::barClicked);
-        QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.barRect(1).center().toPoint());
-        QCOMPARE(clicks.value(0), QVariantList{1});
-    }
-
-    void theExportShowsTheBarsAsTheScreenDoes_data()
+    void barsAreDrawnToScaleInTheirColoursAndOrder_data()
     {
         QTest::addColumn<bool>("dark");
         QTest::newRow("light") << false;
         QTest::newRow("dark") << true;
     }
 
-    void theExportShowsTheBarsAsTheScreenDoes()
+    void barsAreDrawnToScaleInTheirColoursAndOrder()
     {
         QFETCH(bool, dark);
-        const Theme theme = exportTheme(dark);
-        const PicturePage page(m_spec, {PictureSize::Blog, dark});
-        const QImage exported = pictureImage(page, 1);
-        BarChart chart;
-        chart.setPalette(dark ? darkPalette() : lightPalette());
-        chart.setFont(exportFont(13));
-        chart.setSpec(m_spec);
-        // The widget keeps 12 pixels free on either side.
-        chart.resize(page.bodyRect().width() + 24, chart.sizeHint().height());
-        const QImage shown = chart.grab().toImage();
-        for (const int index : {0, 1}) {
-            const QRect extent = extentOf(m_spec.bars[index], exported, theme);
-            QVERIFY(extent.width() > 100);
-            QCOMPARE(extent.size(), extentOf(m_spec.bars[index], shown, theme).size());
+        PictureView view;
+        view.setPalette(dark ? darkPalette() : lightPalette());
+        view.setPicture(m_spec);
+        view.resize(700, 300);
+        view.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&view));
+        const std::pair onScreen{view.viewport()->grab().toImage(), Theme(view.palette())};
+        const std::pair exported{pictureImage(PicturePage(m_spec, {PictureSize::Blog, dark}), 1), exportTheme(dark)};
+        for (const auto& [image, theme] : {onScreen, exported}) {
+            const QRect whole = extentOf(m_spec.bars[0], image, theme);
+            const QRect quarter = extentOf(m_spec.bars[1], image, theme);
+            QVERIFY(whole.width() > 300);
+            // Each edge is blended over a pixel.
+            QVERIFY(std::abs(whole.width() / 4 - quarter.width()) <= 2);
+            QVERIFY(whole.bottom() < quarter.top());
         }
     }
 
@@ -144,5 +121,5 @@ private slots:
     }
 };
 
-TWINBENCH_SUITE(BarChartTest)
-#include "bar_chart_test.moc"
+TWINBENCH_SUITE(BarDrawingTest)
+#include "bar_drawing_test.moc"
