@@ -69,7 +69,10 @@ Result<QByteArrayView> LogFile::readRaw()
     qint64 filled = 0;
     // The first 8 bytes tell a gzip from plain text, and one read of a pipe may give fewer.
     for (qint64 got = 1; got != 0 && filled < (m_position == 0 ? 8 : 1);) {
-        got = ::read(m_file.handle(), m_raw.data() + filled, logPieceBytes - filled);
+        char* const room = m_raw.data() + filled;
+        // QFile would wait until a pipe has filled the piece, but only it can read the example inside the program.
+        got = m_file.handle() < 0 ? m_file.read(room, logPieceBytes - filled)
+                                  : ::read(m_file.handle(), room, logPieceBytes - filled);
         if (got < 0 && errno != EINTR)
             return Error{text("Cannot read %1: %2.", name(), qt_error_string(errno)), "Check the disk, and try again."};
         filled += std::max<qint64>(got, 0);

@@ -336,6 +336,8 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
 {
     SessionComparison comparison{a.name, b.name, a.session->machine().name, b.session->machine().name, options.margin};
     comparison.ofRows = !a.row.isEmpty();
+    comparison.machineNameA = a.session->machineName();
+    comparison.machineNameB = b.session->machineName();
     const auto [leftOutOfA, leftOutOfB] = rowsLeftOut(a, b, options.pairs);
     for (const RowPair& pair : withUnpairedRows(pairRows(a, b, options.pairs), a, b)) {
         const RowResult* rowA = pair.a.isEmpty() ? nullptr : &a.result(pair.a);
@@ -343,13 +345,13 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
         const RowResult& named = rowA ? *rowA : *rowB;
         comparison.rows << ComparedRow{pair,
                                        named.label,
-                                       named.spec.setup.label(),
+                                       named.setupName(),
                                        rowA ? a.nameOfRow(pair.a) : QString(),
                                        rowB ? b.nameOfRow(pair.b) : QString(),
                                        rowA && rowB && haveDifferentWeights(*rowA, *rowB)};
         ComparedRow& row = comparison.rows.last();
         row.alike = rowA && rowB && !comparison.ofRows && !row.byHand && !row.differentWeights &&
-                    row.setup == rowB->spec.setup.label() &&
+                    rowA->spec.setup.label() == rowB->spec.setup.label() &&
                     modelSpellingKey(rowA->label.model) == modelSpellingKey(rowB->label.model);
         row.modelName = named.modelName();
         row.isLeftOut = !row.isPair() && (rowA ? leftOutOfA.contains(pair.a) : leftOutOfB.contains(pair.b));

@@ -136,6 +136,7 @@ struct PatternHint {
 struct SessionComparison {
     QString nameA;
     QString nameB;
+    /// As recorded, which tells whether it is one machine.
     QString machineA;
     QString machineB;
     double margin = defaultMargin;
@@ -153,6 +154,9 @@ struct SessionComparison {
     std::optional<PatternHint> hint;
     /// Whether both kept one contract, or who departed from it and where. Empty for rows of one session.
     ContractVerdict contract;
+    /// What the analyst calls the machines.
+    QString machineNameA;
+    QString machineNameB;
     /// The sides are two rows of one session.
     bool ofRows = false;
 

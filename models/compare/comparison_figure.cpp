@@ -22,6 +22,8 @@ struct SideRow {
     QString name;
     /// Its index in the shown comparison; -1 if neither it nor its partner is in that.
     int compared = -1;
+    /// Its ratios, which hold the figures that they rest on.
+    std::vector<const CellRatio*> ratios;
 
     QString model() const { return partner->modelName(); }
     /// "Q4_K_M (fa on)".
@@ -77,6 +79,7 @@ public:
                                                                              : false;
             return (isOutside && !m_ofRows) || cellsOf(row).empty();
         });
+        findRatios();
     }
 
     ChartSpec chart() const
@@ -103,6 +106,32 @@ public:
     }
 
 private:
+    void findRatios()
+    {
+        for (int side = 0; side < m_sides.sides.size(); ++side) {
+            const SessionComparison& comparison = side == 0 ? *m_sides.comparison() : m_sides.comparisons[side - 1];
+            QHash<QString, std::vector<const CellRatio*>> byRow;
+            for (const CellRatio* ratio : comparison.ratiosOf(m_figure.mode, m_figure.metric))
+                byRow[side == 0 ? comparison.rows[ratio->row].a : comparison.rows[ratio->row].b].push_back(ratio);
+            for (SideRow& row : m_rows) {
+                if (row.side == side)
+                    row.ratios = byRow.value(row.result->spec.key);
+            }
+        }
+    }
+
+    /// The figure that the cell's ratio rests on, so that chart and grid agree. It can differ from the Sweep page's.
+    Estimate comparedFigure(const SideRow& row, const CellResult& cell) const
+    {
+        for (const CellRatio* ratio : row.ratios) {
+            const auto& figure = row.side == 0 ? ratio->a : ratio->b;
+            if (figure && !ratio->otherMode && ratio->context == cell.key.context &&
+                ratio->concurrency == cell.key.concurrency)
+                return *figure;
+        }
+        return *figureOf(cell, m_figure.metric);
+    }
+
     bool isBySide() const { return m_figure.scope == ComparedScope::OneModel && !m_ofRows; }
 
     std::vector<const CellResult*> cellsOf(const SideRow& row) const
@@ -169,7 +198,7 @@ private:
         const bool isShown = row.compared >= 0 && (row.side == 0 || row.side == m_sides.shown + 1);
         std::map<int, std::vector<ChartPoint>> byStreams;
         for (const CellResult* cell : cellsOf(row)) {
-            const Estimate figure = *figureOf(*cell, m_figure.metric);
+            const Estimate figure = comparedFigure(row, *cell);
             const CellRatio place{{}, row.compared, cell->key.context, cell->key.concurrency};
             byStreams[cell->key.concurrency].push_back({static_cast<double>(cell->key.context), figure.median,
                                                         figure.interval,
@@ -218,9 +247,12 @@ private:
     {
         const auto isMeasured = [](const CellResult& cell) { return cell.origin != Origin::Imported; };
         const auto isImported = [](const CellResult& cell) { return cell.origin == Origin::Imported; };
+        const QString method = allCells([](const CellResult& cell) { return cell.launches < 2; })
+                                   ? "Medians, with 95% intervals."
+                                   : "Averages of each launch's median, with 95% intervals.";
         QStringList sentences{allCells(isImported)   ? "Imported figures, not measured by Twinbench."
-                              : allCells(isMeasured) ? "Medians, with 95% intervals."
-                                                     : "Medians, with 95% intervals. Some figures are imported."};
+                              : allCells(isMeasured) ? method
+                                                     : method + " Some figures are imported."};
         if (!allCells([](const CellResult& cell) { return cell.cacheProof != CacheProof::None; }) &&
             !allCells(isImported))
             sentences << (allCells([](const CellResult& cell) { return cell.cacheProof == CacheProof::None; })

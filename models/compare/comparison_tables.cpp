@@ -35,12 +35,12 @@ Value medianValue(const std::optional<Estimate>& figure)
 }
 
 /// A basis that the headline states already would fill every line.
-QString reasonsBeyondHeadline(const SessionComparison& comparison, const CellRatio& cell)
+QStringList reasonsBeyondHeadline(const SessionComparison& comparison, const CellRatio& cell)
 {
     QStringList reasons = cell.reasons;
     if (comparison.headline.endsWith(basisSentence(cell)))
         reasons.removeAll(basisSentence(cell));
-    return reasons.join(' ');
+    return reasons;
 }
 
 bool listsWarnings(const SideDifference& one)
@@ -119,11 +119,11 @@ Table comparisonTable(const SessionComparisons& comparisons)
         for (const CellRatio& cell : comparison.cells) {
             const ComparedRow& row = comparison.rows[cell.row];
             const auto interval = cell.interval();
-            table.rows.push_back({row.label.model, row.label.quant, row.setup, cell.context, nameOf(cell.mode),
+            table.rows.push_back({row.modelName, row.label.quant, row.setup, cell.context, nameOf(cell.mode),
                                   cell.concurrency, nameOf(cell.metric), medianValue(cell.a), medianValue(cell.b),
                                   cell.ratio, interval ? Value(interval->low) : Value(),
                                   interval ? Value(interval->high) : Value(), nameOf(cell.verdict),
-                                  cell.reasons.join(' '), comparison.machineA, comparison.machineB, row.nameA,
+                                  cell.reasons.join(' '), comparison.machineNameA, comparison.machineNameB, row.nameA,
                                   row.nameB, cell.logRatio ? Value(nameOf(cell.basis)) : Value()});
         }
     }
@@ -181,7 +181,7 @@ Table ratioDetailTable(const SessionComparison& comparison, Mode mode, Metric me
     for (const CellRatio* cell : comparison.ratiosOf(mode, metric)) {
         std::vector<Value> line{comparison.rows[cell->row].title(), cell->tier(), cell->a->median, cell->b->median};
         addRatioColumns(line, *cell, comparison.margin);
-        line.emplace_back(reasonsBeyondHeadline(comparison, *cell));
+        line.emplace_back(reasonsBeyondHeadline(comparison, *cell).join(' '));
         table.rows.push_back(std::move(line));
     }
     return table;
@@ -259,7 +259,7 @@ QString cellSentence(const SessionComparison& comparison, const CellRatio& cell)
     const ComparedRow& row = comparison.rows[cell.row];
     return text("%1 %2: %3%4. %5", comparison.ofRows ? "At" : oneLine(row.title(), 100) + " at", cell.tier(),
                 figures.isEmpty() ? QString() : figures.join(" against ") + "; ", ratioPhrase(cell, comparison.margin),
-                reasonsBeyondHeadline(comparison, cell))
+                reasonsBeyondHeadline(comparison, cell).value(0))
         .trimmed();
 }
 

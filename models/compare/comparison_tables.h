@@ -41,7 +41,7 @@ Table holdingsTable(const QList<CompareSide>& sides);
 /// "Prefill, new prompt".
 QString ratioTitle(Mode mode, Metric metric);
 
-/// Both figures of a cell, its ratio, and the reasons for its verdict.
+/// Both figures of a cell, its ratio, and the first reason for its verdict.
 QString cellSentence(const SessionComparison& comparison, const CellRatio& cell);
 
 /// The first few differences, those that could explain a gap before the others.

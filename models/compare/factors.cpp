@@ -191,7 +191,7 @@ std::map<QString, FactorRows> factorGroups(const Session& session)
         for (const RowResult* row : rows)
             combinations << row->spec.setup.tags.keys() + row->spec.setup.tags.values();
         for (const RowResult* row : rows)
-            groups[combinations.size() == std::ssize(rows) ? model : text("%1 on %2", model, row->spec.server)]
+            groups[combinations.size() == std::ssize(rows) ? model : text("%1 on %2", model, row->serverName())]
                 .push_back(row);
     }
     return groups;

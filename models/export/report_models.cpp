@@ -165,8 +165,8 @@ void addFactorStudy(Report& report, const SourceRows& rows, const std::vector<Fa
 {
     for (const FactorStudy& study : studies) {
         const auto isStudied = [&](const SourceRow& row) {
-            const ModelLabel& label = row.result->label;
-            return study.model.section(" on ", 0, 0) == (label.model + ' ' + label.quant).trimmed();
+            const QString name = (row.result->modelName() + ' ' + row.result->label.quant).trimmed();
+            return study.model == name || study.model == text("%1 on %2", name, row.result->serverName());
         };
         if (study.metric != Metric::Decode || std::none_of(rows.begin(), rows.end(), isStudied))
             continue;

@@ -76,14 +76,14 @@ Table predictionTable(const Session& session, const QList<int>& contexts,
         const RowResult& row = session.result(spec.key);
         for (const int context : contexts) {
             const Prediction predicted = predictor.at(row, context);
-            auto& line = table.rows.emplace_back(
-                std::vector<Value>{row.label.model, row.label.quant, spec.setup.label(), context});
+            auto& line =
+                table.rows.emplace_back(std::vector<Value>{row.modelName(), row.label.quant, row.setupName(), context});
             for (const auto& figure : {predicted.decodeTps, predicted.ttftMs, predicted.prefillTps}) {
                 line.insert(line.end(),
                             {figure ? Value(figure->median) : Value(), figure ? Value(figure->interval->low) : Value(),
                              figure ? Value(figure->interval->high) : Value()});
             }
-            line.insert(line.end(), {(row.visit ? row.visit->run.machine : session.machine()).name, spec.server,
+            line.insert(line.end(), {row.visit ? row.machineName() : session.machineName(), row.serverName(),
                                      codesOf(obstaclesAt(session, row, context)).join(';'), nameOf(Origin::Predicted)});
             if (requirement)
                 line.emplace_back(meetsText(*requirement, row, context, predicted));
@@ -110,7 +110,7 @@ QString predictionReport(const Session& session, const QList<int>& contexts,
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
         const QString title =
-            oneLine(row.title() + (session.plan().servers.size() > 1 ? " on " + spec.server : QString()));
+            oneLine(row.title() + (session.plan().servers.size() > 1 ? " on " + row.serverName() : QString()));
         for (const int context : contexts) {
             const Prediction predicted = predictor.at(row, context);
             auto& line = table.rows.emplace_back(

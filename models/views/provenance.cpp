@@ -18,8 +18,10 @@ QString joinedNames(const std::set<Enum>& values)
     return names.join(", ");
 }
 
-QString machineWithHardware(const MachineIdentity& machine)
+QString machineWithHardware(const Session& session, MachineIdentity machine)
 {
+    if (machine.name == session.machine().name)
+        machine.name = session.machineName();
     QStringList hardware{oneLine(machine.chip, 60), memoryText(machine)};
     hardware.removeAll(QString());
     const QString name = machine.name.isEmpty() ? "unnamed machine" : oneLine(machine.name, 60);
@@ -53,7 +55,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
             if (!hasFigures(cell) || (shown && !shown(cell.key)))
                 continue;
             const Visit& visit = cell.visit ? *cell.visit : *session.result(row.key).visit;
-            machines << machineWithHardware(visit.run.machine);
+            machines << machineWithHardware(session, visit.run.machine);
             // An import from a plain table has the dialect "table", which is not the name of a server.
             servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
             modes.insert(cell.key.mode);
@@ -65,7 +67,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
         }
     }
     if (trials.empty())
-        return machineWithHardware(session.machine()) + " · no accepted trial";
+        return machineWithHardware(session, session.machine()) + " · no accepted trial";
     machines.removeDuplicates();
     servers.removeDuplicates();
     const RunRecord run = session.runs().value(0);

@@ -36,9 +36,10 @@ QString trialNumberText(const TrialRecord& trial)
 
 QString sessionByline(const Session& session)
 {
-    const MachineIdentity machine = session.machine();
-    QStringList parts{oneLine(machine.name, 60), oneLine(machine.chip, 60),
-                      session.runs().value(0).startedAt.toLocalTime().toString("d MMM yyyy, HH:mm")};
+    const QDateTime started = session.runs().value(0).startedAt.toLocalTime();
+    QStringList parts{oneLine(session.machineName(), 60), oneLine(session.machine().chip, 60),
+                      session.isImported() ? started.toString("'imported' d MMM yyyy")
+                                           : started.toString("d MMM yyyy, HH:mm")};
     parts.removeAll(QString());
     return parts.join(" · ");
 }

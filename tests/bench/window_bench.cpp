@@ -155,10 +155,8 @@ double stallOfBrowsing(TimedApplication& application, SweepPage& page)
         stalls[index % steps.size()].push_back(application.longestMs);
     }
     double longest = 0;
-    for (const std::vector<double>& ofStep : stalls) {
-        std::fprintf(stderr, "DEBUG step %.1f\n", *median(ofStep));
+    for (const std::vector<double>& ofStep : stalls)
         longest = std::max(longest, *median(ofStep));
-    }
     return longest;
 }
 

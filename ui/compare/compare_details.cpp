@@ -197,7 +197,7 @@ void CompareDetails::showCell()
     const SessionComparison& comparison = *m_content->comparison();
     const QString opening = m_content->isJoined() ? " Opening it shows the trials of one session only." : "";
     m_cell->setText(cell ? cellSentence(comparison, *cell) + opening : "Select a cell to read its figures.");
-    m_cell->setToolTip(plainTip(m_cell->text()));
+    m_cell->setToolTip(plainTip(cell ? cell->reasons.join('\n') : QString()));
     m_settle->setVisible(m_offersSettling && cell && settlementOf(comparison, cell).settled > 0);
     if (m_tabs->currentIndex() != CompareCurvesTab)
         return;

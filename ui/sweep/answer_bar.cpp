@@ -13,7 +13,7 @@ AnswerBar::AnswerBar()
     : m_sentence(paragraph("Answer")), m_all(new QPushButton), m_comparison(new QPushButton("Show Comparison")),
       m_warnings(new QPushButton)
 {
-    m_sentence->setFont(scaledFont(font(), 1.12));
+    m_sentence->setFont(scaledFont(font(), 1.2, QFont::DemiBold));
     m_sentence->setMinimumWidth(200);
     // Room for two lines, so that the grid does not move under the pointer when a click changes the sentence.
     m_sentence->setMinimumHeight(2 * m_sentence->fontMetrics().lineSpacing() + 2);

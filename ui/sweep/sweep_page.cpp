@@ -36,7 +36,7 @@ bool isGrowing(const SweepDocument& document)
 
 SweepPage::SweepPage(SweepDocument& document)
     : m_document(document), m_selection(new SweepSelection(document, this)),
-      m_figure(new ShownFigure(*m_selection, this)), m_title(titleLabel(1.3)), m_byline(quietLabel()),
+      m_figure(new ShownFigure(*m_selection, this)), m_title(titleLabel(1.05)), m_byline(quietLabel()),
       m_state(new Banner("State")), m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")),
       m_editPlan(new QPushButton("Edit Plan")), m_answer(new AnswerBar), m_planBar(new PlanBar(document)),
       m_gridBar(new GridBar(*m_selection)), m_grid(new GridView(*m_selection)),

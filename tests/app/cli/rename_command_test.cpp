@@ -59,6 +59,22 @@ private slots:
         QCOMPARE(loadSession(m_path)->session.result("r2").title(), "alpha-7b Q8_0");
     }
 
+    void noOutputKeepsAnOldName()
+    {
+        renameEverything();
+        for (const char* words :
+             {"export", "export --table trials", "export --format html --appendix", "export --format svg --footer full",
+              "export --table grid --format md", "compare", "compare --format csv", "predict --contexts 8K",
+              "predict --contexts 8K --format csv"}) {
+            const ProgramRun run = runTwinbench(QString(words).split(' ') << m_path);
+            QVERIFY2(run.out.contains("Falcon"), qPrintable(words + run.err));
+            // The plan that repeats the sweep must keep what the servers know.
+            const QString shown = QString(run.out).section("Appendix: how to repeat it", 0, 0);
+            for (const char* old : {"alpha-7b", "threads=8", "attic", "studio-a"})
+                QVERIFY2(!shown.contains(old), qPrintable(words + (": " + shown.mid(shown.indexOf(old) - 60, 120))));
+        }
+    }
+
     void twoNamesCanBeSwapped()
     {
         QCOMPARE(rename({"--model", "alpha-7b=beta-3b", "--model", "beta-3b=alpha-7b"}).exitCode, 0);

@@ -174,7 +174,7 @@ private slots:
         open();
         QTRY_VERIFY(label("headline").startsWith(answer));
         QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_Down);
-        QTRY_VERIFY(label("headline").startsWith("studio-a + 4 sessions prefills 9"));
+        QTRY_VERIFY2(label("headline").startsWith("studio-a + 4 sessions prefills 9"), qPrintable(label("headline")));
     }
 
     void aRowThatOnlyALaterSessionHasOpensInThatSession()

@@ -2,6 +2,7 @@
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/session_file.h"
+#include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/played_tools.h"
 #include "tests/support/run_sweep.h"
@@ -95,6 +96,26 @@ private slots:
         QCOMPARE(fixture.document().plan().modes, QList({Mode::Uncached, Mode::ColdStart}));
         fixture.trigger("Is This Machine Healthy?");
         QVERIFY(fixture.window().findChild<HealthView*>()->isVisible());
+    }
+
+    void eachExampleOpensOnItsAnswerAndFitsASmallScreen()
+    {
+        const WindowFixture fixture(Shows::WhatALaunchShows);
+        const QSize small(1100, 700);
+        QCOMPARE(sizeWhenSmall(fixture), small);
+        QTRY_COMPARE(fixture.window().findChild<StartPage*>()->verticalScrollBar()->maximum(), 0);
+        const auto shows = [&](const QString& words) {
+            return std::ranges::any_of(fixture.window().findChildren<QLabel*>(), [&](const QLabel* label) {
+                return label->isVisible() && label->text().contains(words);
+            });
+        };
+        for (const auto& [example, answer] : {std::pair{"Four Models on an M3 Ultra", "4.6× as fast as F16"},
+                                              {"Twins Compared", "twin-b prefills"},
+                                              {"A llama-server Log", "its first token in 120 ms"}}) {
+            fixture.trigger(example);
+            waitUntil([&, words = answer] { return shows(words); }, example);
+            QCOMPARE(sizeWhenSmall(fixture), small);
+        }
     }
 
     void theHardwareCheckIsNamedAndSkipped()

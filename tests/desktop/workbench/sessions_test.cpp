@@ -134,6 +134,7 @@ private slots:
         QVERIFY2(evidence().contains("0 of 1,024 prompt tokens came from the cache"), qPrintable(evidence()));
         const auto accepted = [&] { return m_app->document().cell({"r1", 1024})->roundsAccepted; };
         click(m_app->window(), "Trials");
+        QCoreApplication::processEvents();
         clickRow(named<TableView>(m_app->window(), "Trials"), 1);
         click(m_app->window(), "Exclude Trial…");
         FormDialog& dialog = m_app->dialog("Exclude Trial");

@@ -35,6 +35,20 @@ private slots:
         QVERIFY(!chart.caption.contains('\n'));
     }
 
+    void thePointsAreTheFiguresThatTheRatiosRestOn()
+    {
+        Plan plan = uncachedPlanOf({"alpha-Q4_K_M"}, {1024, 4096});
+        plan.launches = 5;
+        const SideBySide twins =
+            setSideBySide({SharedSession(twinSession(plan, "north", {.noise = 0.2}).session()),
+                           SharedSession(twinSession(plan, "south", {.noise = 0.2, .seed = 2}).session())},
+                          {});
+        const auto chart = std::get<ChartSpec>(comparisonFigure(twins, {.metric = Metric::Decode}));
+        const CellRatio& first = *twins.comparison()->ratiosOf(baselineMode, Metric::Decode).front();
+        QCOMPARE(chart.series[0].points[0].y, first.a->median);
+        QCOMPARE(chart.series[1].points[0].y, first.b->median);
+    }
+
     void manyQuantsGetAPanelForEachMachineAndTheirRamp()
     {
         const SideBySide twins = twinsOf({"alpha-Q4_K_M", "beta-Q2_K", "beta-Q4_K_M", "beta-Q8_0"});

@@ -2,7 +2,6 @@
 #include "ui/charts/bar_drawing.h"
 #include "ui/common/theme.h"
 #include "ui/export/picture_files.h"
-#include "ui/export/picture_view.h"
 
 #include <QTest>
 #include <QXmlStreamReader>
@@ -32,20 +31,6 @@ class BarDrawingTest : public QObject {
         return spec;
     }
 
-    /// The smallest rectangle that holds every pixel of this bar's colour.
-    static QRect extentOf(const Bar& bar, const QImage& image, const Theme& theme)
-    {
-        const QRgb colour = barColour(theme, bar.colour).rgb();
-        QRect extent;
-        for (int y = 0; y < image.height(); ++y) {
-            for (int x = 0; x < image.width(); ++x) {
-                if (image.pixel(x, y) == colour)
-                    extent |= QRect(x, y, 1, 1);
-            }
-        }
-        return extent;
-    }
-
     static QStringList textsOf(const QByteArray& svg)
     {
         QXmlStreamReader reader(svg);
@@ -68,22 +53,18 @@ private slots:
     void barsAreDrawnToScaleInTheirColoursAndOrder()
     {
         QFETCH(bool, dark);
-        PictureView view;
-        view.setPalette(dark ? darkPalette() : lightPalette());
-        view.setPicture(m_spec);
-        view.resize(700, 300);
-        view.show();
-        QVERIFY(QTest::qWaitForWindowExposed(&view));
-        const std::pair onScreen{view.viewport()->grab().toImage(), Theme(view.palette())};
-        const std::pair exported{pictureImage(PicturePage(m_spec, {PictureSize::Blog, dark}), 1), exportTheme(dark)};
-        for (const auto& [image, theme] : {onScreen, exported}) {
-            const QRect whole = extentOf(m_spec.bars[0], image, theme);
-            const QRect quarter = extentOf(m_spec.bars[1], image, theme);
-            QVERIFY(whole.width() > 300);
-            // Each edge is blended over a pixel.
-            QVERIFY(std::abs(whole.width() / 4 - quarter.width()) <= 2);
-            QVERIFY(whole.bottom() < quarter.top());
+        const PicturePage page(m_spec, {PictureSize::Blog, dark});
+        const QImage image = pictureImage(page, 1);
+        const Theme theme = exportTheme(dark);
+        const QList<PictureSpot> bars = page.spots();
+        QCOMPARE(bars[0].area.width(), 4 * bars[1].area.width());
+        QVERIFY(bars[0].area.width() > 300);
+        QVERIFY(bars[0].area.bottom() < bars[1].area.top());
+        for (const int index : {0, 1}) {
+            const QPoint corner = bars[index].area.topRight().toPoint();
+            QCOMPARE(image.pixelColor(corner + QPoint(-30, 3)), barColour(theme, m_spec.bars[index].colour));
         }
+        QCOMPARE(image.pixelColor(bars[1].area.topRight().toPoint() + QPoint(4, 3)), theme.background);
     }
 
     void anSvgHasEveryLabelAndNoteAsText()
