@@ -64,7 +64,7 @@ private slots:
         renameEverything();
         for (const char* words :
              {"export", "export --table trials", "export --format html --appendix", "export --format svg --footer full",
-              "export --table grid --format md", "compare", "compare --format csv", "predict --contexts 8K",
+              "export --table grid --format md", "compare --row r1 --row r3 --format csv", "predict --contexts 8K",
               "predict --contexts 8K --format csv"}) {
             const ProgramRun run = runTwinbench(QString(words).split(' ') << m_path);
             QVERIFY2(run.out.contains("Falcon"), qPrintable(words + run.err));

@@ -173,7 +173,7 @@ private slots:
         QTRY_VERIFY2(label("headline").startsWith(answer), qPrintable(label("headline")));
         open();
         QTRY_VERIFY(label("headline").startsWith(answer));
-        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_Down);
+        QTest::keyClick(&named<QComboBox>(*find<CompareView>(), "Baseline"), Qt::Key_End);
         QTRY_VERIFY2(label("headline").startsWith("studio-a + 4 sessions prefills 9"), qPrintable(label("headline")));
     }
 
