@@ -4,6 +4,7 @@
 #include "models/compare/comparison_charts.h"
 #include "models/compare/disturbances.h"
 #include "models/plan/spelling.h"
+#include "models/views/model_rows.h"
 #include "models/views/quant_order.h"
 
 #include <algorithm>
@@ -289,7 +290,7 @@ BarSpec barsAtOneTier(const ChartSpec& chart, Metric metric, int tier)
     BarSpec bars{.title = chart.title,
                  .axisLabel = chart.y.label,
                  .caption = QString(chart.caption).replace("Hollow points:", "For some figures,"),
-                 .subtitle = text("%1 context · %2", tierText(tier), chart.subtitle.toLower()),
+                 .subtitle = text("%1 · %2", capitalized(contextWords(tier)), chart.subtitle.toLower()),
                  .credit = chart.credit,
                  .isDuration = chart.y.isDuration};
     std::vector<ChartSeries> series = chart.series;

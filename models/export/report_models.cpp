@@ -170,7 +170,7 @@ void addFactorStudy(Report& report, const SourceRows& rows, const std::vector<Fa
         };
         if (study.metric != Metric::Decode || std::none_of(rows.begin(), rows.end(), isStudied))
             continue;
-        Table table = factorTable(study);
+        Table table = withoutEmptyColumns(factorTable(study));
         table.title = text("What each setting brings to decode speed %1", atTier(study.context));
         report.add(std::move(table));
         report.add(ReportText::Kind::Paragraph, capitalized(study.summary) + '.');

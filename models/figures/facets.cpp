@@ -4,8 +4,7 @@
 #include "models/compare/row_pairing.h"
 #include "models/display/chart_spec.h"
 #include "models/views/quant_order.h"
-
-#include <QRegularExpression>
+#include "models/views/setup_words.h"
 
 #include <algorithm>
 
@@ -13,33 +12,6 @@ namespace twinbench {
 namespace {
 
 constexpr std::array allFacets{Facet::Model, Facet::Quant, Facet::Setup, Facet::Tag, Facet::Server, Facet::Machine};
-
-/// An import with several machines keeps its rows apart by this tag.
-constexpr const char* machineTag = "machine";
-
-/// "DFlash" says enough, but a bare value needs its name: "3 workers", "flash attention on".
-QString tagWords(const QString& name, const QString& value)
-{
-    static const QRegularExpression bare(R"(\A([\d.,]+[km]?|on|off|yes|no|true|false|none|auto)\z)",
-                                         QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression count(R"(\A\d+ [a-z ]{3,}[^s]s\z)");
-    if (const QString words = value + ' ' + name; words.contains(count))
-        return value == "1" ? words.chopped(1) : words;
-    return value.contains(bare) ? name + ' ' + value : value;
-}
-
-QString setupWords(const RowResult& row, const QString& tag)
-{
-    const TextMap& tags = row.spec.setup.tags;
-    if (tags.isEmpty() || row.setupName() != Setup{.tags = tags}.label())
-        return row.setupName();
-    QStringList words;
-    for (auto entry = tags.begin(); entry != tags.end(); ++entry) {
-        if (entry.key() != tag && (entry.key() != machineTag || *entry != row.visit->run.machine.name))
-            words << tagWords(entry.key(), *entry);
-    }
-    return words.join(", ");
-}
 
 /// A plan's only server has a name such as "local", which says less than the kind of server.
 QString serverWords(const SourceRow& row)
@@ -72,7 +44,7 @@ RowFacets::RowFacets(const SourceRows& rows, const QString& tag)
         auto& values = m_values.emplace_back();
         values = {spelled("model " + modelSpellingKey(result.modelName()), result.modelName()),
                   spelled("quant " + quantSpellingKey(result.label.quant), result.label.quant),
-                  result.visit ? setupWords(result, tag) : result.setupName(),
+                  setupParts(result, tag).join(", "),
                   value.isEmpty() ? value : tagWords(tag, value),
                   serverWords(row),
                   row.side.isEmpty() || holdsSeveralMachines ? machine : row.side};

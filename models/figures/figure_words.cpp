@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "models/views/model_rows.h"
 #include "models/views/probe_tables.h"
 
 #include <algorithm>
@@ -70,7 +71,7 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
         modes.size() == 1 && !readings.all.front().base && !(isImported && *modes.begin() == baselineMode);
     QStringList parts{
         lead,
-        tiers.size() == 1 ? text("%1 context", tierText(*tiers.begin())) : QString(),
+        tiers.size() == 1 ? contextWords(*tiers.begin()) : QString(),
         namesMode ? modeName(*modes.begin()) + 's' : QString(),
         streams.size() == 1 && *streams.begin() > 1 ? counted(*streams.begin(), "stream") : QString(),
         varying.contains(Facet::Model) ? common(Facet::Quant) : QString(),

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/views/figure_text.h"
+#include "models/views/setup_words.h"
 
 #include <algorithm>
 
@@ -61,7 +62,7 @@ struct Contrast {
 /// A name keeps its case at the start of a sentence, unless it is our own description.
 QString startingWith(const QString& opening, const QString& name)
 {
-    return opening.isEmpty() && name.startsWith("the default") ? capitalized(name) : opening + name;
+    return opening.isEmpty() && name.startsWith("the ") ? capitalized(name) : opening + name;
 }
 
 QString contrastText(const Contrast& contrast, const QString& a, const QString& b)
@@ -247,13 +248,14 @@ QStringList effectsOfFactors(const RowFamily& rows, CellKind kind, Metric metric
         if (ratios.size() < 2 || !allClear)
             continue;
         const auto [least, most] = std::minmax_element(ratios.begin(), ratios.end());
-        const QString prefix = factor.startsWith('\n') ? QString() : oneLine(factor, 40) + '=';
+        const auto named = [&](const QString& value) {
+            return oneLine(factor.startsWith('\n') ? value : setupAsSubject({tagWords(factor, value)}), 80);
+        };
         const QString low = timesAsText(*least);
         const QString high = timesAsText(*most);
         effects.emplace(*most, text("%1 %2 %3 as fast as %4 %5, all else being equal.",
-                                    startingWith(openingFor(kind), prefix + oneLine(best, 60)), verbFor(metric),
-                                    low == high ? low : low + " to " + high, prefix + oneLine(worst, 60),
-                                    atTier(standing.context)));
+                                    startingWith(openingFor(kind), named(best)), verbFor(metric),
+                                    low == high ? low : low + " to " + high, named(worst), atTier(standing.context)));
     }
     QStringList sentences;
     for (const auto& [ratio, sentence] : effects)

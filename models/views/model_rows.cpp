@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "models/views/setup_words.h"
 
 #include <algorithm>
 
@@ -103,7 +104,10 @@ ModelRows::ModelRows(RowFamily rows) : m_rows(std::move(rows)), m_names(std::ssi
         }
     };
     addPart({}, [](const RowResult& row) { return row.label.quant; });
-    addPart(" with ", [](const RowResult& row) { return row.setupName(); });
+    const bool namesQuants = std::ranges::any_of(m_names, [](const QString& name) { return !name.isEmpty(); });
+    addPart(" with ", [&](const RowResult& row) {
+        return namesQuants ? setupParts(row).join(" and ") : setupAsSubject(setupParts(row));
+    });
     addPart(" on ", [](const RowResult& row) { return row.serverName(); });
     addPart(" on ", [](const RowResult& row) { return row.machineName(); });
     if (m_rows.size() == 1)
@@ -120,6 +124,11 @@ ModelRows::ModelRows(RowFamily rows) : m_rows(std::move(rows)), m_names(std::ssi
 QString ModelRows::nameOf(const RowResult& row) const
 {
     return m_names.value(std::find(m_rows.begin(), m_rows.end(), &row) - m_rows.begin());
+}
+
+QString contextWords(int context)
+{
+    return text("%1 context", context == 0 ? "empty" : tierText(context));
 }
 
 QString atTier(int context)

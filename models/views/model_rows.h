@@ -45,6 +45,9 @@ private:
     QStringList m_names;
 };
 
+/// "16K context", or "empty context".
+QString contextWords(int context);
+
 /// "at 16K", or "at 512 tokens".
 QString atTier(int context);
 

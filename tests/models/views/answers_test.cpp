@@ -65,6 +65,19 @@ private slots:
         QCOMPARE(told(session).section('\n', 0, 0), "Splash prefills 1.18× as fast as Lily at 4K, and 1.7× at 256K.");
     }
 
+    void crossedSettingsAreNamedInWords()
+    {
+        const Session session = importedSession("model,context,workers,speculation,decode_tps\nQ,1K,1,plain,20\n"
+                                                "Q,1K,3,plain,40\nQ,1K,1,DFlash,80\nQ,1K,3,DFlash,160\n");
+        QCOMPARE(
+            answersOf(session).value(0).sentences.first(3),
+            (QStringList{
+                "DFlash decodes 4.0× as fast as plain at 1K, all else being equal.",
+                "The setup with 3 workers decodes 2.0× as fast as the setup with 1 worker at 1K, all else being equal.",
+                "DFlash with 3 workers decodes 8.0× as fast as plain with 1 worker at 1K: 160 tok/s against 20 "
+                "tok/s."}));
+    }
+
     void overlappingIntervalsAreNoDifference()
     {
         SessionBuilder builder(uncachedPlanOf({"m-Q8_0", "m-Q4_0"}, {1024}));
