@@ -93,13 +93,13 @@ void ExportOptionReader::readGrid(Figure& figure)
     if (given("figure"))
         take("figure", parseFigures(m_parser.values("figure").join(',')), slice.figures);
     readAcross(figure);
+    choose("ratio", slice.ratio, namesOf<GridRatio>());
     if (figure.across != Across::Context) {
         if (slice.figures.size() > 1 && !m_error)
             m_error = Error{"A grid with --across shows one figure.", "Name only one after --figure."};
         return;
     }
     choose("down", slice.down, namesOf<GridDown>());
-    choose("ratio", slice.ratio, namesOf<GridRatio>());
     choose("time-unit", slice.timeUnit, namesOf<TimeUnit>());
     count("decimals", slice.decimals, 0, 6);
 }
@@ -221,7 +221,9 @@ Result<ExportRequest> ExportOptionReader::read(ExportRequest request)
             constexpr std::array kinds{"a report", "this chart", "this table", "a session file"};
             return Error{text("--%1 has no effect on %2 as .%3.", option, kinds[static_cast<size_t>(kind)],
                               nameOf(request.format)),
-                         "Leave it out, or see “twinbench export --help” for where it applies."};
+                         kind == ExportKind::Report
+                             ? "Leave it out, or ask for a --chart or a --table."
+                             : "Leave it out, or see “twinbench export --help” for where it applies."};
         }
     }
     return request;

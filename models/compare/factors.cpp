@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/compare/cell_evidence.h"
 #include "models/plan/spelling.h"
+#include "models/views/figure_text.h"
 
 #include <QRegularExpression>
 
@@ -106,15 +107,22 @@ QString factorSummary(const FactorStudy& study)
     const bool interacts = combined != study.lines.rend();
     QStringList parts;
     for (const QString& factor : interacts ? changedFactors(study, *combined) : study.factors) {
-        const auto highest = std::find_if(study.lines.rbegin(), study.lines.rend(), [&](const FactorLine& line) {
-            return changedFactors(study, line) == QStringList{factor};
-        });
-        if (highest == study.lines.rend())
+        std::vector<const FactorLine*> levels;
+        for (const FactorLine& line : study.lines) {
+            if (changedFactors(study, line) == QStringList{factor})
+                levels.push_back(&line);
+        }
+        if (levels.empty())
             continue;
-        const FactorLine& alone = interacts ? *lineWithOnly(study, *combined, factor) : *highest;
+        const FactorLine* best = *std::ranges::max_element(levels, {}, &FactorLine::speedUp);
+        const FactorLine& alone = interacts ? *lineWithOnly(study, *combined, factor) : *best;
+        const bool isCount = factor == study.factors.first() && alone.efficiency;
         const QString verb = !parts.isEmpty() ? "" : factor.endsWith('s') ? "give " : "gives ";
         parts << text("%1 %2%3×", oneLine(factor, 40), verb, alone.speedUp);
-        if (countsWorkers(factor) && alone.efficiency)
+        // The highest count goes without saying.
+        if (levels.size() > 1 && !(isCount && &alone == levels.back()))
+            parts.last() += text(" at %1", oneLine(alone.levels[factor], 40));
+        if (isCount)
             parts.last() += text(" (%1)", wholePercentText(*alone.efficiency));
     }
     if (interacts) {
@@ -160,6 +168,8 @@ void measureFactors(FactorStudy& study, FactorRows rows, const Laps& laps)
             ratio.setRatio(*judged, defaultMargin);
         FactorLine& line =
             study.lines.emplace_back(FactorLine{{}, figure.median, *ratio.multiple(), ratio.multipleInterval()});
+        line.valueText =
+            figureText(*row->cell({row->spec.key, study.context, study.mode, study.concurrency}), study.metric);
         for (const QString& factor : std::as_const(study.factors))
             line.levels[factor] = row->spec.setup.tags.value(factor, absentLevel);
     }
@@ -248,7 +258,8 @@ Table factorTable(const FactorStudy& study)
         for (const QString& factor : study.factors)
             values.emplace_back(line.levels[factor]);
         values.insert(values.end(),
-                      {line.value, times(line.speedUp),
+                      {isDuration(study.metric) ? Value(line.value) : Value(line.value, line.valueText),
+                       times(line.speedUp),
                        line.interval ? Value(text("%1 to %2", line.interval->low, line.interval->high)) : Value(),
                        line.efficiency ? Value(wholePercentText(*line.efficiency)) : Value(), times(line.ifIndependent),
                        times(line.interaction())});

@@ -15,6 +15,8 @@ struct FactorLine {
     std::optional<double> efficiency;
     /// Where several factors changed: the product of their speed-ups, each measured alone.
     std::optional<double> ifIndependent;
+    /// `value` with the digits of its source, if it was imported.
+    QString valueText;
 
     /// Below 1, the factors get in each other's way.
     std::optional<double> interaction() const;

@@ -132,15 +132,14 @@ std::optional<PatternHint> patternHint(const SessionComparison& comparison)
     const auto decode = deficitOf(comparison, Metric::Decode, bIsSlow);
     if (!prefill || !decode)
         return std::nullopt;
-    if (auto disturbed = hintOfDisturbance(comparison, bIsSlow))
-        return disturbed;
-    auto hint = readPattern(*prefill, *decode, bIsSlow ? comparison.nameB : comparison.nameA);
+    const auto disturbed = hintOfDisturbance(comparison, bIsSlow);
+    auto hint = disturbed ? disturbed : readPattern(*prefill, *decode, bIsSlow ? comparison.nameB : comparison.nameA);
     QStringList suspects;
     for (const SideDifference& difference : comparison.differences) {
-        if (difference.affectsSpeed && !suspects.contains(difference.what))
+        if (difference.affectsSpeed && difference.what != "disturbances" && !suspects.contains(difference.what))
             suspects << difference.what;
     }
-    if (hint && comparison.ofRows)
+    if (hint && comparison.ofRows && !disturbed)
         hint->nextCheck =
             suspects.isEmpty()
                 ? QString("measure both rows again: the machine may have changed between them.")

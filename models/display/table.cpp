@@ -21,7 +21,7 @@ QString Value::display() const
         return *words;
     if (const auto* count = std::get_if<qint64>(&m_value))
         return grouped(*count);
-    return significant(number());
+    return m_digits.isEmpty() ? significant(number()) : m_digits;
 }
 
 Value Table::at(size_t row, const QString& column) const

@@ -19,6 +19,8 @@ public:
     Value(int count) : m_value(qint64{count}) {}
     Value(qint64 count) : m_value(count) {}
     Value(double figure) : m_value(figure) {}
+    /// People read `digits`, and spreadsheets get the figure.
+    Value(double figure, QString digits) : m_value(figure), m_digits(std::move(digits)) {}
     template <class T>
     Value(const std::optional<T>& value) : Value(value ? Value(*value) : Value())
     {
@@ -28,10 +30,11 @@ public:
     std::optional<double> number() const;
     /// As people read it: three significant digits, a dash for unknown.
     QString display() const;
-    bool operator==(const Value&) const = default;
+    bool operator==(const Value& other) const { return m_value == other.m_value; }
 
 private:
     Variant m_value;
+    QString m_digits;
 };
 
 /// Rows under named columns. Every table is built as one of these, and each format has one renderer.

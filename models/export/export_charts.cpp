@@ -56,6 +56,8 @@ ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& compari
                    (other.place == row.place || (other.sessionIndex == 0 && other.result->spec.key == partner));
         });
     }
+    if (comparisons.size() == 1)
+        spec.subtitle = text("%1 against %2", comparisons.front().nameB, baseline);
     spec.caption = "Bands are 95% intervals; at hollow points no difference is shown.\n" +
                    provenanceOf(shown, [&](const CellKey& cell) { return cell.mode == mode; });
     return spec;

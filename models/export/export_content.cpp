@@ -48,7 +48,7 @@ Result<ExportContent> pictureContent(const ExportSource& source, const SourceRow
     const QString footer = figure.footer == Footer::None
                                ? QString()
                                : spec->caption.section('\n', 0, figure.footer == Footer::Short ? 0 : -1);
-    FigureWords{figure.title.value_or(spec->title), figure.subtitle.value_or(QString()), footer,
+    FigureWords{figure.title.value_or(spec->title), figure.subtitle.value_or(spec->subtitle), footer,
                 figure.credit.value_or(QString())}
         .writeInto(*spec);
     return ExportContent(Picture(*spec));

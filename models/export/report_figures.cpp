@@ -1,4 +1,5 @@
 #include "models/export/report_parts.h"
+#include "models/figures/figure_forms.h"
 #include "models/views/model_rows.h"
 
 #include <algorithm>
@@ -9,7 +10,6 @@ namespace twinbench {
 bool addFigure(Report& report, const SourceRows& rows, const Figure& figure)
 {
     constexpr size_t mostLinesInPanel = 12;
-    constexpr size_t mostBars = 40;
     auto picture = pictureOf(rows, figure);
     if (!picture)
         return false;
@@ -23,7 +23,7 @@ bool addFigure(Report& report, const SourceRows& rows, const Figure& figure)
             return false;
     }
     // A single bar compares nothing.
-    if (bars && (bars->bars.size() > mostBars || (bars->bars.size() == 1 && figure.chart != ChartKind::Wait)))
+    if (bars && (bars->bars.size() > mostRankedMachines || (bars->bars.size() == 1 && figure.chart != ChartKind::Wait)))
         return false;
     report.add(std::move(*picture));
     return true;
@@ -46,7 +46,8 @@ std::vector<FigureGrid> gridsOf(const SourceRows& rows, FigureSlice slice)
     std::vector<FigureGrid> grids;
     for (qsizetype start = 0; start < tiers.size(); start += mostTiersInGrid) {
         slice.tiers = tiers.mid(start, mostTiersInGrid);
-        auto grid = figureGrid(rows, {.chart = ChartKind::Grid, .slice = slice});
+        auto picture = pictureOf(rows, {.chart = ChartKind::Grid, .slice = slice});
+        auto* grid = picture ? &std::get<FigureGrid>(*picture) : nullptr;
         if (grid && std::any_of(grid->heat.begin(), grid->heat.end(), hasHeat))
             grids.push_back(std::move(*grid));
     }

@@ -1,9 +1,11 @@
 #include "models/common/text.h"
 #include "models/compare/factors.h"
+#include "models/compare/headline.h"
 #include "models/export/report_parts.h"
 #include "models/figures/figure_words.h"
 #include "models/views/answers.h"
 #include "models/views/model_rows.h"
+#include "models/views/setup_words.h"
 
 #include <algorithm>
 #include <set>
@@ -17,7 +19,10 @@ struct MeasuredSpan {
     std::map<CellKind, std::map<Metric, int>> counts;
     std::map<CellKind, std::set<int>> tiers;
 
-    explicit MeasuredSpan(const SourceRows& rows)
+    /// What the report's headline is about, if it is a verdict.
+    std::optional<Metric> leading;
+
+    MeasuredSpan(const SourceRows& rows, std::optional<Metric> leadingMetric) : leading(leadingMetric)
     {
         for (const SourceRow& row : rows) {
             for (const CellResult& cell : row.result->cells) {
@@ -39,7 +44,7 @@ struct MeasuredSpan {
                              [&](const auto& one) { return one.first.mode == usual().mode; }) > 1;
     }
 
-    /// The speeds that the usual cells have, the commonest first.
+    /// The speeds that the usual cells have, the leading one and then the commonest first.
     QList<Metric> speeds() const
     {
         const auto& held = counts.at(usual());
@@ -48,6 +53,7 @@ struct MeasuredSpan {
             metrics.prepend(Metric::Aggregate);
         metrics.removeIf([&](Metric metric) { return held.at(metric) == 0; });
         std::stable_sort(metrics.begin(), metrics.end(), [&](Metric a, Metric b) { return held.at(a) > held.at(b); });
+        std::stable_partition(metrics.begin(), metrics.end(), [&](Metric metric) { return metric == leading; });
         return metrics;
     }
 };
@@ -123,28 +129,47 @@ void addStreamFigures(Report& report, const SourceRows& rows, const MeasuredSpan
     const Mode mode = span.usual().mode;
     int tier = 0;
     for (const auto& [kind, tiers] : span.tiers)
-        tier = kind.mode == mode ? *tiers.begin() : tier;
+        tier = kind.mode == mode ? *tiers.rbegin() : tier;
     const auto byStreams = [&](ChartKind chart, Metric metric) {
         return Figure{.chart = chart, .slice = {{{metric}}, {tier}, mode}, .across = Across::Concurrency};
     };
     const bool hasChart = withChart && (addFigure(report, rows, byStreams(ChartKind::Curves, Metric::Ttft)) ||
                                         addFigure(report, rows, byStreams(ChartKind::Curves, Metric::Aggregate)));
-    for (const Metric metric : {Metric::Aggregate, Metric::Decode, Metric::TtftMax}) {
+    for (const Metric metric : {Metric::Ttft, Metric::Aggregate, Metric::Decode}) {
         if (const auto grid = pictureOf(rows, byStreams(ChartKind::Grid, metric)))
             addPlainGrid(report, std::get<FigureGrid>(*grid), plainGridTitle(rows, metric, atTier(tier)), hasChart);
     }
 }
 
-/// A chart and a grid for what the rows were measured for. Streams and cold starts come first, as in the answers.
-void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts)
+/// Two settings that cross at one tier, such as workers and speculation, make groups of bars and a grid of their own.
+bool addCrossedSettings(Report& report, const SourceRows& rows, const MeasuredSpan& span, bool withChart)
 {
-    const MeasuredSpan span(rows);
+    const QStringList tags = varyingTags(rows);
+    const CellKind usual = span.usual();
+    if (tags.size() != 2 || span.tiers.at(usual).size() != 1 || span.speeds().size() != 1)
+        return false;
+    const Metric metric = span.speeds().first();
+    Figure figure{.slice = {{{metric}}, {}, usual.mode, usual.concurrency}, .across = Across::Tag, .tag = tags.last()};
+    const bool hasChart = withChart && addFigure(report, rows, figure);
+    figure.chart = ChartKind::Grid;
+    const auto grid = pictureOf(rows, figure);
+    if (grid)
+        addPlainGrid(report, std::get<FigureGrid>(*grid), plainGridTitle(rows, metric), hasChart);
+    return static_cast<bool>(grid);
+}
+
+/// A chart and a grid for what the rows were measured for. Streams and cold starts come first, as in the answers.
+void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts, std::optional<Metric> leading)
+{
+    const MeasuredSpan span(rows, leading);
     const CellKind usual = span.usual();
     if (span.hasSeveralStreamCounts()) {
         addStreamFigures(report, rows, span, withCharts);
         if (span.tiers.at(usual).size() == 1)
             return;
     }
+    if (span.tiers.size() == 1 && addCrossedSettings(report, rows, span, withCharts))
+        return;
     const bool hasColdStart =
         std::any_of(span.tiers.begin(), span.tiers.end(), [](const auto& one) { return startsCold(one.first.mode); });
     bool hasChart = withCharts && hasColdStart && addFigure(report, rows, {.chart = ChartKind::Wait});
@@ -168,12 +193,15 @@ void addFactorStudy(Report& report, const SourceRows& rows, const std::vector<Fa
             const QString name = (row.result->modelName() + ' ' + row.result->label.quant).trimmed();
             return study.model == name || study.model == text("%1 on %2", name, row.result->serverName());
         };
-        if (study.metric != Metric::Decode || std::none_of(rows.begin(), rows.end(), isStudied))
+        if (study.metric != Metric::Decode || study.factors.contains(machineTag) ||
+            std::none_of(rows.begin(), rows.end(), isStudied))
             continue;
         Table table = withoutEmptyColumns(factorTable(study));
         table.title = text("What each setting brings to decode speed %1", atTier(study.context));
         report.add(std::move(table));
-        report.add(ReportText::Kind::Paragraph, capitalized(study.summary) + '.');
+        if (study.lines.back().efficiency)
+            report.add(ReportText::Kind::Aside, text("Efficiency is 100% where twice the %1 give twice the speed.",
+                                                     oneLine(study.factors.first(), 40)));
         return;
     }
 }
@@ -239,9 +267,11 @@ void addModels(Report& report, const ReportFacts& facts)
 {
     using Kind = ReportText::Kind;
     const QList<SourceRows> models = rowsByModel(facts.rows);
+    const PooledRatio* focus = facts.comparisons.empty() ? nullptr : ratioInFocus(facts.comparisons.front());
+    const auto leading = focus ? std::optional(focus->metric) : std::nullopt;
     if (comparesModels(models)) {
         report.add(Kind::Heading, "The models side by side");
-        addFiguresOf(report, facts.rows, true);
+        addFiguresOf(report, facts.rows, true, leading);
         return;
     }
     const std::vector<FactorStudy> studies =
@@ -254,7 +284,7 @@ void addModels(Report& report, const ReportFacts& facts)
         }
         if (index == mostChartedModels)
             report.add(Kind::Aside, text("Only the first %1 models have charts.", mostChartedModels));
-        addFiguresOf(report, rows, index < mostChartedModels);
+        addFiguresOf(report, rows, index < mostChartedModels, leading);
         addFactorStudy(report, rows, studies);
     }
 }

@@ -8,6 +8,7 @@
 #include <QCollator>
 
 #include <algorithm>
+#include <deque>
 
 namespace twinbench {
 namespace {
@@ -133,6 +134,51 @@ BarSpec barsOf(const FigureReadings& readings, const std::vector<GroupedReading>
     return spec;
 }
 
+/// Under load, the median can be a wait that no request had. Returns the readings that the new members point to.
+std::deque<FigureReading> addSlowEnds(std::vector<GroupedReading>& members)
+{
+    std::deque<FigureReading> readings;
+    for (const GroupedReading& member : std::exchange(members, {})) {
+        const CellResult& cell = *member.reading->cell;
+        for (const auto& [metric, name] :
+             {std::pair(Metric::Ttft, "median"), {Metric::TtftP95, "95th percentile"}, {Metric::TtftMax, "worst"}}) {
+            if (!hasFigure(cell, metric))
+                continue;
+            const QString queued = metric == Metric::TtftMax && cell.queued ? ", queued" : "";
+            readings.push_back(
+                {member.reading->row, &cell, *figureOf(cell, metric), figureText(cell, metric) + queued});
+            members.push_back({&readings.back(), member.group,
+                               member.label.isEmpty() ? capitalized(name) : text("%1, %2", member.label, name)});
+        }
+    }
+    return readings;
+}
+
+Result<> addRatioOfOuterColumns(FigureGrid& grid, GridRatio ratio)
+{
+    if (ratio == GridRatio::None)
+        return {};
+    const qsizetype last = grid.table.columns.size() - 1;
+    if (ratio == GridRatio::Change || last < 2)
+        return Error{"A grid with --across takes only a ratio of two columns.",
+                     "Choose first/last or last/first, and rows that fill two columns."};
+    const qsizetype over = ratio == GridRatio::FirstOverLast ? 1 : last;
+    const qsizetype under = 1 + last - over;
+    const QString heading = grid.table.columns[over] + " / " + grid.table.columns[under];
+    grid.table.columns << heading;
+    grid.table.figureColumns << heading;
+    grid.numbers.columns << heading;
+    for (size_t line = 0; line < grid.table.rows.size(); ++line) {
+        const auto above = grid.numbers.rows[line][over].number();
+        const auto below = grid.numbers.rows[line][under].number();
+        const bool isKnown = above && below > 0;
+        grid.numbers.rows[line].push_back(isKnown ? Value(*above / *below) : Value());
+        grid.table.rows[line].push_back(isKnown ? Value(text("%1×", *above / *below)) : Value());
+        grid.heat[line].emplace_back();
+    }
+    return {};
+}
+
 } // namespace
 
 BarSpec barForm(const FigureReadings& readings, const Figure& figure)
@@ -199,8 +245,12 @@ BarSpec waitForm(const FigureReadings& readings, const Figure& figure)
         bar.parts.push_back(isCold && !cell.loadMs ? BarPart{"Load and prefill", 3, firstTokenMs}
                                                    : BarPart{"Prefill", 0, firstTokenMs - loadMs});
         bar.parts.push_back({"Decode", 1, bar.value - firstTokenMs});
-        for (const BarPart& part : bar.parts)
+        QStringList terms;
+        for (const BarPart& part : bar.parts) {
             bar.tip += text("\n%1: %2", part.name, durationText(part.value));
+            terms << durationText(part.value);
+        }
+        bar.note += text(" (%1)", terms.join(" + "));
     }
     wordsOf(readings, figure,
             {"where the wait goes",
@@ -209,7 +259,7 @@ BarSpec waitForm(const FigureReadings& readings, const Figure& figure)
     return spec;
 }
 
-FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure)
+Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure)
 {
     const auto facet = facetOf(figure.across);
     std::vector<GroupedReading> members = groupedBy(readings, facet);
@@ -222,6 +272,8 @@ FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure)
         }
         sortByGroup(members, true);
     }
+    const bool showsSlowEnd = !facet && readings.slice.figure() == Metric::Ttft && readings.all.front().cell->ttftMaxMs;
+    const std::deque<FigureReading> slowEnds = showsSlowEnd ? addSlowEnds(members) : std::deque<FigureReading>();
     QStringList lines;
     QStringList columns{"Row"};
     for (GroupedReading& member : members) {
@@ -251,6 +303,8 @@ FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure)
         grid.numbers.rows[line][column] = reading.estimate.median;
         grid.heat[line][column] = heat.of(reading.estimate.median);
     }
+    if (const auto added = addRatioOfOuterColumns(grid, figure.slice.ratio); !added)
+        return added.error();
     wordsOf(readings, figure,
             {text("%1 by %2", readings.quantity, acrossWords(figure)), unitWords(readings.slice.figure())})
         .writeInto(grid);

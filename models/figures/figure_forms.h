@@ -23,7 +23,8 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
 /// The time to the last token, as bars split into load, prefill and decode.
 BarSpec waitForm(const FigureReadings& readings, const Figure& figure);
 
-/// A grid with a column for each value of what the figure goes across.
-FigureGrid crossTableForm(const FigureReadings& readings, const Figure& figure);
+/// A grid with a column for each value of what the figure goes across. Across streams, the median TTFT has its
+/// 95th percentile and the worst wait below it.
+Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure);
 
 } // namespace twinbench

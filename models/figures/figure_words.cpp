@@ -58,28 +58,32 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
     QStringList servers;
     QStringList hardware;
     bool isImported = true;
+    bool hasStreams = false;
     for (const int row : readings.shownRows) {
         const Visit& visit = *readings.rows[row].result->visit;
         servers << (facets.of(row, Facet::Server) + ' ' + oneLine(visit.server.version, 30)).trimmed();
         hardware << oneLine(visit.run.machine.chip + ' ' + memoryText(visit.run.machine), 60);
         isImported &= readings.rows[row].session->isImported();
+        hasStreams |= std::ranges::any_of(readings.rows[row].result->cells,
+                                          [](const CellResult& cell) { return cell.key.concurrency > 1; });
     }
     servers.removeDuplicates();
     hardware.removeDuplicates();
     // Nothing shows that another tool's prompts were new, and a ratio of two modes is of neither.
     const bool namesMode =
         modes.size() == 1 && !readings.all.front().base && !(isImported && *modes.begin() == baselineMode);
-    QStringList parts{
-        lead,
-        tiers.size() == 1 ? contextWords(*tiers.begin()) : QString(),
-        namesMode ? modeName(*modes.begin()) + 's' : QString(),
-        streams.size() == 1 && *streams.begin() > 1 ? counted(*streams.begin(), "stream") : QString(),
-        varying.contains(Facet::Model) ? common(Facet::Quant) : QString(),
-        common(Facet::Setup),
-        servers.size() == 1 || !varying.contains(Facet::Server) ? namedOrCounted(servers, "server version") : QString(),
-        hardware.size() == 1 ? hardware.first() : QString()};
+    QStringList parts{lead, tiers.size() == 1 ? contextWords(*tiers.begin()) : QString(),
+                      namesMode ? modeName(*modes.begin()) + 's' : QString(),
+                      streams.size() == 1 && hasStreams ? counted(*streams.begin(), "stream") : QString()};
     parts.removeAll(QString());
-    return capitalized(parts.join(" · "));
+    // Names keep their case.
+    parts = {capitalized(parts.join(" · ")), varying.contains(Facet::Model) ? common(Facet::Quant) : QString(),
+             common(Facet::Setup),
+             servers.size() == 1 || !varying.contains(Facet::Server) ? namedOrCounted(servers, "server version")
+                                                                     : QString(),
+             hardware.size() == 1 ? hardware.first() : QString()};
+    parts.removeAll(QString());
+    return parts.join(" · ");
 }
 
 QString countRangeWords(const std::set<int>& counts, const QString& noun)
@@ -101,11 +105,14 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
             continue;
         }
         trials.insert(reading.cell->roundsAccepted);
-        launches.insert(reading.cell->launches);
+        // Each cold start is a launch of its own.
+        if (!startsCold(reading.cell->key.mode))
+            launches.insert(reading.cell->launches);
     }
     QStringList sentences;
     if (!trials.empty()) {
         sentences << (*trials.rbegin() == 1 ? "One trial each."
+                      : launches.empty()    ? text("Medians of %1.", countRangeWords(trials, "cold start"))
                                             : text("Medians of %1 in %2.", countRangeWords(trials, "trial"),
                                                    countRangeWords(launches, "launch")));
     }

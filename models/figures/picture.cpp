@@ -57,13 +57,21 @@ Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
     if (!readings)
         return readings.error();
     if (figure.chart == ChartKind::Grid)
-        return Picture(crossTableForm(*readings, figure));
+        return asPicture(crossTableForm(*readings, figure));
     if (figure.chart == ChartKind::Ranking)
         return asPicture(rankingForm(*readings, figure));
     if (figure.chart == ChartKind::Wait)
         return Picture(waitForm(*readings, figure));
     if (figure.x)
         return Picture(tradeOffForm(*readings, figure));
+    if (figure.across == Across::Context && !figure.slice.concurrency &&
+        readings->spanOf(&CellKey::context).size() == 1) {
+        // At one tier, a ladder of streams is what there is to see.
+        Figure byStreams = figure;
+        byStreams.across = Across::Concurrency;
+        if (const auto ladder = readingsOf(rows, byStreams); ladder && hasSeveralPlaces(*ladder, Across::Concurrency))
+            return asPicture(curveForm(*ladder, byStreams));
+    }
     const bool hasOrder =
         figure.across == Across::Context || figure.across == Across::Quant || figure.across == Across::Concurrency;
     if (hasOrder && hasSeveralPlaces(*readings, figure.across))

@@ -56,6 +56,19 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
         points.push_back({point.x, point.y, {}, false, point.tip, point.payload});
     }
     const std::vector<ChartPoint> best = bestTradeOffs(points, metricInfo(alongX).better, readings.better);
+    QStringList notes{best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
+                                      : "One point is the best in both."};
+    constexpr size_t mostLabelledPoints = 16;
+    if (inLegend.empty() && points.size() > mostLabelledPoints) {
+        for (ChartSeries& series : spec.series) {
+            ChartPoint& point = series.points.front();
+            const bool isBest =
+                std::ranges::any_of(best, [&](const ChartPoint& one) { return one.x == point.x && one.y == point.y; });
+            series.colour = isBest ? 0 : chartColour::neutral;
+            point.label = isBest ? point.label : QString();
+        }
+        notes << "The others are grey, and not named.";
+    }
     spec.series.insert(spec.series.begin(), {{}, SeriesKind::Trace, chartColour::neutral, Dash::Solid, best});
     wordsOf(readings, figure,
             {.topic = text("%1 against %2", readings.quantity, metricPhrase(alongX)),
@@ -63,8 +76,7 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
                           metricInfo(alongX).better == Better::Higher ? "right" : "left"),
              .intervals = "Whiskers",
              .markSign = "Hollow points",
-             .notes = {best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
-                                       : "One point is the best in both."}})
+             .notes = notes})
         .writeInto(spec);
     return spec;
 }

@@ -109,7 +109,7 @@ private:
         if (const auto step = m_layout.has(Metric::Decode) ? std::nullopt : figure(row, ColumnRole::TokenMs).value)
             summary.decodeTps.value = 1000 / *step;
         if (m_isRough) {
-            summary.caveat = "The source gives it as approximate.";
+            summary.caveat = approximateCaveat;
             m_draft.note("Figures marked ~ are approximate, and are imported as they stand.");
         }
     }

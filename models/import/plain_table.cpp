@@ -30,7 +30,8 @@ Result<> checkLayout(const RawTable& table, const TableLayout& layout)
     }
     if (!layout.has(ColumnRole::Context)) {
         return Error{text("It lacks a column with the prompt's length; it has %1.", names),
-                     "Give one length for all its figures, under Context or with --context 4K. If a column does hold "
+                     "Give one length for all its figures, under Context or with --context 4K, or 0 if none is known. "
+                     "If a column does hold "
                      "it, say so in the window or with --column NAME=context."};
     }
     const int ttft = layout.columnOf(ColumnRole::TtftS);

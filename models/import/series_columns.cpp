@@ -122,6 +122,22 @@ QString nameHeadings(QStringList& headings, const QString& given, ColumnRoles& r
     return name;
 }
 
+/// The labels of the rows are looked for in the first column. A corner such as "workers \ speculation" shows where
+/// they are.
+void moveCornerToFront(RawTable& table)
+{
+    const qsizetype corner = table.columns.indexOf(QRegularExpression(R"(.+ \\ .+)"));
+    if (corner < 1)
+        return;
+    QStringList names = table.columns;
+    names.move(corner, 0);
+    for (RawRow& row : table.rows) {
+        row.cells.resize(std::max(row.cells.size(), names.size()));
+        row.cells.move(corner, 0);
+    }
+    table.setColumns(names);
+}
+
 } // namespace
 
 std::optional<ColumnRole> roleOfBareFigures(const RawTable& table, const QList<int>& columns,
@@ -143,6 +159,7 @@ std::optional<ColumnRole> roleOfBareFigures(const RawTable& table, const QList<i
 
 void stackSeriesColumns(RawTable& table, const TableCaption& caption, ColumnRoles& roles)
 {
+    moveCornerToFront(table);
     QList<SeriesColumn> series = seriesByHand(table, roles);
     if (series.isEmpty())
         series = guessedSeries(table, caption, roles);

@@ -28,7 +28,7 @@ TableCaption captionOf(const RawTable& table)
     static const QRegularExpression decode(R"(\b(decode|generation)\b)", captionCase);
     static const QRegularExpression rate(R"(\b(tps|tok/s|t/s|tokens/s|tokens per second)\b)", captionCase);
     static const QRegularExpression unit(R"((?:\(|\bin |, )(ms|milliseconds|s|seconds)\b)");
-    const QString line = table.before.trimmed().section('\n', -1).left(200);
+    const QString line = table.before.trimmed().section('\n', -1).left(200).remove('"');
     TableCaption caption{modelInCaption(line)};
     const bool prefills = line.contains(prefill);
     const bool decodes = line.contains(decode) || (line.contains(rate) && !prefills);

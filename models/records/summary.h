@@ -6,6 +6,9 @@
 
 namespace twinbench {
 
+/// The caveat of a figure that its source writes as “~345”. Sessions store these words.
+constexpr const char* approximateCaveat = "The source gives it as approximate.";
+
 enum class Origin { Measured, Imported, Predicted };
 
 /// Whether the other tool timed the model inside its own process, or from outside over HTTP.

@@ -54,7 +54,11 @@ QStringList changeWithContext(const ModelRows& model, CellKind kind, Metric metr
     if (cells.size() == 1)
         return {aboutRow(text("%1 is %2", subject, quoted(cells.front())), model, *row)};
     const int lead = clearLead(*cells.front(), *cells.back(), metric);
-    const char* pattern = lead == 0             ? "%1 is %2 and %3, which is no clear change"
+    const double ratio = timesAsFast(*cells.front(), *cells.back(), metric);
+    const bool isNoisy = std::max(ratio, 1 / ratio) > gapThatNoiseHides;
+    const char* pattern = lead == 0 && isNoisy
+                              ? "%1 is %2 and %3, but the measurements are too noisy to say how much it changes"
+                          : lead == 0           ? "%1 is %2 and %3, which is no clear change"
                           : (lead > 0) != waits ? "%1 falls from %2 to %3"
                                                 : "%1 rises from %2 to %3";
     return {aboutRow(text(pattern, subject, quoted(cells.front()), quoted(cells.back())), model, *row)};
@@ -95,11 +99,11 @@ QStringList cacheSavingAnswer(const ModelRows& model, const std::vector<ModeRati
     const QString place = atTier(cached.key.context);
     const QString before = figureText(fresh, Metric::Ttft);
     const QString after = figureText(cached, Metric::Ttft);
-    return {aboutRow(clearLead(cached, fresh, Metric::Ttft) > 0
-                         ? text("%1the cache cuts the wait for a repeated prompt %2 %3, from %4 to %5", opening,
-                                timesAsText(timesAsFast(cached, fresh, Metric::Ttft)), place, before, after)
-                         : text("%1the cache brings no clear gain %2: a repeated prompt waits %3, and a new one %4",
-                                opening, place, after, before),
+    const int lead = clearLead(cached, fresh, Metric::Ttft);
+    return {aboutRow(lead > 0 ? text("%1the cache cuts the wait for a repeated prompt %2 %3, from %4 to %5", opening,
+                                     timesAsText(timesAsFast(cached, fresh, Metric::Ttft)), place, before, after)
+                              : text("%1the cache brings %2 %3: a repeated prompt waits %4, and a new one %5", opening,
+                                     lead < 0 ? "a loss" : "no clear gain", place, after, before),
                      model, *row)};
 }
 
@@ -132,7 +136,8 @@ QStringList coldStartAnswers(const ModelRows& model, CellKind kind, const std::v
     return sentences;
 }
 
-/// The row's warm cells at the tier that has the most stream counts, by rising count. Empty if it ran single streams.
+/// The row's warm cells at the tier that has the most stream counts, by rising count. Of several such tiers it is the
+/// longest, where the waits are worst. Empty if the row ran single streams.
 QuotedCells streamLadder(const RowResult& row)
 {
     if (std::none_of(row.cells.begin(), row.cells.end(), [](const auto& cell) { return cell.key.concurrency > 1; }))
@@ -145,7 +150,8 @@ QuotedCells streamLadder(const RowResult& row)
     }
     QuotedCells longest;
     for (const auto& [place, ladder] : ladders) {
-        if (ladder.back()->key.concurrency > 1 && ladder.size() > longest.size())
+        const bool ties = ladder.size() == longest.size() && place.first == longest.front()->key.mode;
+        if (ladder.back()->key.concurrency > 1 && (ladder.size() > longest.size() || ties))
             longest = ladder;
     }
     return longest;
@@ -173,6 +179,19 @@ QString queueingClause(QuotedCells ladder)
                 (*first)->key.concurrency, place, worst(*first), worst(*(first - 1)), (*(first - 1))->key.concurrency);
 }
 
+/// For figures without trials, which cannot show queueing.
+QString medianWaitClause(QuotedCells ladder)
+{
+    std::erase_if(ladder, [](const CellResult* cell) { return !isQuotable(cell, Metric::Ttft); });
+    if (ladder.size() < 2)
+        return {};
+    const auto quoted = [](const CellResult* cell) {
+        return text("%1 with %2", figureText(*cell, Metric::Ttft), counted(cell->key.concurrency, "stream"));
+    };
+    return text("%1the wait for the first token %2 is %3, and %4", openingFor({ladder.front()->key.mode}),
+                atTier(ladder.front()->key.context), quoted(ladder.front()), quoted(ladder.back()));
+}
+
 QString throughputClause(QuotedCells ladder)
 {
     std::erase_if(ladder, [](const CellResult* cell) { return !isQuotable(cell, Metric::Aggregate); });
@@ -188,8 +207,14 @@ QString throughputClause(QuotedCells ladder)
     };
     if (ladder.size() == 1)
         return text("%1total decode speed is %2", opening, quoted(fewest));
-    if (clearLead(best, fewest, Metric::Aggregate) > 0)
-        return text("%1total decode speed rises from %2 to %3", opening, quoted(fewest), quoted(best));
+    const bool rises = clearLead(best, fewest, Metric::Aggregate) > 0;
+    const bool falls = clearLead(best, *ladder.back(), Metric::Aggregate) > 0;
+    if (rises) {
+        return text("%1total decode speed rises from %2 to %3%4", opening, quoted(fewest), quoted(best),
+                    falls ? ", and falls to " + quoted(*ladder.back()) : QString());
+    }
+    if (falls)
+        return text("%1total decode speed falls from %2 to %3", opening, quoted(best), quoted(*ladder.back()));
     return text("%1more streams bring no clear gain in total decode speed: %2, and %3", opening, quoted(fewest),
                 quoted(*ladder.back()));
 }
@@ -205,6 +230,8 @@ QStringList streamAnswers(const ModelRows& model)
         if (const QString clause = queueingClause(streamLadder(*row)); !clause.isEmpty())
             sentences << aboutRow(clause, model, *row);
     }
+    if (const QString clause = sentences.isEmpty() ? medianWaitClause(ladder) : QString(); !clause.isEmpty())
+        sentences << aboutRow(clause, model, *spokesman);
     if (const QString clause = throughputClause(ladder); !clause.isEmpty())
         sentences << aboutRow(clause, model, *spokesman);
     const CellKey& busiest = ladder.back()->key;

@@ -65,16 +65,19 @@ QString startingWith(const QString& opening, const QString& name)
     return opening.isEmpty() && name.startsWith("the ") ? capitalized(name) : opening + name;
 }
 
-QString contrastText(const Contrast& contrast, const QString& a, const QString& b)
+QString contrastAtTheEnds(const Contrast& contrast, const QString& a, const QString& b)
 {
     const size_t last = contrast.last();
     const int atFirst = contrast.leadAt(0);
     const int atLast = contrast.leadAt(last);
     if ((atFirst != 0 ? atFirst : atLast) < 0)
-        return contrastText({contrast.b, contrast.a, contrast.metric, contrast.kind}, b, a);
+        return contrastAtTheEnds({contrast.b, contrast.a, contrast.metric, contrast.kind}, b, a);
     const QString subject = startingWith(openingFor(contrast.kind), a);
     if (!contrast.isClear()) {
-        return text("%1 and %2 show no clear difference in %3 %4.", subject, b, nounFor(contrast.metric),
+        const bool isNoisy = contrast.widestGap() > gapThatNoiseHides;
+        return text(isNoisy ? "%1 and %2 were measured with too much noise to tell them apart in %3 %4."
+                            : "%1 and %2 show no clear difference in %3 %4.",
+                    subject, b, nounFor(contrast.metric),
                     last > 0 ? contrast.placeAt(0) + " or " + contrast.placeAt(last) : contrast.placeAt(0));
     }
     const size_t clear = atFirst != 0 ? 0 : last;
@@ -90,6 +93,21 @@ QString contrastText(const Contrast& contrast, const QString& a, const QString& 
         return text("%1; %2 there is no clear difference.", claim, contrast.placeAt(last - clear));
     return text("%1, but %2 is %3 as fast %4.", claim, b, timesAsText(1 / contrast.ratioAt(last)),
                 contrast.placeAt(last));
+}
+
+/// A lead between the ends is told if neither end shows it.
+QString contrastText(const Contrast& contrast, const QString& a, const QString& b)
+{
+    const QString sentences = contrastAtTheEnds(contrast, a, b);
+    for (size_t index = 1; index < contrast.last(); ++index) {
+        const int lead = contrast.leadAt(index);
+        if (lead == 0 || lead == contrast.leadAt(0) || lead == contrast.leadAt(contrast.last()))
+            continue;
+        const double ratio = contrast.ratioAt(index);
+        return text("%1 But %2, %3 is %4 as fast as %5.", sentences, contrast.placeAt(index), lead > 0 ? a : b,
+                    timesAsText(lead > 0 ? ratio : 1 / ratio), lead > 0 ? b : a);
+    }
+    return sentences;
 }
 
 QString contrastText(const Contrast& contrast, const ModelRows& model)
@@ -216,6 +234,8 @@ TextMap factorsOf(const RowResult& row)
     // No tag has a line break in its name.
     if (factors.isEmpty())
         factors["\nsetup"] = row.setupName().isEmpty() ? "the default setup" : row.setupName();
+    if (row.visit && factors.value(machineTag) == row.visit->run.machine.name)
+        factors.remove(machineTag);
     factors["\nserver"] = row.serverName();
     factors["\nmachine"] = row.machineName();
     return factors;

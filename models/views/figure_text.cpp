@@ -5,6 +5,7 @@
 #include <QLocale>
 #include <QRegularExpression>
 
+#include <algorithm>
 #include <cmath>
 
 namespace twinbench {
@@ -32,8 +33,9 @@ std::optional<QString> asSourcePrinted(const CellResult& cell, Metric metric, do
             return printedToStep(value, *reported.step);
         for (const auto& [unitMs, unit] : {std::pair(60'000.0, " min"), {1000.0, " s"}, {1.0, " ms"}}) {
             const auto digits = printedToStep(value / unitMs, *reported.step / unitMs);
-            // Milliseconds in their thousands read better as seconds, with the usual three digits.
-            const bool readsWell = *reported.step > 1 ? value >= unitMs : unitMs == 1 && value < 1000;
+            // Milliseconds or seconds in their thousands read better in the next unit, with the usual three digits.
+            const bool readsWell =
+                (*reported.step > 1 ? value >= unitMs : unitMs == 1) && (unitMs == 60'000 || value < 1000 * unitMs);
             if (digits && readsWell)
                 return *digits + unit;
         }
@@ -52,7 +54,11 @@ QString figureText(const CellResult& cell, Metric metric)
     if (cell.origin != Origin::Imported)
         return usual;
     static const QRegularExpression trailingZeros(R"(\.0+(?= |$)|(\.\d*[1-9])0+(?= |$))");
-    return asSourcePrinted(cell, metric, estimate->median).value_or(usual.replace(trailingZeros, R"(\1)"));
+    const bool isRough = std::ranges::any_of(cell.summaries, [&](const auto& summary) {
+        return summary->caveat == approximateCaveat && reportedFigure(*summary, metric).value;
+    });
+    return (isRough ? "~" : "") +
+           asSourcePrinted(cell, metric, estimate->median).value_or(usual.replace(trailingZeros, R"(\1)"));
 }
 
 QString figureTextWithUnit(const CellResult& cell, Metric metric)

@@ -100,7 +100,7 @@ ModelRows::ModelRows(RowFamily rows) : m_rows(std::move(rows)), m_names(std::ssi
             parts << partOf(*row);
         for (qsizetype index = 0; parts.count(parts.first()) < parts.size() && index < parts.size(); ++index) {
             if (!parts[index].isEmpty())
-                m_names[index] += (m_names[index].isEmpty() ? QString() : joint) + oneLine(parts[index], 60);
+                m_names[index] += (m_names[index].isEmpty() ? QString() : joint) + oneLine(parts[index], 100);
         }
     };
     addPart({}, [](const RowResult& row) { return row.label.quant; });
@@ -128,13 +128,13 @@ QString ModelRows::nameOf(const RowResult& row) const
 
 QString contextWords(int context)
 {
-    return text("%1 context", context == 0 ? "empty" : tierText(context));
+    return context == 0 ? "no context given" : text("%1 context", tierText(context));
 }
 
 QString atTier(int context)
 {
     if (context == 0)
-        return "with an empty context";
+        return "with no context given";
     // "4K" is known to be a context, but a bare number could be anything.
     const QString tier = tierText(context);
     return text(tier.back().isDigit() ? "at %1 tokens" : "at %1", tier);

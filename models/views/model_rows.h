@@ -28,6 +28,9 @@ double timesAsFast(const CellResult& a, const CellResult& b, Metric metric);
 /// 1 if `a` is clearly the faster, -1 if `b` is, and 0 if the evidence does not tell them apart.
 int clearLead(const CellResult& a, const CellResult& b, Metric metric);
 
+/// Medians this far apart without a clear lead speak of noise, and must not be made to sound alike.
+constexpr double gapThatNoiseHides = 1.25;
+
 /// Whether even the ends of their intervals leave `a` less than `ratio` times as fast as `b`. One trial cannot show it.
 bool leadStaysUnder(double ratio, const CellResult& a, const CellResult& b, Metric metric);
 
@@ -45,7 +48,7 @@ private:
     QStringList m_names;
 };
 
-/// "16K context", or "empty context".
+/// "16K context", or "no context given".
 QString contextWords(int context);
 
 /// "at 16K", or "at 512 tokens".

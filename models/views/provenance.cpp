@@ -9,15 +9,6 @@
 namespace twinbench {
 namespace {
 
-template <class Enum>
-QString joinedNames(const std::set<Enum>& values)
-{
-    QStringList names;
-    for (const Enum value : values)
-        names << nameOf(value);
-    return names.join(", ");
-}
-
 QString machineWithHardware(const Session& session, MachineIdentity machine)
 {
     if (machine.name == session.machine().name)
@@ -45,11 +36,10 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
 {
     QStringList machines;
     QStringList servers;
-    std::set<Mode> modes;
+    QStringList modes;
     std::set<int> trials;
     std::set<int> launches;
-    std::set<CacheProof> proofs;
-    std::set<FindingCode> marks;
+    bool isCacheProven = true;
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
             if (!hasFigures(cell) || (shown && !shown(cell.key)))
@@ -57,27 +47,29 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
             const Visit& visit = cell.visit ? *cell.visit : *session.result(row.key).visit;
             machines << machineWithHardware(session, visit.run.machine);
             // An import from a plain table has the dialect "table", which is not the name of a server.
-            servers << (visit.server.dialect == "table" ? "server not stated" : serverText(visit.server));
-            modes.insert(cell.key.mode);
+            const QString named = oneLine(session.result(row.key).serverName(), 60);
+            servers << (visit.server.dialect != "table" ? serverText(visit.server)
+                        : named != "table"              ? named
+                                                        : "server not stated");
+            if (!session.isImported() || cell.key.mode != baselineMode)
+                modes << modeName(cell.key.mode) + 's';
             trials.insert(cell.roundsAccepted);
             launches.insert(cell.launches);
-            proofs.insert(cell.cacheProof);
-            for (const Finding& mark : marksOf(cell))
-                marks.insert(mark.code);
+            isCacheProven &= cell.cacheProof != CacheProof::None;
         }
     }
     if (trials.empty())
         return machineWithHardware(session, session.machine()) + " · no accepted trial";
     machines.removeDuplicates();
     servers.removeDuplicates();
+    modes.removeDuplicates();
     const RunRecord run = session.runs().value(0);
     QStringList parts{machines.join(", "),
                       servers.join(", "),
-                      joinedNames(modes),
+                      modes.join(", "),
                       session.isImported() ? "imported from " + oneLine(run.importedFrom, 80)
                                            : trialCountText(trials, launches),
-                      "cache proof: " + joinedNames(proofs),
-                      marks.empty() ? QString() : "marked: " + joinedNames(marks),
+                      isCacheProven ? "cache state proven" : "cache state not proven",
                       session.isImported() ? QString() : run.startedAt.toUTC().toString("yyyy-MM-dd")};
     if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
         parts.insert(1, "hardware check: " + ailment);

@@ -9,8 +9,8 @@ namespace twinbench {
 /// Which cells a chart or table shows. Empty: all.
 using CellFilter = std::function<bool(const CellKey&)>;
 
-/// The footer of every export: "studio-a (Apple M3 Ultra, 512 GB) · llama-server b6500 · uncached ·
-/// 3 trials a cell · cache proof: counter · 2026-01-02", and the findings that mark the figures.
+/// A line of the full footer: "studio-a (Apple M3 Ultra, 512 GB) · llama-server b6500 · new prompts ·
+/// 3 trials each · cache state proven · 2026-01-02".
 QString provenanceOf(const Session& session, const CellFilter& shown = {});
 
 /// Measured or imported.

@@ -1,6 +1,7 @@
 #include "models/views/session_tables.h"
 
 #include "models/analysis/metrics.h"
+#include "models/views/figure_text.h"
 
 namespace twinbench {
 namespace {
@@ -103,8 +104,9 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
         } else {
             const std::optional<Estimate>& figure = cell.*info.estimate;
             const std::optional<Interval> interval = figure ? figure->interval : std::nullopt;
-            extend(line, {figure ? Value(figure->median) : Value(), interval ? Value(interval->low) : Value(),
-                          interval ? Value(interval->high) : Value()});
+            const bool keepsDigits = cell.origin == Origin::Imported && !isDuration(metric);
+            extend(line, {figure ? Value(figure->median, keepsDigits ? figureText(cell, metric) : QString()) : Value(),
+                          interval ? Value(interval->low) : Value(), interval ? Value(interval->high) : Value()});
         }
     }
     return line;

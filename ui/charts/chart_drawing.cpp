@@ -26,6 +26,27 @@ const ChartPoint* lastDrawnPoint(const ChartSeries& series)
     return last == series.points.rend() ? nullptr : &*last;
 }
 
+/// An unnamed line of the same colour that sets out from a line's last point, such as its prediction, prolongs it.
+const ChartPoint* endOfLine(const ChartSeries& line, const ChartSpec& spec)
+{
+    const ChartPoint* last = lastDrawnPoint(line);
+    for (const ChartSeries& other : spec.series) {
+        const auto isLast = [&](const ChartPoint& point) { return point.x == last->x && point.y == last->y; };
+        if (last && other.name.isEmpty() && isLine(other) && other.colour == line.colour &&
+            std::ranges::any_of(other.points, isLast))
+            return lastDrawnPoint(other);
+    }
+    return last;
+}
+
+/// Keeps lines from running through a label.
+void paintBacking(QPainter& painter, const QRectF& label, const Theme& theme)
+{
+    QColor backing = theme.background;
+    backing.setAlpha(210);
+    painter.fillRect(label.adjusted(-1, 0, 1, 0), backing);
+}
+
 /// From 0 at the low end of the axis to 1 at the high end.
 double shareAlong(const ChartAxis& axis, const Interval& range, double value)
 {
@@ -290,32 +311,50 @@ void ChartDrawing::paintPlot(QCPPainter& painter, QCustomPlot& plot, const Panel
     painter.restore();
 }
 
-void ChartDrawing::paintEndLabels(QPainter& painter, const Panel& panel) const
+QList<ChartDrawing::EndLabel> ChartDrawing::endLabelsOf(const Panel& panel, bool inOneColumn) const
 {
-    // Lines that end at one x keep their labels clear of each other.
-    std::map<double, std::vector<const ChartSeries*>> byEnd;
+    // Labels at one x keep clear of each other.
+    std::map<double, QList<EndLabel>> columns;
     for (const ChartSeries& series : panel.spec.series) {
-        if (const ChartPoint* last = series.name.isEmpty() ? nullptr : lastDrawnPoint(series))
-            byEnd[last->x].push_back(&series);
+        if (const ChartPoint* last = series.name.isEmpty() ? nullptr : endOfLine(series, panel.spec)) {
+            const QPointF end = panel.positionOf(*last);
+            columns[inOneColumn ? panel.plot.right() : end.x()] << EndLabel{&series, end};
+        }
     }
     const double height = m_labelFont.pixelSize();
-    for (auto& [x, lines] : byEnd) {
-        const auto endOf = [&](const ChartSeries* line) { return panel.positionOf(*lastDrawnPoint(*line)); };
-        std::stable_sort(lines.begin(), lines.end(), [&](auto* a, auto* b) { return endOf(a).y() < endOf(b).y(); });
+    QList<EndLabel> placed;
+    for (auto& [x, labels] : columns) {
+        std::stable_sort(labels.begin(), labels.end(), [](auto& a, auto& b) { return a.end.y() < b.end.y(); });
         std::vector<double> middles;
-        for (const ChartSeries* line : lines)
-            middles.push_back(endOf(line).y());
+        for (const EndLabel& label : std::as_const(labels))
+            middles.push_back(label.end.y());
         spreadApart(middles, height, {panel.plot.top() + height / 2, panel.plot.bottom() - height / 2});
-        for (size_t index = 0; index < lines.size(); ++index) {
-            const QString& name = lines[index]->name;
-            const QRectF box(endOf(lines[index]).x() + endLabelGap, middles[index] - height / 2,
-                             QFontMetricsF(m_labelFont).horizontalAdvance(name), height);
-            QColor backing = m_theme.background;
-            backing.setAlpha(210);
-            painter.fillRect(box.adjusted(-1, 0, 1, 0), backing);
-            painter.setPen(blend(m_theme.series(lines[index]->colour), m_theme.text, 0.2));
-            painter.drawText(box, Qt::AlignVCenter | unclipped, name);
+        for (qsizetype index = 0; index < labels.size(); ++index) {
+            labels[index].box = {x + endLabelGap, middles[index] - height / 2,
+                                 QFontMetricsF(m_labelFont).horizontalAdvance(labels[index].series->name), height};
         }
+        placed << labels;
+    }
+    return placed;
+}
+
+void ChartDrawing::paintEndLabels(QPainter& painter, const Panel& panel) const
+{
+    const QList<EndLabel> beside = endLabelsOf(panel, false);
+    const bool collide = std::ranges::any_of(beside, [&](const EndLabel& one) {
+        return std::ranges::any_of(beside, [&](const EndLabel& other) {
+            return one.box.left() != other.box.left() && one.box.intersects(other.box);
+        });
+    });
+    for (const EndLabel& label : collide ? endLabelsOf(panel, true) : beside) {
+        const QColor colour = m_theme.series(label.series->colour);
+        if (collide) {
+            painter.setPen(QPen(blend(colour, m_theme.background, 0.5), 0.7, Qt::DotLine));
+            painter.drawLine(label.end, QPointF(label.box.left() - 2, label.box.center().y()));
+        }
+        paintBacking(painter, label.box, m_theme);
+        painter.setPen(blend(colour, m_theme.text, 0.2));
+        painter.drawText(label.box, Qt::AlignVCenter | unclipped, label.series->name);
     }
 }
 
@@ -350,6 +389,7 @@ void ChartDrawing::paintPointLabels(QPainter& painter, const Panel& panel) const
             if (!room.contains(box) ||
                 std::any_of(taken.cbegin(), taken.cend(), [&](const QRectF& other) { return other.intersects(box); }))
                 continue;
+            paintBacking(painter, box, m_theme);
             painter.drawText(box, Qt::AlignVCenter | unclipped, words);
             taken << box;
             break;

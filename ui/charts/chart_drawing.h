@@ -29,6 +29,12 @@ public:
     void paint(QCPPainter& painter) const;
 
 private:
+    struct EndLabel {
+        const ChartSeries* series = nullptr;
+        QPointF end;
+        QRectF box;
+    };
+
     struct Panel {
         ChartSpec spec;
         Interval x;
@@ -48,6 +54,7 @@ private:
     int widestTickLabel() const;
     bool slantsCategories(int plotWidth) const;
     void paintPlot(QCPPainter& painter, QCustomPlot& plot, const Panel& panel) const;
+    QList<EndLabel> endLabelsOf(const Panel& panel, bool inOneColumn) const;
     void paintEndLabels(QPainter& painter, const Panel& panel) const;
     void paintPointLabels(QPainter& painter, const Panel& panel) const;
     void paintAxisTitles(QPainter& painter) const;

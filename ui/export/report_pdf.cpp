@@ -80,6 +80,9 @@ public:
         beginPage();
     }
 
+    int pageCount() const { return m_page; }
+    /// From 0 to 1.
+    double fillOfLastPage() const { return m_y / m_writer.height(); }
     void addHeading(const QString& words, int pixels) { m_headings.append({oneLine(words), pixels}); }
     void add(const ReportText& block);
     void add(const Table& table, const FigureGrid* grid = nullptr);
@@ -300,21 +303,46 @@ void PdfPages::add(const ReportChart&)
     m_y += zoom * chart.size.height() + 4;
 }
 
-} // namespace
+struct LaidOutPdf {
+    QByteArray bytes;
+    int pages = 0;
+    double fillOfLastPage = 0;
+};
 
-QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool dark)
+LaidOutPdf layOutPdf(const Report& report, const QList<DrawnChart>& charts, bool dark, double zoom)
 {
+    LaidOutPdf pdf;
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     {
         QPdfWriter writer(&buffer);
         setUpPdf(writer, QPageSize(QPageSize::A4), report.title);
+        writer.setResolution(qRound(writer.resolution() / zoom));
         PdfPages pages(writer, charts, dark);
         pages.addHeading(report.title, 26);
         pages.add(ReportText{ReportText::Kind::Aside, {report.subtitle}});
         pages.add(report.blocks);
+        pdf.pages = pages.pageCount();
+        pdf.fillOfLastPage = pages.fillOfLastPage();
     }
-    return buffer.data();
+    pdf.bytes = buffer.data();
+    return pdf;
+}
+
+} // namespace
+
+QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool dark)
+{
+    // A slightly smaller or larger type can spare a last page that is mostly empty, or fill it.
+    constexpr int mostPagesWorthIt = 20;
+    LaidOutPdf best = layOutPdf(report, charts, dark, 1);
+    for (const double zoom : {0.94, 0.88, 1.06, 0.82, 1.12}) {
+        if (best.fillOfLastPage >= 0.5 || best.pages == 1 || best.pages > mostPagesWorthIt)
+            break;
+        if (LaidOutPdf other = layOutPdf(report, charts, dark, zoom); other.fillOfLastPage > best.fillOfLastPage)
+            best = std::move(other);
+    }
+    return best.bytes;
 }
 
 } // namespace twinbench
