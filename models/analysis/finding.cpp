@@ -250,7 +250,7 @@ QString headingOf(FindingCode code)
     case FindingCode::OverNetwork:
         return "The server was reached over the network";
     case FindingCode::ExcludedByHand:
-        return "A trial was excluded by hand";
+        return "A trial was excluded on request";
     }
     Q_UNREACHABLE();
 }

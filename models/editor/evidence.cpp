@@ -10,6 +10,7 @@
 #include "models/views/predicted_views.h"
 #include "models/views/provenance.h"
 #include "models/views/session_tables.h"
+#include "models/views/warnings.h"
 #include "models/views/wording.h"
 
 #include <algorithm>
@@ -311,7 +312,7 @@ Evidence evidenceOf(const SweepDocument& document)
     if (cell->launches > 1)
         evidence.subtitle += " in " + counted(cell->launches, "launch");
     const bool namesLaunch = document.plan().launchesOf(*row, key->context) > 1 || cell->progress.byLaunch.size() > 1;
-    Findings findings = cell->findings;
+    Findings findings = cell->roundsAccepted > 0 ? findingsThatMatter(*cell) : cell->findings;
     const TrialResult* trial = chosenTrial(document);
     if (trial) {
         evidence.sentences << trialSentences(*trial, namesLaunch);

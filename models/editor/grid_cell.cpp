@@ -5,6 +5,7 @@
 #include "models/views/heat_scale.h"
 #include "models/views/predicted_views.h"
 #include "models/views/provenance.h"
+#include "models/views/warnings.h"
 #include "models/views/wording.h"
 
 #include <algorithm>
@@ -18,17 +19,18 @@ public:
     void include(const CellResult& cell)
     {
         ++m_cells;
-        for (const Finding& finding : cell.findings)
+        for (const Finding& finding : findingsThatMatter(cell))
             ++m_counts[finding.code];
     }
 
     GridCell::Mark of(const CellResult& cell) const
     {
         GridCell::Mark mark = GridCell::Mark::None;
-        for (const Finding& finding : cell.findings) {
+        for (const Finding& finding : findingsThatMatter(cell)) {
             const bool isUnproven = finding.code == FindingCode::CacheUnproven;
             const bool isOnAll = m_cells > 1 && m_counts.at(finding.code) == m_cells;
-            if (!isOnAll && !(isUnproven && cell.origin == Origin::Imported))
+            if (!isOnAll && finding.code != FindingCode::ExcludedByHand &&
+                !(isUnproven && cell.origin == Origin::Imported))
                 mark = std::max(mark, isUnproven ? GridCell::Mark::Unproven : GridCell::Mark::Flagged);
         }
         return mark;
@@ -172,7 +174,7 @@ GridCell foldedCell(const QList<GridCell>& cells)
     }
     if (least && most) {
         folded.kind = GridCell::Kind::Measured;
-        folded.text = least->text == most->text ? least->text : least->text + u'–' + most->text;
+        folded.text = least->text == most->text ? least->text : rangeText(least->text, most->text);
     }
     return folded;
 }
@@ -206,7 +208,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, const Ce
     }
     if (cell->queued)
         lines << "Streams queued: some got their first token only after others had finished.";
-    for (const Finding& finding : cell->findings) {
+    for (const Finding& finding : findingsThatMatter(*cell)) {
         if (!isImported || finding.code != FindingCode::CacheUnproven)
             lines << headingOf(finding.code) + ". " + oneLine(finding.detail);
     }

@@ -73,7 +73,12 @@ ShownFigure::Form ShownFigure::form() const
     const QList<FigureOffer> offered = offers();
     if (!form.offer || !offered.contains(*form.offer)) {
         const bool isLadder = m_document.tiers().size() == 1 && offered.value(1).across == Across::Concurrency;
-        form.offer = offered.value(isLadder ? 1 : 0);
+        // A cold start or a follow-up means little without the wait for a new prompt beside it.
+        const auto everyMode = std::ranges::find_if(offered, &FigureOffer::showsEveryMode);
+        const QList<Mode> modes = m_document.modes();
+        const bool comparesModes = everyMode != offered.end() && m_document.slice().figure == Metric::Ttft &&
+                                   (modes.contains(Mode::ColdStart) || modes.contains(Mode::FollowUp));
+        form.offer = isLadder ? offered.at(1) : comparesModes ? *everyMode : offered.value(0);
     }
     form.asTable &= form.offer->canBeTable();
     if (form.offer->isAtOneTier()) {

@@ -295,9 +295,10 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
 
 SweepDocument::Slice SweepDocument::firstSlice() const
 {
-    // Cold starts are measured for the time to the first token, and so is a ladder of streams at one tier.
+    // Cold starts and follow-ups are measured for the time to the first token, and so is a ladder of streams at one
+    // tier.
     const bool isLadder = concurrencies().size() > 1 && tiers().size() == 1 && !m_session.isImported();
-    Slice first{isCold(plan()) || isLadder ? Metric::Ttft : Metric::Decode,
+    Slice first{isCold(plan()) || isLadder || plan().modes.contains(Mode::FollowUp) ? Metric::Ttft : Metric::Decode,
                 isCold(plan()) ? Mode::ColdStart : baselineMode};
     if (m_session.isImported()) {
         const auto results = m_session.results();

@@ -132,7 +132,11 @@ Result<Report> buildReport(const ExportSource& source, const ExportRequest& requ
     if (source.sessions.empty() || source.sessions.size() > mostComparedSessions)
         return Error{text("A report takes 1 to %1 sessions, not %2.", mostComparedSessions, source.sessions.size()),
                      "Name fewer."};
-    ReportFacts facts{source, source.sides(), rowsOf(source)};
+    // A verdict pools all rows, so a comparison keeps them all.
+    const auto rows = chosenRows(rowsOf(source), source.hasComparison() ? QStringList() : request.figure.rows);
+    if (!rows)
+        return rows.error();
+    ReportFacts facts{source, source.sides(), *rows};
     size_t cells = 0;
     for (const SourceRow& row : std::as_const(facts.rows))
         cells += row.result->cells.size();

@@ -65,7 +65,7 @@ QList<FigureOffer> figureOffers(const SourceRows& rows)
     if (held.rows.size() > 2)
         offers << FigureOffer{"ranked", ChartKind::Ranking};
     if (held.rows.size() > 1 && held.metrics.size() > 1)
-        offers << FigureOffer{.title = "against", .isTradeOff = true};
+        offers << FigureOffer{.title = "trade-off against", .isTradeOff = true};
     if (held.metrics.contains(Metric::Total))
         offers << FigureOffer{"where the wait goes", ChartKind::Wait};
     if (held.modesWithTtft.size() > 1)

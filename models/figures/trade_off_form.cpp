@@ -55,6 +55,13 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
             {facets.words(reading.row, inLegend), SeriesKind::Scatter, colours[reading.row], Dash::Solid, {point}});
         points.push_back({point.x, point.y, {}, false, point.tip, point.payload});
     }
+    // Models differ many times over, and a linear axis would pile most of them into a corner.
+    constexpr double widestLinearRange = 12;
+    for (const auto& [axis, along] : {std::pair(&spec.x, &ChartPoint::x), {&spec.y, &ChartPoint::y}}) {
+        const auto [least, most] = std::ranges::minmax(points, {}, along);
+        if (least.*along > 0 && most.*along > widestLinearRange * least.*along)
+            axis->scale = AxisScale::Log;
+    }
     const std::vector<ChartPoint> best = bestTradeOffs(points, metricInfo(alongX).better, readings.better);
     QStringList notes{best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
                                       : "One point is the best in both."};

@@ -2,6 +2,7 @@
 
 #include "models/plan/spelling.h"
 #include "models/session/session.h"
+#include "models/views/figure_text.h"
 #include "models/views/metric_columns.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ Table previewOf(const Import& imported)
             std::vector<Value> line{spec.model, spec.quant, tierText(cell.key.context), modeName(cell.key.mode),
                                     cell.key.concurrency};
             for (const Metric metric : metrics)
-                line.push_back(medianForReading(metric, figureOf(cell, metric)));
+                line.push_back(hasFigure(cell, metric) ? Value(figureText(cell, metric)) : Value());
             line.emplace_back(spec.setup.label());
             table.rows.push_back(std::move(line));
         }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -81,7 +82,7 @@ QuotedCells cellsWithRatio(const RowResult& row, const std::vector<ModeRatio>& r
 {
     QuotedCells cells;
     for (const ModeRatio& ratio : ratios) {
-        if (ratio.cell.row == row.spec.key && !hasCode(ratio.findings, FindingCode::OffCurve) &&
+        if (ratio.cell.row == row.spec.key && row.cell(ratio.cell) && !hasCode(ratio.findings, FindingCode::OffCurve) &&
             (cells.empty() || cells.front()->key.concurrency == ratio.cell.concurrency))
             cells.push_back(row.cell(ratio.cell));
     }
@@ -168,8 +169,11 @@ QString queueingClause(QuotedCells ladder)
     const QString place = atTier(ladder.front()->key.context);
     const auto first = std::find_if(ladder.begin(), ladder.end(), [](const CellResult* cell) { return cell->queued; });
     if (first == ladder.end()) {
-        return text("%1up to %2 streams run without queueing %3, and the worst wait is then %4", opening,
-                    ladder.back()->key.concurrency, place, worst(ladder.back()));
+        return text("%1up to %2 streams run without queueing %3, and the worst wait is then %4%5", opening,
+                    ladder.back()->key.concurrency, place, worst(ladder.back()),
+                    ladder.size() > 1
+                        ? text(", against %1 with %2", worst(ladder.front()), ladder.front()->key.concurrency)
+                        : QString());
     }
     if (first == ladder.begin()) {
         return text("%1%2 streams already queue %3, and the worst wait is %4", opening, (*first)->key.concurrency,
@@ -250,9 +254,58 @@ std::set<CellKind> quotableKinds(const RowResult& row)
     return kinds;
 }
 
+bool isAboutThePrompt(Metric metric)
+{
+    return metric == Metric::Ttft || metric == Metric::Prefill;
+}
+
+RowResult atTiers(const RowResult& row, const QList<int>& tiers)
+{
+    RowResult narrowed{.spec = row.spec, .label = row.label, .visit = row.visit, .given = row.given};
+    std::ranges::copy_if(row.cells, std::back_inserter(narrowed.cells),
+                         [&](const CellResult& cell) { return tiers.contains(cell.key.context); });
+    return narrowed;
+}
+
+/// The ratios of two modes, for the whole session.
+struct ModeRatios {
+    std::vector<ModeRatio> savings;
+    std::vector<ModeRatio> penalties;
+};
+
+QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kinds, const ModeRatios& ratios,
+                           const AnswerFocus& focus)
+{
+    const CellKind usual = *kinds.begin();
+    const CellKind next{Mode::FollowUp, usual.concurrency};
+    const QStringList saving = cacheSavingAnswer(model, ratios.savings);
+    const QStringList followUp =
+        next != usual && kinds.contains(next) ? changeWithContext(model, next, Metric::Ttft) : QStringList();
+    QStringList sentences = focus.mode == Mode::Cached     ? saving
+                            : focus.mode == Mode::FollowUp ? followUp
+                                                           : QStringList();
+    // Streams, cold starts and follow-ups are measured only on purpose, so they are what the analyst asked about.
+    sentences << streamAnswers(model);
+    const auto cold = std::find_if(kinds.begin(), kinds.end(), [](CellKind kind) { return startsCold(kind.mode); });
+    if (cold != kinds.end())
+        sentences << coldStartAnswers(model, *cold, ratios.penalties);
+    if (!followUp.isEmpty())
+        sentences << saving << followUp;
+    if (startsCold(usual.mode)) {
+        sentences << changeWithContext(model, usual, Metric::Decode);
+    } else {
+        if (isAboutThePrompt(focus.metric))
+            sentences << promptContrasts(model, usual, focus.metric) << changeWithContext(model, usual, focus.metric);
+        sentences << setupContrasts(model, usual) << quantContrasts(model, usual) << speedByContext(model, usual);
+    }
+    sentences << saving;
+    sentences.removeDuplicates();
+    return sentences;
+}
+
 } // namespace
 
-QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys)
+QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys, const AnswerFocus& focus)
 {
     struct Group {
         RowFamily rows;
@@ -260,9 +313,15 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
     };
     std::vector<Group> groups;
     QHash<QString, size_t> groupOfModel;
+    RowFamily all;
+    std::deque<RowResult> narrowed;
     const QSet<QString> wanted(rowKeys.begin(), rowKeys.end());
     for (const RowResult* row : session.results()) {
-        auto kinds = wanted.isEmpty() || wanted.contains(row->spec.key) ? quotableKinds(*row) : std::set<CellKind>();
+        if (!wanted.isEmpty() && !wanted.contains(row->spec.key))
+            continue;
+        if (!focus.tiers.isEmpty())
+            row = &narrowed.emplace_back(atTiers(*row, focus.tiers));
+        auto kinds = quotableKinds(*row);
         if (kinds.empty())
             continue;
         const QString key = modelKey(*row);
@@ -272,26 +331,19 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
         }
         groups[groupOfModel[key]].rows.push_back(row);
         groups[groupOfModel[key]].kinds.merge(kinds);
+        all.push_back(row);
     }
-    const auto savings = modeRatios(session, ModeRatioKind::CacheSaving);
-    const auto penalties = modeRatios(session, ModeRatioKind::ColdStartPenalty);
     QList<ModelAnswers> answers;
-    for (const auto& [rows, kinds] : groups) {
-        const ModelRows model(rows);
-        // Streams and cold starts are measured only on purpose, so they are what the analyst asked about.
-        QStringList sentences = streamAnswers(model);
-        const auto cold = std::find_if(kinds.begin(), kinds.end(), [](CellKind kind) { return startsCold(kind.mode); });
-        if (cold != kinds.end())
-            sentences << coldStartAnswers(model, *cold, penalties);
-        const CellKind usual = *kinds.begin();
-        if (startsCold(usual.mode))
-            sentences << changeWithContext(model, usual, Metric::Decode);
-        else
-            sentences << setupContrasts(model, usual) << quantContrasts(model, usual) << speedByContext(model, usual);
-        sentences << cacheSavingAnswer(model, savings);
-        if (const CellKind next{Mode::FollowUp, usual.concurrency}; next != usual && kinds.contains(next))
-            sentences << changeWithContext(model, next, Metric::Ttft);
+    if (focus.arePicked && groups.size() > 1 && groups.size() == all.size()) {
+        const QStringList sentences = modelContrast(all, *groups.front().kinds.begin(),
+                                                    isAboutThePrompt(focus.metric) ? focus.metric : Metric::Decode);
         if (!sentences.isEmpty())
+            answers << ModelAnswers{{}, sentences};
+    }
+    const ModeRatios ratios{modeRatios(session, ModeRatioKind::CacheSaving),
+                            modeRatios(session, ModeRatioKind::ColdStartPenalty)};
+    for (const auto& [rows, kinds] : groups) {
+        if (const QStringList sentences = answersOfModel(ModelRows(rows), kinds, ratios, focus); !sentences.isEmpty())
             answers << ModelAnswers{oneLine(rows.front()->modelName(), 120), sentences};
     }
     return answers;

@@ -204,8 +204,8 @@ QStringList endOfTheGain(const ModelRows& model, const RowFamily& ladder, CellKi
             return cell && leadStaysUnder(worthwhileGain, *cell, own, Metric::Decode);
         });
         if (ends) {
-            return {capitalized(text("%1%3, no quant smaller than %2 is even %4 faster than it.", openingFor(kind),
-                                     model.nameOf(**row), atTier(own.key.context), percentText(worthwhileGain - 1)))};
+            return {capitalized(text("%1%3, going below %2 gains less than %4.", openingFor(kind), model.nameOf(**row),
+                                     atTier(own.key.context), percentText(worthwhileGain - 1)))};
         }
     }
     return {};
@@ -332,6 +332,23 @@ QStringList widestContrast(const ModelRows& model, CellKind kind, Metric metric)
 {
     const auto contrast = fastestAgainstSlowest(model.rows(), kind, metric);
     return contrast ? QStringList{contrastText(*contrast, model)} : QStringList();
+}
+
+QStringList promptContrasts(const ModelRows& model, CellKind kind, Metric metric)
+{
+    const RowFamily ladder = quantLadder(model);
+    const QStringList byQuant = metric == Metric::Ttft && ladder.size() == model.rows().size()
+                                    ? promptByQuant(model, ladder, kind)
+                                    : QStringList();
+    return byQuant.isEmpty() ? widestContrast(model, kind, metric) : byQuant;
+}
+
+QStringList modelContrast(const RowFamily& rows, CellKind kind, Metric metric)
+{
+    const auto contrast = fastestAgainstSlowest(rows, kind, metric);
+    if (!contrast)
+        return {};
+    return {contrastText(*contrast, oneLine(contrast->a->title(), 100), oneLine(contrast->b->title(), 100))};
 }
 
 } // namespace twinbench

@@ -15,4 +15,10 @@ QStringList setupContrasts(const ModelRows& model, CellKind kind);
 /// The fastest row against the slowest, whatever they differ in.
 QStringList widestContrast(const ModelRows& model, CellKind kind, Metric metric);
 
+/// How the rows differ in prefill or in the wait. That quants hardly do is worth saying too.
+QStringList promptContrasts(const ModelRows& model, CellKind kind, Metric metric);
+
+/// The fastest of these rows against the slowest, where each is of another model.
+QStringList modelContrast(const RowFamily& rows, CellKind kind, Metric metric);
+
 } // namespace twinbench

@@ -34,8 +34,7 @@ std::optional<QString> asSourcePrinted(const CellResult& cell, Metric metric, do
         for (const auto& [unitMs, unit] : {std::pair(60'000.0, " min"), {1000.0, " s"}, {1.0, " ms"}}) {
             const auto digits = printedToStep(value / unitMs, *reported.step / unitMs);
             // Milliseconds or seconds in their thousands read better in the next unit, with the usual three digits.
-            const bool readsWell =
-                (*reported.step > 1 ? value >= unitMs : unitMs == 1) && (unitMs == 60'000 || value < 1000 * unitMs);
+            const bool readsWell = (*reported.step > 1 || unitMs == 1) && (unitMs == 60'000 || value < 1000 * unitMs);
             if (digits && readsWell)
                 return *digits + unit;
         }
@@ -63,6 +62,8 @@ QString figureText(const CellResult& cell, Metric metric)
 
 QString figureTextWithUnit(const CellResult& cell, Metric metric)
 {
+    if (const auto estimate = cell.origin == Origin::Measured ? figureOf(cell, metric) : std::nullopt)
+        return metricText(metric, estimate->median);
     const QString digits = figureText(cell, metric);
     return isDuration(metric) || !hasFigure(cell, metric) ? digits : digits + ' ' + metricInfo(metric).unit;
 }
@@ -73,8 +74,11 @@ QString intervalText(const CellResult& cell, Metric metric)
     if (!estimate || !estimate->interval)
         return {};
     const auto bound = [&](double value) { return isDuration(metric) ? durationText(value) : significant(value); };
-    const QString low = bound(estimate->interval->low);
-    const QString high = bound(estimate->interval->high);
+    return rangeText(bound(estimate->interval->low), bound(estimate->interval->high));
+}
+
+QString rangeText(const QString& low, const QString& high)
+{
     const bool shareUnit = low.section(' ', 1) == high.section(' ', 1);
     return text("%1–%2", shareUnit ? low.section(' ', 0, 0) : low, high);
 }

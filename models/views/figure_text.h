@@ -14,6 +14,9 @@ QString figureTextWithUnit(const CellResult& cell, Metric metric);
 /// Its 95% interval in little room: "30.9–31.6" or "2.91–3.09 s". Empty if it has none.
 QString intervalText(const CellResult& cell, Metric metric);
 
+/// Two figures as a range, with a unit that they share given once.
+QString rangeText(const QString& low, const QString& high);
+
 /// A ratio of two figures for a sentence or a label: "1.08×", "4.6×", "1,800×".
 QString timesAsText(double ratio);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/analysis/metrics.h"
-#include "models/display/table.h"
 
 namespace twinbench {
 
@@ -9,8 +8,5 @@ namespace twinbench {
 
 /// "Decode tok/s". A time has no unit in its heading, since each value carries its own.
 QString columnHeading(Metric metric);
-
-/// A time as "3.21 s", anything else as a number, or unknown.
-Value medianForReading(Metric metric, const std::optional<Estimate>& estimate);
 
 } // namespace twinbench

@@ -2,10 +2,12 @@
 
 #include "models/common/text.h"
 #include "models/health/diagnosis.h"
-#include "models/views/provenance.h"
 #include "models/views/model_rows.h"
+#include "models/views/provenance.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace twinbench {
 namespace {
@@ -24,6 +26,11 @@ MarkMeaning meaningOfMark(FindingCode code)
     case FindingCode::MemoryPressure:
     case FindingCode::Thermal:
     case FindingCode::Hoarding:
+        return {"Speeds may read low.", true};
+    case FindingCode::CheckSkipped:
+        return {"A fault of the machine would have gone unseen.", true};
+    case FindingCode::WarmUpSkipped:
+    case FindingCode::SlowWarmUp:
         return {"Speeds may read low.", true};
     case FindingCode::Drift:
         return {"Earlier and later figures may not be comparable.", true};
@@ -60,6 +67,8 @@ struct Touched {
     /// The worst sign of it, or the first.
     Finding example{};
     const CellResult* exampleCell = nullptr;
+    /// Whether it reads differently in different cells, so that the example has to say where it is from.
+    bool varies = false;
 };
 
 /// Whether the hardware checks that went badly found nothing but other programs at work.
@@ -92,16 +101,6 @@ bool goesWithoutSaying(FindingCode code, const CellResult& cell)
     }
 }
 
-/// A mark on a trial that was dropped anyway bears on no figure.
-Findings findingsThatMatter(const CellResult& cell)
-{
-    if (cell.roundsDropped == 0)
-        return cell.findings;
-    Findings findings = cell.findings;
-    findings.removeIf([](const Finding& finding) { return infoOf(finding.code).effect == Status::Accepted; });
-    return cell.roundsAccepted > 0 ? findings + marksOf(cell) : findings;
-}
-
 /// "Qwen 32B Q4 and Q8", or a count where names would be too many to read.
 QString touchedRowsText(const Session& session, const QList<const CellResult*>& cells)
 {
@@ -126,13 +125,32 @@ QString touchedRowsText(const Session& session, const QList<const CellResult*>& 
     return names.isEmpty() ? last : names.join(", ") + " and " + last;
 }
 
+/// Cells are counted as the grid shows them, where all modes share a box.
+CellKey boxOf(CellKey cell)
+{
+    cell.mode = baselineMode;
+    return cell;
+}
+
 QString touchedPlaceText(const Session& session, const QList<const CellResult*>& cells, qsizetype cellCount)
 {
     if (cells.size() == 1)
         return text("In %1 %2.", touchedRowsText(session, cells), placeInWords(cells.first()->key));
-    if (cells.size() == cellCount)
-        return cellCount == 2 ? "In both cells." : text("In all %1 cells.", cellCount);
-    return text("In %1 of %2 cells: %3.", cells.size(), cellCount, touchedRowsText(session, cells));
+    std::set<CellKey> boxes;
+    std::set<Mode> modes;
+    for (const CellResult* cell : cells) {
+        boxes.insert(boxOf(cell->key));
+        modes.insert(cell->key.mode);
+    }
+    const bool namesMode = modes.size() == 1 && session.plan().modes.size() > 1;
+    const QString mode = namesMode ? text(", with %1s", modeName(*modes.begin())) : QString();
+    if (std::ssize(boxes) < cellCount)
+        return text("In %1 of %2 cells%3: %4.", boxes.size(), cellCount, mode, touchedRowsText(session, cells));
+    return text("In %1%2.",
+                cellCount == 1   ? "the only cell"
+                : cellCount == 2 ? "both cells"
+                                 : text("all %1 cells", cellCount),
+                mode);
 }
 
 /// With its gravity: the lower, the graver.
@@ -144,7 +162,7 @@ std::pair<int, Warning> warningAbout(const Session& session, const Touched& touc
                     .heading = headingOf(code),
                     .example = oneLine(touched.example.detail, 600),
                     .advice = text("%1 %2", info.likelyCause, info.nextStep)};
-    if (touched.cells.size() > 1) {
+    if (touched.varies) {
         warning.example = text("%1 %2: %3", touchedRowsText(session, {touched.exampleCell}),
                                placeInWords(touched.exampleCell->key), warning.example);
     }
@@ -179,14 +197,24 @@ std::pair<int, Warning> warningAbout(const Session& session, const Touched& touc
 
 } // namespace
 
+Findings findingsThatMatter(const CellResult& cell)
+{
+    if (cell.roundsDropped == 0)
+        return cell.findings;
+    Findings findings = cell.findings;
+    findings.removeIf([](const Finding& finding) { return infoOf(finding.code).effect == Status::Accepted; });
+    return cell.roundsAccepted > 0 ? findings + marksOf(cell) : findings;
+}
+
 QList<Warning> warningsOf(const Session& session)
 {
     std::map<FindingCode, Touched> causes;
     std::optional<bool> checksFoundLoad;
-    qsizetype cellCount = 0;
+    std::set<CellKey> boxes;
     for (const RowResult* row : session.results()) {
         for (const CellResult& cell : row->cells) {
-            cellCount += !cell.rounds.empty() || cell.skip || cell.origin == Origin::Imported;
+            if (!cell.rounds.empty() || cell.skip || cell.origin == Origin::Imported)
+                boxes.insert(boxOf(cell.key));
             for (const Finding& finding : findingsThatMatter(cell)) {
                 if (goesWithoutSaying(finding.code, cell))
                     continue;
@@ -196,6 +224,7 @@ QList<Warning> warningsOf(const Session& session)
                         continue;
                 }
                 Touched& touched = causes[finding.code];
+                touched.varies |= !touched.cells.isEmpty() && finding.detail != touched.example.detail;
                 if (touched.cells.isEmpty() || finding.factor > touched.example.factor) {
                     touched.example = finding;
                     touched.exampleCell = &cell;
@@ -206,7 +235,7 @@ QList<Warning> warningsOf(const Session& session)
     }
     std::multimap<int, Warning> byGravity;
     for (const auto& [code, touched] : causes)
-        byGravity.insert(warningAbout(session, touched, cellCount));
+        byGravity.insert(warningAbout(session, touched, std::ssize(boxes)));
     QList<Warning> warnings;
     for (const auto& [gravity, warning] : byGravity)
         warnings << warning;

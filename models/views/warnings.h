@@ -22,6 +22,9 @@ struct Warning {
     bool operator==(const Warning&) const = default;
 };
 
+/// The cell's findings, without the marks on trials that were dropped anyway, which bear on no figure.
+Findings findingsThatMatter(const CellResult& cell);
+
 /// One for each cause, the gravest first. That imported figures are unproven is no warning.
 QList<Warning> warningsOf(const Session& session);
 

@@ -1,6 +1,7 @@
 #include "ui/charts/chart_drawing.h"
 
 #include "models/common/text.h"
+#include "models/library/short_name.h"
 #include "ui/charts/plot_drawing.h"
 
 #include <qcustomplot.h>
@@ -83,6 +84,12 @@ void spreadApart(std::vector<double>& positions, double gap, Interval limits)
     }
 }
 
+QString axisTitle(const ChartAxis& axis)
+{
+    const QString title = oneLine(axis.label);
+    return axis.scale == AxisScale::Log && !title.isEmpty() ? title + ", log scale" : title;
+}
+
 QFont resized(QFont font, double factor)
 {
     font.setPixelSize(qRound(QFontInfo(font).pixelSize() * factor));
@@ -99,7 +106,7 @@ QPointF ChartDrawing::Panel::positionOf(const ChartPoint& point) const
 
 ChartDrawing::ChartDrawing(const ChartSpec& spec, const Theme& theme, const QFont& font)
     : m_theme(theme), m_font(font), m_labelFont(resized(font, spec.panels.size() > 1 ? 0.87 : 0.94)),
-      m_lineHeight(QFontMetrics(font).height()), m_xTitle(oneLine(spec.x.label)), m_yTitle(oneLine(spec.y.label))
+      m_lineHeight(QFontMetrics(font).height()), m_xTitle(axisTitle(spec.x)), m_yTitle(axisTitle(spec.y))
 {
     for (int index = 0; index < std::max<qsizetype>(1, spec.panels.size()); ++index) {
         Panel& panel = m_panels.emplace_back(Panel{spec.panel(index)});
@@ -263,18 +270,30 @@ void ChartDrawing::paint(QCPPainter& painter) const
         paintPlot(painter, plot, panel);
         painter.setFont(headingFont);
         painter.setPen(m_theme.text);
-        const QRect heading(panel.plot.left(), panel.place.top() - headingHeight(),
-                            panel.place.right() - panel.plot.left(), headingHeight());
         if (m_panels.size() > 1)
-            painter.drawText(
-                heading, Qt::AlignBottom | unclipped,
-                QFontMetrics(headingFont).elidedText(oneLine(panel.spec.title), Qt::ElideMiddle, heading.width()));
+            paintHeading(painter, panel);
         painter.setFont(m_labelFont);
         if (m_labelsEnds)
             paintEndLabels(painter, panel);
         paintPointLabels(painter, panel);
     }
     paintAxisTitles(painter);
+}
+
+void ChartDrawing::paintHeading(QPainter& painter, const Panel& panel) const
+{
+    QStringList titles;
+    for (const Panel& each : m_panels)
+        titles << oneLine(each.spec.title);
+    const QFontMetrics metrics(painter.font());
+    const int room = panel.place.width() - endLabelGap;
+    const auto fits = [&](const QString& words) { return metrics.horizontalAdvance(words) <= room; };
+    const QString title =
+        metrics.elidedText(shortNameAmong(oneLine(panel.spec.title), titles, fits), Qt::ElideMiddle, room);
+    // It starts above the plot, and moves left only as far as it must.
+    const int left = std::min(panel.plot.left(), panel.place.left() + room - metrics.horizontalAdvance(title));
+    painter.drawText(QRect(left, panel.place.top() - headingHeight(), room, headingHeight()),
+                     Qt::AlignBottom | unclipped, title);
 }
 
 void ChartDrawing::paintPlot(QCPPainter& painter, QCustomPlot& plot, const Panel& panel) const
@@ -346,13 +365,16 @@ void ChartDrawing::paintEndLabels(QPainter& painter, const Panel& panel) const
             return one.box.left() != other.box.left() && one.box.intersects(other.box);
         });
     });
-    for (const EndLabel& label : collide ? endLabelsOf(panel, true) : beside) {
+    const QList<EndLabel> labels = collide ? endLabelsOf(panel, true) : beside;
+    // A backing would cover the underscores of the label above it, so all come first.
+    for (const EndLabel& label : labels)
+        paintBacking(painter, label.box, m_theme);
+    for (const EndLabel& label : labels) {
         const QColor colour = m_theme.series(label.series->colour);
         if (collide) {
             painter.setPen(QPen(blend(colour, m_theme.background, 0.5), 0.7, Qt::DotLine));
             painter.drawLine(label.end, QPointF(label.box.left() - 2, label.box.center().y()));
         }
-        paintBacking(painter, label.box, m_theme);
         painter.setPen(blend(colour, m_theme.text, 0.2));
         painter.drawText(label.box, Qt::AlignVCenter | unclipped, label.series->name);
     }

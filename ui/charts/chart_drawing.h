@@ -54,6 +54,7 @@ private:
     int widestTickLabel() const;
     bool slantsCategories(int plotWidth) const;
     void paintPlot(QCPPainter& painter, QCustomPlot& plot, const Panel& panel) const;
+    void paintHeading(QPainter& painter, const Panel& panel) const;
     QList<EndLabel> endLabelsOf(const Panel& panel, bool inOneColumn) const;
     void paintEndLabels(QPainter& painter, const Panel& panel) const;
     void paintPointLabels(QPainter& painter, const Panel& panel) const;

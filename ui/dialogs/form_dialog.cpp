@@ -83,6 +83,8 @@ QLabel* FormDialog::addNote(const QString& words)
     QSizePolicy policy = note->sizePolicy();
     policy.setHorizontalPolicy(QSizePolicy::Expanding);
     note->setSizePolicy(policy);
+    // The form reckons the height of wrapped text from its least width.
+    note->setMinimumWidth(400);
     m_form->addRow(QString(), note);
     return note;
 }

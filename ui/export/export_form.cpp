@@ -218,9 +218,9 @@ void ExportForm::updateFields()
         {m_streams, sliced},
         {m_tiers, sliced},
         {m_down, gridByContext},
-        {m_ratio, gridByContext},
+        {m_ratio, grid},
         {m_timeUnit, gridByContext},
-        {m_rows, (chart || table) && m_rows->count() > 0},
+        {m_rows, (chart || table || (report && m_subject == ExportSubject::Session)) && m_rows->count() > 0},
         {m_columns, table && !grid},
     };
     const std::initializer_list<std::pair<QWidget*, bool>> others{
@@ -307,9 +307,10 @@ Result<FigureSlice> ExportForm::slice() const
     }
     if (applies(m_down)) {
         slice.down = chosen<GridDown>(m_down);
-        slice.ratio = chosen<GridRatio>(m_ratio);
         slice.timeUnit = chosen<TimeUnit>(m_timeUnit);
     }
+    if (applies(m_ratio))
+        slice.ratio = chosen<GridRatio>(m_ratio);
     if (applies(m_mode) && m_mode->currentIndex() > 0)
         slice.mode = allModes[m_mode->currentIndex() - 1];
     if (applies(m_streams) && m_streams->value() > 0)

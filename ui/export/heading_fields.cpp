@@ -20,6 +20,7 @@ HeadingFields::HeadingFields(QWidget* parent, const Figure& initial)
     }
     m_footer->addItems({"One line", "With machine, server and date", "None"});
     m_footer->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_footer->setMinimumContentsLength(22);
     m_footer->setCurrentIndex(static_cast<int>(initial.footer));
     connect(m_footer, &QComboBox::currentIndexChanged, this, &HeadingFields::changed);
 }

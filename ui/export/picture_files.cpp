@@ -1,6 +1,7 @@
 #include "ui/export/picture_files.h"
 
 #include "models/common/text.h"
+#include "models/display/table_formats.h"
 
 #include <QBuffer>
 #include <QClipboard>
@@ -92,6 +93,8 @@ Result<> copyPicture(const Picture& picture, const PictureStyle& style)
     auto* data = new QMimeData;
     data->setImageData(pictureImage(page, style.scale));
     data->setData("image/svg+xml", pictureSvg(page));
+    if (const auto* grid = std::get_if<FigureGrid>(&picture))
+        data->setText(QString::fromUtf8(tableBytes(grid->numbers, {TableFormat::Tsv})));
     QGuiApplication::clipboard()->setMimeData(data);
     return {};
 }

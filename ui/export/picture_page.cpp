@@ -141,7 +141,10 @@ bool PicturePage::layOut(QSize size, Height height, int margin)
     const int footer = stack(m_footer, 0, gap);
     const QSize needed = neededBodySize(width, height);
     const auto bodyBeside = [&](int legend) {
-        const int room = size.height() - top - legend - footer - margin;
+        int room = size.height() - top - legend - footer - margin;
+        // A few bars do not fill a screen, and their legend belongs right below them.
+        if (m_bars && height == Height::AtLeast)
+            room = std::min(room, m_bars->preferredSize().height());
         return height == Height::AsItNeeds ? needed.height() : std::max(needed.height(), room);
     };
     const bool labelsEnds = m_chart && m_chart->canLabelEnds({width, bodyBeside(0)});

@@ -14,6 +14,8 @@
 #include <QScrollBar>
 #include <QToolTip>
 
+#include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace twinbench {
@@ -164,6 +166,10 @@ void GridView::showChoice()
     }
     const QScopedValueRollback following(m_following, true);
     selectionModel()->select(wanted, QItemSelectionModel::ClearAndSelect);
+    if (!wanted.isEmpty() && !selectionModel()->isSelected(currentIndex())) {
+        selectionModel()->setCurrentIndex(wanted.first().topLeft(), QItemSelectionModel::NoUpdate);
+        scrollTo(currentIndex(), PositionAtTop);
+    }
 }
 
 void GridView::announceChoice()
@@ -261,9 +267,17 @@ void GridView::fitColumns()
                                               std::max(200, viewport()->width() * 2 / 5)));
         room -= columnWidth(column);
     }
-    const int even = std::clamp(room / std::max(tiers, 1), m_model->hasStreamColumns() ? 106 : 72, 124);
+    QList<int> needed;
     for (int column = GridModel::FirstTierColumn; column < m_model->columnCount(); ++column)
-        setColumnWidth(column, std::max(even, sizeHintForColumn(column)));
+        needed << std::max(m_model->hasStreamColumns() ? 106 : 60, sizeHintForColumn(column));
+    // Each column gets an equal share of what is to spare, so that the last tier stays in view.
+    const int spare = std::max(0, room - std::accumulate(needed.begin(), needed.end(), 0)) / std::max(tiers, 1);
+    const int even = std::min(room / std::max(tiers, 1), 124);
+    const bool canBeEven = std::ranges::all_of(needed, [&](int width) { return width <= even; });
+    for (int tier = 0; tier < tiers; ++tier) {
+        const int shared = std::max(needed[tier], std::min(needed[tier] + spare, 124));
+        setColumnWidth(GridModel::FirstTierColumn + tier, canBeEven ? even : shared);
+    }
     if (horizontalHeader()->height() != horizontalHeader()->sizeHint().height())
         updateGeometries();
 }

@@ -33,8 +33,9 @@ void AnswerBar::setAnswers(const QString& verdict, const QList<ModelAnswers>& an
     QString first;
     for (const ModelAnswers& model : answers) {
         if (count == 0 && !model.sentences.isEmpty())
-            first = namesModel ? text("%1: %2", oneLine(model.model, 60), model.sentences.first())
-                               : model.sentences.first();
+            first = namesModel && !model.model.isEmpty()
+                        ? text("%1: %2", oneLine(model.model, 60), model.sentences.first())
+                        : model.sentences.first();
         count += model.sentences.size();
     }
     m_sentence->setText(verdict.isEmpty() ? first : verdict);

@@ -49,7 +49,9 @@ void AnswersPane::setAnswers(const QList<ModelAnswers>& answers)
         return;
     QList<BoxItem> entries;
     for (const ModelAnswers& model : answers)
-        entries << down({entryHeading(oneLine(model.model)), paragraph("Sentences", model.sentences.join('\n'))}, 3);
+        entries << down({entryHeading(model.model.isEmpty() ? "The selected rows" : oneLine(model.model)),
+                         paragraph("Sentences", model.sentences.join('\n'))},
+                        3);
     showEntries(*this, entries);
 }
 

@@ -33,9 +33,11 @@ ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     m_trace->setZoomsOnlyX(true);
     for (QWidget* detail : std::initializer_list<QWidget*>{m_answers, m_warnings, m_trace, m_host})
         m_details->addWidget(detail);
-    auto* back = new QAction("Back to the Figure", this);
-    connect(back, &QAction::triggered, this, [this] { toggle(View::Figure); });
-    m_back = buttonFor(back);
+    m_backAction = new QAction("Back to the Figure", this);
+    m_backAction->setShortcut(Qt::Key_Escape);
+    m_backAction->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    connect(m_backAction, &QAction::triggered, this, [this] { toggle(View::Figure); });
+    m_back = buttonFor(m_backAction);
     m_detailPane = panelOf(down({across({{m_detailTitle, 1}, m_back}, 8, {16, 6, 16, 0}), {m_details, 1}}));
     m_figurePane->setFurtherActions(actions());
     QSplitter* halves = splitterOf("figure", Qt::Horizontal, panelOf(down({m_figurePane, m_detailPane})), m_evidence);
@@ -92,6 +94,7 @@ void ResultsArea::refresh(const QList<ModelAnswers>& answers, const QList<Warnin
     m_figurePane->setVisible(m_shown == View::Figure);
     m_detailPane->setVisible(m_shown != View::Figure);
     m_back->setVisible(hasFigure);
+    m_backAction->setEnabled(hasFigure && m_shown != View::Figure);
     m_details->setCurrentIndex(static_cast<int>(m_shown) - 1);
     m_detailTitle->setText(
         QStringList{{}, "Answers", "Warnings", "Token by token", "Load on the machine"}[static_cast<int>(m_shown)]);

@@ -32,6 +32,8 @@ public:
     EvidencePanel& evidence() const { return *m_evidence; }
     /// The chart of the tokens, while it is the one in view.
     ChartView* shownTrace() const;
+    /// Returns to the figure. The page adds it, so that Esc works wherever its focus is.
+    QAction& backAction() const { return *m_backAction; }
     /// Opens that view, or returns to the figure if it is open.
     void toggle(View view);
     /// Hides the area while it has nothing to show.
@@ -58,6 +60,7 @@ private:
     EvidencePanel* m_evidence;
     QAction* m_showTokens;
     QAction* m_showLoad;
+    QAction* m_backAction = nullptr;
     View m_asked = View::Figure;
     View m_shown = View::Figure;
     QTimer m_traceTimer;

@@ -82,6 +82,7 @@ void SweepPage::connectParts()
     connect(&m_results->figurePane(), &FigurePane::commandRequested, this, &SweepPage::commandRequested);
     connect(&m_results->warningsPane(), &WarningsPane::remeasureRequested, this, &SweepPage::remeasureRequested);
     connect(&m_results->warningsPane(), &WarningsPane::cellsRequested, this, &SweepPage::showCells);
+    addAction(&m_results->backAction());
     connect(m_editPlan, &QPushButton::toggled, this, &SweepPage::refreshState);
     connect(m_planBar, &PlanBar::wanted, this, [this] { m_editPlan->setChecked(true); });
     connect(m_planBar, &PlanBar::modelsAdded, m_grid, qOverload<>(&QWidget::setFocus));
@@ -123,9 +124,9 @@ PageExports SweepPage::exports()
         return {};
     const auto asking = [this](ExportKind kind) {
         return [this, kind] {
-            // A report is of the whole session. A table starts from the selection, which its preview can change.
-            Figure figure = kind == ExportKind::Table ? m_figure->figure() : Figure();
-            const bool isGrid = figure.chart == ChartKind::Grid;
+            // Both start from the selection, which the preview can change.
+            Figure figure = m_figure->figure();
+            const bool isGrid = kind == ExportKind::Table && figure.chart == ChartKind::Grid;
             if (!isGrid)
                 figure = {.rows = figure.rows, .slice = {.tiers = m_selection->choice().tiers}};
             requestExport(this, ExportRequest{kind, formatsOf(kind).first(),
@@ -206,7 +207,10 @@ void SweepPage::refreshResults()
     m_resultsTimer.stop();
     const Session& session = m_document.session();
     const QStringList rows = m_selection->chosenRows();
-    const QList<ModelAnswers> answers = rows.isEmpty() ? QList<ModelAnswers>() : answersOf(session, rows);
+    const bool showsSaving = m_figure->form().offer->chart == ChartKind::CacheSaving;
+    const AnswerFocus focus{m_document.slice().figure, showsSaving ? Mode::Cached : m_document.slice().mode,
+                            m_selection->choice().tiers, !m_selection->choice().rows.isEmpty()};
+    const QList<ModelAnswers> answers = rows.isEmpty() ? QList<ModelAnswers>() : answersOf(session, rows, focus);
     const QList<Warning> warnings = warningsOf(session);
     const QList<RowSpec> all = m_document.rows();
     const bool hasSeveralModels = std::any_of(all.begin(), all.end(), [&](const RowSpec& row) {

@@ -12,6 +12,8 @@
 #include "ui/compare/machines_strip.h"
 #include "ui/compare/pairing_dialog.h"
 #include "ui/compare/session_chooser.h"
+#include "ui/grid/grid_view.h"
+#include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 
 #include <QAction>
@@ -62,6 +64,28 @@ ComparePage::ComparePage(PageHost& host, CompareView* view)
     runOn->setShortcut(Qt::CTRL | Qt::ALT | Qt::Key_R);
     connect(runOn, &QAction::triggered, m_machines, &MultiMachineController::askAndRun);
     host.addAction(PageHost::Menu::Sweep, runOn);
+    offerComparingTwoRows();
+}
+
+void ComparePage::offerComparingTwoRows()
+{
+    SweepPage& page = m_host.mainWindow().sweepPage();
+    const SweepSelection& selection = page.selection();
+    QAction* action = page.grid().addAction("Compare the Two Rows", this, [this, &selection] {
+        const QStringList keys = selection.choice().rows;
+        const QList<RowSpec>& rows = m_host.openSession()->rows();
+        const auto placeOf = [&](const QString& key) {
+            return static_cast<int>(std::ranges::find(rows, key, &RowSpec::key) - rows.begin());
+        };
+        open({m_host.openSessionPath()});
+        m_choice.baseline = placeOf(keys.first());
+        m_choice.against = placeOf(keys.last());
+        refresh(true);
+    });
+    action->setEnabled(false);
+    connect(&selection, &SweepSelection::choiceChanged, action, [this, action, &selection] {
+        action->setEnabled(m_host.openSession() && selection.choice().rows.size() == 2);
+    });
 }
 
 void ComparePage::open(const QStringList& paths)

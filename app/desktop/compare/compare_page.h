@@ -30,6 +30,7 @@ public:
     MultiMachineController& machines() const { return *m_machines; }
 
 private:
+    void offerComparingTwoRows();
     void watch(const QStringList& paths, int sessionsOfFirstSide);
     /// `force` compares again even if no file has changed.
     void refresh(bool force);

@@ -6,7 +6,10 @@
 #include "app/storage/files.h"
 #include "app/storage/import_file.h"
 #include "models/import/import_preview.h"
+#include "ui/grid/grid_view.h"
 #include "ui/import/import_dialog.h"
+#include "ui/sweep/sweep_page.h"
+#include "ui/window/main_window.h"
 
 #include <QAction>
 #include <QFileDialog>
@@ -86,6 +89,7 @@ private:
                 if (saved) {
                     m_host.refreshLibrary();
                     m_host.showSession(path);
+                    m_host.mainWindow().sweepPage().grid().setFocus();
                 }
             });
     }

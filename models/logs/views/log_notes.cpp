@@ -139,7 +139,7 @@ QStringList logWarnings(const ServerLog& log, const LogAxis& axis, const LogSumm
         notes << "Several processes or files cover the same time, and throughput is their sum. If the files repeat "
                  "each other, read only one.";
     if (summary.delivery && *summary.seconds < logPeakSeconds.back())
-        notes << text("The log covers only %1, so a best interval that is longer counts the rest as idle.",
+        notes << text("The log covers only %1, so the rate of its best minute reads low.",
                       logSpanText(*summary.seconds));
     notePooling(log, summary, notes);
     return notes;

@@ -18,7 +18,7 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     const auto addRate = [&](const char* name, const std::optional<LogDistribution>& spread) {
         if (spread)
             headlines.push_back(
-                {name, text("%1 tok/s", spread->median), text("80%: %1 to %2", spread->p10, spread->p90)});
+                {name, text("%1 tok/s", spread->median), text("8 in 10: %1 to %2", spread->p10, spread->p90)});
     };
     if (summary.requests == 0 && summary.httpRequests > 0)
         headlines.push_back({"HTTP requests", grouped(summary.httpRequests), "none with timings"});
@@ -32,7 +32,8 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     addRate("Average output while active", summary.intervalGenerationTps);
     addRate("Average input while active", summary.intervalPromptTps);
     if (summary.delivery)
-        headlines.push_back({"Peak output", text("%1 tok/s", summary.delivery->bestTps[1]), "all requests, 10 s"});
+        headlines.push_back(
+            {"Best 10 seconds", text("%1 tok/s", summary.delivery->bestTps[1]), "all requests together"});
     if (summary.cachedShare)
         headlines.push_back({"From cache", wholePercentText(*summary.cachedShare), "of prompt tokens"});
     if (summary.draftAcceptance)
@@ -47,7 +48,7 @@ QString logSpeedSentence(const LogSummary& summary)
 {
     QStringList did;
     if (summary.ttftMs)
-        did << text("got its first token in %1", durationText(summary.ttftMs->median));
+        did << text("got its first token in %1 (plus any time in a queue)", durationText(summary.ttftMs->median));
     if (summary.decodeTps)
         did << text("decoded at %1 tok/s", summary.decodeTps->median);
     if (!did.isEmpty())

@@ -75,8 +75,9 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
     table.rows.push_back({"Overlap", text("%1 requests at once while decoding", delivery.overlap)});
     for (size_t requests = 0; requests < delivery.secondsAtConcurrency.size(); ++requests) {
         if (const double seconds = delivery.secondsAtConcurrency[requests]; seconds > 0)
-            table.rows.push_back(
-                {text("Time with %1 decoding", requests), (requests == 0 ? "at most " : "") + logSpanText(seconds)});
+            table.rows.push_back({text("Time decoding %1",
+                                       requests == 0 ? "nothing" : counted(static_cast<qint64>(requests), "request")),
+                                  (requests == 0 ? "at most " : "") + logSpanText(seconds)});
     }
 }
 

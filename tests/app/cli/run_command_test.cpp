@@ -64,7 +64,7 @@ private slots:
         QVERIFY(run.err.contains(" left"));
         QVERIFY(run.out.contains("decode tok/s"));
         QVERIFY(run.out.contains("Cache saving"));
-        QVERIFY(run.out.contains("Warnings\nThe reply was too short (short-output)\n  In all 4 cells."));
+        QVERIFY(run.out.contains("Warnings\nThe reply was too short (short-output)\n  In both cells."));
         const QStringList csv = runTwinbench({"export", session()}).out.split("\r\n", Qt::SkipEmptyParts);
         QCOMPARE(csv.size(), 5);
         QVERIFY2(csv[2].startsWith("studio-a,"), qPrintable(csv[2]));

@@ -12,6 +12,7 @@
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/export_dialog.h"
 #include "ui/export/picture_view.h"
+#include "ui/sweep/sweep_page.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -200,6 +201,16 @@ private slots:
         emit grid->activated(grid->currentIndex());
         QTRY_COMPARE(m_app->document().path(), later);
         QVERIFY(m_app->document().selectedCell() == CellKey({"r1", 4096}));
+    }
+
+    void twoRowsOfTheGridAreCompared()
+    {
+        const Plan plan = uncachedPlanOf({"m-F16", "m-Q8_0", "m-Q4_0"}, {1024});
+        m_app->open(saved("a", twinSession(plan, "studio-a").bytes()));
+        QVERIFY(!m_app->action("Compare the Two Rows").isEnabled());
+        m_app->window().sweepPage().selection().choose({{"r2", "r3"}});
+        m_app->trigger("Compare the Two Rows");
+        QTRY_VERIFY2(label("headline").startsWith("m Q4_0 against m Q8_0"), qPrintable(label("headline")));
     }
 
     void aCopyCannotJoinASide()

@@ -156,7 +156,7 @@ private slots:
     {
         const Import imported = importResults("model,context,decode_tps,joules\nTiny,4K,30,0.5 J/token\n",
                                               {.roles = {{"joules", Metric::DecodeEnergy}}});
-        QCOMPARE(previewOf(imported).at(0, "Decode energy J/token"), Value(0.5));
+        QCOMPARE(previewOf(imported).at(0, "Decode energy J/token"), Value("0.5"));
         Records records;
         for (const RecordBody& body : imported.records)
             records.push_back({std::ssize(records) + 1, body});

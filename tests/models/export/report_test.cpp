@@ -180,7 +180,7 @@ private slots:
         const QString words = markdown({builder.bytes()}, true);
         for (const char* reason :
              {"excluded | Part of a new prompt came from the cache: 900 of 1,024",
-              "failed | The server failed: It broke.", "excluded | A trial was excluded by hand: A backup ran.",
+              "failed | The server failed: It broke.", "excluded | A trial was excluded on request: A backup ran.",
               "skipped | Left out as too slow: About 20 min.",
               "No trial was accepted, so this report has no figure: 3 trials excluded or failed, 1 cell skipped."})
             QVERIFY2(words.contains(reason), reason);
@@ -206,12 +206,20 @@ private slots:
         QCOMPARE(*read, plan);
     }
 
+    void aReportIsOfTheChosenRows()
+    {
+        const ExportSource source =
+            sourceOf({twinSession(uncachedPlanOf({"x-Q4_0", "y-Q4_0"}, {1024, 4096}), "studio-a").bytes()});
+        const auto report = buildReport(source, {.kind = ExportKind::Report, .figure = {.rows = {"r2"}}});
+        QCOMPARE(chartTitles(*report), QStringList{"y Q4_0 on studio-a: decode speed by context"});
+    }
+
     void twinsShareAChartForEachModel()
     {
         const Report report =
             reportOf({labelledSession({"x", "y"}).bytes(), labelledSession({"y", "x"}, "studio-b").bytes()});
-        QCOMPARE(chartTitles(report), (QStringList{"x on studio-a and studio-b: decode speed by context",
-                                                   "y on studio-a and studio-b: decode speed by context"}));
+        QCOMPARE(chartTitles(report), (QStringList{"x on studio-a and studio-b: prefill speed by context",
+                                                   "y on studio-a and studio-b: prefill speed by context"}));
     }
 
     void manyModelsOfOneRowEachAreRanked()

@@ -1,5 +1,6 @@
 #include "models/figures/figure_offers.h"
 #include "models/figures/picture.h"
+#include "models/views/session_tables.h"
 #include "tests/support/imported.h"
 #include "tests/support/quant_grid.h"
 #include "tests/support/test_main.h"
@@ -35,6 +36,31 @@ class FigureForms : public QObject {
     }
 
 private slots:
+    void importedFiguresKeepTheirDigitsAndTheirDoubtInEveryTable()
+    {
+        const Session exact = importedSession("model,context,decode_tps\nQ,1K,9.8\n");
+        QCOMPARE(cellsTable(exact).at(0, "decode_tps").display(), "9.8");
+        QCOMPARE(cellsTable(exact).at(0, "decode_tps").number(), 9.8);
+        const Session rough = importedSession("model,context,prefill_tps\nQ,1K,~345\nQ,8K,~333\n");
+        QCOMPARE(cellsTable(rough).at(0, "prefill_tps").display(), "~345");
+    }
+
+    void aGridAcrossATagTakesARatio()
+    {
+        // The corner stands last, as after moving a column in a spreadsheet.
+        const Session session = importedSession(
+            "\"Qwen 27B, decode tok/s\"\nDFlash\tplain\tworkers \\ speculation\n80\t20\t1\n120\t40\t3\n",
+            {.context = 1024});
+        const Figure figure{.chart = ChartKind::Grid,
+                            .slice = {.ratio = GridRatio::FirstOverLast},
+                            .across = Across::Tag,
+                            .tag = "speculation"};
+        const Table table = std::get<FigureGrid>(*pictureOf(sourceRowsOf({{&session}}), figure)).table;
+        QCOMPARE(table.at(0, "DFlash / plain").display(), "4.00×");
+        QCOMPARE(table.at(1, "DFlash / plain").display(), "3.00×");
+        QVERIFY2(table.title.startsWith("Qwen 27B"), qPrintable(table.title));
+    }
+
     void eachModelHasAPanelAndEachQuantOneColour()
     {
         const auto chart = drawn<ChartSpec>(twoModels().session());

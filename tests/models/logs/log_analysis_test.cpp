@@ -215,8 +215,9 @@ private slots:
                      "       eval time = 1000.00 ms / 21 tokens\n      total time = 1.00 ms / 121 tokens\n";
         const LogReport report = reportOfLog(lines);
         QCOMPARE(report.summary.ttftMs.value().median, 300.0);
-        QCOMPARE(logAnswer(report.summary),
-                 "The median request got its first token in 300 ms and decoded at 20.0 tok/s.");
+        QCOMPARE(
+            logAnswer(report.summary),
+            "The median request got its first token in 300 ms (plus any time in a queue) and decoded at 20.0 tok/s.");
         const ChartSpec curve = logSpreadChart(report, LogMetric::ttft);
         QVERIFY(curve.x.isDuration);
         QCOMPARE(curve.series.at(0).points.back().x, 2000.0);

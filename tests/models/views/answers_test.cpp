@@ -38,7 +38,7 @@ private slots:
         QCOMPARE(answers.size(), 2);
         QCOMPARE(answers[0].model, "Qwen 32B");
         QCOMPARE(answers[0].sentences.join('\n'), "Q2 decodes 4.6× as fast as F16 at 1K, and 1.7× at 128K.\n"
-                                                  "At 128K, no quant smaller than Q3 is even 10% faster than it.\n"
+                                                  "At 128K, going below Q3 gains less than 10%.\n"
                                                   "Decode falls from 31.2 tok/s at 1K to 8.5 tok/s at 128K (Q4).");
         QCOMPARE(answers[1], (ModelAnswers{"Kimi K2.5", {"Decode falls from 11.1 tok/s at 1K to 3.8 tok/s at 128K."}}));
     }
@@ -78,13 +78,47 @@ private slots:
                 "tok/s."}));
     }
 
+    void aLeadThatChangesHandsBetweenTheEndsIsTold()
+    {
+        const Session session = importedSession("model,engine,context,decode_tps\nQ,X,1K,50\nQ,X,8K,20\nQ,X,32K,19\n"
+                                                "Q,Y,1K,40\nQ,Y,8K,39\nQ,Y,32K,10\n");
+        QCOMPARE(told(session).section('\n', 0, 0),
+                 "X decodes 1.25× as fast as Y at 1K, and 1.9× at 32K. But at 8K, Y is 2.0× as fast as X.");
+    }
+
+    void theyFollowWhatTheAnalystLooksAt()
+    {
+        const auto first = [](const Session& session, const QStringList& rows, const AnswerFocus& focus) {
+            return answersOf(session, rows, focus).value(0).sentences.value(0);
+        };
+        QCOMPARE(first(publishedGrid(), {}, {.tiers = {131072}}),
+                 "Q2 decodes 1.7× as fast as F16 at 128K: 9.3 tok/s against 5.5 tok/s.");
+        QCOMPARE(first(publishedGrid(), {"r3", "r6"}, {.arePicked = true}),
+                 "Qwen 32B Q4 decodes 2.8× as fast as Kimi K2.5 Q4 at 1K, and 2.2× at 128K.");
+        const Session both = importedSession("model,context,decode_tps,ttft_s\nQ,1K,30,0.7\nQ,64K,10,1806.5\n");
+        QVERIFY(first(both, {}, {}).startsWith("Decode falls"));
+        QCOMPARE(first(both, {}, {Metric::Ttft}),
+                 "The wait for the first token rises from 0.7 s at 1K to 30.1 min at 64K.");
+    }
+
+    void streamsAreJudgedWhereTheyWaitLongest()
+    {
+        const QString said = told(importedSession("model,context,concurrency,ttft_s,aggregate_tps\n"
+                                                  "Q,1K,1,1,50\nQ,1K,16,2,400\nQ,1K,64,3,500\n"
+                                                  "Q,8K,1,8,40\nQ,8K,16,30,320\nQ,8K,64,90,128\n"));
+        QVERIFY2(said.startsWith("The wait for the first token at 8K is 8 s with 1 stream, and 90 s with 64 streams."),
+                 qPrintable(said));
+        QVERIFY2(said.contains("to 320 tok/s with 16 streams, and falls to 128 tok/s with 64 streams."),
+                 qPrintable(said));
+    }
+
     void overlappingIntervalsAreNoDifference()
     {
         SessionBuilder builder(uncachedPlanOf({"m-Q8_0", "m-Q4_0"}, {1024}));
         addTrials(builder, {"r1", 1024}, 100, {60, 100, 140});
         addTrials(builder, {"r2", 1024}, 100, {90, 150, 200});
         QCOMPARE(told(builder.session()).section('\n', 0, 0),
-                 "Q4_0 and Q8_0 show no clear difference in decode speed at 1K.");
+                 "Q4_0 and Q8_0 were measured with too much noise to tell them apart in decode speed at 1K.");
     }
 
     void aSmallerQuantThatIsSlowerIsNotSaidToGain()
