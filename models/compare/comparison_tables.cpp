@@ -135,7 +135,12 @@ Table differencesTable(const SessionComparison& comparison)
     Table table{"What differs", {"what", comparison.nameA, comparison.nameB, "rows"}};
     for (const SideDifference& coded : comparison.differences) {
         const SideDifference one = spelledOut(coded);
-        table.rows.push_back({one.what, one.a, one.b, one.rows.isEmpty() ? "all" : one.rows.join(", ")});
+        const std::vector<Value> line{one.what, one.a, one.b, one.rows.isEmpty() ? "all" : one.rows.join(", ")};
+        // Disturbances are those of the warnings that bear on speed, and often all of them.
+        const bool repeats = listsWarnings(coded) && !table.rows.empty() &&
+                             std::equal(line.begin() + 1, line.end(), table.rows.back().begin() + 1);
+        if (!repeats)
+            table.rows.push_back(line);
     }
     return table;
 }

@@ -176,7 +176,8 @@ void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts, std::
     if (const QList<Metric> speeds = span.speeds();
         withCharts && !speeds.isEmpty() && !(hasChart && startsCold(usual.mode))) {
         Figure figure{.slice = {{{speeds.first()}}, {}, usual.mode, usual.concurrency}};
-        hasChart = addFigure(report, rows, figure);
+        const bool isBetterRanked = rows.size() > mostChartedModels && span.tiers.at(usual).size() == 1;
+        hasChart = !isBetterRanked && addFigure(report, rows, figure);
         figure.chart = ChartKind::Ranking;
         hasChart = hasChart || addFigure(report, rows, figure);
     }

@@ -102,7 +102,12 @@ std::vector<RawTable> tablesInProse(const QString& text, const IsKnownName& isKn
         }
         if (names.isEmpty() && gap == CellGap::OneSpace)
             continue;
-        if (names.isEmpty() || tables.size() == mostTables)
+        // Spaces after commas or semicolons only pad a delimited table.
+        const bool isDelimited = names.value(0).endsWith(',') || names.value(0).endsWith(';');
+        // A header of several lines, such as one with a row of units, comes from a spreadsheet too.
+        const bool hasTallHeader =
+            gap == CellGap::Tab && proseCells(lines.value(header - 1), gap).size() == names.size();
+        if (names.isEmpty() || isDelimited || hasTallHeader || tables.size() == mostTables)
             return {};
         RawTable& table = tables.emplace_back(
             RawTable{.delimiter = gap == CellGap::Tab ? '\t' : ' ', .before = lines.first(header).join('\n')});

@@ -27,7 +27,8 @@ QString countRangeText(const std::set<int>& counts, const QString& noun)
 
 QString trialCountText(const std::set<int>& trials, const std::set<int>& launches)
 {
-    return text("%1 a cell in %2", countRangeText(trials, "trial"), countRangeText(launches, "launch"));
+    const QString each = countRangeText(trials, "trial") + " each";
+    return *launches.rbegin() > 1 ? text("%1, in %2", each, countRangeText(launches, "launch")) : each;
 }
 
 } // namespace

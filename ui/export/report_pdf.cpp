@@ -336,7 +336,7 @@ QByteArray reportPdf(const Report& report, const QList<DrawnChart>& charts, bool
     // A slightly smaller or larger type can spare a last page that is mostly empty, or fill it.
     constexpr int mostPagesWorthIt = 20;
     LaidOutPdf best = layOutPdf(report, charts, dark, 1);
-    for (const double zoom : {0.94, 0.88, 1.06, 0.82, 1.12}) {
+    for (const double zoom : {0.94, 0.88, 1.06, 0.82, 1.12, 0.76}) {
         if (best.fillOfLastPage >= 0.5 || best.pages == 1 || best.pages > mostPagesWorthIt)
             break;
         if (LaidOutPdf other = layOutPdf(report, charts, dark, zoom); other.fillOfLastPage > best.fillOfLastPage)

@@ -53,6 +53,14 @@ class ImportTest : public QObject {
     static QString reportOf(const QByteArray& bytes) { return importResults(bytes, {}).report().join('\n'); }
 
 private slots:
+    void aPaddedTableOrOneWithUnitsIsNotTakenForProse()
+    {
+        for (const char* table :
+             {"engine, context, decode_tps\nA, 4096, 31.2\n", "engine;  context;  decode_tps\nA;  4096;  31.2\n",
+              "engine\tcontext\tdecode_tps\n\ttokens\ttok/s\nA\t4096\t31.2\n"})
+            QCOMPARE(importedSession(table).cell({"r1", 4096})->decodeTps->median, 31.2);
+    }
+
     void aServingResultWithoutAReadableFigureIsLeftOut()
     {
         const Import imported =
