@@ -39,7 +39,7 @@ QString besideProbe(const Session& session, Microbenchmark ofGpu, Microbenchmark
                             ? median(series.values)
                             : std::nullopt)
                     return text("; the hardware check reached %1 %2 on the %3", *value * scale, unit,
- series.onGpu ? "GPU" : "CPU");
+                                series.onGpu ? "GPU" : "CPU");
             }
         }
     }
@@ -91,7 +91,8 @@ QString gainOverNext(const FamilyFit& fit, const RowResult& row, const RowResult
     }
     if (lead == 0 && std::max(ratio, 1 / ratio) >= worthwhile) {
         return text("It read %1 %2 than %3 at %4, but the trials cannot tell that from noise.",
-                    wholePercentText(std::abs(ratio - 1)), ratio > 1 ? "faster" : "slower", quantName(next), tierText(shortest));
+                    wholePercentText(std::abs(ratio - 1)), ratio > 1 ? "faster" : "slower", quantName(next),
+                    tierText(shortest));
     }
     if (ratio < worthwhile) {
         return text(lead == 0 ? "It has no clear lead over %1 even at %2." : "It gains under 10% over %1 even at %2.",

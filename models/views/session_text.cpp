@@ -143,8 +143,9 @@ QString sessionText(const Session& session)
     const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
     if (cells.rows.empty())
         return heading + "No cell was measured.\n";
-    return heading + answersText(session) + toPlainText(cells) + caveats(session) + ratiosText(session, ModeRatioKind::CacheSaving) +
-           ratiosText(session, ModeRatioKind::ColdStartPenalty) + warningsText(session);
+    return heading + answersText(session) + toPlainText(cells) + caveats(session) +
+           ratiosText(session, ModeRatioKind::CacheSaving) + ratiosText(session, ModeRatioKind::ColdStartPenalty) +
+           warningsText(session);
 }
 
 QString cellTitle(const Session& session, const CellKey& cell)
