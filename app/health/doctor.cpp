@@ -1,6 +1,7 @@
 #include "app/health/doctor.h"
 
 #include "app/health/cpu_probe.h"
+#include "app/health/gpu_device.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
 #include "app/host/gpu_meter.h"
@@ -15,6 +16,7 @@
 #include "models/views/probe_tables.h"
 
 #include <QDir>
+#include <QElapsedTimer>
 
 namespace twinbench {
 namespace {
@@ -49,6 +51,16 @@ Task<QString> doctorReport()
 {
     const Result<QString> mlxPython = co_await findMlxPython();
     ProbeRecord state{.machine = thisMachine(), .bootedAt = platform::bootTime()};
+    QElapsedTimer asking;
+    asking.start();
+    const auto gpu = co_await askLlamaServerForGpu(gpuStartMs);
+    const platform::RawReading devices{"llama-server --list-devices, as read",
+                                       text("%1 after %2",
+                                            !gpu   ? gpu.error().cause
+                                            : *gpu ? text("%1 with %2", (*gpu)->backend, sizeText((*gpu)->memoryBytes))
+                                                   : "no GPU",
+                                            durationText(static_cast<double>(asking.elapsed())))};
+    state.machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(gpuStartMs);
     HostSampler sampler([&](const HostRecord& reading) { state.host.push_back(reading); }, {}, 1);
     const auto meterCommand = gpuMeterCommand(500);
     platform::RawReading telemetry{meterCommand ? meterCommand->join(' ') : "macmon pipe, or nvidia-smi"};
@@ -79,7 +91,7 @@ Task<QString> doctorReport()
     report += "\nRaw readings\n";
     for (const platform::RawReading& reading : platform::rawReadings())
         report += rawBlock(reading);
-    report += rawBlock(telemetry);
+    report += rawBlock(devices) + rawBlock(telemetry);
     co_return QDir::homePath().size() > 1 ? report.replace(QDir::homePath() + '/', "~/") : report;
 }
 

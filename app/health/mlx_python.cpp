@@ -20,7 +20,8 @@ QString ownVenv()
 
 Task<bool> hasMlx(QString python)
 {
-    constexpr qint64 timeoutMs = 5000;
+    // A Mac checks a program for malware at its first start.
+    constexpr qint64 timeoutMs = 15'000;
     if (!QFileInfo(python).isExecutable())
         co_return false;
     const QStringList command{python, "-c",
@@ -50,7 +51,7 @@ Task<Result<>> runStep(QStringList command, QString remedy)
 {
     constexpr qint64 timeoutMs = 600'000;
     ToolProcess step(command, [](const QByteArray&) { return false; });
-    const bool succeeded = co_await step.finish(timeoutMs, timeoutMs);
+    const bool succeeded = co_await step.finish({timeoutMs, timeoutMs, timeoutMs});
     if (succeeded)
         co_return Result<>();
     co_return Error{"MLX could not be installed: " + step.failureReport(), remedy};

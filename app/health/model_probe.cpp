@@ -1,6 +1,7 @@
 #include "app/health/model_probe.h"
 
 #include "app/async/offload.h"
+#include "app/health/gpu_device.h"
 #include "app/platform/paths.h"
 #include "app/process/programs.h"
 #include "app/process/tool_process.h"
@@ -10,7 +11,6 @@
 #include "models/common/text.h"
 #include "models/health/probe_files.h"
 #include "models/health/probe_series.h"
-#include "models/health/readings/text_fields.h"
 
 #include <QElapsedTimer>
 
@@ -66,6 +66,10 @@ Task<Result<>> probeReferenceModel(const ProbeOptions& options, ProbeLineSink pr
     const auto program = findProgram("llama-server");
     if (!program)
         co_return program.error();
+    // Silence must not pass for the lack of a GPU.
+    const auto gpu = co_await askLlamaServerForGpu(options.startMs());
+    if (!gpu)
+        co_return gpu.error();
     const ReferenceModel model{ReferenceSize::Billion, ReferenceQuant::Q4};
     const auto write = [model](const std::atomic_bool& cancelled) { return ensureReferenceModel(model, cancelled); };
     const std::optional<WriteNotice> notice = noticeOfWriting(model);
@@ -77,11 +81,7 @@ Task<Result<>> probeReferenceModel(const ProbeOptions& options, ProbeLineSink pr
     if (!written)
         co_return written;
 
-    const QStringList listDevices{*program, "--list-devices"};
-    const ProcessOptions listing = toolOptions();
-    const CommandOutput listed = co_await runGuarded(listDevices, timeoutMs, listing);
-    const QString devices = QString::fromUtf8(listed.bytes);
-    const QString device = capturedIn(devices, R"(^\s*(Metal|MTL|CUDA|ROCm|Vulkan|SYCL)\d*:)");
+    const QString device = *gpu ? (*gpu)->backend : QString();
     // No verdict uses this model's speed on a CPU. There, one token is enough to record that it did not run on a GPU.
     const ModelProbeLoad load = device.isEmpty() ? ModelProbeLoad{1, 1} : ModelProbeLoad{256, 8};
     const LaunchCommand command{{*program, "-m", referenceModelPath(model), "-c", "512", "-np", "1", "-ngl", "99",
@@ -92,7 +92,7 @@ Task<Result<>> probeReferenceModel(const ProbeOptions& options, ProbeLineSink pr
     TimingThread thread;
     HttpClient client(thread, {false, "127.0.0.1"}, {});
     LaunchedServer server(command, {}, logPath, {});
-    const Result<> ready = co_await server.waitUntilReady(client, timeoutMs);
+    const Result<> ready = co_await server.waitUntilReady(client, options.startMs());
     if (!ready)
         co_return Error{ready.error().cause};
 
@@ -104,7 +104,8 @@ Task<Result<>> probeReferenceModel(const ProbeOptions& options, ProbeLineSink pr
          ++repeat) {
         const double from = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
         const QByteArray request = modelProbeRequest(load, repeat);
-        const HttpReply reply = co_await client.post("/completion", request, timeoutMs);
+        const HttpReply reply =
+            co_await client.post("/completion", request, repeat == 0 ? options.startMs() : timeoutMs);
         if (!printTimings(reply.body, load, device, from, repeat == 0 ? discard : print))
             co_return Error{text("llama-server gave no timings: %1", oneLine(reply.failure + reply.body, 160))};
         if (repeat == 0)

@@ -1,5 +1,6 @@
 #include "app/health/take_probe.h"
 
+#include "app/health/gpu_device.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
 #include "app/health/model_probe.h"
@@ -33,6 +34,7 @@ private:
     void dropIncomplete(const QList<Microbenchmark>& microbenchmarks, const QString& why);
 
     ProbeOptions m_options;
+    KeepAwake m_awake;
     ProbeRecord m_probe;
 };
 
@@ -43,6 +45,8 @@ Task<ProbeRecord> Prober::run()
     m_probe.occasion = m_options.occasion;
     m_probe.sustained = m_options.sustainSeconds > 0;
     m_probe.machine = thisMachine(m_options.machineName);
+    // It comes before the host is watched, since it may set the shader compiler to work.
+    m_probe.machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(m_options.startMs());
     m_probe.bootedAt = platform::bootTime();
     const std::optional<double> gpuUseBefore = platform::gpuUtilisation();
     m_probe.startedAt = QDateTime::currentDateTimeUtc();
@@ -129,9 +133,9 @@ Task<> Prober::repeatIfAlarming(QList<Microbenchmark> microbenchmarks)
 Task<> Prober::runTool(QStringList command, QList<Microbenchmark> microbenchmarks)
 {
     // The limit is generous because a faulty machine, which is what the probe must detect, can be ten times slower.
-    const qint64 totalMs = 10 * m_options.timeoutMs + qint64{m_options.sustainSeconds} * 1000;
+    const qint64 totalMs = m_options.startMs() + 10 * m_options.timeoutMs + qint64{m_options.sustainSeconds} * 1000;
     ToolProcess tool(command, [this](const QByteArray& line) { return takeLine(line); });
-    co_await tool.finish(m_options.timeoutMs, totalMs);
+    co_await tool.finish({m_options.startMs(), m_options.timeoutMs, totalMs});
     dropIncomplete(microbenchmarks, tool.failureReport());
 }
 

@@ -33,6 +33,9 @@ struct ProbeOptions {
     /// Called before the reference model is written, which a machine without MLX needs once; and after that.
     WriteAnnouncer writing;
     std::function<void()> written;
+
+    /// For a tool's first answer, before which it may have to load libraries and compile shaders.
+    qint64 startMs() const { return 5 * timeoutMs; }
 };
 
 /// Measures this machine. The record lists the readings that could not be taken, and has no reference yet.

@@ -2,6 +2,7 @@
 
 #ifdef Q_OS_LINUX
 
+#include "app/host/mac_tools.h"
 #include "models/health/readings/linux_text.h"
 #include "models/health/readings/text_fields.h"
 
@@ -78,6 +79,8 @@ QString listeningInodeIn(const char* tablePath, int port)
 
 HostCounters hostCounters()
 {
+    if (mac::isPlayed())
+        return {.memory = mac::memoryByVmStat()};
     return parseProc({kernelFile("/proc/stat"), kernelFile("/proc/loadavg"), kernelFile("/proc/meminfo"),
                       kernelFile("/proc/vmstat"), kernelFile("/proc/pressure/memory"), kernelFile(throttleCountFile)},
                      procUnits());
@@ -139,6 +142,8 @@ std::optional<qint64> listenerOn(int port)
 
 void addGpuAndPower(MachineIdentity& machine)
 {
+    if (mac::isPlayed())
+        return mac::describe(machine);
     const QByteArray profile = kernelFile(powerProfileFile).trimmed();
     machine.powerMode = profile == "low-power" ? "low" : profile;
 }
@@ -151,7 +156,7 @@ QDateTime bootTime()
 
 std::optional<double> gpuUtilisation()
 {
-    return std::nullopt;
+    return mac::isPlayed() ? mac::gpuUtilisation() : std::nullopt;
 }
 
 QStringList blasLibraries()
@@ -161,6 +166,8 @@ QStringList blasLibraries()
 
 QList<RawReading> rawReadings()
 {
+    if (mac::isPlayed())
+        return mac::rawReadings();
     const QList<std::pair<const char*, QByteArrayList>> files{{"/proc/stat", {"cpu ", "btime"}},
                                                               {"/proc/loadavg", {""}},
                                                               {"/proc/meminfo", {"Mem", "Swap", "Unevictable"}},

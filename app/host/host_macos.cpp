@@ -2,6 +2,8 @@
 
 #ifdef Q_OS_MACOS
 
+#include "app/host/mac_tools.h"
+#include "app/platform/platform.h"
 #include "app/process/tool_process.h"
 #include "models/health/readings/macos_text.h"
 
@@ -16,14 +18,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <span>
 
 namespace twinbench::platform {
 namespace {
-
-const QStringList gpuRegistryCommand{"/usr/sbin/ioreg", "-r", "-d", "1", "-w", "0", "-c", "AGXAccelerator"};
-const QStringList profilerCommand{"/usr/sbin/system_profiler", "SPHardwareDataType", "SPDisplaysDataType"};
-const QStringList powerCommand{"/usr/bin/pmset", "-g"};
-const QStringList psCommand{"/bin/ps", "-axww", "-o", "pid=,ppid=,nice=,time=,rss=,comm="};
 
 template <class T>
 std::optional<T> sysctlValue(const char* name)
@@ -39,14 +37,21 @@ mach_port_t hostPort()
     return port;
 }
 
+/// host_statistics would give the same in one call, but it answers from a cache, up to a second old, when other
+/// programs poll it too.
 std::optional<double> busySeconds()
 {
-    host_cpu_load_info_data_t load{};
-    mach_msg_type_number_t count = HOST_CPU_LOAD_INFO_COUNT;
-    if (::host_statistics(hostPort(), HOST_CPU_LOAD_INFO, reinterpret_cast<host_info_t>(&load), &count) != KERN_SUCCESS)
+    natural_t processors = 0;
+    processor_info_array_t info = nullptr;
+    mach_msg_type_number_t count = 0;
+    if (::host_processor_info(hostPort(), PROCESSOR_CPU_LOAD_INFO, &processors, &info, &count) != KERN_SUCCESS)
         return std::nullopt;
-    const double ticks = static_cast<double>(load.cpu_ticks[CPU_STATE_USER]) + load.cpu_ticks[CPU_STATE_SYSTEM] +
-                         load.cpu_ticks[CPU_STATE_NICE];
+    double ticks = 0;
+    for (const auto& load : std::span(reinterpret_cast<processor_cpu_load_info_t>(info), processors)) {
+        ticks += static_cast<double>(load.cpu_ticks[CPU_STATE_USER]) + load.cpu_ticks[CPU_STATE_SYSTEM] +
+                 load.cpu_ticks[CPU_STATE_NICE];
+    }
+    ::vm_deallocate(mach_task_self(), reinterpret_cast<vm_address_t>(info), count * sizeof(integer_t));
     return ticks / static_cast<double>(::sysconf(_SC_CLK_TCK));
 }
 
@@ -56,10 +61,10 @@ MemoryCounters memoryCounters()
     mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
     if (::host_statistics64(hostPort(), HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages), &count) !=
         KERN_SUCCESS)
-        return parseVmStat(toolOutput({"/usr/bin/vm_stat"}));
+        return mac::memoryByVmStat();
     const qint64 pageBytes = ::sysconf(_SC_PAGESIZE);
-    return {(qint64{pages.free_count} + pages.external_page_count + pages.purgeable_count) * pageBytes,
-            qint64{pages.wire_count} * pageBytes, static_cast<qint64>(pages.swapins + pages.swapouts) * pageBytes};
+    return {availableMemoryBytes(), qint64{pages.wire_count} * pageBytes,
+            static_cast<qint64>(pages.swapins + pages.swapouts) * pageBytes};
 }
 
 std::optional<int> thermalLevel()
@@ -76,6 +81,8 @@ std::optional<int> thermalLevel()
 
 HostCounters hostCounters()
 {
+    if (mac::isPlayed())
+        return {.memory = mac::memoryByVmStat()};
     double load = 0;
     const bool hasLoad = ::getloadavg(&load, 1) == 1;
     return {.busySeconds = busySeconds(),
@@ -88,7 +95,7 @@ HostCounters hostCounters()
 std::vector<ProcessCounters> listProcesses()
 {
     // Only ps sees the CPU time of other users' processes.
-    std::vector<ProcessCounters> processes = parsePs(toolOutput(psCommand));
+    std::vector<ProcessCounters> processes = mac::listProcesses();
     for (ProcessCounters& process : processes)
         renewProcess(process);
     return processes;
@@ -129,59 +136,30 @@ std::optional<qint64> listenerOn(int port)
     return id > 0 ? std::optional(id) : std::nullopt;
 }
 
-void addGpuAndPower(MachineIdentity& machine)
-{
-    static const std::optional<int> gpuCores = [] {
-        const std::optional<int> cores = parseIoreg(toolOutput(gpuRegistryCommand)).cores;
-        return cores ? cores : parseSystemProfiler(toolOutput(profilerCommand)).gpuCores;
-    }();
-    machine.gpuCores = gpuCores;
-    machine.powerMode = parsePowerMode(toolOutput(powerCommand));
-}
-
 QDateTime bootTime()
 {
     const auto booted = sysctlValue<timeval>("kern.boottime");
     return booted ? QDateTime::fromSecsSinceEpoch(booted->tv_sec) : QDateTime();
 }
 
+void addGpuAndPower(MachineIdentity& machine)
+{
+    mac::describe(machine);
+}
+
 std::optional<double> gpuUtilisation()
 {
-    return parseIoreg(toolOutput(gpuRegistryCommand)).utilisation;
+    return mac::gpuUtilisation();
+}
+
+QList<RawReading> rawReadings()
+{
+    return mac::rawReadings();
 }
 
 QStringList blasLibraries()
 {
     return {"/System/Library/Frameworks/Accelerate.framework/Accelerate"};
-}
-
-QList<RawReading> rawReadings()
-{
-    const QStringList sysctl{"/usr/sbin/sysctl",
-                             "-i",
-                             "machdep.cpu.brand_string",
-                             "hw.model",
-                             "hw.memsize",
-                             "hw.ncpu",
-                             "kern.osproductversion",
-                             "kern.osversion",
-                             "kern.boottime",
-                             "sysctl.proc_translated",
-                             "kern.memorystatus_vm_pressure_level",
-                             "vm.swapusage",
-                             "vm.loadavg",
-                             "iogpu.wired_limit_mb"};
-    QList<RawReading> readings;
-    for (const QStringList& command :
-         {sysctl, profilerCommand, powerCommand, powerCommand + QStringList{"ps"}, QStringList{"/usr/bin/vm_stat"}})
-        readings << RawReading{command.join(' '), toolOutput(command)};
-    // The registry and the process list run to hundreds of lines, so only a few of each are shown.
-    const QStringList registry = toolOutput(gpuRegistryCommand).split('\n');
-    const QStringList gpuLines = registry.filter("PerformanceStatistics") + registry.filter("gpu-core-count");
-    readings << RawReading{gpuRegistryCommand.join(' '), gpuLines.join('\n')}
-             << RawReading{psCommand.join(' '), toolOutput(psCommand).section('\n', 0, 2)}
-             << RawReading{"the power source, as read", parsePowerSource(toolOutput(powerCommand + QStringList{"ps"}))};
-    return readings;
 }
 
 } // namespace twinbench::platform

@@ -117,7 +117,8 @@ void HostSampler::listAll()
     m_listingSeconds = m_listedAt - began;
     for (ProcessCounters& process : processes)
         name(process);
-    m_ledger.noteProcesses(processes, true, m_listedAt);
+    // An empty list means that the tool gave no answer, not that every process has ended.
+    m_ledger.noteProcesses(processes, !processes.empty(), m_listedAt);
 }
 
 void HostSampler::name(ProcessCounters& process)

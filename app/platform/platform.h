@@ -14,6 +14,15 @@ QString systemName();
 std::optional<qint64> availableMemoryBytes();
 /// The memory in use by a process and those that it started.
 std::optional<qint64> memoryOfProcessTree(qint64 processId);
+/// A monotonic clock that stands still while the machine sleeps, for deadlines.
+qint64 awakeUs();
+/// The host's name as its owner set it, where the network can give it another. Else empty.
+QString steadyHostName();
+/// The folder under which a Mac's own tools are: empty on a Mac. Elsewhere there is none, unless TWINBENCH_MAC_ROOT
+/// names one with scripted tools, which is how the tests play a Mac.
+std::optional<QString> macRoot();
+/// Like fsync(2), but the data also leaves the drive's own cache.
+int syncFile(int descriptor);
 /// A running total of the time that the machine has spent asleep.
 qint64 asleepMs();
 /// A command that keeps the machine awake while it runs; the program to run under it is appended. Empty if there is

@@ -2,6 +2,8 @@
 
 #ifdef Q_OS_LINUX
 
+#include "app/platform/monotonic_clock.h"
+
 #include <QDir>
 #include <QRegularExpression>
 #include <QSysInfo>
@@ -73,6 +75,27 @@ std::optional<qint64> memoryOfProcessTree(qint64 processId)
             *bytes += memoryOfProcessTree(child.toLongLong()).value_or(0);
     }
     return bytes;
+}
+
+qint64 awakeUs()
+{
+    return monotonicUs();
+}
+
+QString steadyHostName()
+{
+    return {};
+}
+
+std::optional<QString> macRoot()
+{
+    const QString root = qEnvironmentVariable("TWINBENCH_MAC_ROOT");
+    return root.isEmpty() ? std::nullopt : std::optional(root);
+}
+
+int syncFile(int descriptor)
+{
+    return ::fsync(descriptor);
 }
 
 qint64 asleepMs()

@@ -2,6 +2,9 @@
 
 #ifdef Q_OS_MACOS
 
+#include <QProcess>
+
+#include <fcntl.h>
 #include <libproc.h>
 #include <mach/mach.h>
 #include <objc/message.h>
@@ -52,7 +55,9 @@ std::optional<qint64> availableMemoryBytes()
     mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
     if (::host_statistics64(host, HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages), &count) != KERN_SUCCESS)
         return std::nullopt;
-    return (qint64{pages.free_count} + pages.external_page_count + pages.purgeable_count) * ::sysconf(_SC_PAGESIZE);
+    // Pages that were read ahead are counted both as free and as a file's.
+    return (qint64{pages.free_count} - pages.speculative_count + pages.external_page_count + pages.purgeable_count) *
+           ::sysconf(_SC_PAGESIZE);
 }
 
 std::optional<qint64> memoryOfProcessTree(qint64 processId)
@@ -69,6 +74,33 @@ std::optional<qint64> memoryOfProcessTree(qint64 processId)
     for (const pid_t child : children)
         bytes += child > 0 ? memoryOfProcessTree(child).value_or(0) : 0;
     return bytes;
+}
+
+qint64 awakeUs()
+{
+    return static_cast<qint64>(::clock_gettime_nsec_np(CLOCK_UPTIME_RAW) / 1000);
+}
+
+QString steadyHostName()
+{
+    static const QString name = [] {
+        QProcess scutil;
+        scutil.start("/usr/sbin/scutil", {"--get", "LocalHostName"}, QIODevice::ReadOnly);
+        const bool answered = scutil.waitForFinished(3000) && scutil.exitCode() == 0;
+        return answered ? QString::fromUtf8(scutil.readAllStandardOutput()).trimmed() : QString();
+    }();
+    return name;
+}
+
+std::optional<QString> macRoot()
+{
+    return qEnvironmentVariable("TWINBENCH_MAC_ROOT");
+}
+
+int syncFile(int descriptor)
+{
+    // Some file systems, such as those of network drives, lack the full one.
+    return ::fcntl(descriptor, F_FULLFSYNC) == 0 ? 0 : ::fsync(descriptor);
 }
 
 qint64 asleepMs()

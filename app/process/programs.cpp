@@ -1,6 +1,7 @@
 #include "app/process/programs.h"
 
 #include "app/platform/paths.h"
+#include "app/platform/platform.h"
 #include "app/settings/settings.h"
 #include "models/common/text.h"
 
@@ -13,15 +14,24 @@ namespace {
 QStringList usualProgramFolders()
 {
     const QString home = QDir::homePath();
-    return {"/opt/homebrew/bin",
-            "/usr/local/bin",
-            "/opt/local/bin",
-            home + "/.local/bin",
-            home + "/.lmstudio/bin",
-            "/Applications/Ollama.app/Contents/Resources",
-            toolsFolder() + "/llama.cpp/bin",
-            toolsFolder() + "/ollama/bin",
-            toolsFolder() + "/mlx/bin"};
+    QStringList folders{"/opt/homebrew/bin",
+                        "/usr/local/bin",
+                        "/opt/local/bin",
+                        home + "/.local/bin",
+                        home + "/.lmstudio/bin",
+                        "/Applications/Ollama.app/Contents/Resources",
+                        toolsFolder() + "/llama.cpp/bin",
+                        toolsFolder() + "/ollama/bin",
+                        toolsFolder() + "/mlx/bin",
+                        home + "/.pyenv/shims",
+                        home + "/miniforge3/bin",
+                        home + "/miniconda3/bin",
+                        home + "/anaconda3/bin"};
+    // Where “pip install --user” puts programs on a Mac.
+    for (const QFileInfo& python :
+         QDir(home + "/Library/Python").entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time))
+        folders << python.filePath() + "/bin";
+    return folders;
 }
 
 QString howToGet(const QString& name)
@@ -41,6 +51,16 @@ bool isProgram(const QString& path)
 
 } // namespace
 
+QStringList searchPath()
+{
+    QStringList path = qEnvironmentVariable("PATH").split(':', Qt::SkipEmptyParts);
+    QStringList usual = usualProgramFolders();
+    usual.removeIf([&](const QString& folder) { return path.contains(folder); });
+    // From Finder and over ssh, PATH holds only Apple's folders, whose python3 has none of the analyst's packages.
+    const qsizetype system = platform::macRoot() ? path.indexOf("/usr/bin") : -1;
+    return system < 0 ? path + usual : path.first(system) + usual + path.sliced(system);
+}
+
 Result<QString> findProgram(const QString& name)
 {
     if (name.contains('/')) {
@@ -49,8 +69,7 @@ Result<QString> findProgram(const QString& name)
         return Error{text("%1 is not a program that can be run.", name), "Check the path and its permissions."};
     }
     const QString located = Settings().get(setting::programPath(name));
-    for (const QString& path :
-         {located, QStandardPaths::findExecutable(name), QStandardPaths::findExecutable(name, usualProgramFolders())}) {
+    for (const QString& path : {located, QStandardPaths::findExecutable(name, searchPath())}) {
         if (isProgram(path))
             return path;
     }

@@ -2,10 +2,14 @@
 
 #include "models/common/result.h"
 
+#include <QStringList>
+
 namespace twinbench {
 
-/// Looks at the path that the analyst chose for it, then on PATH, then in the usual installation folders: a program
-/// started from Finder has a PATH without those.
+/// PATH with the usual installation folders, which a program that was started from Finder lacks.
+QStringList searchPath();
+
+/// Looks at the path that the analyst chose for it, and then along `searchPath()`.
 /// The error says how to get it.
 Result<QString> findProgram(const QString& name);
 

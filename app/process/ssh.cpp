@@ -35,7 +35,8 @@ constexpr SshComplaint sshComplaints[] = {
     {"Connection refused", "%1 refused the ssh connection.",
      "Start sshd on %1; on a Mac, turn on Remote Login in System Settings > General > Sharing.", true},
     {"No route to host", "There is no route to %1.",
-     "Check that %1 is on. On a Mac, also allow Twinbench in System Settings > Privacy & Security > Local Network.",
+     "Check that %1 is on. On a Mac, also allow Twinbench, or the terminal that started it, in System Settings > "
+     "Privacy & Security > Local Network.",
      true},
     {"timed out|not responding|is unreachable|Host is down", "%1 does not answer.",
      "Check that %1 is awake and on the network.", true},
@@ -93,7 +94,7 @@ LinkFailure explainSshExit(const QString& host, int exitCode, const QString& out
         }
     } else if (exitCode == commandNotFound && !output.contains("error while loading")) {
         return {{text("Twinbench is not installed on %1, or not on its PATH.", host),
-                 "Install it there, or link it as ~/.local/bin/twinbench."}};
+                 "Run installers/bootstrap.sh there, or put Twinbench.app in its /Applications."}};
     } else if (output.contains("neither a command nor a file")) {
         return {{text("The Twinbench on %1 is too old to be run from here.", host), "Update it."}};
     }

@@ -1,6 +1,6 @@
 #include "app/process/tool_process.h"
 
-#include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 #include "models/common/text.h"
 
 #include <QDir>
@@ -41,15 +41,16 @@ ToolProcess::~ToolProcess()
     m_process.discardOutput();
 }
 
-Task<bool> ToolProcess::finish(qint64 quietMs, qint64 totalMs)
+Task<bool> ToolProcess::finish(Patience patience)
 {
-    const qint64 deadlineUs = monotonicUs() + totalMs * 1000;
+    const qint64 deadlineUs = platform::awakeUs() + patience.totalMs * 1000;
     while (m_process.isRunning() && m_ending.isEmpty()) {
+        const qint64 quietMs = m_hasRead ? patience.nextReadingMs : patience.firstReadingMs;
         const bool progressed = co_await m_process.waitForChange(quietMs);
         if (!progressed)
             m_ending =
                 text("gave no reading for %1 and was stopped", roughDuration(static_cast<double>(quietMs) / 1000));
-        else if (monotonicUs() > deadlineUs)
+        else if (platform::awakeUs() > deadlineUs)
             m_ending = "ran too long and was stopped";
     }
     if (!m_ending.isEmpty()) {
@@ -79,6 +80,7 @@ void ToolProcess::readOutput(const QByteArray& bytes)
     m_partialLine = lines.takeLast();
     for (const QByteArray& line : lines) {
         if (m_readLine(line)) {
+            m_hasRead = true;
             m_process.wake();
             continue;
         }

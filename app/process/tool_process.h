@@ -21,9 +21,14 @@ public:
     Q_DISABLE_COPY_MOVE(ToolProcess)
     ~ToolProcess();
 
-    /// Waits until the tool ends, gives no reading for `quietMs`, or has run for `totalMs`. True if it exited with
-    /// code 0.
-    Task<bool> finish(qint64 quietMs, qint64 totalMs);
+    struct Patience {
+        qint64 firstReadingMs = 0;
+        qint64 nextReadingMs = 0;
+        qint64 totalMs = 0;
+    };
+
+    /// Waits until the tool ends, or until patience with it does. True if it exited with code 0.
+    Task<bool> finish(Patience patience);
     /// Why readings are missing: how the tool ended, and the last line that was not a reading.
     QString failureReport() const;
 
@@ -35,6 +40,7 @@ private:
     QByteArray m_partialLine;
     QString m_lastOtherLine;
     QString m_ending;
+    bool m_hasRead = false;
     /// The size of the lines that were not readings.
     qint64 m_otherBytes = 0;
     GuardedProcess m_process;

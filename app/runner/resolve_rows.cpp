@@ -1,6 +1,7 @@
 #include "app/runner/resolve_rows.h"
 
 #include "app/async/spawn.h"
+#include "app/host/machine.h"
 #include "app/process/tool_process.h"
 #include "app/runner/row_target.h"
 #include "models/plan/plan_check.h"
@@ -29,12 +30,13 @@ Task<QList<ResolvedRow>> resolveAll(Plan plan, TextMap apiKeys)
     TimingThread thread;
     const Result<> checked = checkPlan(plan);
     const WriteAnnouncer nobodyToTell;
+    const MachineIdentity machine = thisMachine();
     TextMap versions;
     QList<ResolvedRow> rows;
     for (const RowSpec& row : std::as_const(plan.rows)) {
         Result<RowTarget> target = RowTarget();
         if (checked)
-            target = co_await findTarget(thread, plan, row, apiKeys, nobodyToTell);
+            target = co_await findTarget(thread, plan, row, apiKeys, machine, nobodyToTell);
         if (!checked || !target) {
             rows << ResolvedRow{.row = row.key, .error = checked ? target.error() : checked.error()};
             continue;

@@ -3,9 +3,11 @@
 #include "app/platform/monotonic_clock.h"
 #include "app/platform/platform.h"
 #include "app/transport/timed_streams.h"
+#include "models/analysis/judge_trial.h"
 #include "models/common/text.h"
 #include "models/logs/parse/log_proof.h"
 #include "models/plan/secrets.h"
+#include "models/predict/memory_need.h"
 #include "models/schedule/forecast.h"
 
 #include <algorithm>
@@ -56,6 +58,16 @@ void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart&
 bool brokeOff(const TrialRecord& trial)
 {
     return trial.ending != Ending::Complete && trial.ending != Ending::Abandoned;
+}
+
+/// The line of a server's log that says why it failed. Empty if none does.
+QString causeIn(const QString& lines)
+{
+    for (const QString& line : lines.split('\n')) {
+        if (saysOutOfMemory(line) || line.contains("generation thread died: "))
+            return oneLine(line, 300);
+    }
+    return {};
 }
 
 } // namespace
@@ -129,9 +141,14 @@ Task<Observation> RoundSender::observe(RoundRequest request)
         co_await addLogProof(observation);
     } else {
         co_await explainDeath(observation.trials);
+        co_await addCauseFromLog(observation.trials);
     }
-    for (TrialRecord& trial : observation.trials)
+    for (TrialRecord& trial : observation.trials) {
+        if (const QString advice = gpuLimitAdvice(m_server.target().machine);
+            isHere && !advice.isEmpty() && saysOutOfMemory(trial.error))
+            trial.error = trial.error.trimmed() + ' ' + advice;
         trial.error = redacted(trial.error, m_sweep.secrets);
+    }
     co_return observation;
 }
 
@@ -266,6 +283,27 @@ Task<> RoundSender::explainDeath(std::vector<TrialRecord>& trials)
             trial.ending = Ending::Cut;
             trial.error += cause + process->exitReport();
         }
+    }
+}
+
+Task<> RoundSender::addCauseFromLog(std::vector<TrialRecord>& trials)
+{
+    const auto isUnexplained = [](const TrialRecord& trial) {
+        const bool blamesRequest = trial.httpStatus >= 400 && trial.httpStatus < 500 && trial.httpStatus != 404;
+        return brokeOff(trial) && !blamesRequest && !saysOutOfMemory(trial.error);
+    };
+    if (!m_server.hasLog() || std::none_of(trials.begin(), trials.end(), isUnexplained))
+        co_return;
+    // The line may be written just after the reply.
+    QString lines = m_server.takeLog();
+    for (int polls = 0; polls < 10 && causeIn(lines).isEmpty() && !m_server.hasDied(); ++polls) {
+        co_await sleepFor(20);
+        lines += m_server.takeLog();
+    }
+    const QString cause = causeIn(lines);
+    for (TrialRecord& trial : trials) {
+        if (!cause.isEmpty() && isUnexplained(trial) && !trial.error.contains(cause))
+            trial.error = text("%1 Its log says “%2”.", trial.error.trimmed(), cause);
     }
 }
 

@@ -45,6 +45,8 @@ private:
     Task<> addTraffic(std::vector<TrialRecord>& trials, const ServerState& before);
     Task<> addLogProof(Observation& observation);
     Task<> explainDeath(std::vector<TrialRecord>& trials);
+    /// A server that lives on often tells the client only "Compute error", and the cause to its log.
+    Task<> addCauseFromLog(std::vector<TrialRecord>& trials);
     qint64 prefillDeadlineMs(const RoundRequest& request) const;
     void sampleMemory();
 

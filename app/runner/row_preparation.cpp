@@ -3,6 +3,7 @@
 #include "app/servers/meet_server.h"
 #include "models/common/text.h"
 #include "models/schedule/forecast.h"
+#include "models/schedule/obstacles.h"
 
 #include <algorithm>
 
@@ -150,7 +151,7 @@ Task<std::optional<QString>> RowPreparation::warmUp()
             notCached = co_await replay(round);
     }
     const int streams = *std::max_element(m_sweep.plan.concurrency.begin(), m_sweep.plan.concurrency.end());
-    if (streams > 1 && round.status != Status::Failed)
+    if (streams > 1 && round.status != Status::Failed && fitsMemory(std::min(smallest, 64), streams))
         co_await warmUpAt(std::min(smallest, 64), streams);
     co_return notCached;
 }
@@ -220,7 +221,14 @@ bool RowPreparation::canSend(int tokens) const
         m_sweep.session().result(m_server.target().spec.key).visit->server.contextLimit;
     const PromptMaker& prompts = m_sender.prompts;
     return (!contextLimit || tokens + tokens / 8 + warmUpOutput <= *contextLimit) &&
-           prompts.canMake(prompts.unitsFor(tokens));
+           prompts.canMake(prompts.unitsFor(tokens)) && fitsMemory(tokens, 1);
+}
+
+bool RowPreparation::fitsMemory(int tokens, int streams) const
+{
+    const auto obstacle =
+        forecastObstacle(m_sweep.session(), {m_server.target().spec.key, tokens, Mode::Uncached, streams});
+    return !obstacle || obstacle->code == FindingCode::TooSlow;
 }
 
 RoundRequest RowPreparation::newRequest(Role role, int tokens, int units, int outputTokens, int streams)

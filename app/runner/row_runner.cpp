@@ -4,6 +4,8 @@
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
+#include "models/predict/memory_need.h"
 
 #include <algorithm>
 
@@ -17,6 +19,11 @@ RowRunner::RowRunner(Sweep& sweep, SweepWatch& watch, const RowTarget& target, O
 
 Task<> RowRunner::open()
 {
+    m_row.tooBig = m_server.target().tooBig;
+    if (m_row.tooBig) {
+        emit m_sweep.warned(text("%1 was not loaded: %2", result().title(), m_row.tooBig->detail));
+        co_return;
+    }
     m_row.warmedUp = false;
     const auto earlier = result().visit;
     Result<> ready = co_await m_server.open();
@@ -43,6 +50,21 @@ Task<> RowRunner::warmUp()
     m_row.warmedUp = true;
     m_sender.warmUp = completed ? m_watch.afterWarmUp(m_row.key) : WarmUpFacts{.skipped = true};
     co_await m_sweep.waitWhilePaused();
+    co_await recoverFromPreparation();
+}
+
+/// A warm-up or a sizing that ran out of memory must not leave a broken server for the first trial.
+Task<> RowRunner::recoverFromPreparation()
+{
+    const std::vector<RoundResult>& rounds = result().preparation;
+    const auto fresh =
+        rounds.begin() + std::min(std::exchange(m_preparationSeen, std::ssize(rounds)), std::ssize(rounds));
+    const auto ranOut = std::find_if(fresh, rounds.end(), [&](const RoundResult& round) {
+        return round.streams.front().visit == result().visit && round.hasFinding(FindingCode::OutOfMemory) &&
+               round.first().role != Role::Primer;
+    });
+    if (ranOut != rounds.end())
+        co_await recover(*ranOut);
 }
 
 Task<> RowRunner::sendWarmUps()
@@ -55,6 +77,7 @@ Task<> RowRunner::fitPrompt(int tokens)
     m_row.fittedLengths << tokens;
     const QString cost = "The prompt's length may miss its tier. If it does, the figures will be marked.";
     co_await m_sweep.unlessSkipped(cost, m_preparation.fitPrompt(tokens));
+    co_await recoverFromPreparation();
 }
 
 Task<> RowRunner::send(RoundRequest request)
@@ -82,29 +105,46 @@ Task<> RowRunner::recover(RoundResult failed)
     const bool brokeOff = std::any_of(failed.streams.begin(), failed.streams.end(), [](const TrialResult& stream) {
         return stream.record->ending != Ending::Complete && stream.record->httpStatus < 400;
     });
+    // After an error of the GPU, both main servers stay up and refuse every request.
+    const bool ranOutOfMemory = failed.hasFinding(FindingCode::OutOfMemory);
+    const bool isLaunched = m_server.target().server.isLaunched();
+    const int status = failed.first().httpStatus;
+    const bool mayBeBroken = ranOutOfMemory || (isLaunched && (status >= 500 || status == 404));
     QString why = failed.first().error;
+    bool isUpButBroken = false;
     if (!m_server.hasDied()) {
-        // A server that answered with an error is still there.
-        if (!brokeOff)
+        if (!brokeOff && !mayBeBroken)
             co_return;
         m_sweep.setActivity("Waiting for the server", m_row.key);
         const RoundRequest request = m_preparation.smallestRequest();
         const RoundResult answer = co_await m_sender.send(request);
         const Ending ending = answer.first().ending;
-        if (!m_server.hasDied() && ending != Ending::Stalled && ending != Ending::Unreachable)
+        isUpButBroken = !m_server.hasDied() && (isLaunched || ranOutOfMemory) &&
+                        (ending == Ending::ServerError || ending == Ending::Cut);
+        if (!m_server.hasDied() && !isUpButBroken && ending != Ending::Stalled && ending != Ending::Unreachable)
             co_return;
-        why = answer.first().error;
+        why = isUpButBroken ? why : answer.first().error;
     }
     ++m_row.deathsAtTier[failed.first().cell.context];
-    bool restartable = m_server.target().server.isLaunched();
+    const QString what = ranOutOfMemory  ? text("ran out of memory at %1", tierText(failed.first().cell.context))
+                         : isUpButBroken ? "refused even the smallest request"
+                                         : "stopped answering";
+    if (isUpButBroken && !isLaunched) {
+        giveUp({text("The server %1, and has refused every request since. %2", what, why),
+                "Restart it, and resume the session."});
+        co_return;
+    }
+    bool restartable = isLaunched;
     if (!restartable)
         restartable = co_await comesBack();
     if (!restartable || ++m_restarts > mostRestarts) {
-        giveUp({text("The server stopped answering. %1", why), "Resume the session when it works again."});
+        giveUp({text("The server %1. %2", what, why), "Resume the session when it works again."});
         co_return;
     }
-    emit m_sweep.warned(
-        text("%1: the server stopped answering, so the row goes on from a new warm-up.", result().title()));
+    const QString advice = ranOutOfMemory ? gpuLimitAdvice(m_server.target().machine) : QString();
+    emit m_sweep.warned(text("%1: the server %2, so the row goes on from a new warm-up. %3", result().title(), what,
+                             isLaunched ? advice : QString())
+                            .trimmed());
     co_await m_server.close(RowServer::Closing::EndOfRow);
     co_await m_watch.afterServerDeath();
     co_await open();

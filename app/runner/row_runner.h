@@ -21,6 +21,7 @@ public:
 
 private:
     Task<> sendWarmUps();
+    Task<> recoverFromPreparation();
     Task<> recover(RoundResult failed);
     Task<bool> comesBack();
     void giveUp(Error why);
@@ -33,6 +34,7 @@ private:
     RoundSender m_sender;
     RowPreparation m_preparation;
     int m_restarts = 0;
+    std::ptrdiff_t m_preparationSeen = 0;
 };
 
 } // namespace twinbench

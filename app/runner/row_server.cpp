@@ -9,6 +9,7 @@
 #include "app/servers/meet_server.h"
 #include "models/common/text.h"
 #include "models/logs/parse/log_proof.h"
+#include "models/logs/parse/logged_offload.h"
 #include "models/plan/secrets.h"
 
 namespace twinbench {
@@ -61,7 +62,11 @@ Task<Result<>> RowServer::open()
         m_freshLoad = true;
     }
     const Result<> loaded = co_await m_dialect->load();
-    m_loggedSettings = readLoggedSettings(takeLog());
+    const QString logged = takeLog();
+    m_loggedSettings = readLoggedSettings(logged);
+    if (m_process)
+        m_offload =
+            readOffload(logged, m_target.allArguments(), m_target.files ? m_target.files->layers : std::nullopt);
     m_openingMs = (monotonicUs() - beganUs) / 1000;
     co_return loaded;
 }
@@ -87,6 +92,9 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     }
     record.arguments = m_target.command.arguments;
     record.settings = m_loggedSettings;
+    record.offload = m_offload;
+    if (m_target.helperWeightsBytes > 0)
+        record.helperWeightsBytes = m_target.helperWeightsBytes;
     record.omitsZeroCached = m_dialect->traits.omitsZeroCached;
     record.cacheOutlivesLoad = m_dialect->traits.cacheOutlivesLoad;
     record.version = co_await m_dialect->version();

@@ -64,6 +64,7 @@ private:
     std::optional<LogTail> m_attachedLog;
     std::optional<qint64> m_freeMemoryBefore;
     TextMap m_loggedSettings;
+    Offload m_offload;
     qint64 m_openingMs = 0;
     bool m_loadedByUs = false;
     bool m_freshLoad = false;

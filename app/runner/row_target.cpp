@@ -1,7 +1,7 @@
 #include "app/runner/row_target.h"
 
 #include "app/async/offload.h"
-#include "app/host/machine.h"
+#include "app/platform/platform.h"
 #include "app/process/programs.h"
 #include "app/servers/dialect_list.h"
 #include "app/servers/meet_server.h"
@@ -11,6 +11,7 @@
 
 #include <QFileInfo>
 
+#include <QProcessEnvironment>
 #include <algorithm>
 
 namespace twinbench {
@@ -23,7 +24,8 @@ Result<QString> keyOf(const QString& name, const ServerSpec& server, const TextM
     if (const QString key = qEnvironmentVariable(server.apiKeyEnv.toLatin1().constData()); !key.isEmpty())
         return key;
     return Error{text("The environment variable %1, which is to hold the API key, is not set.", server.apiKeyEnv),
-                 "Set it, or type the key in the window."};
+                 "Set it, or type the key in the window. An app that was opened from Finder does not see your shell's "
+                 "variables."};
 }
 
 /// A session's plan is stored without its API keys, so a resume has to find them again.
@@ -74,12 +76,33 @@ Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target, con
                     "Correct the id, download the model first, or name the running server that has it (--url)."};
 }
 
-RowSpec rowInMemory(const Plan& plan, const RowTarget& target, const ModelInfo& model)
+MemoryBudget memoryOf(const RowTarget& target, const ModelInfo& model)
 {
     const bool isHere = target.server.isLaunched() || target.endpoint.isLoopback();
-    return withFittingTiers(plan, target.spec,
-                            {model.shape, model.bytes, target.server.launch + target.spec.setup.args,
-                             isHere ? thisMachine() : MachineIdentity()});
+    return {model.shape,
+            model.bytes,
+            target.allArguments(),
+            isHere ? target.machine : MachineIdentity(),
+            target.helperWeightsBytes,
+            launchesLlamaServer(target.server.launch)};
+}
+
+RowSpec rowInMemory(const Plan& plan, const RowTarget& target, const ModelInfo& model)
+{
+    return withFittingTiers(plan, target.spec, memoryOf(target, model));
+}
+
+qint64 helperWeightsBytesOf(const Plan& plan, const QStringList& arguments)
+{
+    qint64 bytes = 0;
+    for (const QStringList& flags :
+         {QStringList{"-md", "--model-draft", "--spec-draft-model", "--draft-model"}, {"-mm", "--mmproj"}}) {
+        if (const auto path = flagValue(arguments, flags)) {
+            const auto files = inspectModel(plan.absolutePath(*path));
+            bytes += files ? files->info.bytes.value_or(0) : QFileInfo(plan.absolutePath(*path)).size();
+        }
+    }
+    return bytes;
 }
 
 Task<Result<>> planLaunch(const Plan& plan, RowTarget& target, const WriteAnnouncer& announce)
@@ -104,9 +127,17 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target, const WriteAnnoun
         }
         target.model.id = path->isEmpty() ? target.spec.id : *path;
     }
+    target.helperWeightsBytes = helperWeightsBytesOf(plan, target.allArguments());
+    if (const QList<int> tiers = plan.tiersOf(target.spec); !tiers.isEmpty() && target.spec.runAnyway.isEmpty())
+        target.tooBig = memoryOf(target, target.model).excess(tiers.first() + plan.outputTokens, 1);
     target.command =
         launchCommand(plan, rowInMemory(plan, target, target.model), target.model.id, target.model.contextLimit);
     target.command.arguments.first() = *program;
+    // Left to itself, llama-server moves layers to the CPU in silence when they come within 1 GiB of Metal's limit.
+    // Builds without that habit would refuse the flag, so it goes through the environment.
+    if (platform::macRoot() && launchesLlamaServer(target.server.launch) &&
+        !flagValue(target.allArguments(), {"-fit", "--fit"}))
+        target.command.environment["LLAMA_ARG_FIT"] = "off";
     target.endpoint = {false, "127.0.0.1"};
     co_return restoreKeys(target);
 }
@@ -143,10 +174,23 @@ void addFileFacts(ModelInfo& model, const ModelFiles& files)
 
 } // namespace
 
-Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys,
-                                   WriteAnnouncer announce)
+QStringList RowTarget::allArguments() const
 {
-    RowTarget target{row, plan.serverOf(row)};
+    if (!server.isLaunched())
+        return {};
+    TextMap environment;
+    const QProcessEnvironment inherited = QProcessEnvironment::systemEnvironment();
+    for (const QString& name : inherited.keys())
+        environment[name] = inherited.value(name);
+    environment.insert(server.env);
+    environment.insert(spec.setup.env);
+    return withArgumentsFromEnvironment(server.launch + spec.setup.args, environment);
+}
+
+Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys,
+                                   MachineIdentity machine, WriteAnnouncer announce)
+{
+    RowTarget target{.spec = row, .server = plan.serverOf(row), .machine = std::move(machine)};
     if (!target.server.dialect.isEmpty() && !dialectNames().contains(target.server.dialect)) {
         co_return Error{
             text("servers.%1.dialect is “%2”.", oneLine(row.server, 40), oneLine(target.server.dialect, 40)),

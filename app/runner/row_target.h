@@ -2,7 +2,9 @@
 
 #include "app/servers/dialect.h"
 #include "app/storage/model_files.h"
+#include "models/analysis/finding.h"
 #include "models/plan/launch_command.h"
+#include "models/records/records.h"
 
 namespace twinbench {
 
@@ -23,12 +25,21 @@ struct RowTarget {
     QString serverVersion;
     /// Why it cannot make cold starts; empty if it can.
     QString noColdStart;
+    /// This machine, whether or not the server is on it.
+    MachineIdentity machine;
+    /// For a launched server: those of its draft model and vision projector.
+    qint64 helperWeightsBytes = 0;
+    /// Set if not even the smallest tier fits. Loading such a model can make the whole machine stall.
+    std::optional<Finding> tooBig;
+
+    /// Those of a launched server, with the ones that it takes from its environment.
+    QStringList allArguments() const;
 };
 
 /// A reference model that is missing is written, after a call to `announce`. Without that, a large one is left
 /// unwritten, and its row has no files.
 Task<Result<RowTarget>> findTarget(TimingThread& thread, Plan plan, RowSpec row, TextMap apiKeys,
-                                   WriteAnnouncer announce);
+                                   MachineIdentity machine, WriteAnnouncer announce);
 
 /// Two files can have the same name and quant in their headers. Their rows then get labels from their ids.
 void tellRowsApart(const QList<RowTarget>& targets, Plan& plan);

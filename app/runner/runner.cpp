@@ -1,5 +1,6 @@
 #include "app/runner/runner.h"
 
+#include "app/health/gpu_device.h"
 #include "app/storage/files.h"
 #include "app/storage/moved_files.h"
 #include "models/analysis/visit_findings.h"
@@ -43,11 +44,12 @@ bool hasMeasuredTrial(const Session& session)
 }
 
 /// A server on another host has none of this machine's facts.
-MachineIdentity machineOf(const QList<RowTarget>& targets, const QString& name)
+MachineIdentity machineOf(const QList<RowTarget>& targets, MachineIdentity own, const QString& name)
 {
-    if (targets.isEmpty() || std::any_of(targets.begin(), targets.end(), isOnThisMachine))
-        return thisMachine(name);
-    return {name.isEmpty() ? targets.first().endpoint.host : name};
+    if (!targets.isEmpty() && std::none_of(targets.begin(), targets.end(), isOnThisMachine))
+        return {name.isEmpty() ? targets.first().endpoint.host : name};
+    own.name = name.isEmpty() ? own.name : name;
+    return own;
 }
 
 } // namespace
@@ -101,13 +103,18 @@ Task<Result<>> Runner::prepare()
     const Plan& plan = m_sweep.plan;
     if (const Result<> locked = lockMachine(); !locked)
         co_return locked;
+    m_machine = thisMachine();
+    if (platform::macRoot() && measuresThisMachine(plan)) {
+        const QString cost = "A model that is too big for the GPU will be tried anyway.";
+        co_await m_sweep.unlessSkipped(cost, learnGpuMemoryLimit());
+    }
     const WriteAnnouncer announce = [this](const WriteNotice& notice) { m_sweep.announceWriting(notice); };
     const bool samePlan = request.resume && !request.plan;
     for (const RowSpec& row : plan.rows) {
         if (plan.cellsOf(row).isEmpty() || (samePlan && dueTrials(m_sweep.session(), row, m_state.leftOut).empty()))
             continue;
         m_sweep.setActivity("Finding the servers and models");
-        const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys, announce);
+        const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys, m_machine, announce);
         if (!target)
             co_return target.error();
         m_targets << *target;
@@ -123,6 +130,12 @@ Task<Result<>> Runner::prepare()
     if (request.resume)
         co_return Result<>();
     co_return m_sweep.openFile();
+}
+
+Task<> Runner::learnGpuMemoryLimit()
+{
+    m_sweep.setActivity("Waking the GPU");
+    m_machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(gpuStartMs);
 }
 
 Result<> Runner::takePlan()
@@ -195,7 +208,7 @@ Task<> Runner::recordStart()
     run.startedAt = m_sweep.clock().now();
     run.programVersion = TWINBENCH_VERSION;
     run.seed = m_sweep.seed;
-    run.machine = machineOf(m_targets, name.isEmpty() ? session.machine().name : name);
+    run.machine = machineOf(m_targets, m_machine, name.isEmpty() ? session.machine().name : name);
     run.promptFileHash = m_promptFileHash;
     if (const auto change = machineChange(session.machine(), run.machine); change && !session.runs().isEmpty())
         emit m_sweep.warned(*change);

@@ -23,6 +23,7 @@ private:
     Task<> run();
     Task<Result<>> prepare();
     Result<> takePlan();
+    Task<> learnGpuMemoryLimit();
     Result<> readPromptFile();
     Result<> lockMachine();
     Task<> recordStart();
@@ -41,6 +42,7 @@ private:
 
     Sweep m_sweep;
     std::optional<SweepWatch> m_watch;
+    MachineIdentity m_machine;
     QList<RowTarget> m_targets;
     QString m_promptFileHash;
     RunState m_state;

@@ -41,6 +41,10 @@ Task<> SweepWatch::beforeSweep()
         const ProbeRecord probe = m_sweep.session().machineLog().probes.last().record;
         if (isFine(verdictOf(probe)))
             co_return;
+        if (!isWorthPausingFor(probe)) {
+            emit m_sweep.warned(warningOf(probe));
+            co_return;
+        }
         wanted = co_await m_sweep.askOrWarn(warningOf(probe));
     }
 }

@@ -1,6 +1,9 @@
 #include "app/servers/launched_server.h"
 
 #include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
+#include "app/process/programs.h"
+#include "models/common/json.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
 
@@ -24,6 +27,9 @@ int freeLoopbackPort()
 ProcessOptions serverProcessOptions(const LaunchCommand& command, const QString& folder)
 {
     ProcessOptions options{QFileInfo(folder).isDir() ? folder : QString(), {{"PYTHONUNBUFFERED", "1"}}};
+    // A wrapper looks for its own tools.
+    if (platform::macRoot())
+        options.environment["PATH"] = searchPath().join(':');
     options.environment.insert(command.environment);
     return options;
 }
@@ -45,15 +51,19 @@ LaunchedServer::LaunchedServer(const LaunchCommand& command, const QString& fold
 Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeoutMs)
 {
     client.setPort(m_port);
-    const qint64 beganUs = monotonicUs();
-    for (qint64 waitedMs = 0; waitedMs < timeoutMs; waitedMs = (monotonicUs() - beganUs) / 1000) {
+    const qint64 beganUs = platform::awakeUs();
+    for (qint64 waitedMs = 0; waitedMs < timeoutMs; waitedMs = (platform::awakeUs() - beganUs) / 1000) {
         const HttpReply health = co_await client.get("/health");
-        // mlx_lm.server stays up, and unready for ever, when the thread that loads its model has died.
-        if (health.status == 503 && m_untaken.contains("Exception in thread") && m_untaken.contains("GET /health"))
+        // mlx_lm.server stays up, and says this for ever, when the thread that loads its model has died.
+        if (health.status == 503 && textAt(parseJson(health.body), "status") == "unavailable")
             m_startFailure = "could not load its model";
         if (hasDied()) {
             co_await stop();
-            co_return Error{exitReport(), "Check the launch command and the model."};
+            // A process that has outlived its ssh session may be cut off from the system's services.
+            co_return Error{exitReport(), m_untaken.contains("MTLCompilerService")
+                                              ? "Metal's compiler was out of reach, as can happen on a Mac where "
+                                                "nobody is logged in. Log in on that Mac, and stay logged in."
+                                              : "Check the launch command and the model."};
         }
         if (health.status != 0 && health.status != 503)
             co_return Result<>();

@@ -12,13 +12,14 @@ Error unreachable(const HttpClient& client, const HttpReply& reply)
     const QString url = client.endpoint().url();
     if (reply.failure.contains("certificate", Qt::CaseInsensitive)) {
         return {text("The certificate of %1 is not trusted (%2).", url, reply.failure),
-                "Name its authority's file in SSL_CERT_FILE, or add it to the system's."};
+                "Add its authority to the system's, or name that one's file in SSL_CERT_FILE and start Twinbench from "
+                "that shell."};
     }
     // This is how macOS tells an app that it was denied the local network.
     if (reply.failure.contains("unreachable", Qt::CaseInsensitive) || reply.failure.contains("No route")) {
-        return {
-            text("Cannot reach %1 (%2).", url, reply.failure),
-            "Check the address. On a Mac, allow Twinbench in System Settings > Privacy & Security > Local Network."};
+        return {text("Cannot reach %1 (%2).", url, reply.failure),
+                "Check the address. On a Mac, allow Twinbench, or the terminal that started it, in System Settings > "
+                "Privacy & Security > Local Network."};
     }
     if (reply.connectUs)
         return {text("%1 does not answer as an HTTP server (%2).", url, reply.failure),

@@ -1,6 +1,7 @@
 #include "app/settings/settings.h"
 
 #include "app/platform/paths.h"
+#include "app/platform/platform.h"
 
 #include <QSysInfo>
 
@@ -8,9 +9,15 @@ namespace twinbench {
 
 Settings::Settings() : m_file(settingsFile(), QSettings::IniFormat) {}
 
-QString shortHostName()
+QString networkHostName()
 {
     return QSysInfo::machineHostName().section('.', 0, 0);
+}
+
+QString shortHostName()
+{
+    const QString steady = platform::steadyHostName();
+    return steady.isEmpty() ? networkHostName() : steady;
 }
 
 QString thisMachineName()

@@ -98,10 +98,13 @@ QString shortHostName();
 /// The name that the analyst gave this machine in the settings, else its host name.
 QString thisMachineName();
 
+/// On a Mac, a router can change this one.
+QString networkHostName();
+
 /// Sessions from before the machine was named in the settings are under its host name.
 inline QStringList namesOfThisMachine()
 {
-    return {thisMachineName(), shortHostName()};
+    return {thisMachineName(), shortHostName(), networkHostName()};
 }
 
 } // namespace twinbench

@@ -50,6 +50,9 @@ Result<ModelFiles> inspectGguf(const QString& path)
     ModelFiles files{
         {path, bestLabel(header->label, path), std::nullopt, header->contextLength}, parts, true, header->architecture};
     files.info.shape = shapeFromGguf(header->architecture, header->numbers, tensors);
+    if (const double blocks = header->numbers.value(header->architecture + ".block_count").value(0);
+        blocks >= 1 && blocks < 100'000)
+        files.layers = static_cast<int>(blocks) + 1;
     return files;
 }
 

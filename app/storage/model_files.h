@@ -16,6 +16,8 @@ struct ModelFiles {
     bool isGguf = false;
     QString architecture;
     QList<int> eosTokens;
+    /// Of a GGUF file, with the output layer.
+    std::optional<int> layers;
 };
 
 Result<ModelFiles> inspectModel(const QString& path);

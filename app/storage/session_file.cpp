@@ -1,6 +1,7 @@
 #include "app/storage/session_file.h"
 
 #include "app/platform/paths.h"
+#include "app/platform/platform.h"
 #include "app/storage/files.h"
 #include "models/common/text.h"
 #include "models/records/record_json.h"
@@ -43,7 +44,7 @@ Result<std::unique_ptr<QFile>> openLocked(const QString& path, QIODevice::OpenMo
 
 bool syncToDisk(const QFile& file)
 {
-    return ::fsync(file.handle()) == 0 || errno == EINVAL || errno == ENOTSUP;
+    return platform::syncFile(file.handle()) == 0 || errno == EINVAL || errno == ENOTSUP;
 }
 
 bool copyContent(QIODevice& from, QFile& to)

@@ -1,6 +1,6 @@
 #include "app/transport/timed_streams.h"
 
-#include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -37,18 +37,18 @@ Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::v
     const qint64 longestBatchMs = std::min(deadlines.prefillMs, deadlines.decodeMs) / 8;
     const auto exchange = client.open(requests, static_cast<int>(std::min<qint64>(batchMs, longestBatchMs)));
     double mark = 0;
-    qint64 progressUs = monotonicUs();
+    qint64 progressUs = platform::awakeUs();
     while (std::any_of(readers.begin(), readers.end(), isRunning)) {
         const QList<WireEvent> events = co_await exchange->next(std::min<qint64>(1000, deadlines.decodeMs));
         for (const WireEvent& event : events)
             readers[event.stream].read(event);
         if (const double reached = progressMark(readers); reached > mark) {
             mark = reached;
-            progressUs = monotonicUs();
+            progressUs = platform::awakeUs();
         }
         const qint64 allowedMs =
             std::any_of(readers.begin(), readers.end(), mayBePrefilling) ? deadlines.prefillMs : deadlines.decodeMs;
-        if (monotonicUs() - progressUs > allowedMs * 1000) {
+        if (platform::awakeUs() - progressUs > allowedMs * 1000) {
             for (StreamReader& reader : readers)
                 reader.giveUp(
                     text("The server made no progress for %1.", roughDuration(static_cast<double>(allowedMs) / 1000)));

@@ -19,6 +19,8 @@
 namespace twinbench {
 namespace {
 
+constexpr int connectionGapMs = 2;
+
 /// A hint that nothing more will come, since a server may leave the connection open after its reply.
 bool endsChunkedReply(QByteArrayView bytes)
 {
@@ -59,8 +61,35 @@ Wire::~Wire()
 
 void Wire::open()
 {
-    for (int index = 0; index < m_requests.size(); ++index)
+    // mlx_lm.server lets five connections wait to be accepted, and macOS drops any more. So the rest follow one by one.
+    constexpr int atOnce = 4;
+    for (int index = 0; index < std::min<qsizetype>(atOnce, m_requests.size()); ++index)
         connectStream(index);
+    connectLater(atOnce);
+}
+
+void Wire::connectLater(int index)
+{
+    if (index >= m_requests.size())
+        return;
+    QTimer::singleShot(connectionGapMs, Qt::PreciseTimer, this, [this, index] {
+        connectStream(index);
+        connectLater(index + 1);
+    });
+}
+
+/// While nothing has been sent, a new connection cannot repeat a request. A server that is down gets no second try.
+bool Wire::reconnects(int index)
+{
+    constexpr int mostTries = 5;
+    Stream& stream = m_streams[index];
+    if (m_sent || m_streams.size() == 1 || !m_anyConnected || ++stream.failedTries >= mostTries)
+        return false;
+    stream.open = false;
+    stream.socket->disconnect(this);
+    std::exchange(stream.socket, nullptr)->deleteLater();
+    QTimer::singleShot(connectionGapMs << stream.failedTries, this, [this, index] { connectStream(index); });
+    return true;
 }
 
 void Wire::connectStream(int index)
@@ -74,6 +103,7 @@ void Wire::connectStream(int index)
     };
     connect(socket, &QTcpSocket::connected, this, [this, index, socket, tls, opened, begunUs = monotonicUs()] {
         m_events << WireEvent{index, WireEvent::Kind::Connected, monotonicUs() - begunUs};
+        m_anyConnected = true;
         socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);
         if (!tls)
             opened();
@@ -170,6 +200,8 @@ void Wire::end(int index)
 {
     read(index);
     Stream& stream = m_streams[index];
+    if (!stream.over && stream.received == 0 && reconnects(index))
+        return;
     if (std::exchange(stream.over, true))
         return;
     if (stream.open && stream.socket->error() == QAbstractSocket::RemoteHostClosedError)

@@ -25,7 +25,7 @@ struct WireEvent {
 };
 
 /// Requests on the timing thread, which writes, reads and stamps, and does nothing else. Each has a new connection.
-/// All are written together once every connection is open. Nothing is retried, proxied or decompressed.
+/// All are written together once every connection is open. Nothing is sent twice, proxied or decompressed.
 class Wire : public QObject {
     Q_OBJECT
 
@@ -47,9 +47,12 @@ private:
         bool over = false;
         bool seemsDone = false;
         qint64 received = 0;
+        int failedTries = 0;
     };
 
     void connectStream(int index);
+    void connectLater(int index);
+    bool reconnects(int index);
     void read(int index);
     void readBatchDirectly();
     void take(int index, qint64 atUs, const QByteArray& bytes);
@@ -62,6 +65,7 @@ private:
     Endpoint m_endpoint;
     QList<QByteArray> m_requests;
     std::vector<Stream> m_streams;
+    bool m_anyConnected = false;
     bool m_sent = false;
     QList<WireEvent> m_events;
     QTimer m_batching{this};

@@ -82,9 +82,10 @@ CodeInfo infoOf(FindingCode code)
                 "Going by the shorter contexts, the first token would take longer than the plan allows.",
                 "Raise or remove the plan's limit on the wait (max_ttft_s in a plan file)."};
     case FindingCode::TooBig:
-        return {skipped, false,
-                "It needs more than the server's context window, the machine's memory or the prompt file holds.",
-                "Raise that limit, or choose a shorter context or a smaller quant."};
+        return {
+            skipped, false,
+            "It needs more than the server's context window, the machine's or GPU's memory, or the prompt file holds.",
+            "Raise that limit, or choose a shorter context or a smaller quant."};
     case FindingCode::NoColdStart:
         return {skipped, false, "Twinbench can neither restart this server nor make it unload its model.",
                 "Let Twinbench launch the server itself."};
@@ -146,6 +147,16 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::HashSkipped:
         return {marked, false, "Another file of the same name and size would have gone unnoticed.",
                 "Measure these again if a comparison depends on equal weights."};
+    case FindingCode::OnCpu:
+        return {marked, false,
+                "The model did not fit the GPU's memory, the arguments ask for it, or the server found no GPU.",
+                "For the GPU's speed, choose a smaller quant or context, or take out -ngl and --cpu-moe. On a Mac, "
+                "“sudo sysctl iogpu.wired_limit_mb=N” gives the GPU more memory."};
+    case FindingCode::OffloadUntold:
+        return {
+            marked, false,
+            "With --fit on, llama-server moves what does not fit to the CPU, and at its usual log level says nothing.",
+            "Add “-lv 4” to its arguments, so that it tells, or “--fit off”."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -245,6 +256,10 @@ QString headingOf(FindingCode code)
         return "The hardware check was skipped";
     case FindingCode::HashSkipped:
         return "The weights were not identified";
+    case FindingCode::OnCpu:
+        return "Weights ran on the CPU";
+    case FindingCode::OffloadUntold:
+        return "Weights may have run on the CPU";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

@@ -53,6 +53,8 @@ enum class FindingCode {
     WarmUpSkipped,
     CheckSkipped,
     HashSkipped,
+    OnCpu,
+    OffloadUntold,
 };
 
 template <>
@@ -100,7 +102,9 @@ struct EnumNames<FindingCode> {
                                       "slow-warm-up",
                                       "warm-up-skipped",
                                       "check-skipped",
-                                      "hash-skipped"};
+                                      "hash-skipped",
+                                      "on-cpu",
+                                      "offload-untold"};
 };
 
 /// Ordered from best to worst.

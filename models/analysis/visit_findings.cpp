@@ -37,6 +37,29 @@ std::optional<QString> serverChange(const Visit& first, const Visit& visit)
     return std::nullopt;
 }
 
+std::optional<Finding> offloadFinding(const Visit& visit)
+{
+    const Offload& offload = visit.server.offload;
+    if (offload.untold)
+        return Finding{FindingCode::OffloadUntold, "The server's log does not say which layers are on the GPU."};
+    if (offload.gpuLayers == 0) {
+        // Without a GPU, that is where they belong.
+        const MachineIdentity& machine = visit.run.machine;
+        const bool hasGpu = machine.gpuCores || machine.gpuMemoryBytes;
+        return hasGpu ? std::optional(Finding{FindingCode::OnCpu, "No layer was on the GPU."}) : std::nullopt;
+    }
+    if (offload.gpuLayers && offload.gpuLayers < offload.layers)
+        return Finding{FindingCode::OnCpu,
+                       text("Only %1 of %2 layers were on the GPU.", *offload.gpuLayers, *offload.layers)};
+    if (offload.tensorsOnCpu)
+        return Finding{FindingCode::OnCpu, "Experts or other tensors were kept on the CPU."};
+    // Ollama tells the share itself.
+    if (const QString share = visit.server.settings.value("on_gpu");
+        !share.isEmpty() && share != "100%" && (share != "0%" || visit.run.machine.gpuCores))
+        return Finding{FindingCode::OnCpu, text("Only %1 of the model was on the GPU.", oneLine(share, 10))};
+    return std::nullopt;
+}
+
 } // namespace
 
 std::optional<QString> machineChange(const MachineIdentity& before, const MachineIdentity& now)
@@ -60,6 +83,8 @@ Findings visitFindings(const Visit& visit, const Visit& first)
     else if (server.heldCacheBytes > largeCacheBytes)
         findings << Finding{FindingCode::Hoarding,
                             text("The server held %1 of old prompt caches.", sizeText(server.heldCacheBytes))};
+    if (const auto offloaded = offloadFinding(visit))
+        findings << *offloaded;
     if (server.digestSkipped)
         findings << Finding{FindingCode::HashSkipped, "Hashing the weights was skipped."};
     if (server.roundTripMs) {

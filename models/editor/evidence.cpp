@@ -170,6 +170,8 @@ Sentences serverSentences(const Visit& visit, const QString& url)
         facts << counted(*server.slotCount, "slot");
     if (server.weightsBytes)
         facts << sizeText(server.weightsBytes) + " of weights";
+    if (server.offload.gpuLayers > 0 && server.offload.layers)
+        facts << text("%1 of %2 layers on the GPU", *server.offload.gpuLayers, *server.offload.layers);
     Sentences sentences{{Tone::Heading, "Server"}, {Tone::Plain, facts.join(", ") + '.'}};
     if (!server.arguments.isEmpty())
         sentences << Sentence{Tone::Aside, argumentsText(server.arguments)};

@@ -49,7 +49,7 @@ Health verdictFrom(const ProbeSigns& signs)
     if (signs.isBandwidthDown() && signs.computeRatio && *signs.computeRatio < signs.downRatio)
         return Health::Busy;
     if (signs.isSlow())
-        return Health::Slow;
+        return signs.mayGpuBeUsedByOthers() && signs.slowest->onGpu ? Health::Busy : Health::Slow;
     return signs.slowestRatio ? Health::Healthy : Health::NoReference;
 }
 
@@ -66,7 +66,7 @@ void explainBusy(Diagnosis& diagnosis, const ProbeSigns& signs)
     QStringList reasons;
     if (loaded)
         reasons << host.loadSentence();
-    if (signs.isGpuUsedByOthers())
+    if (signs.isGpuUsedByOthers() || signs.mayGpuBeUsedByOthers())
         reasons << text("The GPU was %1% active before the check gave it any work.", *signs.gpuAtRest.gpuActive * 100);
     if (const ProbeSeries* erratic = signs.shape == TraceShape::Flat ? signs.erratic : signs.compute)
         reasons << text("%1 is erratic: its samples spread by %2%.", titleOf(*erratic), spreadOf(*erratic) * 100);
@@ -159,6 +159,12 @@ void explainFine(Diagnosis& diagnosis, const ProbeSigns& signs)
 Health verdictOf(const ProbeRecord& probe)
 {
     return verdictFrom(ProbeSigns(probe));
+}
+
+bool isWorthPausingFor(const ProbeRecord& probe)
+{
+    const Health verdict = verdictOf(probe);
+    return verdict == Health::WedgedClock || (!isFine(verdict) && !probe.reference.series.empty());
 }
 
 bool failsOnlyOnCpuReadings(const ProbeRecord& probe)

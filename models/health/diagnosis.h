@@ -41,4 +41,8 @@ QString titleOf(Health verdict);
 /// The verdict, its reason and the next step, as one message for a terminal or a dialog.
 QString warningOf(const ProbeRecord& probe);
 
+/// Whether a sweep should wait for the analyst's word. On a machine that has no reference yet, a bad verdict is mostly
+/// a doubt, which marks the figures but must not keep a new user from them.
+bool isWorthPausingFor(const ProbeRecord& probe);
+
 } // namespace twinbench

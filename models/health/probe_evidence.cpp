@@ -70,6 +70,12 @@ QStringList evidenceOf(const ProbeSigns& signs)
     if (!signs.slowestRatio)
         evidence << bandSentence(probe);
     evidence << telemetrySentence(signs);
+    if (signs.isGpuActiveAtRest() && !signs.isGpuUsedByOthers()) {
+        evidence << text(signs.mayGpuBeUsedByOthers()
+                             ? "The GPU was %1 active at rest. Drawing the screen can do that; macmon would tell."
+                             : "The GPU was %1 active at rest, but at a low clock, as when it only draws the screen.",
+                         wholePercentText(*signs.gpuAtRest.gpuActive));
+    }
     if (signs.host.isBusy(probe.machine.cores) && !signs.host.heaviest.empty())
         evidence << text("Busiest programs: %1.", namesByLoad(signs.host.heaviest));
     if (!signs.host.servers.empty())
@@ -87,7 +93,8 @@ QStringList ruledOutBy(const ProbeSigns& signs, Health verdict)
     const HostState& host = signs.host;
     const MachineIdentity& machine = signs.probe.machine;
     QStringList causes;
-    if (verdict != Health::Busy && host.otherCores && !host.isBusy(machine.cores) && !signs.isGpuUsedByOthers())
+    if (verdict != Health::Busy && host.otherCores && !host.isBusy(machine.cores) && !signs.isGpuUsedByOthers() &&
+        !signs.mayGpuBeUsedByOthers())
         causes << text("Competing work: other programs used only %1.", coresText(*host.otherCores));
     if (host.swapBytesPerSecond && !host.isSwapping() && !(host.memoryPressure > 0))
         causes << host.memorySentence();

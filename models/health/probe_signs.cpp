@@ -76,7 +76,11 @@ bool ranOnCpuInstead(const ProbeSigns& signs)
         if (series && !series->onGpu)
             return probe.machine.gpuCores || probe.machine.chip.startsWith("Apple M") || (usual && usual->onGpu);
     }
-    return signs.gpuToCpu && *signs.gpuToCpu < 1.25 && !(signs.gpuAtWork.gpuActive >= 0.5);
+    if (!signs.gpuToCpu || *signs.gpuToCpu >= 1.25 || signs.gpuAtWork.gpuActive >= 0.5)
+        return false;
+    // On a small chip, the CPU's matrix unit comes close to a healthy GPU.
+    const auto band = chipBand(probe.machine);
+    return !(band && band->gflops && medianOf(*signs.compute) >= band->gflops->low);
 }
 
 } // namespace
@@ -97,6 +101,14 @@ ProbeSigns::ProbeSigns(const ProbeRecord& record) : probe(record), compute(compu
     compareSeries(*this);
     readTelemetry(*this);
     fellBackToCpu = ranOnCpuInstead(*this);
+}
+
+bool ProbeSigns::isGpuUsedByOthers() const
+{
+    // Apple's GPUs draw a desktop at about 340 MHz and 0.3 W, and compute at 1,300 MHz or more.
+    constexpr double workingMhz = 900;
+    constexpr double workingWatts = 3;
+    return isGpuActiveAtRest() && (gpuAtRest.gpuMhz >= workingMhz || gpuAtRest.gpuWatts >= workingWatts);
 }
 
 bool ProbeSigns::clearlyRanOnGpu() const

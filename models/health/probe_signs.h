@@ -49,7 +49,12 @@ struct ProbeSigns {
 
     /// The matmul was so much faster than on the CPU that it must have run on the GPU.
     bool clearlyRanOnGpu() const;
-    bool isGpuUsedByOthers() const { return gpuAtRest.gpuActive >= 0.5; }
+    /// Drawing the screen alone can keep a GPU active for most of the time, though at its lowest clock.
+    bool isGpuActiveAtRest() const { return gpuAtRest.gpuActive >= 0.5; }
+    /// It was active, and its clock or its power shows that to be real work.
+    bool isGpuUsedByOthers() const;
+    /// It was active, and nothing was read that could tell work from drawing.
+    bool mayGpuBeUsedByOthers() const { return isGpuActiveAtRest() && !gpuAtRest.gpuMhz && !gpuAtRest.gpuWatts; }
     bool isBandwidthDown() const { return bandwidthRatio && *bandwidthRatio < downRatio; }
     bool isSlow() const { return slowestRatio && *slowestRatio < downRatio; }
 };

@@ -39,6 +39,38 @@ QString LaunchCommand::shown() const
     return words.join(' ');
 }
 
+QStringList withArgumentsFromEnvironment(const QStringList& arguments, const TextMap& environment)
+{
+    QStringList implied;
+    for (const auto& [variable, flag] : {std::pair("OLLAMA_KV_CACHE_TYPE", "-ctk"),
+                                         {"OLLAMA_KV_CACHE_TYPE", "-ctv"},
+                                         {"LLAMA_ARG_CACHE_TYPE_K", "-ctk"},
+                                         {"LLAMA_ARG_CACHE_TYPE_V", "-ctv"},
+                                         {"LLAMA_ARG_UBATCH", "-ub"},
+                                         {"LLAMA_ARG_CTX_CHECKPOINTS", "-ctxcp"},
+                                         {"LLAMA_ARG_N_GPU_LAYERS", "-ngl"},
+                                         {"LLAMA_ARG_N_CPU_MOE", "-ncmoe"},
+                                         {"LLAMA_ARG_DEVICE", "-dev"},
+                                         {"LLAMA_ARG_FIT", "--fit"},
+                                         {"LLAMA_ARG_SPEC_DRAFT_MODEL", "-md"},
+                                         {"LLAMA_ARG_MODEL_DRAFT", "-md"},
+                                         {"LLAMA_ARG_MMPROJ", "--mmproj"}}) {
+        if (environment.contains(variable))
+            implied << flag << environment.value(variable);
+    }
+    for (const auto& [variable, flag] :
+         {std::pair("LLAMA_ARG_SWA_FULL", "--swa-full"), {"LLAMA_ARG_CPU_MOE", "--cpu-moe"}}) {
+        if (QStringList{"1", "true", "on", "enabled"}.contains(environment.value(variable)))
+            implied << flag;
+    }
+    return arguments.mid(0, 1) + implied + arguments.mid(1);
+}
+
+bool launchesLlamaServer(const QStringList& arguments)
+{
+    return arguments.value(0).section('/', -1).startsWith("llama-server");
+}
+
 int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit)
 {
     constexpr int step = 256;

@@ -21,4 +21,10 @@ int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> 
 /// The row's command with its setup and every placeholder but {port} filled in.
 LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString& model, std::optional<int> modelLimit);
 
+/// The arguments, after those that llama-server and Ollama take from these variables, so that the arguments win.
+QStringList withArgumentsFromEnvironment(const QStringList& arguments, const TextMap& environment);
+
+/// Whether it is llama.cpp's server, by the name of its program.
+bool launchesLlamaServer(const QStringList& arguments);
+
 } // namespace twinbench

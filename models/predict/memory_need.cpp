@@ -2,6 +2,8 @@
 
 #include "models/analysis/family.h"
 #include "models/common/text.h"
+#include "models/plan/launch_command.h"
+#include "models/plan/secrets.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,6 +24,49 @@ double cacheBits(const QStringList& arguments, const QStringList& flags)
     return bits;
 }
 
+QString roundedSize(double bytes)
+{
+    return sizeText(std::llround(std::min(bytes, 1e18)));
+}
+
+int countAfter(const QStringList& arguments, const QStringList& flags, int usual)
+{
+    bool isCount = false;
+    const int count = flagValue(arguments, flags).value_or("").toInt(&isCount);
+    return isCount && count >= 0 ? count : usual;
+}
+
+/// A rough figure: published logs show about 500 MiB at the usual 512 tokens a step.
+double computeBufferBytes(const QStringList& arguments)
+{
+    return countAfter(arguments, {"-ub", "--ubatch-size"}, 512) * double{1 << 20};
+}
+
+/// A sliding-window cache cannot be rewound, so the server copies it every 8,192 tokens and twice near a prompt's end.
+/// The copies are not the GPU's.
+double checkpointBytes(const ModelShape& shape, int tokens, const QStringList& arguments)
+{
+    if (arguments.contains("--swa-full"))
+        return 0;
+    const int copies =
+        std::min(countAfter(arguments, {"-ctxcp", "--ctx-checkpoints", "--swa-checkpoints"}, 32), 2 + tokens / 8192);
+    ModelShape sliding = shape;
+    sliding.kvBytesPerToken = 0;
+    return copies * *kvCacheBytes(sliding, tokens, arguments);
+}
+
+/// Whether the arguments give part of the work to the CPU on purpose. How much then stays with the GPU is unknown.
+bool sharesWithCpu(const QStringList& arguments)
+{
+    // People write 99 or more to mean all layers.
+    constexpr int allLayers = 99;
+    return countAfter(arguments, {"-ngl", "--gpu-layers", "--n-gpu-layers"}, allLayers) < allLayers ||
+           arguments.contains("-cmoe") || arguments.contains("--cpu-moe") ||
+           flagValue(arguments, {"-dev", "--device"}) == "none" ||
+           flagValue(arguments, {"-ncmoe", "--n-cpu-moe", "-ot", "--override-tensor"}).value_or("0") != "0" ||
+           flagValue(arguments, {"-fit", "--fit"}) == "on";
+}
+
 } // namespace
 
 std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QStringList& arguments)
@@ -30,7 +75,8 @@ std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QS
         return std::nullopt;
     const double keyBits = cacheBits(arguments, {"-ctk", "--cache-type-k", "--kv-bits", "--kv-cache-dtype"});
     const double valueBits = cacheBits(arguments, {"-ctv", "--cache-type-v", "--kv-bits", "--kv-cache-dtype"});
-    const double slidingTokens = std::min(tokens, shape.slidingWindow.value_or(0));
+    const double slidingTokens =
+        arguments.contains("--swa-full") ? tokens : std::min(tokens, shape.slidingWindow.value_or(0));
     const double bytes = static_cast<double>(*shape.kvBytesPerToken) * tokens +
                          static_cast<double>(shape.slidingKvBytesPerToken.value_or(0)) * slidingTokens;
     // The shape's sizes assume 16 bits for keys and 16 for values.
@@ -50,18 +96,66 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
     const auto usable = usableMemoryBytes(machine);
     const auto cache = kvCacheBytes(shape, tokens, arguments);
     // Other machines hold part of a model that is spread over RPC.
-    if (!usable || !cache || !weightsBytes || arguments.contains("--rpc") ||
-        static_cast<double>(*weightsBytes) + *cache * streams <= *usable)
+    if (!usable || !cache || !weightsBytes || arguments.contains("--rpc"))
         return std::nullopt;
-    const auto size = [](double bytes) { return sizeText(std::llround(std::min(bytes, 1e18))); };
-    return Finding{FindingCode::TooBig, text("%1 of weights and %2 of KV cache exceed the %3 of usable memory.",
-                                             sizeText(weightsBytes), size(*cache * streams), size(*usable))};
+    const auto weights = static_cast<double>(*weightsBytes + helperWeightsBytes);
+    const double buffers = isLlamaCpp ? computeBufferBytes(arguments) : 0;
+    const double checkpoints = isLlamaCpp ? checkpointBytes(shape, tokens, arguments) * streams : 0;
+    const auto needs = [&](double more, double limit) {
+        const bool decides = weights + *cache * streams <= limit;
+        return decides ? text("%1 of weights, %2 of KV cache and about %3 of buffers", roundedSize(weights),
+                              roundedSize(*cache * streams), roundedSize(more))
+                       : text("%1 of weights and %2 of KV cache", roundedSize(weights), roundedSize(*cache * streams));
+    };
+    const double onGpu = weights + *cache * streams + buffers;
+    if (onGpu + checkpoints > *usable) {
+        return Finding{FindingCode::TooBig, text("%1 exceed the %2 of usable memory.",
+                                                 needs(buffers + checkpoints, *usable), roundedSize(*usable))};
+    }
+    if (!machine.gpuMemoryBytes || sharesWithCpu(arguments) || onGpu <= static_cast<double>(*machine.gpuMemoryBytes))
+        return std::nullopt;
+    return Finding{FindingCode::TooBig,
+                   text("%1 fit in memory, but not in the GPU's share of it. %2",
+                        needs(buffers, static_cast<double>(*machine.gpuMemoryBytes)), gpuLimitAdvice(machine, onGpu))};
 }
 
-MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine)
+MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine, const TextMap& environment)
 {
+    QStringList arguments = withArgumentsFromEnvironment(server.arguments, environment);
+    // What the server says it applied is surer than what it was asked for.
+    for (const auto& [setting, flag] : {std::pair("cache_type_k", "-ctk"), {"cache_type_v", "-ctv"}}) {
+        if (server.settings.contains(setting))
+            arguments << flag << server.settings.value(setting);
+    }
     // A server on the network runs on another machine, whose memory is unknown.
-    return {server.shape, server.weightsBytes, server.arguments, server.roundTripMs ? MachineIdentity() : machine};
+    return {server.shape,
+            server.weightsBytes,
+            arguments,
+            server.roundTripMs ? MachineIdentity() : machine,
+            server.helperWeightsBytes.value_or(0),
+            launchesLlamaServer(server.arguments)};
+}
+
+TextMap environmentOf(const Plan& plan, const RowSpec& row)
+{
+    TextMap environment = plan.servers.value(row.server).env;
+    environment.insert(row.setup.env);
+    return environment;
+}
+
+QString gpuLimitAdvice(const MachineIdentity& machine, double neededBytes)
+{
+    if (!machine.gpuMemoryBytes)
+        return {};
+    const QString limit = text("Metal lets the GPU use %1", sizeText(machine.gpuMemoryBytes));
+    // The rest of the system must keep its share, or the Mac stops responding.
+    const double usable = usableMemoryBytes(machine).value_or(0);
+    constexpr double headroom = 1 << 30;
+    const double wanted = neededBytes > 0 ? std::min(neededBytes + headroom, usable) : usable;
+    if (wanted <= static_cast<double>(*machine.gpuMemoryBytes))
+        return limit + '.';
+    return text("%1; “sudo sysctl iogpu.wired_limit_mb=%2” raises that until the next restart.", limit,
+                QString::number(std::llround(wanted / (1 << 20))));
 }
 
 int tokensHeld(const CellKey& cell, int outputTokens)

@@ -11,18 +11,31 @@ std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QS
 /// The machine's memory, less a reserve for the operating system: a tenth, but at most 8 GB.
 std::optional<double> usableMemoryBytes(const MachineIdentity& machine);
 
-/// What is needed to decide whether a model and its KV cache fit in a machine's memory.
+/// What is needed to decide whether a model, its KV cache and its buffers fit in a machine's memory.
 struct MemoryBudget {
     ModelShape shape;
     std::optional<qint64> weightsBytes;
+    /// With those that the server takes from its environment.
     QStringList arguments;
     MachineIdentity machine;
+    /// Of a draft model and a vision projector.
+    qint64 helperWeightsBytes = 0;
+    /// llama.cpp's further needs are known: buffers to compute in, and checkpoints of sliding-window caches.
+    bool isLlamaCpp = false;
 
-    /// A `too-big` finding if the weights and the KV cache do not fit. None if they fit, or if a size is unknown.
+    /// A `too-big` finding if the machine's memory, or what Metal gives the GPU of it, does not hold it all. None if it
+    /// fits, or if a size is unknown.
     std::optional<Finding> excess(int tokens, int streams) const;
 };
 
-MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine);
+/// `environment` is what the plan sets for the row's server.
+MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine, const TextMap& environment = {});
+
+/// What the plan sets for the row's server.
+TextMap environmentOf(const Plan& plan, const RowSpec& row);
+
+/// Names Metal's limit and the command that raises it. Empty if the limit is not known.
+QString gpuLimitAdvice(const MachineIdentity& machine, double neededBytes = 0);
 
 /// The tokens that a stream of the cell leaves in the cache.
 int tokensHeld(const CellKey& cell, int outputTokens);

@@ -26,6 +26,7 @@ void fields(Visitor& field, MachineIdentity& machine)
     field("os", machine.os);
     field("gpu_cores", machine.gpuCores);
     field("power_mode", machine.powerMode);
+    field("gpu_memory_bytes", machine.gpuMemoryBytes);
 }
 
 template <class Visitor>
@@ -86,6 +87,11 @@ void fields(Visitor& field, ServerRecord& server)
     field("opening_ms", server.openingMs);
     field("digest_skipped", server.digestSkipped);
     field("shape", server.shape);
+    field("gpu_layers", server.offload.gpuLayers);
+    field("layers", server.offload.layers);
+    field("tensors_on_cpu", server.offload.tensorsOnCpu);
+    field("offload_untold", server.offload.untold);
+    field("helper_weights_bytes", server.helperWeightsBytes);
 }
 
 template <class Visitor>

@@ -2,6 +2,7 @@
 
 #include "models/plan/labels.h"
 #include "models/plan/model_shape.h"
+#include "models/records/offload.h"
 #include "models/records/summary.h"
 #include "models/records/trial.h"
 
@@ -18,6 +19,8 @@ struct MachineIdentity {
     std::optional<int> gpuCores;
     /// As the system names it: "low", "automatic", "high"…
     QString powerMode;
+    /// How much of a Mac's memory Metal lets the GPU use: its recommended working set.
+    std::optional<qint64> gpuMemoryBytes;
 
     bool operator==(const MachineIdentity&) const = default;
 };
@@ -84,6 +87,9 @@ struct ServerRecord {
     std::optional<qint64> openingMs;
     /// The analyst skipped hashing the weights.
     bool digestSkipped = false;
+    Offload offload;
+    /// The weights that it holds beside the model's: a draft model and a vision projector.
+    std::optional<qint64> helperWeightsBytes;
 
     bool operator==(const ServerRecord&) const = default;
 };

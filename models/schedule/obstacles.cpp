@@ -74,13 +74,18 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
         if (const TrialRecord& sent = failed->first(); sent.role == Role::Primer && sent.cell.context == cell.context)
             return Finding{FindingCode::OutOfMemory,
                            text("It ran out of memory while filling the cache. %1", sent.error)};
-        return Finding{FindingCode::TooBig,
-                       text("The server ran out of memory at %1.", tierText(failed->first().cell.context))};
+        const Visit& visit = *failed->streams.front().visit;
+        const QString advice = visit.server.roundTripMs ? QString() : gpuLimitAdvice(visit.run.machine);
+        return Finding{
+            FindingCode::TooBig,
+            text("The server ran out of memory at %1. %2", tierText(failed->first().cell.context), advice).trimmed()};
     }
     // A cell that already has a trial gets the rest, whatever is predicted, so that it has an interval.
     if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)
         return std::nullopt;
-    const MemoryBudget budget = row.visit ? budgetOf(row.visit->server, row.visit->run.machine) : MemoryBudget();
+    const MemoryBudget budget =
+        row.visit ? budgetOf(row.visit->server, row.visit->run.machine, environmentOf(session.plan(), row.spec))
+                  : MemoryBudget();
     if (auto excess = budget.excess(tokensHeld(cell, session.plan().outputTokens), cell.concurrency))
         return excess;
     const auto limitS = session.plan().maxTtftS;

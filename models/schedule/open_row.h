@@ -42,6 +42,8 @@ struct OpenRow {
     QHash<int, int> deathsAtTier;
     /// Set once the server is beyond recovery.
     std::optional<Error> gaveUp;
+    /// Set if the server was not launched, because the model does not fit.
+    std::optional<Finding> tooBig;
 
     /// Takes in a round that the scheduler asked for.
     void noteRound(const RoundResult& round)

@@ -89,7 +89,7 @@ public:
     Step next() const
     {
         std::vector<DueTrial> due = dueTrials(m_session, m_row.spec, m_state.leftOut);
-        if (m_open.gaveUp)
+        if (m_open.gaveUp || m_open.tooBig)
             return due.empty() ? Step(step::Close()) : Step(leaveOutAll(due));
         if (m_open.errand.isClosingCheck)
             return nextOfClosingCheck();
@@ -123,9 +123,11 @@ private:
 
     step::LeaveOut leaveOutAll(const std::vector<DueTrial>& due) const
     {
+        const Finding why =
+            m_open.tooBig ? *m_open.tooBig : Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()};
         step::LeaveOut all;
         for (const DueTrial& trial : due)
-            all.cells.emplace_back(trial.cell, Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()});
+            all.cells.emplace_back(trial.cell, why);
         return all;
     }
 

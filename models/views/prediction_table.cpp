@@ -17,7 +17,8 @@ Findings obstaclesAt(const Session& session, const RowResult& row, int context)
     if (!row.visit)
         return {};
     const ServerRecord& server = row.visit->server;
-    const auto excess = budgetOf(server, row.visit->run.machine).excess(context + session.plan().outputTokens, 1);
+    const auto excess = budgetOf(server, row.visit->run.machine, environmentOf(session.plan(), row.spec))
+                            .excess(context + session.plan().outputTokens, 1);
     return excess ? Findings{*excess} : Findings();
 }
 

@@ -95,6 +95,7 @@ Table hostTable(const ProbeRecord& probe)
     addKnown("Memory", machine.memoryBytes, [](qint64 bytes) {
         return text("%1 GiB (%2)", qRound64(static_cast<double>(bytes) / (1 << 30)), sizeText(bytes));
     });
+    addKnown("GPU memory limit", machine.gpuMemoryBytes, sizeText);
     add("System", machine.os);
     add("Power mode", machine.powerMode);
     add("Booted", localMinute(probe.bootedAt));

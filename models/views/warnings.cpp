@@ -54,6 +54,8 @@ MarkMeaning meaningOfMark(FindingCode code)
     case FindingCode::ServerOverhead:
     case FindingCode::OverNetwork:
         return {"The wait includes that time, so prefill reads low."};
+    case FindingCode::OnCpu:
+        return {"These are not the GPU's speeds."};
     case FindingCode::RanInTurn:
         return {"The wait includes time in the queue."};
     default:

@@ -1,9 +1,14 @@
 #include "tests/support/test_main.h"
+#include "tests/desktop/mac/stand_in_mac.h"
 
 #include <QApplication>
 
 int main(int argc, char** argv)
 {
+    if (argc > 1 && qstrcmp(argv[1], "serve") == 0) {
+        const QCoreApplication server(argc, argv);
+        return twinbench::test::serveAsMetalServer(QCoreApplication::arguments().mid(2));
+    }
     const QApplication application(argc, argv);
     return twinbench::test::runSuites(argc, argv);
 }

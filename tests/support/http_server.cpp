@@ -132,6 +132,12 @@ int HttpServer::connectionCount() const
     return m_connections;
 }
 
+void HttpServer::dropConnections(int count)
+{
+    const std::lock_guard lock(m_mutex);
+    m_toDrop = m_connections + count;
+}
+
 void HttpServer::acceptConnections()
 {
     while (true) {
@@ -142,7 +148,10 @@ void HttpServer::acceptConnections()
             ::close(descriptor);
             return;
         }
-        ++m_connections;
+        if (++m_connections <= m_toDrop) {
+            ::close(descriptor);
+            continue;
+        }
         ++m_open;
         std::thread([this, descriptor] {
             serve(descriptor);

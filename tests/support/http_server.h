@@ -72,6 +72,8 @@ public:
     QString url() const;
     QList<Request> requests() const;
     int connectionCount() const;
+    /// Closes that many connections as soon as they arrive, as a Mac does when a listen queue is full.
+    void dropConnections(int count);
 
 private:
     void acceptConnections();
@@ -88,6 +90,7 @@ private:
     bool m_closed = false;
     QList<Request> m_requests;
     int m_connections = 0;
+    int m_toDrop = 0;
     int m_open = 0;
     std::thread m_acceptor;
 };

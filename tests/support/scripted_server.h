@@ -52,6 +52,7 @@ public:
     int port() const { return m_http.port(); }
     QString url() const { return m_http.url(); }
     QList<Request> requests() const { return m_http.requests(); }
+    void dropConnections(int count) { m_http.dropConnections(count); }
     QList<Completion> completions() const;
 
     /// Counts a prompt's tokens, looks it up in the prefix cache and adds it there. For a `route` that imitates another

@@ -141,7 +141,9 @@ bool LoadLedger::isOwn(qint64 pid) const
         const auto found = m_entries.find(pid);
         if (found == m_entries.end())
             return false;
-        if (pid == m_own.self || pid == m_own.server || (m_own.serverIsAttached && found->second.isServer))
+        // Metal compiles a program's shaders in this service, which is a child of launchd.
+        if (pid == m_own.self || pid == m_own.server || found->second.now.name == "MTLCompilerService" ||
+            (m_own.serverIsAttached && found->second.isServer))
             return true;
         pid = found->second.now.parent;
     }

@@ -26,6 +26,8 @@ class ProbeStopTest : public QObject {
     static constexpr int waitMs = 60'000;
     static constexpr ReferenceModel probedModel{ReferenceSize::Billion, ReferenceQuant::Q4};
 
+    static constexpr auto listNoDevices = "[ $1 = --list-devices ] && exec echo 'Available devices:'\n";
+
     std::optional<QTemporaryDir> m_home;
     QByteArray m_suiteHome = qgetenv("TWINBENCH_HOME");
 
@@ -109,7 +111,7 @@ private slots:
     void whileTheReferenceModelIsWritten()
     {
         const PlayedCpuProbe cpu(m_home->path(), PlayedCpuProbe::readings());
-        play("llama-server", hang());
+        play("llama-server", listNoDevices + hang());
         const QString folder = QFileInfo(referenceModelPath(probedModel)).path();
         stopOnce([&] { return QFileInfo::exists(folder); },
                  [] { return takeProbe({.gpu = GpuProbe::Model, .timeoutMs = 600'000}); });
@@ -133,8 +135,7 @@ private slots:
         QVERIFY(placeEmptyModel());
         const QString script = TWINBENCH_FIXTURES "/stalling_server.py";
         const QByteArray serve = QString("exec python3 '%1' %2 '%3' \"$@\"").arg(script, step, stalledIds()).toUtf8();
-        play("llama-server",
-             step == "devices" ? hang() : "[ $1 = --list-devices ] && exit\n" + (step == "start" ? hang() : serve));
+        play("llama-server", step == "devices" ? hang() : listNoDevices + (step == "start" ? hang() : serve));
         stopProbeOnceStalled({.gpu = GpuProbe::Model});
     }
 

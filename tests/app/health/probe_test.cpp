@@ -15,6 +15,7 @@
 #include "tests/support/run_program.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
+#include "app/health/gpu_device.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -31,7 +32,7 @@ class ProbeTest : public QObject {
     static QString endingOf(const QStringList& command, qint64 timeoutMs)
     {
         ToolProcess tool(command, [](const QByteArray&) { return false; });
-        return runToCompletion(tool.finish(timeoutMs, timeoutMs)) ? "succeeded" : tool.failureReport();
+        return runToCompletion(tool.finish({timeoutMs, timeoutMs, timeoutMs})) ? "succeeded" : tool.failureReport();
     }
 
 private slots:
@@ -99,6 +100,27 @@ private slots:
         QVERIFY(endingOf({"yes"}, 60'000).contains("printed rubbish"));
         QVERIFY(endingOf({"cat", "/dev/zero"}, 60'000).contains("printed rubbish"));
         QCOMPARE(toolOutput({"sleep", "600"}, 50), "");
+    }
+
+    void onAMacTheUsualFoldersComeBeforeApples()
+    {
+        const QByteArray path = qgetenv("PATH");
+        qputenv("PATH", "/chosen/venv/bin:/usr/bin:/bin");
+        qputenv("TWINBENCH_MAC_ROOT", m_home->path().toUtf8());
+        const QStringList folders = searchPath();
+        qunsetenv("TWINBENCH_MAC_ROOT");
+        qputenv("PATH", path);
+        QCOMPARE(folders.first(2), QStringList({"/chosen/venv/bin", "/opt/homebrew/bin"}));
+        QCOMPARE(folders.last(2), QStringList({"/usr/bin", "/bin"}));
+    }
+
+    void aDeviceListThatComesTooLateIsUnknownAndAnEmptyOneIsNoGpu()
+    {
+        playTool(m_home->path(), "llama-server", hangScript(m_home->filePath("pids")));
+        QVERIFY(runToCompletion(askLlamaServerForGpu(100)).error().cause.contains("did not list its devices within"));
+        playTool(m_home->path(), "llama-server", "echo 'Available devices:'");
+        const auto gpu = runToCompletion(askLlamaServerForGpu(60'000));
+        QVERIFY(gpu && !*gpu);
     }
 
     void theSamplerTakesTheMetersReadingsAndTheServersNice()

@@ -2,6 +2,7 @@
 #include "tests/app/runner/launchable_server.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
+#include "tests/support/scripted_server.h"
 
 #include <QTest>
 
@@ -84,6 +85,22 @@ private slots:
             QCOMPARE(sweep.trials.last().role, Role::Sentinel);
             QCOMPARE(sweep.trials.last().ending, Ending::Complete);
         }
+    }
+
+    void anAttachedServerThatStaysBrokenIsNotMeasuredOn()
+    {
+        std::atomic_bool isBroken = false;
+        const ScriptedServer server({.alter = [&](const Completion& completion, Reply& reply) {
+            if (completion.promptTokens >= 4000)
+                isBroken = true;
+            if (isBroken)
+                reply = Reply::plain(R"({"error":"[METAL] Command buffer execution failed: Insufficient Memory"})", 500);
+        }});
+        const SweepRun sweep(planFor(server.url(), {256, 4096, 8192}));
+        const QString said = sweep.warnings + sweep.outcome.error.message();
+        QVERIFY2(said.contains("ran out of memory at 4K, and has refused every request since"), qPrintable(said));
+        QVERIFY(said.contains("Restart it"));
+        QVERIFY(sweep.cell(8192).rounds.empty());
     }
 
     void tierThatKillsTheServerCostsOnlyItself()

@@ -12,6 +12,17 @@ namespace twinbench::test {
 class ConnectionTest : public QObject {
     Q_OBJECT
 
+    static TlsIdentity certifyLoopback(const QTemporaryDir& folder)
+    {
+        const TlsIdentity identity{folder.filePath("certificate.pem"), folder.filePath("key.pem")};
+        QProcess openssl;
+        openssl.start("openssl",
+                      {"req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-addext",
+                       "subjectAltName=IP:127.0.0.1", "-keyout", identity.key, "-out", identity.certificate});
+        openssl.waitForFinished(120'000);
+        return identity;
+    }
+
 private slots:
     void noProxyAndNoCompression()
     {
@@ -63,13 +74,7 @@ private slots:
     void httpsNeedsATrustedCertificate()
     {
         const QTemporaryDir folder;
-        const TlsIdentity identity{folder.filePath("certificate.pem"), folder.filePath("key.pem")};
-        QProcess openssl;
-        openssl.start("openssl",
-                      {"req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-addext",
-                       "subjectAltName=IP:127.0.0.1", "-keyout", identity.key, "-out", identity.certificate});
-        QVERIFY(openssl.waitForFinished(120'000));
-        QVERIFY(openssl.exitCode() == 0);
+        const TlsIdentity identity = certifyLoopback(folder);
         const ScriptedServer server({.apiKey = "sk-over-tls"}, identity);
 
         const StreamReport untrusted = readFrom(server.url(), {60'000, 60'000}, "sk-over-tls");
@@ -81,6 +86,21 @@ private slots:
         qunsetenv("SSL_CERT_FILE");
         QVERIFY2(trusted.ending == Ending::Complete, qPrintable(trusted.error));
         QCOMPARE(trusted.usage.outputTokens, 3);
+    }
+
+    /// Over TLS, a dropped connection is certain to be noticed before anything is sent.
+    void aBurstSurvivesDroppedConnectionsAndSendsEachRequestOnce()
+    {
+        const QTemporaryDir folder;
+        const TlsIdentity identity = certifyLoopback(folder);
+        ScriptedServer server({}, identity);
+        server.dropConnections(4);
+        qputenv("SSL_CERT_FILE", identity.certificate.toUtf8());
+        const QList<StreamReport> reports = readTogether(server.url(), 16);
+        qunsetenv("SSL_CERT_FILE");
+        for (const StreamReport& report : reports)
+            QVERIFY2(report.ending == Ending::Complete, qPrintable(report.error));
+        QCOMPARE(server.requests().size(), 16);
     }
 };
 

@@ -7,16 +7,20 @@
 namespace twinbench::test {
 namespace {
 
-Task<StreamReport> requestOnce(Endpoint endpoint, StreamDeadlines deadlines, QString apiKey)
+Task<QList<StreamReport>> request(Endpoint endpoint, int streams, StreamDeadlines deadlines, QString apiKey)
 {
     TimingThread thread;
     HttpClient client(thread, endpoint, apiKey);
-    const QList<HttpRequest> requests(1, HttpRequest{"/v1/completions", R"({"prompt": "a", "max_tokens": 3})"});
+    const QList<HttpRequest> requests(streams, HttpRequest{"/v1/completions", R"({"prompt": "a", "max_tokens": 3})"});
     std::vector<StreamReader> readers;
-    readers.emplace_back(plainDecoder(), 2000);
+    for (int stream = 0; stream < streams; ++stream)
+        readers.emplace_back(plainDecoder(), 2000);
     const std::function<void()> tick = [] {};
     co_await runStreams(client, requests, readers, deadlines, tick);
-    co_return readers.front().report();
+    QList<StreamReport> reports;
+    for (const StreamReader& reader : readers)
+        reports << reader.report();
+    co_return reports;
 }
 
 } // namespace
@@ -41,7 +45,12 @@ StreamReport readAtSendTimes(const Reply& reply, const DecoderMaker& decoder, qs
 
 StreamReport readFrom(const QString& url, StreamDeadlines deadlines, const QString& apiKey)
 {
-    return runToCompletion(requestOnce(*parseEndpoint(url), deadlines, apiKey));
+    return runToCompletion(request(*parseEndpoint(url), 1, deadlines, apiKey)).first();
+}
+
+QList<StreamReport> readTogether(const QString& url, int streams)
+{
+    return runToCompletion(request(*parseEndpoint(url), streams, {60'000, 60'000}, {}));
 }
 
 TrialResult verdictOn(const StreamReport& report, int askedTokens)

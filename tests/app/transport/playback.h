@@ -17,6 +17,9 @@ StreamReport readAtSendTimes(const Reply& reply, const DecoderMaker& decoder = p
 /// One request over a real socket.
 StreamReport readFrom(const QString& url, StreamDeadlines deadlines = {60'000, 60'000}, const QString& apiKey = {});
 
+/// That many at once.
+QList<StreamReport> readTogether(const QString& url, int streams);
+
 /// The verdict on an uncached trial of 1,000 prompt tokens that got this report.
 TrialResult verdictOn(const StreamReport& report, int askedTokens);
 

@@ -153,7 +153,28 @@ private slots:
     {
         ProbeRecord probe = wedgedProbe();
         probe.host.front().gpuActive = 0.97;
+        probe.host.front().gpuMhz = 1380;
         COMPARE_VERDICT(probe, "busy");
+    }
+
+    void aGpuThatOnlyDrawsHidesNoFault()
+    {
+        ProbeRecord probe = wedgedProbe();
+        probe.host.front().gpuActive = 0.67;
+        COMPARE_VERDICT(probe, "wedged-clock");
+        probe.host.front().gpuMhz = 338;
+        probe.host.front().gpuWatts = 0.27;
+        COMPARE_VERDICT(probe, "wedged-clock");
+    }
+
+    void withoutAReferenceOnlyAWedgedClockPausesASweep()
+    {
+        ProbeRecord probe = studioProbe({1, 1, 1});
+        probe.machine.powerMode = "low";
+        COMPARE_VERDICT(probe, "low-power");
+        QVERIFY(!isWorthPausingFor(probe));
+        QVERIFY(isWorthPausingFor(besideHealthyTwin(probe)));
+        QVERIFY(isWorthPausingFor(wedgedProbe()));
     }
 
     void throttlingRampsOrOscillates()

@@ -31,7 +31,7 @@ private slots:
         ProbeRecord probe{.startedAt = QDateTime::currentDateTimeUtc()};
         ToolProcess script(mlxProbeCommand(*python, 0),
                            [&](const QByteArray& line) { return addProbeLine(probe, line).has_value(); });
-        QVERIFY2(runToCompletion(script.finish(120'000, 300'000)), qPrintable(script.failureReport()));
+        QVERIFY2(runToCompletion(script.finish({120'000, 120'000, 300'000})), qPrintable(script.failureReport()));
         QCOMPARE(wholeSeries(probe), namesOf<Microbenchmark>().first(5));
         // Without a GPU both matmuls are the same work, which is how a fallback shows.
         if (const ProbeSeries& matmul = probe.series.front(); !matmul.onGpu)

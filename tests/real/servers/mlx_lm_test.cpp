@@ -12,18 +12,26 @@ namespace twinbench::test {
 class RealMlxLmTest : public QObject {
     Q_OBJECT
 
+    /// Fills the folder with the test model, with one change to its config.json.
+    static bool copyModel(const QTemporaryDir& folder, const QByteArray& before, const QByteArray& after)
+    {
+        for (const QFileInfo& file : QDir(testModel()).entryInfoList(QDir::Files)) {
+            if (file.fileName() != "config.json")
+                QFile::link(file.filePath(), folder.filePath(file.fileName()));
+        }
+        return static_cast<bool>(writeFile(folder.filePath("config.json"), readFile(testModel() + "/config.json", 1 << 20)->replace(before, after)));
+    }
+
+    static QString testModel() { return toolsFolder() + "/mlx-test-model"; }
+
 private slots:
     void launchedWarmAndCold()
     {
-        const QString model = toolsFolder() + "/mlx-test-model";
         REQUIRE_FOUND(findProgram(mlxServerName));
-        REQUIRE_FOUND(inspectModel(model));
+        REQUIRE_FOUND(inspectModel(testModel()));
         // MLX is slow on a CPU, so the window is narrowed to keep the warm-up at the one small tier.
         const QTemporaryDir folder;
-        for (const QFileInfo& file : QDir(model).entryInfoList(QDir::Files))
-            QVERIFY(file.fileName() == "config.json" || QFile::link(file.filePath(), folder.filePath(file.fileName())));
-        QVERIFY(writeFile(folder.filePath("config.json"),
-                          readFile(model + "/config.json", 1 << 20)->replace(": 8192", ": 128")));
+        QVERIFY(copyModel(folder, ": 8192", ": 128"));
 
         Plan plan = planFor({}, {48, 1024}, folder.path());
         plan.servers["server"] = launchedMlxServer();
@@ -44,6 +52,19 @@ private slots:
         QCOMPARE(sweep.cell(1024).skip->code, FindingCode::TooBig);
         QVERIFY(sweep.cell(48, Mode::ColdStart).ttftMs);
         QVERIFY(!sweep.cell(48, Mode::ColdStart).loadMs);
+    }
+
+    void aModelThatCannotLoadEndsTheWaitAndIsExplained()
+    {
+        REQUIRE_FOUND(findProgram(mlxServerName));
+        REQUIRE_FOUND(inspectModel(testModel()));
+        const QTemporaryDir folder;
+        QVERIFY(copyModel(folder, R"("llama")", R"("too_new")"));
+        Plan plan = planFor({}, {48}, folder.path());
+        plan.servers["server"] = launchedMlxServer();
+        const SweepRun sweep(plan);
+        QCOMPARE(sweep.outcome.kind, RunOutcome::Kind::NotStarted);
+        QVERIFY2(sweep.outcome.error.cause.contains("too_new not supported"), qPrintable(sweep.outcome.error.cause));
     }
 };
 
