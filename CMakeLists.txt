@@ -17,6 +17,7 @@ option(TWINBENCH_WERROR "Treat warnings in the product's sources as errors" OFF)
 include(CTest)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets PrintSupport Svg Charts)
+include(installers/macos/check_qt.cmake)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)

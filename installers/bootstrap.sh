@@ -10,6 +10,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/installers/packages.sh"
 # shellcheck source=installers/servers.sh
 . "$root/installers/servers.sh"
+# shellcheck source=installers/launcher.sh
+. "$root/installers/launcher.sh"
 
 build() {
     local options=(-DCMAKE_BUILD_TYPE=Release)
@@ -39,11 +41,24 @@ install_llama_server ||
 if [ "${1:-}" = test ]; then
     shift
     install_test_tools
+    install_jsonschema || say "jsonschema could not be installed, so the tests of the schemas cannot run."
     install_ollama || say "Ollama could not be installed, so its tests cannot run."
     install_mlx || say "mlx_lm.server or its model could not be installed, so its tests cannot run."
     build all
     exec ctest --test-dir "$root/build" --output-on-failure --no-tests=error --parallel 2 "$@"
 fi
 
-build twinbench
-exec "$root/build/twinbench" "$@"
+if is_mac; then
+    build bundle
+    program=$root/build/Twinbench.app/Contents/MacOS/twinbench
+else
+    build twinbench
+    program=$root/build/twinbench
+fi
+write_launcher "$program" || say "$launcher could not be written, so other machines cannot run sweeps on this one."
+
+# Through `open`, macOS takes it for an app of its own, and not for a part of the terminal. A command needs the terminal.
+if is_mac && [ $# = 0 ]; then
+    exec open "$root/build/Twinbench.app"
+fi
+exec "$program" "$@"

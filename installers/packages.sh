@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# System packages, through apt or Homebrew. Sourced by bootstrap.sh.
+# System packages, through apt or Homebrew. Sourced by the installers and the checks.
 
 say() {
     printf '%s\n' "$*" >&2
@@ -42,6 +42,17 @@ apt_install() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+find_homebrew() {
+    # Where it is on Apple silicon, until the user's profile says so. It goes first, as that profile would put it.
+    has brew || PATH="/opt/homebrew/bin:$PATH"
+    if ! has brew; then
+        say "Homebrew is missing. Install it from https://brew.sh, then run this again."
+        return 2
+    fi
+    # Homebrew would stop for a yes before each formula that has dependencies.
+    export HOMEBREW_NO_ASK=1
+}
+
 brew_install() {
     local missing=() formula
     for formula in "$@"; do
@@ -54,11 +65,7 @@ brew_install() {
 
 install_build_tools() {
     if is_mac; then
-        PATH="$PATH:/opt/homebrew/bin"
-        if ! has brew; then
-            say "Homebrew is missing. Install it from https://brew.sh, then run this again."
-            return 2
-        fi
+        find_homebrew
         brew_install cmake ninja ccache qtbase qtsvg qtcharts boost nlohmann-json
         brew_install macmon || say "macmon could not be installed, so GPU clock and power will be unavailable."
     elif has apt-get; then

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Inference servers. Those that the system lacks go into the user's cache folder, where Twinbench looks for them.
+# Inference servers and Python packages. What the system lacks goes into the user's cache folder, where Twinbench looks.
 # Sourced by bootstrap.sh, after packages.sh.
 
 if is_mac; then
@@ -20,6 +20,18 @@ conda_install() {
         fi
     done
     return 1
+}
+
+# pip_install FOLDER PACKAGE...: into a Python environment of their own.
+pip_install() {
+    local folder=$tools/$1 python=python3
+    shift
+    # Apple's Python can come first on PATH, and is too old for a current mlx-lm.
+    if is_mac; then
+        python=$(brew --prefix)/bin/python3
+    fi
+    say "Installing $* from PyPI into $folder"
+    "$python" -m venv --clear "$folder" && "$folder/bin/pip" install -q "$@" >&2
 }
 
 install_llama_server() {
@@ -43,15 +55,19 @@ install_ollama() {
     fi
 }
 
+# apt has it as a system package. The tests use its RefResolver, which is deprecated and so may go in version 5.
+install_jsonschema() {
+    if is_mac && [ ! -x "$tools/jsonschema/bin/jsonschema" ]; then
+        pip_install jsonschema 'jsonschema<5'
+    fi
+}
+
 install_mlx() {
     local model=HuggingFaceTB/SmolLM2-135M-Instruct backend='mlx[cpu]'
     if is_mac; then
         backend=mlx
     fi
-    if [ ! -x "$tools/mlx/bin/mlx_lm.server" ]; then
-        say "Installing $backend and mlx-lm from PyPI into $tools/mlx"
-        python3 -m venv "$tools/mlx" && "$tools/mlx/bin/pip" install -q "$backend" mlx-lm >&2 || return 1
-    fi
+    [ -x "$tools/mlx/bin/mlx_lm.server" ] || pip_install mlx "$backend" mlx-lm || return 1
     [ ! -f "$tools/mlx-test-model/model.safetensors" ] || return 0
     say "Downloading $model (270 MB) into $tools/mlx-test-model"
     "$tools/mlx/bin/python" -c 'import sys, huggingface_hub as hub

@@ -50,6 +50,7 @@ target_link_libraries(samples_tests PRIVATE test_support)
 
 add_subdirectory(bench)
 add_test(NAME installers.MacosBranch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_branch.sh)
+add_test(NAME installers.MacosCMake COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installers/macos_cmake.sh ${CMAKE_COMMAND})
 
 # tests/fuzz/run builds these, with clang.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)

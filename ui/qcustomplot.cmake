@@ -11,9 +11,15 @@ include(FetchContent)
 if(POLICY CMP0135)
     cmake_policy(SET CMP0135 NEW)
 endif()
+# The Homebrew formula is filled in from these three lines.
+set(qcustomplot_url https://www.qcustomplot.com/release/2.1.1/QCustomPlot-source.tar.gz)
+set(qcustomplot_mirror https://web.archive.org/web/2025id_/https://www.qcustomplot.com/release/2.1.1/QCustomPlot-source.tar.gz)
+set(qcustomplot_sha256 5e2d22dec779db8f01f357cbdb25e54fbcf971adaee75eae8d7ad2444487182f)
 FetchContent_Declare(qcustomplot
-    URL https://www.qcustomplot.com/release/2.1.1/QCustomPlot-source.tar.gz
-    URL_HASH SHA256=5e2d22dec779db8f01f357cbdb25e54fbcf971adaee75eae8d7ad2444487182f
+    URL ${qcustomplot_url} ${qcustomplot_mirror}
+    URL_HASH SHA256=${qcustomplot_sha256}
+    # A site that hangs must not keep the mirror from being tried.
+    INACTIVITY_TIMEOUT 30
     # A repackaged source can bring a CMakeLists.txt of its own, which is not to be used.
     SOURCE_SUBDIR none)
 FetchContent_MakeAvailable(qcustomplot)

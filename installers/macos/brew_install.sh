@@ -3,13 +3,22 @@
 # from Gatekeeper.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=installers/packages.sh
+. "$root/installers/packages.sh"
+# shellcheck source=installers/launcher.sh
+. "$root/installers/launcher.sh"
 tap=local/twinbench
+find_homebrew
 
 version=$(sed -n 's/^project(Twinbench VERSION \([0-9.]*\).*/\1/p' "$root/CMakeLists.txt")
 formula=$(cat "$root/installers/macos/twinbench.rb.in")
 formula=${formula/@REPOSITORY@/file://$root}
 formula=${formula/@REVISION@/$(git -C "$root" rev-parse HEAD)}
 formula=${formula/@VERSION@/$version}
+for name in qcustomplot_url qcustomplot_mirror qcustomplot_sha256; do
+    value=$(sed -n "s/^set($name \(.*\))$/\1/p" "$root/ui/qcustomplot.cmake")
+    formula=${formula/@$name@/$value}
+done
 
 folder=$(brew --repository "$tap")
 [ -d "$folder" ] || brew tap-new --no-git "$tap"
@@ -19,4 +28,6 @@ if brew list --versions "$tap/twinbench" >/dev/null 2>&1; then
 else
     brew install --build-from-source "$tap/twinbench"
 fi
+# ssh would find a checkout's launcher first.
+remove_launcher
 echo "Installed. Open it with: twinbench"

@@ -1,3 +1,4 @@
+#include "app/platform/paths.h"
 #include "models/export/export_content.h"
 #include "models/records/session_reader.h"
 #include "tests/support/export_sessions.h"
@@ -72,7 +73,9 @@ class ExportCommandTest : public QObject {
 
     QString pythonWithValidator() const
     {
-        for (const char* python : {"/usr/bin/python3", "python3"}) {
+        // The first is where the installer puts it on a Mac.
+        const QStringList pythons{toolsFolder() + "/jsonschema/bin/python", "/usr/bin/python3", "python3"};
+        for (const QString& python : pythons) {
             if (run(python, {"-c", "from jsonschema import Draft202012Validator"}).code == 0)
                 return python;
         }
