@@ -63,7 +63,8 @@ int execute(const Command& command, int& argc, char** argv)
         // Without a desktop session Qt warns of folders that drawing does not need.
         QLoggingCategory::setFilterRules("default.warning=false");
         const QApplication painting(programOnly, argv);
-        QLoggingCategory::setFilterRules({});
+        // On macOS Qt warns that it took a while to look for "Sans Serif", a font that its own offscreen theme names.
+        QLoggingCategory::setFilterRules("qt.qpa.fonts.warning=false");
         return command.run(parser);
     }
     return command.run(parser);
