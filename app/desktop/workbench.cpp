@@ -11,6 +11,7 @@
 #include "app/desktop/health/health_controller.h"
 #include "app/desktop/import/import_controller.h"
 #include "app/desktop/logs/logs_page.h"
+#include "app/desktop/manual_window.h"
 #include "app/desktop/predict/cost_estimator.h"
 #include "app/desktop/predict/prediction_controls.h"
 #include "app/desktop/predict/remeasure_controls.h"
@@ -75,6 +76,7 @@ Workbench::Workbench() : m_pages(new Pages{*this})
     connectSweepPage();
     connectFiles();
     connectExports();
+    connect(mainWindow().commands().manual, &QAction::triggered, this, [this] { ManualWindow::showFor(window()); });
     start();
 }
 

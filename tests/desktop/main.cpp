@@ -1,5 +1,6 @@
-#include "tests/support/test_main.h"
 #include "tests/desktop/mac/stand_in_mac.h"
+#include "tests/support/test_main.h"
+#include "tests/ui/look.h"
 
 #include <QApplication>
 
@@ -10,5 +11,6 @@ int main(int argc, char** argv)
         return twinbench::test::serveAsMetalServer(QCoreApplication::arguments().mid(2));
     }
     const QApplication application(argc, argv);
+    twinbench::test::useLook(qEnvironmentVariable("TWINBENCH_TEST_LOOK"));
     return twinbench::test::runSuites(argc, argv);
 }

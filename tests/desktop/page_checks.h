@@ -42,6 +42,12 @@ inline QSize sizeWhenSmall(const WindowFixture& fixture)
     return fixture.window().size().expandedTo(fixture.window().minimumSizeHint());
 }
 
+/// Above macOS's 13 pixels the window must still fit, but its sidebar may give way and a wide table may scroll.
+inline bool hasUsualFont()
+{
+    return QFontInfo(QApplication::font()).pixelSize() <= 13;
+}
+
 /// The names of the page's controls, in the order in which Tab visits them.
 inline QStringList tabStopsOf(const QWidget& page)
 {

@@ -131,10 +131,13 @@ void WindowFixture::open(const QString& path) const
 
 QAction& WindowFixture::action(const QString& text) const
 {
+    QAction* found = nullptr;
     for (QAction* action : window().findChildren<QAction*>()) {
-        if (action->text() == text)
-            return *action;
+        if (action->text() == text && (!found || !found->isEnabled()))
+            found = action;
     }
+    if (found)
+        return *found;
     throw std::runtime_error("no action says " + text.toStdString());
 }
 

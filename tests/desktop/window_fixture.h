@@ -59,7 +59,7 @@ public:
     void restart();
     /// Opens a session and waits until it is shown.
     void open(const QString& path) const;
-    /// The action with that text, from the menus or any widget.
+    /// The action with that text, from the menus or any widget. Of several, an enabled one.
     QAction& action(const QString& text) const;
     /// Triggers it; it must be enabled.
     void trigger(const QString& text) const;

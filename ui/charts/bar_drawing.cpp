@@ -262,7 +262,7 @@ void BarDrawing::paintText(QPainter& painter) const
 
 void BarDrawing::paintAxis(QPainter& painter) const
 {
-    painter.setFont(scaledFont(m_font, 0.9));
+    painter.setFont(m_font);
     painter.setPen(m_theme.mutedText);
     const auto writeCentred = [&](double x, double top, const QString& words) {
         painter.drawText(QRectF(x, top, 0, m_lineHeight), Qt::AlignCenter | Qt::TextDontClip, words);

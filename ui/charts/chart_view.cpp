@@ -4,6 +4,7 @@
 #include "ui/charts/plot_drawing.h"
 #include "ui/common/export_event.h"
 #include "ui/common/plain_label.h"
+#include "ui/common/widget_parts.h"
 
 #include <QScopedValueRollback>
 #include <QToolTip>
@@ -29,8 +30,7 @@ void showWhole(QCustomPlot& plot, const ChartSpec& spec, bool alsoX)
 } // namespace
 
 ChartView::ChartView(QWidget* parent)
-    : QWidget(parent), m_title(new PlainLabel), m_hint(new PlainLabel), m_plot(new QCustomPlot),
-      m_legend(new ChartLegend)
+    : QWidget(parent), m_title(new PlainLabel), m_hint(hintLabel()), m_plot(new QCustomPlot), m_legend(new ChartLegend)
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
@@ -38,13 +38,12 @@ ChartView::ChartView(QWidget* parent)
     m_title->setContentsMargins(12, 8, 4, 0);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_hint->setAlignment(Qt::AlignCenter);
-    m_hint->setWordWrap(true);
     m_hint->setMargin(12);
-    m_hint->setForegroundRole(QPalette::PlaceholderText);
     m_hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_plot->setFont(scaledFont(font(), 0.85));
     m_plot->setMinimumSize(120, 70);
     m_plot->setAutoAddPlottableToLegend(false);
-    m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    m_plot->setInteractions(QCP::iRangeDrag);
     m_plot->axisRect()->setMinimumMargins({8, 10, 14, 6});
     m_plot->installEventFilter(this);
 
@@ -112,7 +111,6 @@ void ChartView::setZoomsOnlyX(bool only)
 {
     m_onlyX = only;
     const Qt::Orientations along = only ? Qt::Horizontal : Qt::Horizontal | Qt::Vertical;
-    m_plot->axisRect()->setRangeZoom(along);
     m_plot->axisRect()->setRangeDrag(along);
 }
 
@@ -195,6 +193,16 @@ bool ChartView::eventFilter(QObject*, QEvent* event)
     const auto mouse = [&] { return static_cast<QMouseEvent*>(event); };
     if (event->type() == QEvent::MouseButtonPress) {
         m_pressedAt = mouse()->pos();
+    } else if (event->type() == QEvent::Wheel) {
+        event->setAccepted(takeScroll(*static_cast<QWheelEvent*>(event)));
+        return true;
+    } else if (event->type() == QEvent::NativeGesture) {
+        const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+        if (gesture->gestureType() != Qt::ZoomNativeGesture)
+            return false;
+        zoomAround(gesture->position(), std::exp(-gesture->value()));
+        event->accept();
+        return true;
     } else if (event->type() == QEvent::ContextMenu) {
         QMenu::exec(actions(), static_cast<QContextMenuEvent*>(event)->globalPos(), nullptr, this);
         return true;
@@ -210,6 +218,53 @@ bool ChartView::eventFilter(QObject*, QEvent* event)
             emit pointClicked(QVariant(hit.point->payload));
     }
     return false;
+}
+
+bool ChartView::takeScroll(const QWheelEvent& event)
+{
+    if (event.modifiers() & Qt::ControlModifier) {
+        // A trackpad goes on scrolling after the fingers have left it, which would zoom far past the mark.
+        if (event.phase() != Qt::ScrollMomentum && event.angleDelta().y() != 0)
+            zoomAround(event.position(), std::pow(0.85, event.angleDelta().y() / 120.0));
+        return true;
+    }
+    if (!m_zoomed)
+        return false;
+    // A mouse has only the one wheel, so either direction moves along x.
+    const QPoint moved = event.pixelDelta().isNull() ? event.angleDelta() / 2 : event.pixelDelta();
+    panBy(std::abs(moved.x()) > std::abs(moved.y()) ? moved.x() : moved.y());
+    return true;
+}
+
+void ChartView::zoomAround(QPointF position, double factor)
+{
+    const Interval whole = m_shown.xRange();
+    if (factor > 1 && m_plot->xAxis->range().size() * factor >= whole.high - whole.low)
+        return actions().first()->trigger();
+    m_plot->xAxis->scaleRange(factor, m_plot->xAxis->pixelToCoord(position.x()));
+    if (!m_onlyX)
+        m_plot->yAxis->scaleRange(factor, m_plot->yAxis->pixelToCoord(position.y()));
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void ChartView::panBy(double pixels)
+{
+    QCPAxis& axis = *m_plot->xAxis;
+    const Interval whole = m_shown.xRange();
+    const double left = axis.coordToPixel(axis.range().lower);
+    const double right = axis.coordToPixel(axis.range().upper);
+    // It stops at the ends of the data, or a flick would leave an empty chart.
+    const double shift = std::clamp(-pixels, std::min(0.0, axis.coordToPixel(whole.low) - left),
+                                    std::max(0.0, axis.coordToPixel(whole.high) - right));
+    if (std::abs(shift) < 0.5)
+        return;
+    axis.setRange(axis.pixelToCoord(left + shift), axis.pixelToCoord(right + shift));
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+QString zoomHint()
+{
+    return QSysInfo::productType() == "macos" ? "Pinch or ⌘-scroll to zoom" : "Pinch or Ctrl-scroll to zoom";
 }
 
 void ChartView::redraw()

@@ -12,7 +12,11 @@ namespace twinbench {
 class ChartLegend;
 class PlainLabel;
 
-/// Draws a `ChartSpec`. Hovering reads values, the wheel zooms, dragging pans and a double click resets.
+/// Tells the analyst how to zoom a `ChartView`.
+QString zoomHint();
+
+/// Draws a `ChartSpec`. Hovering reads values, a pinch or ⌘-scroll zooms, scrolling or dragging pans, and a double
+/// click resets.
 class ChartView : public QWidget {
     Q_OBJECT
 
@@ -65,6 +69,11 @@ private:
         const ChartPoint* point = nullptr;
     };
 
+    /// False if the scrolling is left to whatever holds the chart.
+    bool takeScroll(const QWheelEvent& event);
+    /// A factor below 1 zooms in.
+    void zoomAround(QPointF position, double factor);
+    void panBy(double pixels);
     void redraw();
     void fitRanges();
     void ringSelection();

@@ -264,7 +264,7 @@ void addMark(QCustomPlot& plot, const ChartMark& mark, int place, const Theme& t
 
 void fillPlot(QCustomPlot& plot, const ChartSpec& spec, const Theme& theme, const QString& emphasised)
 {
-    const QFont font = scaledFont(plot.font(), 0.85);
+    const QFont font = plot.font();
     plot.clearPlottables();
     plot.clearItems();
     plot.setBackground(theme.background);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QObject>
 
 namespace twinbench {
 
@@ -9,5 +9,8 @@ namespace twinbench {
 void applyAppearance(const QString& name);
 
 bool hasAppearanceChoice();
+
+/// For as long as `owner` lives, the placeholders of all fields have the colour of secondary text.
+void keepPlaceholdersReadable(QObject* owner);
 
 } // namespace twinbench

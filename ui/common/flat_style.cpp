@@ -76,7 +76,6 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
                             const QWidget* widget) const
 {
     const Theme theme(option->palette);
-    const auto* bar = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
     if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
         painter->fillRect(option->rect, theme.background);
         painter->fillRect(QRect(option->rect.bottomLeft(), QSize(option->rect.width(), 1)), theme.hairline);
@@ -88,13 +87,6 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
         label.rect.adjust(0, -3, 0, 3);
         label.text = label.fontMetrics.elidedText(label.text, Qt::ElideRight, label.rect.width() + 1);
         QProxyStyle::drawControl(element, &label, painter, widget);
-    } else if (element == CE_ProgressBar && bar && bar->maximum > bar->minimum && !bar->textVisible) {
-        const QColor track = blend(theme.hairline, theme.text, 0.05);
-        QRectF done = option->rect;
-        paintRounded(*painter, done, track, track, 2.5);
-        done.setWidth(done.width() * (bar->progress - bar->minimum) / (bar->maximum - bar->minimum));
-        if (done.width() >= 2)
-            paintRounded(*painter, done, theme.accent, theme.accent, 2.5);
     } else {
         QProxyStyle::drawControl(element, option, painter, widget);
     }

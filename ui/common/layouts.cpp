@@ -129,6 +129,13 @@ QLabel* titleLabel(double scale)
     return label;
 }
 
+QLabel* headingOf(const QWidget& dialog)
+{
+    QLabel* heading = titleLabel(1.1);
+    heading->setText(dialog.windowTitle());
+    return heading;
+}
+
 QAbstractButton* buttonFor(QAction* action)
 {
     auto* button = new QPushButton;

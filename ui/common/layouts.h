@@ -36,6 +36,9 @@ QLabel* quietLabel(const QString& text = {});
 /// Like `quietLabel`, but in the normal text colour, bold, and `scale` times as large.
 QLabel* titleLabel(double scale);
 
+/// Repeats the dialog's title, since on macOS a dialog is a sheet, which has no title bar.
+QLabel* headingOf(const QWidget& dialog);
+
 /// A push button that shows and triggers an action.
 QAbstractButton* buttonFor(QAction* action);
 

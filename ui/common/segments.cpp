@@ -19,6 +19,14 @@ Segments::Segments(const QString& accessibleName, const QStringList& titles)
         addTab(title);
 }
 
+void Segments::setOffered(int index, bool offered)
+{
+    if (isTabVisible(index) == offered)
+        return;
+    setTabVisible(index, offered);
+    updateGeometry();
+}
+
 QSize Segments::tabSizeHint(int index) const
 {
     return {fontMetrics().horizontalAdvance(tabText(index)) + 26, fontMetrics().height() + 10};

@@ -11,6 +11,9 @@ class Segments : public QTabBar {
 public:
     explicit Segments(const QString& accessibleName, const QStringList& titles = {});
 
+    /// In place of `setTabVisible`, after which Qt keeps the old width.
+    void setOffered(int index, bool offered);
+
     QSize minimumSizeHint() const override { return sizeHint(); }
 
 protected:

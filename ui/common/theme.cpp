@@ -95,6 +95,8 @@ QFont scaledFont(QFont font, double factor, QFont::Weight weight)
 {
     if (font.pointSizeF() > 0)
         font.setPointSizeF(font.pointSizeF() * factor);
+    else
+        font.setPixelSize(qRound(font.pixelSize() * factor));
     font.setWeight(weight);
     return font;
 }

@@ -13,7 +13,7 @@ public:
     explicit MutedLabel(const QString& words) : PlainLabel(words)
     {
         setForegroundRole(QPalette::PlaceholderText);
-        mute();
+        makePlaceholderReadable(*this);
     }
 
 protected:
@@ -21,19 +21,7 @@ protected:
     {
         PlainLabel::changeEvent(event);
         if (event->type() == QEvent::PaletteChange)
-            mute();
-    }
-
-private:
-    /// The palette's own colour for placeholders is too faint for whole sentences.
-    void mute()
-    {
-        const QColor muted = Theme(palette()).mutedText;
-        if (palette().color(QPalette::PlaceholderText) == muted)
-            return;
-        QPalette own = palette();
-        own.setColor(QPalette::PlaceholderText, muted);
-        setPalette(own);
+            makePlaceholderReadable(*this);
     }
 };
 
@@ -47,6 +35,23 @@ PlainLabel* asParagraph(PlainLabel* label, const QString& name)
 }
 
 } // namespace
+
+void makePlaceholderReadable(QWidget& widget)
+{
+    QPalette own = widget.palette();
+    const QColor muted = Theme(own).mutedText;
+    if (own.color(QPalette::PlaceholderText) == muted)
+        return;
+    own.setColor(QPalette::PlaceholderText, muted);
+    widget.setPalette(own);
+}
+
+PlainLabel* hintLabel(const QString& words)
+{
+    auto* label = new MutedLabel(words);
+    label->setWordWrap(true);
+    return label;
+}
 
 PlainLabel* paragraph(const QString& name, const QString& words)
 {

@@ -6,6 +6,13 @@ class QComboBox;
 
 namespace twinbench {
 
+/// The system's colour for placeholders can be too faint to read: on macOS it is a quarter of the text's. This gives
+/// the widget that of secondary text instead. Call it again when the palette changes.
+void makePlaceholderReadable(QWidget& widget);
+
+/// Secondary text that wraps, such as what to do on an empty page.
+PlainLabel* hintLabel(const QString& words = {});
+
 /// A label that wraps, and whose text can be selected and copied.
 PlainLabel* paragraph(const QString& name, const QString& words = {});
 

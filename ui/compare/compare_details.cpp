@@ -63,7 +63,7 @@ CompareDetails::CompareDetails(QWidget* parent)
 {
     m_scope->addItems({"All models", "Selected model", "Selected row"});
     // A fixed height keeps the figure still while the selection moves.
-    m_cell->setFixedHeight(2 * fontMetrics().lineSpacing());
+    m_cell->setFixedHeight(fontMetrics().size(0, "two\nlines").height());
     m_cell->setAlignment(Qt::AlignLeft | Qt::AlignTop);
     m_settle->setToolTip("Measures more, until this one has a verdict. It says first how long that takes.");
     m_differences->setEmptyHint(nothingDiffers);
@@ -126,9 +126,9 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     m_answers->setTable(answersTable(m_content->comparisons));
     m_tabs->setTabText(CompareDifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
     m_tabs->setTabText(CompareUnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
-    m_tabs->setTabVisible(CompareUnpairedTab, !m_unpaired->table().rows.empty() || !comparison.hasRatios());
-    m_tabs->setTabVisible(CompareFactorsTab, !studies.isEmpty());
-    m_tabs->setTabVisible(CompareAnswersTab, m_content->comparisons.size() > 1);
+    m_tabs->setOffered(CompareUnpairedTab, !m_unpaired->table().rows.empty() || !comparison.hasRatios());
+    m_tabs->setOffered(CompareFactorsTab, !studies.isEmpty());
+    m_tabs->setOffered(CompareAnswersTab, m_content->comparisons.size() > 1);
     if (isOther) {
         m_hasChosenFigure = m_hasChosenScope = false;
         m_tabs->setCurrentIndex(!growing && !comparison.hasRatios() ? CompareUnpairedTab : CompareCurvesTab);

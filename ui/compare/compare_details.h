@@ -9,13 +9,13 @@ class QComboBox;
 class QLabel;
 class QPushButton;
 class QStackedWidget;
-class QTabBar;
 
 namespace twinbench {
 
 class PicturePane;
 class RatioGridView;
 class TableOverFigure;
+class Segments;
 class TableView;
 
 /// The tabs under a comparison's answer, for one metric at a time.
@@ -54,7 +54,7 @@ private:
     bool m_offersSettling = false;
     bool m_hasChosenFigure = false;
     bool m_hasChosenScope = false;
-    QTabBar* m_tabs;
+    Segments* m_tabs;
     QComboBox* m_figure;
     QStackedWidget* m_stack;
     RatioGridView* m_grid;

@@ -2,10 +2,10 @@
 
 #include "models/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/common/thin_bar.h"
 #include "ui/common/widget_parts.h"
 
 #include <QGridLayout>
-#include <QProgressBar>
 #include <QPushButton>
 
 namespace twinbench {
@@ -38,9 +38,7 @@ void MachinesStrip::setState(const MachineRunState& state)
     }
     for (int index = 0; index < state.machines.size(); ++index) {
         if (index == m_lines.size()) {
-            const Line line = m_lines.emplace_back(Line{new PlainLabel, new QProgressBar, paragraph("status")});
-            line.bar->setTextVisible(false);
-            line.bar->setFixedSize(160, 10);
+            const Line line = m_lines.emplace_back(Line{new PlainLabel, new ThinBar(160), paragraph("status")});
             m_grid->addWidget(line.host, index, 0);
             m_grid->addWidget(line.bar, index, 1);
             m_grid->addWidget(line.status, index, 2);

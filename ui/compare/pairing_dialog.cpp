@@ -1,6 +1,7 @@
 #include "ui/compare/pairing_dialog.h"
 
 #include "models/common/text.h"
+#include "ui/common/layouts.h"
 #include "ui/common/widget_parts.h"
 
 #include <QComboBox>
@@ -24,6 +25,7 @@ PairingDialog::PairingDialog(const SessionComparison& comparison, QWidget* paren
     auto* choices = new QStringListModel(names, this);
     auto* lines = new QWidget;
     auto* form = new QFormLayout(lines);
+    form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
     for (const ComparedRow& row : comparison.rows) {
         if (row.b.isEmpty())
             continue;
@@ -47,6 +49,8 @@ PairingDialog::PairingDialog(const SessionComparison& comparison, QWidget* paren
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(20, 18, 20, 16);
+    layout->addWidget(headingOf(*this));
     layout->addWidget(
         paragraph("about", text("For each row of %1, choose the row of %2 to compare it with. Your choice is "
                                 "saved in the session of %1.",

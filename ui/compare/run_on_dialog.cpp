@@ -1,6 +1,7 @@
 #include "ui/compare/run_on_dialog.h"
 
 #include "models/common/text.h"
+#include "ui/common/layouts.h"
 #include "ui/common/widget_parts.h"
 #include "ui/dialogs/questions.h"
 #include "ui/tables/table_view.h"
@@ -45,6 +46,8 @@ RunOnDialog::RunOnDialog(Plan plan, const QString& hosts, QWidget* parent)
     names->addWidget(m_hosts, 1);
     names->addWidget(m_check);
     auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(20, 18, 20, 16);
+    layout->addWidget(headingOf(*this));
     layout->setSpacing(10);
     layout->addWidget(
         paragraph("about", text("Runs the plan in the grid (%1) on each machine at once, through your own ssh. "
@@ -54,7 +57,7 @@ RunOnDialog::RunOnDialog(Plan plan, const QString& hosts, QWidget* parent)
     layout->addWidget(m_rows, 3);
     layout->addWidget(notes, 2);
     layout->addWidget(buttons);
-    resize(760, 480);
+    resize(780, 520);
 
     connect(m_hosts, &QLineEdit::textChanged, this, [this] { forgetCheck(uncheckedHint); });
     connect(m_check, &QPushButton::clicked, this, &RunOnDialog::check);

@@ -61,9 +61,11 @@ SessionChooser::SessionChooser(const QList<SessionEntry>& library, const ChosenS
     m_accept = buttons->addButton("Compare", QDialogButtonBox::AcceptRole);
     m_accept->setDefault(true);
     auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(20, 18, 20, 16);
+    layout->addWidget(headingOf(*this));
     for (QWidget* part : QList<QWidget*>{search, m_list, m_pooled, m_count, buttons})
         layout->addWidget(part);
-    resize(720, 480);
+    resize(740, 520);
 
     for (const SessionEntry& entry : library)
         addEntry(entry);

@@ -20,9 +20,6 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& acc
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(520);
-    // On macOS the dialog is a sheet, which has no title bar, so the title is repeated as a heading.
-    QLabel* heading = titleLabel(1.1);
-    heading->setText(title);
     auto* lead = new PlainLabel(introduction);
     lead->setWordWrap(true);
     m_form->setFieldGrowthPolicy(QFormLayout::ExpandingFieldsGrow);
@@ -33,7 +30,7 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& acc
     m_problem->setPalette(alarmed);
     m_problem->setWordWrap(true);
     m_buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
-    setLayout(down({heading, lead, {m_form, 1}, m_problem, m_buttons}, 12, {20, 18, 20, 16}));
+    setLayout(down({headingOf(*this), lead, {m_form, 1}, m_problem, m_buttons}, 12, {20, 18, 20, 16}));
     m_accept->setDefault(true);
     lead->setVisible(!introduction.isEmpty());
     m_problem->hide();
@@ -84,7 +81,7 @@ QLabel* FormDialog::addNote(const QString& words)
     policy.setHorizontalPolicy(QSizePolicy::Expanding);
     note->setSizePolicy(policy);
     // The form reckons the height of wrapped text from its least width.
-    note->setMinimumWidth(400);
+    note->setMinimumWidth(28 * fontMetrics().height());
     m_form->addRow(QString(), note);
     return note;
 }
@@ -100,7 +97,20 @@ void FormDialog::askSlowly(std::function<void()> submit)
         m_accept->setEnabled(false);
         submit();
     });
+    fitContent();
     open();
+}
+
+void FormDialog::fitContent()
+{
+    // Left to Qt, our least width would replace the one that the fields need, and no dialog would get more than two
+    // thirds of the screen.
+    ensurePolished();
+    setMinimumWidth(std::max(minimumWidth(), layout()->totalMinimumSize().width()));
+    const QSize wanted = testAttribute(Qt::WA_Resized) ? size() : QSize(sizeHint().width(), 0);
+    const int wide = std::max(wanted.width(), minimumWidth());
+    const int needed = layout()->hasHeightForWidth() ? layout()->totalHeightForWidth(wide) : sizeHint().height();
+    resize(wide, wanted.height() > 0 ? std::max(wanted.height(), layout()->minimumHeightForWidth(wide)) : needed);
 }
 
 void FormDialog::conclude(const Result<>& outcome)

@@ -44,6 +44,8 @@ public:
     QString problem() const;
 
 private:
+    void fitContent();
+
     QFormLayout* m_form;
     QLabel* m_problem;
     QDialogButtonBox* m_buttons;

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "ui/common/column_gaps.h"
 #include "ui/common/layouts.h"
 #include "ui/common/theme.h"
 
@@ -42,6 +43,10 @@ ModelPicker::ModelPicker(QWidget* parent, SweepDocument& document, const QString
     m_search->setPlaceholderText("Search by name, quant or server");
     m_search->setClearButtonEnabled(true);
     m_search->installEventFilter(this);
+    m_tree->setHeader(headerWithGaps(m_tree));
+    m_tree->header()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    m_tree->header()->setStretchLastSection(true);
+    m_tree->setItemDelegate(cellsWithGaps(m_tree));
     m_tree->setHeaderLabels({"Model", "Size", "Context", "Found in"});
     for (const int column : {1, 2})
         m_tree->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);

@@ -237,6 +237,8 @@ void PicturePage::paint(QPaintDevice& device, double zoom) const
     QCPPainter painter(&device);
     painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
     painter.scale(zoom, zoom);
+    // An SVG names the painter's font on every shape, and must not depend on the system's.
+    painter.setFont(m_font);
     painter.fillRect(QRect({}, m_size), m_theme.background);
     painter.setAntialiasing(true);
     for (const TextBlock* block : {&m_title, &m_subtitle, &m_footer}) {

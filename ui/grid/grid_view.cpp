@@ -67,7 +67,8 @@ GridView::GridView(SweepSelection& selection)
 
 int GridView::wholeHeight() const
 {
-    return horizontalHeader()->sizeHint().height() + std::max(verticalHeader()->length(), 40) + 8;
+    const int bar = horizontalHeader()->length() > viewport()->width() ? horizontalScrollBar()->sizeHint().height() : 0;
+    return horizontalHeader()->sizeHint().height() + std::max(verticalHeader()->length(), 40) + bar + 8;
 }
 
 void GridView::addRowsFromText(const QString& pasted)
@@ -263,7 +264,8 @@ void GridView::fitColumns()
         setColumnHidden(column, empty);
         // Names that differ only far inside need their room, so the figures give way first.
         if (!empty)
-            setColumnWidth(column, std::clamp(sizeHintForColumn(column), column == 0 ? 110 : 70,
+            setColumnWidth(column, std::clamp(sizeHintForColumn(column),
+                                              column == 0 ? 110 : std::min(5 * fontMetrics().height(), 200),
                                               std::max(200, viewport()->width() * 2 / 5)));
         room -= columnWidth(column);
     }

@@ -16,6 +16,7 @@
 #include "ui/export/picture_pane.h"
 #include "ui/export/picture_view.h"
 #include "ui/health/evidence_pane.h"
+#include "ui/health/first_check_guide.h"
 #include "ui/health/verdict_panel.h"
 #include "ui/tables/table_over_figure.h"
 #include "ui/tables/table_view.h"
@@ -29,7 +30,7 @@
 namespace twinbench {
 namespace {
 
-enum HealthTab { ProbeTab, CheckEvidenceTab, MachineTab, HistoryTab, WarmUpsTab };
+enum HealthTab { ProbeTab, CheckEvidenceTab, MachineTab, HistoryTab, WarmUpsTab, GuideInPlaceOfProbe };
 enum HealthForm { AgainstReference, EverySample };
 
 } // namespace
@@ -83,16 +84,12 @@ QWidget* HealthView::makeDetails()
     m_readings->setSelectionMode(QAbstractItemView::SingleSelection);
     m_host->wrapLastColumn();
     m_history->setAccessibleName("Hardware checks");
-    m_history->setEmptyHint("Every check is listed here, with those of the open session.");
 
     for (QWidget* tab : QList<QWidget*>{m_checkTab, m_evidence, panelOf(across({m_host}, 0, {12, 0, 12, 0})),
-                                        m_historyTab, m_warmUpTab})
+                                        m_historyTab, m_warmUpTab, firstCheckGuide()})
         m_stack->addWidget(tab);
 
-    connect(m_tabs, &Segments::currentChanged, this, [this](int tab) {
-        m_stack->setCurrentIndex(tab);
-        refreshCharts();
-    });
+    connect(m_tabs, &Segments::currentChanged, this, &HealthView::refreshCharts);
     connect(m_form, &Segments::currentChanged, this, &HealthView::refreshCharts);
     connect(m_readings, &TableView::rowChosen, this, [this] {
         m_form->setCurrentIndex(EverySample);
@@ -122,6 +119,7 @@ void HealthView::setProbes(QList<ProbeRecord> probes)
     const QDateTime shown = m_row > 0 && shownProbe() ? shownProbe()->startedAt : QDateTime();
     m_probes = std::move(probes);
     m_history->setTable(probeHistoryTable(m_probes));
+    m_history->setVisible(!m_probes.isEmpty());
     m_historyTab->fitTable();
     selectProbe(shown);
 }
@@ -182,6 +180,7 @@ void HealthView::showActivity(const QString& title, const QString& words)
 void HealthView::showGrowing(const ProbeRecord& soFar, Microbenchmark microbenchmark)
 {
     m_tabs->setCurrentIndex(ProbeTab);
+    m_stack->setCurrentIndex(ProbeTab);
     m_readings->hide();
     m_form->hide();
     m_figure->setPicture(traceChart(soFar, microbenchmark));
@@ -221,7 +220,7 @@ void HealthView::refresh()
             "and memory bandwidth, and compares them with its earlier checks or with a twin.");
     }
     for (const int tab : {CheckEvidenceTab, MachineTab})
-        m_tabs->setTabVisible(tab, probe != nullptr);
+        m_tabs->setOffered(tab, probe != nullptr);
     const Table readings = probe ? readingsTable(*probe) : Table();
     const bool isOther = readings != m_readings->table();
     m_readings->setTable(readings);
@@ -261,6 +260,8 @@ const ProbeRecord* HealthView::sickTwin() const
 void HealthView::refreshCharts()
 {
     const ProbeRecord* probe = shownProbe();
+    const int tab = m_tabs->currentIndex();
+    m_stack->setCurrentIndex(tab == ProbeTab && !probe ? GuideInPlaceOfProbe : tab);
     m_microbenchmark->setVisible(probe != nullptr);
     if (m_tabs->currentIndex() == HistoryTab) {
         m_historyChart->setPicture(

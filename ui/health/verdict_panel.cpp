@@ -6,10 +6,10 @@
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 #include "ui/common/theme.h"
+#include "ui/common/thin_bar.h"
 #include "ui/common/widget_parts.h"
 
 #include <QPainter>
-#include <QProgressBar>
 
 namespace twinbench {
 
@@ -36,7 +36,7 @@ private:
 };
 
 VerdictPanel::VerdictPanel()
-    : m_sign(new Sign), m_title(new PlainLabel), m_subtitle(quietLabel()), m_progress(new QProgressBar),
+    : m_sign(new Sign), m_title(new PlainLabel), m_subtitle(quietLabel()), m_progress(new ThinBar(220)),
       m_summary(paragraph("summary")), m_nextStep(quietParagraph("next step"))
 {
     setAccessibleName("Diagnosis");
@@ -44,8 +44,6 @@ VerdictPanel::VerdictPanel()
     m_title->setFont(scaledFont(font(), 1.4, QFont::DemiBold));
     m_summary->setFont(scaledFont(font(), 1.1));
     m_progress->setAccessibleName("Progress");
-    m_progress->setTextVisible(false);
-    m_progress->setFixedSize(220, 8);
     setLayout(
         down({across({m_sign, m_title, m_progress, {m_subtitle, 1}}, 10), m_summary, m_nextStep}, 4, {16, 4, 16, 10}));
     // Drawing uses the machine that is being measured, so the bar moves only once a second.

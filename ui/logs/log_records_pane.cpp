@@ -4,6 +4,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
+#include "ui/common/theme.h"
 #include "ui/tables/table_view.h"
 
 #include <QFontDatabase>
@@ -45,8 +46,9 @@ LogRecordsPane::LogRecordsPane()
         showCaption();
     });
 
-    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    fixed.setPointSizeF(font().pointSizeF() * 0.9);
+    QFont fixed = scaledFont(font(), 0.9);
+    fixed.setFamilies(QFontDatabase::systemFont(QFontDatabase::FixedFont).families());
+    fixed.setStyleHint(QFont::TypeWriter);
     m_lines->setFont(fixed);
     m_lines->setAccessibleName("Log lines");
     m_lines->setReadOnly(true);

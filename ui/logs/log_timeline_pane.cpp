@@ -20,9 +20,8 @@ LogTimelinePane::LogTimelinePane()
     m_chart->setZoomsOnlyX(true);
     m_copy->setToolTip("Copy the stretch in view as a picture.");
     m_save->setToolTip("Save the stretch in view as PNG, SVG or PDF.");
-    setLayout(down({across({m_choice, {quietLabel("Scroll or press + and − to zoom"), 1}, m_whole, m_copy, m_save}, 8,
-                           {16, 6, 16, 0}),
-                    {m_chart, 1}}));
+    setLayout(down(
+        {across({m_choice, {quietLabel(zoomHint()), 1}, m_whole, m_copy, m_save}, 8, {16, 6, 16, 0}), {m_chart, 1}}));
     const auto addKey = [this](const QList<QKeySequence>& keys, double factor, double shift) {
         QAction* action = addAction(QString(), this, [=, this] { zoom(factor, shift); });
         action->setShortcuts(keys);

@@ -5,9 +5,9 @@
 #include "ui/common/banner.h"
 #include "ui/common/export_event.h"
 #include "ui/common/layouts.h"
-#include "ui/common/plain_label.h"
 #include "ui/common/segments.h"
 #include "ui/common/theme.h"
+#include "ui/common/thin_bar.h"
 #include "ui/common/widget_parts.h"
 #include "ui/export/picture_pane.h"
 #include "ui/export/picture_view.h"
@@ -23,7 +23,6 @@
 #include <QDropEvent>
 #include <QMimeData>
 #include <QPlainTextEdit>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <algorithm>
@@ -52,11 +51,9 @@ QWidget* emptyLogsPage(QAction* open)
 {
     QLabel* title = titleLabel(1.35);
     title->setText("See how a server performs under real traffic");
-    auto* words = new PlainLabel(text("Its log shows waits, speeds and trouble, and Twinbench sends it no request.\n\n"
-                                      "Drop a log here, plain or gzip, from any of these: %1.",
-                                      namesOf<LogKind>().join(", ")));
-    words->setWordWrap(true);
-    words->setForegroundRole(QPalette::PlaceholderText);
+    QLabel* words = hintLabel(text("Its log shows waits, speeds and trouble, and Twinbench sends it no request.\n\n"
+                                   "Drop a log here, plain or gzip, from any of these: %1.",
+                                   namesOf<LogKind>().join(", ")));
     for (QLabel* label : std::initializer_list<QLabel*>{title, words})
         label->setAlignment(Qt::AlignCenter);
     return panelOf(down({BoxItem::space(), title, words, across({BoxItem::space(), buttonFor(open), BoxItem::space()}),
@@ -68,7 +65,7 @@ QWidget* emptyLogsPage(QAction* open)
 
 LogsView::LogsView()
     : m_open(new QAction("Open Log…", this)), m_title(titleLabel(1.15)), m_origin(quietLabel()),
-      m_progress(new QProgressBar), m_cancel(new QPushButton("Cancel")), m_follow(new QCheckBox("Follow")),
+      m_progress(new ThinBar(140)), m_cancel(new QPushButton("Cancel")), m_follow(new QCheckBox("Follow")),
       m_sessionLogs(new QComboBox), m_report(new QPushButton("Report…")), m_openButton(buttonFor(m_open)),
       m_problem(new Banner("Problem with the log")), m_warning(new Banner("Limits of the log")),
       m_body(new QStackedWidget), m_answer(paragraph("answer")), m_headlineRow(across({}, 16, {16, 6, 16, 8})),
@@ -99,8 +96,6 @@ LogsView::LogsView()
 QLayout* LogsView::makeBar()
 {
     m_progress->setRange(0, 1000);
-    m_progress->setTextVisible(false);
-    m_progress->setFixedSize(140, 8);
     m_progress->setAccessibleName("Reading the log");
     m_follow->setToolTip("Keep reading as the server writes more.");
     m_sessionLogs->setAccessibleName("Server logs of the session");

@@ -66,7 +66,7 @@ EvidencePanel::EvidencePanel(SweepDocument& document)
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
-    setMinimumWidth(240);
+    setMinimumWidth(210);
     m_sentences->setAccessibleName("Evidence");
     m_sentences->setReadOnly(true);
     m_sentences->setUndoRedoEnabled(false);
@@ -179,6 +179,8 @@ void EvidencePanel::writeSentences()
         cursor.insertText(parts.size() > 2 ? "  " + parts[2] : QString(), letters);
     }
     cursor.endEditBlock();
+    // When it is first shown, the view scrolls to its cursor, which the text has pushed to the end.
+    m_sentences->moveCursor(QTextCursor::Start);
 }
 
 void EvidencePanel::excludeOrRestore()

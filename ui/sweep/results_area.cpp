@@ -25,12 +25,14 @@ constexpr int traceIntervalMs = 330;
 ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     : m_figure(figure), m_document(selection.document()), m_figurePane(new FigurePane(figure, selection)),
       m_answers(new AnswersPane), m_warnings(new WarningsPane), m_trace(new ChartView), m_host(new HostPane(4)),
-      m_details(new QStackedWidget), m_detailTitle(titleLabel(1.05)), m_evidence(new EvidencePanel(m_document)),
+      m_details(new QStackedWidget), m_detailTitle(titleLabel(1.05)), m_zoomHint(quietLabel(zoomHint())),
+      m_evidence(new EvidencePanel(m_document)),
       m_showTokens(addAction("Token by Token", Qt::CTRL | Qt::ALT | Qt::Key_T, this, [this] { toggle(View::Tokens); })),
       m_showLoad(
           addAction("Load on the Machine", Qt::CTRL | Qt::ALT | Qt::Key_L, this, [this] { toggle(View::MachineLoad); }))
 {
     m_trace->setZoomsOnlyX(true);
+    m_zoomHint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     for (QWidget* detail : std::initializer_list<QWidget*>{m_answers, m_warnings, m_trace, m_host})
         m_details->addWidget(detail);
     m_backAction = new QAction("Back to the Figure", this);
@@ -38,7 +40,8 @@ ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     m_backAction->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     connect(m_backAction, &QAction::triggered, this, [this] { toggle(View::Figure); });
     m_back = buttonFor(m_backAction);
-    m_detailPane = panelOf(down({across({{m_detailTitle, 1}, m_back}, 8, {16, 6, 16, 0}), {m_details, 1}}));
+    m_detailPane = panelOf(down(
+        {across({m_detailTitle, {m_zoomHint, 100}, BoxItem::space(), m_back}, 8, {16, 6, 16, 0}), {m_details, 1}}));
     m_figurePane->setFurtherActions(actions());
     QSplitter* halves = splitterOf("figure", Qt::Horizontal, panelOf(down({m_figurePane, m_detailPane})), m_evidence);
     halves->setStretchFactor(0, 1);
@@ -93,6 +96,7 @@ void ResultsArea::refresh(const QList<ModelAnswers>& answers, const QList<Warnin
     m_evidence->setVisible(m_document.isCellPicked());
     m_figurePane->setVisible(m_shown == View::Figure);
     m_detailPane->setVisible(m_shown != View::Figure);
+    m_zoomHint->setVisible(m_shown == View::Tokens || m_shown == View::MachineLoad);
     m_back->setVisible(hasFigure);
     m_backAction->setEnabled(hasFigure && m_shown != View::Figure);
     m_details->setCurrentIndex(static_cast<int>(m_shown) - 1);

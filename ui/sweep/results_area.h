@@ -55,6 +55,7 @@ private:
     HostPane* m_host;
     QStackedWidget* m_details;
     QLabel* m_detailTitle;
+    QLabel* m_zoomHint;
     QWidget* m_back;
     QWidget* m_detailPane;
     EvidencePanel* m_evidence;

@@ -15,10 +15,12 @@ public:
     void fitTable();
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void resizeEvent(QResizeEvent*) override { fitTable(); }
 
 private:
     TableView* m_table;
+    QWidget* m_line;
 };
 
 } // namespace twinbench

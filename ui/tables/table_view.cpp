@@ -1,6 +1,7 @@
 #include "ui/tables/table_view.h"
 
 #include "models/display/table_formats.h"
+#include "ui/common/column_gaps.h"
 #include "ui/common/export_event.h"
 #include "ui/common/theme.h"
 
@@ -17,6 +18,9 @@ namespace twinbench {
 
 TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableModel(this))
 {
+    setHorizontalHeader(headerWithGaps(this));
+    horizontalHeader()->setSectionsClickable(true);
+    setItemDelegate(cellsWithGaps(this));
     setModel(m_model);
     setSelectionBehavior(SelectRows);
     setAlternatingRowColors(true);

@@ -1,11 +1,13 @@
 #include "ui/window/main_window.h"
 
 #include "models/common/text.h"
+#include "ui/common/appearance.h"
 #include "ui/common/layouts.h"
 #include "ui/common/segments.h"
 #include "ui/grid/grid_view.h"
 #include "ui/sweep/plan_bar.h"
 #include "ui/sweep/sweep_page.h"
+#include "ui/window/edit_menu.h"
 #include "ui/window/run_bar.h"
 #include "ui/window/sidebar.h"
 
@@ -36,9 +38,12 @@ MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
     : m_document(document), m_sweep(new SweepPage(document)), m_runBar(new RunBar(document)),
       m_tabs(new Segments("Pages")), m_pages(new QStackedWidget)
 {
+    keepPlaceholdersReadable(this);
     addFileMenu();
     addEditMenu();
     addOtherMenus();
+    addWindowMenu();
+    addHelpMenu();
     m_sidebar = new Sidebar(library, m_actions.startPage, m_actions.addServer, m_actions.refreshServers);
     m_sidebar->setSessionActions(
         {m_actions.editCopy, m_actions.rename, m_actions.notes, m_actions.reveal, m_actions.trash});
@@ -76,6 +81,12 @@ MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
     });
     connect(&document, &SweepDocument::changed, this, &MainWindow::refresh);
     refresh();
+}
+
+MainWindow::~MainWindow()
+{
+    // The focus moves while the widgets are destroyed, and the menu must not then ask them about their actions.
+    delete m_edit;
 }
 
 void MainWindow::addPage(const QString& title, QWidget* page)
@@ -156,9 +167,11 @@ void MainWindow::notify(const QString& title, const QString& message)
     QApplication::alert(this);
     if (!QSystemTrayIcon::isSystemTrayAvailable())
         return;
-    auto* tray = new QSystemTrayIcon(windowIcon(), this);
+    // Not the window's icon, since in a macOS bundle it has none.
+    const QIcon icon(":/icons/twinbench.png");
+    auto* tray = new QSystemTrayIcon(icon, this);
     tray->show();
-    tray->showMessage(title, message, windowIcon(), shownMs);
+    tray->showMessage(title, message, icon, shownMs);
     QTimer::singleShot(shownMs, tray, &QObject::deleteLater);
 }
 
@@ -210,12 +223,7 @@ void MainWindow::refresh()
 {
     using State = SweepDocument::State;
     const State state = m_document.state();
-    const bool editing = m_document.isEditable() && !showsStartPage() && m_pages->currentWidget() == m_sweep;
-    const PlanHistory& history = m_document.history();
-    m_undo->setText(("Undo " + history.undoLabel()).trimmed());
-    m_undo->setEnabled(editing && !history.undoLabel().isEmpty());
-    m_redo->setText(("Redo " + history.redoLabel()).trimmed());
-    m_redo->setEnabled(editing && !history.redoLabel().isEmpty());
+    m_edit->setEditsPlan(m_document.isEditable() && !showsStartPage() && m_pages->currentWidget() == m_sweep);
     const bool imported = m_document.session().isImported();
     const bool writable = state == State::Saved || state == State::Running;
     m_actions.editCopy->setEnabled(state != State::Draft && !imported);
@@ -226,7 +234,11 @@ void MainWindow::refresh()
     m_sidebar->setCatalogue(m_document.catalogue());
     // "[*]" is Qt's placeholder for the mark of unsaved changes, and doubling escapes it.
     const QString name = oneLine(m_document.name(), 80).replace("[*]", "[*][*]");
-    setWindowTitle(showsStartPage() ? "Twinbench" : name + " — Twinbench");
+    // Qt adds the program's name on the systems where that is the custom. The path gives macOS its file icon.
+    setWindowTitle(showsStartPage() ? "Twinbench" : name);
+    const QString file = !showsStartPage() && m_actions.reveal->isEnabled() ? m_document.path() : QString();
+    if (file != windowFilePath())
+        setWindowFilePath(file);
 }
 
 } // namespace twinbench

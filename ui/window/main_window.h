@@ -12,6 +12,7 @@ class QStackedWidget;
 
 namespace twinbench {
 
+class EditMenu;
 class RunBar;
 class Segments;
 class Sidebar;
@@ -38,6 +39,7 @@ public:
         QAction* locateLlama;
         QAction* locateMlx;
         QAction* settings;
+        QAction* manual;
     };
 
     struct Menus {
@@ -52,6 +54,7 @@ public:
     };
 
     MainWindow(SweepDocument& document, LibraryModel& library);
+    ~MainWindow() override;
 
     const Actions& commands() const { return m_actions; }
     const Menus& menus() const { return m_menus; }
@@ -93,6 +96,10 @@ private:
     void addFileMenu();
     void addEditMenu();
     void addOtherMenus();
+    void addWindowMenu();
+    void addHelpMenu();
+    /// On macOS the menu bar also serves the other windows, such as the manual.
+    QWidget* frontWindow();
     void refresh();
 
     SweepDocument& m_document;
@@ -104,8 +111,7 @@ private:
     Segments* m_tabs;
     QStackedWidget* m_pages;
     QStackedWidget* m_pagesOrStart = nullptr;
-    QAction* m_undo = nullptr;
-    QAction* m_redo = nullptr;
+    EditMenu* m_edit = nullptr;
     QAction* m_afterPages = nullptr;
     std::function<bool()> m_mayClose;
 };

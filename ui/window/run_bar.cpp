@@ -7,11 +7,11 @@
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
 #include "ui/common/plain_label.h"
+#include "ui/common/thin_bar.h"
 
 #include <QAbstractButton>
 #include <QAction>
 #include <QLabel>
-#include <QProgressBar>
 
 namespace twinbench {
 
@@ -23,7 +23,7 @@ RunBar::RunBar(SweepDocument& document)
       m_skip(addAction("Skip This Step", Qt::CTRL | Qt::SHIFT | Qt::Key_K, this,
                        [this] { emit skipRequested(m_progress.skippable); })),
       m_runButton(buttonFor(m_run)), m_pauseButton(buttonFor(m_pause)), m_stopButton(buttonFor(m_stop)),
-      m_skipButton(buttonFor(m_skip)), m_status(quietLabel()), m_detail(new PlainLabel), m_bar(new QProgressBar)
+      m_skipButton(buttonFor(m_skip)), m_status(quietLabel()), m_detail(new PlainLabel), m_bar(new ThinBar)
 {
     m_pause->setToolTip("Wait for the running trial to end, then pause.");
     m_stop->setToolTip("Stop at once. Finished trials are kept, and you can resume later.");
@@ -31,8 +31,6 @@ RunBar::RunBar(SweepDocument& document)
     m_status->setFont(tabularFont(m_status->font()));
     m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_bar->setAccessibleName("Progress");
-    m_bar->setTextVisible(false);
-    m_bar->setFixedHeight(6);
     m_detail->setAccessibleName("About this step");
     m_detail->setWordWrap(true);
     m_detail->setContentsMargins(16, 0, 16, 9);

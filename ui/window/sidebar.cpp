@@ -4,7 +4,7 @@
 #include "models/library/short_name.h"
 #include "ui/common/glyphs.h"
 #include "ui/common/layouts.h"
-#include "ui/common/plain_label.h"
+#include "ui/common/widget_parts.h"
 
 #include <QAction>
 #include <QHelpEvent>
@@ -104,10 +104,8 @@ QLabel* sectionTitle(const QString& title)
 
 QLabel* sidebarHint()
 {
-    auto* hint = new PlainLabel;
-    hint->setWordWrap(true);
+    QLabel* hint = hintLabel();
     hint->setFont(scaledFont(hint->font(), 0.88));
-    hint->setForegroundRole(QPalette::PlaceholderText);
     hint->setContentsMargins(16, 2, 12, 10);
     return hint;
 }

@@ -1,8 +1,8 @@
 #include "ui/window/start_page.h"
 
 #include "ui/common/layouts.h"
-#include "ui/common/plain_label.h"
 #include "ui/common/theme.h"
+#include "ui/common/widget_parts.h"
 
 #include <QAbstractButton>
 #include <QAction>
@@ -159,10 +159,8 @@ StartPage::StartPage(const Content& content)
     grid->addLayout(linksUnder("Bring your own results", content.ownFiles), below + 1, 1);
     grid->setColumnStretch(0, 1);
     grid->setColumnStretch(1, 1);
-    auto* footnote = new PlainLabel(content.footnote);
-    footnote->setWordWrap(true);
+    QLabel* footnote = hintLabel(content.footnote);
     footnote->setFont(scaledFont(font(), 0.9));
-    footnote->setForegroundRole(QPalette::PlaceholderText);
     auto* column = new QWidget;
     column->setLayout(down({down({title, lead}, 6), grid, footnote}, 20));
     column->setMaximumWidth(780);

@@ -3,6 +3,8 @@
 #include "app/desktop/workbench/page_host.h"
 #include "app/platform/paths.h"
 #include "models/common/text.h"
+#include "ui/grid/grid_view.h"
+#include "ui/sweep/sweep_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/rename_dialog.h"
 #include "ui/window/sidebar.h"
@@ -38,7 +40,7 @@ RenameController::RenameController(PageHost& host)
     window.menus().file->insertActions(window.commands().notes, {m_rename});
     window.menus().file->insertActions(window.commands().reveal, {m_saveCopy});
     window.sidebar().insertSessionActions(window.commands().notes, {m_rename, m_saveCopy});
-    host.addAction(PageHost::Menu::Cell, m_rename);
+    window.sweepPage().grid().addAction(m_rename);
     connect(m_rename, &QAction::triggered, this, &RenameController::ask);
     connect(m_saveCopy, &QAction::triggered, this, [this] { saveCopy({}); });
     connect(&host.document(), &SweepDocument::changed, this, &RenameController::refresh);

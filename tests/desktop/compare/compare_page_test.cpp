@@ -233,7 +233,8 @@ private slots:
         const auto* grid = find<RatioGridView>();
         QCOMPARE(grid->model()->columnCount(), 9);
         QCOMPARE(sizeWhenSmall(*m_app), QSize(1100, 700));
-        QTRY_VERIFY(grid->horizontalHeader()->length() <= grid->viewport()->width());
+        if (hasUsualFont())
+            QTRY_VERIFY(grid->horizontalHeader()->length() <= grid->viewport()->width());
         auto& figure = named<PictureView>(*find<CompareView>(), "Figure of the comparison");
         QCOMPARE(std::get<ChartSpec>(figure.picture()).series.size(), 2U);
         QCOMPARE(figure.verticalScrollBar()->maximum(), 0);

@@ -92,8 +92,8 @@ private slots:
         waitUntil([&] { return requests.table().rows.size() == 3; }, "the table");
         auto& chart = named<ChartView>(page, "Output of all requests together");
         const QPoint at = chart.positionOf(10, 50);
-        QWheelEvent wheel(at, chart.canvas()->mapToGlobal(at), {}, {0, 120 * 12}, Qt::NoButton, {}, Qt::NoScrollPhase,
-                          false);
+        QWheelEvent wheel(at, chart.canvas()->mapToGlobal(at), {}, {0, 120 * 12}, Qt::NoButton, Qt::ControlModifier,
+                          Qt::NoScrollPhase, false);
         QCoreApplication::sendEvent(chart.canvas(), &wheel);
         waitUntil([&] { return requests.table().rows.size() == 1; }, "the zoomed table");
         QCOMPARE(requests.table().at(0, "Task").number(), 10.0);

@@ -23,7 +23,9 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QProcess>
+#include <QScrollBar>
 #include <QTest>
+#include <QTextEdit>
 
 using namespace twinbench;
 using namespace twinbench::test;
@@ -181,7 +183,7 @@ private slots:
         QCOMPARE(shell.readAllStandardError(), "");
         QFile redrawn(m_app->path("figure.svg"));
         QVERIFY(redrawn.open(QIODevice::ReadOnly));
-        QVERIFY(redrawn.readAll() == onScreen);
+        QCOMPARE(redrawn.readAll().split('\n'), onScreen.split('\n'));
     }
 
     void everyOfferedFormSurvivesBeingKept()
@@ -256,17 +258,29 @@ private slots:
         QCOMPARE(rounds(512).size(), 1U);
     }
 
+    void theEvidenceOpensAtItsTop()
+    {
+        auto& evidence = named<QTextEdit>(page(), "Evidence");
+        evidence.setMaximumHeight(100);
+        m_app->open(":/examples/0-m3-ultra.twinbench");
+        clickCell(0, firstTier);
+        const QScrollBar* bar = evidence.verticalScrollBar();
+        QTRY_VERIFY(bar->maximum() > 0);
+        QCOMPARE(bar->value(), 0);
+    }
+
     void thePageFitsASmallWindow()
     {
         openGrid();
         clickCell(0, firstTier);
         click(page(), "Edit Plan");
-        m_app->window().resize(1100, 700);
-        QCoreApplication::processEvents();
-        QVERIFY(page().minimumSizeHint().width() <= 880);
+        QCOMPARE(sizeWhenSmall(*m_app), QSize(1100, 700));
+        if (hasUsualFont())
+            QVERIFY(page().minimumSizeHint().width() <= 880);
         QVERIFY(page().minimumSizeHint().height() <= 620);
     }
 };
 
 TWINBENCH_SUITE(SweepPageTest)
 #include "sweep_page_test.moc"
+#include "tests/desktop/page_checks.h"
