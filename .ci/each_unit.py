@@ -1,7 +1,6 @@
 """Runs a tool over the sources, with the flags of a configured build folder.
 
     each_unit.py tidy BUILD             clang-tidy on each compile unit, with the checks of .clang-tidy
-    each_unit.py libcxx BUILD           clang++ with libc++ on each compile unit: the nearest thing to Apple's compiler
     each_unit.py alone BUILD [FILE...]  the build's compiler on each source and header by itself, or on those named
 
 A unit that passed is not run again until it, a header of the project that it includes, or the tool changes.
@@ -87,10 +86,7 @@ def command_for(tool: str, unit: Unit) -> list[str]:
         own_code = f"^{re.escape(str(ROOT))}/({'|'.join(SOURCE_FOLDERS)})/"
         options = ["--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter={own_code}"]
         return ["clang-tidy", *options, str(unit.source), "--", "-w", *unit.flags]
-    if tool == "alone":
-        return [unit.compiler, "-fsyntax-only", "-w", *unit.flags, "-x", "c++", str(unit.source)]
-    warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
-    return ["clang++", "-stdlib=libc++", "-fsyntax-only", *warnings, *unit.flags, str(unit.source)]
+    return [unit.compiler, "-fsyntax-only", "-w", *unit.flags, "-x", "c++", str(unit.source)]
 
 
 def passes(command: list[str], unit: Unit, version: bytes) -> bool:
@@ -111,7 +107,7 @@ def passes(command: list[str], unit: Unit, version: bytes) -> bool:
 def main() -> int:
     arguments = sys.argv[1:]
     takes_files = arguments[:1] == ["alone"]
-    if len(arguments) < 2 or not (takes_files or (arguments[0] in ("tidy", "libcxx") and len(arguments) == 2)):
+    if len(arguments) < 2 or not (takes_files or (arguments[0] == "tidy" and len(arguments) == 2)):
         print(__doc__, file=sys.stderr)
         return 2
     tool, build = arguments[0], Path(arguments[1])

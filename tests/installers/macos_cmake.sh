@@ -109,14 +109,14 @@ test_qcustomplot_comes_from_the_mirror_but_only_with_the_right_hash() {
         echo $kind >qcustomplot.h
         "$cmake" -E tar cf $kind.tar qcustomplot.h
     done
-    mkfifo port
+    mkfifo started
     python3 -c 'import http.server, socketserver
 server = socketserver.TCPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
 print(server.server_address[1], flush=True)
-server.serve_forever()' >port 2>server.log &
+server.serve_forever()' >started 2>server.log &
     server=$!
     trap 'kill $server' EXIT
-    read -r port <port
+    read -r port <started
 
     for kind in absent other; do
         exits_with 0 fetch_qcustomplot $kind.tar good.tar
