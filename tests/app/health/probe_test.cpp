@@ -1,3 +1,4 @@
+#include "app/health/gpu_device.h"
 #include "app/health/health_store.h"
 #include "app/health/mlx_python.h"
 #include "app/health/remote_probe.h"
@@ -15,7 +16,6 @@
 #include "tests/support/run_program.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
-#include "app/health/gpu_device.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -120,7 +120,8 @@ private slots:
         QVERIFY(runToCompletion(askLlamaServerForGpu(100)).error().cause.contains("did not list its devices within"));
         playTool(m_home->path(), "llama-server", "echo 'Available devices:'");
         const auto gpu = runToCompletion(askLlamaServerForGpu(60'000));
-        QVERIFY(gpu && !*gpu);
+        QVERIFY(gpu);
+        QVERIFY(!*gpu);
     }
 
     void theSamplerTakesTheMetersReadingsAndTheServersNice()

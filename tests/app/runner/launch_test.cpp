@@ -1,8 +1,8 @@
 #include "app/storage/files.h"
 #include "tests/app/runner/launchable_server.h"
 #include "tests/support/run_sweep.h"
-#include "tests/support/test_main.h"
 #include "tests/support/scripted_server.h"
+#include "tests/support/test_main.h"
 
 #include <QTest>
 
@@ -94,7 +94,8 @@ private slots:
             if (completion.promptTokens >= 4000)
                 isBroken = true;
             if (isBroken)
-                reply = Reply::plain(R"({"error":"[METAL] Command buffer execution failed: Insufficient Memory"})", 500);
+                reply =
+                    Reply::plain(R"({"error":"[METAL] Command buffer execution failed: Insufficient Memory"})", 500);
         }});
         const SweepRun sweep(planFor(server.url(), {256, 4096, 8192}));
         const QString said = sweep.warnings + sweep.outcome.error.message();

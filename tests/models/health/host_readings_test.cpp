@@ -160,7 +160,8 @@ private slots:
     void theShaderCompilerWorksForUs()
     {
         LoadLedger ledger = startedLedger({10});
-        ledger.noteProcesses(parsePs("  50  1  0  0:04.00  9000 /System/Library/XPCServices/MTLCompilerService\n"), false, 2);
+        ledger.noteProcesses(parsePs("  50  1  0  0:04.00  9000 /System/Library/XPCServices/MTLCompilerService\n"),
+                             false, 2);
         QCOMPARE(ledger.reading({.busySeconds = 1004}, 2).otherCores, 0.0);
     }
 

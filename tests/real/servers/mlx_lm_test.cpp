@@ -19,7 +19,8 @@ class RealMlxLmTest : public QObject {
             if (file.fileName() != "config.json")
                 QFile::link(file.filePath(), folder.filePath(file.fileName()));
         }
-        return static_cast<bool>(writeFile(folder.filePath("config.json"), readFile(testModel() + "/config.json", 1 << 20)->replace(before, after)));
+        return static_cast<bool>(writeFile(folder.filePath("config.json"),
+                                           readFile(testModel() + "/config.json", 1 << 20)->replace(before, after)));
     }
 
     static QString testModel() { return toolsFolder() + "/mlx-test-model"; }

@@ -5,7 +5,7 @@
 #include "models/health/diagnosis.h"
 #include "models/health/probe_series.h"
 #include "models/plan/default_plan.h"
-#include "tests/desktop/mac/stand_in_mac.h"
+#include "tests/desktop/health/stand_in_mac.h"
 #include "tests/support/test_main.h"
 #include "ui/dialogs/form_dialog.h"
 

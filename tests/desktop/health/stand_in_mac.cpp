@@ -1,4 +1,4 @@
-#include "tests/desktop/mac/stand_in_mac.h"
+#include "tests/desktop/health/stand_in_mac.h"
 
 #include "app/health/mlx_python.h"
 #include "app/storage/files.h"
