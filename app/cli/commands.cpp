@@ -31,7 +31,7 @@ QByteArray overview()
             help += text("  %1%2\n", QString(command.name).leftJustified(10), command.summary);
     }
     help += "\n“twinbench COMMAND --help” lists a command's options; --version prints the version.\n"
-            "Exit code 0: done. 1: done, but a cell has no accepted trial or a gate tripped. 2: could not start.\n";
+            "Exit code 0: done. 1: done, but a cell failed or a gate tripped. 2: could not start.\n";
     return help.toUtf8();
 }
 

@@ -13,7 +13,10 @@ namespace twinbench {
 
 int runWindow(int& argc, char** argv)
 {
-    if (lacksDisplay(displayFactsHere(QStringList(argv, argv + argc))))
+    // Read now, since Qt takes its own options out of them.
+    const QStringList arguments(argv, argv + argc);
+    const bool namesStyle = arguments.contains("-style");
+    if (lacksDisplay(displayFactsHere(arguments)))
         return refuse(
             {"There is no display to open the window on.", "“twinbench run” needs none; see “twinbench --help”."});
     const QApplication application(argc, argv);
@@ -24,6 +27,8 @@ int runWindow(int& argc, char** argv)
     // A bundle has a sharper icon of its own, which this one would replace in the Dock.
     if (!QApplication::applicationDirPath().endsWith(".app/Contents/MacOS"))
         QApplication::setWindowIcon(QIcon(":/icons/twinbench.png"));
+    if (!namesStyle)
+        useOwnStyle();
     applyAppearance(Settings().get(setting::appearance));
     Workbench workbench;
     workbench.mainWindow().show();

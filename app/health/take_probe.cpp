@@ -45,8 +45,9 @@ Task<ProbeRecord> Prober::run()
     m_probe.occasion = m_options.occasion;
     m_probe.sustained = m_options.sustainSeconds > 0;
     m_probe.machine = thisMachine(m_options.machineName);
-    // It comes before the host is watched, since it may set the shader compiler to work.
-    m_probe.machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(m_options.startMs());
+    // It comes before the host is watched, since it may set the shader compiler to work. A sweep has asked already.
+    if (m_options.occasion == ProbeOccasion::OnRequest)
+        m_probe.machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(m_options.startMs());
     m_probe.bootedAt = platform::bootTime();
     const std::optional<double> gpuUseBefore = platform::gpuUtilisation();
     m_probe.startedAt = QDateTime::currentDateTimeUtc();

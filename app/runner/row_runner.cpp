@@ -4,8 +4,8 @@
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
-#include "models/plan/spelling.h"
 #include "models/predict/memory_need.h"
+#include "models/schedule/obstacles.h"
 
 #include <algorithm>
 
@@ -19,9 +19,11 @@ RowRunner::RowRunner(Sweep& sweep, SweepWatch& watch, const RowTarget& target, O
 
 Task<> RowRunner::open()
 {
-    m_row.tooBig = m_server.target().tooBig;
-    if (m_row.tooBig) {
-        emit m_sweep.warned(text("%1 was not loaded: %2", result().title(), m_row.tooBig->detail));
+    m_row.exceededBudget = m_server.target().exceededBudget;
+    if (m_row.exceededBudget) {
+        const int tokens = m_sweep.plan.tiersOf(m_server.target().spec).value(0) + m_sweep.plan.outputTokens;
+        emit m_sweep.warned(text("%1 was not loaded. At its smallest tier, %2", result().title(),
+                                 m_row.exceededBudget->excess(tokens, 1)->detail));
         co_return;
     }
     m_row.warmedUp = false;
@@ -126,7 +128,7 @@ Task<> RowRunner::recover(RoundResult failed)
         why = isUpButBroken ? why : answer.first().error;
     }
     ++m_row.deathsAtTier[failed.first().cell.context];
-    const QString what = ranOutOfMemory  ? text("ran out of memory at %1", tierText(failed.first().cell.context))
+    const QString what = ranOutOfMemory  ? "ran out of memory " + whereInTheSweep(failed)
                          : isUpButBroken ? "refused even the smallest request"
                                          : "stopped answering";
     if (isUpButBroken && !isLaunched) {
@@ -141,9 +143,9 @@ Task<> RowRunner::recover(RoundResult failed)
         giveUp({text("The server %1. %2", what, why), "Resume the session when it works again."});
         co_return;
     }
-    const QString advice = ranOutOfMemory ? gpuLimitAdvice(m_server.target().machine) : QString();
-    emit m_sweep.warned(text("%1: the server %2, so the row goes on from a new warm-up. %3", result().title(), what,
-                             isLaunched ? advice : QString())
+    const QString advice = ranOutOfMemory && isLaunched ? gpuLimitAdvice(m_server.target().machine) : QString();
+    emit m_sweep.warned(text("%1: the server %2. It %3, and the row goes on from a new warm-up. %4", result().title(),
+                             what, isLaunched ? "is restarted" : "is back", advice)
                             .trimmed());
     co_await m_server.close(RowServer::Closing::EndOfRow);
     co_await m_watch.afterServerDeath();

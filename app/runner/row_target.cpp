@@ -128,8 +128,9 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target, const WriteAnnoun
         target.model.id = path->isEmpty() ? target.spec.id : *path;
     }
     target.helperWeightsBytes = helperWeightsBytesOf(plan, target.allArguments());
-    if (const QList<int> tiers = plan.tiersOf(target.spec); !tiers.isEmpty() && target.spec.runAnyway.isEmpty())
-        target.tooBig = memoryOf(target, target.model).excess(tiers.first() + plan.outputTokens, 1);
+    const MemoryBudget budget = memoryOf(target, target.model);
+    if (target.spec.runAnyway.isEmpty() && budget.excess(plan.tiersOf(target.spec).value(0) + plan.outputTokens, 1))
+        target.exceededBudget = budget;
     target.command =
         launchCommand(plan, rowInMemory(plan, target, target.model), target.model.id, target.model.contextLimit);
     target.command.arguments.first() = *program;

@@ -2,8 +2,8 @@
 
 #include "app/servers/dialect.h"
 #include "app/storage/model_files.h"
-#include "models/analysis/finding.h"
 #include "models/plan/launch_command.h"
+#include "models/predict/memory_need.h"
 #include "models/records/records.h"
 
 namespace twinbench {
@@ -30,7 +30,7 @@ struct RowTarget {
     /// For a launched server: those of its draft model and vision projector.
     qint64 helperWeightsBytes = 0;
     /// Set if not even the smallest tier fits. Loading such a model can make the whole machine stall.
-    std::optional<Finding> tooBig;
+    std::optional<MemoryBudget> exceededBudget;
 
     /// Those of a launched server, with the ones that it takes from its environment.
     QStringList allArguments() const;

@@ -9,6 +9,7 @@
 #include "models/plan/plan_check.h"
 #include "models/plan/revision.h"
 #include "models/plan/secrets.h"
+#include "models/predict/memory_need.h"
 #include "models/schedule/due_trials.h"
 
 #include <QCryptographicHash>
@@ -83,7 +84,9 @@ Task<> Runner::run()
     }
     co_await recordStart();
     m_watch.emplace(m_sweep, std::any_of(m_targets.cbegin(), m_targets.cend(), isOnThisMachine));
-    co_await m_watch->beforeSweep();
+    if (!std::ranges::all_of(m_targets, [](const RowTarget& target) { return target.exceededBudget.has_value(); }) ||
+        m_targets.isEmpty())
+        co_await m_watch->beforeSweep();
 
     for (const RowTarget& target : std::as_const(m_targets))
         m_state.rows << target.spec.key;
@@ -136,6 +139,17 @@ Task<> Runner::learnGpuMemoryLimit()
 {
     m_sweep.setActivity("Waking the GPU");
     m_machine.gpuMemoryBytes = co_await askForGpuMemoryLimit(gpuStartMs);
+    const auto isLaunched = [&](const RowSpec& row) { return m_sweep.plan.serverOf(row).isLaunched(); };
+    if (!m_machine.gpuMemoryBytes && std::ranges::any_of(m_sweep.plan.rows, isLaunched)) {
+        emit m_sweep.warned("Neither llama-server nor MLX told how much memory the GPU may use, so models are tried "
+                            "whether or not they fit it. “twinbench doctor” shows what llama-server answered.");
+    }
+    // What was too big may fit now that the analyst has raised the limit.
+    if (const auto& runs = m_sweep.session().runs();
+        !m_state.leftOut.empty() && hasMoreGpuMemory(m_machine, runs.last().machine))
+        std::erase_if(m_state.leftOut, [&](const CellKey& cell) {
+            return m_sweep.session().cell(cell)->skip->code == FindingCode::TooBig;
+        });
 }
 
 Result<> Runner::takePlan()

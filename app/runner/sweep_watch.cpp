@@ -128,6 +128,7 @@ Task<> SweepWatch::check(ProbeOccasion occasion)
         if (attempt > 1)
             co_await m_sweep.clock().rest(waitBeforeRecheckMs);
         probe = co_await measure(options);
+        probe.machine.gpuMemoryBytes = m_sweep.session().runs().last().machine.gpuMemoryBytes;
         chooseReference(probe, keptTwinProbe());
         MachineLog log{.probes = m_sweep.session().machineLog().probes};
         if (occasion != ProbeOccasion::BeforeSweep && probe.reference.series.empty())

@@ -47,6 +47,9 @@ sweep() {
 
 offload() {
     grep -oE '"(gpu_layers|layers|tensors_on_cpu|offload_untold|gpu_memory_bytes)":[a-z0-9]+' "$work/llama.twinbench" | sort -u
+    local on_gpu
+    on_gpu=$(sed -n 's/.*"gpu_layers":\([0-9]*\).*/\1/p' "$work/llama.twinbench" | head -1)
+    grep -qE "\"layers\":${on_gpu:-none}[,}]" "$work/llama.twinbench"
 }
 
 pictures() {

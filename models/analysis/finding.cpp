@@ -82,10 +82,8 @@ CodeInfo infoOf(FindingCode code)
                 "Going by the shorter contexts, the first token would take longer than the plan allows.",
                 "Raise or remove the plan's limit on the wait (max_ttft_s in a plan file)."};
     case FindingCode::TooBig:
-        return {
-            skipped, false,
-            "It needs more than the server's context window, the machine's or GPU's memory, or the prompt file holds.",
-            "Raise that limit, or choose a shorter context or a smaller quant."};
+        return {skipped, false, "Twinbench does not try what it expects not to fit.",
+                "Raise that limit and run it again, or choose a smaller quant or a shorter context."};
     case FindingCode::NoColdStart:
         return {skipped, false, "Twinbench can neither restart this server nor make it unload its model.",
                 "Let Twinbench launch the server itself."};
@@ -149,9 +147,8 @@ CodeInfo infoOf(FindingCode code)
                 "Measure these again if a comparison depends on equal weights."};
     case FindingCode::OnCpu:
         return {marked, false,
-                "The model did not fit the GPU's memory, the arguments ask for it, or the server found no GPU.",
-                "For the GPU's speed, choose a smaller quant or context, or take out -ngl and --cpu-moe. On a Mac, "
-                "“sudo sysctl iogpu.wired_limit_mb=N” gives the GPU more memory."};
+                "The server found no GPU, its arguments ask for it, or the model did not fit the GPU's memory.",
+                "See that “llama-server --list-devices” names a GPU, and take out -ngl, --cpu-moe and --fit."};
     case FindingCode::OffloadUntold:
         return {
             marked, false,

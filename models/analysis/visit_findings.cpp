@@ -44,9 +44,8 @@ std::optional<Finding> offloadFinding(const Visit& visit)
         return Finding{FindingCode::OffloadUntold, "The server's log does not say which layers are on the GPU."};
     if (offload.gpuLayers == 0) {
         // Without a GPU, that is where they belong.
-        const MachineIdentity& machine = visit.run.machine;
-        const bool hasGpu = machine.gpuCores || machine.gpuMemoryBytes;
-        return hasGpu ? std::optional(Finding{FindingCode::OnCpu, "No layer was on the GPU."}) : std::nullopt;
+        return visit.run.machine.hasGpu() ? std::optional(Finding{FindingCode::OnCpu, "No layer was on the GPU."})
+                                          : std::nullopt;
     }
     if (offload.gpuLayers && offload.gpuLayers < offload.layers)
         return Finding{FindingCode::OnCpu,
@@ -55,7 +54,7 @@ std::optional<Finding> offloadFinding(const Visit& visit)
         return Finding{FindingCode::OnCpu, "Experts or other tensors were kept on the CPU."};
     // Ollama tells the share itself.
     if (const QString share = visit.server.settings.value("on_gpu");
-        !share.isEmpty() && share != "100%" && (share != "0%" || visit.run.machine.gpuCores))
+        !share.isEmpty() && share != "100%" && (share != "0%" || visit.run.machine.hasGpu()))
         return Finding{FindingCode::OnCpu, text("Only %1 of the model was on the GPU.", oneLine(share, 10))};
     return std::nullopt;
 }

@@ -53,9 +53,12 @@ QStringList warningCaveats(const Session& session)
 {
     QStringList caveats;
     for (const Warning& warning : warningsOf(session)) {
+        // A reader asks why a cell is empty, or how much of a model ran on the CPU.
+        const bool needsDetail = warning.code == FindingCode::TooBig || warning.code == FindingCode::OnCpu;
         if (warning.code != FindingCode::CacheUnproven && warning.code != FindingCode::Speculative &&
             warning.code != FindingCode::MachineSuspect)
-            caveats << text("%1. %2", warning.heading, warning.extent);
+            caveats << text("%1. %2 %3", warning.heading, warning.extent, needsDetail ? warning.example : QString())
+                           .trimmed();
     }
     return caveats;
 }

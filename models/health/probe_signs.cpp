@@ -74,7 +74,7 @@ bool ranOnCpuInstead(const ProbeSigns& signs)
         const ProbeSeries* series = findSeries(probe.series, microbenchmark);
         const ProbeSeries* usual = findSeries(probe.reference.series, microbenchmark);
         if (series && !series->onGpu)
-            return probe.machine.gpuCores || probe.machine.chip.startsWith("Apple M") || (usual && usual->onGpu);
+            return probe.machine.hasGpu() || (usual && usual->onGpu);
     }
     if (!signs.gpuToCpu || *signs.gpuToCpu >= 1.25 || signs.gpuAtWork.gpuActive >= 0.5)
         return false;

@@ -96,7 +96,7 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
     const auto usable = usableMemoryBytes(machine);
     const auto cache = kvCacheBytes(shape, tokens, arguments);
     // Other machines hold part of a model that is spread over RPC.
-    if (!usable || !cache || !weightsBytes || arguments.contains("--rpc"))
+    if (!cache || !weightsBytes || arguments.contains("--rpc"))
         return std::nullopt;
     const auto weights = static_cast<double>(*weightsBytes + helperWeightsBytes);
     const double buffers = isLlamaCpp ? computeBufferBytes(arguments) : 0;
@@ -108,14 +108,14 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
                        : text("%1 of weights and %2 of KV cache", roundedSize(weights), roundedSize(*cache * streams));
     };
     const double onGpu = weights + *cache * streams + buffers;
-    if (onGpu + checkpoints > *usable) {
+    if (usable && onGpu + checkpoints > *usable) {
         return Finding{FindingCode::TooBig, text("%1 exceed the %2 of usable memory.",
                                                  needs(buffers + checkpoints, *usable), roundedSize(*usable))};
     }
     if (!machine.gpuMemoryBytes || sharesWithCpu(arguments) || onGpu <= static_cast<double>(*machine.gpuMemoryBytes))
         return std::nullopt;
     return Finding{FindingCode::TooBig,
-                   text("%1 fit in memory, but not in the GPU's share of it. %2",
+                   text("%1 exceed the GPU's share of memory. %2",
                         needs(buffers, static_cast<double>(*machine.gpuMemoryBytes)), gpuLimitAdvice(machine, onGpu))};
 }
 
@@ -143,18 +143,23 @@ TextMap environmentOf(const Plan& plan, const RowSpec& row)
     return environment;
 }
 
+bool hasMoreGpuMemory(const MachineIdentity& now, const MachineIdentity& before)
+{
+    return before.gpuMemoryBytes && now.gpuMemoryBytes > before.gpuMemoryBytes;
+}
+
 QString gpuLimitAdvice(const MachineIdentity& machine, double neededBytes)
 {
     if (!machine.gpuMemoryBytes)
         return {};
     const QString limit = text("Metal lets the GPU use %1", sizeText(machine.gpuMemoryBytes));
     // The rest of the system must keep its share, or the Mac stops responding.
-    const double usable = usableMemoryBytes(machine).value_or(0);
     constexpr double headroom = 1 << 30;
+    const double usable = usableMemoryBytes(machine).value_or(neededBytes);
     const double wanted = neededBytes > 0 ? std::min(neededBytes + headroom, usable) : usable;
     if (wanted <= static_cast<double>(*machine.gpuMemoryBytes))
         return limit + '.';
-    return text("%1; “sudo sysctl iogpu.wired_limit_mb=%2” raises that until the next restart.", limit,
+    return text("%1; “sudo sysctl iogpu.wired_limit_mb=%2” raises that until the Mac restarts.", limit,
                 QString::number(std::llround(wanted / (1 << 20))));
 }
 

@@ -34,6 +34,9 @@ MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine
 /// What the plan sets for the row's server.
 TextMap environmentOf(const Plan& plan, const RowSpec& row);
 
+/// False unless both limits are known.
+bool hasMoreGpuMemory(const MachineIdentity& now, const MachineIdentity& before);
+
 /// Names Metal's limit and the command that raises it. Empty if the limit is not known.
 QString gpuLimitAdvice(const MachineIdentity& machine, double neededBytes = 0);
 

@@ -22,6 +22,7 @@ struct MachineIdentity {
     /// How much of a Mac's memory Metal lets the GPU use: its recommended working set.
     std::optional<qint64> gpuMemoryBytes;
 
+    bool hasGpu() const { return gpuCores || gpuMemoryBytes || chip.startsWith("Apple M"); }
     bool operator==(const MachineIdentity&) const = default;
 };
 

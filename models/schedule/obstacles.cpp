@@ -12,12 +12,14 @@
 namespace twinbench {
 namespace {
 
-/// A round that was no larger than the cell, and ran out of memory. Null if there is none.
+/// A round that was no larger than the cell, and ran out of memory while the GPU had no less than it has now. Null if
+/// there is none.
 const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& cell)
 {
     const auto ranOut = [&](const RoundResult& round) {
         return round.status == Status::Failed && round.first().cell.context <= cell.context &&
-               round.first().cell.concurrency <= cell.concurrency && round.hasFinding(FindingCode::OutOfMemory);
+               round.first().cell.concurrency <= cell.concurrency && round.hasFinding(FindingCode::OutOfMemory) &&
+               !hasMoreGpuMemory(row.visit->run.machine, round.streams.front().visit->run.machine);
     };
     const auto firstIn = [&](const std::vector<RoundResult>& rounds) {
         const auto round = std::find_if(rounds.begin(), rounds.end(), ranOut);
@@ -30,6 +32,15 @@ const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& 
 }
 
 } // namespace
+
+QString whereInTheSweep(const RoundResult& round)
+{
+    const TrialRecord& sent = round.first();
+    if (sent.role == Role::FirstRequest)
+        return "at its first request";
+    return sent.role == Role::WarmUp ? text("during a warm-up of %1", counted(sent.cell.context, "token"))
+                                     : "at " + tierText(sent.cell.context);
+}
 
 std::optional<int> promptTokensOn(const Session& session, const OpenRow& row, const CellKey& cell)
 {
@@ -74,11 +85,16 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
         if (const TrialRecord& sent = failed->first(); sent.role == Role::Primer && sent.cell.context == cell.context)
             return Finding{FindingCode::OutOfMemory,
                            text("It ran out of memory while filling the cache. %1", sent.error)};
+        // That one is tiny, so it is the model itself or its context window that did not fit.
+        if (const TrialRecord& sent = failed->first(); sent.role == Role::FirstRequest) {
+            return Finding{FindingCode::OutOfMemory, text("It ran out of memory at its first request. A launched "
+                                                          "server's window is sized for the row's largest tier. %1",
+                                                          sent.error)};
+        }
         const Visit& visit = *failed->streams.front().visit;
         const QString advice = visit.server.roundTripMs ? QString() : gpuLimitAdvice(visit.run.machine);
-        return Finding{
-            FindingCode::TooBig,
-            text("The server ran out of memory at %1. %2", tierText(failed->first().cell.context), advice).trimmed()};
+        return Finding{FindingCode::TooBig,
+                       text("The server ran out of memory %1. %2", whereInTheSweep(*failed), advice).trimmed()};
     }
     // A cell that already has a trial gets the rest, whatever is predicted, so that it has an interval.
     if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)

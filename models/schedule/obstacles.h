@@ -15,4 +15,7 @@ std::optional<Finding> obstacleTo(const Session& session, const OpenRow& row, co
 /// memory.
 std::optional<Finding> forecastObstacle(const Session& session, const CellKey& cell);
 
+/// Ends a sentence about what became of the round: "at 4K", or "during a warm-up of 2,560 tokens".
+QString whereInTheSweep(const RoundResult& round);
+
 } // namespace twinbench

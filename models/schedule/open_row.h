@@ -3,6 +3,7 @@
 #include "models/analysis/row_result.h"
 #include "models/common/result.h"
 #include "models/plan/laps.h"
+#include "models/predict/memory_need.h"
 #include "models/prompts/prompt_maker.h"
 
 #include <QHash>
@@ -43,7 +44,7 @@ struct OpenRow {
     /// Set once the server is beyond recovery.
     std::optional<Error> gaveUp;
     /// Set if the server was not launched, because the model does not fit.
-    std::optional<Finding> tooBig;
+    std::optional<MemoryBudget> exceededBudget;
 
     /// Takes in a round that the scheduler asked for.
     void noteRound(const RoundResult& round)

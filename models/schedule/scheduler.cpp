@@ -89,7 +89,7 @@ public:
     Step next() const
     {
         std::vector<DueTrial> due = dueTrials(m_session, m_row.spec, m_state.leftOut);
-        if (m_open.gaveUp || m_open.tooBig)
+        if (m_open.gaveUp || m_open.exceededBudget)
             return due.empty() ? Step(step::Close()) : Step(leaveOutAll(due));
         if (m_open.errand.isClosingCheck)
             return nextOfClosingCheck();
@@ -123,11 +123,14 @@ private:
 
     step::LeaveOut leaveOutAll(const std::vector<DueTrial>& due) const
     {
-        const Finding why =
-            m_open.tooBig ? *m_open.tooBig : Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()};
         step::LeaveOut all;
-        for (const DueTrial& trial : due)
-            all.cells.emplace_back(trial.cell, why);
+        for (const DueTrial& trial : due) {
+            const int tokens = tokensHeld(trial.cell, m_plan.outputTokens);
+            all.cells.emplace_back(trial.cell, m_open.gaveUp
+                                                   ? Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()}
+                                                   : m_open.exceededBudget->excess(tokens, trial.cell.concurrency)
+                                                         .value_or(Finding{FindingCode::TooBig}));
+        }
         return all;
     }
 

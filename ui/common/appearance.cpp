@@ -37,14 +37,26 @@ void keepPlaceholdersReadable(QObject* owner)
     qApp->installEventFilter(new PlaceholderWatch(owner));
 }
 
+/// By the palette that the program started with, so it is first asked before a style or palette of ours is set.
+static bool systemIsDark()
+{
+    static const bool isDark = Theme(QApplication::palette()).dark;
+    return isDark;
+}
+
+void useOwnStyle()
+{
+    if (!hasAppearanceChoice())
+        return;
+    systemIsDark();
+    QApplication::setStyle(new FlatStyle);
+}
+
 void applyAppearance(const QString& name)
 {
     if (!hasAppearanceChoice())
         return;
-    static const bool systemIsDark = Theme(QApplication::palette()).dark;
-    if (!dynamic_cast<FlatStyle*>(QApplication::style()))
-        QApplication::setStyle(new FlatStyle);
-    const bool dark = name == "dark" || (name != "light" && systemIsDark);
+    const bool dark = (systemIsDark() && name != "light") || name == "dark";
     QApplication::setPalette(dark ? darkPalette() : lightPalette());
     QToolTip::setPalette(QApplication::palette());
 }

@@ -8,6 +8,9 @@ namespace twinbench {
 /// uses the native style and the system's choice.
 void applyAppearance(const QString& name);
 
+/// Does nothing on macOS, where the controls are the system's.
+void useOwnStyle();
+
 bool hasAppearanceChoice();
 
 /// For as long as `owner` lives, the placeholders of all fields have the colour of secondary text.

@@ -32,7 +32,8 @@ class RunCommandTest : public QObject {
         const ProgramRun run = runTwinbench(arguments);
         QVERIFY2(run.exitCode == 2, qPrintable(run.err));
         QVERIFY2(run.err.contains(words), qPrintable(run.err));
-        QCOMPARE(run.err.count('\n'), 1);
+        // A Mac names that step first, since it can take seconds.
+        QCOMPARE(QString(run.err).remove("Waking the GPU…\n").count('\n'), 1);
         QVERIFY(run.out.isEmpty());
         QVERIFY(!QFile::exists(session()));
     }

@@ -1,6 +1,7 @@
 #include "app/async/wakeup.h"
 #include "app/health/health_store.h"
 #include "app/health/take_probe.h"
+#include "app/platform/platform.h"
 #include "models/common/text.h"
 #include "models/schedule/step_words.h"
 #include "tests/app/runner/launchable_server.h"
@@ -54,7 +55,8 @@ private slots:
     {
         const ScriptedServer server;
         SweepRun sweep;
-        const QStringList steps = runSkipping(sweep, planFor(server.url()), "Nothing");
+        QStringList steps = runSkipping(sweep, planFor(server.url()), "Nothing");
+        QCOMPARE(steps.removeOne("Waking the GPU"), platform::macRoot().has_value());
         VERIFY_FINISHED(sweep);
         QCOMPARE(steps, QStringList({"Checking the plan", "Finding the servers and models", "Loading the model",
                                      "Sending a first request", "Warming up"}));

@@ -6,6 +6,7 @@
 #include "models/health/probe_series.h"
 #include "models/plan/default_plan.h"
 #include "tests/desktop/health/stand_in_mac.h"
+#include "tests/support/run_program.h"
 #include "tests/support/test_main.h"
 #include "ui/dialogs/form_dialog.h"
 
@@ -113,6 +114,7 @@ private slots:
         switchOn({.listsDevices = false}, smallPlan());
         m_app->runToEnd();
         QCOMPARE(nameOf(verdictOf(check())), "no-reference");
+        QVERIFY(shownText().contains("whether or not they fit"));
         QVERIFY(cell("r1", 256).ttftMs);
         QVERIFY(!hasCode(cell("r1", 256).findings, FindingCode::MachineSuspect));
     }
@@ -159,7 +161,7 @@ private slots:
 
     void aModelOverTheGpuLimitIsNotLaunchedAndTheSettingIsNamed()
     {
-        Plan plan = smallPlan();
+        Plan plan = smallPlan({256, 4096});
         const QString large = m_app->path("large-Q4_0.gguf");
         plan.rows << RowSpec{.server = llamaServerName, .id = large};
         plan.assignRowKeys();
@@ -172,6 +174,12 @@ private slots:
         QCOMPARE(cell("r2", 256).skip.value_or(Finding()).code, FindingCode::TooBig);
         QCOMPARE(m_mac->launches().filter(large), QStringList());
         QTRY_VERIFY2(shownText().contains("sudo sysctl iogpu.wired_limit_mb=5"), qPrintable(shownText()));
+        QVERIFY(cell("r2", 4096).skip != cell("r2", 256).skip);
+
+        m_mac->setGpuMemory(56'000);
+        const ProgramRun resumed = runTwinbench({"run", "--no-probe", "--resume", m_app->document().path()});
+        QVERIFY2(resumed.exitCode == 0, qPrintable(resumed.err));
+        QVERIFY(!m_mac->launches().filter(large).isEmpty());
     }
 
     void weightsOnTheCpuAreMarked()
@@ -188,12 +196,21 @@ private slots:
         QCOMPARE(m_app->document().session().result("r3").visit->server.offload.gpuLayers, 3);
     }
 
+    void aModelThatRunsOutOfMemoryAtOnceHasFailed()
+    {
+        switchOn({.outOfMemoryAt = 1}, smallPlan(), false);
+        m_app->runToEnd();
+        QVERIFY(cell("r1", 256).hasFailed());
+        QVERIFY2(hasCode(cell("r1", 256).findings, FindingCode::OutOfMemory), qPrintable(shownText()));
+        QTRY_VERIFY2(shownText().contains("Insufficient Memory"), qPrintable(shownText()));
+    }
+
     void aServerThatRanOutOfMemoryIsRestartedAndTheCauseNamed_data()
     {
         QTest::addColumn<int>("limit");
         QTest::addColumn<QString>("where");
-        QTest::newRow("in a trial") << 4000 << "4K";
-        QTest::newRow("in the warm-up") << 2000 << "2,560";
+        QTest::newRow("in a trial") << 4000 << "at 4K";
+        QTest::newRow("in the warm-up") << 2000 << "during a warm-up of 2,560 tokens";
     }
 
     void aServerThatRanOutOfMemoryIsRestartedAndTheCauseNamed()
@@ -205,7 +222,7 @@ private slots:
         QVERIFY(cell("r1", 256).ttftMs);
         QVERIFY(!cell("r1", 4096).ttftMs);
         QVERIFY(cell("r1", 8192).rounds.empty());
-        QVERIFY(cell("r1", 8192).skip.value_or(Finding()).detail.contains("out of memory at " + where));
+        QVERIFY(cell("r1", 8192).skip.value_or(Finding()).detail.contains("out of memory " + where));
         QCOMPARE(m_mac->launches().size(), 2);
         QTRY_VERIFY2(shownText().contains("sudo sysctl iogpu.wired_limit_mb="), qPrintable(shownText()));
     }

@@ -80,6 +80,12 @@ StandInMac::~StandInMac()
     qunsetenv("TWINBENCH_MAC_ROOT");
 }
 
+void StandInMac::setGpuMemory(qint64 mib) const
+{
+    const QString list = QString("Available devices:\n  MTL0: Apple M2 Ultra (%1 MiB, %1 MiB free)\n").arg(mib);
+    std::ignore = writeFile(m_root + "/devices", list.toUtf8());
+}
+
 QStringList StandInMac::launches() const
 {
     const auto lines = readFile(m_root + "/launches", 1 << 20);
@@ -145,10 +151,8 @@ void StandInMac::playProbes(const MacScript& script)
 
 void StandInMac::playLlamaServer(const MacScript& script) const
 {
-    const QString listing =
-        script.listsDevices
-            ? QString("printf 'Available devices:\\n  MTL0: Apple M2 Ultra (%1 MiB, %1 MiB free)\\n'").arg(gpuMemoryMib)
-            : ":";
+    setGpuMemory(gpuMemoryMib);
+    const QString listing = script.listsDevices ? QString("cat '%1/devices'").arg(m_root) : ":";
     const QString limit = script.outOfMemoryAt ? QString("--oom-at %1").arg(*script.outOfMemoryAt) : QString();
     playTool(m_root + "/opt/homebrew/bin", "llama-server",
              QString(R"([ -e '%1/shaders' ] || { sleep %2; touch '%1/shaders'; }

@@ -36,6 +36,8 @@ public:
     Q_DISABLE_COPY_MOVE(StandInMac)
     ~StandInMac();
 
+    /// As the sysctl does.
+    void setGpuMemory(qint64 mib) const;
     /// The command line of each llama-server that has served a model.
     QStringList launches() const;
 

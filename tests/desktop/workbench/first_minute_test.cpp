@@ -2,6 +2,7 @@
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/session_file.h"
+#include "tests/desktop/health/stand_in_mac.h"
 #include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/played_tools.h"
@@ -136,9 +137,7 @@ private slots:
     {
         const WindowFixture fixture;
         const ScriptedServer server;
-        // Its GPU is no faster than its CPU, so that the check is bad however quiet this machine is.
-        playTool(fixture.path(""), mlxPythonName, "repeats gpu-matmul 900; repeats mlx-cpu-matmul 900");
-        const PlayedCpuProbe quick(fixture.path(""), PlayedCpuProbe::readings());
+        const StandInMac wedged(fixture, {.atWork = {1, 0, 0}, .matmulGflops = 6000});
         runWithCheck(fixture, server);
         click(fixture.dialog("Go on measuring on this machine?"), "Check Again");
         const FormDialog& again = fixture.dialog("Go on measuring on this machine?");

@@ -29,9 +29,9 @@ private slots:
     {
         QVERIFY(!budget().excess(28 * k, 1));
         QCOMPARE(budget().excess(40 * k, 1)->detail,
-                 "42.9 GB of weights and 10.7 GB of KV cache fit in memory, but not in the GPU's share of it. Metal "
-                 "lets the "
-                 "GPU use 51.5 GB; “sudo sysctl iogpu.wired_limit_mb=52736” raises that until the next restart.");
+                 "42.9 GB of weights and 10.7 GB of KV cache exceed the GPU's share of memory. Metal lets the GPU use "
+                 "51.5 GB; "
+                 "“sudo sysctl iogpu.wired_limit_mb=52736” raises that until the Mac restarts.");
         // No setting helps beyond the machine's memory.
         QVERIFY(!budget().excess(80 * k, 1)->detail.contains("sysctl"));
     }
@@ -43,6 +43,13 @@ private slots:
         QVERIFY(!unknown.excess(40 * k, 1));
     }
 
+    void metalsLimitHoldsWhereTheMachinesMemoryIsUnknown()
+    {
+        MemoryBudget partial = budget();
+        partial.machine.memoryBytes.reset();
+        QVERIFY(partial.excess(40 * k, 1));
+    }
+
     void aModelThatIsSplitOnPurposeIsTried()
     {
         QVERIFY(!budget({"-ngl", "20"}).excess(40 * k, 1));
@@ -52,7 +59,7 @@ private slots:
 
     void buffersAndHelperModelsCount()
     {
-        QCOMPARE(budget({"-ub", "4096"}).excess(28 * k, 1)->detail.section(" fit", 0, 0),
+        QCOMPARE(budget({"-ub", "4096"}).excess(28 * k, 1)->detail.section(" exceed", 0, 0),
                  "42.9 GB of weights, 7.52 GB of KV cache and about 4.29 GB of buffers");
         MemoryBudget withDraft = budget();
         withDraft.helperWeightsBytes = gib;
