@@ -6,6 +6,7 @@
 #include "app/settings/settings.h"
 #include "app/storage/machine_lock.h"
 #include "models/health/probe_files.h"
+#include "tests/desktop/health/stand_in_mac.h"
 #include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/played_tools.h"
@@ -217,7 +218,7 @@ private slots:
     {
         const WindowFixture fixture;
         const ScriptedServer server;
-        playFallback(fixture);
+        const StandInMac wedged(fixture, {.atWork = {1, 0, 0}, .matmulGflops = 6000});
         fixture.workbench().settings().set(setting::probeBeforeSweep, true);
         fixture.workbench().showPlan(planFor(server.url(), {256}, "scripted-7b-Q4_K_M"));
         click(fixture.window(), "Run");
