@@ -11,13 +11,19 @@ const QStringList gpuRegistryCommand{"/usr/sbin/ioreg", "-r", "-d", "1", "-w", "
 const QStringList profilerCommand{"/usr/sbin/system_profiler", "SPHardwareDataType", "SPDisplaysDataType"};
 const QStringList powerCommand{"/usr/bin/pmset", "-g"};
 const QStringList psCommand{"/bin/ps", "-axww", "-o", "pid=,ppid=,nice=,time=,rss=,comm="};
-
 const QStringList memoryCommand{"/usr/bin/vm_stat"};
 
 QString outputOf(QStringList command)
 {
     command.first().prepend(platform::macRoot().value_or(QString()));
     return toolOutput(command);
+}
+
+/// system_profiler takes a second or more, so it is asked only if ioreg does not tell.
+std::optional<int> askForGpuCores()
+{
+    const std::optional<int> cores = parseIoreg(outputOf(gpuRegistryCommand)).cores;
+    return cores ? cores : parseSystemProfiler(outputOf(profilerCommand)).gpuCores;
 }
 
 } // namespace
@@ -29,16 +35,18 @@ bool isPlayed()
 
 void describe(MachineIdentity& machine)
 {
-    machine.gpuCores = parseIoreg(outputOf(gpuRegistryCommand)).cores;
     machine.powerMode = parsePowerMode(outputOf(powerCommand));
-    // system_profiler takes a second or more, so it is asked only for what nothing else has told.
-    if (machine.gpuCores && !isPlayed())
+    if (!isPlayed()) {
+        static const std::optional<int> gpuCores = askForGpuCores();
+        machine.gpuCores = gpuCores;
         return;
+    }
+    // A stand-in can change between tests, and the kernel would describe the real machine.
     const MachineIdentity profiled = parseSystemProfiler(outputOf(profilerCommand));
-    machine.gpuCores = machine.gpuCores ? machine.gpuCores : profiled.gpuCores;
-    if (isPlayed())
-        std::tie(machine.chip, machine.cores, machine.memoryBytes) =
-            std::tie(profiled.chip, profiled.cores, profiled.memoryBytes);
+    machine.chip = profiled.chip;
+    machine.cores = profiled.cores;
+    machine.memoryBytes = profiled.memoryBytes;
+    machine.gpuCores = askForGpuCores();
 }
 
 std::optional<double> gpuUtilisation()

@@ -144,9 +144,9 @@ Task<Observation> RoundSender::observe(RoundRequest request)
         co_await addCauseFromLog(observation.trials);
     }
     for (TrialRecord& trial : observation.trials) {
-        if (const QString advice = gpuLimitAdvice(m_server.target().machine);
-            isHere && !advice.isEmpty() && saysOutOfMemory(trial.error))
-            trial.error = trial.error.trimmed() + ' ' + advice;
+        if (const MachineIdentity& machine = m_server.target().machine;
+            isHere && machine.gpuMemoryBytes && saysOutOfMemory(trial.error))
+            trial.error = trial.error.trimmed() + ' ' + gpuLimitAdvice(machine);
         trial.error = redacted(trial.error, m_sweep.secrets);
     }
     co_return observation;

@@ -27,7 +27,8 @@ private:
     Task<std::optional<QString>> replay(const RoundResult& original);
     Task<bool> learnTokenCount(int units, int tokens);
     bool canSend(int tokens) const;
-    /// False too once a request of that size has run out of memory, which would otherwise recur after each restart.
+    /// False if a request of that size is predicted not to fit, or has run out of memory before. Sending it again would
+    /// break the server after each restart.
     bool fitsMemory(int tokens, int streams) const;
     RoundRequest newRequest(Role role, int tokens, int units, int outputTokens, int streams = 1);
 

@@ -102,10 +102,11 @@ std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
     const double buffers = isLlamaCpp ? computeBufferBytes(arguments) : 0;
     const double checkpoints = isLlamaCpp ? checkpointBytes(shape, tokens, arguments) * streams : 0;
     const auto needs = [&](double more, double limit) {
-        const bool decides = weights + *cache * streams <= limit;
-        return decides ? text("%1 of weights, %2 of KV cache and about %3 of buffers", roundedSize(weights),
-                              roundedSize(*cache * streams), roundedSize(more))
-                       : text("%1 of weights and %2 of KV cache", roundedSize(weights), roundedSize(*cache * streams));
+        const bool buffersTipIt = weights + *cache * streams <= limit;
+        return buffersTipIt
+                   ? text("%1 of weights, %2 of KV cache and about %3 of buffers", roundedSize(weights),
+                          roundedSize(*cache * streams), roundedSize(more))
+                   : text("%1 of weights and %2 of KV cache", roundedSize(weights), roundedSize(*cache * streams));
     };
     const double onGpu = weights + *cache * streams + buffers;
     if (usable && onGpu + checkpoints > *usable) {
@@ -153,8 +154,8 @@ QString gpuLimitAdvice(const MachineIdentity& machine, double neededBytes)
     if (!machine.gpuMemoryBytes)
         return {};
     const QString limit = text("Metal lets the GPU use %1", sizeText(machine.gpuMemoryBytes));
-    // The rest of the system must keep its share, or the Mac stops responding.
     constexpr double headroom = 1 << 30;
+    // The advice stops at the usable memory: the system must keep its share, or the Mac stops responding.
     const double usable = usableMemoryBytes(machine).value_or(neededBytes);
     const double wanted = neededBytes > 0 ? std::min(neededBytes + headroom, usable) : usable;
     if (wanted <= static_cast<double>(*machine.gpuMemoryBytes))

@@ -85,7 +85,7 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
         if (const TrialRecord& sent = failed->first(); sent.role == Role::Primer && sent.cell.context == cell.context)
             return Finding{FindingCode::OutOfMemory,
                            text("It ran out of memory while filling the cache. %1", sent.error)};
-        // That one is tiny, so it is the model itself or its context window that did not fit.
+        // A first request has only a few tokens, so what did not fit is the model itself or its context window.
         if (const TrialRecord& sent = failed->first(); sent.role == Role::FirstRequest) {
             return Finding{FindingCode::OutOfMemory, text("It ran out of memory at its first request. A launched "
                                                           "server's window is sized for the row's largest tier. %1",

@@ -15,7 +15,6 @@ public:
     explicit ChartLegend(QWidget* parent = nullptr);
 
     void setSpec(const ChartSpec& spec);
-    QSet<QString> hiddenNames() const { return m_hidden; }
     bool isEmpty() const { return m_entries.empty(); }
 
     int heightForWidth(int width) const override;
