@@ -112,6 +112,45 @@ Task<ServerState> Dialect::state()
     co_return ServerState();
 }
 
+Task<TextMap> Dialect::identity()
+{
+    const Json listing = co_await getJson("/v1/models");
+    const Json& listed = listAt(listing, "data");
+    TextMap facts;
+    for (const Json& item : listed) {
+        if (listed.size() > 1 && textAt(item, "id") != model.info.id)
+            continue;
+        const ModelInfo info = listedModel(item);
+        facts = {{"model", info.id},
+                 {"weights", textAt(item, "root")},
+                 {"quant", textAt(item, "quantization")},
+                 {"engine", textAt(item, "owned_by")},
+                 {"size in bytes", info.bytes ? QString::number(*info.bytes) : QString()}};
+    }
+    facts.removeIf([](const auto& fact) { return fact.value().isEmpty(); });
+    co_return facts;
+}
+
+Task<QStringList> Dialect::aliases()
+{
+    const Json listing = parseJson(m_greeting.models.body);
+    QStringList names;
+    for (const Json& item : listAt(listing, "data")) {
+        if (textAt(item, "id") != model.info.id)
+            continue;
+        names << textAt(item, "root");
+        for (const Json& alias : listAt(item, "aliases"))
+            names << textAt(alias, {});
+    }
+    names.removeAll(QString());
+    // vLLM lists each name of a model by itself, all with one root.
+    for (const Json& item : listAt(listing, "data")) {
+        if (names.contains(textAt(item, "root")))
+            names << textAt(item, "id");
+    }
+    co_return names;
+}
+
 Task<Result<>> Dialect::load()
 {
     co_return Result<>();

@@ -73,6 +73,11 @@ public:
     /// Adds what a server with the model loaded tells of it and of its settings.
     virtual Task<> describe(ServerRecord& record, const StreamReport& firstReply);
     virtual Task<ServerState> state();
+    /// What the server says just now of the engine and the weights behind the chosen model, each fact under a name fit
+    /// for a sentence, such as "digest". A fact that it does not tell, or not at the moment, is left out.
+    virtual Task<TextMap> identity();
+    /// The other names by which the server knows the chosen model. A reply may carry any of them.
+    virtual Task<QStringList> aliases();
     /// Returns once the chosen model is in memory, where the server has a call for that.
     virtual Task<Result<>> load();
     /// Only asks; `state` shows when the model is gone.

@@ -1,4 +1,5 @@
 #include "app/servers/dialect_list.h"
+#include "app/servers/ollama_decoder.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
 #include "models/weights/architecture.h"
@@ -7,55 +8,6 @@
 
 namespace twinbench {
 namespace {
-
-class OllamaDecoder : public StreamDecoder {
-public:
-    void readLine(QByteArrayView line, qint64 atUs) override
-    {
-        if (line.isEmpty())
-            return;
-        const Json event = parseJson(line);
-        if (!event.is_object())
-            return end(Ending::Cut, "A line of the stream is not valid JSON.");
-        if (event.contains("error"))
-            return end(Ending::ServerError, text("The server reported: %1", errorMessageIn(line.toByteArray())));
-        if (const QString piece = textAt(event, "response") + textAt(event, "thinking"); !piece.isEmpty()) {
-            addEvent(atUs, piece.toUtf8().size());
-            m_repeats = piece.trimmed() == m_lastPiece ? m_repeats + 1 : 0;
-            m_lastPiece = piece.trimmed();
-        }
-        if (flagAt(event, "done") != true)
-            return;
-        report.finishReason = oneLine(textAt(event, "done_reason"), 40);
-        report.usage = {.promptTokens = countAt(event, "prompt_eval_count"),
-                        .cachedTokens = countAt(event, "prompt_eval_cached_count"),
-                        .outputTokens = countAt(event, "eval_count"),
-                        .prefillMs = millisecondsAt(event, "prompt_eval_duration"),
-                        .decodeMs = millisecondsAt(event, "eval_duration"),
-                        .loadMs = millisecondsAt(event, "load_duration")};
-        end(Ending::Complete);
-    }
-
-    /// After about 30 repeats of one piece, Ollama closes the stream in good order but without its last line.
-    void readEnd(bool whole) override
-    {
-        constexpr int guardRepeats = 25;
-        if (whole && m_repeats >= guardRepeats)
-            end(Ending::Abandoned);
-        else
-            end(Ending::Cut, "The stream ended without its last line.");
-    }
-
-private:
-    static std::optional<double> millisecondsAt(const Json& event, const char* key)
-    {
-        const auto nanoseconds = numberAt(event, key);
-        return nanoseconds ? std::optional(*nanoseconds / 1e6) : std::nullopt;
-    }
-
-    QString m_lastPiece;
-    int m_repeats = 0;
-};
 
 /// The native API, raw. The OpenAI routes add a template, truncate in silence and cannot set the context limit.
 class Ollama : public Dialect {
