@@ -3,7 +3,7 @@
 #include "app/platform/monotonic_clock.h"
 #include "app/platform/platform.h"
 #include "app/transport/timed_streams.h"
-#include "models/analysis/judge_trial.h"
+#include "models/analysis/failure.h"
 #include "models/common/text.h"
 #include "models/logs/parse/log_proof.h"
 #include "models/plan/secrets.h"
@@ -45,6 +45,9 @@ void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart&
     trial.finishReason = report.finishReason;
     trial.httpStatus = report.httpStatus;
     trial.error = report.error;
+    trial.streamedReasoning = report.streamedReasoning;
+    if (report.suspendedUs > 0)
+        trial.suspendedMs = report.suspendedUs / 1000;
     trial.residentShare = cold.residentShare;
     const qint64 sentUs = report.sentAtUs.value_or(earliestUs);
     if (!cold.beganUs)
@@ -55,16 +58,17 @@ void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart&
         trial.loadUs = *cold.readyUs - *cold.beganUs;
 }
 
-bool brokeOff(const TrialRecord& trial)
+/// Stricter than for a reply, since a log also names the context length when all is well.
+bool saysContextOverflowed(const QString& line)
 {
-    return trial.ending != Ending::Complete && trial.ending != Ending::Abandoned;
+    return saysOverContext(line) && (line.contains("exceed") || line.contains("overflow"));
 }
 
 /// The line of a server's log that says why it failed. Empty if none does.
 QString causeIn(const QString& lines)
 {
     for (const QString& line : lines.split('\n')) {
-        if (saysOutOfMemory(line) || line.contains("generation thread died: "))
+        if (saysOutOfMemory(line) || saysContextOverflowed(line) || line.contains("generation thread died: "))
             return oneLine(line, 300);
     }
     return {};
@@ -72,7 +76,7 @@ QString causeIn(const QString& lines)
 
 } // namespace
 
-Task<Observation> RoundSender::observe(RoundRequest request)
+Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint64> patienceMs)
 {
     const bool isCold = request.startsCold;
     Observation observation;
@@ -95,8 +99,8 @@ Task<Observation> RoundSender::observe(RoundRequest request)
              .laterLaunch = request.launch > 1 ? std::optional(request.launch) : std::nullopt});
     }
 
-    ServerState before;
-    if (!isCold)
+    std::optional<ServerState> before;
+    if (!isCold && !patienceMs)
         before = co_await waitForIdle();
     const bool isHere = m_server.target().endpoint.isLoopback();
     const bool sharedBefore = isHere && m_sweep.isMachineShared();
@@ -113,7 +117,7 @@ Task<Observation> RoundSender::observe(RoundRequest request)
     const StreamReport failedStart{.ending = Ending::Unreachable, .error = cold ? QString() : cold.error().cause};
     std::vector<StreamReport> reports(messages.size(), failedStart);
     if (cold)
-        reports = co_await stream(request, messages);
+        reports = co_await stream(request, messages, patienceMs.value_or(prefillDeadlineMs(request)));
 
     const qint64 sleptMs = m_sweep.clock().asleepMs() - asleepBeforeMs;
     const bool freshLoad = m_server.takeFreshLoad();
@@ -123,7 +127,7 @@ Task<Observation> RoundSender::observe(RoundRequest request)
         takeReport(trial, reports[index], cold ? *cold : ColdStart(), reports.front().sentAtUs.value_or(0));
         trial.startedAt = startedAt;
         trial.freshLoad = freshLoad;
-        trial.loadedBefore = before.loaded;
+        trial.loadedBefore = before ? before->loaded : std::nullopt;
         trial.peakMemoryBytes = m_peakMemory;
         trial.machineShared = shared;
         trial.checkSkipped = request.role == Role::Measure && isHere && m_sweep.checkSkipped;
@@ -134,22 +138,32 @@ Task<Observation> RoundSender::observe(RoundRequest request)
         }
         trial.sleptMs = sleptMs > 1000 ? std::optional(sleptMs) : std::nullopt;
     }
-    observation.firstReport = std::move(reports.front());
-    if (std::none_of(observation.trials.begin(), observation.trials.end(), brokeOff)) {
-        if (!isCold)
-            co_await addTraffic(observation.trials, before);
-        co_await addLogProof(observation);
-    } else {
-        co_await explainDeath(observation.trials);
-        co_await addCauseFromLog(observation.trials);
+    observation.firstReport = reports.front();
+    co_await addWhatFollowed(observation, before);
+    for (size_t index = 0; index < reports.size(); ++index) {
+        const bool isAnother = co_await m_server.isAnotherModel(reports[index].model);
+        if (isAnother)
+            observation.trials[index].otherModel = redacted(reports[index].model, m_sweep.secrets);
     }
     for (TrialRecord& trial : observation.trials) {
         if (const MachineIdentity& machine = m_server.target().machine;
-            isHere && machine.gpuMemoryBytes && saysOutOfMemory(trial.error))
+            isHere && machine.gpuMemoryBytes && suggestsOutOfMemory(trial.error))
             trial.error = trial.error.trimmed() + ' ' + gpuLimitAdvice(machine);
         trial.error = redacted(trial.error, m_sweep.secrets);
     }
     co_return observation;
+}
+
+Task<> RoundSender::addWhatFollowed(Observation& observation, const std::optional<ServerState>& before)
+{
+    if (std::any_of(observation.trials.begin(), observation.trials.end(), brokeOff)) {
+        co_await explainDeath(observation.trials);
+        co_await addCauseFromLog(observation.trials);
+        co_return;
+    }
+    if (before)
+        co_await addTraffic(observation.trials, *before);
+    co_await addLogProof(observation);
 }
 
 Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
@@ -170,9 +184,9 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
     co_return *m_sweep.session().result(m_server.target().spec.key).round(number);
 }
 
-Task<RoundResult> RoundSender::send(RoundRequest request)
+Task<RoundResult> RoundSender::send(RoundRequest request, std::optional<qint64> patienceMs)
 {
-    Observation observation = co_await observe(request);
+    Observation observation = co_await observe(request, patienceMs);
     co_return co_await store(std::move(observation.trials));
 }
 
@@ -193,7 +207,8 @@ Task<ServerState> RoundSender::waitForIdle()
     co_return state;
 }
 
-Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request, const QList<HttpRequest>& messages)
+Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request, const QList<HttpRequest>& messages,
+                                                    qint64 prefillMs)
 {
     std::vector<StreamReader> readers;
     readers.reserve(messages.size());
@@ -215,13 +230,14 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request,
             live << LiveStream{reader.report().prefillShare, reader.report().events};
         m_sweep.showStreams(std::move(live));
     };
-    const StreamDeadlines deadlines{prefillDeadlineMs(request), m_sweep.request().timeouts.betweenTokensMs};
+    const StreamDeadlines deadlines{prefillMs, m_sweep.request().timeouts.betweenTokensMs};
     co_await runStreams(m_server.client(), messages, readers, deadlines, tick, progressMs * 2 / 5);
     sampleMemory();
     std::vector<StreamReport> reports;
     reports.reserve(readers.size());
     for (const StreamReader& reader : readers)
         reports.push_back(reader.report());
+    m_showsPrefillSteps |= reports.front().showedPrefillSteps && request.expectedCachedTokens == 0;
     co_return reports;
 }
 
@@ -314,6 +330,12 @@ qint64 RoundSender::prefillDeadlineMs(const RoundRequest& request) const
     const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), request.promptTokens).value_or(0);
     const double streamMs = std::max(request.promptTokens * timeouts.prefillPerTokenMs, 5 * forecastMs);
     const bool first = request.role == Role::FirstRequest || request.startsCold;
+    if (m_showsPrefillSteps && forecastMs > 0 && !first) {
+        // A step is usually 2,048 tokens, and at the end of a prompt it takes up to four times the average.
+        constexpr double longestStepTokens = 8192;
+        const double stepMs = forecastMs * std::min(1.0, longestStepTokens / request.promptTokens);
+        return std::max(timeouts.prefillMs, qRound64(5 * stepMs * cell.concurrency));
+    }
     const bool mayLoad = first && m_server.dialect().traits.loadsByRequest;
     return (mayLoad ? timeouts.firstRequestMs : timeouts.prefillMs * (first ? 2 : 1)) +
            qRound64(streamMs * cell.concurrency);

@@ -29,11 +29,12 @@ public:
     {
     }
 
-    Task<Observation> observe(RoundRequest request);
+    /// With `patienceMs`, it waits only that long for a first token, and not for the server to be idle.
+    Task<Observation> observe(RoundRequest request, std::optional<qint64> patienceMs = std::nullopt);
     /// Records the trials as one round, and returns the session's verdict on it.
     Task<RoundResult> store(std::vector<TrialRecord> trials);
     /// Observes a round, and stores it.
-    Task<RoundResult> send(RoundRequest request);
+    Task<RoundResult> send(RoundRequest request, std::optional<qint64> patienceMs = std::nullopt);
 
     PromptMaker& prompts;
     RequestFields fields = RequestFields::All;
@@ -41,7 +42,9 @@ public:
 
 private:
     Task<ServerState> waitForIdle();
-    Task<std::vector<StreamReport>> stream(const RoundRequest& request, const QList<HttpRequest>& messages);
+    Task<std::vector<StreamReport>> stream(const RoundRequest& request, const QList<HttpRequest>& messages,
+                                           qint64 prefillMs);
+    Task<> addWhatFollowed(Observation& observation, const std::optional<ServerState>& before);
     Task<> addTraffic(std::vector<TrialRecord>& trials, const ServerState& before);
     Task<> addLogProof(Observation& observation);
     Task<> explainDeath(std::vector<TrialRecord>& trials);
@@ -55,6 +58,7 @@ private:
     std::optional<qint64> m_peakMemory;
     bool m_staysBusy = false;
     bool m_counterRose = false;
+    bool m_showsPrefillSteps = false;
     int m_silentLogRounds = 0;
     QSet<int> m_killedAtTiers;
 };

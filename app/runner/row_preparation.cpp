@@ -1,6 +1,8 @@
 #include "app/runner/row_preparation.h"
 
 #include "app/servers/meet_server.h"
+#include "models/analysis/failure.h"
+#include "models/analysis/identity.h"
 #include "models/common/text.h"
 #include "models/schedule/forecast.h"
 #include "models/schedule/obstacles.h"
@@ -24,9 +26,13 @@ bool works(const TrialRecord& trial)
     return (trial.ending == Ending::Complete || trial.ending == Ending::Abandoned) && answered && !misread;
 }
 
-bool hasOtherWeights(const ServerRecord& before, const ServerRecord& now)
+/// A server that is gone or hung needs a restart, and a prompt that does not fit would fail again.
+bool mayWorkNextTime(const RoundResult& round)
 {
-    return before.digest.isEmpty() || now.digest.isEmpty() ? before.label != now.label : before.digest != now.digest;
+    const Ending ending = round.first().ending;
+    return round.status == Status::Failed && ending != Ending::Stalled && ending != Ending::Unreachable &&
+           !round.hasFinding(FindingCode::OutOfMemory) && !round.hasFinding(FindingCode::OverContext) &&
+           !round.hasFinding(FindingCode::OtherModel);
 }
 
 /// Ranks requests that did not work, from 0 for a plain refusal to 4 for one that produced tokens and then broke.
@@ -50,24 +56,61 @@ RoundRequest RowPreparation::smallestRequest()
     return newRequest(Role::FirstRequest, tokens, m_sender.prompts.kind == PromptKind::TokenIds ? tokens : words, 1);
 }
 
-Task<Observation> RowPreparation::findRequestForm()
+QList<PromptKind> RowPreparation::formsToTry() const
 {
     QList<PromptKind> kinds = m_server.dialect().traits.promptKinds;
     if (!m_sweep.promptText.isEmpty())
         kinds.removeAll(PromptKind::TokenIds);
+    // A later launch begins with the form that the row has come to, so that it does not pay for the same lesson.
+    const std::vector<RoundResult>& earlier = m_sweep.session().result(m_server.target().spec.key).preparation;
+    if (!earlier.empty() && works(earlier.back().first()) && kinds.removeOne(earlier.back().first().promptKind))
+        kinds.prepend(earlier.back().first().promptKind);
+    return kinds;
+}
+
+Task<Observation> RowPreparation::tryForm(PromptKind kind, std::optional<qint64> patienceMs)
+{
+    m_sender.prompts.kind = kind;
+    RoundRequest request = smallestRequest();
+    request.outputTokens = 4;
+    return m_sender.observe(request, patienceMs);
+}
+
+/// Chat has a route of its own, which may work where the other hangs.
+Task<Observation> RowPreparation::getPastStall(Observation stalled, QList<PromptKind> kinds)
+{
+    const PromptKind kind = stalled.trials.front().promptKind;
+    if (kind == PromptKind::Chat || !kinds.contains(PromptKind::Chat))
+        co_return stalled;
+    const Timeouts& timeouts = m_sweep.request().timeouts;
+    const qint64 patienceMs = std::min(timeouts.prefillMs, timeouts.afterStallMs);
+    const Observation chat = co_await tryForm(PromptKind::Chat, patienceMs);
+    if (!works(chat.trials.front())) {
+        m_sender.prompts.kind = kind;
+        co_return stalled;
+    }
+    // The server may only have been slow to start.
+    const Observation again = co_await tryForm(kind, patienceMs);
+    if (works(again.trials.front()))
+        co_return again;
+    m_sender.prompts.kind = PromptKind::Chat;
+    co_return chat;
+}
+
+Task<Observation> RowPreparation::findRequestForm()
+{
+    const QList<PromptKind> kinds = formsToTry();
     std::optional<Observation> best;
     RequestFields bestFields = RequestFields::All;
     static constexpr std::array fewerAndFewer{RequestFields::All, RequestFields::Standard, RequestFields::Least};
     for (const RequestFields fields : fewerAndFewer) {
-        for (const PromptKind kind : std::as_const(kinds)) {
+        for (const PromptKind kind : kinds) {
             m_sender.fields = fields;
-            m_sender.prompts.kind = kind;
-            RoundRequest request = smallestRequest();
-            request.outputTokens = 4;
-            const Observation tried = co_await m_sender.observe(request);
+            const Observation tried = co_await tryForm(kind, std::nullopt);
             const TrialRecord& trial = tried.trials.front();
-            if (works(trial) || trial.ending == Ending::Stalled || trial.ending == Ending::Unreachable ||
-                trial.httpStatus == 401)
+            if (trial.ending == Ending::Stalled)
+                co_return co_await getPastStall(tried, kinds);
+            if (works(trial) || trial.ending == Ending::Unreachable || trial.httpStatus == 401)
                 co_return tried;
             // If all are refused, the most helpful refusal is quoted: that of a text prompt rather than of token ids,
             // and any other rather than a 404.
@@ -102,14 +145,11 @@ Task<Result<>> RowPreparation::sendFirstRequest()
     }
     m_serverCounts = trial.usage.promptTokens.has_value();
     ServerRecord record = co_await m_server.describe(first.firstReport);
-    // Where the earlier server's record was damaged, it is blank, and its weights are unknown.
-    if (const auto earlier = m_sweep.session().result(record.row).visit;
-        earlier && earlier->server != ServerRecord{.row = record.row} && hasOtherWeights(earlier->server, record)) {
-        const ModelLabel& was = earlier->server.label;
-        co_return Error{text("The row was measured on %1 %2, and the server now has other weights (%3 %4).", was.model,
-                             was.quant, record.label.model, record.label.quant),
-                        "Put that model back, or start a new session."};
-    }
+    const auto earlier = m_sweep.session().result(record.row).visit;
+    const std::optional<QString> change = earlier ? weightsChange(earlier->server, record) : std::nullopt;
+    m_foundOtherWeights = change.has_value();
+    if (change)
+        co_return Error{*change, "Put that model back, or start a new session."};
     record.firstTokenId = m_sender.prompts.ids.first;
     record.endTokenId = m_sender.prompts.ids.end;
     record.heldCacheBytes = first.heldCacheBytes;
@@ -119,12 +159,41 @@ Task<Result<>> RowPreparation::sendFirstRequest()
     if (trial.ending == Ending::Stalled)
         co_return Error{text("The server took a request of a few tokens and never finished it. %1", trial.error),
                         "Check its log."};
+    co_await learnTokensPerWord();
+    co_return Result<>();
+}
 
+Task<> RowPreparation::learnTokensPerWord()
+{
     // Two counts, far apart, give the tokens that each further word adds.
     const int units = m_sweep.promptText.isEmpty() ? 96 : 300;
     if (m_sender.prompts.kind != PromptKind::TokenIds && m_serverCounts && m_sender.prompts.canMake(units))
         co_await learnTokenCount(units, 128);
-    co_return Result<>();
+}
+
+Task<bool> RowPreparation::tryNextForm()
+{
+    PromptMaker& prompts = m_sender.prompts;
+    const PromptMaker before = prompts;
+    m_formsGivenUp << before.kind;
+    for (const PromptKind kind : formsToTry()) {
+        if (kind < before.kind || m_formsGivenUp.contains(kind) || m_server.hasDied())
+            continue;
+        m_formsGivenUp << kind;
+        prompts.kind = kind;
+        RoundRequest request = smallestRequest();
+        request.outputTokens = warmUpOutput;
+        Observation tried = co_await m_sender.observe(request, m_sweep.request().timeouts.prefillMs);
+        if (!works(tried.trials.front()))
+            continue;
+        prompts.calibration = PromptMaker(prompts.ownText).calibration;
+        m_serverCounts = tried.trials.front().usage.promptTokens.has_value();
+        co_await m_sender.store(std::move(tried.trials));
+        co_await learnTokensPerWord();
+        co_return true;
+    }
+    prompts = before;
+    co_return false;
 }
 
 Task<std::optional<QString>> RowPreparation::warmUp()
@@ -132,23 +201,28 @@ Task<std::optional<QString>> RowPreparation::warmUp()
     const RowSpec& spec = m_server.target().spec;
     const QList<int> tiers = m_sweep.plan.tiersOf(spec);
     const int smallest = std::min(tiers.first(), shortWarmUp);
-    RoundResult round = co_await warmUpAt(canSend(shortWarmUp) ? shortWarmUp : smallest);
-    if (round.status == Status::Failed && round.first().ending == Ending::ServerError &&
-        round.first().cell.context > smallest)
-        round = co_await warmUpAt(smallest);
+    RoundResult round = co_await warmUpUntilItWorks(canSend(shortWarmUp) ? shortWarmUp : smallest);
+    const bool mayBeTooLong = round.first().ending == Ending::ServerError || round.hasFinding(FindingCode::EmptyReply);
+    if (round.status == Status::Failed && mayBeTooLong && round.first().cell.context > smallest)
+        round = co_await warmUpUntilItWorks(smallest);
+    if (mayWorkNextTime(round) && round.first().promptKind == PromptKind::TokenIds) {
+        const bool hasOtherForm = co_await tryNextForm();
+        if (hasOtherForm)
+            round = co_await warmUpUntilItWorks(round.first().cell.context);
+    }
     if (round.status == Status::Failed)
         co_return std::nullopt;
-    std::optional<QString> notCached = co_await replay(round);
+    std::optional<QString> notCached = co_await proveCache(round);
 
     constexpr double longestSpareMs = 60'000;
     const double forecastMs = expectedTtftMs(m_sweep.session().result(spec.key), longWarmUp).value_or(0);
     const bool affordable = (tiers.last() >= longWarmUp || forecastMs < longestSpareMs) &&
                             (!m_sweep.plan.maxTtftS || forecastMs <= *m_sweep.plan.maxTtftS * 1000);
     if (canSend(longWarmUp) && affordable) {
-        round = co_await warmUpAt(longWarmUp);
+        round = co_await warmUpUntilItWorks(longWarmUp);
         // Some caches work in blocks that are longer than the short warm-up.
         if (notCached && round.status == Status::Accepted)
-            notCached = co_await replay(round);
+            notCached = co_await proveCache(round);
     }
     const int streams = *std::max_element(m_sweep.plan.concurrency.begin(), m_sweep.plan.concurrency.end());
     if (streams > 1 && round.status != Status::Failed && fitsMemory(std::min(smallest, 64), streams))
@@ -175,7 +249,15 @@ Task<RoundResult> RowPreparation::warmUpAt(int tokens, int streams)
     return m_sender.send(newRequest(Role::WarmUp, tokens, m_sender.prompts.unitsFor(tokens), warmUpOutput, streams));
 }
 
-Task<std::optional<QString>> RowPreparation::replay(const RoundResult& original)
+Task<RoundResult> RowPreparation::warmUpUntilItWorks(int tokens)
+{
+    const RoundResult round = co_await warmUpAt(tokens);
+    if (!mayWorkNextTime(round) || m_server.hasDied())
+        co_return round;
+    co_return co_await warmUpAt(tokens);
+}
+
+Task<RoundResult> RowPreparation::replay(const RoundResult& original)
 {
     const TrialRecord& first = original.first();
     const CellKey cell{first.cell.row, first.cell.context, Mode::Cached};
@@ -185,7 +267,18 @@ Task<std::optional<QString>> RowPreparation::replay(const RoundResult& original)
                          {first.salt},
                          first.promptUnits};
     request.role = Role::WarmUp;
-    const RoundResult again = co_await m_sender.send(request);
+    return m_sender.send(request);
+}
+
+Task<std::optional<QString>> RowPreparation::proveCache(RoundResult original)
+{
+    RoundResult again = co_await replay(original);
+    // What the server holds after a failure is unknown, so the second try has a new prompt.
+    if (mayWorkNextTime(again) && !m_server.hasDied()) {
+        original = co_await warmUpAt(original.first().cell.context);
+        if (original.status != Status::Failed)
+            again = co_await replay(original);
+    }
     // If another client was at work, it may have pushed the prompt out of a cache that works.
     const Findings findings = again.findings();
     for (const Finding& finding : findings) {

@@ -1,6 +1,8 @@
 #include "app/runner/row_runner.h"
 
 #include "app/platform/monotonic_clock.h"
+#include "models/analysis/failure.h"
+#include "models/analysis/identity.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
@@ -10,6 +12,26 @@
 #include <algorithm>
 
 namespace twinbench {
+namespace {
+
+constexpr int mostRestarts = 12;
+
+enum class Condition { Well, Refusing, Hung, Gone };
+
+/// What the answer to a request of one token says of a server. `isSuspect`: any failure means that it is broken.
+Condition conditionShownBy(const TrialRecord& answer, bool isSuspect)
+{
+    if (answer.ending == Ending::Stalled)
+        return Condition::Hung;
+    if (answer.ending == Ending::Unreachable || (answer.httpStatus == 503 && !isSuspect))
+        return Condition::Gone;
+    // mlx_lm.server answers 404 once its generation thread has died.
+    const bool refuses = isSuspect ? answer.ending == Ending::ServerError || answer.ending == Ending::Cut
+                                   : answer.httpStatus == 404 || answer.httpStatus == 500;
+    return refuses ? Condition::Refusing : Condition::Well;
+}
+
+} // namespace
 
 RowRunner::RowRunner(Sweep& sweep, SweepWatch& watch, const RowTarget& target, OpenRow& row)
     : m_sweep(sweep), m_watch(watch), m_row(row), m_server(sweep, target), m_sender(sweep, m_server, row.prompts),
@@ -33,8 +55,13 @@ Task<> RowRunner::open()
         ready = co_await m_preparation.sendFirstRequest();
     if (!ready) {
         giveUp(ready.error());
+        if (m_preparation.foundOtherWeights())
+            m_row.gaveUpAs = FindingCode::OtherModel;
         co_return;
     }
+    m_confirmedThrough = m_sweep.session().lastNumber();
+    m_confirmedAtUs = m_lastRoundEndedUs = monotonicUs();
+    m_hasUnconfirmedTrials = false;
     m_row.noColdStart = m_server.whyNoColdStart();
     m_watch.serverChanged(m_server);
     if (!earlier || earlier->run != result().visit->run) {
@@ -55,7 +82,8 @@ Task<> RowRunner::warmUp()
     co_await recoverFromPreparation();
 }
 
-/// A warm-up or a sizing that ran out of memory must not leave a broken server for the first trial.
+/// A warm-up or a sizing that ran out of memory, hung or killed the server must not leave a broken server for the first
+/// trial.
 Task<> RowRunner::recoverFromPreparation()
 {
     const std::vector<RoundResult>& rounds = result().preparation;
@@ -65,8 +93,14 @@ Task<> RowRunner::recoverFromPreparation()
         return round.streams.front().visit == result().visit && round.hasFinding(FindingCode::OutOfMemory) &&
                round.first().role != Role::Primer;
     });
+    // If it always breaks there, the trials go ahead without, since a smaller tier may work.
+    constexpr int mostBrokenPreparations = 2;
+    const bool endedBadly = fresh != rounds.end() && rounds.back().first().role != Role::Primer &&
+                            (rounds.back().first().ending == Ending::Stalled || m_server.hasDied());
     if (ranOut != rounds.end())
         co_await recover(*ranOut);
+    else if (endedBadly && ++m_brokenPreparations < mostBrokenPreparations)
+        co_await recover(rounds.back());
 }
 
 Task<> RowRunner::sendWarmUps()
@@ -94,59 +128,134 @@ Task<> RowRunner::send(RoundRequest request)
         m_sweep.setActivity("Measuring", m_row.key, request.cell);
     else
         m_sweep.setActivity(request.role == Role::Primer ? "Filling the cache" : "Checking for drift", m_row.key);
+    // A server can be swapped unseen in a second's break. Between quick trials, asking each time would only add load.
+    constexpr qint64 shortestBreakUs = 1'000'000;
+    constexpr qint64 longestUnconfirmedUs = 10'000'000;
+    const bool followsBreak = m_sweep.plan.cooldownS > 0 || monotonicUs() - m_lastRoundEndedUs > shortestBreakUs;
     const RoundResult round = co_await m_sender.send(request);
     m_row.noteRound(round);
+    m_hasUnconfirmedTrials = true;
     // The next cold start makes a server of its own, so there is nothing to bring back.
     if (round.status == Status::Failed && !request.startsCold)
         co_await recover(round);
+    const bool isDue = followsBreak || request.startsCold || round.status != Status::Accepted ||
+                       monotonicUs() - m_confirmedAtUs > longestUnconfirmedUs;
+    if (isDue) {
+        const std::optional<QString> change = co_await checkIdentity();
+        if (change)
+            co_await restart(*change + " The trials since it was last asked do not count.");
+    }
+    m_lastRoundEndedUs = monotonicUs();
+}
+
+Task<> RowRunner::close(RowServer::Closing closing)
+{
+    // After Stop, somebody is waiting.
+    constexpr qint64 afterStopMs = 300;
+    const std::optional<QString> change =
+        co_await checkIdentity(closing == RowServer::Closing::AfterStop ? afterStopMs : HttpClient::usualTimeoutMs);
+    if (change)
+        emit m_sweep.warned(text("%1: %2 The trials since it was last asked do not count.", result().title(), *change));
+    co_await m_server.close(closing);
+}
+
+Task<std::optional<QString>> RowRunner::checkIdentity(qint64 timeoutMs)
+{
+    if (!m_hasUnconfirmedTrials || m_row.gaveUp || m_server.hasDied())
+        co_return std::nullopt;
+    const TextMap now = co_await m_server.identity(timeoutMs);
+    // A server that tells nothing just now has confirmed nothing.
+    if (now.isEmpty() && !result().visit->server.identity.isEmpty())
+        co_return std::nullopt;
+    const std::optional<QString> change = identityChange(result().visit->server.identity, now);
+    if (change)
+        m_sweep.write({IdentityRecord{m_row.key, m_confirmedThrough, now}});
+    m_confirmedThrough = m_sweep.session().lastNumber();
+    m_confirmedAtUs = monotonicUs();
+    m_hasUnconfirmedTrials = false;
+    co_return change;
 }
 
 Task<> RowRunner::recover(RoundResult failed)
 {
-    constexpr int mostRestarts = 12;
-    const bool brokeOff = std::any_of(failed.streams.begin(), failed.streams.end(), [](const TrialResult& stream) {
-        return stream.record->ending != Ending::Complete && stream.record->httpStatus < 400;
-    });
+    const auto anyStream = [&](auto holds) {
+        return std::any_of(failed.streams.begin(), failed.streams.end(),
+                           [&](const TrialResult& stream) { return holds(*stream.record); });
+    };
+    const bool broke = anyStream([](const TrialRecord& trial) { return brokeOff(trial) && trial.httpStatus < 400; });
     // After an error of the GPU, both main servers stay up and refuse every request.
     const bool ranOutOfMemory = failed.hasFinding(FindingCode::OutOfMemory);
     const bool isLaunched = m_server.target().server.isLaunched();
     const int status = failed.first().httpStatus;
     const bool mayBeBroken = ranOutOfMemory || (isLaunched && (status >= 500 || status == 404));
+    if (anyStream(chokedOnTokenIds)) {
+        const bool hasOtherForm = co_await m_preparation.tryNextForm();
+        if (hasOtherForm) {
+            emit m_sweep.warned(text("%1: a prompt of token ids failed, so the row goes on with words. %2",
+                                     result().title(), failed.first().error));
+            m_row.warmedUp = false;
+            m_row.lastRound.reset();
+            co_return;
+        }
+    }
+    Condition condition = Condition::Gone;
     QString why = failed.first().error;
-    bool isUpButBroken = false;
     if (!m_server.hasDied()) {
-        if (!brokeOff && !mayBeBroken)
+        if (!broke && !mayBeBroken)
             co_return;
-        m_sweep.setActivity("Waiting for the server", m_row.key);
-        const RoundRequest request = m_preparation.smallestRequest();
-        const RoundResult answer = co_await m_sender.send(request);
-        const Ending ending = answer.first().ending;
-        isUpButBroken = !m_server.hasDied() && (isLaunched || ranOutOfMemory) &&
-                        (ending == Ending::ServerError || ending == Ending::Cut);
-        if (!m_server.hasDied() && !isUpButBroken && ending != Ending::Stalled && ending != Ending::Unreachable)
+        const RoundResult answer = co_await askForOneToken(failed.hasFinding(FindingCode::Stalled));
+        condition =
+            m_server.hasDied() ? Condition::Gone : conditionShownBy(answer.first(), isLaunched || ranOutOfMemory);
+        if (condition == Condition::Well)
             co_return;
-        why = isUpButBroken ? why : answer.first().error;
+        why = condition == Condition::Refusing && ranOutOfMemory ? why : answer.first().error;
     }
     ++m_row.deathsAtTier[failed.first().cell.context];
-    const QString what = ranOutOfMemory  ? "ran out of memory " + whereInTheSweep(failed)
-                         : isUpButBroken ? "refused even the smallest request"
-                                         : "stopped answering";
-    if (isUpButBroken && !isLaunched) {
-        giveUp({text("The server %1, and has refused every request since. %2", what, why),
-                "Restart it, and resume the session."});
+    const QString what = ranOutOfMemory                     ? "ran out of memory " + whereInTheSweep(failed)
+                         : condition == Condition::Refusing ? "refused even the smallest request"
+                                                            : "stopped answering";
+    if (!isLaunched && condition != Condition::Gone) {
+        const char* since =
+            condition == Condition::Hung ? "takes requests without answering them" : "has refused every request since";
+        giveUp({text("The server %1, and %2. %3", what, since, why), "Restart it, and resume the session."});
         co_return;
     }
     bool restartable = isLaunched;
     if (!restartable)
         restartable = co_await comesBack();
-    if (!restartable || ++m_restarts > mostRestarts) {
+    if (!restartable || m_restarts >= mostRestarts) {
         giveUp({text("The server %1. %2", what, why), "Resume the session when it works again."});
         co_return;
     }
     const QString advice = ranOutOfMemory && isLaunched ? gpuLimitAdvice(m_server.target().machine) : QString();
-    emit m_sweep.warned(text("%1: the server %2. It %3, and the row goes on from a new warm-up. %4", result().title(),
-                             what, isLaunched ? "is restarted" : "is back", advice)
-                            .trimmed());
+    co_await restart(text("the server %1. It %2, and the row goes on from a new warm-up. %3", what,
+                          isLaunched ? "is restarted" : "is back", advice));
+}
+
+Task<RoundResult> RowRunner::askForOneToken(bool afterStall)
+{
+    constexpr qint64 waitBeforeAskingAgainMs = 1000;
+    m_sweep.setActivity("Waiting for the server", m_row.key);
+    const Timeouts& timeouts = m_sweep.request().timeouts;
+    // After any other failure, the server may be loading its model anew.
+    const auto patienceMs =
+        afterStall ? std::optional(std::min(timeouts.prefillMs, timeouts.afterStallMs)) : std::nullopt;
+    const RoundResult answer = co_await m_sender.send(m_preparation.smallestRequest(), patienceMs);
+    if (m_server.target().server.isLaunched() || conditionShownBy(answer.first(), false) != Condition::Refusing)
+        co_return answer;
+    co_await m_sweep.clock().rest(waitBeforeAskingAgainMs);
+    co_return co_await m_sender.send(m_preparation.smallestRequest(), patienceMs);
+}
+
+Task<> RowRunner::restart(QString warning)
+{
+    emit m_sweep.warned(text("%1: %2", result().title(), warning).trimmed());
+    if (++m_restarts > mostRestarts) {
+        giveUp({"The server keeps changing its engine or weights.", "Resume the session when it has settled."});
+        co_return;
+    }
+    // The new visit's own account is held against the row's.
+    m_hasUnconfirmedTrials = false;
     co_await m_server.close(RowServer::Closing::EndOfRow);
     co_await m_watch.afterServerDeath();
     co_await open();

@@ -17,13 +17,19 @@ public:
     Task<> warmUp();
     Task<> fitPrompt(int tokens);
     Task<> send(RoundRequest request);
-    Task<> close(RowServer::Closing closing) { return m_server.close(closing); }
+    Task<> close(RowServer::Closing closing);
 
 private:
     Task<> sendWarmUps();
     Task<> recoverFromPreparation();
     Task<> recover(RoundResult failed);
+    /// The server's answer to a request of one token. A refusal is believed only if it is repeated.
+    Task<RoundResult> askForOneToken(bool afterStall);
     Task<bool> comesBack();
+    Task<> restart(QString warning);
+    /// Asks the server what it serves. If that has changed, the trials since it was last asked fail, and this returns
+    /// how.
+    Task<std::optional<QString>> checkIdentity(qint64 timeoutMs = HttpClient::usualTimeoutMs);
     void giveUp(Error why);
     const RowResult& result() const { return m_sweep.session().result(m_row.key); }
 
@@ -34,6 +40,12 @@ private:
     RoundSender m_sender;
     RowPreparation m_preparation;
     int m_restarts = 0;
+    int m_brokenPreparations = 0;
+    /// The session's last record and the time, when the server's identity was last confirmed.
+    qint64 m_confirmedThrough = 0;
+    qint64 m_confirmedAtUs = 0;
+    bool m_hasUnconfirmedTrials = false;
+    qint64 m_lastRoundEndedUs = 0;
     std::ptrdiff_t m_preparationSeen = 0;
 };
 

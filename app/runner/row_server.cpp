@@ -47,6 +47,7 @@ Task<Result<>> RowServer::open()
     if (!met)
         co_return met.error();
     m_dialect = std::move(*met);
+    m_replyNames = {};
     const Result<> chosen = co_await chooseModel(*m_dialect, m_sweep.plan, m_target);
     if (!chosen)
         co_return chosen;
@@ -102,6 +103,7 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     record.version = oneLine(record.version.isEmpty() ? firstReply.fingerprint : record.version, 100);
     record.speculative |= asksForSpeculation(record.arguments, m_target.spec.setup.request);
     record.arguments = withoutSecrets(record.arguments);
+    record.identity = co_await identity();
     const QList<ModelInfo> listed = co_await m_dialect->models();
     for (const ModelInfo& other : listed) {
         if (other.loaded == true && other.id != model.id)
@@ -110,6 +112,15 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     if (!m_target.endpoint.isLoopback())
         record.roundTripMs = static_cast<double>(m_dialect->greeting().models.connectUs.value_or(0)) / 1000;
     co_return record;
+}
+
+Task<TextMap> RowServer::identity(qint64 timeoutMs)
+{
+    const std::optional<TextMap> told = co_await withinTimeLimit(timeoutMs, m_dialect->identity());
+    TextMap facts = told.value_or(TextMap());
+    for (QString& fact : facts)
+        fact = redacted(oneLine(fact, 1000), m_sweep.secrets);
+    co_return facts;
 }
 
 Task<> RowServer::hashWeights(QString& digest)

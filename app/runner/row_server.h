@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/runner/reply_names.h"
 #include "app/runner/row_target.h"
 #include "app/runner/sweep.h"
 #include "app/servers/launched_server.h"
@@ -27,6 +28,12 @@ public:
     Task<Result<>> open();
     /// What the server tells of its version, model and settings, once it has answered a first request.
     Task<ServerRecord> describe(const StreamReport& firstReply);
+    /// What it says just now of its engine and weights. Empty if it does not answer in time.
+    Task<TextMap> identity(qint64 timeoutMs = HttpClient::usualTimeoutMs);
+    Task<bool> isAnotherModel(const QString& nameInReply)
+    {
+        return m_replyNames.isAnotherModel(*m_dialect, nameInReply);
+    }
     /// Stops or unloads it, evicts the weights if the setup says so, and starts it again.
     Task<Result<ColdStart>> startCold();
     /// Stops what Twinbench launched, unloads what it loaded, and waits for the memory to return.
@@ -63,6 +70,7 @@ private:
     std::unique_ptr<LaunchedServer> m_process;
     std::optional<LogTail> m_attachedLog;
     std::optional<qint64> m_freeMemoryBefore;
+    ReplyNames m_replyNames;
     TextMap m_loggedSettings;
     Offload m_offload;
     qint64 m_openingMs = 0;

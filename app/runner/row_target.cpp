@@ -6,6 +6,7 @@
 #include "app/servers/dialect_list.h"
 #include "app/servers/meet_server.h"
 #include "models/common/text.h"
+#include "models/plan/clashing_names.h"
 #include "models/plan/secrets.h"
 #include "models/predict/memory_need.h"
 
@@ -220,18 +221,14 @@ void tellRowsApart(const QList<RowTarget>& targets, Plan& plan)
                                       [&](const RowTarget& target) { return target.spec.key == row.key; });
         if (own == targets.end() || !row.model.isEmpty())
             continue;
-        const QString named = labelFromId(row.id).model;
-        bool clashes = false;
-        bool nameClashes = false;
+        QStringList clashing;
         for (const RowTarget& other : targets) {
             if (other.spec.id != row.id && other.spec.server == row.server && other.spec.quant == row.quant &&
-                other.model.label == own->model.label && other.spec.setup.label() == row.setup.label()) {
-                clashes = true;
-                nameClashes |= labelFromId(other.spec.id).model == named;
-            }
+                other.model.label == own->model.label && other.spec.setup.label() == row.setup.label())
+                clashing << other.spec.id;
         }
-        if (clashes)
-            row.model = nameClashes ? row.id.section('/', -2) : named;
+        if (!clashing.isEmpty())
+            row.model = nameApartFrom(row.id, clashing);
     }
 }
 

@@ -43,16 +43,16 @@ QString listOf(const QList<ModelInfo>& models)
     return ids.join(", ") + (models.size() > mostShown ? text(" and %1 more", models.size() - mostShown) : QString());
 }
 
-bool means(const QString& typed, const QString& id)
+} // namespace
+
+bool isSpellingOf(const QString& name, const QString& id)
 {
     const QString file = id.section('/', -1);
     const QStringList spellings{id, id.endsWith(":latest") ? id.chopped(7) : id, file,
                                 file.endsWith(".gguf") ? file.chopped(5) : file};
-    return spellings.contains(typed, Qt::CaseInsensitive) ||
-           (typed.endsWith(".gguf") && !id.contains('/') && typed.section('/', -1) == id);
+    return spellings.contains(name, Qt::CaseInsensitive) ||
+           (name.endsWith(".gguf") && !id.contains('/') && name.section('/', -1) == id);
 }
-
-} // namespace
 
 Task<QString> Dialect::version()
 {
@@ -79,7 +79,7 @@ Result<ModelInfo> Dialect::pick(const QList<ModelInfo>& listed, const QString& i
     for (const ModelInfo& model : listed) {
         if (model.id == id || (id.isEmpty() && listed.size() == 1))
             return model;
-        if (id.isEmpty() ? model.loaded == true : means(id, model.id))
+        if (id.isEmpty() ? model.loaded == true : isSpellingOf(id, model.id))
             meant << model;
     }
     if (meant.size() == 1)

@@ -108,6 +108,10 @@ protected:
     Greeting m_greeting;
 };
 
+/// Whether a name is one of the usual ways to write a model's id: its file without the folder, say, or without
+/// ":latest".
+bool isSpellingOf(const QString& name, const QString& id);
+
 /// The sum of a Prometheus metric over its labels.
 std::optional<qint64> metricIn(const QByteArray& metrics, QByteArrayView name);
 

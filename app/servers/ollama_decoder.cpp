@@ -32,7 +32,11 @@ void OllamaDecoder::readLine(QByteArrayView line, qint64 atUs)
         m_repeats = piece.trimmed() == m_lastPiece ? m_repeats + 1 : 0;
         m_lastPiece = piece.trimmed();
     }
-    if (flagAt(event, "done") != true)
+    if (report.model.isEmpty())
+        report.model = oneLine(textAt(event, "model"), 1000);
+    report.streamedReasoning |= !textAt(event, "thinking").isEmpty();
+    // Some proxies drop the flag from the last line, and keep its reason and counts.
+    if (flagAt(event, "done") != true && textAt(event, "done_reason").isEmpty() && !event.contains("eval_count"))
         return;
     report.finishReason = oneLine(textAt(event, "done_reason"), 40);
     report.usage = {.promptTokens = countAt(event, "prompt_eval_count"),

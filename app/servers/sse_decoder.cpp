@@ -29,6 +29,21 @@ std::string generatedText(const Json& choice)
     return generated;
 }
 
+void readOutputDetails(const Json& counts, Usage& usage)
+{
+    const Json& details = jsonAt(counts, "completion_tokens_details");
+    for (const auto reasoning : {countAt(counts, "reasoning_tokens"), countAt(details, "reasoning_tokens")}) {
+        if (reasoning > 0)
+            usage.reasoningTokens = reasoning;
+    }
+    // SGLang reports its drafts under the names that OpenAI gives to predicted output.
+    const int accepted = countAt(details, "accepted_prediction_tokens").value_or(0);
+    if (const int drafted = accepted + countAt(details, "rejected_prediction_tokens").value_or(0); drafted > 0) {
+        usage.draftTokens = drafted;
+        usage.draftAccepted = accepted;
+    }
+}
+
 QString failureIn(const QByteArray& body)
 {
     const QString message = errorMessageIn(body);
@@ -48,17 +63,23 @@ void SseDecoder::readLine(QByteArrayView line, qint64 atUs)
         readComment(line);
     else if (line.startsWith("error:"))
         end(Ending::ServerError, failureIn(line.sliced(6).toByteArray()));
-    else if (!line.startsWith("event:") && !line.startsWith("id:") && m_unframed.size() < mostUnframed)
+    else if (line.startsWith("event:"))
+        m_errorFollows = line.sliced(6).trimmed() == "error";
+    else if (!line.startsWith("id:") && m_unframed.size() < mostUnframed)
         m_unframed.append(line);
 }
 
-void SseDecoder::readEnd(bool)
+void SseDecoder::readEnd(bool whole)
 {
     const Json body = parseJson(m_unframed);
     if (!jsonAt(body, "error").is_null())
         end(Ending::ServerError, failureIn(m_unframed));
     else if (!jsonAt(body, "choices").is_null())
         end(Ending::ServerError, "The server answered in one piece instead of streaming, so no token can be timed.");
+    else if (report.events.gapsUs.empty() && !errorMessageIn(m_unframed).isEmpty())
+        end(Ending::ServerError, failureIn(m_unframed));
+    else if (!report.finishReason.isEmpty() || (whole && report.events.gapsUs.empty()))
+        complete();
     else
         end(Ending::Cut, text("The stream ended after %1, without its end marker.",
                               counted(std::ssize(report.events.gapsUs), "token event")));
@@ -72,7 +93,9 @@ void SseDecoder::readComment(QByteArrayView line)
         m_keepAliveTotal = match.captured(2).toInt();
         advancePrefill(match.captured(1).toInt(), m_keepAliveTotal);
     } else if (const QByteArrayView exo = ": prefill_progress"; line.startsWith(exo)) {
-        const Json progress = parseJson(line.sliced(exo.size()));
+        const Json comment = parseJson(line.sliced(exo.size()));
+        const Json& wrapped = jsonAt(comment, "PrefillProgressChunk");
+        const Json& progress = wrapped.is_object() ? wrapped : comment;
         advancePrefill(numberAt(progress, "processed_tokens"), numberAt(progress, "total_tokens"));
     }
 }
@@ -84,12 +107,17 @@ void SseDecoder::readEvent(QByteArrayView data, qint64 atUs)
     if (data == "[DONE]")
         return complete();
     const Json event = parseJson(data);
+    const bool isPlainText = !data.startsWith('{') && !data.startsWith('[');
+    if (m_errorFollows || isPlainText)
+        return end(Ending::ServerError, failureIn(data.toByteArray()));
     if (!event.is_object())
         return end(Ending::Cut, "An event of the stream is not valid JSON.");
     if (!jsonAt(event, "error").is_null() || jsonAt(event, "object") == "error")
         return end(Ending::ServerError, failureIn(data.toByteArray()));
     if (jsonAt(event, "model") == "keepalive")
         return;
+    if (report.model.isEmpty())
+        report.model = oneLine(textAt(event, "model"), 1000);
     if (report.fingerprint.isEmpty())
         report.fingerprint = oneLine(textAt(event, "system_fingerprint"), 200);
     if (const Json& progress = jsonAt(event, "prompt_progress"); progress.is_object()) {
@@ -125,6 +153,9 @@ void SseDecoder::readTokens(const Json& event, qint64 atUs)
     const bool silentToken = m_quirks.countsAsItGoes && soFar
                                  ? *soFar > countedTokens()
                                  : m_quirks.emptyChunkIsToken && !last && jsonAt(choice, "text").is_string();
+    if (!report.streamedReasoning && choice.contains("delta"))
+        report.streamedReasoning =
+            !(textAt(choice, "delta.reasoning_content") + textAt(choice, "delta.reasoning")).isEmpty();
     if (!generated.empty() || silentToken)
         addEvent(atUs, std::ssize(generated), soFar);
 }
@@ -148,6 +179,7 @@ void SseDecoder::readCounts(const Json& event)
             usage.outputTokens = output;
         update(usage.cachedTokens, countAt(counts, "cached_tokens"));
         update(usage.cachedTokens, countAt(counts, "prompt_tokens_details.cached_tokens"));
+        readOutputDetails(counts, usage);
     }
     if (m_quirks.readMore)
         m_quirks.readMore(event, usage);
@@ -155,8 +187,10 @@ void SseDecoder::readCounts(const Json& event)
 
 void SseDecoder::advancePrefill(std::optional<double> done, std::optional<double> total)
 {
-    if (done && total > 0)
-        report.prefillShare = std::clamp(*done / *total, report.prefillShare.value_or(0), 1.0);
+    if (!done || total.value_or(0) <= 0)
+        return;
+    report.prefillShare = std::clamp(*done / *total, report.prefillShare.value_or(0), 1.0);
+    report.showedPrefillSteps |= report.prefillShare > 0.05 && report.prefillShare < 0.9;
 }
 
 void SseDecoder::complete()

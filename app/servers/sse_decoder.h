@@ -38,6 +38,8 @@ private:
 
     SseQuirks m_quirks;
     std::optional<int> m_keepAliveTotal;
+    /// The next event was announced as an error.
+    bool m_errorFollows = false;
     /// The body, if it turns out not to be a stream.
     QByteArray m_unframed;
 };

@@ -14,6 +14,8 @@ bool absorb(const WireEvent& event, ResponseParser& parser, HttpReply& reply)
     case WireEvent::Kind::Connected:
         reply.connectUs = event.atUs;
         return false;
+    case WireEvent::Kind::Suspended:
+        return false;
     case WireEvent::Kind::Sent:
         reply.sentAtUs = event.atUs;
         return false;

@@ -16,6 +16,13 @@ struct StreamReport {
     std::optional<double> prefillShare;
     /// The server's version, where its events tell it.
     QString fingerprint;
+    /// The model that its events name.
+    QString model;
+    bool streamedReasoning = false;
+    /// It told of a prefill that was part done, and not only of its start or end.
+    bool showedPrefillSteps = false;
+    /// How long the timing thread stood still meanwhile.
+    qint64 suspendedUs = 0;
     /// t0, on the monotonic clock.
     std::optional<qint64> sentAtUs;
 };

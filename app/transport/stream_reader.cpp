@@ -15,15 +15,28 @@ void StreamReader::read(const WireEvent& event)
     case WireEvent::Kind::Sent:
         report.sentAtUs = event.atUs;
         return;
+    case WireEvent::Kind::Suspended:
+        report.suspendedUs += event.atUs;
+        return;
     case WireEvent::Kind::Data:
         return readBytes(event);
     case WireEvent::Kind::Closed:
         m_parser.close();
         return finish(event.atUs - report.sentAtUs.value_or(0));
     case WireEvent::Kind::Failed:
+        if (awaitsOnlyItsEnd())
+            return m_decoder->readEnd(false);
         return m_decoder->end(report.sentAtUs ? Ending::Cut : Ending::Unreachable,
                               text("The connection failed: %1.", QString::fromUtf8(event.bytes)));
     }
+}
+
+void StreamReader::giveUp(const QString& why)
+{
+    if (awaitsOnlyItsEnd())
+        m_decoder->readEnd(false);
+    else
+        m_decoder->end(Ending::Stalled, why);
 }
 
 void StreamReader::readBytes(const WireEvent& event)

@@ -17,7 +17,10 @@ public:
     }
 
     void read(const WireEvent& event);
-    void giveUp(const QString& why) { m_decoder->end(Ending::Stalled, why); }
+    /// Stops waiting. The stream has stalled, unless it lacks only its end.
+    void giveUp(const QString& why);
+    /// The server has said why the reply finished. Its counts and the end marker may follow, or never come.
+    bool awaitsOnlyItsEnd() const { return !report().ending && !report().finishReason.isEmpty(); }
     const StreamReport& report() const { return m_decoder->report; }
 
 private:

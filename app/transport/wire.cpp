@@ -1,6 +1,7 @@
 #include "app/transport/wire.h"
 
 #include "app/platform/monotonic_clock.h"
+#include "app/platform/platform.h"
 
 #include <QNetworkProxy>
 #include <QSslConfiguration>
@@ -20,6 +21,7 @@ namespace twinbench {
 namespace {
 
 constexpr int connectionGapMs = 2;
+constexpr int pulseMs = 250;
 
 /// A hint that nothing more will come, since a server may leave the connection open after its reply.
 bool endsChunkedReply(QByteArrayView bytes)
@@ -47,6 +49,7 @@ Wire::Wire(Endpoint endpoint, QList<QByteArray> requests, int batchMs)
     m_batching.setSingleShot(true);
     m_batching.setInterval(batchMs);
     connect(&m_batching, &QTimer::timeout, this, &Wire::deliver);
+    connect(&m_pulse, &QTimer::timeout, this, &Wire::noteRunning);
 }
 
 Wire::~Wire()
@@ -121,11 +124,30 @@ void Wire::connectStream(int index)
     }
 }
 
+/// This thread runs at least once a pulse. If it did not, the process was stopped or frozen, and its stamps are late.
+void Wire::noteRunning()
+{
+    if (!m_pulse.isActive())
+        return;
+    // A direct read can block for two pulses.
+    constexpr qint64 longestAbsenceUs = qint64{4} * pulseMs * 1000;
+    const qint64 nowUs = platform::awakeUs();
+    const qint64 absentUs = nowUs - std::exchange(m_ranAtUs, nowUs);
+    if (absentUs <= longestAbsenceUs)
+        return;
+    for (int index = 0; index < m_requests.size(); ++index)
+        m_events << WireEvent{index, WireEvent::Kind::Suspended, absentUs};
+    deliverSoon();
+}
+
 void Wire::sendIfAllOpen()
 {
     const auto isOpenOrOver = [](const Stream& stream) { return stream.open || stream.over; };
     if (!std::all_of(m_streams.begin(), m_streams.end(), isOpenOrOver) || std::exchange(m_sent, true))
         return;
+    m_ranAtUs = platform::awakeUs();
+    if (m_batching.interval() > 0)
+        m_pulse.start(pulseMs);
     for (int index = 0; index < m_requests.size(); ++index) {
         if (m_streams[index].over)
             continue;
@@ -149,7 +171,7 @@ void Wire::read(int index)
 void Wire::readBatchDirectly()
 {
     const Stream& stream = m_streams.front();
-    const int leftMs = m_batching.remainingTime();
+    const int leftMs = std::min(m_batching.remainingTime(), pulseMs);
     if (m_streams.size() > 1 || m_endpoint.tls || stream.over || leftMs <= 0 || stream.socket->bytesToWrite() > 0)
         return;
     const int socket = static_cast<int>(stream.socket->socketDescriptor());
@@ -183,6 +205,7 @@ void Wire::take(int index, qint64 atUs, const QByteArray& bytes)
     Stream& stream = m_streams[index];
     if (stream.over || bytes.isEmpty())
         return;
+    noteRunning();
     m_events << WireEvent{index, WireEvent::Kind::Data, atUs, bytes};
     stream.received += bytes.size();
     if (stream.received > maxResponseBytes) {

@@ -14,11 +14,11 @@ namespace twinbench {
 constexpr qint64 maxResponseBytes = 128 << 20;
 
 struct WireEvent {
-    enum class Kind { Connected, Sent, Data, Closed, Failed };
+    enum class Kind { Connected, Sent, Data, Closed, Failed, Suspended };
 
     int stream = 0;
     Kind kind = Kind::Data;
-    /// On the monotonic clock; for `Connected`, how long that took.
+    /// On the monotonic clock; for `Connected` and `Suspended`, how long that took.
     qint64 atUs = 0;
     /// The bytes, or why it failed.
     QByteArray bytes;
@@ -57,6 +57,7 @@ private:
     void readBatchDirectly();
     void take(int index, qint64 atUs, const QByteArray& bytes);
     void end(int index);
+    void noteRunning();
     void sendIfAllOpen();
     void deliverIfDone();
     void deliverSoon();
@@ -69,6 +70,8 @@ private:
     bool m_sent = false;
     QList<WireEvent> m_events;
     QTimer m_batching{this};
+    QTimer m_pulse{this};
+    qint64 m_ranAtUs = 0;
 };
 
 } // namespace twinbench

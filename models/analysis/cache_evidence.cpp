@@ -1,5 +1,6 @@
 #include "models/analysis/cache_evidence.h"
 
+#include "models/analysis/witnesses.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -26,9 +27,15 @@ bool CacheEvidence::add(const LoggedTrial& logged)
     const TrialRecord& trial = *logged.record;
     ServerEvidence& server = m_servers[logged.visit.get()];
     const ServerEvidence before = server;
+    if (logged.timing.eventCount > 0 && (trial.role == Role::FirstRequest || trial.role == Role::WarmUp))
+        server.fixedUs = std::min(server.fixedUs.value_or(logged.timing.firstUs), logged.timing.firstUs);
     if (cacheExpectationOf(trial).isReplay()) {
         m_replayedSalts << trial.salt;
         server.counterRose |= mostlyCached(trial, trial.usage.cachedTokens.value_or(0));
+        server.sawReplay |= logged.timing.eventCount > 0;
+        const int cached = counted(logged).cachedTokens.value_or(0);
+        if (const auto slow = mostlyCached(trial, cached) ? tookTooLong(logged, cached) : std::nullopt)
+            server.clockDisagrees = (m_slowReplayLead[logged.visit.get()] += *slow ? 1 : -1) > 0;
         return server != before;
     }
     if (logged.timing.eventCount > 0)
@@ -49,6 +56,12 @@ CacheVerdict CacheEvidence::judge(const LoggedTrial& trial) const
 {
     return cacheExpectationOf(*trial.record).isReplay() ? judgeReplay(trial, counted(trial))
                                                         : judgeUnseen(trial, counted(trial));
+}
+
+qint64 CacheEvidence::fixedUs(const Visit* visit) const
+{
+    const auto server = m_servers.find(visit);
+    return server == m_servers.end() ? 0 : server->second.fixedUs.value_or(0);
 }
 
 int CacheEvidence::allowance(const LoggedTrial& logged) const
@@ -90,9 +103,10 @@ CacheVerdict CacheEvidence::judgeUnseen(const LoggedTrial& logged, CacheVerdict 
     } else if (verdict.proof == CacheProof::None) {
         verdict.finding = {
             FindingCode::CacheUnproven,
-            verdict.cachedTokens
+            !verdict.cachedTokens ? "The server did not say how much of the prompt came from its cache."
+            : m_servers.at(logged.visit.get()).sawReplay
                 ? "The server counted no cached tokens, but it counted none for a repeated prompt either."
-                : "The server did not say how much of the prompt came from its cache."};
+                : "The server counted no cached tokens, but no repeated prompt has shown that its counter works."};
     }
     return verdict;
 }
@@ -104,8 +118,9 @@ CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict 
         if (!mostlyCached(trial, *verdict.cachedTokens)) {
             verdict.finding = {FindingCode::ReplayNotCached, text("Only %1 of %2 prompt tokens came from the cache.",
                                                                   *verdict.cachedTokens, promptLength(trial))};
+            return verdict;
         }
-        return verdict;
+        return heldAgainstClock(logged, verdict);
     }
     // With no count, a replay that took nearly as long as the new prompt was not cached. That shows only where the
     // prefill is long beside the fixed cost of a request.
@@ -124,6 +139,27 @@ CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict 
                            "Nothing shows how much of the repeated prompt came from the cache."};
     }
     return verdict;
+}
+
+CacheVerdict CacheEvidence::heldAgainstClock(const LoggedTrial& logged, CacheVerdict verdict) const
+{
+    const std::optional<bool> slow = tookTooLong(logged, *verdict.cachedTokens);
+    if (!slow.value_or(m_servers.at(logged.visit.get()).clockDisagrees))
+        return verdict;
+    const QString claim = text("The server says that %1 of %2 prompt tokens came from its cache", *verdict.cachedTokens,
+                               promptLength(*logged.record));
+    verdict.proof = CacheProof::None;
+    verdict.finding = {FindingCode::CacheMismatch,
+                       slow ? text("%1, yet the first token took %2, against %3 when the prompt was new.", claim,
+                                   durationText(toMs(logged.timing.firstUs)),
+                                   durationText(toMs(m_unseenUs.value(logged.record->salt))))
+                            : claim + ", but its other repeated prompts took as long as new ones."};
+    return verdict;
+}
+
+std::optional<bool> CacheEvidence::tookTooLong(const LoggedTrial& trial, int cachedTokens) const
+{
+    return tookAsLongAsNew(trial, cachedTokens, {m_unseenUs.value(trial.record->salt), fixedUs(trial.visit.get())});
 }
 
 } // namespace twinbench

@@ -1,15 +1,17 @@
 #include "models/analysis/derived_row.h"
 
+#include "models/analysis/cell_shape.h"
 #include "models/analysis/energy.h"
+#include "models/analysis/identity.h"
 #include "models/analysis/imported_cells.h"
 #include "models/analysis/judge_round.h"
 #include "models/analysis/judge_trial.h"
 #include "models/analysis/machine_findings.h"
 #include "models/analysis/pool_cell.h"
+#include "models/analysis/preparation_findings.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
 
-#include "models/analysis/preparation_findings.h"
 #include <algorithm>
 
 namespace twinbench {
@@ -67,6 +69,7 @@ void DerivedRow::update(const RowSources& sources)
     for (const CellKey& key : m_changedCells)
         poolAgain(changeCell(key), log);
     m_changedCells.clear();
+    markFlatWaits(m_result, m_evidence.cache());
 }
 
 void DerivedRow::setRunDrifts(const std::vector<RunDrift>& drifts)
@@ -141,6 +144,10 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
     const QHash<qint64, qint64> exclusions = exclusionsIn(sources.annotations);
     const auto judgeStream = [&](const LoggedTrial& logged) {
         TrialResult trial = judgeTrial(logged, m_evidence.cache(), m_evidence.usualLoadMs());
+        if (const auto changed = identityFinding(logged, log)) {
+            mergeFindings(trial.findings, {*changed});
+            trial.figures = {};
+        }
         if (m_result.spec.setup.evict && startsCold(logged.record->cell.mode) && trial.status != Status::Failed) {
             if (const auto finding = failedEviction(*logged.record))
                 trial.findings << *finding;
@@ -194,7 +201,7 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
         poolSummaries(cell);
     }
     poolCell(cell);
-    cell.progress = progressOf(cell.rounds);
+    cell.progress = progressOf(cell.rounds, m_evidence.gaveUpTokenIds());
 
     Findings drifts;
     const Visit* visit = nullptr;

@@ -66,9 +66,8 @@ FamilyPoints pointsOf(const RowFamily& family, Phase phase)
     int longest = 1;
     for (int row = 0; row < std::ssize(family); ++row) {
         for (const CellResult& cell : family[row]->cells) {
-            const auto ms = isCurveCell(cell.key) && !hasCode(cell.findings, FindingCode::OffCurve)
-                                ? tokenMs(phase, cell)
-                                : std::nullopt;
+            const auto ms =
+                isCurveCell(cell.key) && !isImplausible(cell.findings) ? tokenMs(phase, cell) : std::nullopt;
             if (!ms || (phase == Phase::Prefill && cell.key.context == 0))
                 continue;
             found.points.push_back({row, contextLoad(phase, shape, cell.key.context), *ms});

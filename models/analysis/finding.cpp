@@ -64,6 +64,58 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::ServerOverhead:
         return {marked, false, "The server spent time queueing, tokenising or saving its cache.",
                 "Its own timer gives the prefill speed without that time, and its log may say where the time went."};
+    case FindingCode::OtherModel:
+        return {failed, true,
+                "The server was restarted or reloaded with other weights, or it passes requests on to another model.",
+                "Put the row's model back and resume, or let Twinbench launch a server of its own."};
+    case FindingCode::EmptyReply:
+        return {failed, true,
+                "Some servers answer so when a prompt exceeds their context window or their memory guard.",
+                "Look in the server's log. Raise its context length or memory limit, or choose a shorter context."};
+    case FindingCode::Suspended:
+        return {excluded, true, "It was stopped, or its machine was frozen, so it could not see when tokens arrived.",
+                "Leave it running during a sweep, and use Pause instead."};
+    case FindingCode::HiddenReasoning:
+        return {excluded, false,
+                "The first text comes only after the model has reasoned unseen, so the wait is not the time to the "
+                "first token.",
+                "Make the server stream its reasoning, or turn reasoning off in the setup's request fields."};
+    case FindingCode::CountMismatch:
+        return {marked, false,
+                "Some servers leave reasoning or the last token out of their count, and some cut tokens into several "
+                "pieces.",
+                "Decode speed uses the count that other evidence bears out, and is withheld if there is none."};
+    case FindingCode::TimerMismatch:
+        return {
+            marked, false,
+            "The server or a proxy delays tokens after they are made, or the server's timer leaves work out.",
+            "Twinbench's figure is what a client gets. Connect directly, and set it beside the server's own figure."};
+    case FindingCode::CacheMismatch:
+        return {marked, false,
+                "The server counts tokens as cached and still reads them again, or its cache is slow to restore.",
+                "Look in the server's log for the tokens that it processed, and try without its disk cache."};
+    case FindingCode::Bursts:
+        return {
+            marked, false,
+            "A proxy or the server collects tokens before it sends them, or the server speculates without saying so.",
+            "Connect to the server directly, or turn response buffering off."};
+    case FindingCode::LongGap:
+        return {marked, false,
+                "Swapping, another program or another request held the server up in the middle of a reply.",
+                "Quit other programs, and measure again."};
+    case FindingCode::OneBlock:
+        return {marked, false,
+                "The model writes a block of tokens at a time, as diffusion models do, or the server does not really "
+                "stream.",
+                "Ask for several blocks, such as 1,024 output tokens, to get a decode speed."};
+    case FindingCode::TrialsDisagree:
+        return {marked, false,
+                "The server or the machine switches between speeds, or something disturbed some of the trials.",
+                "Select the cell to see its trials, and measure more of them."};
+    case FindingCode::FlatTtft:
+        return {marked, false,
+                "The server probably cut the prompt short or took it from a cache, whatever its counts say.",
+                "Check the server's context length, and look in its log for the tokens that it processed."};
     case FindingCode::OverContext:
         return {failed, false, "Prompt and reply together are longer than the server allows.",
                 "Raise the server's context length, or choose a shorter context."};
@@ -201,6 +253,30 @@ QString headingOf(FindingCode code)
         return "The model had to be loaded again";
     case FindingCode::ServerOverhead:
         return "Much of the wait was not spent on the prompt";
+    case FindingCode::OtherModel:
+        return "Another model answered";
+    case FindingCode::EmptyReply:
+        return "The reply was empty";
+    case FindingCode::Suspended:
+        return "Twinbench itself stood still";
+    case FindingCode::HiddenReasoning:
+        return "The server did not send its reasoning";
+    case FindingCode::CountMismatch:
+        return "The server's token count does not fit its stream";
+    case FindingCode::TimerMismatch:
+        return "The server's timer disagrees with the clock";
+    case FindingCode::CacheMismatch:
+        return "A cached prompt took as long as a new one";
+    case FindingCode::Bursts:
+        return "Tokens arrived in bursts";
+    case FindingCode::LongGap:
+        return "The reply paused";
+    case FindingCode::OneBlock:
+        return "The whole reply came as one block";
+    case FindingCode::TrialsDisagree:
+        return "Trials of one cell disagree";
+    case FindingCode::FlatTtft:
+        return "The wait did not grow with the prompt";
     case FindingCode::OverContext:
         return "The prompt did not fit the context window";
     case FindingCode::ServerError:
@@ -270,6 +346,11 @@ QString headingOf(FindingCode code)
 bool hasCode(const Findings& findings, FindingCode code)
 {
     return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.code == code; });
+}
+
+bool isImplausible(const Findings& ofCell)
+{
+    return hasCode(ofCell, FindingCode::OffCurve) || hasCode(ofCell, FindingCode::FlatTtft);
 }
 
 void mergeFindings(Findings& into, const Findings& more)

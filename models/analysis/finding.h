@@ -24,6 +24,18 @@ enum class FindingCode {
     Contended,
     ModelReloaded,
     ServerOverhead,
+    OtherModel,
+    EmptyReply,
+    Suspended,
+    HiddenReasoning,
+    CountMismatch,
+    TimerMismatch,
+    CacheMismatch,
+    Bursts,
+    LongGap,
+    OneBlock,
+    TrialsDisagree,
+    FlatTtft,
     OverContext,
     ServerError,
     CutStream,
@@ -74,6 +86,18 @@ struct EnumNames<FindingCode> {
                                       "contended",
                                       "model-reloaded",
                                       "server-overhead",
+                                      "other-model",
+                                      "empty-reply",
+                                      "suspended",
+                                      "hidden-reasoning",
+                                      "count-mismatch",
+                                      "timer-mismatch",
+                                      "cache-mismatch",
+                                      "bursts",
+                                      "long-gap",
+                                      "one-block",
+                                      "trials-disagree",
+                                      "flat-ttft",
                                       "over-context",
                                       "server-error",
                                       "cut-stream",
@@ -134,7 +158,7 @@ struct Finding {
     FindingCode code;
     /// What was observed, with its numbers, as a sentence.
     QString detail;
-    /// For drift: how many times faster or slower the machine became.
+    /// For drift, a pause or trials that disagree: by how many times the speed changed.
     double factor = 1;
 
     bool operator==(const Finding&) const = default;
@@ -143,6 +167,8 @@ struct Finding {
 using Findings = QList<Finding>;
 
 bool hasCode(const Findings& findings, FindingCode code);
+/// Whether the cell does not fit the others, so that answers and predictions leave it out.
+bool isImplausible(const Findings& ofCell);
 /// Adds those whose code is not there yet.
 void mergeFindings(Findings& into, const Findings& more);
 Status statusOf(const Findings& findings);

@@ -1,5 +1,6 @@
 #include "models/analysis/judge_round.h"
 
+#include "models/analysis/stream_shape.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -76,6 +77,18 @@ void measureLoad(RoundResult& round)
     round.overlap = static_cast<double>(decodingUs) / spanUs;
 }
 
+void markPauses(RoundResult& round)
+{
+    qint64 allReadyUs = 0;
+    for (const TrialResult& stream : round.streams)
+        allReadyUs = std::max(allReadyUs, stream.record->offsetUs + stream.timing.firstUs);
+    for (TrialResult& stream : round.streams) {
+        const auto pause = pauseFinding(stream, allReadyUs - stream.record->offsetUs);
+        if (pause && stream.figures.decodeTps)
+            stream.findings << *pause;
+    }
+}
+
 } // namespace
 
 void markRound(RoundResult& round, const Finding& finding)
@@ -111,6 +124,7 @@ void judgeRound(RoundResult& round)
         }
         return;
     }
+    markPauses(round);
     measureLoad(round);
     round.queued = someStreamQueued(round);
     if (planned > 1 && round.overlap && *round.overlap <= 1.01)

@@ -10,8 +10,4 @@ TrialResult judgeTrial(const LoggedTrial& trial, const CacheEvidence& cache, dou
 /// Whether the stream, taken alone, shows that text arrived before the prefill was over.
 bool showsEarlyEvent(const LoggedTrial& trial);
 
-/// Whether a server's words say that it ran out of memory.
-bool saysOutOfMemory(const QString& message);
-bool saysOverContext(const QString& message);
-
 } // namespace twinbench

@@ -1,5 +1,6 @@
 #include "models/analysis/pool_cell.h"
 
+#include "models/analysis/cell_shape.h"
 #include "models/analysis/judge_round.h"
 #include "models/analysis/metrics.h"
 #include "models/common/text.h"
@@ -126,6 +127,8 @@ void poolCell(CellResult& cell)
     poolSamples(cell, accepted, launches);
     poolStreams(cell, accepted);
     poolWaits(cell, accepted);
+    if (const auto disagreement = disagreementIn(cell))
+        cell.findings << *disagreement;
 }
 
 } // namespace twinbench

@@ -21,6 +21,10 @@ RowEvidence::Affects RowEvidence::add(const LoggedTrial& logged, bool opensRound
         m_earlyTextLead[visit] += showsEarlyEvent(logged) ? 1 : -1;
         changesVisit = changesVisit || sendsEarlyText(visit) != before;
     }
+    if (trial.promptKind == PromptKind::TokenIds)
+        m_sentTokenIds = true;
+    else if (m_sentTokenIds && !std::exchange(m_gaveUpTokenIds, true))
+        changesRow = true;
     if (trial.role == Role::Measure) {
         const std::optional<int> limit = visit->server.contextLimit;
         auto& lastLimit = m_contextLimits.try_emplace(trial.cell, limit).first->second;

@@ -20,11 +20,15 @@ public:
     /// Whether the server sends text before its prefill is over. A short prefill hides that, so where most new prompts
     /// of a visit show it, it holds for all the visit's trials.
     bool sendsEarlyText(const Visit* visit) const { return m_earlyTextLead.value(visit) > 1; }
+    /// Whether the row went over from token ids to another form of prompt.
+    bool gaveUpTokenIds() const { return m_gaveUpTokenIds; }
 
 private:
     CacheEvidence m_cache;
     /// The least that was reported. More than this first value is a real load, even if every request shows it.
     double m_usualLoadMs = 250;
+    bool m_sentTokenIds = false;
+    bool m_gaveUpTokenIds = false;
     /// New prompts that showed early text, less those that did not.
     QHash<const Visit*, int> m_earlyTextLead;
     /// The context limit under which each cell was last measured.

@@ -1,5 +1,6 @@
 #include "models/analysis/trial_progress.h"
 
+#include "models/analysis/failure.h"
 #include "models/analysis/row_result.h"
 
 #include <algorithm>
@@ -7,11 +8,15 @@
 namespace twinbench {
 namespace {
 
-bool needsAnotherAttempt(const RoundResult& last)
+bool needsAnotherAttempt(const RoundResult& last, bool gaveUpTokenIds)
 {
     constexpr int mostAttempts = 3;
-    // Neither of these two is the trial's own fault, so they do not use up its attempts.
+    // A sick machine or a changed window is not the trial's own fault, so neither uses up its attempts.
     if (last.status == Status::Excluded && last.hasFinding(FindingCode::MachineUnhealthy))
+        return true;
+    const auto choked = [](const TrialResult& stream) { return chokedOnTokenIds(*stream.record); };
+    if (gaveUpTokenIds && last.first().attempt < mostAttempts &&
+        std::any_of(last.streams.begin(), last.streams.end(), choked))
         return true;
     return last.worthRetrying() &&
            (last.first().attempt < mostAttempts || last.hasFinding(FindingCode::ContextLimitChanged));
@@ -19,7 +24,7 @@ bool needsAnotherAttempt(const RoundResult& last)
 
 } // namespace
 
-TrialProgress progressOf(const std::vector<RoundResult>& rounds)
+TrialProgress progressOf(const std::vector<RoundResult>& rounds, bool gaveUpTokenIds)
 {
     using LaunchAndTrial = std::pair<int, int>;
     std::vector<std::pair<LaunchAndTrial, const RoundResult*>> byTrial;
@@ -37,7 +42,7 @@ TrialProgress progressOf(const std::vector<RoundResult>& rounds)
             continue;
         const int trial = place.second;
         LaunchProgress& launch = progress.byLaunch[place.first];
-        if (needsAnotherAttempt(*round))
+        if (needsAnotherAttempt(*round, gaveUpTokenIds))
             launch.retries[trial] = round->first().attempt + 1;
         else
             ++progress.finished;

@@ -27,7 +27,8 @@ struct TrialProgress {
     bool operator==(const TrialProgress&) const = default;
 };
 
-/// `rounds` are all attempts at one cell, in the order in which they were made.
-TrialProgress progressOf(const std::vector<RoundResult>& rounds);
+/// `rounds` are all attempts at one cell, in the order in which they were made. `gaveUpTokenIds`: the row has
+/// found a form of prompt that works better, so what failed for its ids is worth another attempt.
+TrialProgress progressOf(const std::vector<RoundResult>& rounds, bool gaveUpTokenIds);
 
 } // namespace twinbench

@@ -1,6 +1,6 @@
 #include "models/anonymize/anonymizer.h"
 
-#include "models/analysis/judge_trial.h"
+#include "models/analysis/failure.h"
 #include "models/anonymize/private_words.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
@@ -140,6 +140,8 @@ const QHash<QByteArray, Rule> textRules{
     {"trial.row", Rule::Row},
     {"trial.finish_reason", Rule::Value},
     {"trial.error", Rule::Failure},
+    {"trial.other_model", Rule::Model},
+    {"identity.row", Rule::Row},
     {"skip.row", Rule::Row},
     {"skip.code", Rule::Identifier},
     {"skip.detail", Rule::Remark},
@@ -274,9 +276,9 @@ QString Anonymizer::kept(Rule rule, const QString& words)
         return m_aliases.of("process", words);
     case Rule::Failure:
         // The trial's finding is derived from this message, so its replacement must lead to the same finding.
-        return saysOutOfMemory(words)   ? "The server ran out of memory; its message was removed."
-               : saysOverContext(words) ? "The prompt exceeded the context window; the message was removed."
-                                        : "The message was removed.";
+        return suggestsOutOfMemory(words) ? "The server ran out of memory; its message was removed."
+               : saysOverContext(words)   ? "The prompt exceeded the context window; the message was removed."
+                                          : "The message was removed.";
     case Rule::Remark:
         return "The details were removed.";
     default:

@@ -22,6 +22,10 @@ constexpr Disturbance disturbances[] = {
     {FindingCode::WarmUpSkipped, "The warm-up was skipped"},
     {FindingCode::Drift, "Speed drifted during the sweep"},
     {FindingCode::OffCurve, "A figure lies off its curve"},
+    {FindingCode::FlatTtft, "The wait did not grow with the prompt"},
+    {FindingCode::TrialsDisagree, "Trials of one cell disagree"},
+    {FindingCode::LongGap, "A reply paused"},
+    {FindingCode::Bursts, "Tokens arrived in bursts"},
     {FindingCode::ServerChanged, "The server changed part-way"},
     {FindingCode::MachineChanged, "The machine changed part-way"},
 };

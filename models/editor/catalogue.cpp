@@ -1,11 +1,13 @@
 #include "models/editor/catalogue.h"
 
 #include "models/common/text.h"
+#include "models/plan/clashing_names.h"
 #include "models/plan/default_plan.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
+#include <map>
 
 namespace twinbench {
 namespace {
@@ -16,6 +18,21 @@ QString planNameOf(const FoundServer& server)
     const auto endpoint = parseEndpoint(server.url);
     const QString kind = server.dialect.isEmpty() ? "server" : server.dialect;
     return !endpoint ? kind : kind + '-' + (endpoint->isLoopback() ? QString::number(endpoint->port) : endpoint->host);
+}
+
+/// Fine-tunes and requantised files often keep the name in their original's header.
+void tellChoicesApart(QList<ModelChoice>& choices)
+{
+    const auto shownAs = [](const ModelChoice& choice) {
+        return std::tuple(choice.source, choice.info.label.model.toCaseFolded(), choice.info.label.quant);
+    };
+    std::map<std::tuple<QString, QString, QString>, QStringList> ids;
+    for (const ModelChoice& choice : choices)
+        ids[shownAs(choice)] << choice.info.id;
+    for (ModelChoice& choice : choices) {
+        if (const QStringList& alike = ids[shownAs(choice)]; alike.size() > 1)
+            choice.info.label.model = nameApartFrom(choice.info.id, alike);
+    }
 }
 
 } // namespace
@@ -65,6 +82,7 @@ QList<ModelChoice> modelChoices(const Catalogue& catalogue)
     }
     for (const LocalModel& model : catalogue.onDisk)
         choices << choiceOf(model);
+    tellChoicesApart(choices);
     const auto order = [](const ModelChoice& choice) {
         return std::tuple(choice.info.label.model.toCaseFolded(), !choice.info.bytes, choice.info.bytes,
                           choice.info.label.quant);

@@ -46,6 +46,8 @@ QString whyNoFigureInBrief(const CellResult& cell)
     const Findings findings = cell.skip ? Findings{*cell.skip} : cell.rounds.back().findings();
     for (const auto& [code, words] : {std::pair(FindingCode::OutOfMemory, "out of memory"),
                                       {FindingCode::OverContext, "too long"},
+                                      {FindingCode::OtherModel, "other model"},
+                                      {FindingCode::EmptyReply, "empty reply"},
                                       {FindingCode::TooSlow, "too slow"},
                                       {FindingCode::TooBig, "too big"},
                                       {FindingCode::Stalled, "stalled"},

@@ -18,7 +18,7 @@ Fulfilment fulfilmentOf(const SpeedRequirement& requirement, const RowResult& ro
     };
     if (cell && cell->roundsAccepted == 0 && cell->origin == Origin::Measured && failedToFit(cell->findings))
         return Fulfilment::Fails;
-    if (cell && hasCode(cell->findings, FindingCode::OffCurve))
+    if (cell && isImplausible(cell->findings))
         cell = nullptr;
     const auto judge = [](std::optional<double> known, const std::optional<Estimate>& expected, const auto& passes) {
         if (known)

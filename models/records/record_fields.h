@@ -85,6 +85,7 @@ void fields(Visitor& field, ServerRecord& server)
     field("held_cache_bytes", server.heldCacheBytes);
     field("round_trip_ms", server.roundTripMs);
     field("opening_ms", server.openingMs);
+    field("identity", server.identity);
     field("digest_skipped", server.digestSkipped);
     field("shape", server.shape);
     field("gpu_layers", server.offload.gpuLayers);
@@ -106,6 +107,7 @@ void fields(Visitor& field, Usage& usage)
     field("load_ms", usage.loadMs);
     field("draft_tokens", usage.draftTokens);
     field("draft_accepted", usage.draftAccepted);
+    field("reasoning_tokens", usage.reasoningTokens);
 }
 
 template <class Visitor>
@@ -150,6 +152,8 @@ void fields(Visitor& field, TrialRecord& trial)
     field("finish_reason", trial.finishReason);
     field("http_status", trial.httpStatus);
     field("error", trial.error);
+    field("streamed_reasoning", trial.streamedReasoning);
+    field("other_model", trial.otherModel);
     field("log_processed_tokens", trial.logProcessedTokens);
     field("log_cached_tokens", trial.logCachedTokens);
     field("fresh_load", trial.freshLoad);
@@ -158,6 +162,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("resident_share", trial.residentShare);
     field("traffic", trial.traffic);
     field("slept_ms", trial.sleptMs);
+    field("suspended_ms", trial.suspendedMs);
     field("peak_memory_bytes", trial.peakMemoryBytes);
     field("machine_shared", trial.machineShared);
     field("check_skipped", trial.checkSkipped);
@@ -205,6 +210,14 @@ void fields(Visitor& field, SummaryRecord& summary)
     field("load_ms", summary.loadMs);
     field("peak_memory_gb", summary.peakMemoryGb);
     field("other_figures", summary.otherFigures);
+}
+
+template <class Visitor>
+void fields(Visitor& field, IdentityRecord& reading)
+{
+    field("row", reading.row);
+    field("confirmed_through", reading.confirmedThrough);
+    field("identity", reading.identity);
 }
 
 template <class Visitor>
@@ -299,7 +312,7 @@ void fields(Visitor& field, ProbeRecord& probe)
 }
 
 /// The `type` of each alternative of `RecordBody` but the unknown one, in order.
-constexpr std::array recordTypes{"plan",       "run", "server",  "trial", "skip",
-                                 "annotation", "end", "summary", "host",  "probe"};
+constexpr std::array recordTypes{"plan", "run",     "server", "trial", "skip",    "annotation",
+                                 "end",  "summary", "host",   "probe", "identity"};
 
 } // namespace twinbench

@@ -86,6 +86,8 @@ struct ServerRecord {
     ModelShape shape;
     /// How long it took to start or greet the server and to load the model.
     std::optional<qint64> openingMs;
+    /// The facts by which it tells its engine and weights, such as their path or size.
+    TextMap identity;
     /// The analyst skipped hashing the weights.
     bool digestSkipped = false;
     Offload offload;
@@ -93,6 +95,16 @@ struct ServerRecord {
     std::optional<qint64> helperWeightsBytes;
 
     bool operator==(const ServerRecord&) const = default;
+};
+
+/// A later reading of `ServerRecord::identity`. It is stored only if it differs.
+struct IdentityRecord {
+    QString row;
+    /// The number of the last record at the time of the last reading that agreed.
+    qint64 confirmedThrough = 0;
+    TextMap identity;
+
+    bool operator==(const IdentityRecord&) const = default;
 };
 
 /// A cell left out. `code` is a finding's.
@@ -265,7 +277,7 @@ struct UnknownRecord {
 };
 
 using RecordBody = std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord,
-                                EndRecord, SummaryRecord, HostRecord, ProbeRecord, UnknownRecord>;
+                                EndRecord, SummaryRecord, HostRecord, ProbeRecord, IdentityRecord, UnknownRecord>;
 
 struct Record {
     /// Rises through the file, from 1.

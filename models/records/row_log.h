@@ -28,11 +28,17 @@ struct LoggedSkip {
     SkipRecord record;
 };
 
+struct LoggedIdentity {
+    qint64 number = 0;
+    IdentityRecord record;
+};
+
 /// All that was observed of one row, in order.
 struct RowLog {
     std::vector<std::shared_ptr<const Visit>> visits;
     std::vector<LoggedTrial> trials;
     std::vector<LoggedSkip> skips;
+    std::vector<LoggedIdentity> changedIdentities;
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 
     /// Whether the trial at this index is the first stream of its round.

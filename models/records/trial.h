@@ -74,6 +74,8 @@ struct Usage {
     std::optional<double> loadMs;
     std::optional<int> draftTokens;
     std::optional<int> draftAccepted;
+    /// Most servers count these among the output tokens, and some beside them.
+    std::optional<int> reasoningTokens;
 
     bool operator==(const Usage&) const = default;
 };
@@ -120,6 +122,10 @@ struct TrialRecord {
     QString finishReason;
     int httpStatus = 0;
     QString error;
+    /// Some of the events carried text that the server called reasoning.
+    bool streamedReasoning = false;
+    /// The model that the reply named, where that is not the row's.
+    QString otherModel;
 
     /// The prompt tokens that the server's log says it processed, or that it says it took from cache.
     std::optional<int> logProcessedTokens;
@@ -132,6 +138,8 @@ struct TrialRecord {
     std::optional<double> residentShare;
     ServerTraffic traffic;
     std::optional<qint64> sleptMs;
+    /// How long Twinbench itself stood still, and so stamped nothing.
+    std::optional<qint64> suspendedMs;
     std::optional<qint64> peakMemoryBytes;
     /// Another Twinbench was measuring on the same machine.
     bool machineShared = false;

@@ -20,7 +20,7 @@ std::map<int, double> knownTtfts(const RowResult& row)
             known[trial.cell.context] = *ttft;
     }
     for (const CellResult& cell : row.cells) {
-        if (cell.ttftMs && isCurveCell(cell.key) && !hasCode(cell.findings, FindingCode::OffCurve))
+        if (cell.ttftMs && isCurveCell(cell.key) && !isImplausible(cell.findings))
             known[cell.key.context] = cell.ttftMs->median;
     }
     return known;

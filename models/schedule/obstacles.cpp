@@ -31,6 +31,39 @@ const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& 
     return found;
 }
 
+/// Why a prompt at least as long as this failed cell's would fail too, going by the server's present visit.
+std::optional<Finding> lastingFailureOf(const CellResult& failed, const Visit* visit)
+{
+    if (failed.roundsAccepted > 0 || failed.rounds.empty() || failed.rounds.back().streams.front().visit.get() != visit)
+        return std::nullopt;
+    const auto happenedTwice = [&](FindingCode code) {
+        return failed.rounds.size() > 1 && failed.rounds[failed.rounds.size() - 2].hasFinding(code);
+    };
+    const QString tier = tierText(failed.key.context);
+    for (const Finding& finding : failed.rounds.back().findings()) {
+        if (finding.code == FindingCode::OverContext)
+            return Finding{FindingCode::TooBig, text("The server refused %1 for its length. %2", tier, finding.detail)};
+        if ((finding.code == FindingCode::EmptyReply || finding.code == FindingCode::OtherModel) &&
+            happenedTwice(finding.code))
+            return Finding{finding.code, text("It failed twice at %1. %2", tier, finding.detail)};
+    }
+    return std::nullopt;
+}
+
+std::optional<Finding> failureOfNoLargerCell(const RowResult& row, const CellKey& cell)
+{
+    for (const CellResult& other : row.cells) {
+        if (other.roundsDropped == 0 || tokensHeld(other.key, 0) > tokensHeld(cell, 0) ||
+            other.key.concurrency > cell.concurrency)
+            continue;
+        // A cell that was refused has failed, and is not merely predicted to.
+        const auto failure = lastingFailureOf(other, row.visit.get());
+        if (failure && (failure->code != FindingCode::TooBig || other.key != cell))
+            return failure;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 QString whereInTheSweep(const RoundResult& round)
@@ -99,6 +132,8 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
     // A cell that already has a trial gets the rest, whatever is predicted, so that it has an interval.
     if (const CellResult* own = row.cell(cell); own && own->roundsAccepted > 0)
         return std::nullopt;
+    if (auto failure = failureOfNoLargerCell(row, cell))
+        return failure;
     const MemoryBudget budget =
         row.visit ? budgetOf(row.visit->server, row.visit->run.machine, environmentOf(session.plan(), row.spec))
                   : MemoryBudget();

@@ -43,6 +43,7 @@ struct OpenRow {
     QHash<int, int> deathsAtTier;
     /// Set once the server is beyond recovery.
     std::optional<Error> gaveUp;
+    FindingCode gaveUpAs = FindingCode::ServerError;
     /// Set if the server was not launched, because the model does not fit.
     std::optional<MemoryBudget> exceededBudget;
 

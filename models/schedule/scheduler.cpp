@@ -127,7 +127,7 @@ private:
         for (const DueTrial& trial : due) {
             const int tokens = tokensHeld(trial.cell, m_plan.outputTokens);
             all.cells.emplace_back(trial.cell, m_open.gaveUp
-                                                   ? Finding{FindingCode::ServerError, m_open.gaveUp->cause.trimmed()}
+                                                   ? Finding{m_open.gaveUpAs, m_open.gaveUp->cause.trimmed()}
                                                    : m_open.exceededBudget->excess(tokens, trial.cell.concurrency)
                                                          .value_or(Finding{FindingCode::TooBig}));
         }

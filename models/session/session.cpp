@@ -239,7 +239,7 @@ void Session::add(TrialRecord record)
     // A damaged file can lack the server's record; its trials still count, with nothing known of the server.
     if (m_logs[row].visits.empty())
         add(ServerRecord{.row = row});
-    const StreamTiming timing = timeStream(record);
+    const StreamTiming timing = timeStream(record.events, record.usage.outputTokens);
     record.startedAt = inUtc(record.startedAt);
     RowLog& log = m_logs[row];
     // Only such a trial can be part of a closing check.
@@ -254,6 +254,18 @@ void Session::add(SkipRecord record)
     const QString row = record.cell.row;
     m_logs[row].skips.push_back({m_lastNumber, std::move(record)});
     touch(row);
+}
+
+void Session::add(IdentityRecord record)
+{
+    const QString row = record.row;
+    RowLog& log = m_logs[row];
+    const auto firstInDoubt = std::partition_point(log.trials.begin(), log.trials.end(), [&](const LoggedTrial& trial) {
+        return trial.number <= record.confirmedThrough;
+    });
+    log.changedIdentities.push_back({m_lastNumber, std::move(record)});
+    touchFrom(row, static_cast<size_t>(firstInDoubt - log.trials.begin()));
+    m_runDriftsAreStale = true;
 }
 
 void Session::add(SummaryRecord record)

@@ -58,6 +58,7 @@ private:
     void add(ServerRecord record);
     void add(TrialRecord record);
     void add(SkipRecord record);
+    void add(IdentityRecord record);
     void add(SummaryRecord record);
     void add(AnnotationRecord record);
     void add(EndRecord record);

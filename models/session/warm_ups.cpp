@@ -1,9 +1,9 @@
 #include "models/session/warm_ups.h"
 
+#include "models/analysis/preparation_findings.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
 
-#include "models/analysis/preparation_findings.h"
 #include <algorithm>
 
 namespace twinbench {
@@ -18,7 +18,7 @@ QString minuteText(const QDateTime& time)
 
 bool WarmUp::isLike(const WarmUp& other) const
 {
-    return machine == other.machine && model == other.model && tokens == other.tokens;
+    return machine == other.machine && model == other.model && tokens == other.tokens && digest == other.digest;
 }
 
 QList<WarmUp> warmUpsOf(const RowResult& row)
@@ -29,9 +29,12 @@ QList<WarmUp> warmUpsOf(const RowResult& row)
         const TrialResult& trial = round.streams.front();
         if (trial.record->role != Role::WarmUp || round.status != Status::Accepted || !trial.figures.prefillTps)
             continue;
-        const WarmUp warmUp{trial.record->startedAt, trial.visit->run.machine.name,
+        const WarmUp warmUp{trial.record->startedAt,
+                            trial.visit->run.machine.name,
                             text("%1 on %2", RowResult{row.spec, row.label}.title(), trial.visit->server.dialect),
-                            trial.record->cell.context, *trial.figures.prefillTps};
+                            trial.record->cell.context,
+                            *trial.figures.prefillTps,
+                            trial.visit->server.digest};
         if (std::exchange(lastVisit, trial.visit.get()) != trial.visit.get())
             warmUps << warmUp;
         else if (warmUp.tokens > warmUps.last().tokens)
@@ -51,9 +54,12 @@ QList<WarmUp> warmUpsOf(const Session& session)
 QList<WarmUp> mergedWarmUps(QList<WarmUp> warmUps)
 {
     std::sort(warmUps.begin(), warmUps.end(), [](const WarmUp& a, const WarmUp& b) {
-        return std::tie(a.at, a.machine, a.model) < std::tie(b.at, b.machine, b.model);
+        return std::tie(a.at, a.machine, a.model, b.digest) < std::tie(b.at, b.machine, b.model, a.digest);
     });
-    const auto isRepeat = [](const WarmUp& a, const WarmUp& b) { return a.at == b.at && a.isLike(b); };
+    // An older history lacks the digest that the session has. The copy with it sorts first, and is kept.
+    const auto isRepeat = [](const WarmUp& a, const WarmUp& b) {
+        return std::tie(a.at, a.machine, a.model, a.tokens) == std::tie(b.at, b.machine, b.model, b.tokens);
+    };
     warmUps.erase(std::unique(warmUps.begin(), warmUps.end(), isRepeat), warmUps.end());
     return warmUps;
 }
@@ -68,7 +74,7 @@ std::optional<double> usualRate(const WarmUp& latest, const QList<WarmUp>& histo
     // Warm-ups far below the best are left out, so that a long fault does not become the usual rate.
     const double best = rates.empty() ? 0 : *std::max_element(rates.begin(), rates.end());
     std::erase_if(rates, [&](double rate) { return rate < slowWarmUpShare * best; });
-    return median(rates);
+    return rates.size() < 2 ? std::nullopt : median(rates);
 }
 
 std::optional<QString> warmUpWarning(const WarmUp& latest, const QList<WarmUp>& history)
@@ -99,7 +105,8 @@ QByteArray warmUpLine(const WarmUp& warmUp)
                      {"machine", jsonText(warmUp.machine)},
                      {"model", jsonText(warmUp.model)},
                      {"tokens", warmUp.tokens},
-                     {"prefill_tps", warmUp.prefillTps}}) +
+                     {"prefill_tps", warmUp.prefillTps},
+                     {"digest", jsonText(warmUp.digest)}}) +
            '\n';
 }
 
@@ -108,9 +115,12 @@ QList<WarmUp> parseWarmUps(const QByteArray& lines)
     QList<WarmUp> warmUps;
     for (const QByteArray& line : lines.split('\n')) {
         const Json json = parseJson(line);
-        const WarmUp warmUp{QDateTime::fromString(textAt(json, "at"), Qt::ISODateWithMs), textAt(json, "machine"),
-                            textAt(json, "model"), countAt(json, "tokens").value_or(0),
-                            numberAt(json, "prefill_tps").value_or(0)};
+        const WarmUp warmUp{QDateTime::fromString(textAt(json, "at"), Qt::ISODateWithMs),
+                            textAt(json, "machine"),
+                            textAt(json, "model"),
+                            countAt(json, "tokens").value_or(0),
+                            numberAt(json, "prefill_tps").value_or(0),
+                            textAt(json, "digest")};
         if (warmUp.at.isValid() && warmUp.tokens > 0 && warmUp.prefillTps > 0)
             warmUps << warmUp;
     }

@@ -12,6 +12,8 @@ struct WarmUp {
     QString model;
     int tokens = 0;
     double prefillTps = 0;
+    /// Of the weights, since two files can bear one name. Empty where it is not known.
+    QString digest;
 
     bool isLike(const WarmUp& other) const;
     bool operator==(const WarmUp&) const = default;
@@ -25,7 +27,7 @@ QList<WarmUp> warmUpsOf(const Session& session);
 QList<WarmUp> mergedWarmUps(QList<WarmUp> warmUps);
 
 /// The usual rate of earlier warm-ups that are comparable with `latest`, without those taken while the machine was
-/// slow.
+/// slow. One earlier warm-up makes no usual rate.
 std::optional<double> usualRate(const WarmUp& latest, const QList<WarmUp>& history);
 
 /// A warning if `latest` is under half the usual rate. It names the two dates between which the rate fell. `history` is

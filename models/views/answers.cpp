@@ -82,7 +82,7 @@ QuotedCells cellsWithRatio(const RowResult& row, const std::vector<ModeRatio>& r
 {
     QuotedCells cells;
     for (const ModeRatio& ratio : ratios) {
-        if (ratio.cell.row == row.spec.key && row.cell(ratio.cell) && !hasCode(ratio.findings, FindingCode::OffCurve) &&
+        if (ratio.cell.row == row.spec.key && row.cell(ratio.cell) && !isImplausible(ratio.findings) &&
             (cells.empty() || cells.front()->key.concurrency == ratio.cell.concurrency))
             cells.push_back(row.cell(ratio.cell));
     }

@@ -21,7 +21,7 @@ struct KnownRate {
 std::optional<KnownRate> rateAt(Phase phase, const FamilyFit& fit, const RowResult& row, int context)
 {
     const CellResult* cell = row.cell({row.spec.key, context});
-    if (const auto ms = cell && !hasCode(cell->findings, FindingCode::OffCurve) ? tokenMs(phase, *cell) : std::nullopt)
+    if (const auto ms = cell && !isImplausible(cell->findings) ? tokenMs(phase, *cell) : std::nullopt)
         return KnownRate{1000 / *ms};
     const Prediction predicted = fit.at(row, context);
     const auto& rate = phase == Phase::Decode ? predicted.decodeTps : predicted.prefillTps;

@@ -48,7 +48,7 @@ QString modelKey(const RowResult& row)
 bool isQuotable(const CellResult* cell, Metric metric)
 {
     const auto& figure = metricInfo(metric).estimate;
-    return cell && cell->*figure && (cell->*figure)->median > 0 && !hasCode(cell->findings, FindingCode::OffCurve);
+    return cell && cell->*figure && (cell->*figure)->median > 0 && !isImplausible(cell->findings);
 }
 
 std::vector<const CellResult*> quotableCells(const RowResult& row, CellKind kind, Metric metric)

@@ -40,7 +40,7 @@ ChartSpec warmUpChart(const WarmUp& chosen, const QList<WarmUp>& warmUps)
                     .subtitle = text("A prompt of %1", counted(chosen.tokens, "token"))};
     QStringList machines;
     for (const WarmUp& warmUp : warmUps) {
-        if (warmUp.model != chosen.model || warmUp.tokens != chosen.tokens)
+        if (warmUp.model != chosen.model || warmUp.tokens != chosen.tokens || warmUp.digest != chosen.digest)
             continue;
         if (!machines.contains(warmUp.machine)) {
             chart.series.push_back({.name = warmUp.machine, .colour = static_cast<int>(machines.size())});

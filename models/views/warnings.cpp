@@ -36,6 +36,22 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"Earlier and later figures may not be comparable.", true};
     case FindingCode::OffCurve:
         return {"Answers and predictions leave such figures out.", true};
+    case FindingCode::FlatTtft:
+        return {"Prefill reads too high. Answers and predictions leave such figures out."};
+    case FindingCode::TrialsDisagree:
+        return {"The median may be a speed that no trial had.", true};
+    case FindingCode::LongGap:
+        return {"Decode speed reads low in those trials.", true};
+    case FindingCode::Bursts:
+        return {"The wait may read long, and prefill low."};
+    case FindingCode::OneBlock:
+        return {"The wait includes writing that block, so there is no prefill or decode speed."};
+    case FindingCode::CountMismatch:
+        return {"Decode speed does not rest on the server's count alone."};
+    case FindingCode::TimerMismatch:
+        return {"The figures may not be the model's own speed."};
+    case FindingCode::CacheMismatch:
+        return {"The wait is real, but the cache is unproven, so a follow-up has no prefill speed."};
     case FindingCode::ServerChanged:
     case FindingCode::MachineChanged:
         return {"The figures mix trials from before and after the change."};

@@ -137,13 +137,14 @@ bool LoadLedger::isOwn(qint64 pid) const
 {
     // Processes start and end while they are listed, and ids are reused, so the chain of parents can form a cycle.
     constexpr int deepest = 32;
+    const bool anyServerMayBeOurs = m_own.serverIsAttached && !knows(m_own.server.value_or(-1));
     for (int depth = 0; depth < deepest; ++depth) {
         const auto found = m_entries.find(pid);
         if (found == m_entries.end())
             return false;
         // Metal compiles a program's shaders in this service, which is a child of launchd.
         if (pid == m_own.self || pid == m_own.server || found->second.now.name == "MTLCompilerService" ||
-            (m_own.serverIsAttached && found->second.isServer))
+            (anyServerMayBeOurs && found->second.isServer))
             return true;
         pid = found->second.now.parent;
     }

@@ -13,8 +13,8 @@ struct OwnProcesses {
     /// Twinbench's own process id.
     qint64 self = 0;
     std::optional<qint64> server;
-    /// Twinbench did not launch the server. It may pass requests on to any inference server on the machine, so all of
-    /// those count as part of the benchmark.
+    /// Twinbench did not launch the server. While its process is not known, any inference server on the machine may be
+    /// the one, so all of those count as part of the benchmark.
     bool serverIsAttached = false;
 };
 

@@ -157,7 +157,7 @@ private slots:
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
         const TrialRecord onOldServer = sweep.trialsAs(Role::FirstRequest).last();
-        const qint64 oldServerDoneMs = timeStream(onOldServer).lastUs / 1000;
+        const qint64 oldServerDoneMs = timeStream(onOldServer.events, std::nullopt).lastUs / 1000;
         const qint64 coldStartMs = onOldServer.startedAt.msecsTo(sweep.trialsAs(Role::Measure).first().startedAt);
         constexpr int roundingMs = 3;
         QVERIFY2(coldStartMs >= oldServerDoneMs + exitMs - roundingMs, qPrintable(QString::number(coldStartMs)));

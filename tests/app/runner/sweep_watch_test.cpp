@@ -166,9 +166,11 @@ private slots:
 
         WarmUp usual = loadWarmUps().value(0);
         QCOMPARE(usual.tokens, 2560);
-        usual.at = usual.at.addDays(-1);
         usual.prefillTps = 30'000;
-        QVERIFY(keepWarmUp(usual));
+        for (int day = 0; day < 2; ++day) {
+            usual.at = usual.at.addDays(-1);
+            QVERIFY(keepWarmUp(usual));
+        }
         SweepRun second;
         second.request.watchHost = true;
         second.run(planFor(server.url()));

@@ -248,7 +248,7 @@ private slots:
     void failedCellsNeverEndTheSweep()
     {
         const ScriptedServer server({.alter = [](const Completion& completion, Reply& reply) {
-            if (completion.promptTokens == 200)
+            if (completion.promptTokens == 700)
                 reply = Reply::plain(R"({"error":{"message":"exceeds the context size"}})", 400);
             else if (completion.promptTokens == 300)
                 reply = Reply::plain("oops", 500);
@@ -257,18 +257,18 @@ private slots:
             else if (completion.promptTokens == 500)
                 reply.pieces.last().bytes = closingEvents({.promptTokens = 250}, completion.maxTokens);
         }});
-        Plan plan = planFor(server.url(), {100, 200, 300, 400, 500, 600});
+        Plan plan = planFor(server.url(), {100, 300, 400, 500, 600, 700});
         plan.modes = {Mode::Uncached};
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
-        QCOMPARE(sweep.cell(200).findings.first().code, FindingCode::OverContext);
+        QCOMPARE(sweep.cell(700).findings.first().code, FindingCode::OverContext);
         QCOMPARE(sweep.cell(300).findings.first().code, FindingCode::ServerError);
         QCOMPARE(sweep.cell(400).findings.first().code, FindingCode::CutStream);
         QVERIFY(hasCode(sweep.cell(500).findings, FindingCode::Truncated));
         QVERIFY(sweep.cell(500).hasFailed());
         QCOMPARE(sweep.cell(400).roundsDropped, 3);
         QCOMPARE(sweep.cell(600).roundsAccepted, 1);
-        QCOMPARE(sweep.trialsAs(Role::Sentinel).size(), 4);
+        QCOMPARE(sweep.trialsAs(Role::Sentinel).size(), 3);
     }
 
     void afterAStallItWaitsUntilTheServerAnswers()

@@ -1,3 +1,4 @@
+#include "app/servers/ollama_decoder.h"
 #include "app/servers/sse_decoder.h"
 #include "tests/app/transport/playback.h"
 #include "tests/support/scripted_server.h"
@@ -63,6 +64,8 @@ class MisleadingStreamsTest : public QObject {
         compareWithSocket(reply, exact);
         return verdictOn(exact, asked);
     }
+
+    static std::unique_ptr<StreamDecoder> ollamaDecoder() { return std::make_unique<OllamaDecoder>(); }
 
     static QString codes(const TrialResult& trial) { return codesOf(trial.findings).join(' '); }
 
@@ -253,7 +256,95 @@ private slots:
                  "cut-stream");
     }
 
-    void replyWithoutTokensFails() { QCOMPARE(codes(play({{1, "data: [DONE]\n\n"}}, 16)), "server-error"); }
+    void replyWithoutTokensFails() { QCOMPARE(codes(play({{1, "data: [DONE]\n\n"}}, 16)), "empty-reply"); }
+
+    void wholeReplyWithoutItsEndMarkerCounts()
+    {
+        QList<Piece> pieces = closed(every(5, 105, 16), 16, 16);
+        pieces.last().bytes.replace("data: [DONE]\n\n", "");
+        for (const auto finish : {Reply::Finish::Clean, Reply::Finish::HangUp, Reply::Finish::StaySilent}) {
+            const auto trial = play(pieces, 16, {.finish = finish});
+            QCOMPARE(codes(trial), "");
+            QCOMPARE(trial.figures.decodeTps, 200.0);
+        }
+    }
+
+    void ollamasLastLineCountsWithoutItsFlag()
+    {
+        QList<Piece> pieces = every(5, 105, 16, "{\"response\":\" a\"}\n");
+        pieces << Piece{180, R"({"done_reason":"length","prompt_eval_count":1000,"eval_count":16})"};
+        const auto trial = verdictOn(readAtSendTimes({.pieces = pieces}, ollamaDecoder), 16);
+        QCOMPARE(trial.status, Status::Accepted);
+        QCOMPARE(trial.figures.decodeTps, 200.0);
+    }
+
+    void ollamasRepeatErrorKeepsTheWait()
+    {
+        QList<Piece> pieces = every(5, 105, 100, "{\"response\":\" a\"}\n");
+        pieces << Piece{600, "{\"error\":\"prediction aborted, token repeat limit reached\"}\n"};
+        const auto trial = verdictOn(readAtSendTimes({.pieces = pieces}, ollamaDecoder), 129);
+        QCOMPARE(trial.status, Status::Accepted);
+        QVERIFY(hasCode(trial.findings, FindingCode::ShortOutput));
+        QCOMPARE(trial.figures.ttftMs, 105.0);
+    }
+
+    void errorIsQuotedInWhateverFormItComes_data()
+    {
+        QTest::addColumn<QByteArray>("body");
+        QTest::addColumn<QString>("code");
+        QTest::addColumn<QString>("quote");
+        QTest::newRow("plain text") << QByteArray("data: The engine is resting\n\n") << "server-error"
+                                    << "engine is resting";
+        QTest::newRow("named event") << QByteArray("event: error\ndata: {\"message\":\"Context length exceeded\"}\n\n")
+                                     << "over-context"
+                                     << "Context length exceeded";
+        QTest::newRow("no event") << QByteArray("Out of memory\n") << "out-of-memory"
+                                  << "Out of memory";
+        QTest::newRow("Metal") << QByteArray("data: {\"error\":{\"message\":\"Compute error.\"}}\n\n")
+                               << "out-of-memory"
+                               << "Compute error. From llama-server on a Mac";
+        QTest::newRow("memory guard") << QByteArray("data: {\"error\":{\"code\":\"prefill_memory_exceeded\"}}\n\n")
+                                      << "out-of-memory"
+                                      << "prefill_memory_exceeded";
+        QTest::newRow("clean close") << QByteArray(": keep-alive\n\n") << "empty-reply"
+                                     << "memory limit";
+    }
+
+    void errorIsQuotedInWhateverFormItComes()
+    {
+        QFETCH(QByteArray, body);
+        QFETCH(QString, code);
+        QFETCH(QString, quote);
+        const auto trial = play({{1, body}}, 16);
+        QCOMPARE(codes(trial), code);
+        QVERIFY2(trial.findings.first().detail.contains(quote), qPrintable(trial.findings.first().detail));
+    }
+
+    void exosWrappedProgressKeepsALongPrefillAlive()
+    {
+        QList<Piece> pieces;
+        for (int step = 1; step <= 30; ++step) {
+            pieces << Piece{step * 100.0, R"(: prefill_progress {"PrefillProgressChunk":{"processed_tokens":)" +
+                                              QByteArray::number(step) +
+                                              R"(,"total_tokens":40}})"
+                                              "\n\n"};
+        }
+        QCOMPARE(readAtSendTimes({.pieces = pieces}).prefillShare, 0.75);
+        const HttpServer server(
+            [&](const Request&) { return Reply{.pieces = closed(pieces + every(1, 3100, 16), 16)}; });
+        QCOMPARE(readFrom(server.url(), {1500, 60'000}).ending, Ending::Complete);
+    }
+
+    void draftsAndReasoningAreReadFromTheDetailsOfUsage()
+    {
+        const Piece details{20, R"(data: {"usage":{"completion_tokens_details":{"reasoning_tokens":4,)"
+                                R"("accepted_prediction_tokens":9,"rejected_prediction_tokens":3}}})"
+                                "\n\n"};
+        const Usage usage = readAtSendTimes({.pieces = closed(every(1, 1, 16) << details, 16)}).usage;
+        QCOMPARE(usage.reasoningTokens, 4);
+        QCOMPARE(usage.draftTokens, 12);
+        QCOMPARE(usage.draftAccepted, 9);
+    }
 
     void compressedStreamIsRefused()
     {

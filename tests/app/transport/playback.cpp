@@ -63,6 +63,7 @@ TrialResult verdictOn(const StreamReport& report, int askedTokens)
     trial.finishReason = report.finishReason;
     trial.httpStatus = report.httpStatus;
     trial.error = report.error;
+    trial.streamedReasoning = report.streamedReasoning;
     return builder.trial(builder.addTrial(trial));
 }
 

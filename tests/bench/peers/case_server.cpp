@@ -32,13 +32,23 @@ struct Performance {
     QString field = "content";
     QList<Piece> prelude;
     bool inOneWrite = false;
-    enum class End { Clean, Cut, Error } end = End::Clean;
+    /// Of `outputTokens`, those that are reasoned first and never sent, and those that `usage` leaves out.
+    int hiddenTokens = 0;
+    int uncountedTokens = 0;
+    /// Events are held until there are that many: only the first ones, or all.
+    int firstBlock = 1;
+    int laterBlocks = 1;
+    double pauseMs = 0;
+    /// Tokens reach the client this many times slower than the server's timer says they were made.
+    std::optional<double> deliverySlowness;
+    QString model = "scripted";
+    enum class End { Clean, NoMarker, Cut, Error, Empty } end = End::Clean;
 
     QByteArray event(const QJsonArray& choices, const QJsonValue& usage = {}) const
     {
         return sse({{"id", "scripted"},
                     {"object", chat ? "chat.completion.chunk" : "text_completion"},
-                    {"model", "scripted"},
+                    {"model", model},
                     {"choices", choices},
                     {"usage", usage}});
     }
@@ -56,8 +66,9 @@ struct Performance {
     QJsonObject usage() const
     {
         return {{"prompt_tokens", promptTokens},
-                {"completion_tokens", outputTokens},
-                {"total_tokens", promptTokens + outputTokens},
+                {"completion_tokens", outputTokens - uncountedTokens},
+                {"total_tokens", promptTokens + outputTokens - uncountedTokens},
+                {"completion_tokens_details", QJsonObject{{"reasoning_tokens", hiddenTokens}}},
                 {"prompt_tokens_details", QJsonObject{{"cached_tokens", cachedTokens}}}};
     }
 };
@@ -95,26 +106,62 @@ const Case cases[] = {
     {"prompt truncated", [](Performance& p) { p.promptTokens /= 4; }},
     {"prompt served from cache", [](Performance& p) { p.cachedTokens = p.promptTokens * 9 / 10; }},
     {"slower with each request", [](Performance& p) { p.slowness = 1 + 0.2 * p.earlier; }},
+    {"another model answers",
+     [](Performance& p) {
+         p.model = "other";
+         p.slowness = 0.5;
+     }},
+    {"count leaves 25 tokens out", [](Performance& p) { p.uncountedTokens = 25; }},
+    {"25 tokens of unsent reasoning", [](Performance& p) { p.hiddenTokens = 25; }},
+    {"proxy blocks of 5 events", [](Performance& p) { p.firstBlock = p.laterBlocks = 5; }},
+    {"first 7 events together", [](Performance& p) { p.firstBlock = 7; }},
+    {"one pause of 2 s", [](Performance& p) { p.pauseMs = 2000; }},
+    {"stream slower than its timer", [](Performance& p) { p.deliverySlowness = 2.5; }},
+    {"two speeds in turn", [](Performance& p) { p.slowness = 1 + p.earlier % 2; }},
+    {"no end marker", [](Performance& p) { p.end = Performance::End::NoMarker; }},
+    {"empty reply", [](Performance& p) { p.end = Performance::End::Empty; }},
+    {"whole reply in one event", [](Performance& p) { p.firstChunk = p.outputTokens; }},
 };
+
+QList<Piece> tokenEventsOf(const Performance& p)
+{
+    const double prefillMs = p.slowness * tierMs * (p.promptTokens - p.cachedTokens) / tier;
+    const double gapMs = tokenMs * p.slowness * p.deliverySlowness.value_or(1);
+    const int tokens = p.end == Performance::End::Cut ? p.outputTokens / 2 : p.outputTokens;
+    // A first chunk of a few tokens comes on time, as if they had been drafted during the prefill.
+    const int drafted = p.firstChunk < tokens ? p.firstChunk : 1;
+    QList<Piece> pieces;
+    for (int written = p.hiddenTokens; written < tokens;) {
+        const int count = std::min(pieces.isEmpty() ? p.firstChunk : p.laterChunks, tokens - written);
+        written += count;
+        pieces << Piece{prefillMs + (written - drafted) * gapMs + (written > tokens / 2 ? p.pauseMs : 0),
+                        p.delta({{p.field, QString(" ab").repeated(count)}})};
+    }
+    for (qsizetype first = 0, end = 0; first < pieces.size(); first = end) {
+        end = std::min(pieces.size(), first + (first == 0 ? p.firstBlock : p.laterBlocks));
+        for (qsizetype index = first; index < end; ++index)
+            pieces[index].atMs = pieces[end - 1].atMs;
+    }
+    return pieces;
+}
 
 Reply streamOf(const Performance& p, int asked)
 {
     if (p.end == Performance::End::Error)
         return {.pieces = {{1, sse({{"error", QJsonObject{{"message", "engine is dead"}}}}) + "data: [DONE]\n\n"}}};
-    Reply reply{.pieces = p.prelude, .punctual = true};
-    double atMs = p.slowness * tierMs * (p.promptTokens - p.cachedTokens) / tier;
-    const int tokens = p.end == Performance::End::Cut ? p.outputTokens / 2 : p.outputTokens;
-    for (int sent = 0, count = 0; sent < tokens; sent += count) {
-        count = std::min(sent == 0 ? p.firstChunk : p.laterChunks, tokens - sent);
-        atMs += sent == 0 ? 0 : count * tokenMs * p.slowness;
-        reply.pieces << Piece{atMs, p.delta({{p.field, QString(" ab").repeated(count)}})};
-    }
+    if (p.end == Performance::End::Empty)
+        return {.pieces = {{1, "data: [DONE]\n\n"}}};
+    Reply reply{.pieces = p.prelude + tokenEventsOf(p), .punctual = true};
+    const double atMs = reply.pieces.last().atMs;
     if (p.end == Performance::End::Cut) {
         reply.finish = Reply::Finish::HangUp;
         return reply;
     }
-    reply.pieces << Piece{atMs, p.delta({}, tokens < asked ? "stop" : "length") + p.event({}, p.usage()) +
-                                    "data: [DONE]\n\n"};
+    QByteArray last = p.delta({}, p.outputTokens < asked ? "stop" : "length") + p.event({}, p.usage());
+    if (p.deliverySlowness)
+        last.insert(last.lastIndexOf('}'),
+                    R"(,"timings":{"predicted_ms":)" + QByteArray::number((p.outputTokens - 1) * tokenMs) + '}');
+    reply.pieces << Piece{atMs, last + (p.end == Performance::End::NoMarker ? "" : "data: [DONE]\n\n")};
     if (p.inOneWrite) {
         QByteArray whole;
         for (const Piece& piece : std::as_const(reply.pieces))

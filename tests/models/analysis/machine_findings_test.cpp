@@ -132,6 +132,18 @@ private slots:
         QVERIFY(parseWarmUps("torn\n" + warmUpLine(history[0]) + warmUpLine(history[0])) == QList{history[0]});
     }
 
+    void warmUpsAreUsualOnlyForTheSameWeightsAndAfterTwo()
+    {
+        const auto at = [](int minute, double rate, const QString& digest) {
+            return WarmUp{QDateTime(QDate(2026, 3, 1), QTime(15, minute)), "studio-a", "Qwen Q4_0", 2560, rate, digest};
+        };
+        QVERIFY(!warmUpWarning(at(3, 100, "a"), {at(1, 900, "a")}));
+        const QList<WarmUp> history = parseWarmUps(warmUpLine(at(1, 900, "a")) + warmUpLine(at(2, 900, "a")));
+        QVERIFY(warmUpWarning(at(3, 100, "a"), history));
+        QVERIFY(!warmUpWarning(at(3, 100, "b"), history));
+        QVERIFY(mergedWarmUps({at(1, 900, ""), at(1, 900, "a")}) == QList{at(1, 900, "a")});
+    }
+
     void aSessionsWarmUpIsItsTopRung()
     {
         SessionBuilder builder(m_plan);

@@ -165,6 +165,15 @@ private slots:
         QCOMPARE(ledger.reading({.busySeconds = 1004}, 2).otherCores, 0.0);
     }
 
+    void anotherServerBesideTheAttachedOneIsNotOurs()
+    {
+        LoadLedger ledger = startedLedger({10, 30, true});
+        ledger.noteProcesses({{60, 1, "llama-server", 0.87}}, false, 2);
+        const HostRecord reading = ledger.reading({.busySeconds = 1000.87}, 2);
+        QCOMPARE(reading.otherCores, 0.87);
+        QCOMPARE(reading.processes.at(0).name, "llama-server");
+    }
+
     void anAttachedServerIsOursOnlyIfItCanBeToldApart()
     {
         LoadLedger ledger = startedLedger({10, 30, true});

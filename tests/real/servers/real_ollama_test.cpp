@@ -1,6 +1,4 @@
-#include "app/storage/files.h"
-#include "tests/support/real_servers.h"
-#include "tests/support/run_program.h"
+#include "tests/support/real_ollama.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
 
@@ -9,8 +7,8 @@ namespace twinbench::test {
 class RealOllamaTest : public QObject {
     Q_OBJECT
 
-    QTemporaryDir m_home;
-    std::optional<RealServer> m_server;
+    std::optional<RealOllama> m_ollama;
+    RealServer* m_server = nullptr;
 
     bool holdsAModel() { return runToCompletion(m_server->client.get("/api/ps")).body.contains("reference"); }
 
@@ -18,23 +16,12 @@ private slots:
     void initTestCase()
     {
         REQUIRE_FOUND(findProgram("ollama"));
-        const QString program = *findProgram("ollama");
-        m_server.emplace(LaunchCommand{{program, "serve"},
-                                       {{"HOME", m_home.path()},
-                                        {"OLLAMA_MODELS", m_home.filePath("models")},
-                                        {"OLLAMA_HOST", "127.0.0.1:{port}"},
-                                        {"OLLAMA_NO_CLOUD", "1"},
-                                        {"OLLAMA_DEBUG", "1"}}});
-        VERIFY_READY(*m_server);
-        QVERIFY(
-            writeFile(m_home.filePath("Modelfile"), "FROM " + referenceFile().toUtf8() + "\nPARAMETER num_thread 1\n"));
-        const ProgramRun created =
-            runProgram("env", {"HOME=" + m_home.path(), "OLLAMA_HOST=" + m_server->url(), program, "create",
-                               "reference", "-f", m_home.filePath("Modelfile")});
-        QVERIFY2(created.exitCode == 0, qPrintable(created.err));
+        m_server = &m_ollama.emplace().server;
+        const Result<> created = m_ollama->create("reference", referenceFile());
+        QVERIFY2(created, created ? "" : qPrintable(created.error().cause));
     }
 
-    void cleanupTestCase() { m_server.reset(); }
+    void cleanupTestCase() { m_ollama.reset(); }
 
     void isListedWithoutLoading()
     {
