@@ -199,6 +199,7 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
     Findings drifts;
     const Visit* visit = nullptr;
     for (const RoundResult& round : cell.rounds) {
+        mergeFindings(cell.findings, modeFindings(round));
         const Visit* own = round.streams.front().visit.get();
         if (std::exchange(visit, own) == own)
             continue;

@@ -154,6 +154,26 @@ CodeInfo infoOf(FindingCode code)
             marked, false,
             "With --fit on, llama-server moves what does not fit to the CPU, and at its usual log level says nothing.",
             "Add “-lv 4” to its arguments, so that it tells, or “--fit off”."};
+    case FindingCode::SpeculationUnknown:
+        return {marked, false,
+                "Ollama's MLX runner drafts tokens whenever a model comes with a draft head, and no reply says so.",
+                "Look for “speculative decode stats” in its log. If that is there, measure with a prompt file."};
+    case FindingCode::DraftedReplay:
+        return {marked, false, "The server keeps n-grams between requests, so it can draft its whole earlier answer.",
+                "Take decode speed from new prompts."};
+    case FindingCode::PartialReplay:
+        return {marked, false, "The server caches whole blocks only, and reads what follows the last one again.",
+                "Choose a context a few percent above a multiple of the block, such as 4,200 for 4,096."};
+    case FindingCode::CoarseStart:
+        return {marked, false, "llama-swap notices only once a second that its server is ready.",
+                "Let Twinbench launch that server itself."};
+    case FindingCode::PromptCompressed:
+        return {marked, false, "Lossy prompt compression drops most of a long prompt before the model reads it.",
+                "Start the server with “--pflash off”."};
+    case FindingCode::OtherMachines:
+        return {marked, false,
+                "The server is one node of a cluster, and the session describes and watches only that node.",
+                "Compare the row only with rows on the same cluster."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -257,6 +277,18 @@ QString headingOf(FindingCode code)
         return "Weights ran on the CPU";
     case FindingCode::OffloadUntold:
         return "Weights may have run on the CPU";
+    case FindingCode::SpeculationUnknown:
+        return "The server may have drafted tokens";
+    case FindingCode::DraftedReplay:
+        return "A repeated prompt's answer could be drafted from memory";
+    case FindingCode::PartialReplay:
+        return "Part of a repeated prompt was read again";
+    case FindingCode::CoarseStart:
+        return "Cold starts come in steps of a second";
+    case FindingCode::PromptCompressed:
+        return "The server shortens long prompts";
+    case FindingCode::OtherMachines:
+        return "The model ran on other machines";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

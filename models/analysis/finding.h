@@ -55,6 +55,12 @@ enum class FindingCode {
     HashSkipped,
     OnCpu,
     OffloadUntold,
+    SpeculationUnknown,
+    DraftedReplay,
+    PartialReplay,
+    CoarseStart,
+    PromptCompressed,
+    OtherMachines,
 };
 
 template <>
@@ -104,7 +110,13 @@ struct EnumNames<FindingCode> {
                                       "check-skipped",
                                       "hash-skipped",
                                       "on-cpu",
-                                      "offload-untold"};
+                                      "offload-untold",
+                                      "speculation-unknown",
+                                      "drafted-replay",
+                                      "partial-replay",
+                                      "coarse-start",
+                                      "prompt-compressed",
+                                      "other-machines"};
 };
 
 /// Ordered from best to worst.

@@ -1,6 +1,7 @@
 #include "models/analysis/visit_findings.h"
 
 #include "models/common/text.h"
+#include "models/plan/secrets.h"
 
 namespace twinbench {
 namespace {
@@ -59,7 +60,61 @@ std::optional<Finding> offloadFinding(const Visit& visit)
     return std::nullopt;
 }
 
+/// The settings that only one kind of server has.
+Findings particularFindings(const ServerRecord& server)
+{
+    Findings findings;
+    if (server.settings.value("speculation") == "unknown" && !server.speculative)
+        findings << Finding{FindingCode::SpeculationUnknown, "The server does not say whether it speculates."};
+    if (flagValue(server.arguments, {"--pflash"}).value_or(server.settings.value("pflash", "off")) != "off")
+        findings << Finding{FindingCode::PromptCompressed, "The server is set up to compress long prompts."};
+    if (const int others = server.settings.value("other_nodes").toInt(); others > 0) {
+        findings << Finding{FindingCode::OtherMachines,
+                            text("The model ran on %1, with %2 other than the one that was asked.",
+                                 counted(server.settings.value("nodes").toInt(), "node"), others)};
+    }
+    return findings;
+}
+
+bool poolsNgrams(const ServerRecord& server)
+{
+    const QString kinds = server.settings.value("speculative.types") + server.settings.value("speculative.type") +
+                          flagValue(server.arguments, {"--spec-type"}).value_or(QString());
+    return kinds.contains("ngram-mod") || kinds.contains("ngram_mod");
+}
+
+std::optional<Finding> partialReplay(const TrialResult& stream)
+{
+    // Every server reads the last few tokens again, and many round down to a small block.
+    constexpr int smallBlock = 256;
+    const TrialFigures& figures = stream.figures;
+    if (stream.cacheProof == CacheProof::None || !figures.promptTokens || !figures.cachedTokens)
+        return std::nullopt;
+    const int repeated = *figures.promptTokens - cacheExpectationOf(*stream.record).newTokens;
+    const int readAgain = repeated - *figures.cachedTokens;
+    if (readAgain <= std::max(smallBlock, repeated / 20))
+        return std::nullopt;
+    return Finding{FindingCode::PartialReplay, text("%1 of %2 repeated tokens were read again.", readAgain, repeated)};
+}
+
 } // namespace
+
+Findings modeFindings(const RoundResult& round)
+{
+    const TrialResult& stream = round.streams.front();
+    const ServerRecord& server = stream.visit->server;
+    const CacheExpectation expected = cacheExpectationOf(*stream.record);
+    Findings findings;
+    if (round.status != Status::Accepted)
+        return findings;
+    if (startsCold(stream.record->cell.mode) && server.dialect == "llama-swap")
+        findings << Finding{FindingCode::CoarseStart, "The model was started through llama-swap."};
+    if (expected.isReplay() && !expected.addsTurn() && poolsNgrams(server))
+        findings << Finding{FindingCode::DraftedReplay, "The server speculates with ngram-mod."};
+    if (const auto partial = expected.isReplay() ? partialReplay(stream) : std::nullopt)
+        findings << *partial;
+    return findings;
+}
 
 std::optional<QString> machineChange(const MachineIdentity& before, const MachineIdentity& now)
 {
@@ -73,7 +128,7 @@ Findings visitFindings(const Visit& visit, const Visit& first)
 {
     constexpr qint64 largeCacheBytes = 2'000'000'000;
     const ServerRecord& server = visit.server;
-    Findings findings;
+    Findings findings = particularFindings(server);
     if (const auto change = serverChange(first, visit))
         findings << Finding{FindingCode::ServerChanged, *change};
     if (!server.otherModels.isEmpty())

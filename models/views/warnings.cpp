@@ -58,6 +58,18 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"These are not the GPU's speeds."};
     case FindingCode::RanInTurn:
         return {"The wait includes time in the queue."};
+    case FindingCode::SpeculationUnknown:
+        return {"If it did, decode speed will differ on other text."};
+    case FindingCode::DraftedReplay:
+        return {"Decode speed reads high there. The wait is not affected."};
+    case FindingCode::PartialReplay:
+        return {"The wait depends on where the prompt ends in its block."};
+    case FindingCode::CoarseStart:
+        return {"The wait may read up to a second long."};
+    case FindingCode::PromptCompressed:
+        return {"At long contexts, prefill and decode read high."};
+    case FindingCode::OtherMachines:
+        return {"These are not this machine's speeds."};
     default:
         return {"Read those figures with care."};
     }

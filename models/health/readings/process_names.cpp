@@ -29,7 +29,7 @@ bool isInferenceServer(const QString& name)
 {
     static const QRegularExpression known(
         R"(^(llama-(server|swap)|llama_cpp|llamafile|ollama|mlx_lm|mlx_vlm|o?mlx-|omlx|)"
-        R"(lm.?studio|llmster|vllm|sglang|exo$|koboldcpp|splash$|zinc$))",
+        R"(lm.?studio|llmster|rapid.mlx|vllm|sglang|exo$|koboldcpp|splash$|zinc$))",
         QRegularExpression::CaseInsensitiveOption);
     return name.contains(known);
 }
