@@ -77,6 +77,11 @@ Task<Observation> RoundSender::observe(RoundRequest request)
     const bool isCold = request.startsCold;
     Observation observation;
     QList<HttpRequest> messages;
+    const QList<Mode>& modes = m_sweep.plan.modes;
+    // A warm-up is repeated in any plan, to prove the cache counter.
+    m_server.dialect().model.promptMayRecur =
+        request.role == Role::WarmUp ||
+        std::any_of(modes.begin(), modes.end(), [](Mode mode) { return modeInfo(mode).repeatsPrompt; });
     for (const quint64 salt : request.salts) {
         messages << m_server.dialect().completion(prompts.make(salt, request.promptUnits, request.addedTokens),
                                                   request.outputTokens, fields);

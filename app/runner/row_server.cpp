@@ -99,13 +99,23 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     record.cacheOutlivesLoad = m_dialect->traits.cacheOutlivesLoad;
     record.version = co_await m_dialect->version();
     co_await m_dialect->describe(record, firstReply);
-    record.version = oneLine(record.version.isEmpty() ? firstReply.fingerprint : record.version, 100);
+    for (const QString& notice : std::exchange(m_dialect->notices, {}))
+        emit m_sweep.warned(redacted(notice, m_sweep.secrets));
+    // LM Studio's fingerprint is the model's name.
+    if (record.version.isEmpty() && firstReply.fingerprint != model.id &&
+        firstReply.fingerprint != m_dialect->model.requestName)
+        record.version = firstReply.fingerprint;
+    record.version = oneLine(record.version, 100);
     record.speculative |= asksForSpeculation(record.arguments, m_target.spec.setup.request);
     record.arguments = withoutSecrets(record.arguments);
     const QList<ModelInfo> listed = co_await m_dialect->models();
     for (const ModelInfo& other : listed) {
         if (other.loaded == true && other.id != model.id)
             record.otherModels << other.id;
+    }
+    if (!record.otherModels.isEmpty()) {
+        const QStringList aliases = co_await m_dialect->aliases();
+        record.otherModels.removeIf([&](const QString& id) { return aliases.contains(id); });
     }
     if (!m_target.endpoint.isLoopback())
         record.roundTripMs = static_cast<double>(m_dialect->greeting().models.connectUs.value_or(0)) / 1000;

@@ -243,6 +243,9 @@ Task<Result<>> chooseModel(Dialect& dialect, const Plan& plan, RowTarget& target
     if (!picked)
         co_return picked.error();
     dialect.model = {*picked, 0, target.spec.setup.request};
+    const Result<> resolved = co_await dialect.resolve();
+    if (!resolved)
+        co_return resolved;
     if (!target.launchedWithModel && target.endpoint.isLoopback()) {
         const QString path = co_await dialect.modelPath();
         const auto files = inspectModel(path.startsWith('/') ? path : QString());

@@ -1,9 +1,13 @@
 #include "app/servers/dialect.h"
 
+#include "app/async/offload.h"
+#include "app/host/host_readings.h"
 #include "app/servers/dialect_list.h"
+#include "app/storage/model_files.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
 
+#include <QFileInfo>
 #include <QUrl>
 
 namespace twinbench {
@@ -21,7 +25,7 @@ ModelInfo listedModel(const Json& item)
         if (const auto bytes = sizeAt(item, path); bytes > 0)
             info.bytes = bytes;
     }
-    info.loaded = flagAt(item, "active");
+    info.loaded = flagAt(item, item.contains("loaded") ? "loaded" : "active");
     return info;
 }
 
@@ -97,6 +101,11 @@ ModelInfo Dialect::pickLaunched(const QList<ModelInfo>& listed, const QString& i
     return picked ? *picked : ModelInfo{id, labelFromId(id)};
 }
 
+Task<Result<>> Dialect::resolve()
+{
+    co_return Result<>();
+}
+
 Task<QString> Dialect::modelPath()
 {
     co_return QString();
@@ -116,32 +125,20 @@ Task<TextMap> Dialect::identity()
 {
     const Json listing = co_await getJson("/v1/models");
     const Json& listed = listAt(listing, "data");
-    TextMap facts;
-    for (const Json& item : listed) {
-        if (listed.size() > 1 && textAt(item, "id") != model.info.id)
-            continue;
-        const ModelInfo info = listedModel(item);
-        facts = {{"model", info.id},
-                 {"weights", textAt(item, "root")},
-                 {"quant", textAt(item, "quantization")},
-                 {"engine", textAt(item, "owned_by")},
-                 {"size in bytes", info.bytes ? QString::number(*info.bytes) : QString()}};
-    }
-    facts.removeIf([](const auto& fact) { return fact.value().isEmpty(); });
-    co_return facts;
+    const Json& item = listed.size() == 1 ? listed.front() : itemWith(listed, "id", model.info.id);
+    const QString root = textAt(item, "root");
+    // The same weights may be served under a new name, so the name counts only where nothing better is told.
+    co_return toldFacts({{root.isEmpty() ? "model" : "weights", steadyPath(root.isEmpty() ? textAt(item, "id") : root)},
+                         {"quant", textAt(item, "quantization")},
+                         {"engine", textAt(item, "owned_by")},
+                         {"size in bytes", countFact(listedModel(item).bytes)}});
 }
 
 Task<QStringList> Dialect::aliases()
 {
-    const Json listing = parseJson(m_greeting.models.body);
-    QStringList names;
-    for (const Json& item : listAt(listing, "data")) {
-        if (textAt(item, "id") != model.info.id)
-            continue;
-        names << textAt(item, "root");
-        for (const Json& alias : listAt(item, "aliases"))
-            names << textAt(alias, {});
-    }
+    const Json listing = co_await getJson("/v1/models");
+    const Json& own = itemWith(listAt(listing, "data"), "id", model.info.id);
+    QStringList names = textsAt(own, "aliases") << textAt(own, "root") << model.requestName;
     names.removeAll(QString());
     // vLLM lists each name of a model by itself, all with one root.
     for (const Json& item : listAt(listing, "data")) {
@@ -186,11 +183,15 @@ HttpRequest Dialect::completion(const Prompt& prompt, int maxTokens, RequestFiel
 {
     Json body{{"max_tokens", maxTokens}, {"temperature", 0}, {"stream", true}};
     if (!model.info.id.isEmpty())
-        body["model"] = jsonText(model.info.id);
+        body["model"] = jsonText(model.requestName.isEmpty() ? model.info.id : model.requestName);
     if (fields != RequestFields::Least)
         body["stream_options"]["include_usage"] = true;
     if (fields == RequestFields::All && !traits.ownFields.isEmpty())
         body.merge_patch(parseJson(traits.ownFields));
+    if (fields == RequestFields::All && traits.bansEos) {
+        for (const int token : model.eosTokens)
+            body["logit_bias"][std::to_string(token)] = -1e4;
+    }
     if (!model.requestFields.isEmpty())
         body.merge_patch(parseJson(model.requestFields));
     body.erase("prompt");
@@ -232,9 +233,56 @@ Task<Result<>> Dialect::postAndWait(QString path, const char* key, QString value
     co_return reply ? Result<>() : reply.error();
 }
 
-QString Dialect::escapedId() const
+Task<QStringList> Dialect::listenerArguments(QString program)
 {
-    return QString::fromLatin1(QUrl::toPercentEncoding(model.info.id));
+    if (!m_client.endpoint().isLoopback())
+        co_return QStringList();
+    const auto ask = [port = m_client.endpoint().port](const std::atomic_bool&) {
+        const std::optional<qint64> listener = platform::listenerOn(port);
+        return listener ? platform::commandLineOf(*listener) : QStringList();
+    };
+    const QStringList arguments = co_await offload(ask);
+    // What listens may be a proxy or a tunnel.
+    co_return arguments.join(' ').contains(program) ? arguments : QStringList();
+}
+
+QString Dialect::localFolder(const QString& id) const
+{
+    if (!m_client.endpoint().isLoopback() || id.isEmpty())
+        return {};
+    return id.startsWith('/') ? id : hubSnapshot(id);
+}
+
+QString Dialect::steadyPath(const QString& id) const
+{
+    const QString canonical = QFileInfo(localFolder(id)).canonicalFilePath();
+    return canonical.isEmpty() ? id : canonical;
+}
+
+QString escapedId(const QString& id)
+{
+    return QString::fromLatin1(QUrl::toPercentEncoding(id));
+}
+
+TextMap toldFacts(TextMap facts)
+{
+    facts.removeIf([](TextMap::iterator fact) { return fact->isEmpty(); });
+    return facts;
+}
+
+QString countFact(std::optional<qint64> count)
+{
+    return count > 0 ? QString::number(*count) : QString();
+}
+
+const Json& itemWith(const Json& list, const char* key, const QString& value)
+{
+    static const Json absent;
+    for (const Json& item : listAt(list, {})) {
+        if (textAt(item, key) == value)
+            return item;
+    }
+    return absent;
 }
 
 std::optional<qint64> metricIn(const QByteArray& metrics, QByteArrayView name)

@@ -22,6 +22,8 @@ struct DialectTraits {
     bool canUnload = false;
     /// The first completion loads the model, and nothing shows when that part is over.
     bool loadsByRequest = false;
+    /// It has no `ignore_eos` but takes `logit_bias`, so the end-of-text tokens are banned where they are known.
+    bool bansEos = false;
     /// The field of /tokenize that takes the text; empty if there is no such route.
     QByteArray tokenizeField;
 };
@@ -37,6 +39,10 @@ struct ChosenModel {
     QByteArray requestFields;
     /// Known where the model's files are on this machine.
     QList<int> eosTokens;
+    /// What requests call it, where that is not its id.
+    QString requestName;
+    /// Whether the next prompt may be sent again. A server that caches only on request need not keep the others.
+    bool promptMayRecur = true;
 };
 
 /// A reading between trials. Whatever is absent, the server does not show.
@@ -67,6 +73,8 @@ public:
     virtual Result<ModelInfo> pick(const QList<ModelInfo>& listed, const QString& id) const;
     /// The same for a server that Twinbench launched with this model.
     virtual ModelInfo pickLaunched(const QList<ModelInfo>& listed, const QString& id) const;
+    /// Called once `model` is set, to look up what its id stands for. Fails if that cannot be measured as one model.
+    virtual Task<Result<>> resolve();
     /// The chosen model's file or folder on the server's machine; empty if it does not tell.
     virtual Task<QString> modelPath();
 
@@ -93,6 +101,8 @@ public:
     QString name;
     DialectTraits traits;
     ChosenModel model;
+    /// What `describe` found that the analyst should be told. The runner shows and removes them.
+    QStringList notices;
 
 protected:
     /// Null unless the reply is a 200 with JSON.
@@ -102,11 +112,28 @@ protected:
                                                   qint64 timeoutMs = HttpClient::usualTimeoutMs);
     /// The same for a call that takes as long as loading a model, and whose reply only says whether it worked.
     Task<Result<>> postAndWait(QString path, const char* key, QString value, QByteArray more = {});
-    QString escapedId() const;
+    /// The command line of the process that listens, if it is on this machine and holds `program`. Else empty.
+    Task<QStringList> listenerArguments(QString program);
+    /// The folder of a path or of a downloaded hub id. Empty if the server is on another machine, or there is none.
+    QString localFolder(const QString& id) const;
+    /// One spelling for all paths and hub ids that lead to the same weights on this machine.
+    QString steadyPath(const QString& id) const;
 
     HttpClient& m_client;
     Greeting m_greeting;
 };
+
+/// A model's id as a part of a URL.
+QString escapedId(const QString& id);
+
+/// Without the facts that are empty.
+TextMap toldFacts(TextMap facts);
+
+/// A size or count as a fact: empty if it is unknown or zero.
+QString countFact(std::optional<qint64> count);
+
+/// The first item of a list whose `key` has this value; null if there is none.
+const nlohmann::ordered_json& itemWith(const nlohmann::ordered_json& list, const char* key, const QString& value);
 
 /// The sum of a Prometheus metric over its labels.
 std::optional<qint64> metricIn(const QByteArray& metrics, QByteArrayView name);

@@ -62,8 +62,10 @@ Result<QList<int>> discoveryPorts()
     const bool fromVariable = !qEnvironmentVariableIsEmpty("TWINBENCH_PORTS");
     const QString typed =
         fromVariable ? qEnvironmentVariable("TWINBENCH_PORTS") : Settings().get(setting::serverPorts).join(' ');
+    // Rapid-MLX takes the first free port from 8000 to 8009.
     if (typed.trimmed().isEmpty())
-        return QList<int>{8080, 9931, 11434, 1234, 8000, 30000, 52415};
+        return QList<int>{8080, 9931, 11434, 1234, 8000, 8001, 8002,  8003,
+                          8004, 8005, 8006,  8007, 8008, 8009, 30000, 52415};
     return parsePorts(typed, fromVariable ? "TWINBENCH_PORTS" : "The list of ports");
 }
 

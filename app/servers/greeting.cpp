@@ -1,8 +1,21 @@
 #include "app/servers/greeting.h"
 
 #include "models/common/json.h"
+#include "models/common/text.h"
 
 namespace twinbench {
+
+bool saysStillLoading(const HttpReply& health)
+{
+    const Json body = parseJson(health.body);
+    return flagAt(body, "preload_in_progress") == true ||
+           (flagAt(body, "ready") == false && body.contains("model_name"));
+}
+
+Error notReady(const HttpClient& client)
+{
+    return {text("%1 is not ready.", client.endpoint().url()), "Try again when it has loaded its model."};
+}
 
 Task<Greeting> greet(HttpClient& client, qint64 timeoutMs)
 {

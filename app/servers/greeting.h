@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/transport/http_client.h"
+#include "models/common/result.h"
 
 namespace twinbench {
 
@@ -18,6 +19,11 @@ struct Greeting {
 
     bool wantsKey() const { return models.status == 401 || models.status == 403; }
 };
+
+/// Whether a reply of /health is a 200 from a server that takes no completion yet, as mlx-vlm and Rapid-MLX send.
+bool saysStillLoading(const HttpReply& health);
+
+Error notReady(const HttpClient& client);
 
 /// Sends only GETs, none of which can make a server load a model.
 Task<Greeting> greet(HttpClient& client, qint64 timeoutMs);

@@ -3,6 +3,7 @@
 #include "app/platform/monotonic_clock.h"
 #include "app/platform/platform.h"
 #include "app/process/programs.h"
+#include "app/servers/greeting.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
 #include "models/plan/secrets.h"
@@ -65,7 +66,7 @@ Task<Result<>> LaunchedServer::waitUntilReady(HttpClient& client, qint64 timeout
                                                 "nobody is logged in. Log in on that Mac, and stay logged in."
                                               : "Check the launch command and the model."};
         }
-        if (health.status != 0 && health.status != 503)
+        if (health.status != 0 && health.status != 503 && !saysStillLoading(health))
             co_return Result<>();
         // Asking again after a hundredth of the time so far measures the load time to within 1%.
         co_await m_process.waitForChange(std::clamp<qint64>(waitedMs / 100, 2, 100));

@@ -63,8 +63,9 @@ Task<Result<std::unique_ptr<Dialect>>> meetServer(HttpClient& client, QString na
     if (greeting.props.status == 401 && greeting.owner == "llamacpp")
         co_return keyRefusal(client, greeting.props.status);
     const QString url = client.endpoint().url();
-    if (greeting.models.status == 503 || (greeting.props.status == 503 && greeting.owner == "llamacpp"))
-        co_return Error{text("%1 is not ready (status 503).", url), "Try again when it has loaded its model."};
+    if (greeting.models.status == 503 || (greeting.props.status == 503 && greeting.owner == "llamacpp") ||
+        saysStillLoading(greeting.health))
+        co_return notReady(client);
 
     auto dialect = dialectFor(client, greeting, name);
     int status = greeting.listsModels || dialect->name != plainDialectName ? 200 : 0;

@@ -46,6 +46,29 @@ public:
         co_await LlamaServer::describe(record, firstReply);
         const Json item = co_await chosenItem();
         record.arguments = textsAt(item, "status.args");
+        // The file's type is listed only while the model is loaded.
+        if (record.label.quant.isEmpty())
+            record.label.quant = quantOfFileType(textAt(item, "meta.ftype"));
+    }
+
+    Task<TextMap> identity() override
+    {
+        const Json item = co_await chosenItem();
+        Json props{{"model_path", jsonText(pathIn(item))}};
+        if (textAt(item, "status.value") == "loaded") {
+            const Json told = co_await getJson(routeTo("/props"));
+            if (told.contains("model_path"))
+                props = told;
+        }
+        co_return factsIn(props, item);
+    }
+
+    Task<QStringList> aliases() override
+    {
+        const Json item = co_await chosenItem();
+        QStringList names = textsAt(item, "aliases") << pathIn(item);
+        names.removeAll(QString());
+        co_return names;
     }
 
     Task<ServerState> state() override
@@ -105,16 +128,15 @@ private:
         return flagValue(textsAt(item, "status.args"), {"-m", "--model"}).value_or(textAt(item, "path"));
     }
 
-    QString query() const override { return "?autoload=false&model=" + escapedId(); }
+    QString routeTo(const QString& path) const override
+    {
+        return path + "?autoload=false&model=" + escapedId(model.info.id);
+    }
 
     Task<Json> chosenItem()
     {
         const Json listing = co_await getJson("/models");
-        for (const Json& item : listAt(listing, "data")) {
-            if (textAt(item, "id") == model.info.id)
-                co_return item;
-        }
-        co_return Json();
+        co_return itemWith(listAt(listing, "data"), "id", model.info.id);
     }
 };
 

@@ -3,6 +3,8 @@
 #include "app/servers/dialect_list.h"
 #include "models/common/json.h"
 
+#include <QFileInfo>
+
 namespace twinbench {
 
 LlamaServer::LlamaServer(HttpClient& client, const Greeting& greeting) : Dialect(client, greeting)
@@ -25,6 +27,19 @@ bool LlamaServer::recognises(const Greeting& greeting)
     return (greeting.owner == "llamacpp" || (hasProps && greeting.owner.isEmpty())) && !isRouter(greeting);
 }
 
+QString LlamaServer::quantOfFileType(const QString& type)
+{
+    const QString name = type.section(' ', type.startsWith("all ") ? 1 : 0).section(' ', 0, 0);
+    const QString size = type.section(" - ", 1);
+    if (type.contains("guessed") || type.startsWith("unknown"))
+        return {};
+    if (type.startsWith("IQ3_S mix"))
+        return "IQ3_M";
+    // The medium Q2_K has no letter.
+    const bool hasLetter = size == "Small" || size == "Large" || (size == "Medium" && name != "Q2_K");
+    return hasLetter ? name + '_' + size.front() : name;
+}
+
 Task<QString> LlamaServer::version()
 {
     co_return textAt(parseJson(m_greeting.props.body), "build_info");
@@ -35,9 +50,11 @@ Task<QList<ModelInfo>> LlamaServer::models()
     QList<ModelInfo> listed = co_await Dialect::models();
     const Json props = parseJson(m_greeting.props.body);
     for (ModelInfo& info : listed) {
-        // An alias may hide the quant that the file's name states.
-        if (info.label.quant.isEmpty())
-            info.label.quant = labelFromId(textAt(props, "model_path")).quant;
+        // An alias may hide the quant that the file's name states, and a file may be misnamed.
+        const QString path = textAt(props, "model_path");
+        const QString quant = bestLabel({{}, quantOfFileType(textAt(props, "model_ftype"))}, path).quant;
+        if (!quant.isEmpty())
+            info.label.quant = bestLabel({{}, quant}, info.id).quant;
         if (const auto contextLimit = countAt(props, "default_generation_settings.n_ctx"); contextLimit > 0)
             info.contextLimit = contextLimit;
         info.loaded = flagAt(props, "is_sleeping") != true;
@@ -52,8 +69,8 @@ Task<QString> LlamaServer::modelPath()
 
 Task<> LlamaServer::describe(ServerRecord& record, const StreamReport&)
 {
-    const Json props = co_await getJson("/props" + query());
-    const Json slotList = co_await getJson("/slots" + query());
+    const Json props = co_await getJson(routeTo("/props"));
+    const Json slotList = co_await getJson(routeTo("/slots"));
     for (const auto contextLimit :
          {countAt(props, "default_generation_settings.n_ctx"), countAt(slotList, "0.n_ctx")}) {
         if (contextLimit > 0)
@@ -75,12 +92,12 @@ Task<ServerState> LlamaServer::state()
 {
     ServerState state;
     if (m_canSleep) {
-        const Json props = co_await getJson("/props" + query());
+        const Json props = co_await getJson(routeTo("/props"));
         if (const auto sleeping = flagAt(props, "is_sleeping"))
             state.loaded = !*sleeping;
     }
     if (m_hasMetrics) {
-        const HttpReply metrics = co_await m_client.get("/metrics" + query());
+        const HttpReply metrics = co_await m_client.get(routeTo("/metrics"));
         m_hasMetrics = metrics.status != 501 && metrics.status != 404;
         state.promptTokens = metricIn(metrics.body, "llamacpp:prompt_tokens_total");
         state.outputTokens = metricIn(metrics.body, "llamacpp:tokens_predicted_total");
@@ -88,7 +105,7 @@ Task<ServerState> LlamaServer::state()
             state.busy = static_cast<int>(*running + metricIn(metrics.body, "llamacpp:requests_deferred").value_or(0));
     }
     if (m_hasSlots) {
-        const HttpReply reply = co_await m_client.get("/slots" + query());
+        const HttpReply reply = co_await m_client.get(routeTo("/slots"));
         m_hasSlots = reply.status != 501 && reply.status != 404;
         const Json slotList = parseJson(reply.body);
         int processing = 0;
@@ -100,6 +117,40 @@ Task<ServerState> LlamaServer::state()
             state.busy = std::max(state.busy.value_or(0), processing);
     }
     co_return state;
+}
+
+TextMap LlamaServer::factsIn(const Json& props, const Json& item) const
+{
+    const QString path = textAt(props, "model_path");
+    // A relative path cannot be held against an absolute one.
+    const bool isAbsolute = path.startsWith('/');
+    return toldFacts(
+        {{isAbsolute ? "weights" : "weights file", isAbsolute ? steadyPath(path) : QFileInfo(path).fileName()},
+         {"model", path.isEmpty() ? textAt(item, "id") : QString()},
+         {"build", textAt(props, "build_info")},
+         {"quant", quantOfFileType(textAt(props, "model_ftype"))},
+         {"size in bytes", countFact(sizeAt(item, "meta.size"))},
+         {"parameter count", countFact(sizeAt(item, "meta.n_params"))},
+         {"engine", textAt(item, "owned_by")}});
+}
+
+Task<TextMap> LlamaServer::identity()
+{
+    const Json props = co_await getJson(routeTo("/props"));
+    const Json listing = co_await getJson(routeTo("/v1/models"));
+    co_return factsIn(props, jsonAt(listing, "data.0"));
+}
+
+Task<QStringList> LlamaServer::aliases()
+{
+    QStringList names = co_await Dialect::aliases();
+    const Json props = co_await getJson("/props");
+    const Json listing = co_await getJson("/v1/models");
+    const QString chosenPath = co_await modelPath();
+    // The same file may have been started again under another name.
+    if (const QString path = textAt(props, "model_path"); !path.isEmpty() && steadyPath(path) == steadyPath(chosenPath))
+        names << path << textAt(listing, "data.0.id") << textsAt(listing, "data.0.aliases");
+    co_return names;
 }
 
 DialectEntry llama_server()

@@ -312,6 +312,7 @@ private slots:
         const CellResult cold = SweepRun(coldPlan(server, "m")).cell(256, Mode::ColdStart);
         QVERIFY(cold.roundsAccepted == 2);
         QVERIFY(!cold.loadMs);
+        QVERIFY(hasCode(cold.findings, FindingCode::CoarseStart));
         QCOMPARE(requestsTo(server, "/api/models/unload/m"), 3);
 
         // The model is swapped out after each prompt of 300 tokens.
@@ -320,6 +321,7 @@ private slots:
         const CellResult warm = SweepRun(plan).cell(400);
         QVERIFY(hasCode(warm.rounds.front().findings(), FindingCode::ModelReloaded));
         QVERIFY(warm.roundsAccepted == 1);
+        QVERIFY(!hasCode(warm.findings, FindingCode::CoarseStart));
     }
 };
 

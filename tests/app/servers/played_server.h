@@ -15,6 +15,41 @@ inline std::function<std::optional<Reply>(const Request&)> routes(const QMap<QBy
     };
 }
 
+/// Replies that a test changes while its server runs.
+class ChangingRoutes {
+public:
+    explicit ChangingRoutes(QMap<QByteArray, QByteArray> bodies = {}) : m_bodies(std::move(bodies)) {}
+
+    void set(const QByteArray& path, const QByteArray& body)
+    {
+        const std::lock_guard lock(m_mutex);
+        m_bodies[path] = body;
+    }
+
+    void replace(const QByteArray& before, const QByteArray& after)
+    {
+        const std::lock_guard lock(m_mutex);
+        for (QByteArray& body : m_bodies)
+            body.replace(before, after);
+    }
+
+    /// `program` is sent as the Server header.
+    std::function<std::optional<Reply>(const Request&)> route(const QByteArray& program = {})
+    {
+        return [this, program](const Request& request) {
+            const std::lock_guard lock(m_mutex);
+            std::optional<Reply> reply = routes(m_bodies)(request);
+            if (reply && !program.isEmpty())
+                reply->headers = "Server: " + program + "\r\n";
+            return reply;
+        };
+    }
+
+private:
+    std::mutex m_mutex;
+    QMap<QByteArray, QByteArray> m_bodies;
+};
+
 /// Adds an event with these fields just before the end of the stream.
 inline void addLastEvent(Reply& reply, const QByteArray& json)
 {
