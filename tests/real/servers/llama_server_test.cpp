@@ -1,4 +1,5 @@
 #include "models/plan/default_plan.h"
+#include "tests/app/servers/met_server.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
@@ -41,6 +42,31 @@ class RealLlamaServerTest : public QObject {
 
 private slots:
     void initTestCase() { REQUIRE_FOUND(findProgram(llamaServerName)); }
+
+    void replayIsMarkedWhereNgramsArePooled()
+    {
+        const RealServer server(llama({"-m", referenceFile(), "-c", "1024", "-np", "1", "--spec-type", "ngram-mod"}));
+        VERIFY_READY(server);
+        Plan plan = planFor(server.url(), {128});
+        plan.outputTokens = 129;
+        const SweepRun sweep(plan);
+        const CellResult replay = sweep.cell(128, Mode::Cached);
+        QVERIFY2(hasCode(replay.findings, FindingCode::DraftedReplay), qPrintable(codesOf(replay.findings).join(' ')));
+        QVERIFY(!hasCode(sweep.cell(128).findings, FindingCode::DraftedReplay));
+        QVERIFY(replay.rounds.back().first().usage.draftAccepted > plan.outputTokens / 2);
+    }
+
+    void identityOutlastsANewAliasAndNotNewWeights()
+    {
+        const auto identityOf = [](const QStringList& arguments) {
+            const RealServer server(llama(QStringList{"-c", "256"} + arguments));
+            return MetServer(server.url()).identity();
+        };
+        const TextMap first = identityOf({"-m", referenceFile()});
+        QCOMPARE(first["weights"], QFileInfo(referenceFile()).canonicalFilePath());
+        QCOMPARE(identityOf({"-m", referenceFile(), "--alias", "renamed"}), first);
+        QVERIFY(identityOf({"-m", referenceFile(ReferenceQuant::Q8)})["size in bytes"] != first["size in bytes"]);
+    }
 
     void countsAgreeInTwoRunsAgainstOneProcess()
     {

@@ -1,6 +1,5 @@
-#include "app/platform/paths.h"
-#include "app/storage/files.h"
 #include "models/plan/default_plan.h"
+#include "tests/real/servers/mlx_test_model.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
@@ -12,27 +11,14 @@ namespace twinbench::test {
 class RealMlxLmTest : public QObject {
     Q_OBJECT
 
-    /// Fills the folder with the test model, with one change to its config.json.
-    static bool copyModel(const QTemporaryDir& folder, const QByteArray& before, const QByteArray& after)
-    {
-        for (const QFileInfo& file : QDir(testModel()).entryInfoList(QDir::Files)) {
-            if (file.fileName() != "config.json")
-                QFile::link(file.filePath(), folder.filePath(file.fileName()));
-        }
-        return static_cast<bool>(writeFile(folder.filePath("config.json"),
-                                           readFile(testModel() + "/config.json", 1 << 20)->replace(before, after)));
-    }
-
-    static QString testModel() { return toolsFolder() + "/mlx-test-model"; }
-
 private slots:
     void launchedWarmAndCold()
     {
         REQUIRE_FOUND(findProgram(mlxServerName));
-        REQUIRE_FOUND(inspectModel(testModel()));
+        REQUIRE_FOUND(inspectModel(mlxTestModel()));
         // MLX is slow on a CPU, so the window is narrowed to keep the warm-up at the one small tier.
         const QTemporaryDir folder;
-        QVERIFY(copyModel(folder, ": 8192", ": 128"));
+        QVERIFY(copyMlxTestModel(folder, ": 8192", ": 128"));
 
         Plan plan = planFor({}, {48, 1024}, folder.path());
         plan.servers["server"] = launchedMlxServer();
@@ -55,12 +41,42 @@ private slots:
         QVERIFY(!sweep.cell(48, Mode::ColdStart).loadMs);
     }
 
+    void attachedServerThatWasStartedWithAHubIdIsNamed()
+    {
+        REQUIRE_FOUND(findProgram(mlxServerName));
+        REQUIRE_FOUND(inspectModel(mlxTestModel()));
+        const QTemporaryDir snapshot;
+        QVERIFY(copyMlxTestModel(snapshot, ": 8192", ": 64"));
+        const QTemporaryDir hub;
+        const QString repository = hub.filePath("models--org--Small");
+        QVERIFY(QDir().mkpath(repository + "/refs"));
+        QVERIFY(QDir().mkpath(repository + "/snapshots"));
+        const QByteArray revision(40, 'a');
+        QVERIFY(writeFile(repository + "/refs/main", revision));
+        QVERIFY(QFile::link(snapshot.path(), repository + "/snapshots/" + revision));
+        qputenv("HF_HUB_CACHE", hub.path().toUtf8());
+        const auto restore = qScopeGuard([] { qunsetenv("HF_HUB_CACHE"); });
+        const RealServer server(
+            {{*findProgram(mlxServerName), "--model", "org/Small", "--host", "127.0.0.1", "--port", "{port}"},
+             {{"HF_HUB_OFFLINE", "1"}}});
+        VERIFY_READY(server);
+        Plan plan = planFor(server.url(), {32});
+        plan.modes = {Mode::Uncached};
+        const SweepRun sweep(plan);
+        VERIFY_FINISHED(sweep);
+        QCOMPARE(sweep.server().label, (ModelLabel{"Small", "BF16"}));
+        QCOMPARE(sweep.server().contextLimit, 64);
+        QVERIFY(!sweep.server().digest.isEmpty());
+        QVERIFY(sweep.server().arguments.contains("org/Small"));
+        QVERIFY(sweep.cell(32).ttftMs);
+    }
+
     void aModelThatCannotLoadEndsTheWaitAndIsExplained()
     {
         REQUIRE_FOUND(findProgram(mlxServerName));
-        REQUIRE_FOUND(inspectModel(testModel()));
+        REQUIRE_FOUND(inspectModel(mlxTestModel()));
         const QTemporaryDir folder;
-        QVERIFY(copyModel(folder, R"("llama")", R"("too_new")"));
+        QVERIFY(copyMlxTestModel(folder, R"("llama")", R"("too_new")"));
         Plan plan = planFor({}, {48}, folder.path());
         plan.servers["server"] = launchedMlxServer();
         const SweepRun sweep(plan);

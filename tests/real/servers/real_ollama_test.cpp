@@ -1,4 +1,5 @@
 #include "app/storage/files.h"
+#include "tests/app/servers/met_server.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_program.h"
 #include "tests/support/run_sweep.h"
@@ -43,6 +44,20 @@ private slots:
         QVERIFY2(csv.contains(",reference:latest,reference,Q4_0,"), qPrintable(csv));
         QVERIFY2(csv.contains(",131072,false"), qPrintable(csv));
         QVERIFY(!holdsAModel());
+    }
+
+    void identityOutlastsAnUnload()
+    {
+        const MetServer met(m_server->url(), "reference");
+        const TextMap unloaded = met.identity();
+        QCOMPARE(unloaded.keys(), (QStringList{"digest", "version"}));
+        QVERIFY(runToCompletion(met.dialect->load()));
+        TextMap loaded = met.identity();
+        QVERIFY(runToCompletion(met.dialect->unload()));
+        QCOMPARE(loaded.take("loaded digest"), unloaded["digest"]);
+        loaded.remove("runner");
+        QCOMPARE(loaded, unloaded);
+        QTRY_VERIFY(!holdsAModel());
     }
 
     void warmAndColdSessionIsProvenAndLeavesNothingLoaded()
