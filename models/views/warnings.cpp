@@ -61,7 +61,7 @@ MarkMeaning meaningOfMark(FindingCode code)
     case FindingCode::SpeculationUnknown:
         return {"If it did, decode speed will differ on other text."};
     case FindingCode::DraftedReplay:
-        return {"Decode speed reads high there. The wait is not affected."};
+        return {"Decode speed may read high there. The wait is not affected."};
     case FindingCode::PartialReplay:
         return {"The wait depends on where the prompt ends in its block."};
     case FindingCode::CoarseStart:

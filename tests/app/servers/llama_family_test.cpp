@@ -1,3 +1,4 @@
+#include "models/plan/vocabulary.h"
 #include "tests/app/servers/met_server.h"
 #include "tests/app/servers/played_llama.h"
 #include "tests/support/run_sweep.h"
@@ -90,6 +91,15 @@ private slots:
         QVERIFY(!hasCode(pooled.cell(256).findings, FindingCode::DraftedReplay));
         told.replace("ngram-mod", "ngram-simple");
         QVERIFY(!hasCode(SweepRun(planFor(server.url())).cell(256, Mode::Cached).findings, FindingCode::DraftedReplay));
+    }
+
+    void settingsThatRaiseMarksSurviveAnonymising()
+    {
+        const TextMap settings{{"speculative.types", "none,ngram-mod"},
+                               {"speculation", "unknown"},
+                               {"other_nodes", "1"},
+                               {"pflash", "on"}};
+        QCOMPARE(publicSettings(settings, [](const QString&) { return QString("private"); }), settings);
     }
 
     void swapAliasIsMeasuredWithItsServersFacts()

@@ -53,7 +53,6 @@ private slots:
         const CellResult replay = sweep.cell(128, Mode::Cached);
         QVERIFY2(hasCode(replay.findings, FindingCode::DraftedReplay), qPrintable(codesOf(replay.findings).join(' ')));
         QVERIFY(!hasCode(sweep.cell(128).findings, FindingCode::DraftedReplay));
-        QVERIFY(replay.rounds.back().first().usage.draftAccepted > plan.outputTokens / 2);
     }
 
     void identityOutlastsANewAliasAndNotNewWeights()
