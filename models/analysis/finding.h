@@ -67,6 +67,12 @@ enum class FindingCode {
     HashSkipped,
     OnCpu,
     OffloadUntold,
+    SpeculationUnknown,
+    DraftedReplay,
+    PartialReplay,
+    CoarseStart,
+    PromptCompressed,
+    OtherMachines,
 };
 
 template <>
@@ -128,7 +134,13 @@ struct EnumNames<FindingCode> {
                                       "check-skipped",
                                       "hash-skipped",
                                       "on-cpu",
-                                      "offload-untold"};
+                                      "offload-untold",
+                                      "speculation-unknown",
+                                      "drafted-replay",
+                                      "partial-replay",
+                                      "coarse-start",
+                                      "prompt-compressed",
+                                      "other-machines"};
 };
 
 /// Ordered from best to worst.
