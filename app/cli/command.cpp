@@ -19,7 +19,11 @@ void printResult(const QByteArray& bytes)
 
 void printNote(const QString& line)
 {
-    std::fputs((line + '\n').toUtf8().constData(), stderr);
+    // A note may quote a name or a path as it was given.
+    QString shown = line + '\n';
+    for (QChar& letter : shown)
+        letter = isControlCharacter(letter) && letter != '\n' ? ' ' : letter;
+    std::fputs(shown.toUtf8().constData(), stderr);
 }
 
 QString decodeAndWarn(const QByteArray& bytes, const QString& path)

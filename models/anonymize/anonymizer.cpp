@@ -93,11 +93,12 @@ struct TextReader {
             return;
         for (const auto& entry : json.items()) {
             const bool hasOwnNames = field.endsWith("env") || field.endsWith("tags") || field.endsWith("request") ||
-                                     field == "plan.servers" || field == "plan.paths_on";
+                                     field.endsWith("request.*") || field == "plan.servers" || field == "plan.paths_on";
             if (json.is_object() && hasOwnNames)
                 take(field, QString::fromStdString(entry.key()));
             const bool descends = json.is_object() && !hasOwnNames;
-            readJson(descends ? field + '.' + entry.key().c_str() : hasOwnNames ? field + ".*" : field, entry.value());
+            const QByteArray inside = hasOwnNames && !field.endsWith(".*") ? field + ".*" : field;
+            readJson(descends ? field + '.' + entry.key().c_str() : inside, entry.value());
         }
     }
 };

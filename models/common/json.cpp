@@ -98,7 +98,19 @@ Result<Json> parseTypedJson(const QByteArray& bytes)
 
 QByteArray dumpJson(const Json& json, int indent)
 {
-    return QByteArray::fromStdString(json.dump(indent, ' ', false, Json::error_handler_t::replace));
+    QByteArray bytes = QByteArray::fromStdString(json.dump(indent, ' ', false, Json::error_handler_t::replace));
+    if (!bytes.contains('\xC2') && !bytes.contains('\xE2'))
+        return bytes;
+    // The library escapes only the control characters of ASCII. The others, which begin with those bytes, would act on
+    // a terminal too.
+    QString escaped;
+    for (const QChar letter : QString::fromUtf8(bytes)) {
+        if (letter.unicode() > 0x7F && isControlCharacter(letter))
+            escaped += QString::asprintf("\\u%04x", letter.unicode());
+        else
+            escaped += letter;
+    }
+    return escaped.toUtf8();
 }
 
 const Json& jsonAt(const Json& json, std::string_view path)

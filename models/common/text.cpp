@@ -104,11 +104,19 @@ QString counted(qint64 count, const QString& noun)
     return text("%1 %2%3", count, noun, count == 1 ? "" : noun.endsWith("ch") ? "es" : "s");
 }
 
+bool isControlCharacter(QChar letter)
+{
+    // The embeddings, overrides and isolates of bidirectional text. Right-to-left letters need none of them.
+    const char16_t code = letter.unicode();
+    return letter.category() == QChar::Other_Control || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 QString oneLine(const QString& text, int limit)
 {
     QString line = text.left(qsizetype{limit} * 8);
     for (QChar& letter : line) {
-        if (letter.category() == QChar::Other_Control || letter.isNonCharacter())
+        if (isControlCharacter(letter) || letter.isNonCharacter())
             letter = ' ';
     }
     line = line.simplified();

@@ -36,6 +36,9 @@ QString capitalized(const QString& words);
 /// "1 trial", "3 trials".
 QString counted(qint64 count, const QString& noun);
 
+/// Whether it commands a terminal or turns the text after it around, instead of being shown.
+bool isControlCharacter(QChar letter);
+
 /// Text from a file or server made safe for one line of a terminal or message, cut to `limit` characters.
 QString oneLine(const QString& text, int limit = 300);
 

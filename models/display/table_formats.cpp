@@ -21,9 +21,13 @@ QByteArray numberBytes(const Value& value)
 
 QByteArray spreadsheetText(QString field, char separator)
 {
-    // A spreadsheet splits pasted text at every tab and line end, even inside quotes.
-    if (separator == '\t')
-        field.replace('\t', ' ').replace('\r', ' ').replace('\n', ' ');
+    // These formats cannot escape a control character, and are often printed on a terminal. Tabs and line ends can stay
+    // in CSV, but a spreadsheet splits pasted text at each, even inside quotes.
+    const QStringView kept = separator == '\t' ? u"" : u"\t\r\n";
+    for (qsizetype index = 0; index < field.size(); ++index) {
+        if (isControlCharacter(field.at(index)) && !kept.contains(field.at(index)))
+            field[index] = ' ';
+    }
     const QStringView visible = QStringView(field).trimmed();
     if ((!visible.isEmpty() && QStringView(u"=+-@").contains(visible.front())) || field.startsWith('\t') ||
         field.startsWith('\r'))
@@ -140,7 +144,7 @@ QString toPlainText(const Table& table)
 {
     QStringList lines(std::ssize(table.rows) + 1);
     for (int column = 0; column < table.columns.size(); ++column) {
-        QStringList fields{table.columns[column]};
+        QStringList fields{oneLine(table.columns[column])};
         for (const auto& row : table.rows)
             fields << oneLine(row[column].display());
         int widest = 0;
@@ -152,7 +156,7 @@ QString toPlainText(const Table& table)
             lines[line] += (numeric ? padding + fields[line] : fields[line] + padding) + "  ";
         }
     }
-    QString result = table.title.isEmpty() ? QString() : table.title + '\n';
+    QString result = table.title.isEmpty() ? QString() : oneLine(table.title, 1 << 20) + '\n';
     for (QString& line : lines) {
         while (line.endsWith(' '))
             line.chop(1);

@@ -19,7 +19,15 @@ QString publicName(const QString& name, const Replace& replace)
     return identifier.match(name).hasMatch() ? name : replace(name);
 }
 
-Json publicJson(const Json& json, const QString& name, const Replace& replace)
+/// The keys of a request are the server's words, and so are those inside these fields. Inside any other, such as
+/// `metadata`, they may be the analyst's own.
+bool holdsServersKeys(const QString& field)
+{
+    static const QStringList fields{"options", "chat_template_kwargs", "stream_options", "reasoning", "thinking"};
+    return fields.contains(field);
+}
+
+Json publicJson(const Json& json, const QString& name, bool keepsKeys, const Replace& replace)
 {
     if (!json.is_structured()) {
         const bool isWord = json.is_string() || namesAddress(name);
@@ -31,9 +39,10 @@ Json publicJson(const Json& json, const QString& name, const Replace& replace)
     for (const auto& entry : json.items()) {
         const QString key = QString::fromStdString(entry.key());
         if (json.is_array())
-            kept.push_back(publicJson(entry.value(), name, replace));
+            kept.push_back(publicJson(entry.value(), name, false, replace));
         else
-            kept[publicName(key, replace).toStdString()] = publicJson(entry.value(), key, replace);
+            kept[(keepsKeys ? publicName(key, replace) : replace(key)).toStdString()] =
+                publicJson(entry.value(), key, keepsKeys && holdsServersKeys(key), replace);
     }
     return kept;
 }
@@ -111,7 +120,7 @@ Setup publicSetup(const Setup& setup, const Replace& replace)
     return {setup.name,
             publicArguments(setup.args, replace),
             publicEnvironment(setup.env, replace),
-            setup.request.isEmpty() ? QByteArray() : dumpJson(publicJson(parseJson(setup.request), {}, replace)),
+            setup.request.isEmpty() ? QByteArray() : dumpJson(publicJson(parseJson(setup.request), {}, true, replace)),
             setup.tags,
             setup.evict,
             setup.program.isEmpty() ? QString() : replace(setup.program)};

@@ -28,8 +28,10 @@ class AnonymizerTest : public QObject {
         plan.rows[0].setup.args = {"-ctk", "q8_0", "--slot-save-path=/Volumes/slots", "--alias", "project-x"};
         plan.rows[0].setup.tags = {{"node", "Zoom"}};
         plan.rows[1].server = "project-x";
-        plan.rows[1].setup = {.name = "on adas-studio via gpu.corp.example",
-                              .request = R"({"top_k":1,"user":"project-x"})"};
+        plan.rows[1].setup = {
+            .name = "on adas-studio via gpu.corp.example",
+            .request =
+                R"({"top_k":1,"user":"project-x","metadata":{"divorce":[{"Zoom":1}]},"options":{"num_batch":8}})"};
         SessionBuilder builder = twinSession(plan, machine, {.noise = 0.05});
         for (const char* error :
              {"out of memory in /Users/lovelace", "10.1.2.3: exceeds the context size", "gpu.corp.example is down"})
@@ -103,7 +105,7 @@ private slots:
         const ExportSource source = sourceOf({privateSession()}, {true});
         const QString remains = remainsText(*source.remains);
         for (const char* kept : {"machine.chip: Test chip", "Qwen2.5-32B-Q4_K_M", "-ctk", "q8_0", "n_batch=512",
-                                 "LLAMA_ARG_CACHE_RAM", "top_k", "process-1", "sampled:0123abcd"})
+                                 "LLAMA_ARG_CACHE_RAM", "top_k", "num_batch", "process-1", "sampled:0123abcd"})
             QVERIFY2(remains.contains(kept), kept);
     }
 
