@@ -139,8 +139,12 @@ Result<Plan> basePlan(const QCommandLineParser& parser, const QString& resumed)
     if (namesModels && (!files.isEmpty() || parser.isSet("resume")))
         return Error{"--url and --model cannot go with a plan or --resume.",
                      "Name the servers and models in the plan."};
-    if (!files.isEmpty())
-        return loadPlan(files.first(), printNote);
+    if (!files.isEmpty()) {
+        PlanOverrides overrides(parser);
+        QList<int> contexts;
+        overrides.list("contexts", contexts, parseTier);
+        return overrides.outcome ? loadPlan(files.first(), printNote, contexts) : overrides.outcome.error();
+    }
     if (parser.isSet("resume")) {
         const auto loaded = loadSession(resumed);
         return loaded ? Result<Plan>(loaded->session.plan()) : loaded.error();

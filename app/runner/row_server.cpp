@@ -64,6 +64,7 @@ Task<Result<>> RowServer::open()
     const Result<> loaded = co_await m_dialect->load();
     const QString logged = takeLog();
     m_loggedSettings = readLoggedSettings(logged);
+    m_loggedMemory = readLoggedMemory(logged);
     if (m_process)
         m_offload =
             readOffload(logged, m_target.allArguments(), m_target.files ? m_target.files->layers : std::nullopt);
@@ -93,6 +94,7 @@ Task<ServerRecord> RowServer::describe(const StreamReport& firstReply)
     record.arguments = m_target.command.arguments;
     record.settings = m_loggedSettings;
     record.offload = m_offload;
+    record.loggedMemory = m_loggedMemory;
     if (m_target.helperWeightsBytes > 0)
         record.helperWeightsBytes = m_target.helperWeightsBytes;
     record.omitsZeroCached = m_dialect->traits.omitsZeroCached;

@@ -65,6 +65,7 @@ private:
     std::optional<qint64> m_freeMemoryBefore;
     TextMap m_loggedSettings;
     Offload m_offload;
+    LoggedMemory m_loggedMemory;
     qint64 m_openingMs = 0;
     bool m_loadedByUs = false;
     bool m_freshLoad = false;

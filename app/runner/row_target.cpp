@@ -68,8 +68,8 @@ Task<Result<QString>> modelOnDisk(const Plan& plan, const RowTarget& target, con
             co_return path;
     }
     const QString command = target.server.launch.join(' ');
-    const bool readsDisk =
-        target.server.launch.first().endsWith("llama-server") || command.contains("mlx_lm") || command.contains("vllm");
+    const bool readsDisk = target.server.launch.first().endsWith("llama-server") ||
+                           launchesMlxServer(target.server.launch) || command.contains("vllm");
     if (!readsDisk && !id.endsWith(".gguf"))
         co_return QString();
     co_return Error{text("There is no model at %1.", oneLine(plan.absolutePath(id))),
@@ -121,8 +121,7 @@ Task<Result<>> planLaunch(const Plan& plan, RowTarget& target, const WriteAnnoun
         if (const auto files = inspectModel(*path)) {
             target.files = *files;
             target.model = files->info;
-        } else if (!path->isEmpty() &&
-                   (named.endsWith("llama-server") || target.server.launch.join(' ').contains("mlx_lm"))) {
+        } else if (!path->isEmpty() && (named.endsWith("llama-server") || launchesMlxServer(target.server.launch))) {
             co_return files.error();
         }
         target.model.id = path->isEmpty() ? target.spec.id : *path;

@@ -24,7 +24,8 @@ Result<QByteArray> readFile(const QString& path, qint64 limit);
 Result<> writeFile(const QString& path, const QByteArray& bytes);
 
 /// `warn` is told if the plan was read although some of its bytes did not decode.
-Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn = {});
+Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn = {},
+                      const QList<int>& contexts = {});
 
 /// The error with the file's path in front of its cause.
 Error aboutFile(const QString& path, const Error& error);

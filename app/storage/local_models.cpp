@@ -14,11 +14,13 @@ namespace {
 
 bool generatesText(const ModelFiles& files)
 {
-    static const QRegularExpression otherGguf("^clip$|bert|^t5encoder$");
+    // Encoders, embedding and speech models, and drafters, which run only beside the model that they draft for.
+    static const QRegularExpression otherGguf(
+        "^clip$|bert|^t5encoder$|-embed|tts$|^wavtokenizer|^dflash|^eagle3|^gemma4[-_]assistant$");
     static const QRegularExpression generative("ForCausalLM|LMHeadModel|ForConditionalGeneration");
     static const QRegularExpression encoderDecoder("^(Whisper|T5|Bart)");
     if (files.isGguf)
-        return !otherGguf.match(files.architecture).hasMatch();
+        return !files.isOnlyDraftHead && !otherGguf.match(files.architecture).hasMatch();
     return generative.match(files.architecture).hasMatch() && !encoderDecoder.match(files.architecture).hasMatch();
 }
 

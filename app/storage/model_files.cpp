@@ -5,6 +5,7 @@
 #include "models/common/json.h"
 #include "models/common/text.h"
 #include "models/weights/gguf.h"
+#include "models/weights/mlx_quant.h"
 #include "models/weights/reference_gguf.h"
 
 #include <QCryptographicHash>
@@ -53,28 +54,28 @@ Result<ModelFiles> inspectGguf(const QString& path)
     if (const double blocks = header->numbers.value(header->architecture + ".block_count").value(0);
         blocks >= 1 && blocks < 100'000)
         files.layers = static_cast<int>(blocks) + 1;
+    files.isOnlyDraftHead = tensors.all > 0 && !tensors.hasFirstLayer &&
+                            header->numbers.value(header->architecture + ".nextn_predict_layers").value(0) > 0;
     return files;
 }
 
-QString quantIn(const Json& config)
+/// mlx-lm loads only the files that begin with "model". Some folders hold the same weights again, for another loader.
+QStringList weightsIn(const QDir& folder)
 {
-    if (const auto bits = countAt(config, "quantization.bits")) {
-        const QString mode = textAt(config, "quantization.mode");
-        return mode.isEmpty() || mode == "affine" ? text("%1bit", *bits) : mode.toUpper();
-    }
-    static const QMap<QString, QString> names{{"bfloat16", "BF16"}, {"float16", "FP16"}, {"float32", "FP32"}};
-    if (!jsonAt(config, "quantization_config").is_null())
-        return {};
-    return names.value(textAt(config, "dtype"), names.value(textAt(config, "torch_dtype")));
+    QStringList names = folder.entryList({"model*.safetensors"}, QDir::Files, QDir::Name);
+    if (names.isEmpty())
+        names = folder.entryList({"*.safetensors"}, QDir::Files, QDir::Name);
+    for (QString& name : names)
+        name = folder.filePath(name);
+    return names;
 }
 
 Result<ModelFiles> inspectFolder(const QString& path)
 {
     const QDir folder(path);
     const Json config = jsonFile(folder.filePath("config.json"));
-    ModelFiles files{{path, bestLabel({{}, quantIn(config)}, path)}};
-    for (const QFileInfo& file : folder.entryInfoList({"*.safetensors"}, QDir::Files, QDir::Name))
-        files.weights << file.filePath();
+    const QString quant = quantOfConfig(config, jsonFile(folder.filePath("model.safetensors.index.json")));
+    ModelFiles files{{path, bestLabel({{}, quant}, path)}, weightsIn(folder)};
     if (!config.is_object() || files.weights.isEmpty())
         return Error{text("%1 holds no config.json with safetensors weights.", path),
                      "Name a GGUF file or an MLX model's folder."};
@@ -122,8 +123,8 @@ Result<ModelShape> readModelShape(const QString& path)
         return files.error();
     }
     if (!shape.kvBytesPerToken)
-        return Error{text("%1 does not describe a model's layers.", path),
-                     "Name the model's config.json or GGUF file."};
+        return Error{text("%1 does not describe a model's layers in a way that Twinbench understands.", path),
+                     "Name the model's config.json or GGUF file, or go without the architecture."};
     return shape;
 }
 

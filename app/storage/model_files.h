@@ -18,6 +18,8 @@ struct ModelFiles {
     QList<int> eosTokens;
     /// Of a GGUF file, with the output layer.
     std::optional<int> layers;
+    /// The file holds only the layers that draft tokens for another.
+    bool isOnlyDraftHead = false;
 };
 
 Result<ModelFiles> inspectModel(const QString& path);

@@ -94,7 +94,8 @@ QString RowResult::title() const
 
 ModelLabel rowLabel(const RowSpec& spec, const Visit* visit)
 {
-    const ModelLabel known = visit && !visit->server.label.model.isEmpty() ? visit->server.label : labelFromId(spec.id);
+    const ModelLabel known = visit && !visit->server.label.model.isEmpty() ? withMlxRecipe(visit->server.label, spec.id)
+                                                                           : labelFromId(spec.id);
     return {spec.model.isEmpty() ? known.model : spec.model, spec.quant.isEmpty() ? known.quant : spec.quant};
 }
 

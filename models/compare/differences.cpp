@@ -115,7 +115,9 @@ void addUnshared(DifferenceList& list, const QString& what, const QStringList& a
 
 void addWeights(DifferenceList& list, const ServerRecord& a, const ServerRecord& b)
 {
-    if (quantSpellingKey(a.label.quant) != quantSpellingKey(b.label.quant))
+    // An older session may have a coarser name for the same files.
+    const bool sameFiles = !a.digest.isEmpty() && a.digest == b.digest;
+    if (!sameFiles && quantSpellingKey(a.label.quant) != quantSpellingKey(b.label.quant))
         list.add("weights", a.label.quant, b.label.quant);
     // Different servers report one file's size with or without its header, and hash different parts of it. So exact
     // sizes and digests are compared only within one kind of server.

@@ -19,4 +19,7 @@ ModelLabel labelFromId(const QString& id);
 /// quant more exactly: a GGUF header calls "UD-Q4_K_XL" just "Q4_K_M".
 ModelLabel bestLabel(const ModelLabel& metadata, const QString& id);
 
+/// Turns an MLX label such as "4bit" into "4bit-DWQ" or "mixed-3-6bit" where the id says so. Any other stays as it is.
+ModelLabel withMlxRecipe(const ModelLabel& label, const QString& id);
+
 } // namespace twinbench

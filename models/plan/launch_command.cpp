@@ -16,6 +16,19 @@ void fillPlaceholder(LaunchCommand& command, const QString& placeholder, const Q
         variable.replace(placeholder, value);
 }
 
+void addMlxSettings(LaunchCommand& command, int streams)
+{
+    // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row. A replay needs
+    // two for each stream: a hybrid or sliding-window model stores one at the prompt's end and one at the reply's.
+    if (!flagValue(command.arguments, {"--prompt-cache-size"}))
+        command.arguments << "--prompt-cache-size" << QString::number(2 * streams);
+    // It would keep 16 bits up to 5,000 tokens, so the small tiers would not measure what the row says.
+    if (flagValue(command.arguments, {"--kv-bits"}) && !flagValue(command.arguments, {"--quantized-kv-start"}))
+        command.arguments += QStringList{"--quantized-kv-start", "0"};
+    // Without this, it would download a model that is not on the disk.
+    command.environment["HF_HUB_OFFLINE"] = "1";
+}
+
 } // namespace
 
 LaunchCommand LaunchCommand::onPort(int port) const
@@ -71,6 +84,13 @@ bool launchesLlamaServer(const QStringList& arguments)
     return arguments.value(0).section('/', -1).startsWith("llama-server");
 }
 
+bool launchesMlxServer(const QStringList& arguments)
+{
+    // As a program or as Python's module, and not as a folder in a path.
+    static const QRegularExpression name(R"((^|[ /])mlx_lm(\.server)?( |$))");
+    return !launchesLlamaServer(arguments) && arguments.join(' ').contains(name);
+}
+
 int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> modelLimit)
 {
     constexpr int step = 256;
@@ -106,13 +126,8 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     fillPlaceholder(command, "{context}", QString::number(neededContextLimit(plan, row, modelLimit) * shares));
     fillPlaceholder(command, "{model}", model);
 
-    // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row.
-    if ((usualProgram + command.arguments.join(' ')).contains("mlx_lm")) {
-        if (!flagValue(command.arguments, {"--prompt-cache-size"}))
-            command.arguments << "--prompt-cache-size" << QString::number(streams + 1);
-        // Without this, it would download a model that is not on the disk.
-        command.environment["HF_HUB_OFFLINE"] = "1";
-    }
+    if (launchesMlxServer(plan.servers.value(row.server).launch) || launchesMlxServer(server.launch))
+        addMlxSettings(command, streams);
     return command;
 }
 

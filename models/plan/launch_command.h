@@ -27,4 +27,7 @@ QStringList withArgumentsFromEnvironment(const QStringList& arguments, const Tex
 /// Whether it is llama.cpp's server, by the name of its program.
 bool launchesLlamaServer(const QStringList& arguments);
 
+/// The same for mlx_lm.server, which may also be started through Python.
+bool launchesMlxServer(const QStringList& arguments);
+
 } // namespace twinbench

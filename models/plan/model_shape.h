@@ -17,9 +17,12 @@ struct ModelShape {
     /// The same for the layers that keep only the last `slidingWindow` tokens.
     std::optional<qint64> slidingKvBytesPerToken;
     std::optional<int> slidingWindow;
-    /// Operations for one token to attend to one other, in each of those two kinds of layer.
+    /// Operations for one token to attend to one other, in each of those two kinds of layer. Unknown
+    /// for sparse attention, where a token reads only part of the cache.
     std::optional<qint64> attentionOps;
     std::optional<qint64> slidingAttentionOps;
+    /// The part of the weights that can stay on disk: per-layer embeddings, of which a token reads a few rows.
+    std::optional<qint64> lookupTableBytes;
 
     bool operator==(const ModelShape&) const = default;
 };

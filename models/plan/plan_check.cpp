@@ -1,5 +1,6 @@
 #include "models/plan/plan_check.h"
 
+#include "models/common/json.h"
 #include "models/common/text.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
@@ -43,6 +44,32 @@ Result<> checkServer(const QString& name, const ServerSpec& server)
     return {};
 }
 
+/// Request fields replace Twinbench's own, and every figure assumes the plan's output length.
+Result<> checkOutputLength(const Plan& plan, const RowSpec& row, const QString& field)
+{
+    const Json request = parseJson(row.setup.request);
+    QString other;
+    // A null removes a field, which is harmless where another gives the plan's length.
+    QString removed;
+    bool givesPlansLength = false;
+    for (const char* path : {"/max_tokens", "/max_completion_tokens", "/max_output_tokens", "/max_new_tokens",
+                             "/n_predict", "/options/num_predict"}) {
+        const Json::json_pointer pointer(path);
+        if (!request.contains(pointer))
+            continue;
+        if (request[pointer] == plan.outputTokens)
+            givesPlansLength = true;
+        else
+            (request[pointer].is_null() ? removed : other) = QString(path).replace('/', '.');
+    }
+    const QString culprit = !other.isEmpty() || givesPlansLength ? other : removed;
+    if (culprit.isEmpty())
+        return {};
+    return Error{text("%1.setup.request%2 would replace the plan's output length of %3 tokens.", field, culprit,
+                      plan.outputTokens),
+                 "Remove it, and set output_tokens instead."};
+}
+
 Result<> checkRow(const Plan& plan, const RowSpec& row, const QString& field)
 {
     if (!plan.servers.contains(row.server)) {
@@ -76,7 +103,7 @@ Result<> checkRow(const Plan& plan, const RowSpec& row, const QString& field)
         if (auto checked = checkRange(field + ".more_launches", more, 0, limits::maxLaunches); !checked)
             return checked;
     }
-    return {};
+    return row.setup.request.isEmpty() ? Result<>() : checkOutputLength(plan, row, field);
 }
 
 Result<> checkNumbers(const Plan& plan)

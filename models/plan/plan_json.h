@@ -7,8 +7,8 @@
 
 namespace twinbench {
 
-/// Reads and checks a plan file. Relative paths in it start at `folder`.
-Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder);
+/// Reads and checks a plan file. Relative paths in it start at `folder`. `contexts` stand in if it has none.
+Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const QList<int>& contexts = {});
 
 /// The plan as a file, without its API keys.
 QByteArray serializePlan(const Plan& plan);

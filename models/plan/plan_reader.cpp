@@ -27,6 +27,18 @@ struct Field {
     explicit operator bool() const { return !json.is_null(); }
 };
 
+/// The plan's only server if the row names none, and the one whose name differs only in spaces, which nobody sees.
+QString serverMeant(const Plan& plan, const QString& name)
+{
+    if (name.isEmpty() && plan.servers.size() == 1)
+        return plan.servers.firstKey();
+    if (plan.servers.contains(name))
+        return name;
+    const auto alike = std::find_if(plan.servers.keyBegin(), plan.servers.keyEnd(),
+                                    [&](const QString& each) { return oneLine(each) == oneLine(name); });
+    return alike == plan.servers.keyEnd() ? name : *alike;
+}
+
 /// Reads on after an error and keeps the first, so that the reading code stays a plain list of fields.
 class PlanReader {
 public:
@@ -293,8 +305,7 @@ Result<Plan> PlanReader::read(const Field& root)
         fail(root["rows"], {"it is missing.", R"(List the models, such as [{"id": "model.gguf"}].)"});
     for (const Field& item : items(root["rows"])) {
         plan.rows << row(item);
-        if (plan.rows.last().server.isEmpty() && plan.servers.size() == 1)
-            plan.rows.last().server = plan.servers.firstKey();
+        plan.rows.last().server = serverMeant(plan, plan.rows.last().server);
     }
     if (root["contexts"])
         plan.contexts = tiers(root["contexts"]);
@@ -314,16 +325,18 @@ Result<Plan> planFromJson(const Json& json, PlanSource source)
     return PlanReader(source).read({json, {}});
 }
 
-Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder)
+Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const QList<int>& contexts)
 {
     if (bytes.size() > limits::maxPlanBytes)
         return Error{text("It is larger than %1 MiB, the limit for a plan.", limits::maxPlanBytes >> 20),
                      "Check that it is the right file."};
     if (bytes.left(100).contains("twinbench-session/"))
         return Error{"It is a session, not a plan.", "Open it, or continue it with run --resume."};
-    const auto json = parseTypedJson(bytes);
+    auto json = parseTypedJson(bytes);
     if (!json)
         return json.error();
+    if (!contexts.isEmpty() && json->is_object() && jsonAt(*json, "contexts").empty())
+        (*json)["contexts"] = std::vector(contexts.begin(), contexts.end());
     auto plan = planFromJson(*json, PlanSource::Typed);
     if (!plan)
         return plan;

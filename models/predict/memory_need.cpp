@@ -55,6 +55,15 @@ double checkpointBytes(const ModelShape& shape, int tokens, const QStringList& a
     return copies * *kvCacheBytes(sliding, tokens, arguments);
 }
 
+/// mlx_lm.server keeps the caches of earlier requests beside those at work. The trials of a cell leave at least two
+/// for each stream, unless it keeps fewer or evicts them by size.
+int keptCaches(const QStringList& arguments, int streams)
+{
+    if (flagValue(arguments, {"--prompt-cache-bytes"}))
+        return 0;
+    return std::min(countAfter(arguments, {"--prompt-cache-size"}, 0), 2 * streams);
+}
+
 /// Whether the arguments give part of the work to the CPU on purpose. How much then stays with the GPU is unknown.
 bool sharesWithCpu(const QStringList& arguments)
 {
@@ -80,7 +89,7 @@ std::optional<double> kvCacheBytes(const ModelShape& shape, int tokens, const QS
     const double bytes = static_cast<double>(*shape.kvBytesPerToken) * tokens +
                          static_cast<double>(shape.slidingKvBytesPerToken.value_or(0)) * slidingTokens;
     // The shape's sizes assume 16 bits for keys and 16 for values.
-    return bytes * (keyBits + valueBits) / 32;
+    return tokens < countAfter(arguments, {"--quantized-kv-start"}, 0) ? bytes : bytes * (keyBits + valueBits) / 32;
 }
 
 std::optional<double> usableMemoryBytes(const MachineIdentity& machine)
@@ -91,24 +100,43 @@ std::optional<double> usableMemoryBytes(const MachineIdentity& machine)
     return total - std::min(total / 10, 8e9);
 }
 
+std::optional<double> MemoryBudget::cacheBytes(int tokens) const
+{
+    const auto estimate = kvCacheBytes(shape, tokens, arguments);
+    if (!estimate || !logged.cacheBytes || !(logged.cacheTokens >= slotCount))
+        return estimate;
+    const double told = static_cast<double>(*logged.cacheBytes) / slotCount;
+    const double expected = *kvCacheBytes(shape, *logged.cacheTokens / slotCount, arguments);
+    if (expected <= 0)
+        return estimate;
+    // The log gives the size at one window. What it holds beyond the estimate may be padding, which does not grow.
+    return std::min(*estimate * told / expected, *estimate + std::max(0.0, told - expected));
+}
+
 std::optional<Finding> MemoryBudget::excess(int tokens, int streams) const
 {
     const auto usable = usableMemoryBytes(machine);
-    const auto cache = kvCacheBytes(shape, tokens, arguments);
+    const auto ofStream = cacheBytes(tokens);
     // Other machines hold part of a model that is spread over RPC.
-    if (!cache || !weightsBytes || arguments.contains("--rpc"))
+    if (!ofStream || !weightsBytes || arguments.contains("--rpc"))
         return std::nullopt;
-    const auto weights = static_cast<double>(*weightsBytes + helperWeightsBytes);
-    const double buffers = isLlamaCpp ? computeBufferBytes(arguments) : 0;
+    const int kept = keptCaches(arguments, streams);
+    const double cache = *ofStream * (streams + kept);
+    const auto weights = static_cast<double>(*weightsBytes - shape.lookupTableBytes.value_or(0) + helperWeightsBytes);
+    const double buffers = logged.bufferBytes ? static_cast<double>(*logged.bufferBytes)
+                           : isLlamaCpp       ? computeBufferBytes(arguments)
+                                              : 0;
     const double checkpoints = isLlamaCpp ? checkpointBytes(shape, tokens, arguments) * streams : 0;
     const auto needs = [&](double more, double limit) {
-        const bool buffersTipIt = weights + *cache * streams <= limit;
+        const QString caches =
+            text("%1 of KV cache", roundedSize(cache)) +
+            (kept > 0 ? text(" (with %1 kept by --prompt-cache-size)", counted(kept, "earlier prompt")) : QString());
+        const bool buffersTipIt = weights + cache <= limit;
         return buffersTipIt
-                   ? text("%1 of weights, %2 of KV cache and about %3 of buffers", roundedSize(weights),
-                          roundedSize(*cache * streams), roundedSize(more))
-                   : text("%1 of weights and %2 of KV cache", roundedSize(weights), roundedSize(*cache * streams));
+                   ? text("%1 of weights, %2 and about %3 of buffers", roundedSize(weights), caches, roundedSize(more))
+                   : text("%1 of weights and %2", roundedSize(weights), caches);
     };
-    const double onGpu = weights + *cache * streams + buffers;
+    const double onGpu = weights + cache + buffers;
     if (usable && onGpu + checkpoints > *usable) {
         return Finding{FindingCode::TooBig, text("%1 exceed the %2 of usable memory.",
                                                  needs(buffers + checkpoints, *usable), roundedSize(*usable))};
@@ -134,7 +162,9 @@ MemoryBudget budgetOf(const ServerRecord& server, const MachineIdentity& machine
             arguments,
             server.roundTripMs ? MachineIdentity() : machine,
             server.helperWeightsBytes.value_or(0),
-            launchesLlamaServer(server.arguments)};
+            launchesLlamaServer(server.arguments),
+            server.loggedMemory,
+            std::max(1, server.slotCount.value_or(1))};
 }
 
 TextMap environmentOf(const Plan& plan, const RowSpec& row)

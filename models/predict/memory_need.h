@@ -22,6 +22,13 @@ struct MemoryBudget {
     qint64 helperWeightsBytes = 0;
     /// llama.cpp's further needs are known: buffers to compute in, and checkpoints of sliding-window caches.
     bool isLlamaCpp = false;
+    LoggedMemory logged;
+    /// The logged cache is divided among these.
+    int slotCount = 1;
+
+    /// The KV cache of one stream: the architecture's, brought to the size that the server logged. None if the
+    /// architecture is not understood, since one size does not tell how the cache grows.
+    std::optional<double> cacheBytes(int tokens) const;
 
     /// A `too-big` finding if the machine's memory, or what Metal gives the GPU of it, does not hold it all. None if it
     /// fits, or if a size is unknown.

@@ -60,6 +60,7 @@ void fields(Visitor& field, ModelShape& shape)
     field("sliding_window", shape.slidingWindow);
     field("attention_ops", shape.attentionOps);
     field("sliding_attention_ops", shape.slidingAttentionOps);
+    field("lookup_table_bytes", shape.lookupTableBytes);
 }
 
 template <class Visitor>
@@ -92,6 +93,9 @@ void fields(Visitor& field, ServerRecord& server)
     field("tensors_on_cpu", server.offload.tensorsOnCpu);
     field("offload_untold", server.offload.untold);
     field("helper_weights_bytes", server.helperWeightsBytes);
+    field("logged_cache_bytes", server.loggedMemory.cacheBytes);
+    field("logged_cache_tokens", server.loggedMemory.cacheTokens);
+    field("logged_buffer_bytes", server.loggedMemory.bufferBytes);
 }
 
 template <class Visitor>

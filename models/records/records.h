@@ -2,6 +2,7 @@
 
 #include "models/plan/labels.h"
 #include "models/plan/model_shape.h"
+#include "models/records/logged_memory.h"
 #include "models/records/offload.h"
 #include "models/records/summary.h"
 #include "models/records/trial.h"
@@ -91,6 +92,7 @@ struct ServerRecord {
     Offload offload;
     /// The weights that it holds beside the model's: a draft model and a vision projector.
     std::optional<qint64> helperWeightsBytes;
+    LoggedMemory loggedMemory;
 
     bool operator==(const ServerRecord&) const = default;
 };

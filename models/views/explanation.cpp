@@ -58,6 +58,17 @@ std::optional<double> weightBytesRead(const RowResult& row, const ModelShape& sh
     return bits ? std::optional(active * *bits / 8) : std::nullopt;
 }
 
+std::optional<double> cacheBytesRead(const Session& session, const RowResult& row, const ModelShape& shape, int context)
+{
+    MemoryBudget budget = budgetOf(row.visit ? row.visit->server : ServerRecord{.arguments = row.spec.setup.args}, {},
+                                   environmentOf(session.plan(), row.spec));
+    budget.shape = shape;
+    // A sliding window's logged size includes padding, which no token reads.
+    if (shape.slidingWindow)
+        budget.logged = {};
+    return budget.cacheBytes(context);
+}
+
 QString quantName(const RowResult& row)
 {
     return oneLine(row.label.quant, 40);
@@ -126,7 +137,9 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
     const FamilyFit& fit = predictor.fitOf(row);
     const ModelShape shape = familyShape(fit.rows());
     const auto weights = weightBytesRead(row, shape);
-    const auto cache = kvCacheBytes(shape, context, row.visit ? row.visit->server.arguments : row.spec.setup.args);
+    // With sparse attention, neither the part of the cache that a token reads nor its work is known.
+    const bool isSparse = shape.kvBytesPerToken && !shape.attentionOps;
+    const auto cache = isSparse ? std::nullopt : cacheBytesRead(session, row, shape, context);
     const auto decode = rateAt(Phase::Decode, fit, row, context);
     // With speculation, one pass over the weights can yield several tokens, so the rate says nothing of bandwidth.
     const bool speculates = row.visit && row.visit->server.speculative;
@@ -141,7 +154,7 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
         sentences << text("By the fit, ~%1% of each decoded token's time goes to the KV cache.", qRound(*share * 100));
     }
     const auto prefill = rateAt(Phase::Prefill, fit, row, context);
-    if (prefill && shape.activeParameters > 0) {
+    if (prefill && shape.activeParameters > 0 && !isSparse) {
         const auto attentionOps =
             static_cast<double>(shape.attentionOps.value_or(0) + shape.slidingAttentionOps.value_or(0));
         const double attention = attentionOps * contextLoad(Phase::Prefill, shape, context);
@@ -150,6 +163,10 @@ QStringList explainCell(const Session& session, const Predictor& predictor, cons
                           operations * prefill->tps / 1e12,
                           besideProbe(session, Microbenchmark::GpuMatmul, Microbenchmark::CpuMatmul, 1e-3, "TFLOP/s"),
                           qRound(attention / operations * 100));
+    }
+    if (const auto bytes = row.visit ? row.visit->server.weightsBytes : std::nullopt; bytes && shape.parameters > 0) {
+        sentences << text("Its files take %1 bits for each parameter of the language model.",
+                          8.0 * static_cast<double>(*bytes) / static_cast<double>(*shape.parameters));
     }
     return sentences;
 }

@@ -4,6 +4,7 @@
 
 #include <QDataStream>
 #include <QHash>
+#include <QRegularExpression>
 #include <QVariant>
 
 #include <array>
@@ -17,13 +18,29 @@ QString quantOfFileType(uint type)
     static const QStringList names =
         QString(
             "F32,F16,Q4_0,Q4_1,,,,Q8_0,Q5_0,Q5_1,Q2_K,Q3_K_S,Q3_K_M,Q3_K_L,Q4_K_S,Q4_K_M,Q5_K_S,Q5_K_M,Q6_K,IQ2_XXS,"
-            "IQ2_XS,Q2_K_S,IQ3_XS,IQ3_XXS,IQ1_S,IQ4_NL,IQ3_S,IQ3_M,IQ2_S,IQ2_M,IQ4_XS,IQ1_M,BF16,,,,TQ1_0,TQ2_0,MXFP4")
+            "IQ2_XS,Q2_K_S,IQ3_XS,IQ3_XXS,IQ1_S,IQ4_NL,IQ3_S,IQ3_M,IQ2_S,IQ2_M,IQ4_XS,IQ1_M,BF16,,,,TQ1_0,TQ2_0,MXFP4,"
+            "NVFP4,Q1_0,Q2_0")
             .split(',');
     return names.value(type);
 }
 
 /// Lists are read item by item. The largest vocabularies, with their merges, have under a million entries.
 constexpr quint64 mostGgufItems = 4'000'000;
+
+constexpr const char* lookupTableName = "per_layer_token_embd.weight";
+
+TensorCounts countsOfTensor(const QString& name, double size)
+{
+    // Ollama keeps a model's encoders in the same file.
+    static const QRegularExpression besideText(R"(^(v|a|mm|mtp)\.|\.nextn\.)");
+    if (name == lookupTableName || name.contains(besideText))
+        return {.all = size, .unread = size};
+    return {.all = size,
+            .experts = name.contains("_exps") ? size : 0,
+            .inputEmbeddings = name == "token_embd.weight" ? size : 0,
+            .hasOutputLayer = name == "output.weight",
+            .hasFirstLayer = name.startsWith("blk.0.")};
+}
 
 class MetadataReader {
 public:
@@ -78,18 +95,24 @@ public:
     {
         constexpr quint32 mostDimensions = 4;
         TensorCounts counts;
+        std::optional<double> tableStart;
         for (quint64 index = 0; index < count; ++index) {
             const QString name = string();
             const auto dimensions = number<quint32>();
             double size = 1;
             for (quint32 dimension = 0; dimension < std::min(dimensions, mostDimensions); ++dimension)
                 size *= static_cast<double>(number<quint64>());
-            skip(sizeof(quint32) + sizeof(quint64));
+            skip(sizeof(quint32));
+            const auto offset = static_cast<double>(number<quint64>());
             if (!good() || dimensions > mostDimensions)
                 return {};
-            counts += {size, name.contains("_exps") ? size : 0, name == "token_embd.weight" ? size : 0,
-                       name == "output.weight"};
+            counts += countsOfTensor(name, size);
+            // Tensors lie in the order of this table, so each ends where the next one begins.
+            counts.lookupTableBytes += offset - tableStart.value_or(offset);
+            tableStart = name == lookupTableName ? std::optional(offset) : std::nullopt;
         }
+        if (const QIODevice& file = *m_stream.device(); tableStart)
+            counts.lookupTableBytes += static_cast<double>(file.size() - file.pos()) - *tableStart;
         return counts;
     }
 

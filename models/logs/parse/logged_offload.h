@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/records/logged_memory.h"
 #include "models/records/offload.h"
 
 #include <QStringList>
@@ -10,5 +11,8 @@ namespace twinbench {
 /// a higher log level, and then it follows from the `arguments` and the model's `layers`, unless the server was free to
 /// choose. The arguments must include those that it took from its environment.
 Offload readOffload(const QString& lines, const QStringList& arguments, std::optional<int> layers);
+
+/// The sizes that llama-server or Ollama logged while it loaded a model. Empty if the lines state none.
+LoggedMemory readLoggedMemory(const QString& lines);
 
 } // namespace twinbench

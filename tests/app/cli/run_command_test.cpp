@@ -182,6 +182,62 @@ private slots:
         QVERIFY(loaded->session.lastNumber() > 8);
     }
 
+    void aDiskThatIsFullFromTheStartLeavesNothingToResume()
+    {
+        const ScriptedServer server;
+        const ProgramRun run =
+            runProgram("/bin/sh", QStringList{"-c", R"(ulimit -f 1; exec "$0" "$@")", TWINBENCH_PROGRAM} +
+                                      quickRun(server.url(), {"--contexts", "64", "--name", QString(2000, 'n')}));
+        QVERIFY2(run.err.contains("Cannot write"), qPrintable(run.err));
+        QVERIFY2(!run.err.contains("resume"), qPrintable(run.err));
+        QVERIFY(!QFileInfo::exists(session()));
+    }
+
+    void contextsOnTheCommandLineCompleteAPlan()
+    {
+        const ScriptedServer server;
+        const QString plan = m_folder->filePath("plan.json");
+        QVERIFY(writeFile(plan, R"({"servers": {"s": ")" + server.url().toUtf8() +
+                                    R"("}, "rows": [{}], "trials": 1, "output_tokens": 4})"));
+        const QStringList command{"run", plan, "--no-probe", "-o", session()};
+        QVERIFY(runTwinbench(command).err.contains("contexts: it is missing"));
+        const ProgramRun run = runTwinbench(command + QStringList{"--contexts", "64"});
+        QVERIFY2(run.exitCode == 0, qPrintable(run.err));
+        QCOMPARE(loadSession(session())->session.plan().contexts, QList{64});
+    }
+
+    void controlCharactersInNamesReachNoTerminalOrChart()
+    {
+        const ScriptedServer server;
+        const QString plan = m_folder->filePath("plan.json");
+        QVERIFY(
+            writeFile(plan, QByteArray(R"({"name": "n@", "servers": {"s@": "URL"}, "contexts": [64, 128], "trials": 1,
+                                               "output_tokens": 4, "rows": [{"model": "m@", "quant": "q@", "setup": "a@"},
+                                               {"model": "m@", "quant": "q@", "setup": {"tags": {"t@": "b@"}}}]})")
+                                .replace("@", R"(\u001b[2J\u009b\u202e\u2067z)")
+                                .replace("URL", server.url().toUtf8())));
+        const QList<QStringList> commands{
+            {"run", plan, "--no-probe", "-o", session()},
+            {"export", session(), "--format", "csv"},
+            {"export", session(), "--format", "tsv", "--table", "trials"},
+            {"export", session(), "--format", "json"},
+            {"export", session(), "--format", "md", "--table", "cells"},
+            {"export", session(), "--format", "html"},
+            {"export", session(), "--format", "svg", "--chart", "ttft"},
+            {"export", session(), "--format", "svg", "--chart", "grid", "--figure", "ttft"},
+            {"compare", session(), "--row", "r1", "--row", "r2"},
+            {"contract", session()},
+            {"predict", session(), "--contexts", "256"}};
+        const QRegularExpression control(R"([\x{1b}\x{9b}\x{202e}\x{2067}])");
+        QStringList leaks;
+        for (const QStringList& command : commands) {
+            const ProgramRun run = runTwinbench(command);
+            QVERIFY2(run.exitCode == 0, qPrintable(command.join(' ') + run.err));
+            leaks += QString(run.out + run.err).split('\n').filter(control).mid(0, 3);
+        }
+        QCOMPARE(leaks.join('\n'), "");
+    }
+
     void serversListsPortsAndDiskWithoutLoadingAnything()
     {
         const ScriptedServer server({.ownedBy = "vllm", .contextLimit = 8192});

@@ -39,6 +39,8 @@ private slots:
         row("Llama-3_1-8B-Q8_0.gguf", "llama_3.1_8b-Q8_0.gguf", "same");
         row("qwen/qwen3-coder-30b@q8_0", "Qwen3-Coder-30B-A3B-Instruct-Q8_0-00001-of-00002.gguf", "same");
         row("gemma3:4b-it-q4_K_M", "mlx-community/gemma-3-4b-it-4bit", "other weights");
+        row("Qwen3-8B-4bit", "Qwen3-8B-4bit-DWQ", "other weights");
+        row("Qwen3-8B-4bit", "Qwen3-8B-4bit-gs32", "other weights");
         row("Qwen3-8B-Q4_K_M.gguf", "Qwen3-8B-Q8_0.gguf", "apart");
         row("Qwen3-0.6B-Q8_0.gguf", "Qwen3-6B-Q8_0.gguf", "apart");
         row("Qwen3.5-27B-Q8_0.gguf", "Qwen3-527B-Q8_0.gguf", "apart");
@@ -59,6 +61,28 @@ private slots:
         QCOMPARE(pairsOf(holding({"m-7b-Q4_0", "m-7b-Q4_K_M", "m-7b-Q8_0"}, "a"),
                          holding({"m-7b-Q8_0", "m-7b-Q4_K_M"}, "b")),
                  "r2=r2 r3=r1");
+    }
+
+    void rowsStoredUnderACoarseMlxLabelPairWithTheirLike()
+    {
+        const auto stored = [](const QStringList& ids, const QStringList& quants, const QStringList& digests) {
+            return sessionFromBytes(editedBytes(holding(ids, "a").bytes(), [&](RecordBody& body) {
+                if (auto* server = std::get_if<ServerRecord>(&body)) {
+                    const int row = server->row.mid(1).toInt() - 1;
+                    server->label = {"m-7b", quants[row]};
+                    server->digest = digests[row];
+                }
+            }));
+        };
+        const Session old =
+            stored({"m-7b-4bit-DWQ", "m-7b-4bit", "own"}, {"4bit", "4bit", "4bit"}, {"", "", "sampled:1"});
+        const Session now = stored({"/moved", "/m/m-7b-4bit", "/m/m-7b-4bit-DWQ"}, {"mixed-3-6bit", "4bit", "4bit-DWQ"},
+                                   {"sampled:1", "", ""});
+        QCOMPARE(old.result("r1").label.quant, "4bit-DWQ");
+        QStringList pairs;
+        for (const ComparedRow& row : compareSides({&old}, {&now}).rows)
+            pairs << row.a + (row.differentWeights ? "≠" : "=") + row.b;
+        QCOMPARE(pairs.join(' '), "r1=r3 r2=r2 r3=r1");
     }
 
     void setupsPairWithTheirLike()

@@ -39,6 +39,38 @@ private slots:
         QVERIFY(readOffload(m_metal, {"-ncmoe", "8"}, 49).tensorsOnCpu);
     }
 
+    void sizesAreThoseOfTheRealLoad()
+    {
+        const auto load = [](const QString& tokens, const QString& cache, const QString& compute) {
+            return "I llama_context: n_ctx         = " + tokens + "\nI llama_context: n_ctx_seq     = 16\n" +
+                   "I llama_kv_cache:       MTL0 KV buffer size = " + cache + " MiB\n" +
+                   "I sched_reserve:       MTL0 compute buffer size =   " + compute + " MiB\n";
+        };
+        const QString log = load("131072", "0.00", "900.00") + "fitting params to free memory took 0.3 seconds\n" +
+                            load("8192", "1024.00", "300.00") +
+                            "I llama_kv_cache:       MTL0 KV buffer size =    40.00 MiB\n"
+                            "I llama_memory_recurrent:       MTL0 RS buffer size =    50.00 MiB\n"
+                            "I sched_reserve:       MTL0 compute buffer size =   300.00 MiB\n"
+                            "I sched_reserve:        CPU compute buffer size =    20.00 MiB\n";
+        QCOMPARE(readLoggedMemory(log), (LoggedMemory{1064 << 20, 8192, 350 << 20}));
+        QCOMPARE(readLoggedMemory(log + load("8192", "64.00", "100.00")), (LoggedMemory{1064 << 20, 8192, 514 << 20}));
+        QCOMPARE(readLoggedMemory(load("131072", "0.00", "900.00")), LoggedMemory());
+        QCOMPARE(readLoggedMemory(m_metal), LoggedMemory());
+    }
+
+    void ollamasOwnEngineTellsItsSizes()
+    {
+        const QString log =
+            R"(level=INFO source=runner.go:1 msg=load request="{Operation:commit Parallel:1 KvSize:4096 GPULayers:9}")"
+            "\n"
+            R"(level=DEBUG source=device.go:1 msg="kv cache" device=Metal size="9.0 GiB")"
+            "\n"
+            R"(level=INFO source=device.go:1 msg="kv cache" device=Metal size="1.5 GiB")"
+            "\n"
+            R"(level=INFO source=device.go:2 msg="compute graph" device=Metal size="120.0 MiB")";
+        QCOMPARE(readLoggedMemory(log), (LoggedMemory{1536 << 20, 4096, 120 << 20}));
+    }
+
     void aQuietLogIsReadWithTheArguments()
     {
         QCOMPARE(readOffload(m_metal, {}, 49), (Offload{49, 49}));

@@ -115,6 +115,60 @@ private slots:
         QVERIFY(!serializePlan(plan).contains("hidden"));
     }
 
+    void mlxLmIsLaunchedToMeasureWhatTheRowSays()
+    {
+        Plan plan{.servers = {{"s", launchedMlxServer()}}, .contexts = {1024}, .concurrency = {1, 4}};
+        const auto flagOf = [&](const QStringList& arguments, const QString& flag) {
+            const RowSpec row{.server = "s", .setup = {.args = arguments}};
+            return flagValue(launchCommand(plan, row, "/mlx_lm/a mlx_lm", {}).arguments, {flag}).value_or("none");
+        };
+        QCOMPARE(flagOf({}, "--prompt-cache-size"), "8");
+        QCOMPARE(flagOf({"--prompt-cache-size=3"}, "--prompt-cache-size"), "3");
+        QCOMPARE(flagOf({}, "--quantized-kv-start"), "none");
+        QCOMPARE(flagOf({"--kv-bits", "4"}, "--quantized-kv-start"), "0");
+        QCOMPARE(flagOf({"--kv-bits", "4", "--quantized-kv-start", "99"}, "--quantized-kv-start"), "99");
+        plan.servers["s"].launch = {"python3", "-m", "mlx_lm", "server", "--model", "{model}"};
+        QCOMPARE(flagOf({}, "--prompt-cache-size"), "8");
+        plan.servers["s"].launch = {"/envs/mlx_lm/bin/other-server", "--model", "{model}"};
+        QCOMPARE(flagOf({}, "--prompt-cache-size"), "none");
+        plan.servers["s"] = launchedLlamaServer();
+        QCOMPARE(flagOf({}, "--prompt-cache-size"), "none");
+    }
+
+    void aRequestCannotChangeTheOutputLength_data()
+    {
+        QTest::addColumn<QString>("culprit");
+        QTest::newRow(R"({"max_tokens": 7})") << "max_tokens";
+        QTest::newRow(R"({"max_tokens": null})") << "max_tokens";
+        QTest::newRow(R"({"max_tokens": 129, "n_predict": -1})") << "n_predict";
+        QTest::newRow(R"({"options": {"num_predict": 7}})") << "options.num_predict";
+        QTest::newRow(R"({"max_tokens": null, "max_completion_tokens": 129})") << "";
+        QTest::newRow(R"({"top_k": 1, "options": 5})") << "";
+    }
+
+    void aRequestCannotChangeTheOutputLength()
+    {
+        QFETCH(QString, culprit);
+        const auto plan = parsePlan(R"({"contexts": [64], "rows": [{"id": "m", "setup": {"request": )" +
+                                        QByteArray(QTest::currentDataTag()) + "}}]}",
+                                    "/");
+        QCOMPARE(plan ? QString() : plan.error().message(),
+                 culprit.isEmpty() ? QString()
+                                   : "rows[0].setup.request." + culprit +
+                                         " would replace the plan's output length of 129 tokens. Remove it, and set "
+                                         "output_tokens instead.");
+    }
+
+    void spacesAroundAServersNameDoNotHideIt()
+    {
+        const auto plan = parsePlan(R"({"servers": {"local": "localhost:1", " far ": "localhost:2"}, "contexts": [64],
+                                        "rows": [{"server": " local "}, {"server": "far"}]})",
+                                    "/");
+        QVERIFY2(plan, plan ? "" : qPrintable(plan.error().message()));
+        QCOMPARE(plan->serverOf(plan->rows[0]).url, "localhost:1");
+        QCOMPARE(plan->serverOf(plan->rows[1]).url, "localhost:2");
+    }
+
     void labelsComeFromIds()
     {
         QCOMPARE(labelFromId("/m/Mistral-Small-24B-UD-IQ2_XXS-00001-of-00003.gguf"),

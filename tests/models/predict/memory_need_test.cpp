@@ -73,6 +73,66 @@ private slots:
         QVERIFY(budget({"-ctk", "f16", "-ctv", "f16"}, halved).excess(40 * k, 1));
     }
 
+    void ollamasCacheTypeCounts()
+    {
+        QCOMPARE(budget({}, {{"OLLAMA_KV_CACHE_TYPE", "q8_0"}}).cacheBytes(4 * k), gib * 8.5 / 16);
+    }
+
+    void anArchitectureThatIsNotUnderstoodSkipsNoTier()
+    {
+        MemoryBudget unknown = budget();
+        unknown.shape = {};
+        unknown.logged = {.cacheBytes = 40 * gib, .cacheTokens = 4 * k};
+        const Plan plan{.contexts = {k, 1024 * k}};
+        QCOMPARE(withFittingTiers(plan, {}, unknown).contexts, plan.contexts);
+        QCOMPARE(withFittingTiers(plan, {}, budget()).contexts, QList{k});
+    }
+
+    void loggedSizesComeBeforeTheEstimate()
+    {
+        MemoryBudget told = budget();
+        told.slotCount = 2;
+        told.logged = {.cacheBytes = gib, .cacheTokens = 16 * k};
+        QCOMPARE(told.cacheBytes(8 * k), 0.5 * gib);
+        QCOMPARE(told.cacheBytes(80 * k), 5.0 * gib);
+        QVERIFY(!told.excess(80 * k, 1));
+        told.logged.bufferBytes = 4 * gib;
+        QVERIFY(told.excess(80 * k, 1));
+
+        // A surplus is shared out within the window, and does not grow beyond it.
+        told.logged.cacheBytes = 6 * gib;
+        QCOMPARE(told.cacheBytes(4 * k), 1.5 * gib);
+        QCOMPARE(told.cacheBytes(8 * k), 3.0 * gib);
+        QCOMPARE(told.cacheBytes(80 * k), 21.0 * gib);
+    }
+
+    void aLookupTableCanStayOnDisk()
+    {
+        MemoryBudget withTable = budget();
+        withTable.shape.lookupTableBytes = 10 * gib;
+        QVERIFY(!withTable.excess(68 * k, 1));
+        QVERIFY(withTable.excess(72 * k, 1));
+    }
+
+    void mlxLmKeepsEarlierCaches()
+    {
+        MemoryBudget mlx = budget();
+        mlx.isLlamaCpp = false;
+        mlx.arguments = {"mlx_lm.server", "--prompt-cache-size", "8"};
+        QVERIFY(!mlx.excess(10 * k, 1));
+        QCOMPARE(mlx.excess(12 * k, 1)->detail.section(" exceed", 0, 0),
+                 "42.9 GB of weights and 9.66 GB of KV cache (with 2 earlier prompts kept by --prompt-cache-size)");
+        mlx.arguments += QStringList{"--prompt-cache-bytes", "1G"};
+        QVERIFY(!mlx.excess(12 * k, 1));
+    }
+
+    void mlxLmQuantisesItsCacheOnlyFromItsStart()
+    {
+        const MemoryBudget late = budget({"--kv-bits", "4", "--quantized-kv-start", "5000"});
+        QCOMPARE(late.cacheBytes(4 * k), 1.0 * gib);
+        QCOMPARE(late.cacheBytes(8 * k), 2 * gib * 4.5 / 16);
+    }
+
     void aSlidingWindowIsWholeWithSwaFullAndCopiedWithout()
     {
         ModelShape shape;

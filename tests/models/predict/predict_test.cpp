@@ -306,13 +306,27 @@ private slots:
                  (QStringList{"Each decoded token reads about 13.3 GB, 32% of it KV cache. That is 358 GB/s; the "
                               "hardware check reached 700 GB/s on the GPU.",
                               "Prefill computes at 11.5 TFLOP/s, 20% of it attention; the hardware check reached 25.0 "
-                              "TFLOP/s on the GPU."}));
+                              "TFLOP/s on the GPU.",
+                              "Its files take 4.50 bits for each parameter of the language model."}));
         // The ratio of Q8's time per token to Q4's, (47.5 + 0.6 c) ÷ (27.5 + 0.6 c), falls to 1.1 at a context of c =
         // 287.5K.
         const QString quants = explainQuant(predictor, session.result("r1"), 128 * k);
         QVERIFY2(quants.startsWith("Q4_0 decodes 3.0× as fast as F16 at 1K and ~1.6× at 128K. By the fit, its lead "
                                    "over Q8_0 falls under 10% at ~29"),
                  qPrintable(quants));
+    }
+
+    void sparseAttentionIsNotSaidToReadItsWholeCache()
+    {
+        SessionBuilder builder(planOf({"m-Q4_0"}, {k, 4 * k, 16 * k}));
+        ServerRecord server = shapedServer();
+        server.shape.attentionOps.reset();
+        builder.add(server);
+        measure(builder, "r1", {k, 4 * k, 16 * k});
+        const Session& session = builder.session();
+        const QString words = explainCell(session, Predictor(session), session.result("r1"), 16 * k).join(' ');
+        QVERIFY2(words.startsWith("By the fit"), qPrintable(words));
+        QVERIFY2(!words.contains("TFLOP"), qPrintable(words));
     }
 
     void aSlowerQuantIsNotSaidToGain()

@@ -1,4 +1,5 @@
 #include "models/plan/default_plan.h"
+#include "models/predict/memory_need.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
@@ -121,12 +122,33 @@ private slots:
         QVERIFY(four.aggregateTps->median <= sweep.cell(512).aggregateTps->median);
     }
 
+    void theLoggedCacheIsRecordedAndAgreesWithTheEstimate_data()
+    {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::newRow("one slot") << QStringList();
+        QTest::newRow("two quantised slots") << QStringList{"-np", "2", "-fa", "on", "-ctk", "q8_0", "-ctv", "q4_0"};
+    }
+
+    void theLoggedCacheIsRecordedAndAgreesWithTheEstimate()
+    {
+        QFETCH(QStringList, arguments);
+        const SweepRun sweep(launchedPlan(arguments + QStringList{"-lv", "4"}));
+        VERIFY_FINISHED(sweep);
+        const ServerRecord server = sweep.server();
+        QCOMPARE(server.loggedMemory.cacheTokens, 1024);
+        QVERIFY(server.loggedMemory.bufferBytes > 0);
+        const double estimate = kvCacheBytes(server.shape, 1024, server.arguments).value();
+        // The log rounds to a hundredth of a MiB.
+        QCOMPARE_LT(std::abs(estimate - static_cast<double>(server.loggedMemory.cacheBytes.value())), 0.01 * (1 << 20));
+    }
+
     void setupIsReadBackAndADraftModelIsDetected()
     {
         const SweepRun sweep(launchedPlan({"-ctk", "q8_0", "-md", referenceFile(ReferenceQuant::Q8), "--spec-type",
                                            "draft-simple", "--spec-draft-p-min", "0", "-lv", "4"}));
         VERIFY_FINISHED(sweep);
         QCOMPARE(sweep.server().settings["cache_type_k"], "q8_0");
+        QCOMPARE(sweep.server().loggedMemory.cacheBytes.value_or(0) >> 10, 1566);
         QCOMPARE(sweep.server().contextLimit, 1024);
         QVERIFY(sweep.cell(128).draftAcceptance);
         QVERIFY(hasCode(sweep.cell(128).findings, FindingCode::SyntheticPrompt));

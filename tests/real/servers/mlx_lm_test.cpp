@@ -55,6 +55,28 @@ private slots:
         QVERIFY(!sweep.cell(48, Mode::ColdStart).loadMs);
     }
 
+    void everyStreamOfASlidingWindowModelReplaysFromTheCache()
+    {
+        REQUIRE_FOUND(findProgram(mlxServerName));
+        REQUIRE_FOUND(inspectModel(testModel()));
+        const QTemporaryDir folder;
+        const QByteArray settings = R"(: 128, "sliding_window": 16, "layer_types": [)" +
+                                    QByteArray(R"("sliding_attention", )").repeated(29) + R"("full_attention"])";
+        QVERIFY(copyModel(folder, ": 8192", settings));
+        Plan plan = planFor({}, {32}, folder.path());
+        plan.servers["server"] = launchedMlxServer();
+        plan.concurrency = {2};
+        plan.outputTokens = 3;
+        const SweepRun sweep(plan);
+        VERIFY_FINISHED(sweep);
+        QList<int> redone;
+        for (const TrialRecord& trial : sweep.trialsAs(Role::Measure)) {
+            if (trial.cell.mode == Mode::Cached)
+                redone << trial.usage.promptTokens.value_or(0) - trial.usage.cachedTokens.value_or(0);
+        }
+        QCOMPARE(redone, (QList{1, 1}));
+    }
+
     void aModelThatCannotLoadEndsTheWaitAndIsExplained()
     {
         REQUIRE_FOUND(findProgram(mlxServerName));

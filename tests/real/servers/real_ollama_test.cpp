@@ -54,6 +54,8 @@ private slots:
         const SweepRun sweep(plan);
         VERIFY_FINISHED(sweep);
         QCOMPARE(sweep.server().contextLimit, 4096);
+        QCOMPARE(sweep.server().loggedMemory.cacheTokens, 4096);
+        QCOMPARE(sweep.server().loggedMemory.cacheBytes, 4096 * sweep.server().shape.kvBytesPerToken.value());
         for (const int tier : {256, 1024}) {
             const CellResult unseen = sweep.cell(tier);
             QVERIFY2(unseen.ttftMs, qPrintable(codesOf(unseen.findings).join(' ')));
