@@ -25,8 +25,9 @@ private slots:
     {
         const QString table = write(
             "speeds.csv", "context;Geschwindigkeit;prefill_tps\n1K;50,0;500\n2K;40,0;500\n4K;OOM;\n7K;20,0;500\n");
-        const QString config = write(
-            "config.json", R"({"num_hidden_layers": 2, "hidden_size": 64, "num_attention_heads": 4, "vocab_size": 9})");
+        const QString config =
+            write("config.json", R"({"num_hidden_layers": 2, "hidden_size": 64, "num_attention_heads": 4,)"
+                                 R"( "intermediate_size": 128, "vocab_size": 9})");
         const QString session = m_folder.filePath("speeds.twinbench");
         const ProgramRun imported =
             runTwinbench({"import", table, "--model", "Tiny-Q4_0", "--column", "geschwindigkeit=decode_tps",
