@@ -73,6 +73,7 @@ private:
     ReplyNames m_replyNames;
     TextMap m_loggedSettings;
     Offload m_offload;
+    LoggedMemory m_loggedMemory;
     qint64 m_openingMs = 0;
     bool m_loadedByUs = false;
     bool m_freshLoad = false;
