@@ -18,12 +18,8 @@ bool exportPaints(const QCommandLineParser& parser)
 
 Result<QList<ExportFile>> exportedFiles(const ExportContent& content, const ExportRequest& request, const QString& name)
 {
-    if (const auto* report = std::get_if<Report>(&content)) {
-        QList<DrawnChart> charts;
-        for (const ReportChart* chart : report->charts())
-            charts << drawReportChart(*chart, request.format, request.style.dark);
-        return reportFiles(*report, charts, request.format, request.style.dark, name);
-    }
+    if (const auto* report = std::get_if<Report>(&content))
+        return drawnReportFiles(*report, request.format, request.style.dark, name);
     const auto bytes = contentBytes(content, request);
     if (!bytes)
         return bytes.error();

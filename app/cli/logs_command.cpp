@@ -1,13 +1,16 @@
 #include "app/cli/logs_command.h"
 
+#include "app/export/export_files.h"
 #include "app/storage/log_reader.h"
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
+#include "models/export/log_document.h"
 #include "models/logs/views/log_report.h"
 #include "models/logs/views/log_tables.h"
 #include "models/logs/views/log_words.h"
 
 #include <QElapsedTimer>
+#include <QFileInfo>
 
 #include <unistd.h>
 
@@ -24,6 +27,9 @@ void declareLogs(QCommandLineParser& parser)
                         "What CSV holds: requests (the default), incidents, windows (vLLM's averages) or comparison "
                         "(the default with --before or --split).",
                         "NAME"},
+                       {{"o", "output"}, "Write a report with charts: a .html, .pdf or .md file.", "FILE"},
+                       {"theme", "The report's colours: light (the default) or dark.", "NAME"},
+                       {"force", "Replace the report if it exists."},
                        {"before", "Compare with this earlier log. May be repeated.", "FILE"},
                        {"split",
                         "Compare the log's two sides of “restart” (the last), “restart:N”, a time on its clock, or a "
@@ -79,6 +85,40 @@ Result<> printLogCsv(const ServerLog& log, const QString& name)
     return {};
 }
 
+bool logsPaints(const QCommandLineParser& parser)
+{
+    return parser.isSet("output");
+}
+
+std::optional<FileFormat> logReportFormat(const QCommandLineParser& parser)
+{
+    const auto format = fromName<FileFormat>(QFileInfo(parser.value("output")).suffix().toLower());
+    return format && formatsOf(ExportKind::Report).contains(*format) ? format : std::nullopt;
+}
+
+/// Runs before the log is read, which can take a while.
+Result<> checkLogReportOptions(const QCommandLineParser& parser)
+{
+    if (!parser.isSet("output"))
+        return parser.isSet("theme") ? Error{"--theme is for a report.", "Add -o report.html."} : Result<>();
+    if (!logReportFormat(parser) || parser.isSet("format") || parser.isSet("table"))
+        return Error{
+            "-o writes a report, and its file's name decides the format.",
+            "Name a .html, .pdf or .md file, without --format. For text, CSV or JSON, redirect the output with >."};
+    if (const auto theme = choiceOf(parser, "theme", {"light", "dark"}); !theme)
+        return theme.error();
+    return checkFree(parser.value("output"), parser.isSet("force"));
+}
+
+Result<> writeLogReport(const QCommandLineParser& parser, const Report& report)
+{
+    const QString path = parser.value("output");
+    const bool isDark = parser.value("theme").toLower() == "dark";
+    return writeExportFiles(path,
+                            drawnReportFiles(report, *logReportFormat(parser), isDark, QFileInfo(path).fileName()),
+                            parser.positionalArguments() + parser.values("before"));
+}
+
 int runLogs(const QCommandLineParser& parser)
 {
     const bool compares = parser.isSet("before") || parser.isSet("split");
@@ -95,6 +135,8 @@ int runLogs(const QCommandLineParser& parser)
         return refuse(table.error());
     if (parser.isSet("before") && parser.isSet("split"))
         return refuse({"--before and --split are two ways to compare.", "Give one of them."});
+    if (const auto checked = checkLogReportOptions(parser); !checked)
+        return refuse(checked.error());
     const QStringList paths = parser.positionalArguments();
     if (paths.isEmpty() && isatty(STDIN_FILENO) != 0)
         return refuse({"No log is named.", "Write “twinbench logs FILE”, or pipe a log in."});
@@ -107,7 +149,9 @@ int runLogs(const QCommandLineParser& parser)
     if (!comparison)
         return refuse(comparison.error());
     Result<> delivered;
-    if (*format == "csv") {
+    if (parser.isSet("output")) {
+        delivered = writeLogReport(parser, logDocument(report, *comparison));
+    } else if (*format == "csv") {
         for (const QString& note : report.notes + (*comparison ? logCautions(**comparison) : QStringList()))
             printNote(oneLine(note, 600));
         delivered = *table == "comparison" ? deliver(toCsv(logChangeTable(**comparison, LogHeadings::csv)), {}, false)
@@ -116,6 +160,9 @@ int runLogs(const QCommandLineParser& parser)
         delivered = deliver(*format == "json" ? logJson(report, *comparison) : logText(report, *comparison).toUtf8(),
                             {}, false);
     }
+    // These are the log's own words, so they stay out of the output, which may be saved and shared.
+    for (const QString& error : quotedLogErrors(report.log))
+        printNote(error);
     return delivered ? exitCode::done : refuse(delivered.error());
 }
 
@@ -123,7 +170,8 @@ int runLogs(const QCommandLineParser& parser)
 
 Command logsCommand()
 {
-    return {"logs", "Read speed, delivered throughput and trouble from a server's log.", declareLogs, runLogs};
+    return {"logs", "Read speed, delivered throughput and trouble from a server's log.", declareLogs, runLogs,
+            logsPaints};
 }
 
 } // namespace twinbench

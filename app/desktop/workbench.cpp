@@ -182,7 +182,8 @@ void Workbench::openFile(const QString& given)
         return openModel(path);
     if (looksLikeContractFile(path))
         return openContract(*this, path);
-    if (looksLikeResultsFile(path))
+    // A log's progress lines can pass for a table of speeds.
+    if (looksLikeResultsFile(path) && !logsRequests(path))
         return importFile(*this, path);
     // For a missing file, the plan's reader gives the error.
     if (looksLikePlan(head) || !QFileInfo::exists(path))

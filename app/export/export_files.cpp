@@ -100,6 +100,14 @@ Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files, c
     return {};
 }
 
+QList<ExportFile> drawnReportFiles(const Report& report, FileFormat format, bool dark, const QString& fileName)
+{
+    QList<DrawnChart> charts;
+    for (const ReportChart* chart : report.charts())
+        charts << drawReportChart(*chart, format, dark);
+    return reportFiles(report, charts, format, dark, fileName);
+}
+
 Result<PromptSource> promptSourceAt(const QString& path)
 {
     if (path.isEmpty())

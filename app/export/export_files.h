@@ -19,6 +19,9 @@ Result<> checkExportPath(const QString& path, const QStringList& sessionPaths);
 /// fails, the new ones are removed. If all succeed, images left over from an earlier report of that name are removed.
 Result<> writeExportFiles(const QString& path, const QList<ExportFile>& files, const QStringList& sessionPaths);
 
+/// Draws a report's charts and makes its files, all on the main thread.
+QList<ExportFile> drawnReportFiles(const Report& report, FileFormat format, bool dark, const QString& fileName);
+
 Result<PromptSource> promptSourceAt(const QString& path);
 
 /// The plan's contract, including the hash of its prompt file, which is read for that.

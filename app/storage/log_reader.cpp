@@ -40,6 +40,17 @@ bool continuesRotation(const QString& earlier, const QString& later)
     return stemAndAge(earlier) == std::pair(stem, age + 1);
 }
 
+std::optional<ServerLog> logAtStartOf(const QString& path)
+{
+    LogFile file(path);
+    if (!QFileInfo(path).isFile() || !file.open())
+        return std::nullopt;
+    LogParser parser;
+    parser.beginSource(file.name());
+    const auto piece = file.read();
+    return piece && parser.feed(*piece) && parser.checkKind() ? std::optional(parser.takeLog()) : std::nullopt;
+}
+
 } // namespace
 
 LogReader::LogReader(const QStringList& paths)
@@ -127,7 +138,7 @@ Result<ServerLog> LogReader::snapshot()
 {
     if (const auto known = m_parser.checkKind(); !known)
         return known.error();
-    return m_parser.log();
+    return m_parser.copyLog();
 }
 
 Result<ServerLog> LogReader::readAll(const LogProgress& progress)
@@ -140,18 +151,18 @@ Result<ServerLog> LogReader::readAll(const LogProgress& progress)
         return damage.isEmpty() ? known.error()
                                 : Error{damage.first().section(". ", 0, -2) + '.', "Copy or pack it again."};
     }
-    return std::move(m_parser.log());
+    return m_parser.takeLog();
 }
 
 bool looksLikeServerLog(const QString& path)
 {
-    LogFile file(path);
-    if (!QFileInfo(path).isFile() || !file.open())
-        return false;
-    LogParser parser;
-    parser.beginSource(file.name());
-    const auto piece = file.read();
-    return piece && parser.feed(*piece) && parser.checkKind();
+    return logAtStartOf(path).has_value();
+}
+
+bool logsRequests(const QString& path)
+{
+    const auto log = logAtStartOf(path);
+    return log && (!log->requests.empty() || !log->accesses.empty());
 }
 
 } // namespace twinbench

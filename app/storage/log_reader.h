@@ -42,5 +42,7 @@ private:
 
 /// Whether the start of the file is that of a known log.
 bool looksLikeServerLog(const QString& path);
+/// A surer sign, since a benchmark's output can begin with a server's banner: its start shows requests being served.
+bool logsRequests(const QString& path);
 
 } // namespace twinbench

@@ -11,15 +11,33 @@ namespace {
 
 void addLogTrouble(Report& report, const LogReport& log)
 {
-    QStringList lines;
-    for (const LogTroubleSum& sum : log.summary.trouble)
-        lines << text("%1, %2 (%3). %4", troubleTitle(sum.trouble), counted(sum.count, "time"), troubleCost(sum),
-                      troubleAdvice(sum.trouble, log.log));
     report.add(ReportText::Kind::Heading, "Trouble");
-    if (lines.isEmpty())
-        report.add(ReportText::Kind::Paragraph, noTroubleText(log.log));
-    else
-        report.add(ReportText::Kind::Bullets, lines);
+    if (log.summary.trouble.empty())
+        return report.add(ReportText::Kind::Paragraph, noTroubleText(log.log, log.summary));
+    // The advice is too long for a column, so it follows the table.
+    Table table = logTroubleTable(log.log, log.summary);
+    QStringList advice;
+    for (std::vector<Value>& row : table.rows) {
+        advice << row.front().display() + ": " + row.back().display();
+        row.pop_back();
+    }
+    table.columns.removeLast();
+    table.title.clear();
+    table.figureColumns.clear();
+    report.add(std::move(table));
+    report.add(ReportText::Kind::Bullets, advice);
+}
+
+void addLogTimeline(Report& report, const LogReport& log, std::optional<double> cutTime)
+{
+    const LogTimeline timeline = logTimeline(log, std::nullopt, cutTime);
+    // If requests never overlapped, their chart only repeats that of the output.
+    const bool isOneAtATime = log.summary.delivery && log.summary.delivery->secondsAtConcurrency.size() <= 2;
+    const ChartSpec concurrency = isOneAtATime ? ChartSpec() : timeline.concurrency;
+    if (!timeline.throughput.isEmpty() || !concurrency.isEmpty())
+        report.add(ReportText::Kind::Heading, "Over time");
+    report.add(timeline.throughput);
+    report.add(concurrency);
 }
 
 } // namespace
@@ -28,9 +46,12 @@ Report logDocument(const LogReport& log, const std::optional<LogComparison>& com
 {
     using Kind = ReportText::Kind;
     const LogOverview overview = logOverview(log);
-    Report report{.title = text("What %1 shows", oneLine(overview.title, 100)), .subtitle = overview.origin};
-    report.add(Kind::Paragraph, overview.answer);
-    report.add(overview.figures);
+    Report report{.title = text("What %1 shows", oneLine(overview.title, 100)),
+                  .subtitle = overview.origin + " · Report by Twinbench " TWINBENCH_VERSION};
+    report.add(Kind::Lead, overview.answer);
+    for (const QString& warning : overview.warnings)
+        report.add(Kind::Aside, warning);
+    addLogTrouble(report, log);
     if (comparison) {
         report.add(Kind::Heading, "Before and after");
         report.add(logSidesTable(*comparison));
@@ -48,15 +69,14 @@ Report logDocument(const LogReport& log, const std::optional<LogComparison>& com
                                                                   : overview.byContext[metric]);
     }
     report.add(logContextTable(log.summary));
-    const LogTimeline timeline = logTimeline(log, std::nullopt, comparison ? comparison->cutTime : std::nullopt);
-    if (!timeline.throughput.isEmpty() || !timeline.concurrency.isEmpty())
-        report.add(Kind::Heading, "Over time");
-    report.add(timeline.throughput);
-    report.add(timeline.concurrency);
-    addLogTrouble(report, log);
-    if (!overview.notes.isEmpty()) {
-        report.add(Kind::Heading, "What this log cannot show");
-        report.add(Kind::Bullets, overview.notes);
+    addLogTimeline(report, log, comparison ? comparison->cutTime : std::nullopt);
+    report.add(Kind::Heading, "All figures");
+    Table figures = overview.figures;
+    figures.title.clear();
+    report.add(std::move(figures));
+    if (const QStringList notes = overview.notes.mid(overview.warnings.size()); !notes.isEmpty()) {
+        report.add(Kind::Heading, "Notes on the figures");
+        report.add(Kind::Bullets, notes);
     }
     return report;
 }

@@ -80,6 +80,21 @@ void measureCancel(bench::Report& report, const QString& path)
     report.atMost("from cancel to return", log ? qInf() : static_cast<double>(sinceProgress.elapsed()), 100, "ms");
 }
 
+/// Requests that never end and errors that never stop: the lines that make the reader remember the most.
+double secondsToReadUnfinished(int requests)
+{
+    QByteArray bytes;
+    for (int request = 0; request < requests; ++request) {
+        const QByteArray number = QByteArray::number(request + 10);
+        bytes += "INFO:vllm_mlx.engine_core:[stream_outputs] " + number + " first token after 1.0s\n" +
+                 "2026-01-01 10:00:00,000 - INFO - Prompt processing progress: 1/" + number + '\n' +
+                 "ERROR:vllm_mlx.server:request " + number + " went wrong\n";
+    }
+    QElapsedTimer timer;
+    timer.start();
+    return parseServerLog(bytes, "log") ? static_cast<double>(timer.nsecsElapsed()) / 1e9 : qQNaN();
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -110,5 +125,7 @@ int main(int argc, char** argv)
     report.atMost("twinbench logs against grep", qIsInf(grep) ? grep : logs / grep, 5, "x");
     report.atMost("peak memory", peakMebibytesOfChildren(), 150, "MiB");
     measureCancel(report, file.fileName());
+    report.atMost("four times the unfinished requests and errors",
+                  secondsToReadUnfinished(400'000) / secondsToReadUnfinished(100'000), 6, "x");
     return report.exitCode();
 }

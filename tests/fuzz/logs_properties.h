@@ -22,17 +22,21 @@ inline const char* brokenLogProperty(QByteArrayView bytes)
             return "It is refused when it comes in pieces.";
     }
     parser.endSource();
-    if (parser.log() != *whole)
+    if (parser.copyLog() != *whole)
         return "It reads differently when it comes in pieces.";
 
     const LogReport report(std::move(*whole));
-    if (report.log.tally.untimedRequests < 0)
+    if (report.log.untimedRequests() < 0)
         return "A count is negative.";
     if (const auto& delivery = report.summary.delivery) {
         if (!std::isfinite(delivery->bestTps[0]) || delivery->bestTps[2] > delivery->bestTps[0] * 1.001)
             return "The best minute beats the best second.";
         if (!(delivery->dutyCycle >= 0 && delivery->dutyCycle <= 1 && delivery->overlap > 0.999))
             return "The duty cycle or overlap is out of range.";
+    }
+    for (const LogQuote& quote : report.log.quotes) {
+        if (report.log.incidents.at(quote.incident).trouble != LogTrouble::unreadError)
+            return "A quoted error is not an unread one.";
     }
     const LogOverview overview = logOverview(report);
     const LogTimeline timeline = logTimeline(report, std::nullopt);

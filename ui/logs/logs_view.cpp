@@ -212,7 +212,12 @@ void LogsView::setOverview(const LogOverview& overview, bool isNew)
         m_metric->setCurrentIndex(static_cast<int>(measured - m_spreads.begin()));
     showSpeed();
     m_figures->setTable(overview.figures);
-    if (const QString notes = overview.notes.join("\n\n"); notes != m_notes->toPlainText())
+    QStringList paragraphs = overview.notes;
+    if (overview.troubleLines.empty())
+        paragraphs.prepend(overview.noTroubleHint);
+    if (!overview.quotedErrors.isEmpty())
+        paragraphs.prepend("Errors that Twinbench does not know:\n" + overview.quotedErrors.join('\n'));
+    if (const QString notes = paragraphs.join("\n\n"); notes != m_notes->toPlainText())
         m_notes->setPlainText(notes);
     m_comparison->setChoices(overview.restarts, overview.middleTime);
     m_records->setOverview(overview);

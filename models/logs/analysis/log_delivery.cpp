@@ -63,7 +63,7 @@ private:
 std::vector<LogWork> logWork(const LogScope& scope, LogPhase phase)
 {
     std::vector<LogWork> work;
-    const auto add = [&](const LogPlace& place, double milliseconds, int tokens) {
+    const auto add = [&](const auto& place, double milliseconds, int tokens) {
         const auto end = scope.axis.timeOf(place);
         const auto seconds = static_cast<float>(milliseconds / 1000);
         if (end && *end - seconds < *end && scope.holds(place))

@@ -83,6 +83,11 @@ bool LogScope::holds(const LogPlace& place) const
     return isAfter == (time ? *time >= *cut->time : place.lastLine >= cut->line);
 }
 
+bool LogScope::holds(const LogRequest& request) const
+{
+    return log.counts(request) && holds(static_cast<const LogPlace&>(request));
+}
+
 Interval LogScope::range() const
 {
     constexpr double open = std::numeric_limits<double>::infinity();

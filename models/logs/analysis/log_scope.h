@@ -21,6 +21,8 @@ struct LogScope {
     bool isAfter = false;
 
     bool holds(const LogPlace& place) const;
+    /// False for a request that the figures leave out.
+    bool holds(const LogRequest& request) const;
     /// Its part of the time axis. An end that is not the cut is infinite.
     Interval range() const;
 };

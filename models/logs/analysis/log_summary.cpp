@@ -53,20 +53,44 @@ void sumRequests(const LogScope& scope, LogSummary& summary)
         summary.shortDecodes += request.outputTokens && *request.outputTokens < fewestTokensForLogRate;
         summary.shortPrefills += request.processedTokens && *request.processedTokens < fewestTokensForLogRate;
         summary.undatedRequests += !scope.axis.timeOf(request);
+        summary.untimedDecodes += *request.outputTokens >= fewestTokensForLogRate && !request.decodeMs;
+        summary.ttftStepMs = std::max(summary.ttftStepMs, request.prefillStepTenths * 100.0);
         if (request.prefillMs && request.decodeMs) {
             summary.prefillMs = summary.prefillMs.value_or(0) + *request.prefillMs;
             summary.decodeMs = summary.decodeMs.value_or(0) + *request.decodeMs;
         }
         if (const auto prompt = request.promptTokens()) {
-            ++summary.requestsWithCacheCount;
+            summary.requestsWithCacheCount += request.cachedTokens ? 1 : 0;
+            summary.cachedShareIsFloor |= !request.cachedTokens;
             prompts += *prompt;
-            cached += *request.cachedTokens;
+            cached += request.cachedTokens.orZero();
         }
         drafted += request.draftedTokens.orZero();
         accepted += request.acceptedTokens.orZero();
     }
-    summary.cachedShare = shareOf(cached, prompts);
+    summary.cachedShare = summary.requestsWithCacheCount > 0 ? shareOf(cached, prompts) : std::nullopt;
     summary.draftAcceptance = shareOf(accepted, drafted);
+}
+
+LogPartials sumPartials(const LogScope& scope)
+{
+    if (scope.log.tally.partialRequests == 0)
+        return {};
+    LogPartials partials{.areAll = scope.log.isAllPartial()};
+    std::vector<double> decodes;
+    std::vector<double> prefills;
+    for (const LogRequest& request : scope.log.requests) {
+        if (!request.isPartial || !scope.holds(static_cast<const LogPlace&>(request)))
+            continue;
+        ++partials.count;
+        if (const auto tps = request.decodeTps())
+            decodes.push_back(*tps);
+        if (const auto tps = request.prefillTps())
+            prefills.push_back(*tps);
+    }
+    partials.decodeTps = distributionOf(std::move(decodes));
+    partials.prefillTps = distributionOf(std::move(prefills));
+    return partials;
 }
 
 std::vector<LogContextBand> contextBands(const LogScope& scope)
@@ -90,7 +114,8 @@ std::vector<LogContextBand> contextBands(const LogScope& scope)
             return distributionOf(std::move(values));
         };
         bands.push_back({band.first, std::ssize(band.second), spread(&LogRequest::promptTokens)->median,
-                         spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps), spread(&LogRequest::ttftMs)});
+                         spread(&LogRequest::decodeTps), spread(&LogRequest::prefillTps), spread(&LogRequest::ttftMs),
+                         spread(&LogRequest::promptOverTtftTps)});
     }
     return bands;
 }
@@ -166,6 +191,7 @@ void sumAccessesAndIntervals(const LogScope& scope, LogSummary& summary)
     summary.httpMs = distributionOver(scope, log.accesses, [](const LogAccess& access) {
         return access.failed ? std::nullopt : access.durationMs.get();
     });
+    summary.wholeTps = distributionOver(scope, log.accesses, &LogAccess::wholeTps);
     for (const LogInterval& interval : log.intervals) {
         if (scope.holds(interval)) {
             ++summary.intervals;
@@ -204,6 +230,12 @@ LogSummary summariseLog(const LogScope& scope)
     summary.decodeTps = distributionOver(scope, scope.log.requests, &LogRequest::decodeTps);
     summary.prefillTps = distributionOver(scope, scope.log.requests, &LogRequest::prefillTps);
     summary.ttftMs = distributionOver(scope, scope.log.requests, &LogRequest::ttftMs);
+    for (const LogKind kind : {LogKind::oMlx, LogKind::vllmMlx, LogKind::rapidMlx})
+        summary.ttftIncludesQueue |= scope.log.kinds.contains(kind);
+    // Most logs give the cached tokens of every request, and a pass over millions of them is spared.
+    if (summary.requestsWithCacheCount < summary.requests)
+        summary.promptOverTtftTps = distributionOver(scope, scope.log.requests, &LogRequest::promptOverTtftTps);
+    summary.partials = sumPartials(scope);
     summary.byContext = contextBands(scope);
     summary.delivery = summary.seconds ? logDelivery(scope) : std::nullopt;
     if (summary.delivery)

@@ -21,6 +21,16 @@ struct LogContextBand {
     std::optional<LogDistribution> decodeTps;
     std::optional<LogDistribution> prefillTps;
     std::optional<LogDistribution> ttftMs;
+    std::optional<LogDistribution> promptOverTtftTps;
+};
+
+/// The requests of which the log has only progress lines.
+struct LogPartials {
+    qint64 count = 0;
+    std::optional<LogDistribution> decodeTps;
+    std::optional<LogDistribution> prefillTps;
+    /// The log has no other requests, so its figures are those of these.
+    bool areAll = false;
 };
 
 /// The totals of all incidents of one kind.
@@ -46,12 +56,20 @@ struct LogSummary {
     qint64 shortDecodes = 0;
     qint64 shortPrefills = 0;
     qint64 undatedRequests = 0;
+    /// Requests that logged enough output for a decode rate, but no decode time.
+    qint64 untimedDecodes = 0;
+    LogPartials partials;
     /// The time that the log covers.
     std::optional<double> seconds;
 
     std::optional<LogDistribution> decodeTps;
     std::optional<LogDistribution> prefillTps;
     std::optional<LogDistribution> ttftMs;
+    /// TTFT is only exact to this. 0 if the server timed it.
+    double ttftStepMs = 0;
+    /// TTFT runs from a request's arrival, and not from when the server began on it.
+    bool ttftIncludesQueue = false;
+    std::optional<LogDistribution> promptOverTtftTps;
     /// The decode rate of the requests during whose decode no other request ran.
     std::optional<LogDistribution> aloneDecodeTps;
     std::vector<LogContextBand> byContext;
@@ -61,12 +79,15 @@ struct LogSummary {
     std::optional<double> prefillMs;
     std::optional<double> decodeMs;
     std::optional<double> cachedShare;
+    /// Prompts whose cached tokens are not logged were counted as having none. oMLX logs only its cache hits.
+    bool cachedShareIsFloor = false;
     qint64 requestsWithCacheCount = 0;
     std::optional<double> draftAcceptance;
 
     qint64 httpRequests = 0;
     qint64 failedHttpRequests = 0;
     std::optional<LogDistribution> httpMs;
+    std::optional<LogDistribution> wholeTps;
 
     /// The number of vLLM's logging intervals, and the distributions of their average rates, leaving out rates of zero.
     qint64 intervals = 0;

@@ -12,12 +12,12 @@
 
 namespace twinbench {
 
-enum class LogKind { llamaServer, ollama, lmStudio, llamaSwap, splash, mlxLm, vllm };
+enum class LogKind { llamaServer, ollama, lmStudio, llamaSwap, splash, mlxLm, vllm, oMlx, vllmMlx, rapidMlx, mlxVlm };
 
 template <>
 struct EnumNames<LogKind> {
-    static constexpr std::array names{"llama-server", "Ollama",        "LM Studio", "llama-swap",
-                                      "Splash",       "mlx_lm.server", "vLLM"};
+    static constexpr std::array names{"llama-server", "Ollama", "LM Studio", "llama-swap", "Splash", "mlx_lm.server",
+                                      "vLLM",         "oMLX",   "vllm-mlx",  "Rapid-MLX",  "mlx-vlm"};
 };
 
 /// What a log's timestamps tell. Times are in seconds: since the process started for `uptime`, otherwise since 1970 on
@@ -31,6 +31,7 @@ struct EnumNames<LogClock> {
 
 /// The kinds of problem that are found in logs, the most serious first.
 enum class LogTrouble : quint8 {
+    outOfMemory,
     contextExceeded,
     oversizePrompt,
     truncation,
@@ -39,14 +40,16 @@ enum class LogTrouble : quint8 {
     reprocessing,
     slowCacheUpdate,
     modelReload,
+    /// Lines that look like errors, and are none of the kinds above.
+    unreadError,
     checkpoint
 };
 
 template <>
 struct EnumNames<LogTrouble> {
-    static constexpr std::array names{"context-exceeded",  "oversize-prompt", "truncated",
-                                      "kv-exhaustion",     "slow-prefill",    "prompt-reprocessed",
-                                      "slow-cache-update", "model-reloaded",  "context-checkpoint"};
+    static constexpr std::array names{"out-of-memory",  "context-exceeded", "oversize-prompt",    "truncated",
+                                      "kv-exhaustion",  "slow-prefill",     "prompt-reprocessed", "slow-cache-update",
+                                      "model-reloaded", "unread-error",     "context-checkpoint"};
 };
 
 /// A request with fewer tokens than this is left out of the rates: its time is mostly fixed overhead.
@@ -92,14 +95,21 @@ struct LogRequest : LogPlace {
     Logged<int> outputTokens;
     Logged<int> draftedTokens;
     Logged<int> acceptedTokens;
+    /// The length of the prompt, where it is not the sum of the processed and the cached tokens.
+    Logged<int> wholePromptTokens;
+    /// The log has only progress lines of it. Its counts and times are those of the part that they cover.
+    bool isPartial = false;
+    /// `prefillMs` is only exact to this many tenths of a second.
+    quint8 prefillStepTenths = 0;
     Logged<double> prefillMs;
     /// From the first token to the last.
     Logged<double> decodeMs;
 
     std::optional<int> promptTokens() const;
-    /// From when the server began on the request. A log does not show the wait in a queue before that.
-    std::optional<double> ttftMs() const { return prefillMs.get(); }
+    std::optional<double> ttftMs() const { return isPartial ? std::nullopt : prefillMs.get(); }
     std::optional<double> prefillTps() const;
+    /// Prompt ÷ TTFT, for a request whose use of the cache is unknown. A cache hit makes it far higher than prefill.
+    std::optional<double> promptOverTtftTps() const;
     std::optional<double> decodeTps() const;
     bool operator==(const LogRequest&) const = default;
 };
@@ -111,17 +121,20 @@ struct LogIncident : LogPlace {
     quint32 lines = 1;
     Logged<float> costMs;
     /// Its meaning depends on `trouble`: MiB for a checkpoint, the smallest batch size for a KV exhaustion, failed
-    /// requests for an exceeded context, ms per token for a slow prefill, and tokens for the others.
+    /// requests for an exceeded context or lack of memory, ms per token for a slow prefill, and tokens for the others.
     Logged<float> amount;
 
     bool operator==(const LogIncident&) const = default;
 };
 
-/// A completion request that is known only from a line of the HTTP access log.
+/// A completion request that is known from a line of the HTTP access log, or from a line that sums it up.
 struct LogAccess : LogPlace {
     bool failed = false;
     Logged<float> durationMs;
+    Logged<int> outputTokens;
 
+    /// Output ÷ the whole duration, prefill included.
+    std::optional<double> wholeTps() const;
     bool operator==(const LogAccess&) const = default;
 };
 
@@ -180,6 +193,11 @@ struct LogTally {
     Logged<double> modelLoadMs;
     /// Requests that began but logged no timing: they were cancelled, failed, or were still running when the log ended.
     qint64 untimedRequests = 0;
+    qint64 partialRequests = 0;
+    /// The partial requests that are also among `untimedRequests`.
+    qint64 untimedPartials = 0;
+    /// The different models that requests named.
+    qint64 namedModels = 0;
     qint64 unreadableTimings = 0;
     qint64 commandLineTimings = 0;
     /// Lines that journalctl replaced with “blob data”.
@@ -191,8 +209,16 @@ struct LogTally {
     bool operator==(const LogTally&) const = default;
 };
 
+/// The first line of an `unreadError` incident.
+struct LogQuote {
+    size_t incident = 0;
+    QString words;
+
+    bool operator==(const LogQuote&) const = default;
+};
+
 /// Everything read from some log files. It holds numbers and line positions, and none of the log's text except each
-/// file's `head`.
+/// file's `head` and the `quotes`.
 /// Entries are in deques, because a growing vector briefly needs three times its size in memory.
 struct ServerLog {
     std::vector<LogSource> sources;
@@ -210,7 +236,14 @@ struct ServerLog {
     QStringList damage;
     /// A warning for each file that has bytes that are not UTF-8.
     QStringList undecoded;
+    /// The first few different errors, to show to the analyst. They may hold paths or prompts, so no export has them.
+    std::vector<LogQuote> quotes;
 
+    /// Whether the figures come from partial requests, as they do in a log that has no others.
+    bool isAllPartial() const { return tally.partialRequests > 0 && tally.partialRequests == std::ssize(requests); }
+    bool counts(const LogRequest& request) const { return !request.isPartial || isAllPartial(); }
+    /// The requests that began, and are in no figure.
+    qint64 untimedRequests() const { return tally.untimedRequests - (isAllPartial() ? tally.untimedPartials : 0); }
     /// The file that holds a line. `sources` must not be empty.
     const LogSource& sourceOf(quint32 line) const;
     bool operator==(const ServerLog&) const = default;

@@ -1,5 +1,6 @@
 #include "models/logs/parse/llama_lines.h"
 
+#include "models/logs/parse/error_lines.h"
 #include "models/logs/parse/llama_task.h"
 
 #include <algorithm>
@@ -74,6 +75,8 @@ void readLlamaError(LogRecorder& recorder, LogCursor message)
                message.contains("is larger than the max context size")) {
         const int tokens = message.countAfter("(").value_or(-1);
         recorder.addIncident(LogTrouble::oversizePrompt).amount = static_cast<float>(tokens);
+    } else {
+        noteFailedRequest(recorder, FailureSource::engine);
     }
 }
 
@@ -130,13 +133,8 @@ bool findLlamaMessage(LogPrefix& prefix)
     for (size_t at = head.find(' '); at != std::string_view::npos; at = head.find(' ', at + 1)) {
         LogCursor candidate{prefix.message.rest.substr(at + 1)};
         const char first = candidate.peek();
-        const auto uptime = LogCursor::isDigit(first) ? readLogUptime(candidate) : std::nullopt;
-        if (uptime) {
-            prefix.uptime = uptime;
-            prefix.message = candidate;
-            prefix.message.skipSpaces();
+        if (LogCursor::isDigit(first) && stripLogUptime(prefix, candidate))
             return true;
-        }
         const bool mayBegin = first == 's' || first == 'p' || first == 'e' || first == 't' || first == 'd';
         if (mayBegin && (isTaggedMessage(candidate) || (isTimingMessage(candidate) && candidate.contains(" ms /")))) {
             prefix.message = candidate;

@@ -51,9 +51,9 @@ bool LlamaTaskLine::read(LogCursor message)
         m_task.promptTokens =
             message.countAfter(message.contains("n_prompt_tokens") ? "n_prompt_tokens =" : "n_tokens =");
     } else if (message.skip("prompt processing, ")) {
-        const auto seconds = message.decimalAfter(" t =", "s");
-        if (const auto tokens = message.countAfter("n_tokens ="); tokens >= fewestTokensForLogRate && seconds)
-            judgePrefill(*seconds * 1000, *tokens);
+        onPrefillProgress(message);
+    } else if (message.skip("n_decoded =") || message.skip("n_gen =")) {
+        onDecodeProgress(message);
     } else if (message.skip("forcing full prompt re-processing")) {
         m_recorder.addIncident(LogTrouble::reprocessing, m_task.reprocessing);
     } else if (message.skip("input truncated") || message.skip("slot context shift") ||
@@ -79,16 +79,17 @@ std::optional<LlamaTaskLine::Timing> LlamaTaskLine::readTiming(LogCursor message
 
 void LlamaTaskLine::begin()
 {
+    m_recorder.addPartial(m_task.progress, m_task.wasLaunched);
     m_task = {.id = m_task.id, .firstLine = m_recorder.here().firstLine};
 }
 
 void LlamaTaskLine::launch()
 {
-    if (m_task.wasLaunched || m_task.request)
+    if (m_task.wasLaunched || m_task.request || m_task.progress)
         begin();
     m_task.wasLaunched = m_process.isServing = true;
     m_process.timingSlot = m_slot;
-    m_process.exceeded = m_process.exhaustion = std::nullopt;
+    m_process.exceeded = m_process.exhaustion = m_process.errors.incident = std::nullopt;
     ++m_recorder.log.tally.untimedRequests;
 }
 
@@ -105,6 +106,7 @@ void LlamaTaskLine::onPrefillTiming(const Timing& timing)
         ++m_recorder.log.tally.unreadableTimings;
         return;
     }
+    m_recorder.proof.addProcessed(*timing.tokens);
     m_task.prefillMs = timing.milliseconds;
     m_task.processedTokens = timing.tokens;
     judgePrefill(timing.milliseconds, *timing.tokens);
@@ -132,6 +134,7 @@ void LlamaTaskLine::onDecodeTiming(const Timing& timing)
     request.outputTokens = timing.tokens;
     request.prefillMs = m_task.prefillMs;
     request.decodeMs = timing.milliseconds;
+    m_task.progress.reset();
     m_task.request = m_recorder.addRequest(request);
     m_recorder.log.tally.untimedRequests -= m_task.wasLaunched ? 1 : 0;
     countCached();
@@ -167,6 +170,41 @@ void LlamaTaskLine::shift()
 {
     m_task.wasShifted = true;
     m_recorder.addIncident(LogTrouble::truncation, m_task.truncation);
+}
+
+LogRequest& LlamaTaskLine::progress()
+{
+    if (!m_task.progress)
+        m_task.progress = LogRequest{{}, m_slot, m_task.id};
+    LogRequest& request = *m_task.progress;
+    static_cast<LogPlace&>(request) = m_recorder.here();
+    request.firstLine = m_task.firstLine;
+    request.wholePromptTokens = m_task.promptTokens;
+    return request;
+}
+
+void LlamaTaskLine::onPrefillProgress(LogCursor message)
+{
+    const auto seconds = message.decimalAfter(" t =", "s");
+    const auto tokens = message.countAfter("n_tokens =");
+    if (!seconds || tokens < fewestTokensForLogRate)
+        return;
+    judgePrefill(*seconds * 1000, *tokens);
+    LogRequest& request = progress();
+    request.processedTokens = tokens;
+    request.prefillMs = *seconds * 1000;
+}
+
+void LlamaTaskLine::onDecodeProgress(LogCursor message)
+{
+    // "tg" is the mean since the first token. The line gives no time, so that is worked back from the rate.
+    const auto tokens = message.count();
+    const auto rate = message.skip(", tg =") ? message.decimal() : std::nullopt;
+    if (tokens < 2 || rate < 0.01 || !message.skip(" t"))
+        return;
+    LogRequest& request = progress();
+    request.outputTokens = tokens;
+    request.decodeMs = (*tokens - 1) * 1000.0 / *rate;
 }
 
 void LlamaTaskLine::judgePrefill(double milliseconds, int tokens)

@@ -27,6 +27,9 @@ private:
     void onTotalTiming(const Timing& timing);
     void release(LogCursor message);
     void shift();
+    LogRequest& progress();
+    void onPrefillProgress(LogCursor message);
+    void onDecodeProgress(LogCursor message);
     void judgePrefill(double milliseconds, int tokens);
     void countCached();
 

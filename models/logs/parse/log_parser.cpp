@@ -2,10 +2,13 @@
 
 #include "models/common/decoding.h"
 #include "models/common/text.h"
+#include "models/logs/parse/access_lines.h"
+#include "models/logs/parse/error_lines.h"
 #include "models/logs/parse/llama_lines.h"
 #include "models/logs/parse/other_lines.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace twinbench {
 namespace {
@@ -33,6 +36,7 @@ void LogParser::beginSource(const QString& name, bool continues)
 {
     m_lines = {};
     m_recordStamp = {};
+    m_recordLevel = LogLevel::unknown;
     m_lastKind.reset();
     m_recorder.beginSource(name, continues);
 }
@@ -70,6 +74,19 @@ void LogParser::endSource()
     readLine(line);
 }
 
+ServerLog LogParser::takeLog()
+{
+    m_recorder.endProcesses();
+    return std::move(m_recorder.log);
+}
+
+ServerLog LogParser::copyLog() const
+{
+    LogRecorder copy = m_recorder;
+    copy.endProcesses();
+    return std::move(copy.log);
+}
+
 void LogParser::readLine(std::string_view line)
 {
     ++log().tally.lines;
@@ -84,35 +101,63 @@ void LogParser::readPlainLine(std::string_view line)
     LogPrefix prefix = stripLogPrefixes(line);
     LogTally& tally = log().tally;
     if (isCommandLineTiming(prefix.message)) {
-        tally.commandLineTimings += prefix.message.contains("prompt eval time") ? 1 : 0;
+        if (prefix.message.seek("prompt eval time")) {
+            ++tally.commandLineTimings;
+            // LM Studio 0.3 and Python's bindings print these for a request.
+            if (const auto tokens = prefix.message.decimalAfter("ms /", "tokens"); tokens && *tokens < 1e9)
+                m_recorder.proof.addProcessed(static_cast<int>(*tokens));
+        }
         return;
     }
     tally.hiddenLines += isHiddenByJournal(prefix.message) ? 1 : 0;
     std::optional<LogKind> kind = prefix.kind || prefix.uptime ? prefix.kind : findOtherMessage(prefix);
     if (!kind && findLlamaMessage(prefix))
         kind = LogKind::llamaServer;
+    continueRecord(prefix, kind);
 
-    if (prefix.stamp)
-        m_recordStamp = prefix.opensRecord && kind != LogKind::llamaSwap ? prefix.stamp : LogStamp();
-    else
-        prefix.stamp = m_recordStamp;
-    if (!m_recorder.enter(prefix, kind.has_value()))
+    // A crash can come before any line that names the server. But in a journal, other programs' errors are left out.
+    const LogAlarm alarm = alarmOf(prefix);
+    if (!m_recorder.enter(prefix, kind || (alarm != LogAlarm::none && prefix.writer == 0)))
         return;
-    if (!kind) {
-        if (m_lastKind == LogKind::vllm && prefix.message.skip("INFO: "))
-            readUvicornLine(m_recorder, prefix.message);
+    if (alarm == LogAlarm::outOfMemory)
+        noteOutOfMemory(m_recorder);
+    if (kind)
+        readMessage(*kind, prefix);
+    else if (prefix.level == LogLevel::unknown)
+        noteUnmarkedLine(m_recorder);
+    else if (m_lastKind)
+        readUvicornLine(m_recorder, *m_lastKind, prefix.message);
+    if (alarm == LogAlarm::error && !m_recorder.isLineUsed())
+        noteUnreadError(m_recorder, prefix.message);
+}
+
+/// LM Studio writes a record's time and level on its first line only.
+void LogParser::continueRecord(LogPrefix& prefix, std::optional<LogKind> kind)
+{
+    const LogLevel level = std::exchange(m_recordLevel, LogLevel::unknown);
+    if (prefix.stamp) {
+        m_recordStamp = prefix.opensRecord && kind != LogKind::llamaSwap ? prefix.stamp : LogStamp();
+        if (prefix.opensRecord && prefix.message.rest.empty())
+            m_recordLevel = prefix.level;
         return;
     }
+    prefix.stamp = m_recordStamp;
+    if (prefix.level == LogLevel::unknown)
+        prefix.level = level;
+}
+
+void LogParser::readMessage(LogKind kind, const LogPrefix& prefix)
+{
     if (kind == LogKind::llamaServer)
         readLlamaLine(m_recorder, prefix);
     else
-        readOtherLine(m_recorder, *kind, prefix);
+        readOtherLine(m_recorder, kind, prefix);
     // vLLM's benchmark client logs in the same format as its server, so a log counts as vLLM's only once it shows a
     // model loading or requests being served.
     const LogProcess& process = m_recorder.process();
     if (kind != m_lastKind && (kind != LogKind::vllm || process.isServing || process.loadStart)) {
         m_lastKind = kind;
-        log().kinds.insert(*kind);
+        log().kinds.insert(kind);
         log().sources.back().isKnownKind = true;
     }
 }
@@ -130,6 +175,12 @@ Result<> LogParser::checkKind() const
     if (all.tally.commandLineTimings > 0)
         return Error{text("%1 holds the timings of a llama.cpp command-line tool, and is no known server log.", name),
                      known};
+    const auto lack = std::find_if(all.incidents.begin(), all.incidents.end(),
+                                   [](const LogIncident& each) { return each.trouble == LogTrouble::outOfMemory; });
+    if (lack != all.incidents.end())
+        return Error{
+            text("%1 says from line %2 that memory ran out, but is no known server log.", name, lack->firstLine),
+            "Include the lines from the server's start. " + known};
     return Error{text("%1 is no known server log.", name), known};
 }
 
@@ -142,7 +193,7 @@ Result<ServerLog> parseServerLog(QByteArrayView bytes, const QString& name)
     parser.endSource();
     if (const auto known = parser.checkKind(); !known)
         return known.error();
-    return std::move(parser.log());
+    return parser.takeLog();
 }
 
 } // namespace twinbench

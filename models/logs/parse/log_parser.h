@@ -20,7 +20,13 @@ public:
     /// Ends a file. If its last line has no line end, the part of it that is certainly complete is read.
     void endSource();
 
+    /// What is stored so far, which lacks the requests that are still in progress.
     ServerLog& log() { return m_recorder.log; }
+    /// The whole log, with those requests as partial ones. After `takeLog`, the parser is used up.
+    ServerLog takeLog();
+    ServerLog copyLog() const;
+
+    LogProof proof() const { return m_recorder.proof.result(); }
 
     /// Fails unless some file was recognised as a server's log. The error lists the supported servers.
     Result<> checkKind() const;
@@ -28,10 +34,14 @@ public:
 private:
     void readLine(std::string_view line);
     void readPlainLine(std::string_view line);
+    void continueRecord(LogPrefix& prefix, std::optional<LogKind> kind);
+    void readMessage(LogKind kind, const LogPrefix& prefix);
 
     LogLines m_lines;
     LogRecorder m_recorder;
     LogStamp m_recordStamp;
+    /// The level of a record whose first line had no message.
+    LogLevel m_recordLevel = LogLevel::unknown;
     std::optional<LogKind> m_lastKind;
 };
 

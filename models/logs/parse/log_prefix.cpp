@@ -20,13 +20,64 @@ bool stripStamp(LogPrefix& prefix, LogCursor& at)
     return static_cast<bool>(stamp);
 }
 
-bool skipLevel(LogCursor& at)
+std::optional<LogLevel> readLevel(LogCursor& at)
 {
-    for (const std::string_view level : {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "ERR", "VERB"}) {
-        if (at.skip(level))
-            return true;
+    for (const std::string_view word :
+         {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "ERR", "VERB", "CRITICAL", "TRACE"}) {
+        if (at.skip(word))
+            return logLevelOf(word.front());
     }
-    return false;
+    return std::nullopt;
+}
+
+/// The server that a Python logger such as "omlx.scheduler" belongs to.
+std::optional<LogKind> kindOfLogger(std::string_view logger)
+{
+    static constexpr std::pair<std::string_view, LogKind> packages[]{{"omlx", LogKind::oMlx},
+                                                                     {"vllm_mlx", LogKind::vllmMlx},
+                                                                     {"rapid_mlx", LogKind::rapidMlx},
+                                                                     {"mlx_vlm", LogKind::mlxVlm}};
+    for (const auto& [package, kind] : packages) {
+        if (logger.substr(0, logger.find('.')) == package)
+            return kind;
+    }
+    return std::nullopt;
+}
+
+/// Strips what Python's logging puts after the time: " - INFO - ", or " - omlx.server - INFO - [request] - ".
+bool stripPythonFields(LogPrefix& prefix)
+{
+    LogCursor at = prefix.message;
+    if (!at.skip(" - "))
+        return false;
+    std::string_view logger;
+    auto level = readLevel(at);
+    if (!level) {
+        logger = at.until(' ');
+        level = at.skip(" - ") ? readLevel(at) : std::nullopt;
+    }
+    if (!level || !at.skip(" - "))
+        return false;
+    if (LogCursor request = at; request.skip("[") && request.seek("]", 64) && request.skip(" - "))
+        at = request;
+    prefix.kind = kindOfLogger(logger);
+    prefix.level = *level;
+    prefix.message = at;
+    return true;
+}
+
+/// Strips the start of `127.0.0.1 - - [01/Apr/2026 12:00:10] "POST …`.
+void stripClient(LogPrefix& prefix)
+{
+    LogCursor at = prefix.message;
+    at.until(' ');
+    const LogStamp stamp = at.skip(" - - [") ? readLogStamp(at) : LogStamp();
+    if (!stamp || !at.skip("] "))
+        return;
+    prefix.stamp = prefix.stamp ? prefix.stamp : stamp;
+    prefix.level = LogLevel::info;
+    prefix.isAccess = true;
+    prefix.message = at;
 }
 
 /// Strips journald's "host unit[123]: " or "unit[123]: ".
@@ -55,10 +106,8 @@ bool stripTime(LogPrefix& prefix)
     if (at.peek(4) == '/' || !stripStamp(prefix, at))
         return false;
     LogCursor level = at;
-    prefix.opensRecord = isSpacedDate && level.skipSpaces().skip("[") && skipLevel(level);
-    if (level = at; level.skip(" - ") && skipLevel(level) && level.skip(" - "))
-        at = level;
-    else if (!at.skip(" stdout F") && !at.skip(" stderr F"))
+    prefix.opensRecord = isSpacedDate && level.skipSpaces().skip("[") && readLevel(level);
+    if (!stripPythonFields(prefix) && !at.skip(" stdout F") && !at.skip(" stderr F"))
         stripUnit(prefix);
     return true;
 }
@@ -72,24 +121,35 @@ bool stripBrackets(LogPrefix& prefix)
         at = port;
     } else if (at.skip("GIN] ") && stripStamp(prefix, at)) {
         prefix.kind = LogKind::ollama;
+        prefix.level = LogLevel::info;
     } else if (stripStamp(prefix, at) && at.skip("]")) {
         prefix.opensRecord = at.peek() == '[';
-    } else if (!skipLevel(at) || !at.skip("]")) {
-        return false;
+    } else {
+        const bool isDebug = at.startsWith("DEBUG");
+        const auto level = readLevel(at);
+        if (!level || !at.skip("]"))
+            return false;
+        // LM Studio passes on all that its engines print as DEBUG, their errors too.
+        prefix.level = isDebug ? LogLevel::unknown : *level;
     }
     prefix.message = at;
     return true;
 }
 
-/// Strips vLLM's "INFO 05-09 09:52:10 [loggers.py:259]", or the "INFO [  print_timings] … | timestamp=…" that
-/// llama-server wrote in 2024.
+/// Strips vLLM's "INFO 05-09 09:52:10 [loggers.py:259]", Python's "INFO:vllm_mlx.server:", Uvicorn's "INFO:", or the
+/// "INFO [  print_timings] … | timestamp=…" that llama-server wrote in 2024.
 bool stripLevel(LogPrefix& prefix)
 {
     LogCursor at = prefix.message;
-    const bool isError = at.peek() == 'E';
-    if (!skipLevel(at) || !at.skip(" "))
+    const auto level = readLevel(at);
+    if (!level)
         return false;
-    if (at.peek(2) == '-' && stripStamp(prefix, at) && at.skip(" ")) {
+    if (at.skip(":")) {
+        if (LogCursor name = at; at.peek() != ' ' && at.seek(":", 80))
+            prefix.kind = kindOfLogger(name.until(':'));
+    } else if (!at.skip(" ")) {
+        return false;
+    } else if (at.peek(2) == '-' && stripStamp(prefix, at) && at.skip(" ")) {
         if (at.seek(".py:", 60) && at.seek("]", 8))
             prefix.kind = LogKind::vllm;
     } else if (LogCursor fields = at; at.skip("[") && at.seek("]", 40) && fields.seek(" timestamp=")) {
@@ -99,7 +159,7 @@ bool stripLevel(LogPrefix& prefix)
     } else {
         return false;
     }
-    prefix.isError = isError;
+    prefix.level = *level;
     prefix.message = at;
     return true;
 }
@@ -121,11 +181,10 @@ bool stripOnePrefix(LogPrefix& prefix)
 {
     LogCursor& at = prefix.message.skipSpaces();
     const char first = at.peek();
-    if (const auto uptime = LogCursor::isDigit(first) ? readLogUptime(at) : std::nullopt) {
+    if (LogCursor::isDigit(first) && stripLogUptime(prefix, at)) {
         // The message comes right after the uptime, unless a router is passing on a child's line, which begins with
         // "[port]".
-        prefix.uptime = uptime;
-        return at.skipSpaces().peek() == '[';
+        return at.peek() == '[';
     }
     if (at.startsWith("slot ") || at.startsWith("srv "))
         return false;
@@ -136,14 +195,17 @@ bool stripOnePrefix(LogPrefix& prefix)
         return true;
     }
     if (LogCursor own = at; own.skip("time=") && stripStamp(prefix, own) && own.skip(" level=")) {
+        prefix.level = logLevelOf(own.peek());
         if (own.contains(".go:") && own.seek(" msg=", 80)) {
             prefix.kind = LogKind::ollama;
             at = own;
         }
         return false;
     }
-    if (at.skip("I ") || at.skip("W ") || at.skip("E ") || at.skip("D "))
+    if (at.skip("I ") || at.skip("W ") || at.skip("E ") || at.skip("D ")) {
+        prefix.level = logLevelOf(first);
         return true;
+    }
     const bool isCapital = first >= 'A' && first <= 'Z';
     return ((isCapital || LogCursor::isDigit(first)) && stripTime(prefix)) || (isCapital && stripLevel(prefix)) ||
            stripService(prefix);
@@ -151,12 +213,32 @@ bool stripOnePrefix(LogPrefix& prefix)
 
 } // namespace
 
+LogLevel logLevelOf(char firstLetter)
+{
+    if (firstLetter == 'E' || firstLetter == 'C')
+        return LogLevel::error;
+    return firstLetter == 'W' ? LogLevel::warning : LogLevel::info;
+}
+
+bool stripLogUptime(LogPrefix& prefix, LogCursor at)
+{
+    const auto uptime = readLogUptime(at);
+    if (!uptime)
+        return false;
+    prefix.uptime = uptime;
+    prefix.level = logLevelOf(at.peek());
+    prefix.message.rest = at.rest.substr(1);
+    prefix.message.skipSpaces();
+    return true;
+}
+
 LogPrefix stripLogPrefixes(std::string_view line)
 {
     LogPrefix prefix{{line}};
     for (int depth = 0; depth < 10 && !prefix.kind && stripOnePrefix(prefix);)
         ++depth;
-    prefix.message.skipSpaces();
+    if (const char first = prefix.message.skipSpaces().peek(); LogCursor::isDigit(first) || first == ':')
+        stripClient(prefix);
     return prefix;
 }
 
@@ -171,7 +253,9 @@ std::string unwrapJsonLogLine(std::string_view line)
                     .arg(micros.insert(10, '.'), textAt(json, "SYSLOG_IDENTIFIER"), textAt(json, "_PID"),
                          textAt(json, "MESSAGE"));
     } else if (const QString function = textAt(json, "function"); !function.isEmpty()) {
-        plain = QString("INFO [%1] %2%3 |").arg(function.left(30), textAt(json, "msg"), textAt(json, "message"));
+        plain = QString("%1 [%2] %3%4 |")
+                    .arg(textAt(json, "level").startsWith("ERR") ? "ERR" : "INFO", function.left(30),
+                         textAt(json, "msg"), textAt(json, "message"));
         for (const char* key : {"timestamp", "id_slot", "slot_id", "id_task", "task_id", "n_batch"}) {
             if (const auto value = sizeAt(json, key))
                 plain += QString(" %1=%2").arg(key).arg(*value);

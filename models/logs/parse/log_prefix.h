@@ -6,6 +6,11 @@
 
 namespace twinbench {
 
+enum class LogLevel { unknown, info, warning, error };
+
+/// The level that a word or letter names, such as "WARN" or "W".
+LogLevel logLevelOf(char firstLetter);
+
 /// A log line, split into the server's own message and the information in the prefixes before it.
 struct LogPrefix {
     LogCursor message;
@@ -21,8 +26,14 @@ struct LogPrefix {
     /// The line starts a record of several lines, like LM Studio's "2026-06-04 12:06:38 [DEBUG]". Its time also applies
     /// to the lines below it.
     bool opensRecord = false;
-    bool isError = false;
+    /// The innermost one.
+    LogLevel level = LogLevel::unknown;
+    /// The message is the quoted request of an access line, as Python's own web server writes it.
+    bool isAccess = false;
 };
+
+/// If llama.cpp's uptime and level stand at `at`, the message becomes what follows them.
+bool stripLogUptime(LogPrefix& prefix, LogCursor at);
 
 /// Takes off the prefixes of journald, docker, llama-server's router, LM Studio and each server's own logger.
 LogPrefix stripLogPrefixes(std::string_view line);

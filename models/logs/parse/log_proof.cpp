@@ -1,43 +1,30 @@
 #include "models/logs/parse/log_proof.h"
 
+#include "models/logs/parse/log_parser.h"
+
 #include <QRegularExpression>
-#include <QSet>
 
 namespace twinbench {
-namespace {
 
-/// The number that the pattern captures, if it matches exactly once. With `mayRepeat`, matches with the same number
-/// count as one.
-std::optional<int> soleCount(const QRegularExpression& pattern, const QString& lines, bool mayRepeat = false)
+void LogProofCounts::SoleCount::add(int count, bool mayRepeat)
 {
-    QList<int> counts;
-    for (const QRegularExpressionMatch& match : pattern.globalMatch(lines)) {
-        const int count = match.captured(1).remove(',').toInt();
-        if (!mayRepeat || !counts.contains(count))
-            counts << count;
-    }
-    return counts.size() == 1 ? std::optional(counts.first()) : std::nullopt;
+    value = !isSeen || (mayRepeat && value == count) ? std::optional(count) : std::nullopt;
+    isSeen = true;
 }
 
-} // namespace
+LogProof LogProofCounts::result() const
+{
+    return {m_cached.value, m_timed.value ? m_timed.value : m_goal.value, m_heldCacheBytes};
+}
 
 LogProof readLogProof(const QString& lines)
 {
-    static const QRegularExpression cached(R"((?|Started · input [\d,]+ · cached ([\d,]+))"  // Splash
-                                           R"(|msg="loading cache slot".* used=(\d+))"       // Ollama before 0.30
-                                           R"re(|msg="cache (?:hit|miss)".* cached=(\d+))re" // Ollama's MLX runner
-                                           R"(|Cache reuse summary: (\d+)/)"                 // LM Studio, GGUF
-                                           R"(|Prompt cache: using (\d+)/)"                  // LM Studio, MLX
-                                           R"(|(?:cache restore:|Prefill completed:.*) cached_tokens=(\d+)))");
-    static const QRegularExpression llamaTimer(R"(prompt eval time\s*=\s*[\d.]+ ms /\s*(\d+) tokens)");
-    static const QRegularExpression mlxProgress(R"(Prompt processing progress: \d+/(\d+))");
-    static const QRegularExpression mlxCaches(R"(Prompt Cache: \d+ sequences, ([\d.]+) GB)");
-    LogProof proof{soleCount(cached, lines), soleCount(llamaTimer, lines)};
-    if (!proof.processedTokens)
-        proof.processedTokens = soleCount(mlxProgress, lines, true);
-    if (const auto held = mlxCaches.match(lines); held.hasMatch())
-        proof.heldCacheBytes = static_cast<qint64>(held.captured(1).toDouble() * 1e9);
-    return proof;
+    LogParser parser;
+    parser.beginSource({});
+    if (!parser.feed(lines.toUtf8()))
+        return {};
+    parser.endSource();
+    return parser.proof();
 }
 
 QMap<QString, QString> readLoggedSettings(const QString& lines)

@@ -22,11 +22,29 @@ void LogRecorder::beginSource(const QString& name, bool continues)
     log.sources.push_back({name, line(), continues});
     if (continues)
         return;
-    m_processes.clear();
+    endProcesses();
     m_loadedModels.clear();
     m_zoneShift = 0;
     m_rolledOver = 0;
     m_lastStamp = 0;
+}
+
+void LogRecorder::endProcesses()
+{
+    const auto first = std::ssize(log.requests);
+    for (auto& entry : m_processes)
+        endProcess(entry.second);
+    m_processes.clear();
+    std::sort(log.requests.begin() + first, log.requests.end(),
+              [](const LogRequest& a, const LogRequest& b) { return a.lastLine < b.lastLine; });
+}
+
+void LogRecorder::endProcess(LogProcess& process)
+{
+    for (auto& entry : process.tasks)
+        addPartial(entry.second.progress, entry.second.wasLaunched);
+    for (LogOpenRequest& open : process.openRequests)
+        addPartial(open.progress);
 }
 
 bool LogRecorder::enter(const LogPrefix& prefix, bool isRecognised)
@@ -36,7 +54,7 @@ bool LogRecorder::enter(const LogPrefix& prefix, bool isRecognised)
         m_process = &found->second;
     } else if (isRecognised) {
         if (m_processes.size() >= mostLogWriters)
-            m_processes.clear();
+            endProcesses();
         m_process = &m_processes[prefix.writer];
         beginRun(false);
     } else {
@@ -62,6 +80,7 @@ bool LogRecorder::enter(const LogPrefix& prefix, bool isRecognised)
 
 void LogRecorder::beginRun(bool isRestart)
 {
+    endProcess(*m_process);
     *m_process = {.run = static_cast<quint32>(log.runs.size()), .isOllama = m_process->isOllama};
     log.runs.push_back({.firstLine = line(), .isRestart = isRestart});
 }
@@ -152,12 +171,31 @@ void LogRecorder::refineTimes(LogRequest& request)
 size_t LogRecorder::addRequest(LogRequest request)
 {
     m_process->isServing = true;
+    m_process->errors = {};
     if (request.time)
         refineTimes(request);
     else if (m_process->isOllama)
         m_process->undatedRequests.push_back(log.requests.size());
     log.requests.push_back(request);
     return log.requests.size() - 1;
+}
+
+void LogRecorder::addPartial(std::optional<LogRequest>& progress, bool isUntimed)
+{
+    if (!progress)
+        return;
+    LogRequest& request = log.requests.emplace_back(*std::exchange(progress, {}));
+    request.isPartial = true;
+    ++log.tally.partialRequests;
+    log.tally.untimedPartials += isUntimed ? 1 : 0;
+    if (LogRun& own = log.runs[request.run]; request.time)
+        own.from = std::min(own.from, *request.time - (request.prefillMs.orZero() + request.decodeMs.orZero()) / 1000);
+}
+
+void LogRecorder::noteModel(std::string_view name)
+{
+    if (m_namedModels.size() < mostLogWriters && m_namedModels.insert(std::hash<std::string_view>{}(name)).second)
+        ++log.tally.namedModels;
 }
 
 void LogRecorder::dateRequests()
@@ -176,24 +214,27 @@ LogIncident& LogRecorder::addIncident(LogTrouble trouble, std::optional<size_t>&
         return addIncident(trouble);
     }
     LogIncident& incident = log.incidents[*open];
-    ++incident.lines;
-    incident.lastLine = line();
+    incident.lines += incident.lastLine < line() ? 1 : 0;
+    incident.lastLine = m_usedLine = line();
     return incident;
 }
 
 LogIncident& LogRecorder::addIncident(LogTrouble trouble)
 {
+    m_usedLine = line();
     return log.incidents.emplace_back(LogIncident{here(), trouble});
 }
 
 void LogRecorder::beginLoad(std::string_view model)
 {
     m_process->loadStart = here();
+    m_process->errors = {};
     m_process->loadingModel = std::hash<std::string_view>{}(model);
 }
 
 void LogRecorder::endLoad(std::optional<double> milliseconds)
 {
+    const bool isNamed = m_process->loadStart.has_value();
     const LogPlace start = std::exchange(m_process->loadStart, {}).value_or(here());
     if (!milliseconds && start.time && m_time && start.firstLine != line())
         milliseconds = std::max(0.0, *m_time - *start.time) * 1000;
@@ -201,7 +242,7 @@ void LogRecorder::endLoad(std::optional<double> milliseconds)
     ++log.tally.modelLoads;
     if (milliseconds)
         log.tally.modelLoadMs = log.tally.modelLoadMs.orZero() + *milliseconds;
-    if (m_loadedModels.insert(m_process->loadingModel).second)
+    if (!isNamed || m_loadedModels.insert(m_process->loadingModel).second)
         return;
     LogIncident& reload = addIncident(LogTrouble::modelReload);
     reload.firstLine = start.firstLine;
@@ -211,6 +252,7 @@ void LogRecorder::endLoad(std::optional<double> milliseconds)
 void LogRecorder::addAccess(std::optional<int> status, std::optional<double> milliseconds)
 {
     m_process->isServing = true;
+    m_usedLine = line();
     log.accesses.push_back({here(), status >= 400, static_cast<float>(milliseconds.value_or(-1))});
 }
 

@@ -29,11 +29,32 @@ std::optional<int> readZone(LogCursor& cursor)
     return sign * static_cast<int>(*offset / 100 * 3600 + *offset % 100 * 60);
 }
 
+std::optional<long long> readMonthName(LogCursor& at)
+{
+    const size_t index = std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").find(at.rest.substr(0, 3));
+    if (at.rest.size() < 3 || index == std::string_view::npos || index % 3 != 0)
+        return std::nullopt;
+    at.rest.remove_prefix(3);
+    return index / 3 + 1;
+}
+
+/// "23/May/2026 ".
+LogStamp readAccessDate(LogCursor& at)
+{
+    const auto day = at.digits(2, 2);
+    const auto month = day && at.skip("/") ? readMonthName(at) : std::nullopt;
+    const auto year = month && at.skip("/") ? at.digits(4, 4) : std::nullopt;
+    const auto midnight = year && at.skip(" ") ? midnightOf(*year, *month, *day) : std::nullopt;
+    return midnight ? LogStamp{LogClock::dated, *midnight} : LogStamp();
+}
+
 /// Reads the date, if there is one, and leaves the cursor at the time of day.
 LogStamp readDate(LogCursor& at)
 {
     if (at.peek(2) == ':')
         return {LogClock::timeOfDay};
+    if (at.peek(2) == '/' && at.peek(6) == '/')
+        return readAccessDate(at);
     std::optional<long long> year;
     std::optional<long long> month;
     if (LogCursor::isDigit(at.peek())) {
@@ -44,11 +65,7 @@ LogStamp readDate(LogCursor& at)
         if (!at.skip("-") && !at.skip("/"))
             return {};
     } else if (at.peek(3) == ' ') {
-        const size_t index = std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").find(at.rest.substr(0, 3));
-        if (index == std::string_view::npos || index % 3 != 0)
-            return {};
-        month = index / 3 + 1;
-        at.rest.remove_prefix(3);
+        month = readMonthName(at);
         at.skipSpaces();
     }
     const auto day = at.digits(1, 2);
@@ -87,7 +104,8 @@ std::optional<double> readLogUptime(LogCursor& cursor)
     const auto millis = seconds && at.skip(".") ? at.digits(3, 3) : std::nullopt;
     const auto micros = millis && at.skip(".") ? at.digits(3, 3) : std::nullopt;
     // A log level must follow. That distinguishes an uptime from an IP address such as 10.20.100.200.
-    if (!micros || !(at.skip(" I") || at.skip(" W") || at.skip(" E") || at.skip(" D")))
+    const char level = at.peek(1);
+    if (!micros || !at.skip(" ") || (level != 'I' && level != 'W' && level != 'E' && level != 'D'))
         return std::nullopt;
     cursor = at;
     return static_cast<double>(((*minutes * 60 + *seconds) * 1000 + *millis) * 1000 + *micros) / 1e6;

@@ -10,8 +10,4 @@ std::optional<LogKind> findOtherMessage(const LogPrefix& prefix);
 
 void readOtherLine(LogRecorder& recorder, LogKind kind, const LogPrefix& prefix);
 
-/// Reads an access line of Uvicorn, the web server inside vLLM. Other programs use Uvicorn too, so call this only for a
-/// log that is known to be vLLM's.
-void readUvicornLine(LogRecorder& recorder, LogCursor message);
-
 } // namespace twinbench

@@ -57,6 +57,12 @@ Json summaryJson(const LogSummary& summary)
     json["alone_decode_tps"] = distributionJson(summary.aloneDecodeTps);
     json["prefill_tps"] = distributionJson(summary.prefillTps);
     json["ttft_ms"] = distributionJson(summary.ttftMs);
+    json["prompt_over_ttft_tps"] = distributionJson(summary.promptOverTtftTps);
+    json["whole_request_tps"] = distributionJson(summary.wholeTps);
+    json["partial"] = {{"requests", summary.partials.count},
+                       {"in_figures", summary.partials.areAll},
+                       {"decode_tps", distributionJson(summary.partials.decodeTps)},
+                       {"prefill_tps", distributionJson(summary.partials.prefillTps)}};
     addDeliveryJson(json, summary.delivery);
     json["prefill_share"] = orNull(summary.prefillShare());
     json["cached_share"] = orNull(summary.cachedShare);
@@ -70,7 +76,8 @@ Json summaryJson(const LogSummary& summary)
                                       {"requests", band.requests},
                                       {"decode_tps", distributionJson(band.decodeTps)},
                                       {"prefill_tps", distributionJson(band.prefillTps)},
-                                      {"ttft_ms", distributionJson(band.ttftMs)}});
+                                      {"ttft_ms", distributionJson(band.ttftMs)},
+                                      {"prompt_over_ttft_tps", distributionJson(band.promptOverTtftTps)}});
     json["http"] = summary.httpRequests == 0 ? Json()
                                              : Json{{"requests", summary.httpRequests},
                                                     {"failed", summary.failedHttpRequests},
@@ -135,7 +142,9 @@ QByteArray logJson(const LogReport& report, const std::optional<LogComparison>& 
               {"lines", log.tally.lines},
               {"restarts", logRestarts(log).size()}};
     json.update(summaryJson(report.summary));
-    json["untimed_requests"] = log.tally.untimedRequests;
+    json["untimed_requests"] = log.untimedRequests();
+    const LogTroubleSum* errors = report.summary.find(LogTrouble::unreadError);
+    json["unread_error_lines"] = errors ? errors->lines : 0;
     json["prompt_cache_updates"] = log.tally.cacheUpdates;
     json["kv_retry_lines"] = log.tally.kvRetryLines;
     json["model_loads"] = log.tally.modelLoads;

@@ -16,26 +16,42 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     constexpr size_t most = 6;
     std::vector<LogHeadline> headlines;
     const auto addRate = [&](const char* name, const std::optional<LogDistribution>& spread) {
-        if (spread)
-            headlines.push_back(
-                {name, text("%1 tok/s", spread->median), text("8 in 10: %1 to %2", spread->p10, spread->p90)});
+        if (!spread)
+            return;
+        const QString detail = summary.partials.areAll ? "partial"
+                               : spread->count == 1    ? "only one was timed"
+                                                       : text("8 in 10: %1 to %2", spread->p10, spread->p90);
+        headlines.push_back({name, text("%1 tok/s", spread->median), detail});
     };
     if (summary.requests == 0 && summary.httpRequests > 0)
         headlines.push_back({"HTTP requests", grouped(summary.httpRequests), "none with timings"});
+    else if (summary.partials.areAll)
+        headlines.push_back({"Requests", grouped(summary.requests), "unfinished"});
     else
         headlines.push_back({"Requests", grouped(summary.requests),
                              summary.seconds ? "in " + logSpanText(*summary.seconds) : "with timings"});
+    if (summary.requests == 0 && summary.failedHttpRequests > 0)
+        headlines.push_back({"Failed", grouped(summary.failedHttpRequests), "by their HTTP status"});
     if (const auto& wait = summary.ttftMs)
-        headlines.push_back({"Median TTFT", durationText(wait->median), "90% within " + durationText(wait->p90)});
+        headlines.push_back({"Median TTFT", logTtftText(summary, wait->median),
+                             "90% within " + durationText(std::max(wait->p90, summary.ttftStepMs))});
     addRate("Median decode", summary.decodeTps);
     addRate("Median prefill", summary.prefillTps);
+    if (const auto& spread = summary.promptOverTtftTps; spread && !summary.prefillTps)
+        headlines.push_back({"Prompt ÷ TTFT", text("%1 tok/s", spread->median), "cache use unknown"});
+    if (const auto& spread = summary.wholeTps; spread && !summary.decodeTps)
+        headlines.push_back({"Output ÷ whole time", text("%1 tok/s", spread->median), "prefill included"});
+    if (summary.httpMs && !summary.decodeTps)
+        headlines.push_back({"Median duration", durationText(summary.httpMs->median),
+                             "90% within " + durationText(summary.httpMs->p90)});
     addRate("Average output while active", summary.intervalGenerationTps);
     addRate("Average input while active", summary.intervalPromptTps);
-    if (summary.delivery)
+    if (summary.delivery && *summary.seconds >= logPeakSeconds[1])
         headlines.push_back(
             {"Best 10 seconds", text("%1 tok/s", summary.delivery->bestTps[1]), "all requests together"});
     if (summary.cachedShare)
-        headlines.push_back({"From cache", wholePercentText(*summary.cachedShare), "of prompt tokens"});
+        headlines.push_back({"From cache", wholePercentText(*summary.cachedShare),
+                             summary.cachedShareIsFloor ? "at least" : "of prompt tokens"});
     if (summary.draftAcceptance)
         headlines.push_back({"Drafts accepted", wholePercentText(*summary.draftAcceptance), "of drafted tokens"});
     if (summary.delivery)
@@ -44,11 +60,25 @@ std::vector<LogHeadline> logHeadlines(const LogSummary& summary)
     return headlines;
 }
 
-QString logSpeedSentence(const LogSummary& summary)
+QString partialSpeedSentence(const LogPartials& partials)
 {
     QStringList did;
+    if (partials.prefillTps)
+        did << text("in prefill at %1 tok/s", partials.prefillTps->median);
+    if (partials.decodeTps)
+        did << text("decoding at %1 tok/s", partials.decodeTps->median);
+    return text("%1 was %2.", partials.count == 1 ? "An unfinished request" : "The median unfinished request",
+                did.isEmpty() ? "too short to time" : did.join(" and "));
+}
+
+QString logSpeedSentence(const LogSummary& summary)
+{
+    if (summary.partials.areAll)
+        return partialSpeedSentence(summary.partials);
+    QStringList did;
     if (summary.ttftMs)
-        did << text("got its first token in %1 (plus any time in a queue)", durationText(summary.ttftMs->median));
+        did << text("got its first token in %1%2", logTtftText(summary, summary.ttftMs->median),
+                    summary.ttftIncludesQueue ? "" : " (plus any time in a queue)");
     if (summary.decodeTps)
         did << text("decoded at %1 tok/s", summary.decodeTps->median);
     if (!did.isEmpty())
@@ -61,22 +91,35 @@ QString logSpeedSentence(const LogSummary& summary)
     return "This log holds no timings of requests.";
 }
 
-} // namespace
-
-QString logAnswer(const LogSummary& summary)
+QString worstTroubleSentence(const LogSummary& summary)
 {
     // Checkpoints are listed for their cost, but a healthy server makes them too.
-    const auto isTrouble = [](const LogTroubleSum& sum) { return sum.trouble != LogTrouble::checkpoint; };
-    const auto kinds = std::count_if(summary.trouble.begin(), summary.trouble.end(), isTrouble);
+    const auto kinds = std::count_if(summary.trouble.begin(), summary.trouble.end(),
+                                     [](const LogTroubleSum& sum) { return sum.trouble < LogTrouble::unreadError; });
     if (kinds == 0)
-        return logSpeedSentence(summary);
+        return {};
     const LogTroubleSum& worst = summary.trouble.front();
     QString name = troubleTitle(worst.trouble);
     if (name[1].isLower())
         name[0] = name[0].toLower();
-    return text("%1 %2: %3, %4.", logSpeedSentence(summary),
+    return text("%1: %2, %3.",
                 kinds == 1 ? QString("One kind of trouble") : text("The worst of %1 kinds of trouble", kinds), name,
                 worst.count == 1 ? QString("once") : counted(worst.count, "time"));
+}
+
+} // namespace
+
+QString logAnswer(const LogSummary& summary)
+{
+    const QString trouble = worstTroubleSentence(summary);
+    QStringList sentences{logSpeedSentence(summary), trouble};
+    if (summary.failedHttpRequests > 0)
+        sentences << text("Of %1, %2 failed.", counted(summary.httpRequests, "request"), summary.failedHttpRequests);
+    if (const LogTroubleSum* errors = summary.find(LogTrouble::unreadError); errors && trouble.isEmpty())
+        sentences << (errors->lines == 1 ? "One line looks like an error."
+                                         : text("%1 lines look like errors.", errors->lines));
+    sentences.removeAll(QString());
+    return sentences.join(' ');
 }
 
 LogOverview logOverview(const LogReport& report)
@@ -100,11 +143,15 @@ LogOverview logOverview(const LogReport& report)
         const LogIncident& first = log.incidents[sum.examples.front()];
         overview.troubleLines.push_back({first.firstLine, first.lastLine});
     }
-    overview.noTroubleHint = noTroubleText(log);
+    overview.noTroubleHint = noTroubleText(log, report.summary);
+    overview.quotedErrors = quotedLogErrors(log);
     overview.restarts = static_cast<int>(logRestarts(log).size());
     if (const auto extent = report.axis.extent())
         overview.middleTime = logTimeText(report.axis.clock(), (extent->low + extent->high) / 2);
-    overview.hasTimeline = report.summary.delivery || (report.summary.seconds && !report.summary.decodeTps);
+    const LogSummary& summary = report.summary;
+    const bool hasSpeeds = summary.decodeTps || summary.prefillTps || summary.ttftMs;
+    const bool hasEvents = summary.intervals > 0 || summary.httpMs || !summary.trouble.empty();
+    overview.hasTimeline = summary.delivery || (summary.seconds && hasEvents && !hasSpeeds);
     return overview;
 }
 

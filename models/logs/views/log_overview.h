@@ -29,6 +29,7 @@ struct LogOverview {
     /// The first incident of each row of `trouble`.
     std::vector<LogLineRange> troubleLines;
     QString noTroubleHint;
+    QStringList quotedErrors;
     int restarts = 0;
     /// The time at the middle of the log, shown as an example of how to type a time. Empty if the log has no clock.
     QString middleTime;

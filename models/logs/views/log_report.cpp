@@ -26,7 +26,8 @@ QString wrappedLogText(const QString& words, const QString& lead)
 QString troubleText(const LogReport& report)
 {
     const Table table = logTroubleTable(report.log, report.summary);
-    QString words = table.rows.empty() ? wrappedLogText(noTroubleText(report.log), {}) : QString("Trouble\n");
+    QString words =
+        table.rows.empty() ? wrappedLogText(noTroubleText(report.log, report.summary), {}) : QString("Trouble\n");
     for (size_t row = 0; row < table.rows.size(); ++row) {
         const auto at = [&](const char* column) { return table.at(row, column).display(); };
         words += text("%1 × %2: %3\n", at("Trouble"), at("Count"), at("Cost")) +
@@ -52,6 +53,16 @@ LogComparison compareLogs(const LogReport& before, const LogReport& after)
     return comparison;
 }
 
+QStringList quotedLogErrors(const ServerLog& log)
+{
+    QStringList lines;
+    for (const LogQuote& quote : log.quotes) {
+        const quint32 line = log.incidents[quote.incident].firstLine;
+        lines << text("Line %1: %2", oneLine(logLinesText(log, {{}, 0, line, line})), quote.words);
+    }
+    return lines;
+}
+
 QString logText(const LogReport& report, const std::optional<LogComparison>& comparison)
 {
     Table figures = logFigureTable(report.log, report.summary);
@@ -73,7 +84,9 @@ QString logText(const LogReport& report, const std::optional<LogComparison>& com
     QString notes = "Notes\n";
     for (const QString& note : report.notes)
         notes += wrappedLogText(note, "- ");
-    return (parts << notes).join('\n');
+    if (!report.notes.isEmpty())
+        parts << notes;
+    return parts.join('\n');
 }
 
 } // namespace twinbench

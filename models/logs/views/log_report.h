@@ -16,6 +16,10 @@ struct LogReport {
 
 LogComparison compareLogs(const LogReport& before, const LogReport& after);
 
+/// The first few different errors that were not understood, each after its line number. They are the log's own words,
+/// to show to the analyst and to put in no export.
+QStringList quotedLogErrors(const ServerLog& log);
+
 QString logText(const LogReport& report, const std::optional<LogComparison>& comparison);
 QByteArray logJson(const LogReport& report, const std::optional<LogComparison>& comparison);
 

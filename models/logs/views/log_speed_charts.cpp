@@ -23,8 +23,12 @@ struct LogMetricInfo {
     std::optional<LogDistribution> LogContextBand::*inBand;
 };
 
-const LogMetricInfo& logMetricInfo(LogMetric metric)
+const LogMetricInfo& logMetricInfo(const LogReport& report, LogMetric metric)
 {
+    static constexpr LogMetricInfo standIn{"Prompt ÷ TTFT", &LogRequest::promptOverTtftTps,
+                                           &LogSummary::promptOverTtftTps, &LogContextBand::promptOverTtftTps};
+    if (metric == LogMetric::prefill && !report.summary.prefillTps && report.summary.promptOverTtftTps)
+        return standIn;
     static constexpr std::array<LogMetricInfo, 3> table{
         {{"Decode speed", &LogRequest::decodeTps, &LogSummary::decodeTps, &LogContextBand::decodeTps},
          {"Prefill speed", &LogRequest::prefillTps, &LogSummary::prefillTps, &LogContextBand::prefillTps},
@@ -37,23 +41,33 @@ QString logValueText(LogMetric metric, double value)
     return metric == LogMetric::ttft ? durationText(value) : text("%1 tok/s", value);
 }
 
-ChartAxis logMetricAxis(LogMetric metric)
+ChartAxis logMetricAxis(const LogReport& report, LogMetric metric)
 {
     if (metric == LogMetric::ttft)
         return {.label = "Time to first token", .scale = AxisScale::Log, .isDuration = true};
-    return {.label = logMetricName(metric) + " (tok/s)", .fromZero = true};
+    return {.label = text("%1 (tok/s)", logMetricInfo(report, metric).name), .fromZero = true};
+}
+
+QString logChartMethod(const LogReport& report, LogMetric metric)
+{
+    const LogSummary& summary = report.summary;
+    if (metric == LogMetric::ttft)
+        return summary.ttftIncludesQueue ? "Any wait in a queue is included." : "Any wait in a queue comes on top.";
+    if (summary.partials.areAll)
+        return "Partial: from the progress lines of unfinished requests.";
+    if (metric == LogMetric::prefill && !summary.prefillTps)
+        return "Cache use is unknown, and a cache hit reads far faster than prefill is.";
+    return text("Requests with under %1 %2 tokens are left out.", fewestTokensForLogRate,
+                metric == LogMetric::decode ? "output" : "uncached");
 }
 
 ChartSpec emptyLogChart(const LogReport& report, LogMetric metric, const QString& title)
 {
-    const auto& spread = report.summary.*logMetricInfo(metric).overall;
-    const QString method = metric == LogMetric::ttft
-                               ? "Any wait in a queue comes on top."
-                               : text("Requests with under %1 %2 tokens are left out.", fewestTokensForLogRate,
-                                      metric == LogMetric::decode ? "output" : "uncached");
-    return {.title = logMetricName(metric) + title,
+    const LogMetricInfo& info = logMetricInfo(report, metric);
+    const auto& spread = report.summary.*info.overall;
+    return {.title = info.name + title,
             .emptyHint = "No request in this log gives this figure.",
-            .caption = logCaption(report.log) + ' ' + method,
+            .caption = logCaption(report.log) + ' ' + logChartMethod(report, metric),
             .subtitle =
                 spread ? text("%1 · median %2", counted(spread->count, "request"), logValueText(metric, spread->median))
                        : QString()};
@@ -62,7 +76,7 @@ ChartSpec emptyLogChart(const LogReport& report, LogMetric metric, const QString
 ChartSpec rateHistogram(const LogReport& report, LogMetric metric, const LogDistribution& spread)
 {
     ChartSpec chart = emptyLogChart(report, metric, " of each request");
-    chart.x = logMetricAxis(metric);
+    chart.x = logMetricAxis(report, metric);
     chart.y = {.label = "Requests", .fromZero = true, .covers = Interval{0, 5}};
     chart.marks = {ChartMark{spread.median, "median"}};
     // One outlier must not squeeze all other requests into a single bar. It is named instead of drawn.
@@ -70,7 +84,7 @@ ChartSpec rateHistogram(const LogReport& report, LogMetric metric, const LogDist
     const double step = roundStep(chart.x, top / histogramBars);
     std::vector<qint64> counts(static_cast<size_t>(top / step) + 2);
     for (const LogRequest& request : report.log.requests) {
-        if (const auto tps = (request.*logMetricInfo(metric).ofRequest)())
+        if (const auto tps = (request.*logMetricInfo(report, metric).ofRequest)(); tps && report.log.counts(request))
             ++counts[static_cast<size_t>(std::min(*tps / step, static_cast<double>(counts.size() - 1)))];
     }
     ChartSeries bars{.kind = SeriesKind::Bars, .colour = static_cast<int>(metric), .barWidth = step * 0.9};
@@ -93,7 +107,7 @@ ChartSpec waitCurve(const LogReport& report, const LogDistribution& spread)
 {
     constexpr size_t mostSteps = 400;
     ChartSpec chart = emptyLogChart(report, LogMetric::ttft, ": how many requests started within each time");
-    chart.x = logMetricAxis(LogMetric::ttft);
+    chart.x = logMetricAxis(report, LogMetric::ttft);
     chart.y = {.label = "Share of requests (%)", .fromZero = true};
     chart.subtitle += text(" · 90% within %1", durationText(spread.p90));
     chart.marks = {ChartMark{std::max(spread.median, shortestShownMs), "median"}};
@@ -119,14 +133,9 @@ ChartSpec waitCurve(const LogReport& report, const LogDistribution& spread)
 
 } // namespace
 
-QString logMetricName(LogMetric metric)
-{
-    return logMetricInfo(metric).name;
-}
-
 ChartSpec logSpreadChart(const LogReport& report, LogMetric metric)
 {
-    const auto& spread = report.summary.*logMetricInfo(metric).overall;
+    const auto& spread = report.summary.*logMetricInfo(report, metric).overall;
     if (!spread)
         return emptyLogChart(report, metric, {});
     return metric == LogMetric::ttft ? waitCurve(report, *spread) : rateHistogram(report, metric, *spread);
@@ -134,7 +143,7 @@ ChartSpec logSpreadChart(const LogReport& report, LogMetric metric)
 
 ChartSpec logContextChart(const LogReport& report, LogMetric metric)
 {
-    const LogMetricInfo& info = logMetricInfo(metric);
+    const LogMetricInfo& info = logMetricInfo(report, metric);
     const double least = metric == LogMetric::ttft ? shortestShownMs : 0;
     ChartSpec chart = emptyLogChart(report, metric, " by context");
     ChartSeries medians{"Median", SeriesKind::Curve, chartColour::neutral};
@@ -156,7 +165,7 @@ ChartSpec logContextChart(const LogReport& report, LogMetric metric)
                      static_cast<int>(metric)};
     qint64 seen = 0;
     for (const LogRequest& request : report.log.requests) {
-        const auto value = (request.*info.ofRequest)();
+        const auto value = report.log.counts(request) ? (request.*info.ofRequest)() : std::nullopt;
         if (const auto prompt = request.promptTokens(); value && prompt && seen++ % stride == 0)
             dots.points.push_back(
                 {.x = std::max(1.0, 1.0 * *prompt),
@@ -166,7 +175,7 @@ ChartSpec logContextChart(const LogReport& report, LogMetric metric)
     }
     chart.series = {std::move(dots), std::move(medians)};
     chart.x = {"Prompt tokens, cached ones included", AxisScale::Log};
-    chart.y = logMetricAxis(metric);
+    chart.y = logMetricAxis(report, metric);
     return chart;
 }
 

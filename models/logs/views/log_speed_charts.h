@@ -7,9 +7,6 @@ namespace twinbench {
 
 enum class LogMetric { decode, prefill, ttft };
 
-/// "Decode speed" or "TTFT".
-QString logMetricName(LogMetric metric);
-
 /// How the requests are spread: a histogram of a rate, or the share that had their first token within each time.
 ChartSpec logSpreadChart(const LogReport& report, LogMetric metric);
 

@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/logs/views/log_words.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace twinbench {
@@ -60,8 +61,34 @@ std::optional<double> medianIfKnown(const std::optional<LogDistribution>& spread
 
 QString distributionText(const LogDistribution& spread, const QString& noun)
 {
+    if (spread.count == 1)
+        return text("%1 tok/s (%2)", spread.median, counted(1, noun));
     return text("median %1 tok/s, p10 %2, p90 %3, max %4 (%5)", spread.median, spread.p10, spread.p90, spread.max,
                 counted(spread.count, noun));
+}
+
+QString partialsText(const LogPartials& partials)
+{
+    QString words = text("%1 with only progress lines", partials.count);
+    if (partials.areAll)
+        return words;
+    if (partials.decodeTps)
+        words += text("; median decode %1 tok/s", partials.decodeTps->median);
+    if (partials.prefillTps)
+        words += text("; median prefill %1 tok/s", partials.prefillTps->median);
+    return words;
+}
+
+/// Leaves out the columns from `first` on that no row has a value in, since each server logs only some of them.
+void dropEmptyColumns(Table& table, qsizetype first)
+{
+    for (qsizetype column = table.columns.size(); !table.rows.empty() && column-- > first;) {
+        if (std::any_of(table.rows.begin(), table.rows.end(), [&](const auto& row) { return row[column] != Value(); }))
+            continue;
+        table.columns.removeAt(column);
+        for (std::vector<Value>& row : table.rows)
+            row.erase(row.begin() + column);
+    }
 }
 
 void addDeliveryRows(Table& table, const LogDelivery& delivery)
@@ -85,24 +112,37 @@ void addDeliveryRows(Table& table, const LogDelivery& delivery)
 
 Table logRequestTable(const ServerLog& log, const std::vector<size_t>& requests, LogHeadings headings)
 {
+    const bool isCsv = headings == LogHeadings::csv;
     Table table{"Requests", placeColumns(log, headings), {}, {"Time"}};
-    if (headings == LogHeadings::csv)
+    const qsizetype placed = table.columns.size();
+    if (isCsv)
         table.columns
             << QString("slot prompt_tokens cached_tokens output_tokens prefill_tps decode_tps prefill_ms decode_ms "
-                       "processed_tokens drafted_tokens accepted_tokens task")
+                       "processed_tokens drafted_tokens accepted_tokens task ttft_ms prompt_over_ttft_tps partial")
                    .split(' ');
     else
-        table.columns << QString("Slot,Prompt,Cached,Output,Prefill tok/s,Decode tok/s,Prefill ms,Decode "
-                                 "ms,Processed,Drafted,Accepted,Task")
+        table.columns << QString("State,Slot,Prompt,Cached,Output,Prefill tok/s,Prompt ÷ TTFT,Decode tok/s,TTFT ms,"
+                                 "Decode ms,Processed,Drafted,Accepted,Task")
                              .split(',');
     for (const size_t index : requests) {
         const LogRequest& request = log.requests[index];
-        addPlacedRow(table, log, request, headings,
-                     {request.slot.get(), request.promptTokens(), request.cachedTokens.get(),
-                      request.outputTokens.get(), request.prefillTps(), request.decodeTps(), request.prefillMs.get(),
-                      request.decodeMs.get(), request.processedTokens.get(), request.draftedTokens.get(),
-                      request.acceptedTokens.get(), request.task.get()});
+        if (isCsv)
+            addPlacedRow(table, log, request, headings,
+                         {request.slot.get(), request.promptTokens(), request.cachedTokens.get(),
+                          request.outputTokens.get(), request.prefillTps(), request.decodeTps(),
+                          request.prefillMs.get(), request.decodeMs.get(), request.processedTokens.get(),
+                          request.draftedTokens.get(), request.acceptedTokens.get(), request.task.get(),
+                          request.ttftMs(), request.promptOverTtftTps(), request.isPartial ? "true" : "false"});
+        else
+            addPlacedRow(table, log, request, headings,
+                         {log.tally.partialRequests == 0 ? Value() : Value(request.isPartial ? "partial" : "done"),
+                          request.slot.get(), request.promptTokens(), request.cachedTokens.get(),
+                          request.outputTokens.get(), request.prefillTps(), request.promptOverTtftTps(),
+                          request.decodeTps(), request.ttftMs(), request.decodeMs.get(), request.processedTokens.get(),
+                          request.draftedTokens.get(), request.acceptedTokens.get(), request.task.get()});
     }
+    if (!isCsv)
+        dropEmptyColumns(table, placed);
     return table;
 }
 
@@ -178,8 +218,10 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     add("Log", text("%1; %2, %3, %4", logKindNames(log).join(", "), counted(tally.lines, "line"),
                     summary.seconds ? logSpanText(*summary.seconds) : "no span of time",
                     counted(std::ssize(logRestarts(log)), "restart")));
-    if (summary.requests > 0 || summary.httpRequests == 0)
+    if (!summary.partials.areAll && (summary.requests > 0 || summary.httpRequests == 0))
         add("Requests", text("%1 with timings", summary.requests));
+    if (summary.partials.count > 0)
+        add("Partial requests", partialsText(summary.partials));
     if (summary.httpRequests > 0)
         add("HTTP requests",
             text("%1 for completions, %2 logged as failed", summary.httpRequests, summary.failedHttpRequests));
@@ -190,9 +232,12 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
     if (summary.aloneDecodeTps && summary.aloneDecodeTps->count < summary.decodeTps->count)
         addDistribution("Decode, when alone", summary.aloneDecodeTps, "request");
     addDistribution("Prefill", summary.prefillTps, "request");
+    addDistribution("Prompt ÷ TTFT, cache unknown", summary.promptOverTtftTps, "request");
+    if (summary.untimedDecodes > 0)
+        addDistribution("Output ÷ whole time", summary.wholeTps, "request");
     if (const auto& spread = summary.ttftMs)
-        add("TTFT", text("median %1, p90 %2, max %3, without any wait in a queue", durationText(spread->median),
-                         durationText(spread->p90), durationText(spread->max)));
+        add("TTFT", text("median %1, p90 %2, max %3, %4", logTtftText(summary, spread->median),
+                         logTtftText(summary, spread->p90), logTtftText(summary, spread->max), logQueueText(summary)));
     addDistribution("Interval average, generation", summary.intervalGenerationTps, "active interval");
     addDistribution("Interval average, prompts", summary.intervalPromptTps, "active interval");
     if (summary.mostRunning)
@@ -204,7 +249,8 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
             text("prefill %1 (%2), decode %3 (%4)", logSpanText(*summary.prefillMs / 1000), measuredPercentText(share),
                  logSpanText(*summary.decodeMs / 1000), measuredPercentText(1 - *share)));
     if (summary.cachedShare)
-        add("Served from cache", measuredPercentText(summary.cachedShare) + " of prompt tokens");
+        add("Served from cache", text("%1%2 of prompt tokens", summary.cachedShareIsFloor ? "at least " : "",
+                                      measuredPercentText(summary.cachedShare)));
     if (summary.draftAcceptance)
         add("Draft acceptance", measuredPercentText(summary.draftAcceptance) + " of drafted tokens");
     if (tally.cacheUpdates > 0)
@@ -218,13 +264,15 @@ Table logFigureTable(const ServerLog& log, const LogSummary& summary)
 Table logContextTable(const LogSummary& summary)
 {
     Table table{"Medians by context",
-                {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s", "TTFT"},
+                {"Prompt up to", "Requests", "Decode tok/s", "Prefill tok/s", "Prompt ÷ TTFT", "TTFT"},
                 {},
                 {"Prompt up to", "TTFT"}};
     for (const LogContextBand& band : summary.byContext)
         table.rows.push_back({band.upTo < 1024 ? grouped(band.upTo) : text("%1K", band.upTo / 1024), band.requests,
                               medianIfKnown(band.decodeTps), medianIfKnown(band.prefillTps),
-                              durationText(medianIfKnown(band.ttftMs))});
+                              medianIfKnown(band.promptOverTtftTps),
+                              band.ttftMs ? Value(logTtftText(summary, band.ttftMs->median)) : Value()});
+    dropEmptyColumns(table, 2);
     return table;
 }
 
@@ -255,10 +303,12 @@ Table logSidesTable(const LogComparison& comparison)
     using Side = const LogSummary&;
     add("Time", [](Side side) { return side.seconds ? Value(logSpanText(*side.seconds)) : Value(); });
     add("Requests with timings", [](Side side) { return Value(side.requests); });
+    add("Partial requests", [](Side side) { return side.partials.count > 0 ? Value(side.partials.count) : Value(); });
     add("HTTP requests", [](Side side) { return side.httpRequests > 0 ? Value(side.httpRequests) : Value(); });
     add("Median decode tok/s", [](Side side) { return Value(medianIfKnown(side.decodeTps)); });
     add("Median prefill tok/s", [](Side side) { return Value(medianIfKnown(side.prefillTps)); });
-    add("Median TTFT", [](Side side) { return side.ttftMs ? Value(durationText(side.ttftMs->median)) : Value(); });
+    add("Median prompt ÷ TTFT", [](Side side) { return Value(medianIfKnown(side.promptOverTtftTps)); });
+    add("Median TTFT", [](Side side) { return side.ttftMs ? Value(logTtftText(side, side.ttftMs->median)) : Value(); });
     add("Median interval average tok/s", [](Side side) { return Value(medianIfKnown(side.intervalGenerationTps)); });
     add("Best 10 s tok/s", [](Side side) { return side.delivery ? Value(side.delivery->bestTps[1]) : Value(); });
     add("Duty cycle, at least",

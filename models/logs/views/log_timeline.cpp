@@ -46,6 +46,13 @@ struct TimelineBins {
     size_t count = 0;
 };
 
+int colourOfTrouble(LogTrouble trouble)
+{
+    if (trouble == LogTrouble::unreadError)
+        return chartColour::neutral;
+    return trouble <= LogTrouble::truncation ? chartColour::bad : chartColour::warning;
+}
+
 class TimelineCharts {
 public:
     TimelineCharts(const LogReport& report, const TimelineBins& bins) : m_report(report), m_bins(bins) {}
@@ -107,9 +114,7 @@ public:
     {
         for (const LogTroubleSum& sum : m_report.summary.trouble) {
             const auto row = static_cast<double>(chart.y.categories.size());
-            const bool losesOutput = sum.trouble == LogTrouble::contextExceeded ||
-                                     sum.trouble == LogTrouble::oversizePrompt || sum.trouble == LogTrouble::truncation;
-            ChartSeries series{{}, SeriesKind::Scatter, losesOutput ? chartColour::bad : chartColour::warning};
+            ChartSeries series{{}, SeriesKind::Scatter, colourOfTrouble(sum.trouble)};
             std::vector<bool> isMarked(m_bins.count);
             for (const LogIncident& incident : m_report.log.incidents) {
                 const auto time = incident.trouble == sum.trouble ? m_report.axis.timeOf(incident) : std::nullopt;
@@ -255,7 +260,7 @@ LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, 
 {
     LogTimeline timeline{
         {.title = "Output of all requests together", .y = {.label = "Output (tok/s)", .fromZero = true}},
-        {.title = "Requests at once", .y = {.label = "Requests", .fromZero = true}},
+        {.title = "Requests at once", .y = {.label = "Requests", .fromZero = true, .covers = Interval{0, 5}}},
         {.title = "When trouble occurred", .y = {.scale = AxisScale::Category}}};
     if (!report.summary.delivery)
         timeline.throughput.emptyHint = noDeliveryText(report.log, report.summary);
@@ -277,7 +282,7 @@ LogTimeline logTimeline(const LogReport& report, std::optional<Interval> shown, 
         chart->x = x;
         chart->marks = timelineMarks(report, cutTime, timeline.unitSeconds);
         chart->caption = logCaption(report.log);
-        if (const qint64 untimed = report.log.tally.untimedRequests; untimed > 0 && chart != &timeline.trouble)
+        if (const qint64 untimed = report.log.untimedRequests(); untimed > 0 && chart != &timeline.trouble)
             chart->caption += text(" Not shown: %1 that logged no timing.", counted(untimed, "request"));
     }
     return timeline;

@@ -26,6 +26,7 @@ QString amountText(const LogTroubleSum& sum)
                    : text("%1 copied, up to %2 each", mebibytesText(sum.amountSum), mebibytesText(range.high));
     case LogTrouble::kvExhaustion:
         return text("%1, batch down to %2", counted(sum.lines, "retry line"), std::llround(range.low));
+    case LogTrouble::outOfMemory:
     case LogTrouble::contextExceeded:
         return counted(total, "request") + " failed";
     case LogTrouble::oversizePrompt:
@@ -55,7 +56,56 @@ QString exposureText(const LogSummary& side)
     return side.seconds ? text("%1 (%2)", logSpanText(*side.seconds), requests) : requests;
 }
 
+QString memoryAdvice(const ServerLog& log)
+{
+    static constexpr std::pair<LogKind, const char*> settings[]{
+        {LogKind::ollama, "Lower num_ctx, OLLAMA_NUM_PARALLEL or OLLAMA_MAX_LOADED_MODELS"},
+        {LogKind::lmStudio, "Lower the model's context length, unload other models"},
+        {LogKind::llamaServer, "Lower --ctx-size, --parallel or --ubatch-size"},
+        {LogKind::mlxLm, "Lower --prompt-cache-size or --prefill-step-size"},
+        {LogKind::oMlx, "Shorten the prompts, unload other models"},
+        {LogKind::vllmMlx, "Lower --max-num-seqs or --cache-memory-percent"},
+        {LogKind::rapidMlx, "Lower --max-num-seqs or --cache-memory-percent"},
+        {LogKind::vllm, "Lower --max-model-len or --max-num-seqs"}};
+    const auto* own = std::find_if(std::begin(settings), std::end(settings),
+                                   [&](const auto& setting) { return log.kinds.contains(setting.first); });
+    return text("The model, its caches and the work in hand did not fit. %1, or use a smaller quant. On a Mac, “sudo "
+                "sysctl iogpu.wired_limit_mb=N” lets the GPU use more. Restart the server: it may fail every request "
+                "until then.",
+                own != std::end(settings) ? own->second : "Shorten the prompts");
+}
+
+/// Whether a server's log has a line that tells of this trouble.
+bool logCanShow(LogKind kind, LogTrouble trouble)
+{
+    const auto isAnyOf = [&](std::initializer_list<LogKind> kinds) {
+        return kind == LogKind::llamaServer || std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
+    };
+    switch (trouble) {
+    case LogTrouble::outOfMemory:
+        return true;
+    case LogTrouble::oversizePrompt:
+        return isAnyOf({LogKind::vllm, LogKind::splash, LogKind::oMlx});
+    case LogTrouble::truncation:
+        return isAnyOf({LogKind::ollama});
+    case LogTrouble::modelReload:
+        return isAnyOf({LogKind::vllm, LogKind::ollama, LogKind::llamaSwap, LogKind::oMlx});
+    default:
+        return isAnyOf({});
+    }
+}
+
 } // namespace
+
+QString logTtftText(const LogSummary& summary, double milliseconds)
+{
+    return milliseconds < summary.ttftStepMs ? "under " + durationText(summary.ttftStepMs) : durationText(milliseconds);
+}
+
+QString logQueueText(const LogSummary& summary)
+{
+    return summary.ttftIncludesQueue ? "with any wait in a queue" : "without any wait in a queue";
+}
 
 QString logSpanText(double seconds)
 {
@@ -95,9 +145,10 @@ QString logLinesText(const ServerLog& log, const LogPlace& place)
 
 QString troubleTitle(LogTrouble trouble)
 {
-    static constexpr std::array titles{"Context exceeded",   "Oversize prompt", "Truncation",
-                                       "KV cache exhausted", "Slow prefill",    "Prompt re-processed",
-                                       "Slow cache update",  "Model reloaded",  "Context checkpoint"};
+    static constexpr std::array titles{"Out of memory",       "Context exceeded",   "Oversize prompt",
+                                       "Truncation",          "KV cache exhausted", "Slow prefill",
+                                       "Prompt re-processed", "Slow cache update",  "Model reloaded",
+                                       "Other error",         "Context checkpoint"};
     static_assert(titles.size() == EnumNames<LogTrouble>::names.size());
     return titles[static_cast<size_t>(trouble)];
 }
@@ -107,6 +158,8 @@ QString troubleCost(const LogTroubleSum& sum)
     QStringList parts;
     if (sum.trouble == LogTrouble::oversizePrompt)
         parts << counted(sum.count, "request") + " refused";
+    if (sum.trouble == LogTrouble::unreadError)
+        parts << counted(sum.lines, "line") + " not understood";
     if (sum.costMs)
         parts << logSpanText(*sum.costMs / 1000);
     if (sum.amountRange)
@@ -127,10 +180,15 @@ QString troubleAdvice(LogTrouble trouble, const ServerLog& log)
     const QString context = is(LogKind::ollama)     ? "num_ctx or OLLAMA_CONTEXT_LENGTH"
                             : is(LogKind::lmStudio) ? "the model's context length"
                             : is(LogKind::vllm)     ? "--max-model-len"
+                            : is(LogKind::oMlx)     ? "the model's context window"
                             : is(LogKind::splash)   ? "--max-context"
                                                     : "--ctx-size";
     const QString parallel = is(LogKind::ollama) ? "OLLAMA_NUM_PARALLEL" : "--parallel";
     switch (trouble) {
+    case LogTrouble::outOfMemory:
+        return memoryAdvice(log);
+    case LogTrouble::unreadError:
+        return "These lines look like errors, but are of no kind that Twinbench knows. Read them in the log.";
     case LogTrouble::reprocessing:
         return "The cache could not be rolled back to where the prompt changed. Try --swa-full on a sliding-window "
                "model, "
@@ -164,6 +222,7 @@ QString troubleAdvice(LogTrouble trouble, const ServerLog& log)
         return "A model that had been loaded was loaded again. " +
                QString(is(LogKind::ollama) ? "Raise OLLAMA_KEEP_ALIVE and OLLAMA_MAX_LOADED_MODELS, and have all "
                                              "callers send the same num_ctx."
+                       : is(LogKind::oMlx) ? "Pin the model, or raise its TTL or the memory limit."
                        : is(LogKind::llamaSwap)
                            ? "Raise the model's ttl, or put models that fit together into one group."
                        : is(LogKind::llamaServer) ? "Unless you restarted the server, look for a crash, or raise "
@@ -173,26 +232,29 @@ QString troubleAdvice(LogTrouble trouble, const ServerLog& log)
     return {};
 }
 
-QString unseenTroubleText(const ServerLog& log)
+QString soughtTroubleText(const ServerLog& log)
 {
-    const auto is = [&](LogKind kind) { return log.kinds.contains(kind); };
-    if (is(LogKind::llamaServer))
-        return {};
-    QStringList seen;
-    if (is(LogKind::vllm) || is(LogKind::splash))
-        seen << "oversize prompts";
-    if (is(LogKind::ollama))
-        seen << "truncation";
-    if (is(LogKind::vllm) || is(LogKind::ollama) || is(LogKind::llamaSwap))
-        seen << "model reloads";
-    return seen.isEmpty() ? QString("This kind of log cannot show any of the trouble that Twinbench looks for.")
-                          : text("Of the trouble that Twinbench looks for, this kind of log can show only %1.",
-                                 seen.join(" and "));
+    static constexpr std::pair<LogTrouble, const char*> names[]{
+        {LogTrouble::outOfMemory, "running out of memory"}, {LogTrouble::contextExceeded, "an exceeded context"},
+        {LogTrouble::oversizePrompt, "oversize prompts"},   {LogTrouble::truncation, "truncation"},
+        {LogTrouble::kvExhaustion, "a full KV cache"},      {LogTrouble::slowPrefill, "slow prefill"},
+        {LogTrouble::reprocessing, "re-processed prompts"}, {LogTrouble::slowCacheUpdate, "slow cache updates"},
+        {LogTrouble::modelReload, "model reloads"}};
+    QStringList sought;
+    for (const auto& name : names) {
+        if (std::any_of(log.kinds.begin(), log.kinds.end(), [&](LogKind kind) { return logCanShow(kind, name.first); }))
+            sought << name.second;
+    }
+    return text("Twinbench looked for %1 and any other line that looks like an error.%2", sought.join(", "),
+                sought.size() < std::ssize(names) ? " It reads no other trouble from this kind of log." : "");
 }
 
-QString noTroubleText(const ServerLog& log)
+QString noTroubleText(const ServerLog& log, const LogSummary& summary)
 {
-    return ("No trouble was found. " + unseenTroubleText(log)).trimmed();
+    const QString but = summary.failedHttpRequests == 0
+                            ? QString()
+                            : text(" that would explain %1", counted(summary.failedHttpRequests, "failed request"));
+    return text("No trouble was found%1. %2", but, soughtTroubleText(log));
 }
 
 QString logVerdictText(const LogTroubleChange& change)

@@ -6,6 +6,11 @@ namespace twinbench {
 
 QString logSpanText(double seconds);
 
+/// A TTFT, or "under 1 s" where it is less than the log's clock can tell.
+QString logTtftText(const LogSummary& summary, double milliseconds);
+/// Whether the log's TTFT holds the wait in a queue: "without any wait in a queue", or "with…".
+QString logQueueText(const LogSummary& summary);
+
 /// "llama-server", or "Ollama, llama-server".
 QStringList logKindNames(const ServerLog& log);
 
@@ -24,10 +29,9 @@ QString incidentCost(const LogIncident& incident);
 /// The setting to try, on the servers that wrote this log.
 QString troubleAdvice(LogTrouble trouble, const ServerLog& log);
 
-/// A sentence on which kinds of trouble this log can show, since most appear only in llama-server's lines. Empty if the
-/// log has such lines.
-QString unseenTroubleText(const ServerLog& log);
-QString noTroubleText(const ServerLog& log);
+/// A sentence on which kinds of trouble were looked for, which depends on what the log's servers can show.
+QString soughtTroubleText(const ServerLog& log);
+QString noTroubleText(const ServerLog& log, const LogSummary& summary);
 
 QString logVerdictText(const LogTroubleChange& change);
 /// The cautions to show with a comparison. If it is too early to call some trouble gone, the first says so, and how

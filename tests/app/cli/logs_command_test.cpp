@@ -55,6 +55,37 @@ class LogsCommandTest : public QObject {
     QTemporaryDir m_folder;
 
 private slots:
+    void writesAReportInEachFormat()
+    {
+        const QString log = TWINBENCH_FIXTURES "/logs/mlx-lm-crash.log";
+        const auto saved = [&](const QString& name) {
+            QFile file(m_folder.filePath(name));
+            return logs({log, "-o", file.fileName()}).exitCode == 0 && file.open(QIODevice::ReadOnly) ? file.readAll()
+                                                                                                      : QByteArray();
+        };
+        const QByteArray html = saved("report.html");
+        for (const char* words : {"out of memory, once", "--prompt-cache-size", "<svg", "Other error"})
+            QVERIFY2(html.contains(words), words);
+        QVERIFY(!html.contains("secret"));
+        QVERIFY(saved("report.pdf").startsWith("%PDF"));
+        QVERIFY(saved("report.md").contains("## Trouble"));
+
+        const QString taken = m_folder.filePath("report.html");
+        QCOMPARE(logs({log, "-o", taken}).exitCode, 2);
+        QCOMPARE(logs({log, "-o", taken, "--force", "--theme", "dark"}).exitCode, 0);
+        QVERIFY(logs({log, "-o", m_folder.filePath("report.csv")}).err.contains(".html, .pdf or .md"));
+        const QString own = write("own.md", request(1));
+        QCOMPARE(logs({own, "-o", own, "--force"}).exitCode, 2);
+    }
+
+    void unreadErrorsAreQuotedBesideTheOutputAndNotInIt()
+    {
+        const Outcome outcome = logs({TWINBENCH_FIXTURES "/logs/mlx-lm-crash.log", "--format", "json"});
+        QCOMPARE(outcome.json()["unread_error_lines"].toInt(), 1);
+        QCOMPARE(outcome.err, "Line 3: JSONDecodeError: Expecting value - Raw body: secret\n");
+        QVERIFY(!outcome.out.contains("secret"));
+    }
+
     void jsonHasItsPromisedFields()
     {
         const QJsonObject timed = logs({TWINBENCH_FIXTURES "/logs/llama-trouble.log", "--format", "json"}).json();
@@ -85,7 +116,7 @@ private slots:
         QCOMPARE(rows.size(), 1 + 5003 + 1);
         QVERIFY(rows[0].startsWith(
             "file,first_line,last_line,time,slot,prompt_tokens,cached_tokens,output_tokens,prefill_tps,decode_tps,"));
-        QCOMPARE(rows[5002], "'=new.log,1,3,0:00:10.000,0,100,0,101,200,100,500,1000,100,,,1\r");
+        QCOMPARE(rows[5002], "'=new.log,1,3,0:00:10.000,0,100,0,101,200,100,500,1000,100,,,1,500,,false\r");
         QVERIFY(rows[5003].startsWith("standard input,"));
 
         QVERIFY(QFile::resize(packed, QFile(packed).size() / 2));

@@ -134,6 +134,21 @@ private slots:
             QVERIFY2(report.contains(words), words);
     }
 
+    void progressLinesOpenAsALogAndNotAsResults()
+    {
+        const WindowFixture app;
+        QByteArray lines;
+        for (int step = 1; step <= 5; ++step)
+            lines += llamaLogLine(3.0 * step,
+                                  "slot print_timing: id  0 | task 1 | n_gen = " + QByteArray::number(120 * step) +
+                                      ", tg =  40.00 t/s, tg_3s =  40.00 t/s");
+        app.workbench().openFile(app.write("paste.txt", lines + "0.16.000.000 E the disk is full\n"));
+        waitForFigure(pageOf(app), "Median decode", "40.0 tok/s");
+        QVERIFY(pageOf(app).findChild<QLabel*>("answer")->text().startsWith("An unfinished request"));
+        QVERIFY(
+            named<QPlainTextEdit>(pageOf(app), "Notes on the log").toPlainText().contains("Line 6: the disk is full"));
+    }
+
     void followsAFileThroughRotation()
     {
         const WindowFixture app;

@@ -159,7 +159,9 @@ private slots:
         QCOMPARE(report.summary.draftAcceptance, 0.6);
         QCOMPARE(report.summary.seconds, 20.0);
         QVERIFY(notesSay(report, "not the speed of a request"));
-        QVERIFY(noTroubleText(report.log).endsWith("only oversize prompts and model reloads."));
+        QCOMPARE(noTroubleText(report.log, report.summary),
+                 "No trouble was found. Twinbench looked for running out of memory, oversize prompts, model reloads "
+                 "and any other line that looks like an error. It reads no other trouble from this kind of log.");
     }
 
     void aCutLastLineNeverGivesAWrongNumber()
@@ -193,7 +195,8 @@ private slots:
 
     void exportsNoPromptOrAddress()
     {
-        for (const char* name : {"llama-no-clock.log", "ollama.log", "llama-swap.log", "vllm.log"}) {
+        for (const char* name :
+             {"llama-no-clock.log", "ollama.log", "llama-swap.log", "vllm.log", "vllm-mlx.log", "mlx-lm-crash.log"}) {
             QVERIFY(logFixture(name).contains("198.51"));
             const LogReport report = reportOfLog(logFixture(name));
             const LogTimeline timeline = logTimeline(report, std::nullopt);
