@@ -28,6 +28,32 @@ bool holdsAnyOf(std::string_view words, std::initializer_list<std::string_view> 
                        [&](std::string_view part) { return LogCursor{words}.contains(part); });
 }
 
+constexpr std::array<std::string_view, 12> failureWords{
+    "error",      "failed",      "panic",         "fatal",
+    "traceback",  "exception",   "assert",        "segmentation fault",
+    "zsh: abort", "zsh: killed", "out of memory", "insufficient memory"};
+
+/// Adds a letter, in either case, to a number that stands for the last three.
+constexpr size_t withLetter(size_t letters, char next)
+{
+    return (letters << 5 | (next & 31)) & 0x7fff;
+}
+
+/// A first look, for the first three letters of a failure word. Nearly all lines have none, and searching each line for
+/// every word would double the time to read a log.
+bool mayNameFailure(std::string_view words)
+{
+    static const auto starts = [] {
+        std::array<bool, 0x8000> table{};
+        for (const std::string_view word : failureWords)
+            table[withLetter(withLetter(withLetter(0, word[0]), word[1]), word[2])] = true;
+        return table;
+    }();
+    size_t letters = 0;
+    return std::any_of(words.begin(), words.end(),
+                       [&](char next) { return starts[letters = withLetter(letters, next)]; });
+}
+
 /// The level of a line, or for one that has none, the level that its words suggest. A warning that names no failure
 /// is only advice, and counts as `info`.
 LogLevel apparentLevel(const LogPrefix& prefix)
@@ -38,13 +64,16 @@ LogLevel apparentLevel(const LogPrefix& prefix)
     // Ollama gives the reason for a failed load or request at any level.
     if (prefix.kind == LogKind::ollama)
         return message.contains(" error=") ? LogLevel::warning : LogLevel::info;
-    if (prefix.level == LogLevel::info || message.startsWith("slot "))
+    if (prefix.level == LogLevel::info || message.startsWith("slot ") || message.rest.ends_with("tokens per second)"))
         return LogLevel::info;
     // Quoted text is a user's prompt, whatever it says.
-    const std::string head = lowerCaseStart(LogCursor{message.rest.substr(0, 160)}.until('"'), 160);
+    const std::string_view start = LogCursor{message.rest.substr(0, 120)}.until('"');
+    if (!mayNameFailure(start))
+        return LogLevel::info;
+    const std::string head = lowerCaseStart(start, start.size());
     const bool namesFailure = holdsAnyOf(head, {"error", "failed"});
-    if (!namesFailure && !holdsAnyOf(head, {"panic", "fatal", "traceback", "exception", "_assert", "segmentation fault",
-                                            "zsh: abort", "zsh: killed", "out of memory", "insufficient memory"}))
+    if (std::none_of(failureWords.begin(), failureWords.end(),
+                     [&](std::string_view word) { return LogCursor{head}.contains(word); }))
         return LogLevel::info;
     // llama.cpp tries again with a smaller batch, and the line after this one is read.
     if (holdsAnyOf(head, {"failed to find a memory slot"}))

@@ -200,7 +200,7 @@ void LlamaTaskLine::onDecodeProgress(LogCursor message)
     // "tg" is the mean since the first token. The line gives no time, so that is worked back from the rate.
     const auto tokens = message.count();
     const auto rate = message.skip(", tg =") ? message.decimal() : std::nullopt;
-    if (tokens < 2 || rate < 0.01 || !message.skip(" t"))
+    if (tokens.value_or(0) < 2 || rate.value_or(0) < 0.01 || !message.skip(" t"))
         return;
     LogRequest& request = progress();
     request.outputTokens = tokens;

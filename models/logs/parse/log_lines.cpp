@@ -11,6 +11,8 @@ namespace {
 constexpr char escapeByte = '\x1b';
 /// Logs that were copied from a web page contain no-break spaces.
 constexpr std::string_view noBreakSpace = "\xc2\xa0";
+/// An editor may have put this in place of a hyphen between spaces.
+constexpr std::string_view enDash = "–";
 
 bool isControlByte(char letter)
 {
@@ -25,7 +27,7 @@ bool isUtf8(std::string_view bytes)
 bool needsCleaning(std::string_view bytes)
 {
     const auto contains = [&](char byte) { return bytes.find(byte) != std::string_view::npos; };
-    return contains(escapeByte) || contains('\0') || contains(noBreakSpace.back());
+    return contains(escapeByte) || contains('\0') || contains(noBreakSpace.back()) || contains(enDash.back());
 }
 
 } // namespace
@@ -105,6 +107,9 @@ std::string_view LogLines::cleaned(std::string_view line)
         } else if (line.substr(at).starts_with(noBreakSpace)) {
             m_cleaned += ' ';
             ++at;
+        } else if (line.substr(at).starts_with(enDash)) {
+            m_cleaned += '-';
+            at += enDash.size() - 1;
         } else if (line[at] != escapeByte && !isControlByte(line[at])) {
             m_cleaned += line[at];
         }

@@ -95,6 +95,17 @@ private slots:
         QVERIFY(!logText(report, {}).contains("No trouble"));
     }
 
+    void knowsTheWordsOfLinesWithoutALevel()
+    {
+        for (const char* line :
+             {"Error: no", "init: failed to open", "panic: no", "FATAL: no",
+              "Traceback (most recent call last):", "Exception in thread 1", "ggml.c:9: GGML_ASSERT(n > 0)",
+              "Segmentation fault: 11", "zsh: killed     llama-server"})
+            QVERIFY2(incidentsOf(LoggedRequest().lines() + line + '\n').startsWith("unread-error|4"), line);
+        for (const char* line : {"CUDA: out of memory", "Insufficient Memory"})
+            QVERIFY2(incidentsOf(LoggedRequest().lines() + line + '\n').startsWith("out-of-memory|4"), line);
+    }
+
     void aCrashWithoutItsServerIsRefusedButNamed()
     {
         const auto log = parseServerLog("hello\nRuntimeError: [METAL] Insufficient Memory\n", "paste.txt");

@@ -148,6 +148,7 @@ private slots:
         QCOMPARE(*report.log.tally.modelLoadMs, 4000.0);
         QCOMPARE(troubleCounts(report.summary), "out-of-memory 1, oversize-prompt 1");
         QCOMPARE(troubleCost(report.summary.trouble[0]), "1 request failed");
+        QCOMPARE(reportOfLog(logFixture("omlx.log").replace(" - ", " – ")).log.accesses, report.log.accesses);
     }
 
     void omlxsRateIsDecodeOnlyForAStream_data()
