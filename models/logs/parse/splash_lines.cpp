@@ -6,6 +6,9 @@
 namespace twinbench {
 namespace {
 
+/// Splash does not name its requests. This tells them from those of another server in the same file.
+constexpr size_t splashRequestId = 1;
+
 std::optional<int> groupedCountAfter(LogCursor message, std::string_view key)
 {
     auto value = message.seek(key) ? message.digits(1, 9) : std::nullopt;
@@ -39,14 +42,15 @@ void readSplashLine(LogRecorder& recorder, LogCursor message)
         return;
     }
     if (message.skip("Started")) {
-        openRequest(recorder, input, cached);
+        openRequest(recorder, input, cached).id = splashRequestId;
         ++recorder.log.tally.untimedRequests;
         return;
     }
     LogRequest request{recorder.here()};
     const bool isDone = message.skip("Done");
-    const auto start =
-        std::find_if(open.rbegin(), open.rend(), [&](const auto& each) { return each.promptTokens == input; });
+    const auto start = std::find_if(open.rbegin(), open.rend(), [&](const auto& each) {
+        return each.id == splashRequestId && each.promptTokens == input;
+    });
     if (start != open.rend()) {
         request.firstLine = start->start.firstLine;
         cached = cached ? cached : start->cachedTokens;

@@ -130,6 +130,14 @@ private slots:
         QVERIFY(!shared.summary.prefillTps);
     }
 
+    void splashDoesNotEndAnotherServersRequest()
+    {
+        const LogReport report =
+            reportOfLog("Prompt cache: using 0/500 tokens\nDone · input 500 · output 20 · 9.0 tok/s\n");
+        QCOMPARE(report.log.untimedRequests(), 0);
+        QVERIFY(!report.log.requests.at(0).cachedTokens);
+    }
+
     void readsOmlx()
     {
         const LogReport report = reportOfLog(logFixture("omlx.log"));
