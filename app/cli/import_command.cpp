@@ -20,7 +20,7 @@ void declareImport(QCommandLineParser& parser)
                        {"server", "The server or engine, where the file names none or only one.", "NAME"},
                        {"title", "The session's name. Without it, the file's.", "TEXT"},
                        {"credit", "Whose figures they are, for charts and reports to say.", "TEXT"},
-                       {"context", "The prompt's length, such as 4K, for a table that does not give it.", "TIER"},
+                       {"context", "The prompt's length, such as 4K, for results that do not give it.", "TIER"},
                        {"column", text("What a table's column holds: %1.", columnRoleNames().join(", ")), "NAME=ROLE"},
                        {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
                        {"decimal", "point or comma, where the figures do not tell.", "MARK"},

@@ -1,15 +1,35 @@
 #include "app/storage/import_file.h"
 
 #include "app/storage/session_file.h"
+#include "models/records/record_json.h"
+
+#include <future>
 
 namespace twinbench {
+namespace {
+
+/// The first record is the plan, which takes about as long to write as all the others.
+QByteArray linesOfImport(std::vector<RecordBody>& records)
+{
+    const auto linesOf = [&](size_t first, size_t end) {
+        QByteArray lines;
+        for (size_t index = first; index < std::min(end, records.size()); ++index)
+            lines += serializeRecord({static_cast<qint64>(index) + 1, std::move(records[index])});
+        return lines;
+    };
+    auto plan = std::async(std::launch::async, linesOf, 0, 1);
+    const QByteArray others = linesOf(1, records.size());
+    return plan.get() + others;
+}
+
+} // namespace
 
 Result<> saveImport(std::vector<RecordBody> records, const QString& path)
 {
     const auto file = SessionFile::create(path, true);
     if (!file)
         return file.error();
-    if (const auto appended = (*file)->append(std::move(records)); !appended) {
+    if (const auto appended = (*file)->fillWith(linesOfImport(records)); !appended) {
         (*file)->discard();
         return appended.error();
     }

@@ -52,6 +52,8 @@ public:
     Result<QList<Record>> append(std::vector<RecordBody> bodies);
     /// The same for records that were numbered elsewhere. Those that the file already has are left out.
     Result<> appendNumbered(const QList<Record>& records);
+    /// For a new file that is written whole, and then closed: `session()` does not follow these lines.
+    Result<> fillWith(const QByteArray& lines) { return write(lines); }
     /// Swaps the file for one with exactly these records, all or nothing. Only for repairing a damaged copy.
     Result<> rewrite(const QList<Record>& records);
     /// Ends a draft: the file takes the old session's name, and the old server logs go. A first trial does it too.

@@ -4,10 +4,12 @@
 #include "models/common/text.h"
 #include "models/import/assemble.h"
 #include "models/import/plain_table.h"
+#include "models/import/table_checks.h"
 #include "models/import/table_reshaping.h"
-#include "models/import/tools/tool_readers.h"
+#include "models/import/tool_readers.h"
 #include "models/input/json_table.h"
 #include "models/input/prose_tables.h"
+#include "models/input/table_headings.h"
 #include "models/input/text_tables.h"
 #include "models/input/typed_numbers.h"
 
@@ -38,14 +40,18 @@ std::optional<Error> refusalOf(const QByteArray& bytes)
     return std::nullopt;
 }
 
-/// With one kind of line end, ordinary digits and spaces, and none of a terminal's colours.
+/// With one kind of line end, ordinary digits and spaces, and neither a terminal's colours nor a post's marks of
+/// quoting.
 QString plainContent(QString content)
 {
     static const QRegularExpression colour("\x1B\\[[0-9;]*[A-Za-z]");
+    static const QRegularExpression quoting("^(> ){1,9}|^>$", QRegularExpression::MultilineOption);
     if (content.contains('\r'))
         content.replace("\r\n", "\n").replace('\r', '\n');
     if (content.contains('\x1B'))
         content.remove(colour);
+    if (content.contains(u"> "))
+        content.remove(quoting);
     for (QChar& letter : content) {
         if (letter >= u'．' && letter <= u'９')
             letter = QChar(letter.unicode() - u'０' + '0');
@@ -64,15 +70,12 @@ bool isResultColumn(const QString& name)
         return keys;
     }();
     const QString key = columnKey(name.left(100));
-    return ofTools.contains(key) || guessColumn(key) || isTierHeading(name);
+    return ofTools.contains(key) || guessColumn(key) || isTierHeading(name) ||
+           (!key.isEmpty() && key.front().isLetter() && speedAtLength(name));
 }
 
 std::vector<RawTable> tablesIn(const QString& content)
 {
-    for (const ToolReader& tool : toolReaders()) {
-        if (auto printed = tool.tableInText ? tool.tableInText(content) : std::nullopt)
-            return {std::move(*printed)};
-    }
     std::vector<RawTable> tables = markdownTables(content);
     auto json = jsonTable(content);
     // llama-bench can print the same results in two formats, and the JSON has the samples.
@@ -85,26 +88,89 @@ std::vector<RawTable> tablesIn(const QString& content)
     return tables.empty() ? delimitedTables(content, isResultColumn) : std::move(tables);
 }
 
-/// Returns the first problem of a table that could not be read.
-std::optional<Error> readTables(std::vector<RawTable> tables, const ImportOptions& options, ImportDraft& draft,
-                                QList<ImportColumn>& columns)
-{
-    std::optional<Error> problem;
-    for (RawTable& table : tables) {
-        for (const int line : std::as_const(table.damagedLines))
-            draft.leaveOut(line, "damaged or cut off");
-        const auto takesIt = [&](const ToolReader& tool) { return tool.readTable && tool.readTable(table, draft); };
-        if (std::any_of(toolReaders().begin(), toolReaders().end(), takesIt) || table.rows.empty())
-            continue;
-        const auto read = readPlainTable(table, options, draft, columns);
-        if (read)
-            continue;
-        problem = problem.value_or(read.error());
-        for (const RawRow& row : tables.size() > 1 ? table.rows : std::vector<RawRow>())
-            draft.leaveOut(row.line, text("their table cannot be read. %1", read.error().cause.chopped(1)));
+/// Reads a file's tables into a draft, each by its tool's reader or else by the names of its columns.
+class TableImporter {
+public:
+    TableImporter(const ImportOptions& options, ImportDraft& draft, QList<ImportColumn>& columns)
+        : m_options(options), m_draft(draft), m_columns(columns)
+    {
     }
-    return problem;
-}
+
+    /// Returns the first problem of a table that could not be read.
+    std::optional<Error> read(ToolOutput output)
+    {
+        for (const ToolReader& tool : toolReaders()) {
+            if (tool.readText)
+                tool.readText(output, m_draft);
+        }
+        placeUnderHeadings(output.tables);
+        for (size_t index = 0; index < output.tables.size(); ++index)
+            readByNames(output.tables[index], output.meanings[index], true);
+        const bool isToolOutput = !m_draft.tools.isEmpty();
+        if (output.refusal && !isToolOutput)
+            return output.refusal;
+        std::vector<RawTable> tables = tablesIn(output.rest());
+        placeUnderHeadings(tables);
+        for (RawTable& table : tables) {
+            // A tool's other lines, and a model's reply, can look like a table.
+            if (!isToolOutput || namesSpeedColumn(table))
+                readTable(table, isToolOutput || tables.size() > 1);
+        }
+        return m_problem;
+    }
+
+private:
+    static bool namesSpeedColumn(const RawTable& table)
+    {
+        return std::any_of(table.keys.cbegin(), table.keys.cend(),
+                           [](const QString& key) {
+                               return key == "avg_ts" || guessColumn(key).value_or(ColumnGuess()).role.isRequestSpeed();
+                           }) ||
+               (table.syntax != RawTable::Syntax::Delimited &&
+                std::count_if(table.columns.cbegin(), table.columns.cend(), isResultColumn) >= 2);
+    }
+
+    void readTable(RawTable& table, bool isOneOfSeveral)
+    {
+        for (const int line : std::as_const(table.damagedLines))
+            m_draft.leaveOut(line, "damaged or cut off");
+        for (const ToolReader& tool : toolReaders()) {
+            if (tool.readTable && tool.readTable(table, m_draft))
+                return;
+            if (const auto meaning = tool.meaningOf ? tool.meaningOf(table) : std::nullopt) {
+                m_draft.sawTool(meaning->tool);
+                return readByNames(table, *meaning, isOneOfSeveral);
+            }
+        }
+        readByNames(table, {}, isOneOfSeveral);
+    }
+
+    void readByNames(RawTable& table, const TableMeaning& meaning, bool isOneOfSeveral)
+    {
+        static const QRegularExpression rateWord("tps|t(ok(en)?s?)?_s");
+        if (table.rows.empty())
+            return;
+        const auto read = readPlainTable(table, meaning, m_options, m_draft, m_columns);
+        if (read)
+            return;
+        const bool hasRates = namesSpeedColumn(table) || table.has("value") || table.keys.join(' ').contains(rateWord);
+        // A post's first table may be about something else, and its problem of no help.
+        if (!m_problem || (hasRates && !m_problemHasRates)) {
+            m_problem = read.error();
+            m_problemHasRates = hasRates;
+        }
+        const QString reason = hasRates ? text("their table cannot be read. %1", read.error().message().chopped(1))
+                                        : "their table has no column that is known as a speed";
+        for (size_t index = 0; isOneOfSeveral && index < table.rows.size(); ++index)
+            m_draft.leaveOut(table.rows[index].line, reason);
+    }
+
+    const ImportOptions& m_options;
+    ImportDraft& m_draft;
+    QList<ImportColumn>& m_columns;
+    std::optional<Error> m_problem;
+    bool m_problemHasRates = false;
+};
 
 QStringList leftOutSentences(const QList<LeftOutRows>& leftOut)
 {
@@ -126,7 +192,8 @@ Error nothingToImport(const ImportDraft& draft)
 {
     if (!draft.leftOut.isEmpty())
         return {"It has no result to import. " + leftOutSentences(draft.leftOut).join(' '),
-                "Check the file, or run the benchmark again."};
+                draft.wantedContext && !draft.givenContext ? contextRemedy
+                                                           : "Check the file, or run the benchmark again."};
     if (!draft.tools.isEmpty())
         return {text("It is output of %1 whose table has no rows: the run ended before its first result.",
                      draft.tools.first()),
@@ -153,7 +220,10 @@ QStringList Import::report() const
         text("Read %1 (%3) into %2 of the grid.", counted(resultCount, "result"), counted(rowCount, "row"), kind)};
     if (!warning.isEmpty())
         lines << warning;
-    return lines + leftOutSentences(leftOut) + notes;
+    lines << leftOutSentences(leftOut);
+    for (const QString& guess : guesses)
+        lines << "Guess: " + guess;
+    return lines + notes;
 }
 
 Result<int> parseImportContext(const QString& typed)
@@ -189,12 +259,14 @@ Import importResults(const QByteArray& bytes, const ImportOptions& options)
     if (result.problem)
         return result;
     DecodedText decoded = decodeText(bytes);
-    const QString content = plainContent(std::move(decoded.text));
     ImportDraft draft;
-    std::optional<Error> unread;
-    const auto takesIt = [&](const ToolReader& tool) { return tool.readText && tool.readText(content, draft); };
-    if (std::none_of(toolReaders().begin(), toolReaders().end(), takesIt))
-        unread = readTables(tablesIn(content), options, draft, result.columns);
+    draft.givenContext = options.context;
+    const std::optional<Error> unread =
+        TableImporter(options, draft, result.columns).read(ToolOutput(plainContent(std::move(decoded.text))));
+    if (options.context && !draft.wantedContext)
+        draft.note("The file has its own prompt lengths, so the one that was given is not used.");
+    else if (draft.wantedContext && !options.context && !unread)
+        draft.note(contextRemedy);
     result.kind = draft.tools.join(" and ");
     for (const QString& key : options.roles.keys()) {
         if (std::none_of(result.columns.cbegin(), result.columns.cend(),

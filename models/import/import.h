@@ -26,7 +26,7 @@ struct ImportOptions {
     QString title;
     /// Whose figures they are.
     QString credit;
-    /// The prompt's length, for a table without such a column.
+    /// The prompt's length, for results that have none.
     std::optional<int> context;
     /// Columns of a plain table, by `columnKey`, whose role is chosen by hand.
     QMap<QString, ColumnRole> roles;
@@ -58,13 +58,15 @@ struct Import {
     qsizetype rowCount = 0;
     QList<LeftOutRows> leftOut;
     QStringList notes;
+    /// What was assumed, where the file could mean something else.
+    QStringList guesses;
     /// Set if some bytes did not decode. Names may then be misspelt, but the figures are read.
     QString warning;
     /// As the file names it; empty if it does not.
     QString machine;
     bool lacksModel = false;
 
-    /// What was read, what was left out and why, and the notes, a sentence each.
+    /// What was read, what was left out and why, the guesses and the notes, a sentence each.
     QStringList report() const;
 };
 

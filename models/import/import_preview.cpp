@@ -4,6 +4,7 @@
 #include "models/session/session.h"
 #include "models/views/figure_text.h"
 #include "models/views/metric_columns.h"
+#include "models/views/setup_words.h"
 
 #include <algorithm>
 
@@ -19,7 +20,10 @@ Table previewOf(const Import& imported)
     for (const RowSpec& spec : session.rows())
         results << &session.result(spec.key);
     const QList<Metric> metrics = QList{Metric::Ttft, Metric::Prefill, Metric::Decode} + extraMetrics(results);
-    Table table{"Preview", {"Model", "Quant", "Context", "Mode", "Streams"}, {}, {"Context"}};
+    const bool hasSeveralMachines = std::any_of(results.cbegin(), results.cend(), [&](const RowResult* result) {
+        return result->visit && result->machineName() != results.first()->machineName();
+    });
+    Table table{"Preview", {"Machine", "Model", "Quant", "Context", "Mode", "Streams"}, {}, {"Context"}};
     for (const Metric metric : metrics) {
         table.columns << columnHeading(metric);
         table.figureColumns << columnHeading(metric);
@@ -27,12 +31,19 @@ Table previewOf(const Import& imported)
     table.columns << "Setup";
     for (const RowResult* result : std::as_const(results)) {
         const RowSpec& spec = result->spec;
+        Setup setup = spec.setup;
+        if (hasSeveralMachines)
+            setup.tags.remove(machineTag);
         for (const CellResult& cell : result->cells) {
-            std::vector<Value> line{spec.model, spec.quant, tierText(cell.key.context), modeName(cell.key.mode),
+            std::vector<Value> line{hasSeveralMachines ? result->machineName() : QString(),
+                                    spec.model,
+                                    spec.quant,
+                                    tierText(cell.key.context),
+                                    modeName(cell.key.mode),
                                     cell.key.concurrency};
             for (const Metric metric : metrics)
                 line.push_back(hasFigure(cell, metric) ? Value(figureText(cell, metric)) : Value());
-            line.emplace_back(spec.setup.label());
+            line.emplace_back(setup.label());
             table.rows.push_back(std::move(line));
         }
     }

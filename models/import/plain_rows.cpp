@@ -2,8 +2,10 @@
 
 #include "models/common/statistics.h"
 #include "models/common/text.h"
-#include "models/import/table_caption.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/cached_prompts.h"
+#include "models/import/draft/table_caption.h"
+#include "models/import/draft/tool_text.h"
+#include "models/import/row_status.h"
 #include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
 
@@ -23,28 +25,39 @@ QString unguarded(const QString& cell)
 
 class PlainReader {
 public:
-    PlainReader(const RawTable& table, const TableLayout& layout, QChar decimalMark, ImportDraft& draft)
-        : m_table(table), m_layout(layout), m_decimalMark(decimalMark), m_draft(draft),
-          m_tool(layout.isOwn() ? "Twinbench CSV" : "table"), m_subjectColumns(layout.subjectColumns()),
-          m_named(subjectNamedAbove(m_tool, table)), m_statistic(layout.statistic()), m_origin(table.indexOf("origin"))
+    PlainReader(const RawTable& table, const TableLayout& layout, const TableMeaning& meaning, QChar decimalMark,
+                ImportDraft& draft)
+        : m_table(table), m_layout(layout), m_meaning(meaning), m_decimalMark(decimalMark), m_draft(draft),
+          m_tool(layout.isOwn()           ? ownCsvTool
+                 : meaning.tool.isEmpty() ? "table"
+                                          : meaning.tool),
+          m_subjectColumns(layout.subjectColumns()), m_named(subjectNamedAbove(m_tool, table)),
+          m_statistic(std::max(meaning.statistic, layout.statistic())), m_origin(table.indexOf("origin"))
     {
         draft.sawTool(m_tool);
-        if (m_named.label.model.isEmpty())
-            m_named.label = captionOf(table).label;
+        if (meaning.tool.isEmpty() || meaning.isWrittenByReader)
+            m_named.headings = withoutFigureWords(table.place);
+        m_place += m_named.headings.join('\n');
+        if (meaning.tool.isEmpty() && !layout.has(ColumnRole::Model) && !m_named.label.model.isEmpty())
+            draft.guess("model above", text("Models are named after the lines above their tables, as in “%1”.",
+                                            oneLine(m_named.label.model, 60)));
         m_metrics.removeIf([&](Metric metric) { return !layout.has(metric); });
         m_roughColumns.removeIf([&](int column) {
             return std::any_of(table.rows.begin(), table.rows.end(),
                                [&](const RawRow& row) { return readNumber(row.cells.value(column)).has_value(); });
         });
-        m_namesModels = !layout.isOwn() && std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
-            return !isBlankCell(cell(row, ColumnRole::Model));
-        });
+        m_namesModels = !layout.isOwn() && !meaning.isWrittenByReader &&
+                        std::any_of(table.rows.begin(), table.rows.end(),
+                                    [&](const RawRow& row) { return !isBlankCell(cell(row, ColumnRole::Model)); });
     }
 
     std::vector<ImportedResult> read()
     {
+        m_results.reserve(m_table.rows.size());
         for (const RawRow& row : m_table.rows) {
-            if (const QString reason = readRow(row); !reason.isEmpty())
+            if (isSectionTitle(row))
+                m_section = row.cells.first().left(200);
+            else if (const QString reason = readRow(row); !reason.isEmpty())
                 m_draft.leaveOut(row.line, reason);
         }
         return std::move(m_results);
@@ -53,9 +66,19 @@ public:
 private:
     QString cell(const RawRow& row, ColumnRole role) const { return row.cells.value(m_layout.columnOf(role)); }
 
+    /// Words alone on a line head the rows below. In a column of names, they are a name without figures.
+    bool isSectionTitle(const RawRow& row) const
+    {
+        return m_table.syntax != RawTable::Syntax::Json && m_meaning.tool.isEmpty() && !row.cells.isEmpty() &&
+               !row.cells.first().isEmpty() && row.cells.count(QString()) == row.cells.size() - 1 &&
+               !readNumber(row.cells.first()) && (!m_subjectColumns.contains(0) || row.cells.first().startsWith('#'));
+    }
+
     ReportedFigure figure(const RawRow& row, ColumnRole role)
     {
         const QString given = cell(row, role);
+        if (given.isEmpty())
+            return {};
         const auto number =
             readNumber(m_roughColumns.contains(m_layout.columnOf(role)) ? withoutAboutSign(given) : QStringView(given),
                        m_decimalMark);
@@ -91,8 +114,12 @@ private:
                                                                 : "ms";
             if (own == "ms")
                 return millisecondsIn(unit);
+            if (own == "GB")
+                return gigabytesIn(unit);
             return (own == "tok/s" ? unit.contains(rate) : unit == own.toLower()) ? std::optional(1.0) : std::nullopt;
         }
+        if (role == Metric::PeakMemory)
+            return gigabytesIn(m_table.keys[m_layout.columnOf(role)].section('_', -1)).value_or(1);
         if (m_layout.isDoubtful(role))
             return millisecondsIn(m_table.keys[m_layout.columnOf(role)].section('_', -1));
         return role == ColumnRole::TtftS ? 1000 : 1;
@@ -117,6 +144,8 @@ private:
     /// Names that differ only in letter case or spacing are one name, spelled as it was first.
     QString spellingOf(const RawRow& row, int column)
     {
+        if (column < 0)
+            return {};
         const QString given = unguarded(row.cells.value(column)).left(300).simplified();
         if (given.isEmpty())
             return given;
@@ -131,13 +160,16 @@ private:
             return isBlankCell(given) ? otherwise : given;
         };
         ImportSubject subject{m_tool,
-                              words(ColumnRole::Server),
+                              words(ColumnRole::Server, m_meaning.server),
                               {},
                               words(ColumnRole::Machine, m_named.machine),
                               {words(ColumnRole::Model, m_named.label.model), words(ColumnRole::Quant)},
-                              words(ColumnRole::Setup)};
+                              words(ColumnRole::Setup),
+                              m_meaning.settings};
+        subject.headings = m_section.isEmpty() ? m_named.headings : m_named.headings + QStringList{m_section};
         if (!m_layout.has(ColumnRole::Quant))
-            subject.label = m_layout.has(ColumnRole::Model) ? labelFromWords(subject.label.model) : m_named.label;
+            subject.label =
+                !isBlankCell(cell(row, ColumnRole::Model)) ? labelFromWords(subject.label.model) : m_named.label;
         for (const int column : m_subjectColumns) {
             if (const QString given = row.cells.value(column);
                 m_layout.roleOf(column) == ColumnRole::Setting && !given.isEmpty())
@@ -156,17 +188,21 @@ private:
     /// Returns why the row is left out, if it is.
     QString readRow(const RawRow& row)
     {
-        static const QRegularExpression failure("^(excluded|skipped|fail|error|oom|timeout|crash)",
-                                                QRegularExpression::CaseInsensitiveOption);
-        if (std::any_of(row.cells.begin() + std::min(row.cells.size(), m_table.columns.size()), row.cells.end(),
-                        [](const QString& extra) { return !extra.isEmpty(); }))
-            return text("%1 under a header of %2", counted(row.cells.size(), "field"), m_table.columns.size());
         if (row.cells.value(m_origin) == nameOf(Origin::Predicted))
             return "predicted, not measured";
-        static const QStringList sums{"total", "totals", "sum", "average", "mean"};
+        static const QRegularExpression warmUp("^warm.?up", QRegularExpression::CaseInsensitiveOption);
+        static const QStringList sums{"total", "totals", "sum",    "average", "avg",
+                                      "mean",  "median", "stddev", "stdev",   "std"};
         if (sums.contains(row.cells.value(0), Qt::CaseInsensitive))
             return "a total or an average of other rows";
-        ImportedResult result{0, {.line = row.line, .statistic = m_statistic}};
+        if (!m_subjectColumns.contains(0) && row.cells.value(0).contains(warmUp))
+            return "a warm-up";
+        ImportedResult result{0,
+                              {.line = row.line,
+                               .timedAt = m_meaning.timedAt,
+                               .decodeRule = m_meaning.decodeRule,
+                               .statistic = m_statistic,
+                               .caveat = m_meaning.caveat}};
         SummaryRecord& summary = result.summary;
         readFigures(row, summary);
         const QString status = cell(row, ColumnRole::Status);
@@ -175,36 +211,91 @@ private:
             const QString said = isBlankCell(m_unread) && !status.isEmpty() ? status : m_unread;
             return said.isEmpty() ? "no figure" : text("no figure (“%1”)", oneLine(said, 40));
         }
-        if (status != m_goodStatus && status.contains(failure))
-            return text("the status is “%1”", oneLine(status, 40));
-        m_goodStatus = status;
+        if (const QString reason = failureOf(row); !reason.isEmpty())
+            return reason;
         if (!isBlankCell(m_unread))
             m_draft.note(
                 text("Line %1: “%2” is no figure; the rest of the row is kept.", row.line, oneLine(m_unread, 40)));
         if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
             return "no model, where other rows name one";
-        if (const QString reason = readPlace(row, summary.cell); !reason.isEmpty())
-            return reason;
-        result.subject =
-            m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place, [&] { return subjectOf(row); });
-        result.isSample = m_statistic == Statistic::Unstated && !summary.ttftMs.deviation &&
+        int cachedTokens = 0;
+        for (const QString& reason : {readLengths(row, summary.cell, cachedTokens), readPlace(row, summary.cell)}) {
+            if (!reason.isEmpty())
+                return reason;
+        }
+        result.subject = m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place + m_section,
+                                            [&] { return subjectOf(row); });
+        result.isSample = m_meaning.poolsRepeats && !m_layout.textKeepsRowsApart() &&
+                          m_statistic == Statistic::Unstated && !summary.ttftMs.deviation &&
                           !summary.prefillTps.deviation && !summary.decodeTps.deviation;
-        if (m_layout.isOwn()) {
-            addOwn(row, std::move(result));
-        } else {
-            summary.outputTokens = readCount(cell(row, ColumnRole::OutputTokens));
-            m_results.push_back(std::move(result));
+        if (!m_layout.isOwn())
+            return addOther(row, std::move(result), cachedTokens);
+        addOwn(row, std::move(result));
+        return {};
+    }
+
+    QString addOther(const RawRow& row, ImportedResult result, int cachedTokens)
+    {
+        SummaryRecord& summary = result.summary;
+        summary.outputTokens = readCount(cell(row, ColumnRole::OutputTokens));
+        if (const int streams = summary.cell.concurrency; m_meaning.sumsStreams && streams > 1) {
+            summary.aggregateTps = summary.decodeTps;
+            for (ReportedFigure* figure : {&summary.prefillTps, &summary.decodeTps})
+                *figure = {figure->value ? std::optional(*figure->value / streams) : std::nullopt};
+            summary.caveat = "Prefill and decode are one stream's share of the batch.";
+        }
+        if (cachedTokens > summary.cell.context / 20 && (summary.prefillTps.value || summary.ttftMs.value)) {
+            const QString sentence = "Prefill on top of a cache is filed as a follow-up at the cached depth, as the "
+                                     "rate of the new tokens alone.";
+            m_meaning.tool.isEmpty() ? m_draft.guess("follow-up", sentence) : m_draft.note(sentence);
+        }
+        return m_cachedPrompts.add(std::move(result), cachedTokens, m_results)
+                   ? QString()
+                   : "its whole prompt was cached, so it has no prefill rate";
+    }
+
+    QString failureOf(const RawRow& row)
+    {
+        for (const int column : m_statusColumns) {
+            const QString status = row.cells.value(column);
+            if (status == m_goodStatuses[column])
+                continue;
+            const RowStatus verdict = statusIn(m_table.keys[column], status);
+            if (verdict == RowStatus::Failed)
+                return text("the %1 is “%2”", oneLine(m_table.keys[column], 40), oneLine(status, 40));
+            if (verdict == RowStatus::Unknown && m_meaning.tool.isEmpty() && !m_layout.isOwn())
+                m_draft.guess("status",
+                              text("Line %1: the status “%2” is taken for a success.", row.line, oneLine(status, 40)));
+            m_goodStatuses[column] = status;
         }
         return {};
     }
 
+    /// Any two of the context, its cached part and its new part give the third.
+    QString readLengths(const RawRow& row, CellKey& key, int& cachedTokens)
+    {
+        const auto cached = readCount(cell(row, ColumnRole::CachedTokens));
+        const auto prefilled = readCount(cell(row, ColumnRole::PrefillTokens));
+        const QString context = cell(row, ColumnRole::Context);
+        auto tokens = cached && prefilled ? *cached + *prefilled : tokensIn(context, m_contextUnit);
+        if (!tokens && context.isEmpty()) {
+            if (m_meaning.isOnePass)
+                return "a length is missing";
+            tokens = m_draft.useGivenContext();
+            if (!tokens)
+                return "no prompt length is given";
+        }
+        if (!tokens || *tokens > limits::maxTier)
+            return text("“%1” is not a prompt length", oneLine(tokens ? grouped(*tokens) : context, 40));
+        if (m_meaning.isOnePass && m_layout.has(ColumnRole::PrefillTokens) && !prefilled)
+            return "a length is missing";
+        key.context = *tokens;
+        cachedTokens = cached.value_or(*tokens - prefilled.value_or(*tokens));
+        return cachedTokens < 0 || cachedTokens > *tokens ? "a part of its prompt is longer than the whole" : QString();
+    }
+
     QString readPlace(const RawRow& row, CellKey& key) const
     {
-        const QString context = cell(row, ColumnRole::Context);
-        const auto tokens = readCount(context);
-        if (!tokens || *tokens > limits::maxTier)
-            return text("“%1” is not a prompt length", oneLine(context, 40));
-        key.context = *tokens;
         if (const QString given = cell(row, ColumnRole::Mode); !given.isEmpty()) {
             const auto mode = parseMode(given);
             if (!mode)
@@ -249,6 +340,7 @@ private:
 
     const RawTable& m_table;
     const TableLayout& m_layout;
+    const TableMeaning& m_meaning;
     QChar m_decimalMark;
     ImportDraft& m_draft;
     QString m_tool;
@@ -262,13 +354,19 @@ private:
     QList<int> m_roughColumns = m_layout.speedColumns();
     bool m_namesModels = false;
     /// Keeps apart the rows of tables whose columns or captions differ.
-    QString m_place = QString::number(qHash(m_table.before + m_table.keys.join(' ')));
+    QString m_place = QString::number(
+        qHash(m_tool + m_table.before + m_table.keys.join(' ') + m_meaning.settings.values().join(' ')));
     /// The first cell of the current row that should have been a figure.
     QString m_unread;
     /// A figure of the current row is marked as approximate.
     bool m_isRough = false;
-    /// The last status that was found not to be a failure, which saves matching it on every row.
-    QString m_goodStatus;
+    QList<int> m_statusColumns = m_layout.columnsOf({ColumnRole::Status});
+    /// By column, the last status that was found not to be a failure, which saves matching it on every row.
+    QHash<int, QString> m_goodStatuses;
+    int m_contextUnit = tokensPerUnit(m_table.keys.value(m_layout.columnOf(ColumnRole::Context)));
+    /// The last title within the table.
+    QString m_section;
+    CachedPrompts m_cachedPrompts{m_meaning};
     QHash<std::pair<int, QString>, QString> m_spellings;
     std::vector<SummaryRecord> m_streams;
     std::vector<ImportedResult> m_results;
@@ -283,10 +381,10 @@ std::optional<double> millisecondsIn(const QString& unit)
     return units.contains(unit) ? std::optional(units[unit]) : std::nullopt;
 }
 
-std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, QChar decimalMark,
-                                          ImportDraft& draft)
+std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, const TableMeaning& meaning,
+                                          QChar decimalMark, ImportDraft& draft)
 {
-    return PlainReader(table, layout, decimalMark, draft).read();
+    return PlainReader(table, layout, meaning, decimalMark, draft).read();
 }
 
 } // namespace twinbench

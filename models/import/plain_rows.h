@@ -5,8 +5,8 @@
 namespace twinbench {
 
 /// Reads each row of a plain table into a result. The draft gets their subjects, and the rows that were left out.
-std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, QChar decimalMark,
-                                          ImportDraft& draft);
+std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, const TableMeaning& meaning,
+                                          QChar decimalMark, ImportDraft& draft);
 
 /// The milliseconds in one "s", "min" or the like. None if the word is no unit of time.
 std::optional<double> millisecondsIn(const QString& unit);

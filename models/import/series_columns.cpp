@@ -25,10 +25,10 @@ struct SeriesColumn {
 bool namesSpeed(const QString& name)
 {
     const auto guess = guessColumn(columnKey(name));
-    return guess && guess->role.isRequestSpeed();
+    return guess ? guess->role.isRequestSpeed() : speedAtLength(name).has_value();
 }
 
-/// Splits "Fast prefill (tok/s)" before the speed. "max tps" is no series.
+/// Splits "Fast prefill (tok/s)" before the speed, and "Prefill (fast)" after it. "max tps" is no series.
 std::optional<SeriesColumn> splitSeriesName(const RawTable& table, int index)
 {
     const QString name = table.columns[index].left(100);
@@ -39,7 +39,11 @@ std::optional<SeriesColumn> splitSeriesName(const RawTable& table, int index)
                        : std::optional(SeriesColumn{index, name.first(at), name.sliced(at + 1)});
         }
     }
-    return std::nullopt;
+    static const QRegularExpression bracketed(R"(^(.+?) ?\(([^()]+)\)$)");
+    const auto match = bracketed.match(name);
+    if (!namesSpeed(match.captured(1)) || namesAnOutcome(columnKey(match.captured(2))))
+        return std::nullopt;
+    return SeriesColumn{index, match.captured(2), match.captured(1)};
 }
 
 bool holdsOnlyFigures(const RawTable& table, int index)
@@ -48,7 +52,12 @@ bool holdsOnlyFigures(const RawTable& table, int index)
         const auto number = readNumber(withoutAboutSign(row.cells.value(index)));
         return number && !QStringList{"x", "×", "%", "k"}.contains(number->unit);
     };
-    return std::count_if(table.rows.begin(), table.rows.end(), isFigure) * 2 >= std::ssize(table.rows);
+    const auto isGap = [&](const RawRow& row) {
+        return isBlankCell(row.cells.value(index)) || row.cells[index] == "OOM";
+    };
+    const auto figures = std::count_if(table.rows.begin(), table.rows.end(), isFigure);
+    return figures > 0 &&
+           figures * 2 >= std::ssize(table.rows) - std::count_if(table.rows.begin(), table.rows.end(), isGap);
 }
 
 QStringList distinctOf(const QList<SeriesColumn>& series, QString SeriesColumn::*member)
@@ -80,7 +89,7 @@ QList<SeriesColumn> guessedSeries(const RawTable& table, const TableCaption& cap
     QList<int> bareIndexes;
     for (int index = 0; index < table.keys.size(); ++index) {
         const QString& key = table.keys[index];
-        if (namesSpeed(key))
+        if (namesSpeed(table.columns[index]))
             return {};
         if (roles.contains(key) || guessColumn(key))
             continue;
@@ -110,6 +119,8 @@ QString nameHeadings(QStringList& headings, const QString& given, ColumnRoles& r
     ColumnRole role = given.isEmpty() ? ColumnRole::Setup : ColumnRole::Setting;
     if (all(looksLikeQuant)) {
         role = ColumnRole::Quant;
+    } else if (all(looksLikeMachine)) {
+        role = ColumnRole::Machine;
     } else if (!noun.isEmpty() && all([&](const QString& each) { return countOf.match(each).captured(2) == noun; })) {
         name = noun + 's';
         role = ColumnRole::Setting;
@@ -199,6 +210,42 @@ void stackSeriesColumns(RawTable& table, const TableCaption& caption, ColumnRole
         }
     }
     table.setColumns(names + figures);
+}
+
+void spreadTestRows(RawTable& table, const ColumnRoles& roles)
+{
+    constexpr qsizetype mostTests = 100;
+    const auto holdsRates = [&](const QString& key) {
+        return !roles.contains(key) && (isBareRate(key) || key == "value");
+    };
+    const qsizetype rate = std::find_if(table.keys.cbegin(), table.keys.cend(), holdsRates) - table.keys.cbegin();
+    for (int column = 0; column < table.keys.size() && rate < table.keys.size(); ++column) {
+        QStringList tests;
+        for (size_t index = 0; index < table.rows.size() && tests.size() <= mostTests; ++index) {
+            if (const QString cell = table.rows[index].cells.value(column); !tests.contains(cell))
+                tests << cell;
+        }
+        const qsizetype distinct = tests.size();
+        tests.removeIf([](const QString& cell) { return !namesSpeed(cell); });
+        if (column == rate || roles.contains(table.keys[column]) || distinct > mostTests || tests.size() * 2 < distinct)
+            continue;
+        const auto others = [&, width = table.columns.size()](QStringList cells) {
+            cells.resize(width);
+            cells.removeAt(std::max<qsizetype>(column, rate));
+            cells.removeAt(std::min<qsizetype>(column, rate));
+            return cells;
+        };
+        for (RawRow& row : table.rows) {
+            QStringList own(tests.size());
+            if (const qsizetype test = tests.indexOf(row.cells.value(column)); test >= 0)
+                own[test] = row.cells.value(rate);
+            row.cells = others(row.cells) + own;
+        }
+        // "pp" alone could be a length, but here it is known for a rate.
+        static const QRegularExpression bare("^(pp|tg|prefill|decode|generation)$",
+                                             QRegularExpression::CaseInsensitiveOption);
+        return table.setColumns(others(table.columns) + tests.replaceInStrings(bare, "\\1 t/s"));
+    }
 }
 
 void stackFigureRows(RawTable& table, ColumnRoles& roles)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/import/table_caption.h"
+#include "models/import/draft/table_caption.h"
 
 #include <QMap>
 
@@ -17,6 +17,9 @@ std::optional<ColumnRole> roleOfBareFigures(const RawTable& table, const QList<i
 /// table alone that has a speed under a known name. `roles` are those chosen by hand, and gains those of the new
 /// columns.
 void stackSeriesColumns(RawTable& table, const TableCaption& caption, QMap<QString, ColumnRole>& roles);
+
+/// Where a column says what each row's one figure is, such as "pp512" or "decode", gives each kind a column.
+void spreadTestRows(RawTable& table, const QMap<QString, ColumnRole>& roles);
 
 /// Stacks a table whose rows are named like "TPS @ 32K".
 void stackFigureRows(RawTable& table, QMap<QString, ColumnRole>& roles);

@@ -24,6 +24,25 @@ bool looksMeasured(const RawTable& table, int column)
     return fractional && distinct.size() * 2 > std::ssize(table.rows);
 }
 
+/// What was asked or answered, or a remark on it.
+bool namesText(const QString& key)
+{
+    static const QRegularExpression words(
+        "^(system_|user_)?(prompt|question|query|input|output|response|reply|answer|completion|content|message|text|"
+        "generated_text|notes?|comments?|remarks?)(_(text|preview))?$");
+    return key.contains(words);
+}
+
+/// A label is a few words, or flags. Free text has a run of ordinary words, or ends as a sentence does.
+bool holdsFreeText(const RawTable& table, int column)
+{
+    static const QRegularExpression prose(R"((^| )(\pL+,? ){5}\pL|\pL \pL+[.?!]$|\n)");
+    return std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
+        const QString cell = row.cells.value(column);
+        return cell.size() > 200 || (cell.size() > 8 && cell.contains(prose));
+    });
+}
+
 bool holdsModes(const RawTable& table, int column)
 {
     QSet<QString> distinct;
@@ -40,8 +59,10 @@ bool namesAnOutcome(const QString& key)
     static const QRegularExpression words(
         "(^|_)(time|timestamp|date|at|id|index|trial|run|runs|rep|repeat|repetition|iteration|sample|seed|salt|notes?|"
         "comments?|std|stddev|sd|avg|mean|p\\d\\d|min|max|low|high|ms|s|seconds|tps|power|watts|energy|perplexity|"
-        "duration|latency|memory|tokens)(_|$)");
-    return key.isEmpty() || key.contains(words);
+        "duration|latency|memory|bytes|sec|tokens)(_|$)");
+    static const QRegularExpression settings(
+        "_(name|label)$|^(num_|n_|max_)?(draft|speculative)_(tokens|max|min)$|^max_(batch|num|kv|context|model)");
+    return key.isEmpty() || (key.contains(words) && !key.contains(settings));
 }
 
 QString joinedCells(const RawRow& row, const QList<int>& columns)
@@ -62,11 +83,21 @@ TableLayout::TableLayout(const RawTable& table, const QMap<QString, ColumnRole>&
         auto guess = byHand.contains(key) ? ColumnGuess{byHand[key], Statistic::Unstated, -1} : guessColumn(key);
         if (guess && guess->role == ColumnRole::Mode && !holdsModes(table, column))
             guess->role = ColumnRole::Setting;
-        if (!guess && !m_isOwn && !namesAnOutcome(key))
+        // "system" is a machine or a system prompt.
+        if (guess && guess->rank >= 0 && key == "system" && holdsFreeText(table, column))
+            guess.reset();
+        if (!guess && !m_isOwn && (!namesAnOutcome(key) || namesText(key)))
             unknown << column;
         m_guesses.push_back(guess.value_or(ColumnGuess()));
     }
+    if (!m_isOwn)
+        m_doubts = settleLengthColumns(table, m_guesses);
     keepBestOfEachRole();
+    // Its own CSV counts the cached tokens of cells whose mode already says what they are.
+    if (m_isOwn || has(ColumnRole::Mode)) {
+        m_columns.remove(ColumnRole::CachedTokens);
+        m_columns.remove(ColumnRole::PrefillTokens);
+    }
     findUnknownSettings(table, unknown);
 }
 
@@ -83,7 +114,7 @@ void TableLayout::keepBestOfEachRole()
         // Of two columns with one role, the second becomes a setting if it names the row, so that it still keeps rows
         // apart. Any other is ignored.
         const ColumnRole role = roleOf(column);
-        if (role.kind > ColumnRole::Setting && columnOf(role) != column)
+        if (role.kind > ColumnRole::Setting && role != ColumnRole::Status && columnOf(role) != column)
             m_guesses[column].role = role.kind <= ColumnRole::Setup ? ColumnRole::Setting : ColumnRole::Ignored;
     }
 }
@@ -94,7 +125,8 @@ void TableLayout::findUnknownSettings(const RawTable& table, const QList<int>& u
     if (unknown.isEmpty())
         return;
     const QList<int> identity =
-        subjectColumns() + columnsOf({ColumnRole::Context, ColumnRole::Mode, ColumnRole::Concurrency});
+        subjectColumns() + columnsOf({ColumnRole::Context, ColumnRole::CachedTokens, ColumnRole::PrefillTokens,
+                                      ColumnRole::Mode, ColumnRole::Concurrency});
     QHash<QString, const RawRow*> firstOfCell;
     QSet<int> differing;
     for (const RawRow& row : table.rows) {
@@ -105,9 +137,16 @@ void TableLayout::findUnknownSettings(const RawTable& table, const QList<int>& u
                 differing << column;
         }
     }
-    for (const int column : std::as_const(differing)) {
-        if (!looksMeasured(table, column))
+    for (const int column : unknown) {
+        if (!differing.contains(column) || roleOf(column) != ColumnRole::Ignored || looksMeasured(table, column))
+            continue;
+        const bool isNamedText = namesText(table.keys[column]) && !readCount(table.rows.front().cells.value(column));
+        if (isNamedText || holdsFreeText(table, column)) {
+            m_tellingText = m_textKeepsRowsApart ? m_tellingText : column;
+            m_textKeepsRowsApart = m_textKeepsRowsApart || !isNamedText;
+        } else {
             m_guesses[column].role = ColumnRole::Setting;
+        }
     }
 }
 

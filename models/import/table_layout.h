@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/import/import.h"
-#include "models/input/raw_table.h"
+#include "models/import/length_columns.h"
 
 namespace twinbench {
 
@@ -15,6 +15,18 @@ public:
     int columnOf(ColumnRole role) const { return m_columns.value(role, -1); }
     bool has(ColumnRole role) const { return columnOf(role) >= 0; }
     bool isDoubtful(ColumnRole role) const { return has(role) && m_guesses[columnOf(role)].doubtful; }
+    /// By the analyst or a tool's reader, and not by a guess.
+    bool isChosen(int column) const { return m_guesses[column].rank < 0; }
+    /// The context, or both of its parts.
+    bool hasLength() const
+    {
+        return has(ColumnRole::Context) || (has(ColumnRole::CachedTokens) && has(ColumnRole::PrefillTokens));
+    }
+    const LengthDoubts& doubts() const { return m_doubts; }
+    /// A column of free text in which rows of one cell differ, or -1.
+    int tellingText() const { return m_tellingText; }
+    /// That text could describe a setting, so such rows are no repeats of one measurement.
+    bool textKeepsRowsApart() const { return m_textKeepsRowsApart; }
     QList<int> columnsOf(std::initializer_list<ColumnRole> roles) const;
     /// Those that tell one row of the session from another.
     QList<int> subjectColumns() const;
@@ -35,6 +47,9 @@ private:
 
     std::vector<ColumnGuess> m_guesses;
     QMap<ColumnRole, int> m_columns;
+    LengthDoubts m_doubts;
+    int m_tellingText = -1;
+    bool m_textKeepsRowsApart = false;
     bool m_isOwn = false;
 };
 

@@ -9,6 +9,16 @@ namespace twinbench {
 /// "4K" or "4096", as a grid with a column for each tier heads them.
 bool isTierHeading(const QString& name);
 
+/// Adds a row of units below the header to the names, where that settles what a column holds. `roles` are those that
+/// were chosen, whose columns keep their names.
+void mergeUnitsRow(RawTable& table, const QMap<QString, ColumnRole>& roles);
+
+/// Leaves out the rows with too many cells, or too few to tell which figure stands in which column.
+void dropRaggedRows(RawTable& table, ImportDraft& draft);
+
+/// Turns columns such as "pp512" and "Decode @ 32K" into a row for each context, under the names of their roles.
+void stackLengthColumns(RawTable& table, QMap<QString, ColumnRole>& roles, ImportDraft& draft);
+
 /// Turns a grid with a column for each tier into a row for each cell, under "context" and "value".
 void unpivotGrid(RawTable& table);
 

@@ -1,6 +1,6 @@
 #include "models/input/json_table.h"
 
-#include "models/common/json.h"
+#include "models/input/json_objects.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -76,66 +76,14 @@ private:
     std::unordered_map<std::string, qsizetype> m_places;
 };
 
-/// The position just past the object that opens at `start`. If the object is cut off, the position where it breaks off.
-qsizetype endOfObject(QByteArrayView bytes, qsizetype start)
-{
-    std::string open;
-    char previous = ':';
-    bool quoted = false;
-    for (qsizetype at = start; at < bytes.size(); ++at) {
-        const char byte = bytes[at];
-        if (quoted && byte == '\n')
-            return at;
-        if (quoted || byte == '"') {
-            quoted ^= byte == '"';
-            at += byte == '\\' ? 1 : 0;
-        } else if (byte == '{' && at > start && open.back() == '{' && previous != ':') {
-            return at;
-        } else if (byte == '{' || byte == '[') {
-            open += byte;
-        } else if (byte == '}' || byte == ']') {
-            open.pop_back();
-            if (open.empty())
-                return at + 1;
-        }
-        previous = byte > ' ' ? byte : previous;
-    }
-    return bytes.size();
-}
-
-/// Python writes NaN and Infinity, which JSON does not allow.
-QByteArray withoutNonNumbers(QByteArray object)
-{
-    return object.replace(": NaN", ": null").replace(": Infinity", ": \"inf\"");
-}
-
 } // namespace
 
 std::optional<RawTable> jsonTable(const QString& text)
 {
-    if (!text.contains('{'))
-        return std::nullopt;
-    const QByteArray bytes = text.toUtf8();
     JsonFlattener table;
-    int line = 1;
-    bool lineIsBlank = true;
-    for (qsizetype at = 0; at < bytes.size();) {
-        const char byte = bytes.at(at);
-        const qsizetype lookAhead = std::min<qsizetype>(200, bytes.size() - at - 1);
-        if (byte == '{' && lineIsBlank && QByteArrayView(bytes).sliced(at + 1, lookAhead).trimmed().startsWith('"')) {
-            const QByteArrayView span = QByteArrayView(bytes).sliced(at, endOfObject(bytes, at) - at);
-            Json object = parseJson(span);
-            if (object.is_null())
-                object = parseJson(withoutNonNumbers(span.toByteArray()));
-            object.is_object() ? table.add(object, line) : table.addDamaged(line);
-            line += static_cast<int>(std::count(span.begin(), span.end(), '\n'));
-            at += span.size();
-            continue;
-        }
-        line += byte == '\n' ? 1 : 0;
-        lineIsBlank = byte == '\n' || (lineIsBlank && std::string_view(" \t[],").find(byte) != std::string_view::npos);
-        ++at;
-    }
+    forEachJsonObject(text, [&](const Json& object, int line, int) {
+        object.is_object() ? table.add(object, line) : table.addDamaged(line);
+    });
     return table.finish();
 }
 

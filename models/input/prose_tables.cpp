@@ -80,6 +80,11 @@ QStringList proseHeader(const QString& line, CellGap gap, qsizetype width, const
                : QStringList();
 }
 
+bool endsProseTable(const QString& line)
+{
+    return line.trimmed().isEmpty() || line.startsWith("```");
+}
+
 } // namespace
 
 std::vector<RawTable> tablesInProse(const QString& text, const IsKnownName& isKnown)
@@ -112,7 +117,7 @@ std::vector<RawTable> tablesInProse(const QString& text, const IsKnownName& isKn
         RawTable& table = tables.emplace_back(
             RawTable{.delimiter = gap == CellGap::Tab ? '\t' : ' ', .before = lines.first(header).join('\n')});
         table.setColumns(names);
-        for (index = header + 1; index < lines.size() && !lines[index].trimmed().isEmpty(); ++index) {
+        for (index = header + 1; index < lines.size() && !endsProseTable(lines[index]); ++index) {
             const QStringList cells = proseCells(lines[index], gap);
             // A file that was cut off, or joined to another, is for the reader of delimited tables.
             if (cells.size() != names.size() || cells == names ||

@@ -26,6 +26,11 @@ struct RawTable {
     /// The text between this table and its neighbours.
     QString before;
     QString after;
+    /// The headings that it stands under, outermost first, and the last line of words above it that is no heading.
+    QStringList headings;
+    QString caption;
+    /// As much of these as tells it from the text's other tables.
+    QStringList place;
     /// The lines at which a record begins that is damaged or cut off.
     QList<int> damagedLines;
 

@@ -1,7 +1,12 @@
 #include "models/input/text_tables.h"
 
+#include "models/input/typed_numbers.h"
+
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace twinbench {
 namespace {
@@ -11,6 +16,8 @@ constexpr qsizetype longestSurrounding = 20'000;
 
 QStringList markdownCells(QStringView line)
 {
+    static const QRegularExpression lineBreak(" ?<br ?/?> ?");
+    static const QRegularExpression link(R"(\[([^\[\]]*)\]\([^()]*\))");
     QStringList cells;
     line = line.sliced(line.startsWith('|') ? 1 : 0);
     while (line.endsWith('|'))
@@ -19,7 +26,9 @@ QStringList markdownCells(QStringView line)
         cell = cell.trimmed();
         while (cell.size() > 2 && cell.front() == cell.back() && (cell.front() == '*' || cell.front() == '`'))
             cell = cell.sliced(1, cell.size() - 2);
-        cells << cell.toString();
+        cells << (cell.contains(u"<br") || cell.contains(u"](")
+                      ? cell.left(1000).toString().replace(lineBreak, " ").replace(link, "\\1")
+                      : cell.toString());
         if (cells.size() > widestTable)
             break;
     }
@@ -32,6 +41,85 @@ bool isMarkdownRule(QStringView line)
            std::all_of(line.begin(), line.end(), [](QChar letter) { return QStringView(u"|-: \t").contains(letter); });
 }
 
+/// Follows a text line by line, and gathers its Markdown tables.
+class MarkdownScanner {
+public:
+    void read(QStringView line, int number)
+    {
+        const bool continues = !m_tables.empty() && (line.startsWith('|') || (m_previousIsRow && line.contains('|')));
+        if (isMarkdownRule(line) && m_previous.contains('|'))
+            readRule(line, number);
+        else if (continues && m_previous.startsWith('|') && !line.endsWith('|') && line.startsWith('|'))
+            m_tables.back().damagedLines << number;
+        else if (continues)
+            readRow(line, number);
+        else
+            readProse(line);
+        m_previousIsRow = continues || (isMarkdownRule(line) && !m_tables.empty());
+        m_previous = line;
+    }
+
+    std::vector<RawTable> finish()
+    {
+        if (!m_tables.empty())
+            m_tables.back().after = m_between;
+        return std::move(m_tables);
+    }
+
+private:
+    void startTable(const QStringList& names)
+    {
+        if (!m_tables.empty())
+            m_tables.back().after = m_between;
+        m_tables.push_back({.syntax = RawTable::Syntax::Markdown, .before = std::exchange(m_between, {})});
+        m_tables.back().setColumns(names);
+        m_hasHeading = false;
+    }
+
+    /// Only now does the line before turn out to be a header, and neither a row nor prose.
+    void readRule(QStringView line, int number)
+    {
+        if (!m_previousIsRow) {
+            m_between.chop(std::min(m_previous.size(), longestSurrounding) + 1);
+        } else if (auto& rows = m_tables.back().rows; !rows.empty() && rows.back().line == number - 1) {
+            rows.pop_back();
+            if (m_resumedAt == number - 1) {
+                m_between = m_tables.back().before;
+                m_tables.pop_back();
+            }
+        }
+        startTable(markdownCells(line.endsWith('|') ? m_previous.first(m_previous.lastIndexOf('|')) : m_previous));
+    }
+
+    void readRow(QStringView line, int number)
+    {
+        // Rows go on after a program's other output. After a heading, they are a table of their own.
+        if (m_hasHeading) {
+            startTable(QStringList(m_tables.back().columns));
+            m_resumedAt = number;
+        }
+        QStringList cells = markdownCells(line);
+        for (; line.endsWith(u"||") && cells.size() < m_tables.back().columns.size(); line.chop(1))
+            cells << QString();
+        m_tables.back().rows.push_back({number, cells});
+    }
+
+    void readProse(QStringView line)
+    {
+        if (m_between.size() > 3 * longestSurrounding)
+            m_between = m_between.left(longestSurrounding) + m_between.right(longestSurrounding);
+        m_between.append(line.left(longestSurrounding)).append('\n');
+        m_hasHeading = m_hasHeading || line.startsWith('#') || line.startsWith(u"**");
+    }
+
+    std::vector<RawTable> m_tables;
+    QString m_between;
+    QStringView m_previous;
+    bool m_previousIsRow = false;
+    bool m_hasHeading = false;
+    int m_resumedAt = 0;
+};
+
 /// Reads one record at a time, by RFC 4180. If the delimiter is a space, it takes two or more to end a cell.
 class RecordScanner {
 public:
@@ -41,6 +129,7 @@ public:
     }
 
     bool atEnd() const { return m_rest.isEmpty(); }
+    QStringView nextLine() const { return m_rest.left(m_rest.indexOf('\n')); }
 
     /// A cell that equals the one in `above` shares its string, which keeps a long table small in memory.
     RawRow next(const QStringList& above = {})
@@ -123,6 +212,82 @@ qsizetype filledCells(const QStringList& cells)
     return cells.size() - cells.count(QString());
 }
 
+/// How many of a line's cells are known as the names of columns. Numbers head the columns of a grid, but a row of
+/// results has round numbers too. So they count only if all are known, and each lies beyond the one before.
+qsizetype headerScore(const QStringList& cells, const std::function<bool(const QString&)>& isKnown)
+{
+    qsizetype words = 0;
+    QList<int> tiers;
+    for (const QString& cell : cells) {
+        const auto count = readCount(cell);
+        if (count || readNumber(cell).value_or(TypedNumber{.unit = "none"}).unit.isEmpty())
+            tiers << (count && isKnown(cell) ? *count : 0);
+        else if (isKnown(cell))
+            ++words;
+    }
+    const auto goes = [&](auto wrongWay) {
+        return std::adjacent_find(tiers.begin(), tiers.end(), wrongWay) == tiers.end();
+    };
+    return words + (!tiers.contains(0) && (goes(std::greater_equal()) || goes(std::less_equal())) ? tiers.size() : 0);
+}
+
+/// Where a cell of a table that is aligned with spaces stands in its line.
+struct CellSpan {
+    qsizetype start = 0;
+    qsizetype end = 0;
+};
+
+QList<CellSpan> spansOf(QStringView line)
+{
+    static const QRegularExpression cell(R"([^ ]+(?: [^ ]+)*)");
+    QList<CellSpan> spans;
+    for (const auto& match : cell.globalMatch(line.left(longestSurrounding).toString()))
+        spans << CellSpan{match.capturedStart(), match.capturedEnd()};
+    return spans;
+}
+
+/// Spaces do not mark a blank cell, so the cells of a short row go under the names that they stand below. The row stays
+/// short if one stands below no name, or below two.
+void placeByPosition(RawRow& row, const QList<CellSpan>& own, const QList<CellSpan>& header)
+{
+    if (own.size() != row.cells.size() || own.size() >= header.size() || own.size() < 2)
+        return;
+    QStringList placed(header.size());
+    for (qsizetype index = 0; index < own.size(); ++index) {
+        const auto isAbove = [&](CellSpan name) { return name.start < own[index].end && own[index].start < name.end; };
+        const qsizetype column = std::find_if(header.begin(), header.end(), isAbove) - header.begin();
+        if (std::count_if(header.begin(), header.end(), isAbove) != 1 || !placed[column].isEmpty())
+            return;
+        placed[column] = row.cells[index];
+    }
+    row.cells = placed;
+}
+
+/// For a table that is aligned with spaces. `header` gains the corner above the rows' names, if that is empty.
+void alignRow(RawTable& table, QList<CellSpan>& header, RawRow& row, QStringView line)
+{
+    const QList<CellSpan> own = spansOf(line);
+    if (table.rows.empty() && own.size() >= 2 && header.size() == table.columns.size() && !header.isEmpty() &&
+        own.first().end < header.first().start && !readNumber(row.cells.first())) {
+        header.prepend({0, own.first().end});
+        table.setColumns(QStringList{QString()} + table.columns);
+    }
+    placeByPosition(row, own, header);
+}
+
+/// Removes the lines of words at a table's end, which head the next table.
+QString takeTitleRows(RawTable& table)
+{
+    QStringList titles;
+    for (; !table.rows.empty(); table.rows.pop_back()) {
+        const QStringList& cells = table.rows.back().cells;
+        if (filledCells(cells) > 1 || cells.first().isEmpty() || readCount(cells.first()))
+            break;
+        titles.prepend(cells.first());
+    }
+    return titles.join('\n');
+}
+
 HeaderPlace findHeader(QStringView text, const std::function<bool(const QString&)>& isKnown)
 {
     // Verbose tools print some hundred lines before their results.
@@ -137,9 +302,9 @@ HeaderPlace findHeader(QStringView text, const std::function<bool(const QString&
                 line.contains(delimiter) ? RecordScanner(line, delimiter).next().cells : QStringList();
             if (filledCells(cells) < 2)
                 continue;
-            const HeaderPlace place{line.data() - text.data(), number, delimiter,
-                                    std::count_if(cells.begin(), cells.end(), isKnown)};
-            if (place.score > best.score)
+            const HeaderPlace place{line.data() - text.data(), number, delimiter, headerScore(cells, isKnown)};
+            const auto isCount = [](const QString& cell) { return readCount(cell).has_value(); };
+            if (place.score > best.score && (best.score < 2 || std::none_of(cells.begin(), cells.end(), isCount)))
                 best = place;
             if (delimiter != ' ')
                 ++byWidth.try_emplace({cells.size(), delimiter}, HeaderPlace{place.offset, number, delimiter})
@@ -160,34 +325,14 @@ HeaderPlace findHeader(QStringView text, const std::function<bool(const QString&
 
 std::vector<RawTable> markdownTables(const QString& text)
 {
-    std::vector<RawTable> tables;
-    QString between;
-    QStringView previous;
-    bool previousIsRow = false;
-    forEachLine(text, [&](QStringView line, int number) {
-        line = line.trimmed();
-        const bool continues = !tables.empty() && (line.startsWith('|') || (previousIsRow && line.contains('|')));
-        if (isMarkdownRule(line) && previous.contains('|')) {
-            if (previousIsRow && !tables.back().rows.empty() && tables.back().rows.back().line == number - 1)
-                tables.back().rows.pop_back();
-            if (!tables.empty())
-                tables.back().after = between;
-            tables.push_back({.syntax = RawTable::Syntax::Markdown, .before = std::exchange(between, {})});
-            tables.back().setColumns(
-                markdownCells(line.endsWith('|') ? previous.first(previous.lastIndexOf('|')) : previous));
-        } else if (continues && previous.startsWith('|') && !line.endsWith('|') && line.startsWith('|')) {
-            tables.back().damagedLines << number;
-        } else if (continues) {
-            tables.back().rows.push_back({number, markdownCells(line)});
-        } else if (between.size() < longestSurrounding) {
-            between.append(line.left(longestSurrounding)).append('\n');
-        }
-        previousIsRow = continues || (isMarkdownRule(line) && !tables.empty());
-        previous = line;
-    });
-    if (!tables.empty())
-        tables.back().after = between;
-    return tables;
+    MarkdownScanner scanner;
+    forEachLine(text, [&](QStringView line, int number) { scanner.read(line.trimmed(), number); });
+    return scanner.finish();
+}
+
+QStringList cellsOfLine(QStringView line, QChar delimiter)
+{
+    return delimiter == '|' ? markdownCells(line.trimmed()) : RecordScanner(line, delimiter).next().cells;
 }
 
 std::vector<RawTable> delimitedTables(const QString& text, const std::function<bool(const QString& name)>& isKnown)
@@ -198,25 +343,32 @@ std::vector<RawTable> delimitedTables(const QString& text, const std::function<b
     RecordScanner scanner(QStringView(text).sliced(header.offset), header.delimiter, header.line);
     std::vector<RawTable> tables{
         {.delimiter = header.delimiter, .before = text.left(header.offset).right(longestSurrounding)}};
+    QList<CellSpan> nameSpans = spansOf(scanner.nextLine());
     QStringList above = scanner.next().cells;
     tables.back().setColumns(above);
     while (!scanner.atEnd()) {
+        const QStringView line = header.delimiter == ' ' ? scanner.nextLine() : QStringView();
         RawRow row = scanner.next(above);
-        const RawTable& table = tables.back();
+        RawTable& table = tables.back();
         if (filledCells(row.cells) == 0)
             continue;
         above = row.cells;
         // If several files were joined with cat, each brings its own header, which starts a new table.
-        const bool mayBeHeader = row.cells.size() != table.columns.size() || row.cells.first() == table.columns.first();
-        if (mayBeHeader &&
-            std::count_if(row.cells.cbegin(), row.cells.cend(), isKnown) >= std::max<qsizetype>(2, header.score / 2)) {
-            tables.push_back({.delimiter = header.delimiter});
+        const auto isNumeral = [](const QString& cell) { return !cell.isEmpty() && cell.front().isDigit(); };
+        const bool mayBeHeader = row.cells.size() != table.columns.size() ||
+                                 row.cells.first() == table.columns.first() ||
+                                 std::none_of(row.cells.cbegin(), row.cells.cend(), isNumeral);
+        if (mayBeHeader && headerScore(row.cells, isKnown) >= std::max<qsizetype>(2, header.score / 2)) {
+            tables.push_back({.delimiter = header.delimiter, .before = takeTitleRows(table)});
             tables.back().setColumns(row.cells);
+            nameSpans = spansOf(line);
         } else if (scanner.atEnd() && !text.endsWith('\n') &&
                    (row.cells.size() < table.columns.size() || row.cells.last().startsWith('"'))) {
             tables.back().damagedLines << row.line;
         } else {
-            tables.back().rows.push_back(std::move(row));
+            if (header.delimiter == ' ')
+                alignRow(table, nameSpans, row, line);
+            table.rows.push_back(std::move(row));
         }
     }
     return tables;

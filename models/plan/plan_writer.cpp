@@ -91,6 +91,8 @@ Json rowJson(const RowSpec& row)
 Json planToJsonWithKeys(const Plan& plan)
 {
     Json json{{"format", planFormat}};
+    // An object that grows copies its members, and the rows can be many.
+    json.get_ref<Json::object_t&>().reserve(32);
     putIfSet(json, "name", plan.name);
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server)
         json["servers"][server.key().toStdString()] = serverJson(*server);

@@ -34,6 +34,28 @@ constexpr Shape shapes[] = {
      "| llama %dB Q4_0 | 3.56 GiB | 6.74 B | Metal | 8 | tg32 @ d%d | %.2f ± 0.25 |\n", 100},
 };
 
+/// Four times the input should take about four times as long.
+constexpr Shape growingShapes[] = {
+    {"From 5,000 to 20,000 models", "model,context,decode_tps\n", "model %d,%d,%.2f\n", 1},
+    {"From 5,000 to 20,000 tables under headings", "", "## Try %d\n|context|decode_tps|\n|-|-|\n|%d|%.2f|\n", 1},
+    {"From 5,000 to 20,000 runs of Ollama", "",
+     "ollama run m%d\nprompt eval count: %d token(s)\neval rate: %.2f tokens/s\n", 1},
+};
+
+bool writeRows(QFile& file, const Shape& shape, int rows)
+{
+    if (!file.open(QIODevice::WriteOnly))
+        return false;
+    file.write(shape.header);
+    for (int row = 0; row < rows; ++row) {
+        const int tier = 1 + row % shape.contextsOfModel;
+        file.write(
+            QString::asprintf(shape.row, row / shape.contextsOfModel, tier * 1024, 1000 / (30 + 0.6 * tier)).toUtf8());
+    }
+    file.close();
+    return true;
+}
+
 /// The best of three runs of the whole command, or NaN if it ends otherwise than expected.
 double secondsToImport(const QString& path, int exitCode)
 {
@@ -57,21 +79,15 @@ int main(int argc, char** argv)
     bench::Report report;
     QFile file(folder.filePath("results"));
     for (const Shape& shape : shapes) {
-        if (!file.open(QIODevice::WriteOnly))
+        if (!writeRows(file, shape, rowCount))
             return 2;
-        file.write(shape.header);
-        for (int row = 0; row < rowCount; ++row) {
-            const int tier = 1 + row % shape.contextsOfModel;
-            file.write(QString::asprintf(shape.row, row / shape.contextsOfModel, tier * 1024, 1000 / (30 + 0.6 * tier))
-                           .toUtf8());
-        }
-        file.close();
-        const double seconds = secondsToImport(file.fileName(), 0);
-        // A model for each row writes twice the records and a plan of 100,000 rows, so it is only shown.
-        if (shape.contextsOfModel == 1)
-            report.note(shape.what, seconds, "s");
-        else
-            report.atMost(shape.what, seconds, 2, "s");
+        report.atMost(shape.what, secondsToImport(file.fileName(), 0), 2, "s");
+    }
+    for (const Shape& shape : growingShapes) {
+        const auto secondsFor = [&](int rows) {
+            return writeRows(file, shape, rows) ? secondsToImport(file.fileName(), 0) : NAN;
+        };
+        report.atMost(shape.what, secondsFor(rowCount / 5) / secondsFor(rowCount / 20), 5.5, "×");
     }
     file.resize(qint64{1} << 30);
     report.atMost("Refusing a file of 1 GiB", secondsToImport(file.fileName(), 2), 0.5, "s");

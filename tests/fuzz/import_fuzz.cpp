@@ -28,7 +28,9 @@ bool isSound(const SummaryRecord& summary)
 /// An import is refused with a cause, or each of its results has a place and positive figures that a session can store.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
 {
-    const Import imported = importResults({reinterpret_cast<const char*>(data), static_cast<qsizetype>(size)}, {});
+    // Output that names no prompt length is read to its end only when one is given.
+    const ImportOptions options{.context = size % 2 == 0 ? std::optional(512) : std::nullopt};
+    const Import imported = importResults({reinterpret_cast<const char*>(data), static_cast<qsizetype>(size)}, options);
     if (imported.problem ? imported.problem->cause.isEmpty() : imported.resultCount == 0)
         qFatal("An import has neither a result nor a reason.");
     for (const RecordBody& record : imported.records) {

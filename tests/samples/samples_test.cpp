@@ -187,6 +187,18 @@ private slots:
             QVERIFY(!toCsv(cellsTable(sessionOf(imported))).contains("off-curve"));
     }
 
+    void publishedCurvesAndReportsGiveKnownFigures()
+    {
+        const Session steps = importedSession(sample("workloads/ds4-bench-m4_max.csv"));
+        QCOMPARE(steps.cell({"r1", 2048, Mode::FollowUp})->prefillTps->median, 303.46);
+        QCOMPARE(steps.cell({"r1", 65536})->decodeTps->median, 22.92);
+        const Session sweep = importedSession(sample("workloads/llama-sweep-bench-table.md"));
+        QCOMPARE(sweep.cell({"r1", 8192, Mode::FollowUp})->prefillTps->median, 233.15);
+        QCOMPARE(sweep.cell({"r1", 8192})->decodeTps->median, 33.21);
+        const Session served = importedSession(sample("guidellm/report-v2-mock-server.json"));
+        QCOMPARE(qRound(served.cell({"r1", 72})->decodeTps->median), 956);
+    }
+
     void logsAreNotTakenForResults_data() { addRowForEachFile(logFolders); }
 
     void logsAreNotTakenForResults()

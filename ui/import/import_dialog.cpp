@@ -11,6 +11,7 @@
 #include <QGridLayout>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTableWidget>
 #include <utility>
@@ -24,7 +25,7 @@ ImportDialog::ImportDialog(QWidget* parent, const QString& source)
       m_source(source), m_title(new QLineEdit), m_credit(new QLineEdit), m_machine(new QLineEdit),
       m_server(new QLineEdit), m_model(new QLineEdit), m_context(new QLineEdit), m_decimalMark(new QComboBox),
       m_columns(new QTableWidget(0, 3)), m_mapping(new QWidget), m_preview(new TableView),
-      m_report(new Banner("Import report"))
+      m_report(new Banner("Import report")), m_restOfReport(new QPlainTextEdit)
 {
     addWide("Names", nameFields());
     m_title->setFocus();
@@ -47,8 +48,13 @@ ImportDialog::ImportDialog(QWidget* parent, const QString& source)
     m_mapping->hide();
     m_preview->setAccessibleName("Preview");
     m_preview->setEmptyHint("Reading…");
+    m_restOfReport->setAccessibleName("Further guesses and notes");
+    m_restOfReport->setReadOnly(true);
+    m_restOfReport->setTabChangesFocus(true);
+    m_restOfReport->setFixedHeight(5 * fontMetrics().lineSpacing());
+    m_restOfReport->hide();
     auto* tables = new QWidget;
-    tables->setLayout(down({{across({m_mapping, {m_preview, 1}}, 12), 1}, m_report}, 10, {0, 4, 0, 0}));
+    tables->setLayout(down({{across({m_mapping, {m_preview, 1}}, 12), 1}, m_report, m_restOfReport}, 10, {0, 4, 0, 0}));
     tables->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     addWide("What it becomes", tables);
     acceptButton()->setEnabled(false);
@@ -78,7 +84,7 @@ QWidget* ImportDialog::nameFields()
     add("Machine", m_machine, {});
     add("Server", m_server, "Such as MLX or llama.cpp");
     add("Model", m_model, {});
-    add("Context", m_context, "Such as 4K, if the table gives no prompt length");
+    add("Context", m_context, "Such as 4K, if the file gives no prompt length");
     return fields;
 }
 
@@ -104,6 +110,7 @@ Result<ImportOptions> ImportDialog::options() const
 void ImportDialog::showProblem(const Error& problem)
 {
     m_report->setMessage(problem.message(), Banner::Tone::Warning);
+    m_restOfReport->hide();
     acceptButton()->setEnabled(false);
 }
 
@@ -116,15 +123,19 @@ void ImportDialog::showPreview(const Import& imported, Table preview)
     showColumns(imported.columns);
     m_preview->setEmptyHint("Nothing can be imported yet.");
     m_preview->setTable(std::move(preview));
-    constexpr qsizetype mostLines = 6;
-    const QStringList report = imported.problem ? QStringList{imported.problem->message()} : imported.report();
-    m_report->setMessage(
-        report.mid(0, mostLines).join('\n') +
-            (report.size() > mostLines ? text("\n… and %1.", counted(report.size() - mostLines, "further note"))
-                                       : QString()),
-        imported.problem || !imported.leftOut.isEmpty() || !imported.warning.isEmpty() ? Banner::Tone::Warning
-                                                                                       : Banner::Tone::Note);
+    showReport(imported);
     acceptButton()->setEnabled(!imported.problem);
+}
+
+void ImportDialog::showReport(const Import& imported)
+{
+    constexpr qsizetype mostLines = 4;
+    const QStringList report = imported.problem ? QStringList{imported.problem->message()} : imported.report();
+    const bool needsALook =
+        imported.problem || !imported.leftOut.isEmpty() || !imported.guesses.isEmpty() || !imported.warning.isEmpty();
+    m_report->setMessage(report.mid(0, mostLines).join('\n'), needsALook ? Banner::Tone::Warning : Banner::Tone::Note);
+    m_restOfReport->setPlainText(report.mid(mostLines).join('\n'));
+    m_restOfReport->setVisible(report.size() > mostLines);
 }
 
 void ImportDialog::showColumns(const QList<ImportColumn>& columns)

@@ -5,6 +5,7 @@
 #include "ui/dialogs/form_dialog.h"
 
 class QComboBox;
+class QPlainTextEdit;
 class QTableWidget;
 
 namespace twinbench {
@@ -30,6 +31,7 @@ signals:
 
 private:
     QWidget* nameFields();
+    void showReport(const Import& imported);
     void showColumns(const QList<ImportColumn>& columns);
 
     QString m_source;
@@ -46,6 +48,7 @@ private:
     QWidget* m_mapping;
     TableView* m_preview;
     Banner* m_report;
+    QPlainTextEdit* m_restOfReport;
 };
 
 } // namespace twinbench

@@ -21,6 +21,10 @@ struct ColumnRole {
         Mode,
         Concurrency,
         OutputTokens,
+        /// The newest tokens of the context, which alone were prefilled.
+        PrefillTokens,
+        /// The oldest tokens of the context, which were in the cache.
+        CachedTokens,
         Status,
         WeightsGb,
         /// Any importable metric, in its own unit.
@@ -64,5 +68,29 @@ struct ColumnGuess {
 
 /// For a name as `columnKey` spells it. None if it is not known.
 std::optional<ColumnGuess> guessColumn(const QString& key);
+
+/// "tok/s" and the like, which do not say what is that fast.
+bool isBareRate(const QString& key);
+
+/// The gigabytes in one "mb", "gib" or the like. None if the word is no unit of size.
+std::optional<double> gigabytesIn(const QString& unit);
+
+/// The tokens that 1 stands for in a column of lengths: 1,024 under "Context (K)".
+int tokensPerUnit(const QString& key);
+
+/// A speed whose column's name holds a length too: "pp512", "Prompt (2048) tok/sec" or "Decode @ 32K".
+struct SpeedAtLength {
+    /// The name without the lengths.
+    QString speed;
+    ColumnRole role;
+    /// The prompt's for prefill and TTFT, and the reply's for decode.
+    std::optional<int> length;
+    /// After "@" or "at".
+    std::optional<int> context;
+    /// It is spelled as llama-bench names its tests, each of which starts from the cache that `context` gives.
+    bool isBenchTest = false;
+};
+
+std::optional<SpeedAtLength> speedAtLength(const QString& name);
 
 } // namespace twinbench

@@ -9,7 +9,7 @@ int ImportDraft::subjectFor(const ImportSubject& subject)
     const QStringList identity =
         QStringList{subject.tool,        subject.server,      subject.version,  subject.machine,
                     subject.label.model, subject.label.quant, subject.setupName} +
-        subject.settings.keys() + subject.settings.values();
+        subject.settings.keys() + subject.settings.values() + subject.headings;
     return subjectFor(identity.join('\n'), [&] { return subject; });
 }
 
@@ -34,6 +34,20 @@ void ImportDraft::note(const QString& sentence)
     constexpr qsizetype mostNotes = 20;
     if (notes.size() < mostNotes && !notes.contains(sentence))
         notes << sentence;
+}
+
+void ImportDraft::guess(const QString& topic, const QString& sentence)
+{
+    if (m_guessedTopics.contains(topic))
+        return;
+    m_guessedTopics << topic;
+    guesses << sentence;
+}
+
+std::optional<int> ImportDraft::useGivenContext()
+{
+    wantedContext = true;
+    return givenContext;
 }
 
 void ImportDraft::sawTool(const QString& tool)

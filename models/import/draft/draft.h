@@ -7,6 +7,9 @@
 
 namespace twinbench {
 
+/// The tool of results that come from Twinbench's own CSV.
+inline constexpr const char* ownCsvTool = "Twinbench CSV";
+
 /// What was measured, and under which settings.
 struct ImportSubject {
     /// The program that printed the results, such as "llama-bench".
@@ -21,6 +24,8 @@ struct ImportSubject {
     std::optional<qint64> weightsBytes;
     std::optional<qint64> parameters;
     std::optional<int> contextLimit;
+    /// What its table stands under. Results under different headings are never pooled.
+    QStringList headings;
 };
 
 struct ImportedResult {
@@ -29,6 +34,8 @@ struct ImportedResult {
     /// It is a single run, not a mean, so other results for its cell are pooled with it and do not get rows of their
     /// own.
     bool isSample = false;
+    /// It comes from the same line as the one before, whose figures belong to several cells.
+    bool continuesLast = false;
 };
 
 struct LeftOutRows {
@@ -54,6 +61,10 @@ public:
     int subjectFor(const ImportSubject& subject);
     void leaveOut(int line, const QString& reason);
     void note(const QString& sentence);
+    /// Says what was assumed, where the file could mean something else. Only the first on each topic is kept.
+    void guess(const QString& topic, const QString& sentence);
+    /// The prompt's length that the analyst gave, for a result that has none.
+    std::optional<int> useGivenContext();
     void sawTool(const QString& tool);
     /// Keeps the first valid one.
     void sawDate(const QDateTime& date);
@@ -62,13 +73,18 @@ public:
     std::vector<ImportedResult> results;
     QList<LeftOutRows> leftOut;
     QStringList notes;
+    QStringList guesses;
     QStringList tools;
+    std::optional<int> givenContext;
+    /// A result lacked the prompt's length.
+    bool wantedContext = false;
     QDateTime measuredAt;
     /// What the last grid of tiers held. A post says so once, and lets further grids follow.
     std::optional<Metric> gridMetric;
 
 private:
     QHash<QString, int> m_places;
+    QStringList m_guessedTopics;
 };
 
 } // namespace twinbench

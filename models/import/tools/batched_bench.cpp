@@ -1,25 +1,11 @@
-#include "models/import/tools/tool_readers.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_reader.h"
+#include "models/import/draft/tool_text.h"
 #include "models/input/typed_numbers.h"
 
-#include <QRegularExpression>
-
-namespace twinbench {
+namespace twinbench::tools {
 namespace {
 
 constexpr const char* batchedBench = "llama-batched-bench";
-
-/// From "main: n_kv_max = 2048, n_batch = 2048, …".
-TextMap announcedSettings(const QString& before)
-{
-    static const QRegularExpression line(R"(: (n_kv_max = .*))");
-    TextMap settings;
-    for (const QString& pair : lastCapture(line, before).split(',', Qt::SkipEmptyParts))
-        settings[pair.section('=', 0, 0).trimmed()] = pair.section('=', 1).trimmed();
-    return settings;
-}
-
-} // namespace
 
 bool readBatchedBench(const RawTable& table, ImportDraft& draft)
 {
@@ -70,4 +56,11 @@ bool readBatchedBench(const RawTable& table, ImportDraft& draft)
     return true;
 }
 
-} // namespace twinbench
+} // namespace
+
+ToolReader batched_bench()
+{
+    return {.name = batchedBench, .readTable = readBatchedBench, .headerKeys = "s_pp_t_s s_tg_t_s"};
+}
+
+} // namespace twinbench::tools

@@ -1,6 +1,6 @@
 #include "models/common/text.h"
-#include "models/import/tools/tool_readers.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_reader.h"
+#include "models/import/draft/tool_text.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace twinbench {
+namespace twinbench::tools {
 namespace {
 
 constexpr const char* llamaBench = "llama-bench";
@@ -103,7 +103,8 @@ ImportSubject benchSubject(const RawTable& table, const RawRow& row, const QList
 {
     static const QRegularExpression footer(R"(^build: \w+ \((\d+)\))", QRegularExpression::MultilineOption);
     static const QStringList facts{"model",    "params",   "model_type",   "model_size",   "model_n_params",
-                                   "cpu_info", "gpu_info", "build_number", "build_commit", "model_filename"};
+                                   "cpu_info", "gpu_info", "build_number", "build_commit", "model_filename",
+                                   "chip",     "hardware", "machine"};
     ImportSubject subject = subjectNamedAbove(llamaBench, table);
     const bool isMarkdown = table.has("test");
     const ModelLabel typed = labelFromType(table.cell(row, isMarkdown ? "model" : "model_type"));
@@ -112,13 +113,14 @@ ImportSubject benchSubject(const RawTable& table, const RawRow& row, const QList
     // A file's name tells more than the architecture's, unless it is a converter's default or a hash.
     const bool namesModel =
         !named.isEmpty() && !named.startsWith("ggml-model") && !named.startsWith("sha256") && named != "model";
-    subject.label = bestLabel({namesModel ? named : typed.model, typed.quant}, file);
+    if (!isMarkdown || table.has("model"))
+        subject.label = bestLabel({namesModel ? named : typed.model, typed.quant}, file);
     subject.weightsBytes = scaledCount(table.cell(row, isMarkdown ? "size" : "model_size"));
     subject.parameters = scaledCount(table.cell(row, isMarkdown ? "params" : "model_n_params"));
     const QString build = isMarkdown ? footer.match(table.after).captured(1) : table.cell(row, "build_number");
     if (const auto number = readCount(build))
         subject.version = 'b' + QString::number(*number);
-    for (const char* key : {"cpu_info", "gpu_info"}) {
+    for (const char* key : {"cpu_info", "gpu_info", "chip", "hardware", "machine"}) {
         if (const QString device = table.cell(row, key); !device.isEmpty())
             subject.machine = device;
     }
@@ -136,11 +138,12 @@ ImportSubject benchSubject(const RawTable& table, const RawRow& row, const QList
     return subject;
 }
 
-} // namespace
-
 bool readLlamaBench(const RawTable& table, ImportDraft& draft)
 {
-    const bool isMarkdown = table.has("model") && table.has("test") && table.has("t_s");
+    // People drop the columns that do not vary. llama-benchy's table has these too, and estimates the prefill time.
+    const auto isTest = [&](const RawRow& row) { return testOf(table, row).has_value(); };
+    const bool isMarkdown = table.has("test") && table.has("t_s") && !table.has("est_ppt_ms") &&
+                            (table.has("model") || std::any_of(table.rows.begin(), table.rows.end(), isTest));
     if (!isMarkdown && !(table.has("avg_ts") && table.has("n_prompt") && table.has("n_gen")))
         return false;
     draft.sawTool(llamaBench);
@@ -154,7 +157,7 @@ bool readLlamaBench(const RawTable& table, ImportDraft& draft)
     const FigureCells cells(table, {"t_s", "avg_ts", "stddev_ts"});
     // The lines around a table name the machine and the build, so equal rows of tables with different surroundings stay
     // apart.
-    const QString place = QString::number(qHash(table.before + table.after + table.keys.join(' ')));
+    const QString place = QString::number(qHash(table.before + table.after + (table.keys + table.headings).join(' ')));
     for (const RawRow& given : table.rows) {
         const auto aligned =
             given.cells.size() == table.columns.size() || isMarkdown ? std::nullopt : realigned(table, given);
@@ -197,4 +200,11 @@ bool readLlamaBench(const RawTable& table, ImportDraft& draft)
     return true;
 }
 
-} // namespace twinbench
+} // namespace
+
+ToolReader llama_bench()
+{
+    return {.name = llamaBench, .readTable = readLlamaBench, .headerKeys = "test t_s avg_ts model_type"};
+}
+
+} // namespace twinbench::tools

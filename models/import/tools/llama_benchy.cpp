@@ -1,12 +1,12 @@
-#include "models/import/tools/tool_readers.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_reader.h"
+#include "models/import/draft/tool_text.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
 
 #include <algorithm>
 
-namespace twinbench {
+namespace twinbench::tools {
 namespace {
 
 constexpr const char* llamaBenchy = "llama-benchy";
@@ -103,8 +103,6 @@ BenchyRun benchyFromRows(const RawTable& table, ImportDraft& draft)
     return run;
 }
 
-} // namespace
-
 bool readLlamaBenchy(const RawTable& table, ImportDraft& draft)
 {
     static const QRegularExpression version(R"(llama-benchy \(([^)\n]+)\))");
@@ -143,4 +141,11 @@ bool readLlamaBenchy(const RawTable& table, ImportDraft& draft)
     return true;
 }
 
-} // namespace twinbench
+} // namespace
+
+ToolReader llama_benchy()
+{
+    return {.name = llamaBenchy, .readTable = readLlamaBenchy, .headerKeys = "test_name t_s_mean"};
+}
+
+} // namespace twinbench::tools

@@ -1,10 +1,10 @@
-#include "models/import/tools/tool_readers.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_reader.h"
+#include "models/import/draft/tool_text.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
 
-namespace twinbench {
+namespace twinbench::tools {
 namespace {
 
 constexpr const char* mlxBenchmark = "mlx_lm.benchmark";
@@ -35,14 +35,15 @@ public:
         SummaryRecord summary = std::exchange(m_summary, {});
         if (!summary.line)
             return;
-        if (!m_prompt || m_batch < 1)
+        const auto prompt = m_prompt ? m_prompt : m_draft.useGivenContext();
+        if (!prompt || m_batch < 1)
             return m_draft.leaveOut(*summary.line,
                                     "no “Timing with” line or command above it gives the prompt's length");
-        summary.cell = {{}, *m_prompt, Mode::Uncached, m_batch};
+        summary.cell = {{}, *prompt, Mode::Uncached, m_batch};
         summary.timedAt = TimedAt::InProcess;
         summary.decodeRule = DecodeRule::WithFirst;
         summary.statistic = Statistic::Mean;
-        summary.promptTokens = m_prompt;
+        summary.promptTokens = prompt;
         summary.outputTokens = m_output;
         if (m_batch > 1) {
             summary.caveat = "Prefill and decode are one stream's share of the batch.";
@@ -123,17 +124,25 @@ private:
     SummaryRecord m_summary;
 };
 
-} // namespace
-
-bool readMlxBenchmark(const QString& output, ImportDraft& draft)
+void readMlxBenchmark(ToolOutput& output, ImportDraft& draft)
 {
-    if (!output.contains(u"prompt_tps=") || !output.contains(u"generation_tps="))
-        return false;
+    if (!output.content().contains(u"prompt_tps=") || !output.content().contains(u"generation_tps="))
+        return;
     draft.sawTool(mlxBenchmark);
     MlxReader reader(draft);
-    forEachLine(output, [&](QStringView line, int number) { reader.read(line.left(2000).toString(), number); });
+    forEachLine(output.content(), [&](QStringView line, int number) {
+        reader.read(line.left(2000).toString(), number);
+        if (line.contains(u"prompt_tps="))
+            output.take(number, number);
+    });
     reader.finishRun();
-    return true;
 }
 
-} // namespace twinbench
+} // namespace
+
+ToolReader mlx_benchmark()
+{
+    return {.name = mlxBenchmark, .readText = readMlxBenchmark};
+}
+
+} // namespace twinbench::tools

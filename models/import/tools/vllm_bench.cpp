@@ -1,13 +1,13 @@
 #include "models/common/text.h"
-#include "models/import/tools/tool_readers.h"
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_reader.h"
+#include "models/import/draft/tool_text.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
 
 #include <cmath>
 
-namespace twinbench {
+namespace twinbench::tools {
 namespace {
 
 constexpr const char* vllmBench = "vllm bench serve";
@@ -29,13 +29,12 @@ constexpr std::pair<const char*, const char*> vllmFields[] = {
     {"median_tpot_ms", "median_tpot_ms"},
 };
 
-} // namespace
-
-std::optional<RawTable> vllmConsoleTable(const QString& output)
+/// Turns what it prints into the table that it saves.
+std::optional<RawTable> vllmConsoleTable(ToolOutput& output)
 {
     static const QRegularExpression model(R"([( ]model='([^']+)')");
     constexpr QStringView title = u"Serving Benchmark Result";
-    if (!output.contains(title))
+    if (!output.content().contains(title))
         return std::nullopt;
     RawTable table;
     QStringList names;
@@ -44,7 +43,9 @@ std::optional<RawTable> vllmConsoleTable(const QString& output)
     names.removeDuplicates();
     table.setColumns(names);
     RawRow row{0, QStringList(names.size())};
-    forEachLine(output, [&](QStringView line, int number) {
+    forEachLine(output.content(), [&](QStringView line, int number) {
+        if (row.line > 0)
+            output.take(number, number);
         if (line.contains(title)) {
             if (row.line > 0)
                 table.damagedLines << row.line;
@@ -127,4 +128,20 @@ bool readVllmBench(const RawTable& table, ImportDraft& draft)
     return true;
 }
 
-} // namespace twinbench
+void readVllmConsole(ToolOutput& output, ImportDraft& draft)
+{
+    if (const auto table = vllmConsoleTable(output)) {
+        for (const int line : table->damagedLines)
+            draft.leaveOut(line, "damaged or cut off");
+        readVllmBench(*table, draft);
+    }
+}
+
+} // namespace
+
+ToolReader vllm_bench()
+{
+    return {.name = vllmBench, .readTable = readVllmBench, .readText = readVllmConsole};
+}
+
+} // namespace twinbench::tools

@@ -16,6 +16,7 @@
 #include <QComboBox>
 #include <QDir>
 #include <QLabel>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTest>
 
@@ -75,6 +76,19 @@ private slots:
         QCOMPARE(cellText(fixture, 0, 1024), "100");
         QVERIFY(fixture.banner("State").startsWith("Imported from batched-bench.txt"));
         QVERIFY(evidenceText(fixture, {"r1", 1024}).contains("Timing: in-process."));
+    }
+
+    void everyGuessIsShown()
+    {
+        const WindowFixture fixture;
+        QApplication::clipboard()->setText("Alpha 7B\n\nContext (K),tok/s,status,watts\n1,30.5,odd,5\n1,31.5,odd,5\n");
+        fixture.trigger("Paste");
+        FormDialog& dialog = fixture.dialog("Import Results");
+        waitUntil([&] { return dialog.acceptButton()->isEnabled(); }, "the preview");
+        QVERIFY(named<Banner>(dialog, "Import report").message().contains("Guess: Models are named"));
+        const auto& rest = named<QPlainTextEdit>(dialog, "Further guesses and notes");
+        QVERIFY(rest.isVisible());
+        QVERIFY(rest.toPlainText().contains("Guess: Results of one cell"));
     }
 
     void aTypedTableGetsItsTitleCreditServerAndContext()

@@ -3,7 +3,7 @@
 #include "models/display/table_formats.h"
 #include "models/input/typed_numbers.h"
 #include "models/views/session_tables.h"
-#include "tests/support/imported.h"
+#include "tests/models/import/imported_text.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
 
@@ -17,40 +17,6 @@ using namespace twinbench::test;
 
 class ImportTest : public QObject {
     Q_OBJECT
-
-    static QByteArray fixture(const QString& name) { return bytesOfFile(TWINBENCH_FIXTURES "/import/" + name); }
-
-    /// A line a cell: "row | context mode streams | TTFT prefill decode".
-    static QStringList cellsOf(const Session& session)
-    {
-        const auto shown = [](const std::optional<Estimate>& figure) {
-            return figure ? QString::number(figure->median) : "-";
-        };
-        QStringList lines;
-        for (const RowSpec& spec : session.rows()) {
-            const RowResult& row = session.result(spec.key);
-            for (const CellResult& cell : row.cells) {
-                lines << QStringList{row.title(),
-                                     "|",
-                                     QString::number(cell.key.context),
-                                     nameOf(cell.key.mode),
-                                     QString::number(cell.key.concurrency),
-                                     "|",
-                                     shown(cell.ttftMs),
-                                     shown(cell.prefillTps),
-                                     shown(cell.decodeTps)}
-                             .join(' ');
-            }
-        }
-        return lines;
-    }
-
-    static QString problemOf(const QByteArray& bytes, const ImportOptions& options = {})
-    {
-        return importResults(bytes, options).problem.value_or(Error()).message();
-    }
-
-    static QString reportOf(const QByteArray& bytes) { return importResults(bytes, {}).report().join('\n'); }
 
 private slots:
     void aPaddedTableOrOneWithUnitsIsNotTakenForProse()
@@ -69,60 +35,9 @@ private slots:
         QVERIFY(imported.problem->cause.contains("none of its figures"));
     }
 
-    void eachKindGivesItsCells_data()
-    {
-        QTest::addColumn<QString>("kind");
-        QTest::addColumn<QStringList>("cells");
-        QTest::newRow("llama-bench.md") << "llama-bench"
-                                        << QStringList{"llama 8B Q4_K_M (threads=8) | 0 uncached 1 | - - 80",
-                                                       "llama 8B Q4_K_M (threads=8) | 4096 uncached 1 | - 1000 70",
-                                                       "llama 8B Q4_K_M (threads=8) | 4096 follow-up 1 | - 850 -",
-                                                       "llama 8B Q4_K_M (threads=4) | 4096 uncached 1 | - 900 -"};
-        QTest::newRow("llama-bench-cut.json")
-            << "llama-bench" << QStringList{"Tiny-1B Q8_0 | 1024 uncached 1 | - - 101"};
-        QTest::newRow("llama-bench.csv") << "llama-bench"
-                                         << QStringList{"llama 7B Q4_0 (fa=0) | 512 uncached 1 | - 2000 -",
-                                                        "llama 7B Q4_0 (fa=1) | 512 uncached 1 | - 2500 -"};
-        QTest::newRow("batched-bench.txt") << "llama-batched-bench"
-                                           << QStringList{"Unnamed model | 1024 uncached 1 | 512 2000 100",
-                                                          "Unnamed model | 1024 uncached 4 | 2048 500 50"};
-        QTest::newRow("batched-bench.jsonl")
-            << "llama-batched-bench" << QStringList{"Unnamed model | 1024 uncached 4 | 512 2000 50"};
-        QTest::newRow("benchy.md")
-            << "llama-benchy"
-            << QStringList{"Tiny FP8 (machine=Test box prefix_caching=off) | 6144 uncached 1 | 1080 6144 70",
-                           "Tiny FP8 (prefix_caching=on) | 4096 uncached 2 | 1090 4096 56",
-                           "Tiny FP8 (prefix_caching=on) | 4096 follow-up 2 | 600 4000 51"};
-        QTest::newRow("benchy.csv") << "llama-benchy" << QStringList{"tiny | 4096 follow-up 1 | 580 4096 70"};
-        QTest::newRow("benchy.json") << "llama-benchy" << QStringList{"tiny | 2048 uncached 1 | 2100 1000 50"};
-        QTest::newRow("mlx-benchmark.txt")
-            << "mlx_lm.benchmark"
-            << QStringList{"Tiny 4bit | 2048 uncached 1 | - 910 61", "Tiny 8bit | 8192 uncached 1 | - 800 40"};
-        QTest::newRow("vllm.json") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 4 | 300 - 40"};
-        QTest::newRow("vllm.log") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 3 | 300 - 40"};
-        QTest::newRow("table.csv") << "table"
-                                   << QStringList{"Tiny Q4 (nodes=1) | 1024 uncached 1 | 1000 1024.5 31.25",
-                                                  "Tiny Q4 (nodes=1) | 4096 uncached 1 | 4100 1000.25 29.5",
-                                                  "Tiny Q4 (nodes=2) | 4096 uncached 1 | 2300 1800.5 21.75"};
-    }
-
-    void eachKindGivesItsCells()
-    {
-        QFETCH(QString, kind);
-        QFETCH(QStringList, cells);
-        const QByteArray bytes = fixture(QTest::currentDataTag());
-        QVERIFY(looksLikeResults(bytes));
-        QCOMPARE(importResults(bytes, {}).kind, kind);
-        QCOMPARE(cellsOf(importedSession(bytes)), cells);
-        const QString windows = QString::fromUtf8(bytes).replace("\n", "\r\n");
-        QCOMPARE(
-            cellsOf(importedSession(QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(windows))),
-            cells);
-    }
-
     void aMeanGivesNoTrialsAndNoInterval()
     {
-        const Session session = importedSession(fixture("llama-bench.md"), {.source = "post.md"});
+        const Session session = importedSession(importFixture("llama-bench.md"), {.source = "post.md"});
         const CellResult& cell = *session.cell({"r1", 4096});
         QVERIFY(!cell.decodeTps->interval);
         QVERIFY(cell.decodeTps->samples.empty());
@@ -139,19 +54,19 @@ private slots:
 
     void samplesGiveAnInterval()
     {
-        const Session session = importedSession(fixture("llama-bench-cut.json"));
+        const Session session = importedSession(importFixture("llama-bench-cut.json"));
         QCOMPARE(*session.cell({"r1", 1024})->decodeTps, *estimate({100, 101, 106}));
         QCOMPARE(session.runs().first().startedAt.date(), QDate(2025, 3, 4));
     }
 
     void rowsLeftOutAreCountedWithTheReason()
     {
-        QVERIFY(reportOf(fixture("llama-bench.md")).contains("Left out 1 row (line 10): pp+tg blends"));
-        QVERIFY(reportOf(fixture("llama-bench-cut.json")).contains("(line 25): damaged or cut off"));
-        QVERIFY(reportOf(fixture("llama-bench.csv")).contains("(line 4): damaged or cut off"));
-        QVERIFY(reportOf(fixture("table.csv")).contains("(line 5): no figure (“oom”)"));
-        QVERIFY(reportOf(fixture("vllm.json")).contains("2 requests failed"));
-        const QString report = reportOf(
+        QVERIFY(importReport(importFixture("llama-bench.md")).contains("Left out 1 row (line 10): pp+tg blends"));
+        QVERIFY(importReport(importFixture("llama-bench-cut.json")).contains("(line 25): damaged or cut off"));
+        QVERIFY(importReport(importFixture("llama-bench.csv")).contains("(line 4): damaged or cut off"));
+        QVERIFY(importReport(importFixture("table.csv")).contains("(line 5): no figure (“oom”)"));
+        QVERIFY(importReport(importFixture("vllm.json")).contains("2 requests failed"));
+        const QString report = importReport(
             "model,context,decode_tps\na,1K,30\na,2K,—\na,4K,OOM\na,8K,OOM\na,long,9\na,16K,9,5\na,32K,-3\na,64K,~8\n");
         for (const char* reason : {"Read 1 result", "no figure (“—”)", "2 rows (lines 4, 5): no figure (“OOM”)",
                                    "“long” is not a prompt length", "4 fields under a header of 3", "“-3”", "“~8”"})
@@ -182,20 +97,20 @@ private slots:
     void tablesAsPeopleSaveThem()
     {
         QFETCH(QByteArray, bytes);
-        QCOMPARE(cellsOf(importedSession(bytes)), QStringList{"Tiny | 4096 uncached 1 | 1234.5 - 29.5"});
+        QCOMPARE(importedCells(importedSession(bytes)), QStringList{"Tiny | 4096 uncached 1 | 1234.5 - 29.5"});
     }
 
     void llamaBenchSurvivesASpreadsheet()
     {
         // Its second row has one value too many, and is matched to the header by its figures.
-        const QByteArray original = fixture("llama-bench.csv");
-        const QStringList expected = cellsOf(importedSession(original));
-        QCOMPARE(cellsOf(importedSession(QByteArray(original).replace(',', ';').replace(".000000", ",000000"))),
+        const QByteArray original = importFixture("llama-bench.csv");
+        const QStringList expected = importedCells(importedSession(original));
+        QCOMPARE(importedCells(importedSession(QByteArray(original).replace(',', ';').replace(".000000", ",000000"))),
                  expected);
-        QCOMPARE(cellsOf(importedSession(QByteArray(original).replace("204800000", "204,800,000"))), expected);
+        QCOMPARE(importedCells(importedSession(QByteArray(original).replace("204800000", "204,800,000"))), expected);
         QByteArray pasted = original;
         pasted.replace(pasted.indexOf("Test GPU"), 8, "Test\u00A0GPU");
-        QCOMPARE(cellsOf(importedSession(pasted)), expected);
+        QCOMPARE(importedCells(importedSession(pasted)), expected);
     }
 
     void figuresSurviveBytesThatDoNotDecode_data()
@@ -217,7 +132,7 @@ private slots:
     {
         QFETCH(QByteArray, figures);
         const Import imported = importResults("model;context;ttft_ms;decode_tps\nM\374ller;" + figures, {});
-        QCOMPARE(cellsOf(sessionOf(imported)), QStringList{"M\uFFFDller | 4096 uncached 1 | 1234.5 - 29.5"});
+        QCOMPARE(importedCells(sessionOf(imported)), QStringList{"M\uFFFDller | 4096 uncached 1 | 1234.5 - 29.5"});
         QVERIFY(imported.report().value(1).startsWith("Line 2 is the first with bytes that are not UTF-8"));
         QVERIFY(imported.report().value(1).contains("names that differ only there count as one"));
         QVERIFY(imported.report().value(1).contains("Save the file as UTF-8"));
@@ -241,49 +156,53 @@ private slots:
         const QString table = "model,context,decode_tps\nMüller,4096,29.5\n";
         const Import marked =
             importResults(QStringEncoder(QStringEncoder::Utf16BE, QStringEncoder::Flag::WriteBom)(table), {});
-        QCOMPARE(cellsOf(sessionOf(marked)), QStringList{"Müller | 4096 uncached 1 | - - 29.5"});
+        QCOMPARE(importedCells(sessionOf(marked)), QStringList{"Müller | 4096 uncached 1 | - - 29.5"});
         QCOMPARE(marked.warning, "");
-        QVERIFY(problemOf(QStringEncoder(QStringEncoder::Utf16LE)(table)).contains("UTF-16 without a byte order mark"));
+        QVERIFY(
+            importProblem(QStringEncoder(QStringEncoder::Utf16LE)(table)).contains("UTF-16 without a byte order mark"));
     }
 
     void ambiguityIsNamedAndCanBeSettled()
     {
         const QByteArray marks = "model\tcontext\tprefill_tps\na\t1K\t1,234\n";
-        QVERIFY(problemOf(marks).contains("Line 2: “1,234”"));
+        QVERIFY(importProblem(marks).contains("Line 2: “1,234”"));
         QCOMPARE(importedSession(marks, {.decimalMark = '.'}).cell({"r1", 1024})->prefillTps->median, 1234.0);
         QCOMPARE(importedSession(marks, {.decimalMark = ','}).cell({"r1", 1024})->prefillTps->median, 1.234);
         const QByteArray unitless = "model,context,TTFT\na,1K,2.5\n";
-        QVERIFY(problemOf(unitless).contains("seconds or milliseconds"));
+        QVERIFY(importProblem(unitless).contains("seconds or milliseconds"));
         QCOMPARE(importedSession(unitless, {.roles = {{"ttft", ColumnRole::TtftS}}}).cell({"r1", 1024})->ttftMs->median,
                  2500.0);
         const QByteArray contextLimit = "model,context_length,avg_ttft_ms,avg_tps\na,16384,9.5,100\n";
-        QVERIFY(problemOf(contextLimit).contains("looks like the server's context window"));
+        QVERIFY(importProblem(contextLimit).contains("looks like the server's context window"));
         const Session anyway = importedSession(contextLimit, {.roles = {{"context_length", ColumnRole::Context}}});
         QVERIFY(importedEvidence(*anyway.cell({"r1", 16384})).join(' ').contains("the prompt was shorter"));
     }
 
     void whatAFileLacksIsNamed()
     {
-        QVERIFY(problemOf("model,quant,perplexity\na,Q4,5.1\n").contains("lacks a column of TTFT, prefill or decode"));
-        QVERIFY(problemOf("model,decode_tps\na,5.1\n").contains("lacks a column with the prompt's length"));
-        QVERIFY(problemOf("| model | test | t/s |\n|-|-|-|\nSegmentation fault\n")
+        QVERIFY(
+            importProblem("model,quant,perplexity\na,Q4,5.1\n").contains("lacks a column of TTFT, prefill or decode"));
+        QVERIFY(importProblem("model,decode_tps\na,5.1\n").contains("lacks a column with the prompt's length"));
+        QVERIFY(importProblem("| model | test | t/s |\n|-|-|-|\nSegmentation fault\n")
                     .contains("ended before its first result"));
-        QVERIFY(problemOf("Averages: prompt_tps=9.0, generation_tps=4.0, peak_memory=5.0").contains("prompt's length"));
-        QVERIFY(problemOf(fixture("table.csv"), {.roles = {{"speed", Metric::Decode}}}).contains("no column “speed”"));
-        QVERIFY(problemOf({}).contains("no table"));
-        QVERIFY(problemOf("PK\3\4").contains("Save the sheet as CSV"));
-        QVERIFY(problemOf(QByteArray(limits::maxImportLines + 1, '\n')).contains("1,000,000 lines"));
+        QVERIFY(
+            importProblem("Averages: prompt_tps=9.0, generation_tps=4.0, peak_memory=5.0").contains("prompt's length"));
+        QVERIFY(importProblem(importFixture("table.csv"), {.roles = {{"speed", Metric::Decode}}})
+                    .contains("no column “speed”"));
+        QVERIFY(importProblem({}).contains("no table"));
+        QVERIFY(importProblem("PK\3\4").contains("Save the sheet as CSV"));
+        QVERIFY(importProblem(QByteArray(limits::maxImportLines + 1, '\n')).contains("1,000,000 lines"));
     }
 
     void aGridOfTiersIsMappedByHandAndNamed()
     {
-        const Import unmapped = importResults(fixture("grid.txt").replace("Decode, tok/s", ""), {});
+        const Import unmapped = importResults(importFixture("grid.txt").replace("Decode, tok/s", ""), {});
         QVERIFY(unmapped.problem->remedy.contains("value=decode_tps"));
         QCOMPARE(unmapped.columns.last().example, "10.5");
         const Session session = importedSession(
-            fixture("grid.txt"), {.machine = "studio", .model = "Tiny", .roles = {{"value", Metric::Decode}}});
-        QCOMPARE(cellsOf(session).size(), 5);
-        QCOMPARE(cellsOf(session).last(), "Tiny Q4 | 4096 uncached 1 | - - 29");
+            importFixture("grid.txt"), {.machine = "studio", .model = "Tiny", .roles = {{"value", Metric::Decode}}});
+        QCOMPARE(importedCells(session).size(), 5);
+        QCOMPARE(importedCells(session).last(), "Tiny Q4 | 4096 uncached 1 | - - 29");
         QCOMPARE(session.machine().name, "studio");
     }
 
@@ -321,7 +240,7 @@ private slots:
     {
         QFETCH(QByteArray, pasted);
         QFETCH(QStringList, cells);
-        QCOMPARE(cellsOf(importedSession(pasted)), cells);
+        QCOMPARE(importedCells(importedSession(pasted)), cells);
         QVERIFY(looksLikeResults(pasted));
     }
 
@@ -340,7 +259,7 @@ private slots:
     void twoSettingsWithoutAContext()
     {
         QFETCH(QByteArray, typed);
-        QVERIFY(problemOf(typed).contains("--context"));
+        QVERIFY(importProblem(typed).contains("--context"));
         const Session session = importedSession(typed, {.context = 1024});
         QMap<double, QString> workers;
         for (const RowSpec& row : session.rows())
@@ -351,12 +270,12 @@ private slots:
     void columnsAreStackedOnlyOnEvidence()
     {
         const QByteArray table = "context,left,right\n1K,20.5,700.5\n";
-        QVERIFY(problemOf(table).contains("left, right"));
-        QVERIFY(problemOf("context,min_tps,max_tps\n1K,20.5,21.5\n").contains("lacks a column"));
+        QVERIFY(importProblem(table).contains("left, right"));
+        QVERIFY(importProblem("context,min_tps,max_tps\n1K,20.5,21.5\n").contains("lacks a column"));
         QCOMPARE(importResults(table, {.roles = {{"left", Metric::Decode}, {"right", Metric::Prefill}}}).rowCount, 1);
         QCOMPARE(importResults(table, {.roles = {{"left", Metric::Decode}, {"right", Metric::Decode}}}).rowCount, 2);
         QVERIFY(importResults("M3 Ultra, decode\n\n     1K   4K\nQ4  3.5  2.5\n", {}).lacksModel);
-        QVERIFY(problemOf("TTFT\n\n     1K   4K\nQ4  3.5  4.5\n").contains("Nothing says"));
+        QVERIFY(importProblem("TTFT\n\n     1K   4K\nQ4  3.5  4.5\n").contains("Nothing says"));
     }
 
     void aGivenServerDoesNotMergeThoseThatAreNamed()
@@ -370,9 +289,10 @@ private slots:
     void rowsThatDifferAreNeverPooled()
     {
         QCOMPARE(
-            cellsOf(importedSession("model,context,decode_tps,cooling,watts\na,1K,30,fan,101\na,1K,20,none,88\n")),
+            importedCells(
+                importedSession("model,context,decode_tps,cooling,watts\na,1K,30,fan,101\na,1K,20,none,88\n")),
             (QStringList{"a (cooling=fan) | 1024 uncached 1 | - - 30", "a (cooling=none) | 1024 uncached 1 | - - 20"}));
-        QCOMPARE(cellsOf(importedSession(
+        QCOMPARE(importedCells(importedSession(
                      "|model|test|t/s|\n|-|-|-|\n|a Q4_0|tg32|30|\n|a Q4_0|tg64|29|\n|a Q4_0|tg64|28|\n")),
                  (QStringList{"a Q4_0 (tg=32) | 0 uncached 1 | - - 30", "a Q4_0 (tg=64) | 0 uncached 1 | - - 29",
                               "a Q4_0 (repeat=2 tg=64) | 0 uncached 1 | - - 28"}));
@@ -386,12 +306,12 @@ private slots:
     void mergedCellsAreFilledAndNamelessRowsLeftOut()
     {
         const QByteArray merged = "model,quant,context,decode_tps\nA,Q4,1K,30\n,,2K,29\n,Q8,1K,18\nB,,1K,60\n,,2K,58\n";
-        QCOMPARE(cellsOf(importedSession(merged)),
+        QCOMPARE(importedCells(importedSession(merged)),
                  (QStringList{"A Q4 | 1024 uncached 1 | - - 30", "A Q4 | 2048 uncached 1 | - - 29",
                               "A Q8 | 1024 uncached 1 | - - 18", "B | 1024 uncached 1 | - - 60",
                               "B | 2048 uncached 1 | - - 58"}));
-        QVERIFY(reportOf(merged).contains("taken from the row above"));
-        QVERIFY(reportOf("context,model,decode_tps\n1K,A,30\n2K,,29\n").contains("(line 3): no model"));
+        QVERIFY(importReport(merged).contains("taken from the row above"));
+        QVERIFY(importReport("context,model,decode_tps\n1K,A,30\n2K,,29\n").contains("(line 3): no model"));
     }
 
     void ownCsvKeepsFiguresAndIntervals()
@@ -408,7 +328,7 @@ private slots:
         builder.add(AnnotationRecord{AnnotationKind::Exclude, builder.addTrial(trialOf({"r1", 1024}, 9000)), "noise"});
         for (const Table& table : {cellsTable(builder.session()), trialsTable(builder.session())}) {
             const Session session = importedSession(toCsv(table));
-            QCOMPARE(cellsOf(session), cellsOf(builder.session()));
+            QCOMPARE(importedCells(session), importedCells(builder.session()));
             for (const CellResult& cell : session.result("r1").cells)
                 QCOMPARE(qRound(cell.ttftMs->interval->high), qRound(builder.cell(cell.key).ttftMs->interval->high));
         }
@@ -418,7 +338,7 @@ private slots:
     {
         SessionBuilder measured(planOf({"Tiny-4bit"}, {2048}));
         measured.addTrial(trialOf({"r1", 2048}, 2000, 60));
-        const Session imported = importedSession(fixture("mlx-benchmark.txt"));
+        const Session imported = importedSession(importFixture("mlx-benchmark.txt"));
         QStringList lines;
         for (const SideDifference& one : compareSides({&measured.session(), "a"}, {&imported, "b"}).differences)
             lines << one.what + ": " + one.a + " / " + one.b;
@@ -432,7 +352,7 @@ private slots:
         QVERIFY(!looksLikeResults(
             R"({"rows": [{"id": "a.gguf", "model": "a"}], "contexts": ["1K"], "output_tokens": 65})", "json"));
         QVERIFY(!looksLikeResults("model\tquant\t1K\t4K\nTiny\tQ4\tx\t1\n"));
-        QVERIFY(looksLikeResults(fixture("grid.txt")));
+        QVERIFY(looksLikeResults(importFixture("grid.txt")));
         for (QDirIterator logs(TWINBENCH_FIXTURES "/logs", QDir::Files); logs.hasNext();)
             QVERIFY2(!looksLikeResults(bytesOfFile(logs.next())), qPrintable(logs.fileName()));
     }

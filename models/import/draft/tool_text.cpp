@@ -1,6 +1,7 @@
-#include "models/import/tools/tool_text.h"
+#include "models/import/draft/tool_text.h"
 
 #include "models/common/text.h"
+#include "models/import/draft/table_caption.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
@@ -18,12 +19,30 @@ QString lastCapture(const QRegularExpression& pattern, const QString& text)
 ImportSubject subjectNamedAbove(const QString& tool, const RawTable& table)
 {
     constexpr auto options = QRegularExpression::MultilineOption | QRegularExpression::CaseInsensitiveOption;
-    static const QRegularExpression model(R"((?:^[-* ]*Model:[* ]*|bench\S* .*?(?:-m|--model) )([^\s`]+))", options);
+    static const QRegularExpression model(
+        R"((?|^[-* ]*(?:Benchmark )?Model\**:[*` ]*([^\s`*]+(?: [\w.]*\d[\w.]*(?![\w-]))*)|)"
+        R"((?:bench\S* .{0,500}?(?:-m|--model) |loaded meta data .{0,100} from )["']?([^\s`"'$%][^\s`"']*)))",
+        options);
     static const QRegularExpression machine(
-        R"(^[-* ]*(?:Hardware|Machine|Device 0|ggml_metal\w*: GPU name):[* ]*([^,\n]+))", options);
+        R"(^[-* ]*(?:Hardware|Machine|Device 0|ggml_metal\w*: GPU name)\**:[* ]*([^,\n]+))", options);
+    const TableCaption caption = captionOf(table);
+    const QString namedModel = lastCapture(model, table.before);
+    const QString namedMachine = lastCapture(machine, table.before);
+    // Any other last line may be the tool's own output, which differs from run to run.
+    const bool hasLabel = table.caption.endsWith(':');
     return {.tool = tool,
-            .machine = lastCapture(machine, table.before),
-            .label = labelFromId(lastCapture(model, table.before))};
+            .machine = namedMachine.isEmpty() ? caption.machine : namedMachine,
+            .label = namedModel.isEmpty() ? caption.label : labelFromWords(namedModel),
+            .headings = withoutFigureWords(hasLabel ? table.headings + QStringList{table.caption} : table.headings)};
+}
+
+TextMap announcedSettings(const QString& before)
+{
+    static const QRegularExpression line(R"(: (n_kv_max = .*))");
+    TextMap settings;
+    for (const QString& pair : lastCapture(line, before).split(',', Qt::SkipEmptyParts))
+        settings[pair.section('=', 0, 0).trimmed()] = pair.section('=', 1).trimmed();
+    return settings;
 }
 
 FigureCells::FigureCells(const RawTable& table, std::initializer_list<const char*> figureKeys) : m_table(table)

@@ -10,8 +10,12 @@ namespace twinbench {
 /// The first group of the last match; empty if there is none.
 QString lastCapture(const QRegularExpression& pattern, const QString& text);
 
-/// A subject with the model and machine that the lines above a table name, such as "Model: …" or "Device 0: …".
+/// A subject with the model and machine that the lines above a table name, such as "Model: …" or "Device 0: …", or
+/// else its headings.
 ImportSubject subjectNamedAbove(const QString& tool, const RawTable& table);
+
+/// What llama.cpp's tools print above a table: "main: n_kv_max = 2048, n_batch = 2048, …".
+TextMap announcedSettings(const QString& before);
 
 /// Reads the figures of a table's rows by column.
 class FigureCells {
