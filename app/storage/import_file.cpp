@@ -8,7 +8,8 @@
 namespace twinbench {
 namespace {
 
-/// The first record is the plan, which takes about as long to write as all the others.
+/// Making the lines is most of the time of a large import, so threads share it. The first record is the plan, which is
+/// a share by itself.
 QByteArray linesOfImport(std::vector<RecordBody>& records)
 {
     const auto linesOf = [&](size_t first, size_t end) {
@@ -17,9 +18,11 @@ QByteArray linesOfImport(std::vector<RecordBody>& records)
             lines += serializeRecord({static_cast<qint64>(index) + 1, std::move(records[index])});
         return lines;
     };
+    const size_t middle = 1 + records.size() / 2;
     auto plan = std::async(std::launch::async, linesOf, 0, 1);
-    const QByteArray others = linesOf(1, records.size());
-    return plan.get() + others;
+    auto firstHalf = std::async(std::launch::async, linesOf, 1, middle);
+    const QByteArray secondHalf = linesOf(middle, records.size());
+    return plan.get() + firstHalf.get() + secondHalf;
 }
 
 } // namespace
