@@ -173,6 +173,8 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
             markRound(round, {FindingCode::EarlyEvent,
                               "This server sends text before it has read the prompt, as its longer prompts show."});
         }
+        for (const Finding& finding : modeFindings(round))
+            markRound(round, finding);
         if (round.first().role == Role::Sentinel)
             checkedForDrift.insert(visit);
         auto& rounds =
@@ -206,7 +208,6 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
     Findings drifts;
     const Visit* visit = nullptr;
     for (const RoundResult& round : cell.rounds) {
-        mergeFindings(cell.findings, modeFindings(round));
         const Visit* own = round.streams.front().visit.get();
         if (std::exchange(visit, own) == own)
             continue;

@@ -63,7 +63,8 @@ CodeInfo infoOf(FindingCode code)
                 "Keep the model loaded, and other clients away."};
     case FindingCode::ServerOverhead:
         return {marked, false, "The server spent time queueing, tokenising or saving its cache.",
-                "Its own timer gives the prefill speed without that time, and its log may say where the time went."};
+                "Its own timer gives the prefill speed without that time. Start an attached llama-server with "
+                "--cache-ram 0; for others, the log may say where the time went."};
     case FindingCode::OtherModel:
         return {failed, true,
                 "The server was restarted or reloaded with other weights, or it passes requests on to another model.",

@@ -3,6 +3,19 @@
 #include "models/common/text.h"
 
 namespace twinbench {
+namespace {
+
+/// An earlier release recorded no identity, and knew less of some models' names and quants than this one does.
+bool hasOtherLabel(const ServerRecord& before, const ServerRecord& now)
+{
+    const bool wasNamedAlike =
+        !before.identity.isEmpty() || (before.label.model != "default_model" && before.dialect != "omlx");
+    const QString& quant = before.label.quant;
+    const bool isFinerQuant = before.identity.isEmpty() && (quant.isEmpty() || now.label.quant.startsWith(quant + '-'));
+    return (wasNamedAlike && before.label.model != now.label.model) || (!isFinerQuant && quant != now.label.quant);
+}
+
+} // namespace
 
 std::optional<QString> identityChange(const TextMap& before, const TextMap& now)
 {
@@ -23,13 +36,14 @@ std::optional<QString> weightsChange(const ServerRecord& before, const ServerRec
     if (before == ServerRecord{.row = before.row})
         return std::nullopt;
     const bool hasDigests = !before.digest.isEmpty() && !now.digest.isEmpty();
-    if (hasDigests ? before.digest != now.digest : before.label != now.label) {
+    if (hasDigests ? before.digest != now.digest : hasOtherLabel(before, now)) {
         return text("The row was measured on %1 %2, and the server now has other weights (%3 %4).", before.label.model,
                     before.label.quant, now.label.model, now.label.quant);
     }
     // A new build of the same server is only marked, as `server-changed`.
     TextMap facts = before.identity;
     facts.remove("version");
+    facts.remove("build");
     return hasDigests ? std::nullopt : identityChange(facts, now.identity);
 }
 

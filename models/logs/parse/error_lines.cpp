@@ -1,6 +1,6 @@
 #include "models/logs/parse/error_lines.h"
 
-#include "models/analysis/judge_trial.h"
+#include "models/analysis/failure.h"
 #include "models/common/text.h"
 
 #include <algorithm>
@@ -89,9 +89,7 @@ bool tellsOfMemoryRunningOut(LogCursor message)
     // After these, the server carries on in another way.
     if (holdsAnyOf(words, {"pinned memory", "retrying without"}))
         return false;
-    return holdsAnyOf(words, {"[metal::malloc]", "memory limit exceeded", "too large for available memory",
-                              "insufficient system resources", "outofdevicememory", "out of device memory"}) ||
-           saysOutOfMemory(QString::fromStdString(words));
+    return saysOutOfMemory(QString::fromStdString(words));
 }
 
 /// The incident that the current line continues, if any.

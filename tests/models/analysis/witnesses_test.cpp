@@ -1,3 +1,4 @@
+#include "models/analysis/identity.h"
 #include "models/views/warnings.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
@@ -257,6 +258,15 @@ private slots:
         QCOMPARE(codesIn(cellOf({{500, 200}, {600, 170}, {700, 150}, {550, 185}}).findings), "");
         QCOMPARE(codesIn(cellOf({{105, 200}, {106, 200}, {1100, 200}, {104, 200}, {105, 200}}).findings), "");
         QCOMPARE(codesIn(cellOf({{2, 200}, {9, 200}}).findings), "");
+    }
+
+    void finerLabelsThanAnEarlierReleaseKnewAreTheSameWeights()
+    {
+        const ServerRecord now{.row = "r1", .label = {"Qwen", "4bit-DWQ"}, .identity = {{"weights", "/m/a"}}};
+        QVERIFY(!weightsChange({.row = "r1", .label = {"default_model", ""}}, now));
+        QVERIFY(!weightsChange({.row = "r1", .label = {"Qwen", "4bit"}}, now));
+        QVERIFY(weightsChange({.row = "r1", .label = {"Qwen", "8bit"}}, now));
+        QVERIFY(weightsChange({.row = "r1", .label = {"Qwen", "4bit"}, .identity = now.identity}, now));
     }
 
     void trialsSinceTheLastConfirmedIdentityFail()

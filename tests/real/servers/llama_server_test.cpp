@@ -1,6 +1,6 @@
 #include "models/plan/default_plan.h"
-#include "tests/app/servers/met_server.h"
 #include "models/predict/memory_need.h"
+#include "tests/app/servers/met_server.h"
 #include "tests/support/real_servers.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"

@@ -1,5 +1,5 @@
-#include "tests/support/real_ollama.h"
 #include "tests/app/servers/met_server.h"
+#include "tests/support/real_ollama.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/test_main.h"
 
