@@ -3,6 +3,7 @@
 #include "models/export/export_charts.h"
 #include "models/export/report_parts.h"
 #include "models/plan/spelling.h"
+#include "models/session/mode_ratios.h"
 #include "models/views/figure_text.h"
 #include "models/views/metric_columns.h"
 
