@@ -68,7 +68,7 @@ bool saysContextOverflowed(const QString& line)
 QString causeIn(const QString& lines)
 {
     for (const QString& line : lines.split('\n')) {
-        if (saysOutOfMemory(line) || saysContextOverflowed(line) || line.contains("generation thread died: "))
+        if (saysOutOfMemory(line) || saysContextOverflowed(line) || line.contains(threadDeathWords))
             return oneLine(line, 300);
     }
     return {};
@@ -316,7 +316,8 @@ Task<> RoundSender::addCauseFromLog(std::vector<TrialRecord>& trials)
     if (!m_server.hasLog() || std::none_of(trials.begin(), trials.end(), isUnexplained))
         co_return;
     // The line may be written just after the reply.
-    QString lines = m_server.takeLog();
+    QString lines = m_server.threadDeath();
+    lines += m_server.takeLog();
     for (int polls = 0; polls < 10 && causeIn(lines).isEmpty() && !m_server.hasDied(); ++polls) {
         co_await sleepFor(20);
         lines += m_server.takeLog();

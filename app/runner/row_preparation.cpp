@@ -133,6 +133,7 @@ Task<Result<>> RowPreparation::sendFirstRequest()
     m_sweep.setActivity("Sending a first request", m_server.target().spec.key);
     const std::optional<int> vocabulary = co_await m_server.dialect().vocabularySize();
     m_sender.prompts.ids = ordinaryIds(vocabulary);
+    m_sender.prompts.aimsAboveTier = m_server.dialect().traits.cachesLargeBlocks;
     Observation first = co_await findRequestForm();
     const TrialRecord trial = first.trials.front();
     const bool died = m_server.process() && m_server.process()->hasDied();

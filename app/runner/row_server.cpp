@@ -197,12 +197,16 @@ QString RowServer::whyNoColdStart() const
 
 QString RowServer::takeLog()
 {
-    return m_process ? m_process->takeOutput() : m_attachedLog ? m_attachedLog->take() : QString();
+    const QString lines = m_process ? m_process->takeOutput() : m_attachedLog ? m_attachedLog->take() : QString();
+    if (const qsizetype death = lines.indexOf(threadDeathWords); death >= 0)
+        m_threadDeath = lines.mid(lines.lastIndexOf('\n', death) + 1).section('\n', 0, 0) + '\n';
+    return lines;
 }
 
 Task<Result<>> RowServer::launch()
 {
     const QString logPath = serverLogPath(m_sweep.file->path(), m_target.spec.key);
+    m_threadDeath.clear();
     m_process = std::make_unique<LaunchedServer>(m_target.command, m_sweep.plan.folder, logPath, m_sweep.secrets);
     return m_process->waitUntilReady(m_client, m_sweep.request().timeouts.launchMs);
 }

@@ -8,6 +8,9 @@
 
 namespace twinbench {
 
+/// What mlx_lm.server logs, ahead of the cause, when it can answer no more.
+constexpr const char* threadDeathWords = "generation thread died: ";
+
 /// When a cold start began and what it found, on the monotonic clock.
 struct ColdStart {
     /// Absent if the timed request itself begins the load.
@@ -52,6 +55,8 @@ public:
     bool hasLog() const { return m_process || m_attachedLog; }
     /// What it has logged since the last call.
     QString takeLog();
+    /// The line in which its generation thread died, if it has. That can be before any request shows it.
+    const QString& threadDeath() const { return m_threadDeath; }
 
     /// The process of an attached server, where it is known.
     std::optional<qint64> attachedProcess;
@@ -71,6 +76,7 @@ private:
     std::optional<LogTail> m_attachedLog;
     std::optional<qint64> m_freeMemoryBefore;
     ReplyNames m_replyNames;
+    QString m_threadDeath;
     TextMap m_loggedSettings;
     Offload m_offload;
     LoggedMemory m_loggedMemory;

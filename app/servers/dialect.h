@@ -18,6 +18,8 @@ struct DialectTraits {
     SseQuirks stream;
     bool omitsZeroCached = false;
     bool cacheOutlivesLoad = false;
+    /// Its prefix cache keeps only whole blocks, of 256 tokens or more.
+    bool cachesLargeBlocks = false;
     /// `unload` works, so an attached server can make cold starts.
     bool canUnload = false;
     /// The first completion loads the model, and nothing shows when that part is over.

@@ -44,10 +44,18 @@ bool Calibration::hits(int tokens) const
 
 int Calibration::unitsFor(int tokens) const
 {
+    return hits(tokens) ? nearest(tokens)->first : estimatedUnits(tokens);
+}
+
+int Calibration::unitsJustAbove(int tokens) const
+{
+    return estimatedUnits(tokens + tokens / 200 + 2);
+}
+
+int Calibration::estimatedUnits(int tokens) const
+{
     // Before any count, an empty prompt is guessed at 18 tokens, for the closing cue and a chat header.
     const auto [units, counted] = nearest(tokens).value_or(std::pair(0, 18));
-    if (hits(tokens))
-        return units;
     return std::max(1, units + static_cast<int>(std::lround((tokens - counted) / tokensPerUnit())));
 }
 

@@ -15,6 +15,8 @@ public:
     bool learn(int units, int tokens);
     /// A length known to hit `tokens` within 1%, else the best estimate.
     int unitsFor(int tokens) const;
+    /// The same for a count that is half a percent more than `tokens`, and so never less.
+    int unitsJustAbove(int tokens) const;
     bool hits(int tokens) const;
     bool hasTried(int units) const { return m_counts.contains(units); }
     bool reaches(int tokens) const { return !m_counts.empty() && m_counts.rbegin()->second >= tokens; }
@@ -22,6 +24,7 @@ public:
 
 private:
     std::optional<std::pair<int, int>> nearest(int tokens) const;
+    int estimatedUnits(int tokens) const;
 
     double m_guess;
     bool m_even;

@@ -18,6 +18,13 @@ Prompt PromptMaker::make(quint64 salt, int units, int addedTokens) const
     return {kind, {}, ownText.isEmpty() ? wordPrompt(salt, units, more) : filePrompt(salt, ownText, units + more)};
 }
 
+int PromptMaker::unitsFor(int tokens) const
+{
+    if (kind == PromptKind::TokenIds)
+        return tokens;
+    return aimsAboveTier ? calibration.unitsJustAbove(tokens) : calibration.unitsFor(tokens);
+}
+
 bool PromptMaker::canMake(int units, int addedTokens) const
 {
     return ownText.isEmpty() || units + unitsOfTurn(calibration, addedTokens) <= ownText.size();

@@ -20,7 +20,7 @@ struct PromptMaker {
 
     /// `units` are ids, words, or characters of the analyst's text. A further turn of `addedTokens` follows them.
     Prompt make(quint64 salt, int units, int addedTokens = 0) const;
-    int unitsFor(int tokens) const { return kind == PromptKind::TokenIds ? tokens : calibration.unitsFor(tokens); }
+    int unitsFor(int tokens) const ;
     /// False if the analyst's text is too short.
     bool canMake(int units, int addedTokens = 0) const;
     /// How many more tokens than intended the server may count in a prompt of this tier.
@@ -29,6 +29,9 @@ struct PromptMaker {
     QString ownText;
     Calibration calibration;
     PromptKind kind = PromptKind::TokenIds;
+    /// For a server that caches whole blocks. A tier is a multiple of its block, so a prompt a token short of the tier
+    /// would have a whole block read again.
+    bool aimsAboveTier = false;
     IdRange ids = ordinaryIds(std::nullopt);
 };
 

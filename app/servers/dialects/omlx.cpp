@@ -12,6 +12,7 @@ public:
         traits.promptKinds = {PromptKind::Text, PromptKind::Chat};
         traits.ownFields.clear();
         traits.cacheOutlivesLoad = true;
+        traits.cachesLargeBlocks = true;
         traits.canUnload = true;
         // Its other timers are rounded to 10 ms, too coarse to stand beside ours.
         traits.stream.readMore = [](const Json& event, Usage& usage) {

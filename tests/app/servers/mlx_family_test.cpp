@@ -152,10 +152,14 @@ private slots:
                                                  closingEvents(completion, completion.maxTokens);
                                          },
                                      .route = routes({{"/v1/models/scripted-7b-Q4_K_M/load", "{}"}})});
-        const SweepRun sweep(planFor(server.url(), {4000, 4200}));
+        const SweepRun sweep(planFor(server.url(), {4000, 4096, 8192}));
         QVERIFY(hasCode(sweep.cell(4000, Mode::Cached).findings, FindingCode::PartialReplay));
-        QCOMPARE(sweep.cell(4200, Mode::Cached).roundsAccepted, 1);
-        QVERIFY(!hasCode(sweep.cell(4200, Mode::Cached).findings, FindingCode::PartialReplay));
+        for (const int tier : {4096, 8192}) {
+            const CellResult cell = sweep.cell(tier, Mode::Cached);
+            QCOMPARE(cell.rounds.at(0).streams[0].figures.cachedTokens, tier);
+            QVERIFY(!hasCode(cell.findings, FindingCode::PartialReplay));
+            QVERIFY(!hasCode(cell.findings, FindingCode::OffTier));
+        }
     }
 
     void exoOffersOnlyRunningModelsAndTellsItsCluster()
