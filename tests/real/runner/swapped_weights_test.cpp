@@ -1,3 +1,4 @@
+#include "app/async/clock.h"
 #include "models/plan/default_plan.h"
 #include "tests/support/http_server.h"
 #include "tests/support/real_ollama.h"
