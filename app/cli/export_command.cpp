@@ -3,6 +3,7 @@
 #include "app/cli/export_options.h"
 #include "app/export/export_files.h"
 #include "models/common/text.h"
+#include "models/views/warnings.h"
 #include "ui/export/picture_files.h"
 
 #include <QFileInfo>
@@ -24,6 +25,16 @@ Result<QList<ExportFile>> exportedFiles(const ExportContent& content, const Expo
     if (!bytes)
         return bytes.error();
     return QList<ExportFile>{{name, *bytes}};
+}
+
+/// A grid of plain numbers has no room for marks, and must not pass for a clean one.
+void noteWarningsOfPlainGrid(const ExportSource& source)
+{
+    for (const SharedSession& session : source.sessions) {
+        for (const Warning& warning : warningsOf(*session))
+            printNote(text("This grid shows no marks, but the session has a warning: %1. %2", warning.heading,
+                           warning.extent));
+    }
 }
 
 Result<> exportAsAsked(const QCommandLineParser& parser)
@@ -54,6 +65,9 @@ Result<> exportAsAsked(const QCommandLineParser& parser)
     if (!files)
         return files.error();
     auto written = output.isEmpty() ? deliver(files->last().bytes, {}, false) : writeExportFiles(output, *files, paths);
+    if (written && request->kind == ExportKind::Table && request->table == TableKind::Grid &&
+        request->format != FileFormat::Markdown)
+        noteWarningsOfPlainGrid(*source);
     if (written && source->remains)
         printNote(remainsText(*source->remains));
     return written;

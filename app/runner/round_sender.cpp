@@ -334,7 +334,11 @@ qint64 RoundSender::prefillDeadlineMs(const RoundRequest& request) const
     const Timeouts& timeouts = m_sweep.request().timeouts;
     const CellKey& cell = request.cell;
     const double forecastMs = expectedTtftMs(m_sweep.session().result(cell.row), request.promptTokens).value_or(0);
-    const double streamMs = std::max(request.promptTokens * timeouts.prefillPerTokenMs, 5 * forecastMs);
+    // A forecast from short prompts misses the cost of attention, and more so the longer the prompt is.
+    const double mostTimesForecast = 20 * std::max(1.0, request.promptTokens / 65'536.0);
+    const double byTokenMs = request.promptTokens * timeouts.prefillPerTokenMs;
+    const double streamMs =
+        forecastMs > 0 ? std::clamp(byTokenMs, 5 * forecastMs, mostTimesForecast * forecastMs) : byTokenMs;
     const bool first = request.role == Role::FirstRequest || request.startsCold;
     if (m_showsPrefillSteps && forecastMs > 0 && !first) {
         // A step is usually 2,048 tokens, and at the end of a prompt it takes up to four times the average.

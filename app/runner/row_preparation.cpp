@@ -172,13 +172,13 @@ Task<> RowPreparation::learnTokensPerWord()
         co_await learnTokenCount(units, 128);
 }
 
-Task<bool> RowPreparation::tryNextForm()
+Task<bool> RowPreparation::tryNextForm(PromptKind earliest)
 {
     PromptMaker& prompts = m_sender.prompts;
     const PromptMaker before = prompts;
     m_formsGivenUp << before.kind;
     for (const PromptKind kind : formsToTry()) {
-        if (kind < before.kind || m_formsGivenUp.contains(kind) || m_server.hasDied())
+        if (kind < std::max(earliest, before.kind) || m_formsGivenUp.contains(kind) || m_server.hasDied())
             continue;
         m_formsGivenUp << kind;
         prompts.kind = kind;
@@ -207,7 +207,7 @@ Task<std::optional<QString>> RowPreparation::warmUp()
     if (round.status == Status::Failed && mayBeTooLong && round.first().cell.context > smallest)
         round = co_await warmUpUntilItWorks(smallest);
     if (mayWorkNextTime(round) && round.first().promptKind == PromptKind::TokenIds) {
-        const bool hasOtherForm = co_await tryNextForm();
+        const bool hasOtherForm = co_await tryNextForm(PromptKind::Text);
         if (hasOtherForm)
             round = co_await warmUpUntilItWorks(round.first().cell.context);
     }

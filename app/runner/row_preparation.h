@@ -16,8 +16,9 @@ public:
     Task<Result<>> sendFirstRequest();
     /// Whether the last first request failed because the server no longer has the row's weights.
     bool foundOtherWeights() const { return m_foundOtherWeights; }
-    /// Goes over to the next form of prompt, if a short one works in that form. Each form is tried once.
-    Task<bool> tryNextForm();
+    /// Goes over to the next form of prompt from `earliest` on, if a short one works in that form. Each form is tried
+    /// once.
+    Task<bool> tryNextForm(PromptKind earliest);
     /// Returns why repeated prompts are not cached, if the warm-up shows that.
     Task<std::optional<QString>> warmUp();
     /// Teaches the prompt maker how much text comes as near to `tokens` as the server's count allows.

@@ -189,14 +189,9 @@ Task<> RowRunner::recover(RoundResult failed)
     const int status = failed.first().httpStatus;
     const bool mayBeBroken = ranOutOfMemory || (isLaunched && (status >= 500 || status == 404));
     if (anyStream(chokedOnTokenIds)) {
-        const bool hasOtherForm = co_await m_preparation.tryNextForm();
-        if (hasOtherForm) {
-            emit m_sweep.warned(text("%1: a prompt of token ids failed, so the row goes on with words. %2",
-                                     result().title(), failed.first().error));
-            m_row.warmedUp = false;
-            m_row.lastRound.reset();
+        const bool changed = co_await changeForm(PromptKind::Text, failed.first().error);
+        if (changed)
             co_return;
-        }
     }
     Condition condition = Condition::Gone;
     QString why = failed.first().error;
@@ -206,6 +201,10 @@ Task<> RowRunner::recover(RoundResult failed)
         const RoundResult answer = co_await askForOneToken(failed.hasFinding(FindingCode::Stalled));
         condition =
             m_server.hasDied() ? Condition::Gone : conditionShownBy(answer.first(), isLaunched || ranOutOfMemory);
+        // A server that answers one token and stalls on a short warm-up may do better on its other route.
+        if (condition == Condition::Well && failed.first().role == Role::WarmUp &&
+            failed.first().ending == Ending::Stalled)
+            co_await changeForm(PromptKind::Chat, why);
         if (condition == Condition::Well)
             co_return;
         why = condition == Condition::Refusing && ranOutOfMemory ? why : answer.first().error;
@@ -215,9 +214,11 @@ Task<> RowRunner::recover(RoundResult failed)
                          : condition == Condition::Refusing ? "refused even the smallest request"
                                                             : "stopped answering";
     if (!isLaunched && condition != Condition::Gone) {
-        const char* since =
-            condition == Condition::Hung ? "takes requests without answering them" : "has refused every request since";
-        giveUp({text("The server %1, and %2. %3", what, since, why), "Restart it, and resume the session."});
+        giveUp({condition == Condition::Hung
+                    ? "The server has hung: it still takes requests, but did not answer one for a single token."
+                    : text("The server %1, and has refused every request since. %2", ranOutOfMemory ? what : "failed",
+                           why),
+                "Restart it, and resume the session."});
         co_return;
     }
     bool restartable = isLaunched;
@@ -230,6 +231,19 @@ Task<> RowRunner::recover(RoundResult failed)
     const QString advice = ranOutOfMemory && isLaunched ? gpuLimitAdvice(m_server.target().machine) : QString();
     co_await restart(text("the server %1. It %2, and the row goes on from a new warm-up. %3", what,
                           isLaunched ? "is restarted" : "is back", advice));
+}
+
+Task<bool> RowRunner::changeForm(PromptKind earliest, QString why)
+{
+    const bool hasOtherForm = co_await m_preparation.tryNextForm(earliest);
+    if (!hasOtherForm)
+        co_return false;
+    emit m_sweep.warned(text("%1: a request failed, so the row goes on with %2 prompts. %3", result().title(),
+                             nameOf(m_row.prompts.kind), why));
+    m_row.warmedUp = false;
+    m_row.lastRound.reset();
+    m_row.fittedLengths.clear();
+    co_return true;
 }
 
 Task<RoundResult> RowRunner::askForOneToken(bool afterStall)

@@ -23,6 +23,8 @@ private:
     Task<> sendWarmUps();
     Task<> recoverFromPreparation();
     Task<> recover(RoundResult failed);
+    /// Goes on with another form of prompt, from `earliest` on, if one works.
+    Task<bool> changeForm(PromptKind earliest, QString why);
     /// The server's answer to a request of one token. A refusal is believed only if it is repeated.
     Task<RoundResult> askForOneToken(bool afterStall);
     Task<bool> comesBack();

@@ -6,7 +6,7 @@ namespace twinbench {
 
 /// How long the runner waits for a server, in milliseconds.
 struct Timeouts {
-    /// Without progress, a prefill may take this, plus `prefillPerTokenMs` a token, or five times its forecast. A
+    /// Without progress, a prefill may take this, plus `prefillPerTokenMs` a token, but 5 to 20 times its forecast. A
     /// server that reports the steps of a prefill gets only as long as one step may take.
     qint64 prefillMs = 60'000;
     double prefillPerTokenMs = 20;

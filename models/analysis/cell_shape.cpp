@@ -94,7 +94,11 @@ bool standsStill(const Wait& shorter, const Wait& own)
 /// Prefill slows with length once the batches are full, so a rate far above all shorter prompts' is not real.
 bool outruns(const std::vector<Wait>& shorter, const Wait& own, double fixedMs)
 {
-    const double leastJump = std::max(1.6, std::sqrt(static_cast<double>(own.tokens) / shorter.back().tokens));
+    const double lengthRatio = static_cast<double>(own.tokens) / shorter.back().tokens;
+    // The fixed cost may be larger than the first requests showed, so the wait itself must hardly have grown.
+    if (own.ms > shorter.back().ms * std::pow(lengthRatio, 0.3))
+        return false;
+    const double leastJump = std::max(1.6, std::sqrt(lengthRatio));
     return std::all_of(shorter.begin(), shorter.end(), [&](const Wait& other) {
         const double prefillMs = other.ms - fixedMs;
         return prefillMs >= leastTellingMs && (own.ms - fixedMs) * leastJump / own.tokens < prefillMs / other.tokens;
@@ -144,8 +148,9 @@ void markFlatWaits(RowResult& row, const CacheEvidence& cache)
         if (cell.rounds.empty() || !isCurveCell(cell.key) || cell.key.context < shortestFullBatch)
             continue;
         cell.findings.removeIf([](const Finding& finding) { return finding.code == FindingCode::FlatTtft; });
-        // Without a prefill rate, the wait is known to hold something else. An off-tier prompt has another length.
-        if (cell.ttftMs && cell.prefillTps && !hasCode(cell.findings, FindingCode::OffTier))
+        // The wait for a block of tokens includes writing it. An off-tier prompt has another length.
+        const bool waitsForABlock = cell.rounds.back().streams.front().timing.firstTokens >= fewestTokensForRate;
+        if (cell.ttftMs && !waitsForABlock && !hasCode(cell.findings, FindingCode::OffTier))
             waits.emplace_back(&cell, Wait{cell.key.context, cell.ttftMs->median});
     }
     std::vector<Wait> shorter;

@@ -87,7 +87,7 @@ bool saysOutOfMemory(const QString& message)
     static const QRegularExpression pattern(
         R"(out ?of ?memory|\bOOM\b|insufficient memory|(failed|unable) to allocate|cannot allocate|bad_alloc|)"
         R"(more system memory|not enough memory|memory[ _](guard|ceiling|exceeded)|memory limit.{0,20}exceed|)"
-        R"(exceed.{0,40}memory limit|\[metal::malloc\]|too large for available memory|insufficient system resources|)"
+        R"(exceed.{0,40}memory (limit|budget)|\[metal::malloc\]|too large for available memory|insufficient system resources|)"
         R"(out ?of ?device ?memory)",
         QRegularExpression::CaseInsensitiveOption);
     return pattern.match(message).hasMatch();

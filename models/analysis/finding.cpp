@@ -96,10 +96,10 @@ CodeInfo infoOf(FindingCode code)
                 "The server counts tokens as cached and still reads them again, or its cache is slow to restore.",
                 "Look in the server's log for the tokens that it processed, and try without its disk cache."};
     case FindingCode::Bursts:
-        return {
-            marked, false,
-            "A proxy or the server collects tokens before it sends them, or the server speculates without saying so.",
-            "Connect to the server directly, or turn response buffering off."};
+        return {marked, false,
+                "A proxy or the server collects tokens before it sends them, the server speculates without saying so, "
+                "or a busy machine held Twinbench up for a moment.",
+                "If most trials have it, connect to the server directly, or turn response buffering off."};
     case FindingCode::LongGap:
         return {marked, false,
                 "Swapping, another program or another request held the server up in the middle of a reply.",
@@ -112,7 +112,7 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::TrialsDisagree:
         return {marked, false,
                 "The server or the machine switches between speeds, or something disturbed some of the trials.",
-                "Select the cell to see its trials, and measure more of them."};
+                "Look at its single trials, and measure more of them."};
     case FindingCode::FlatTtft:
         return {marked, false,
                 "The server probably cut the prompt short or took it from a cache, whatever its counts say.",

@@ -27,7 +27,7 @@ std::optional<QString> identityChange(const TextMap& before, const TextMap& now)
     }
     if (changes.isEmpty())
         return std::nullopt;
-    return text("The server's account changed: %1.", changes.join(", and "));
+    return text("What the server serves has changed: its %1.", changes.join(", and its "));
 }
 
 std::optional<QString> weightsChange(const ServerRecord& before, const ServerRecord& now)
@@ -53,7 +53,7 @@ std::optional<Finding> identityFinding(const LoggedTrial& trial, const RowLog& l
         if (trial.number <= reading.confirmedThrough || trial.number > number)
             continue;
         const QString change = identityChange(trial.visit->server.identity, reading.identity)
-                                   .value_or("The server's account of its weights or engine changed.");
+                                   .value_or("The server's weights or engine changed.");
         return Finding{FindingCode::OtherModel, change + " This trial may have come after that."};
     }
     return std::nullopt;

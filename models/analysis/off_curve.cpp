@@ -89,6 +89,35 @@ CellMarks farFromCurve(const RowFamily& family, Phase phase)
     return marks;
 }
 
+/// Catches a reply that was held back and then sent in haste, in a row with too few tiers for a curve. Decoding never
+/// gets much faster with a longer prompt.
+CellMarks fasterThanShorterPrompts(const RowResult& row)
+{
+    constexpr double tooFast = 4;
+    constexpr size_t mostWarmUps = 12;
+    double bestTps = 0;
+    for (size_t index = 0; index < std::min(row.preparation.size(), mostWarmUps); ++index) {
+        if (const RoundResult& round = row.preparation[index]; round.first().role == Role::WarmUp)
+            bestTps = std::max(bestTps, round.figure(&TrialFigures::decodeTps).value_or(0));
+    }
+    CellMarks marks;
+    bool hasShorter = false;
+    for (const CellResult& cell : row.cells) {
+        if (cell.rounds.empty() || !isCurveCell(cell.key) || !cell.decodeTps || isImplausible(cell.findings) ||
+            hasCode(cell.findings, FindingCode::Speculative))
+            continue;
+        const double tps = cell.decodeTps->median;
+        if (std::exchange(hasShorter, true) && tps > tooFast * bestTps) {
+            marks[cell.key] = text("Decode is %1 tok/s, where shorter prompts reached at most %2. The reply may have "
+                                   "been held back and then sent in haste.",
+                                   tps, bestTps);
+        } else {
+            bestTps = std::max(bestTps, tps);
+        }
+    }
+    return marks;
+}
+
 CellMarks takeMarks(RowResult& row)
 {
     CellMarks marks;
@@ -134,6 +163,8 @@ QStringList markOffCurve(const std::vector<RowResult*>& rows)
         mark(slow);
         mark(farFromCurve(family, Phase::Decode));
     }
+    for (const RowResult* row : rows)
+        mark(fasterThanShorterPrompts(*row));
     mark(farFromCurve(family, Phase::Prefill));
     QStringList changed;
     for (size_t index = 0; index < rows.size(); ++index) {

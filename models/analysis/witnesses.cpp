@@ -108,6 +108,13 @@ TokenCount checkTokenCount(const TrialRecord& trial)
         return *hidden;
     if (seen > count)
         return withTooManyPieces(trial, count, seen);
+    // Beyond twice the length, the server has ignored it, and the trial is `short-output`.
+    if (seen == trial.askedTokens && count > seen + 1 && count <= 2 * seen) {
+        return {seen, seen,
+                Finding{FindingCode::CountMismatch,
+                        text("The server counts %1 tokens, but %2 were asked for and arrived, so that is used.", count,
+                             seen)}};
+    }
     if (trial.finishReason == "length" && count < trial.askedTokens)
         return withTooFewForTheLimit(trial, count, seen);
     // A closing end-of-text token is counted, but brings no event.

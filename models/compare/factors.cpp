@@ -105,6 +105,11 @@ QString factorSummary(const FactorStudy& study)
     const auto combined = std::find_if(study.lines.rbegin(), study.lines.rend(),
                                        [](const FactorLine& line) { return line.ifIndependent.has_value(); });
     const bool interacts = combined != study.lines.rend();
+    if (study.factors == QStringList{"machine"}) {
+        const auto [slowest, fastest] = std::ranges::minmax_element(study.lines, {}, &FactorLine::speedUp);
+        return text("%1 is the fastest, at %2× the speed of the slowest, %3", oneLine(fastest->levels["machine"], 60),
+                    fastest->speedUp / slowest->speedUp, oneLine(slowest->levels["machine"], 60));
+    }
     QStringList parts;
     for (const QString& factor : interacts ? changedFactors(study, *combined) : study.factors) {
         std::vector<const FactorLine*> levels;

@@ -188,6 +188,17 @@ private slots:
         QCOMPARE(read("a.twinbench"), original);
     }
 
+    void aGridOfPlainNumbersComesWithItsWarnings()
+    {
+        SessionBuilder builder(planOf({"model"}, {1024}));
+        for (const double ttftMs : {100, 1100, 1100})
+            builder.addTrial(trialOf({"r1", 1024}, ttftMs));
+        write("uneven.twinbench", builder.bytes());
+        const Ended ended = twinbench("export uneven.twinbench --table grid");
+        QVERIFY2(ended.err.contains("Trials of one cell disagree"), qPrintable(ended.err));
+        QVERIFY(!ended.out.contains("disagree"));
+    }
+
     void anonymizingShowsWhatRemains()
     {
         const Ended ended = twinbench("export a.twinbench --anonymize -o shared.twinbench");

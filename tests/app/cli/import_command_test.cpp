@@ -129,6 +129,7 @@ private slots:
                  qPrintable(imported.err));
         const QString factors = runTwinbench({"compare", session}).out;
         QVERIFY2(factors.contains(QRegularExpression("M3 Max +65.5 +3.20×")), qPrintable(factors));
+        QVERIFY2(factors.contains("M3 Max is the fastest, at 3.20×"), qPrintable(factors));
         const QString pair =
             runTwinbench({"compare", session, "--row", "F16 (machine=M2", "--row", "F16 (machine=M3"}).out;
         QVERIFY2(pair.contains("3.92×"), qPrintable(pair));

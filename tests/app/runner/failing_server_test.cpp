@@ -51,10 +51,19 @@ private slots:
         }
     }
 
+    void completionsThatHangGiveWayToChat_data()
+    {
+        QTest::addColumn<int>("longestReply");
+        QTest::newRow("at the first request") << 0;
+        QTest::newRow("in the warm-up") << 8;
+    }
+
     void completionsThatHangGiveWayToChat()
     {
-        const ScriptedServer server({.route = [](const Request& request) {
-            return request.path == "/v1/completions" ? std::optional(silence()) : std::nullopt;
+        QFETCH(int, longestReply);
+        const ScriptedServer server({.alter = [&](const Completion& completion, Reply& reply) {
+            if (!completion.chat && completion.maxTokens > longestReply)
+                reply = silence();
         }});
         SweepRun sweep;
         sweep.request.timeouts = {.prefillMs = 1500, .prefillPerTokenMs = 0};
@@ -132,13 +141,12 @@ private slots:
         QCOMPARE(hung.load(), 2);
         QCOMPARE(sweep.cell(256).roundsAccepted, 1);
         QVERIFY(hasCode(sweep.cell(4096).findings, FindingCode::Stalled));
-        QVERIFY(sweep.cell(8192).skip.value().detail.contains("takes requests without answering them"));
+        QVERIFY(sweep.cell(8192).skip.value().detail.contains("The server has hung"));
     }
 
-    void serverThatReportsPrefillStepsIsNotWaitedForByTheToken()
+    void serverWhoseWarmUpsWereQuickIsNotWaitedForByTheToken()
     {
         const ScriptedServer server({.alter = [&](const Completion& completion, Reply& reply) {
-            reply.pieces.prepend({0, ": keepalive 1/2\n\n"});
             if (completion.promptTokens == 4096)
                 reply = silence();
         }});

@@ -49,9 +49,9 @@ class WitnessesTest : public QObject {
     }
 
 private slots:
-    void countBelowTheEventsIsOverruledByTheLengthAskedFor()
+    void countThatDiffersFromTheEventsIsOverruledByTheLengthAskedFor()
     {
-        for (const int count : {79, 128}) {
+        for (const int count : {79, 128, 258}) {
             TrialRecord trial = honest(129);
             trial.usage.outputTokens = count;
             const TrialResult result = judged(trial);
@@ -240,9 +240,20 @@ private slots:
     {
         QCOMPARE(flatTiers({{128, 400}, {512, 700}, {1024, 1100}, {2048, 1700}, {8192, 6000}, {32'768, 30'000}}),
                  QList<int>());
+        // A fixed cost that only longer prompts pay.
+        QCOMPARE(flatTiers({{1024, 505}, {4096, 810}}), QList<int>());
         // One slow cell does not put the next in doubt.
         QCOMPARE(flatTiers({{1024, 900}, {2048, 210}, {4096, 420}}), QList<int>());
         QCOMPARE(flatTiers({{1024, 105}, {2048, 900}, {4096, 420}}), QList<int>());
+    }
+
+    void replyThatIsHeldAndThenPacedOutIsOffTheCurve()
+    {
+        SessionBuilder builder(planOf({"model"}, {1024, 4096}));
+        builder.addTrial(honest());
+        builder.addTrial(trialOf({"r1", 4096}, 1050, 4920));
+        QCOMPARE(codesIn(builder.cell({"r1", 1024}).findings), "");
+        QCOMPARE(codesIn(builder.cell({"r1", 4096}).findings), "off-curve");
     }
 
     void trialsThatDisagreeAreMarked()
