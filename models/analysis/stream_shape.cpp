@@ -89,8 +89,11 @@ std::optional<Finding> bursts(const LoggedTrial& logged)
     const StreamTiming& timing = logged.timing;
     if (timing.eventCount < fewestTokensForRate || speculates(logged))
         return std::nullopt;
-    // How long the first of them really waited is unknown, so this holds however long the prefill was.
-    if ((timing.firstArrivalEvents - 1) * timing.usualGapUs >= shortestDelayUs) {
+    // How long the first of them really waited is unknown, however long the prefill was, unless the server timed it.
+    const Usage& usage = logged.record->usage;
+    const bool cameOnTime =
+        usage.prefillMs && toMs(timing.firstUs) <= (*usage.prefillMs + usage.loadMs.value_or(0)) * (1 + notableShare);
+    if (!cameOnTime && (timing.firstArrivalEvents - 1) * timing.usualGapUs >= shortestDelayUs) {
         return Finding{FindingCode::Bursts,
                        text("The first %1 pieces arrived together, so the first may be %2 late.",
                             timing.firstArrivalEvents,

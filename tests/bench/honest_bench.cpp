@@ -61,7 +61,7 @@ Tally measure(bench::Report& report, const QString& name, Plan plan)
     return tally;
 }
 
-Plan referencePlanOn(const QString& url, const QString& model = {})
+Plan threeTiersOn(const QString& url, const QString& model = {})
 {
     Plan plan = planFor(url, {256, 1024, 2048}, model);
     plan.outputTokens = 65;
@@ -70,7 +70,7 @@ Plan referencePlanOn(const QString& url, const QString& model = {})
 
 Tally measureLlamaServer(bench::Report& report, const QString& name, const QStringList& arguments)
 {
-    Plan plan = referencePlanOn({}, referenceFile());
+    Plan plan = threeTiersOn({}, referenceFile());
     plan.servers["server"] = launchedLlamaServer();
     // One thread leaves a core for the client, as a GPU does.
     plan.rows[0].setup.args = QStringList{"-t", "1"} + arguments;
@@ -82,25 +82,21 @@ void measureOllama(bench::Report& report)
     const RealOllama ollama;
     if (const Result<> created = ollama.create("reference", referenceFile()); !created)
         qFatal("%s", qPrintable(created.error().message()));
-    Plan plan = referencePlanOn(ollama.server.url(), "reference");
+    Plan plan = threeTiersOn(ollama.server.url(), "reference");
     plan.servers["server"].log = ollama.server.log();
     measure(report, "ollama", plan);
 }
 
 void measureMlx(bench::Report& report)
 {
-    // On a CPU, MLX is usable only in 32 bits. The narrow window keeps the warm-up short.
     const QTemporaryDir folder;
-    const QString model = folder.filePath("model");
-    const ProgramRun converted =
-        runProgram(toolsFolder() + "/mlx/bin/mlx_lm.convert",
-                   {"--hf-path", toolsFolder() + "/mlx-test-model", "--mlx-path", model, "--dtype", "float32"});
-    auto config = readFile(model + "/config.json", 1 << 20);
-    if (!config || !writeFile(model + "/config.json", config->replace(": 8192", ": 256")))
-        qFatal("%s", qPrintable(converted.err));
-    Plan plan = planFor({}, {32, 64, 128}, model);
+    const ProgramRun written =
+        runProgram(toolsFolder() + "/mlx/bin/python", {TWINBENCH_FIXTURES "/../bench/small_mlx_model.py",
+                                                       toolsFolder() + "/mlx-test-model", folder.path()});
+    if (written.exitCode != 0)
+        qFatal("%s", qPrintable(written.err));
+    Plan plan = threeTiersOn({}, folder.path());
     plan.servers["server"] = launchedMlxServer();
-    plan.outputTokens = 17;
     measure(report, "mlx-lm", plan);
 }
 

@@ -144,6 +144,15 @@ private slots:
         QCOMPARE(codesIn(judged(trial).findings), "speculative synthetic-prompt");
     }
 
+    void firstBurstIsNoFindingWhereTheServersTimerShowsItHarmless()
+    {
+        TrialRecord trial = trialOf({"r1", 1024}, 2000, 200);
+        holdBack(trial, 0, 3);
+        QCOMPARE(codesIn(judged(trial).findings), "bursts");
+        trial.usage.prefillMs = 1995;
+        QCOMPARE(codesIn(judged(trial).findings), "");
+    }
+
     void laterBurstsThatCannotMoveAFigureAreNoFinding()
     {
         TrialRecord trial = trialOf({"r1", 1024}, 60'000, 200, 129);
