@@ -12,6 +12,7 @@
 #include "models/input/table_headings.h"
 #include "models/input/text_tables.h"
 #include "models/input/typed_numbers.h"
+#include "models/logs/parse/log_parser.h"
 
 #include <QRegularExpression>
 
@@ -74,6 +75,49 @@ bool isResultColumn(const QString& name)
            (!key.isEmpty() && key.front().isLetter() && speedAtLength(name));
 }
 
+std::vector<RawTable> tablesWithoutMarkdown(const QString& content)
+{
+    std::vector<RawTable> tables = tablesInProse(content, isResultColumn);
+    return tables.empty() ? delimitedTables(content, isResultColumn) : std::move(tables);
+}
+
+/// A program's other lines name results too, but as "name = value".
+bool isTableOfResults(const RawTable& table)
+{
+    const auto isAssignment = [](const QString& name) { return name.contains('=') || name.contains(':'); };
+    return !table.rows.empty() && std::count_if(table.columns.cbegin(), table.columns.cend(), isResultColumn) >= 2 &&
+           std::none_of(table.columns.cbegin(), table.columns.cend(), isAssignment);
+}
+
+/// A post may have tables with tabs, commas or spaces between its Markdown tables.
+void addTablesBetween(const QString& content, std::vector<RawTable>& tables)
+{
+    const auto markdownCount = std::ssize(tables);
+    QString stretch;
+    int linesBefore = 0;
+    const auto endStretch = [&](int lastLine) {
+        for (RawTable& table : stretch.count('\n') > 1 ? tablesWithoutMarkdown(stretch) : std::vector<RawTable>()) {
+            for (RawRow& row : table.rows)
+                row.line += linesBefore;
+            if (isTableOfResults(table))
+                tables.push_back(std::move(table));
+        }
+        stretch.clear();
+        linesBefore = lastLine;
+    };
+    forEachLine(content, [&](QStringView line, int number) {
+        if (line.contains('|'))
+            endStretch(number);
+        else
+            stretch.append(line).append('\n');
+    });
+    endStretch(0);
+    const auto firstLine = [](const RawTable& table) { return table.rows.empty() ? 0 : table.rows.front().line; };
+    if (std::ssize(tables) > markdownCount)
+        std::stable_sort(tables.begin(), tables.end(),
+                         [&](const RawTable& one, const RawTable& other) { return firstLine(one) < firstLine(other); });
+}
+
 std::vector<RawTable> tablesIn(const QString& content)
 {
     std::vector<RawTable> tables = markdownTables(content);
@@ -82,10 +126,14 @@ std::vector<RawTable> tablesIn(const QString& content)
     if (json && (tables.empty() || json->has("avg_ts"))) {
         tables.clear();
         tables.push_back(std::move(*json));
+        return tables;
     }
     if (tables.empty())
-        tables = tablesInProse(content, isResultColumn);
-    return tables.empty() ? delimitedTables(content, isResultColumn) : std::move(tables);
+        return tablesWithoutMarkdown(content);
+    addTablesBetween(content, tables);
+    if (json && isTableOfResults(*json))
+        tables.push_back(std::move(*json));
+    return tables;
 }
 
 /// Reads a file's tables into a draft, each by its tool's reader or else by the names of its columns.
@@ -113,7 +161,7 @@ public:
         placeUnderHeadings(tables);
         for (RawTable& table : tables) {
             // A tool's other lines, and a model's reply, can look like a table.
-            if (!isToolOutput || namesSpeedColumn(table))
+            if (!isToolOutput || namesSpeedColumn(table) || isOfKnownTool(table))
                 readTable(table, isToolOutput || tables.size() > 1);
         }
         return m_problem;
@@ -128,6 +176,12 @@ private:
                            }) ||
                (table.syntax != RawTable::Syntax::Delimited &&
                 std::count_if(table.columns.cbegin(), table.columns.cend(), isResultColumn) >= 2);
+    }
+
+    static bool isOfKnownTool(const RawTable& table)
+    {
+        return std::any_of(toolReaders().begin(), toolReaders().end(),
+                           [&](const ToolReader& tool) { return tool.meaningOf && tool.meaningOf(table); });
     }
 
     void readTable(RawTable& table, bool isOneOfSeveral)
@@ -206,6 +260,12 @@ Error nothingToImport(const ImportDraft& draft)
             text("Import the output of %1 or %2, or a CSV, TSV or JSON Lines table.", tools.join(", "), last)};
 }
 
+bool logsServersRequests(const QByteArray& bytes)
+{
+    const auto log = parseServerLog(bytes.left(1 << 20), {});
+    return log && !log->requests.empty();
+}
+
 } // namespace
 
 QString ImportOptions::name() const
@@ -276,7 +336,10 @@ Import importResults(const QByteArray& bytes, const ImportOptions& options)
     }
     if (result.problem)
         return result;
-    if (draft.results.empty())
+    if (draft.results.empty() && draft.tools.isEmpty() && logsServersRequests(bytes))
+        result.problem = Error{"It is a server's log, and no table of results.",
+                               "Read it with “twinbench logs FILE”, or open it in the window."};
+    else if (draft.results.empty())
         result.problem = unread ? *unread : nothingToImport(draft);
     else if (std::ssize(draft.results) > limits::maxImportResults)
         result.problem = beyondImportLimit(counted(limits::maxImportResults, "result"));

@@ -5,6 +5,7 @@
 #include "models/import/cached_prompts.h"
 #include "models/import/draft/table_caption.h"
 #include "models/import/draft/tool_text.h"
+#include "models/import/figure_units.h"
 #include "models/import/row_status.h"
 #include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
@@ -79,21 +80,29 @@ private:
         const QString given = cell(row, role);
         if (given.isEmpty())
             return {};
-        const auto number =
+        auto number =
             readNumber(m_roughColumns.contains(m_layout.columnOf(role)) ? withoutAboutSign(given) : QStringView(given),
                        m_decimalMark);
-        const auto scale = number ? scaleOf(role, number->unit) : std::nullopt;
-        if (!scale || number->value * *scale > 4e12) {
-            if (!given.isEmpty() && isBlankCell(m_unread))
-                m_unread = given;
+        const bool hasRemark = number && dropRemark(*number);
+        const auto value = number ? converted(number->value, number->unit, role) : std::nullopt;
+        if (!value || *value > 4e12 || *value < 1e-9) {
+            if (!isBlankCell(given))
+                m_unread << unreadWords(given, number ? number->unit : QString(), role);
+            if (isBlankCell(m_firstUnread))
+                m_firstUnread = given;
             return {};
         }
+        if (hasRemark)
+            m_draft.note(text("Line %1: “%2” is read without its remark.", row.line, oneLine(given, 40)));
         m_isRough = m_isRough || withoutAboutSign(given).size() != given.size();
-        ReportedFigure figure{number->value * *scale};
-        if (number->decimals && !m_layout.isOwn())
-            figure.step = *scale / std::pow(10, *number->decimals);
-        if (number->deviation && *number->deviation * *scale <= 4e12)
-            figure.deviation = *number->deviation * *scale;
+        ReportedFigure figure{*value};
+        // A deviation and a last digit carry over only where the units are in proportion, as ms/tok and tok/s are not.
+        const double scale = converted(1, number->unit, role).value_or(0);
+        const bool isInProportion = number->unit.isEmpty() || converted(2, number->unit, role) == 2 * scale;
+        if (isInProportion && number->decimals && !m_layout.isOwn())
+            figure.step = scale / std::pow(10, *number->decimals);
+        if (isInProportion && number->deviation && *number->deviation * scale <= 4e12)
+            figure.deviation = *number->deviation * scale;
         if (m_layout.isOwn()) {
             const QString key = m_table.keys[m_layout.columnOf(role)];
             const auto low = readNumber(row.cells.value(m_table.keys.indexOf(key + "_low")), m_decimalMark);
@@ -104,30 +113,31 @@ private:
         return figure;
     }
 
-    /// The factor from the unit that was typed after a figure, if any, to that of its metric. None if it does not fit.
-    std::optional<double> scaleOf(ColumnRole role, const QString& unit) const
+    /// In the unit of the role's metric. None if the unit that was typed after it does not fit.
+    std::optional<double> converted(double value, const QString& unit, ColumnRole role) const
     {
-        static const QRegularExpression rate(R"(^(tps|t(ok(en)?s?)? ?/ ?s(ec)?)$)");
-        if (!unit.isEmpty()) {
-            const QString own = role.kind == ColumnRole::Figure ? metricInfo(role.metric).unit
-                                : role == ColumnRole::WeightsGb ? "GB"
-                                                                : "ms";
-            if (own == "ms")
-                return millisecondsIn(unit);
-            if (own == "GB")
-                return gigabytesIn(unit);
-            return (own == "tok/s" ? unit.contains(rate) : unit == own.toLower()) ? std::optional(1.0) : std::nullopt;
-        }
+        if (!unit.isEmpty())
+            return inUnitOfRole(value, unit, role);
         if (role == Metric::PeakMemory)
-            return gigabytesIn(m_table.keys[m_layout.columnOf(role)].section('_', -1)).value_or(1);
+            return value * gigabytesIn(m_table.keys[m_layout.columnOf(role)].section('_', -1)).value_or(1);
         if (m_layout.isDoubtful(role))
-            return millisecondsIn(m_table.keys[m_layout.columnOf(role)].section('_', -1));
-        return role == ColumnRole::TtftS ? 1000 : 1;
+            return inUnitOfRole(value, m_table.keys[m_layout.columnOf(role)].section('_', -1), role);
+        return role == ColumnRole::TtftS ? value * 1000 : value;
+    }
+
+    QString unreadWords(const QString& given, const QString& unit, ColumnRole role) const
+    {
+        if (role != Metric::Prefill || !millisecondsIn(unit) || m_meaning.isWrittenByReader)
+            return text("“%1” is no figure; the rest of the row is kept.", oneLine(given, 40));
+        return text("“%1” is a time and no speed; the rest of the row is kept. If it is the time to the first token, "
+                    "add --column %2=ttft_s.",
+                    oneLine(given, 40), m_table.keys[m_layout.columnOf(role)]);
     }
 
     void readFigures(const RawRow& row, SummaryRecord& summary)
     {
         m_unread.clear();
+        m_firstUnread.clear();
         m_isRough = false;
         if (!m_layout.has(Metric::Ttft))
             summary.ttftMs = figure(row, ColumnRole::TtftS);
@@ -208,14 +218,13 @@ private:
         const QString status = cell(row, ColumnRole::Status);
         if (!summary.ttftMs.value && !summary.prefillTps.value && !summary.decodeTps.value &&
             !summary.aggregateTps.value) {
-            const QString said = isBlankCell(m_unread) && !status.isEmpty() ? status : m_unread;
+            const QString said = isBlankCell(m_firstUnread) && !status.isEmpty() ? status : m_firstUnread;
             return said.isEmpty() ? "no figure" : text("no figure (“%1”)", oneLine(said, 40));
         }
         if (const QString reason = failureOf(row); !reason.isEmpty())
             return reason;
-        if (!isBlankCell(m_unread))
-            m_draft.note(
-                text("Line %1: “%2” is no figure; the rest of the row is kept.", row.line, oneLine(m_unread, 40)));
+        for (const QString& words : std::as_const(m_unread))
+            m_draft.note(text("Line %1: %2", row.line, words));
         if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
             return "no model, where other rows name one";
         int cachedTokens = 0;
@@ -357,7 +366,9 @@ private:
     QString m_place = QString::number(
         qHash(m_tool + m_table.before + m_table.keys.join(' ') + m_meaning.settings.values().join(' ')));
     /// The first cell of the current row that should have been a figure.
-    QString m_unread;
+    QString m_firstUnread;
+    /// A sentence for each such cell that is not blank.
+    QStringList m_unread;
     /// A figure of the current row is marked as approximate.
     bool m_isRough = false;
     QList<int> m_statusColumns = m_layout.columnsOf({ColumnRole::Status});
@@ -373,13 +384,6 @@ private:
 };
 
 } // namespace
-
-std::optional<double> millisecondsIn(const QString& unit)
-{
-    static const QHash<QString, double> units{{"ms", 1},        {"s", 1e3},   {"sec", 1e3},
-                                              {"seconds", 1e3}, {"min", 6e4}, {"minutes", 6e4}};
-    return units.contains(unit) ? std::optional(units[unit]) : std::nullopt;
-}
 
 std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, const TableMeaning& meaning,
                                           QChar decimalMark, ImportDraft& draft)

@@ -8,7 +8,4 @@ namespace twinbench {
 std::vector<ImportedResult> readPlainRows(const RawTable& table, const TableLayout& layout, const TableMeaning& meaning,
                                           QChar decimalMark, ImportDraft& draft);
 
-/// The milliseconds in one "s", "min" or the like. None if the word is no unit of time.
-std::optional<double> millisecondsIn(const QString& unit);
-
 } // namespace twinbench

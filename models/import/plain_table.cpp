@@ -1,6 +1,7 @@
 #include "models/import/plain_table.h"
 
 #include "models/common/text.h"
+#include "models/import/figure_units.h"
 #include "models/import/name_columns.h"
 #include "models/import/plain_rows.h"
 #include "models/import/series_columns.h"
@@ -96,15 +97,22 @@ Result<> readPlainTable(RawTable& table, const TableMeaning& meaning, const Impo
     if (table.syntax != RawTable::Syntax::Json) {
         mergeUnitsRow(table, roles);
         dropRaggedRows(table, draft);
+        splitPairedColumns(table, roles);
     }
     if (table.rows.empty())
         return {};
     const RawTable original{.columns = table.columns, .keys = table.keys, .rows = {table.rows.front()}};
+    Result<> unitsFit = meaning.isWrittenByReader ? Result<>() : applyStatedUnits(table, options.roles);
     if (meaning.tool.isEmpty())
         roles = reshape(table, roles, draft);
+    // Reshaping makes columns, which can be given a role too.
+    if (unitsFit && table.keys != original.keys)
+        unitsFit = applyStatedUnits(table, options.roles);
     const TableLayout layout(table, roles);
     if (!meaning.isWrittenByReader) {
         listColumns(original, table, layout, options, columns);
+        if (!unitsFit)
+            return unitsFit;
         if (auto checked = checkLayout(table, layout, draft); !checked)
             return checked;
     }

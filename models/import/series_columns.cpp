@@ -1,6 +1,6 @@
 #include "models/import/series_columns.h"
 
-#include "models/import/plain_rows.h"
+#include "models/import/figure_units.h"
 #include "models/import/table_layout.h"
 #include "models/input/typed_numbers.h"
 

@@ -2,7 +2,7 @@
 
 #include "models/common/statistics.h"
 #include "models/common/text.h"
-#include "models/import/plain_rows.h"
+#include "models/import/figure_units.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
@@ -29,6 +29,66 @@ QString notASpeedWords(const RawTable& table, int column)
                 quotedName(table, column), table.keys[column], nameOf(speed));
 }
 
+bool hasSeveralStreams(const RawTable& table, int column)
+{
+    return std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
+        const int count = readCount(row.cells.value(column)).value_or(1);
+        return count > 1 && count <= limits::maxConcurrency;
+    });
+}
+
+/// The column that shows several streams in some row, or -1.
+int columnOfStreams(const RawTable& table, const TableLayout& layout)
+{
+    const int streams =
+        std::max({layout.columnOf(ColumnRole::Concurrency), table.indexOf("batch"), table.indexOf("batch_size")});
+    return streams >= 0 && hasSeveralStreams(table, streams) ? streams : -1;
+}
+
+/// How to use a column that was not, as far as its unit tells. Empty if it has no speed's unit.
+QString adviceOnColumn(const RawTable& table, const TableLayout& layout, int column)
+{
+    static const QRegularExpression ofPrompt("(^|_)(prefill|prompt|pp|input)(_|$)");
+    const QString& key = table.keys[column];
+    const auto holdsFigure = [&](const RawRow& row) {
+        const auto number = readNumber(withoutAboutSign(row.cells.value(column)));
+        return number && (number->unit.isEmpty() || isUnitOfSpeed(number->unit));
+    };
+    const auto row = std::find_if(table.rows.begin(), table.rows.end(), holdsFigure);
+    if (row == table.rows.end())
+        return {};
+    QString unit = readNumber(withoutAboutSign(row->cells[column])).value_or(TypedNumber()).unit;
+    unit = unit.isEmpty() ? unitInName(table.columns[column]) : unit;
+    const auto advice = [&](const char* meaning, const char* role) {
+        return text("If %1 is %2, add --column %3=%4.", quotedName(table, column), meaning, key, role);
+    };
+    if (!isUnitOfSpeed(unit))
+        return {};
+    if (millisecondsIn(unit))
+        return key.contains(ofPrompt) && !layout.has(Metric::Ttft) && !layout.has(ColumnRole::TtftS)
+                   ? advice("the time to the first token", "ttft_s")
+                   : QString();
+    if (key.contains(ofPrompt))
+        return layout.has(Metric::Prefill) ? QString() : advice("prefill speed", "prefill_tps");
+    if (layout.has(Metric::Decode))
+        return {};
+    return columnOfStreams(table, layout) < 0 ? advice("decode speed", "decode_tps")
+                                              : advice("the decode speed of all streams together", "aggregate_tps") +
+                                                    text(" If it is one stream's, add --column %1=decode_tps.", key);
+}
+
+QStringList adviceOnUnusedColumns(const RawTable& table, const TableLayout& layout)
+{
+    constexpr qsizetype mostAdvice = 4;
+    QStringList advice;
+    for (const int column : layout.columnsOf({ColumnRole::Ignored})) {
+        if (const QString words = layout.isChosen(column) ? QString() : adviceOnColumn(table, layout, column);
+            !words.isEmpty() && advice.size() < mostAdvice)
+            advice << words;
+    }
+    return advice;
+}
+
 Error lacksSpeed(const RawTable& table, const TableLayout& layout)
 {
     if (table.has("value")) {
@@ -36,9 +96,12 @@ Error lacksSpeed(const RawTable& table, const TableLayout& layout)
                 "Choose what “value” holds, in the window or with --column value=decode_tps."};
     }
     const int length = layout.doubts().notASpeed;
+    QStringList advice = adviceOnUnusedColumns(table, layout);
+    if (advice.isEmpty())
+        advice << mappingRemedy("NAME=decode_tps") << "Each of its cells must hold one figure.";
     return {
         text("It lacks a column of TTFT, prefill or decode speed; it has %1.", oneLine(table.columns.join(", "), 300)),
-        mappingRemedy("NAME=decode_tps") + (length >= 0 ? ' ' + notASpeedWords(table, length) : QString())};
+        advice.join(' ') + (length >= 0 ? ' ' + notASpeedWords(table, length) : QString())};
 }
 
 Error unexplainedLength(const RawTable& table, const TableLayout& layout)
@@ -111,14 +174,6 @@ void tellOfLengths(const RawTable& table, const TableLayout& layout, ImportDraft
                                  quotedName(table, context)));
 }
 
-bool hasSeveralStreams(const RawTable& table, int column)
-{
-    return std::any_of(table.rows.begin(), table.rows.end(), [&](const RawRow& row) {
-        const int count = readCount(row.cells.value(column)).value_or(1);
-        return count > 1 && count <= limits::maxConcurrency;
-    });
-}
-
 void tellOfSpeeds(const RawTable& table, const TableLayout& layout, ImportDraft& draft)
 {
     static const QStringList unitless{"prefill", "decode", "generation"};
@@ -128,31 +183,28 @@ void tellOfSpeeds(const RawTable& table, const TableLayout& layout, ImportDraft&
             draft.guess("no unit", text("%1 has no unit, and is taken to be in tok/s.", quotedName(table, column)));
     }
     const int decode = layout.columnOf(Metric::Decode);
-    if (decode < 0 || layout.isChosen(decode))
+    if (decode < 0)
         return;
     const QString key = table.keys[decode];
-    if (isBareRate(key))
+    if (isBareRate(key) && !layout.isChosen(decode))
         draft.guess("bare rate", text("%1 is taken for decode speed. If it is prefill, add --column %2=prefill_tps.",
                                       quotedName(table, decode), key));
-    const int streams =
-        std::max({layout.columnOf(ColumnRole::Concurrency), table.indexOf("batch"), table.indexOf("batch_size")});
-    if (streams >= 0 && !layout.has(Metric::Aggregate) && hasSeveralStreams(table, streams))
-        draft.guess("streams", text("%1 is taken for one stream's speed, whatever %2 says.", quotedName(table, decode),
-                                    quotedName(table, streams)));
+    if (const int streams = columnOfStreams(table, layout); streams >= 0 && !layout.has(Metric::Aggregate))
+        draft.guess("streams", text("%1 is taken for one stream's speed, whatever %2 says. If it is that of all "
+                                    "streams together, add --column %3=aggregate_tps.",
+                                    quotedName(table, decode), quotedName(table, streams), key));
 }
 
 void tellOfUnusedColumns(const RawTable& table, const TableLayout& layout, ImportDraft& draft)
 {
-    static const QRegularExpression rate(R"((^|_)(tps|t(ok(en)?s?)?_(per_)?s(ec|econd)?)(_|$))");
     QStringList unused;
     for (const int column : layout.columnsOf({ColumnRole::Ignored})) {
         if (table.columns[column].isEmpty() || column == layout.doubts().intended)
             continue;
         unused << table.columns[column];
-        if (!layout.has(Metric::Decode) && !layout.isChosen(column) && table.keys[column].contains(rate))
-            draft.guess("unused rate", text("%1 is not used. If it is decode speed, add --column %2=decode_tps.",
-                                            quotedName(table, column), table.keys[column]));
     }
+    if (const QStringList advice = adviceOnUnusedColumns(table, layout); !advice.isEmpty())
+        draft.guess("unused rate", "A column that may hold a speed is not used. " + advice.join(' '));
     if (!unused.isEmpty())
         draft.note(text("Columns not used: %1.", oneLine(unused.join(", "), 400)));
     if (const int column = layout.tellingText(); column >= 0)

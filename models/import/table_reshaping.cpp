@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/import/draft/table_caption.h"
 #include "models/import/draft/tool_text.h"
+#include "models/import/figure_units.h"
 #include "models/input/typed_numbers.h"
 
 #include <QRegularExpression>
@@ -95,16 +96,50 @@ void mergeUnitsRow(RawTable& table, const QMap<QString, ColumnRole>& roles)
         R"(^[(\[]?(k|k tokens|tokens|ms|s|sec|seconds|min|[GM]i?B|t(ok(ens)?)?/s(ec)?|tps)?[)\]]?$)",
         QRegularExpression::CaseInsensitiveOption);
     const QStringList units = table.rows.front().cells;
-    if (units.size() > table.columns.size() || units.filter(unit).size() < units.size())
+    static const QRegularExpression brackets(R"(^[(\[]|[)\]]$)");
+    const auto bare = [](const QString& cell) { return cell.left(40).toLower().remove(brackets); };
+    const bool namesUnit =
+        std::any_of(units.begin(), units.end(), [&](const QString& cell) { return isUnitOfSpeed(bare(cell)); }) &&
+        std::none_of(units.begin(), units.end(),
+                     [](const QString& cell) { return readNumber(withoutAboutSign(cell)).has_value(); });
+    if (units.size() > table.columns.size() || (!namesUnit && units.filter(unit).size() < units.size()))
         return;
+    table.rows.erase(table.rows.begin());
     QStringList names = table.columns;
     for (int column = 0; column < units.size(); ++column) {
         const QString merged = text("%1 (%2)", names[column], units[column]);
         if (!units[column].isEmpty() && !roles.contains(table.keys[column]) && guessColumn(columnKey(merged)))
             names[column] = merged;
+        else if (isUnitOfSpeed(bare(units[column])))
+            writeUnitIntoCells(table, column, bare(units[column]));
     }
     table.setColumns(names);
-    table.rows.erase(table.rows.begin());
+}
+
+void splitPairedColumns(RawTable& table, const QMap<QString, ColumnRole>& roles)
+{
+    static const QRegularExpression pair(R"(^([^/(\[]+?) ?/ ?([^/(\[]+?)( ?[(\[].*| t\w*/s)?$)");
+    static const QRegularExpression slash(R"( / |/(?= ?[~\d]))");
+    for (int column = 0; column < table.columns.size(); ++column) {
+        const auto match = pair.match(table.columns[column].left(100));
+        const QStringList halves{match.captured(1) + match.captured(3), match.captured(2) + match.captured(3)};
+        const auto isSpeedName = [](const QString& name) {
+            return guessColumn(columnKey(name)).value_or(ColumnGuess()).role.isRequestSpeed() || speedAtLength(name);
+        };
+        if (roles.contains(table.keys[column]) || !std::all_of(halves.begin(), halves.end(), isSpeedName))
+            continue;
+        for (RawRow& row : table.rows) {
+            if (column >= row.cells.size())
+                continue;
+            QStringList parts = row.cells[column].split(slash);
+            // A lone figure could be either of the two.
+            if (const QString whole = row.cells[column]; parts.size() != 2)
+                parts = QStringList(2, readNumber(withoutAboutSign(whole)) ? whole + " / ?" : whole);
+            row.cells[column] = parts[0].trimmed();
+            row.cells.insert(column + 1, parts[1].trimmed());
+        }
+        table.setColumns(table.columns.first(column) + halves + table.columns.sliced(column + 1));
+    }
 }
 
 void dropRaggedRows(RawTable& table, ImportDraft& draft)

@@ -10,8 +10,11 @@ namespace twinbench {
 bool isTierHeading(const QString& name);
 
 /// Adds a row of units below the header to the names, where that settles what a column holds. `roles` are those that
-/// were chosen, whose columns keep their names.
+/// were chosen, whose columns keep their names. Any other unit of time or speed goes into the column's cells.
 void mergeUnitsRow(RawTable& table, const QMap<QString, ColumnRole>& roles);
+
+/// Makes two columns of one such as "PP/TG (t/s)", whose cells are like "810 / 50.1".
+void splitPairedColumns(RawTable& table, const QMap<QString, ColumnRole>& roles);
 
 /// Leaves out the rows with too many cells, or too few to tell which figure stands in which column.
 void dropRaggedRows(RawTable& table, ImportDraft& draft);

@@ -32,8 +32,8 @@ void ImportDraft::leaveOut(int line, const QString& reason)
 void ImportDraft::note(const QString& sentence)
 {
     constexpr qsizetype mostNotes = 20;
-    if (notes.size() < mostNotes && !notes.contains(sentence))
-        notes << sentence;
+    if (notes.size() <= mostNotes && !notes.contains(sentence))
+        notes << (notes.size() < mostNotes ? sentence : "There are more such notes, which are not shown.");
 }
 
 void ImportDraft::guess(const QString& topic, const QString& sentence)

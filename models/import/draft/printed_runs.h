@@ -14,9 +14,12 @@ struct PrintedRuns {
     const char* command = nullptr;
     /// The command's options that are settings, separated by "|".
     const char* options = nullptr;
+    /// It has a chat, whose turns and commands follow ">>> ".
+    bool hasChat = false;
 };
 
-/// Adds a row for each run, with the model of the command or the heading above it.
+/// Adds a row for each run, with the model of the command or the heading above it. Any other words between two
+/// runs end the reach of that name.
 void readPrintedRuns(const PrintedRuns& format, ToolOutput& output, ImportDraft& draft);
 
 } // namespace twinbench

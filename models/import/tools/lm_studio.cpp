@@ -52,9 +52,9 @@ void readLmStudio(ToolOutput& output, ImportDraft& draft)
     // The line under a reply in its chat, which a copy may break at the dots.
     if (output.content().contains(u"to first token")) {
         readPrintedRuns({.meaning = lmStudioMeaning(),
-                         .figures =
-                             R"((?<decode_tps>#) tok/sec\W{1,12}(?<output_tokens>#) tokens\W{1,12})"
-                             R"((?<ttft_s>#) ?s to first token(?:\W{1,12}Stop reason: (?<status>User Stopped))?)"},
+                         .figures = R"((?<decode_tps>#) tok/sec\W{1,12}(?<output_tokens>#) tokens\W{1,12})"
+                                    R"((?<ttft_s>#) ?s to first token(?:\W{1,12}Stop reason: )"
+                                    R"((?:(?<status>User Stopped)|[\w ]{1,40}))?)"},
                         output, draft);
     }
 }

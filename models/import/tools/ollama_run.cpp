@@ -1,6 +1,8 @@
+#include "models/common/text.h"
 #include "models/import/draft/printed_runs.h"
 #include "models/input/json_objects.h"
 
+#include <span>
 #include <utility>
 
 namespace twinbench::tools {
@@ -43,7 +45,38 @@ void readOllamaReplies(ToolOutput& output)
     });
 }
 
-void readOllamaRun(ToolOutput& output, ImportDraft& draft)
+/// Older versions count cached tokens as if they had been prefilled. That shows where a prompt takes a fraction of the
+/// time that the same model needed for one no longer.
+void dropCachedPrefills(std::span<RawTable> tables, ImportDraft& draft)
+{
+    constexpr double leastSpeedUp = 5;
+    struct Prefill {
+        double tokens = 0;
+        double seconds = 0;
+    };
+    QHash<QString, Prefill> earlier;
+    for (RawTable& table : tables) {
+        if (!table.before.isEmpty())
+            earlier.clear();
+        for (RawRow& row : table.rows) {
+            const double tokens = table.cell(row, "context").toDouble();
+            const double rate = table.cell(row, "prefill_tps").toDouble();
+            if (rate <= 0 || !table.cell(row, "cached_tokens").isEmpty() || table.cell(row, "model").isEmpty())
+                continue;
+            Prefill& last = earlier[table.cell(row, "model") + '\n' + table.cell(row, "setup")];
+            if (tokens < last.tokens || tokens / rate * leastSpeedUp >= last.seconds) {
+                last = {tokens, tokens / rate};
+                continue;
+            }
+            row.cells[table.indexOf("prefill_tps")].clear();
+            draft.note(text("Line %1: the prefill rate is left out. An earlier prompt, no longer than this, took over "
+                            "five times as long, so this one seems to have come from the cache.",
+                            row.line));
+        }
+    }
+}
+
+void readOllamaTables(ToolOutput& output, ImportDraft& draft)
 {
     if (output.content().contains(u"\"eval_duration\""))
         readOllamaReplies(output);
@@ -54,8 +87,16 @@ void readOllamaRun(ToolOutput& output, ImportDraft& draft)
          .figures = R"(prompt eval count:[ \t]*(?<context>#) tok|prompt eval cached:[ \t]*(?<cached_tokens>#) tok|)"
                     R"(prompt eval rate:[ \t]*(?<prefill_tps>#) tok|eval count:[ \t]*(?<output_tokens>#) tok|)"
                     R"(eval rate:[ \t]*(?<decode_tps>#) tok|(?:total|load|prompt eval|eval) duration:)",
-         .command = R"(\bollama run (?:--\S+ +)*["']?([^\s"'`-][^\s"'`]*))"},
+         .command = R"(\bollama run (?:--\S+ +)*["']?([^\s"'`-][^\s"'`]*))",
+         .hasChat = true},
         output, draft);
+}
+
+void readOllamaRun(ToolOutput& output, ImportDraft& draft)
+{
+    const size_t ofOtherTools = output.tables.size();
+    readOllamaTables(output, draft);
+    dropCachedPrefills(std::span(output.tables).subspan(ofOtherTools), draft);
 }
 
 } // namespace

@@ -42,6 +42,7 @@ public:
             readRow({number, omlxCells(line)}, test);
             m_output.take(m_headerLine, number);
             m_headerLine = number;
+            m_lastWords.clear();
         } else if (test.hasMatch() && !line.contains('|') && line.count("tok/s") > 1) {
             m_draft.leaveOut(number, "no header of oMLX stands above it");
         } else if (!line.isEmpty() && !line.contains("--") && !line.contains("-|")) {
@@ -61,10 +62,22 @@ private:
             m_settings[match.captured(1) == "Engine" ? "engine" : "prompt_text"] = match.captured(2);
         } else if (!line.contains("Single Request", Qt::CaseInsensitive)) {
             m_before += line + '\n';
+            readTitle(line);
             m_startsRun = m_startsRun || line.contains("Benchmark Model:");
         }
         if (const auto match = lengths.match(line); match.hasMatch())
             m_batch.insert({{"context", match.captured(1)}, {"output_tokens", match.captured(2)}});
+    }
+
+    /// The author's line above the banner heads the run, though the banner stands between them.
+    void readTitle(const QString& line)
+    {
+        static const QRegularExpression banner(R"(oMLX - LLM inference|github\.com/jundot/omlx|Benchmark Model:)");
+        static const QRegularExpression words(R"(^(?!```|</?(pre|code|details)>$).*\pL)");
+        if (line.contains(banner) && !m_lastWords.isEmpty())
+            m_title = std::exchange(m_lastWords, {});
+        else if (!line.contains(banner) && line.contains(words))
+            m_lastWords = line;
     }
 
     void startRun()
@@ -76,7 +89,7 @@ private:
                              .settings = std::exchange(m_settings, {}),
                              .poolsRepeats = false,
                              .sumsStreams = true},
-                            std::exchange(m_before, {}));
+                            std::exchange(m_before, {}) + std::exchange(m_title, {}));
         m_singleContexts.clear();
         m_startsRun = false;
     }
@@ -118,6 +131,8 @@ private:
     bool m_isBatch = false;
     bool m_startsRun = true;
     QString m_before;
+    QString m_lastWords;
+    QString m_title;
     TextMap m_settings;
     /// What the lines above a table of batches say of it.
     TextMap m_batch;

@@ -90,6 +90,9 @@ ServerLog LogParser::copyLog() const
 void LogParser::readLine(std::string_view line)
 {
     ++log().tally.lines;
+    // A post or a mail marks the lines that it quotes.
+    if (LogCursor{line}.skipSpaces().peek() == '>')
+        line.remove_prefix(std::min(line.find_first_not_of("> "), line.size()));
     if (LogCursor{line}.startsWith("{\""))
         readPlainLine(unwrapJsonLogLine(line));
     else if (!line.empty())

@@ -50,6 +50,8 @@ private slots:
                                      << "dated";
         QTest::newRow("compose and router") << wrapped(stamped, "llama-1  | [50001] ") << "uptime";
         QTest::newRow("unknown wrapper") << wrapped(stamped, "<worker 7> out: ") << "uptime";
+        QTest::newRow("quoted in a post") << wrapped(logFixture("ollama.log"), "> ") << "dated";
+        QTest::newRow("quoted twice") << wrapped(logFixture("llama-2024-json.log"), "> > ") << "dated";
         QTest::newRow("colours") << wrapped(stamped, "\x1b[1;34m", "\x1b[0m") << "uptime";
         QTest::newRow("CRLF and BOM") << QByteArray("\xef\xbb\xbf" + wrapped(stamped, {}, "\r")) << "uptime";
         QTest::newRow("UTF-16") << utf16(QStringConverter::Utf16LE, QStringConverter::Flag::WriteBom) << "none";
