@@ -21,11 +21,11 @@ class OllamaEnginesTest : public QObject {
                 return Reply::json({{"details", QJsonObject{{"format", isMlx ? "safetensors" : "gguf"}}},
                                     {"parameters", parameters},
                                     {"modelfile", modelfile},
-                                    {"model_info", QJsonObject{{"general.architecture", "q"},
-                                                               {"q.block_count", 2},
-                                                               {"q.embedding_length", 64},
-                                                               {"q.attention.head_count", 4},
-                                                               {"q.attention.head_count_kv", 4}}}});
+                                    {"model_info", QJsonObject{{"general.architecture", "llama"},
+                                                               {"llama.block_count", 2},
+                                                               {"llama.embedding_length", 64},
+                                                               {"llama.attention.head_count", 4},
+                                                               {"llama.attention.head_count_kv", 4}}}});
             }
             const QByteArray loaded = isMlx ? R"({"name":"q:latest","digest":"bb","runner":"mlx","context_length":512})"
                                             : R"({"name":"q:latest","digest":"aa","runner":"llamacpp"})";

@@ -138,11 +138,17 @@ private slots:
     void everyUnmarkedFigureIsWithinFivePercentOfTheTruth()
     {
         const int replies = std::max(2000, qEnvironmentVariableIntValue("TWINBENCH_TEST_REPLIES"));
+        const QStringList harmless{"reasons",    "sends a role first",       "keeps alive", "tells of reasoning",
+                                   "has timers", "leaves its end marker out"};
         int unmarked = 0;
         QStringList wrong;
         for (int seed = 1; seed <= replies; ++seed) {
             const MixedReply mixed(seed);
             const TrialResult trial = verdictOn(readAtSendTimes(mixed.reply), mixed.asked);
+            // Marking everything would pass too, so a server with only harmless habits must have no finding.
+            const auto isHarmless = [&](const QString& habit) { return harmless.contains(habit); };
+            if (std::ranges::all_of(mixed.habits, isHarmless))
+                QCOMPARE(codesOf(trial.findings), QStringList());
             if (!trial.findings.isEmpty())
                 continue;
             ++unmarked;
@@ -162,8 +168,7 @@ private slots:
         qInfo("%d of %d replies had no finding", unmarked, replies);
         QVERIFY2(wrong.isEmpty(),
                  qPrintable(QString::number(wrong.size()) + " wrong:\n" + wrong.mid(0, 12).join('\n')));
-        // Marking everything would pass too.
-        QCOMPARE_GT(unmarked, replies / 3);
+        QCOMPARE_GT(unmarked, 0);
     }
 };
 

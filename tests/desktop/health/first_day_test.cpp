@@ -219,7 +219,7 @@ private slots:
         QFETCH(const QString, where);
         switchOn({.outOfMemoryAt = limit}, smallPlan({256, 4096, 8192}), false);
         m_app->runToEnd();
-        QVERIFY(cell("r1", 256).ttftMs);
+        QVERIFY2(cell("r1", 256).ttftMs, qPrintable(shownText()));
         QVERIFY(!cell("r1", 4096).ttftMs);
         QVERIFY(cell("r1", 8192).rounds.empty());
         QVERIFY(cell("r1", 8192).skip.value_or(Finding()).detail.contains("out of memory " + where));
