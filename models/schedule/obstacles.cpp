@@ -1,5 +1,6 @@
 #include "models/schedule/obstacles.h"
 
+#include "models/analysis/failure.h"
 #include "models/common/text.h"
 #include "models/plan/fit.h"
 #include "models/plan/spelling.h"
@@ -12,6 +13,20 @@
 namespace twinbench {
 namespace {
 
+/// Once its GPU has run out of memory, llama-server answers every request with "Compute error", however small it is.
+bool onlyEchoesEarlierError(const RowResult& row, const RoundResult& failed)
+{
+    const TrialResult& own = failed.streams.front();
+    const auto cameBefore = [&](const RoundResult& round) {
+        const TrialResult& other = round.streams.front();
+        return other.visit == own.visit && other.number < own.number && round.hasFinding(FindingCode::OutOfMemory);
+    };
+    const auto hasEarlier = [&](const CellResult& cell) { return std::ranges::any_of(cell.rounds, cameBefore); };
+    const bool isBareError = suggestsOutOfMemory(own.record->error) && !saysOutOfMemory(own.record->error);
+    return (isBareError || own.record->role == Role::FirstRequest) &&
+           (std::ranges::any_of(row.preparation, cameBefore) || std::ranges::any_of(row.cells, hasEarlier));
+}
+
 /// A round that was no larger than the cell, and ran out of memory while the GPU had no less than it has now. Null if
 /// there is none.
 const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& cell)
@@ -19,7 +34,8 @@ const RoundResult* smallerRoundOutOfMemory(const RowResult& row, const CellKey& 
     const auto ranOut = [&](const RoundResult& round) {
         return round.status == Status::Failed && round.first().cell.context <= cell.context &&
                round.first().cell.concurrency <= cell.concurrency && round.hasFinding(FindingCode::OutOfMemory) &&
-               !hasMoreGpuMemory(row.visit->run.machine, round.streams.front().visit->run.machine);
+               !hasMoreGpuMemory(row.visit->run.machine, round.streams.front().visit->run.machine) &&
+               !onlyEchoesEarlierError(row, round);
     };
     const auto firstIn = [&](const std::vector<RoundResult>& rounds) {
         const auto round = std::find_if(rounds.begin(), rounds.end(), ranOut);
