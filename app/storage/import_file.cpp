@@ -3,6 +3,7 @@
 #include "app/storage/session_file.h"
 #include "models/records/record_json.h"
 
+#include <QByteArrayList>
 #include <future>
 
 namespace twinbench {
@@ -22,7 +23,7 @@ QByteArray linesOfImport(std::vector<RecordBody>& records)
     auto plan = std::async(std::launch::async, linesOf, 0, 1);
     auto firstHalf = std::async(std::launch::async, linesOf, 1, middle);
     const QByteArray secondHalf = linesOf(middle, records.size());
-    return plan.get() + firstHalf.get() + secondHalf;
+    return QByteArrayList{plan.get(), firstHalf.get(), secondHalf}.join();
 }
 
 } // namespace

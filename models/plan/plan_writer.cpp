@@ -69,6 +69,7 @@ Json setupJson(const Setup& setup)
 Json rowJson(const RowSpec& row)
 {
     Json json = Json::object();
+    json.get_ref<Json::object_t&>().reserve(8);
     putIfSet(json, "key", row.key);
     putIfSet(json, "server", row.server);
     putIfSet(json, "id", row.id);

@@ -203,7 +203,11 @@ QByteArray serializeRecord(Record record)
             if constexpr (std::is_same_v<Body, UnknownRecord>) {
                 return body.line + '\n';
             } else {
-                Json json{{"n", record.number}, {"type", recordTypes[record.body.index()]}};
+                Json json = Json::object();
+                // An object that grows copies its members.
+                json.get_ref<Json::object_t&>().reserve(16);
+                json["n"] = record.number;
+                json["type"] = recordTypes[record.body.index()];
                 FieldWriter writer{json};
                 fields(writer, body);
                 return dumpJson(json) + '\n';
