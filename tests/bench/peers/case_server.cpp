@@ -186,8 +186,8 @@ Reply replyTo(const Completion& completion, const Case& played, std::atomic_int&
         const QJsonObject choice{{"message", QJsonObject{{"content", "ab"}}}, {"finish_reason", "length"}};
         return Reply::json({{"choices", QJsonArray{choice}}, {"usage", p.usage()}});
     }
-    // Each tool's short checks of the server are left to pass.
-    if (p.promptTokens >= tier) {
+    // Each tool's short checks of the server are left to pass. A prompt of text may fall just short of the tier.
+    if (p.promptTokens >= tier * 98 / 100) {
         p.earlier = longRequests++;
         played.play(p);
     }

@@ -15,9 +15,11 @@ TOOLS = [BARE, TWINBENCH, *PEERS]
 TRUE_TTFT_MS = 200
 TRUE_DECODE_TPS = 200
 TOLERANCE = 0.05
-# A peer's warning, or the heading of one of Twinbench's findings. guidellm lists its warnings under a heading, and
-# warns of its own data generation whenever TTFT is short, which says nothing of the server.
-WARNING = re.compile(r"(?i:warn)(?!ings \()|ERROR|⚠ (?!mean generation delay)")
+# A peer's warning. guidellm lists its warnings under a heading, and warns of its own data generation whenever TTFT is
+# short, which says nothing of the server.
+PEER_WARNING = re.compile(r"(?i:warn)(?!ings \()|ERROR|⚠ (?!mean generation delay)")
+# Twinbench's headings end in their code. Those about the machine say nothing of the server either.
+OWN_WARNING = re.compile(r"^\S.* \((?!machine-|memory-|thermal)[a-z-]+\)$")
 
 
 @dataclass
@@ -87,15 +89,16 @@ def compare_timing() -> bool:
     return check_against_bare_socket(bare, ours) and beats_peers
 
 
-def warnings_of(run: Run) -> set[str]:
-    return {re.sub(r"[^a-zA-Z]", "", line) for line in run.output.splitlines() if WARNING.search(line)}
+def warnings_of(tool: Tool, run: Run) -> set[str]:
+    warning = OWN_WARNING if tool is TWINBENCH else PEER_WARNING
+    return {re.sub(r"[^a-zA-Z]", "", line) for line in run.output.splitlines() if warning.search(line)}
 
 
-def outcome_of(run: Run, faultless: Run) -> str:
+def outcome_of(tool: Tool, run: Run, faultless: Run) -> str:
     figures = [(run.answer.ttfts_ms, TRUE_TTFT_MS), (run.answer.decode_rates, TRUE_DECODE_TPS)]
     if all(values and abs(median(values) / truth - 1) <= TOLERANCE for values, truth in figures):
         return "right"
-    flagged = run.failed or run.answer.dropped > 0 or warnings_of(run) - warnings_of(faultless)
+    flagged = run.failed or run.answer.dropped > 0 or warnings_of(tool, run) - warnings_of(tool, faultless)
     return "flagged" if flagged else "SILENTLY WRONG"
 
 
@@ -106,7 +109,7 @@ def compare_cases() -> bool:
     for case in cases():
         runs = [measure(tool, case, 3) for tool in TOOLS]
         faultless = faultless or runs
-        outcomes = [outcome_of(run, usual) for run, usual in zip(runs, faultless)]
+        outcomes = [outcome_of(tool, run, usual) for tool, run, usual in zip(TOOLS, runs, faultless)]
         silent += outcomes[TOOLS.index(TWINBENCH)] == "SILENTLY WRONG"
         print_row(case, outcomes)
     return check("Cases that Twinbench got wrong in silence", silent, 0)
