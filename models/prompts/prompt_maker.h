@@ -20,7 +20,7 @@ struct PromptMaker {
 
     /// `units` are ids, words, or characters of the analyst's text. A further turn of `addedTokens` follows them.
     Prompt make(quint64 salt, int units, int addedTokens = 0) const;
-    int unitsFor(int tokens) const ;
+    int unitsFor(int tokens) const;
     /// False if the analyst's text is too short.
     bool canMake(int units, int addedTokens = 0) const;
     /// How many more tokens than intended the server may count in a prompt of this tier.
