@@ -243,7 +243,8 @@ void declareExportOptions(QCommandLineParser& parser)
         {"format", "One of those extensions, for standard output.", "NAME"},
         {"anonymize", "Remove host and user names, addresses, paths, process names and notes, and list what remains."},
         {"table",
-         "cells (the default), trials, tokens, comparison, grid, cache-saving or cold-start-penalty. Also as md.",
+         "cells (the default), trials, tokens, curve, comparison, grid, cache-saving or cold-start-penalty. Also as "
+         "md.",
          "NAME"},
         {"chart",
          "decode (the default), ttft, prefill or another figure; grid, ranking, wait, ratio, cache-saving or "

@@ -85,8 +85,7 @@ Workbench::~Workbench() = default;
 void Workbench::connectSweepPage()
 {
     SweepPage& page = mainWindow().sweepPage();
-    page.setGridControls(QList{m_pages->cost.label()} + m_pages->remeasuring.buttons() +
-                         m_pages->predictions.buttons());
+    page.setGridControls(m_pages->cost.controls() + m_pages->remeasuring.buttons() + m_pages->predictions.buttons());
     connect(&m_pages->predictions, &PredictionControls::hiddenRowsChanged, &page.selection(),
             &SweepSelection::setHiddenRows);
     connect(&page.grid(), &GridView::textPasted, this, &Workbench::pasteText);

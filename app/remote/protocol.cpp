@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-constexpr std::array knownFeatures{"launches", "program"};
+constexpr std::array knownFeatures{"launches", "program", "one-pass"};
 
 Json errorJson(const Error& error)
 {
@@ -147,6 +147,8 @@ QStringList featuresNeededBy(const Plan& plan)
     if (std::any_of(plan.rows.begin(), plan.rows.end(),
                     [](const RowSpec& row) { return !row.setup.program.isEmpty(); }))
         needed << "program";
+    if (plan.modes.contains(Mode::OnePass))
+        needed << nameOf(Mode::OnePass);
     return needed;
 }
 

@@ -40,6 +40,8 @@ ServerTraffic trafficBetween(const ServerState& before, const ServerState& after
 void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart& cold, qint64 earliestUs)
 {
     trial.events = report.events;
+    if (trial.isStepOfPass())
+        trial.prefill = report.prefill;
     trial.usage = report.usage;
     trial.ending = *report.ending;
     trial.finishReason = report.finishReason;
@@ -76,6 +78,19 @@ QString causeIn(const QString& lines)
 
 } // namespace
 
+Prompt RoundSender::promptFor(const RoundRequest& request, quint64 salt)
+{
+    if (request.base)
+        return m_passPrompt.extend(prompts, *request.base, salt, request.addedTokens);
+    if (climbs(request.cell.mode))
+        return m_passPrompt.start(prompts, salt, request.promptUnits);
+    Prompt prompt = prompts.make(salt, request.promptUnits, request.addedTokens);
+    // The first request finds out whether a pass can go by ids.
+    prompt.wantsReplyIds = request.role == Role::FirstRequest && prompt.kind == PromptKind::TokenIds &&
+                           m_sweep.plan.modes.contains(Mode::OnePass);
+    return prompt;
+}
+
 Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint64> patienceMs)
 {
     const bool isCold = request.startsCold;
@@ -85,10 +100,9 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
     // A warm-up is repeated in any plan, to prove the cache counter.
     m_server.dialect().model.promptMayRecur =
         request.role == Role::WarmUp ||
-        std::any_of(modes.begin(), modes.end(), [](Mode mode) { return modeInfo(mode).repeatsPrompt; });
+        std::any_of(modes.begin(), modes.end(), [](Mode mode) { return modeInfo(mode).repeatsPrompt || climbs(mode); });
     for (const quint64 salt : request.salts) {
-        messages << m_server.dialect().completion(prompts.make(salt, request.promptUnits, request.addedTokens),
-                                                  request.outputTokens, fields);
+        messages << m_server.dialect().completion(promptFor(request, salt), request.outputTokens, fields);
         observation.trials.push_back(
             {.cell = request.cell,
              .role = request.role,
@@ -135,8 +149,9 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
         trial.loadedBefore = before ? before->loaded : std::nullopt;
         trial.peakMemoryBytes = m_peakMemory;
         trial.machineShared = shared;
-        trial.checkSkipped = request.role == Role::Measure && isHere && m_sweep.checkSkipped;
-        if (request.role == Role::Measure && !isCold) {
+        const bool givesFigures = request.role == Role::Measure || request.role == Role::Step;
+        trial.checkSkipped = givesFigures && isHere && m_sweep.checkSkipped;
+        if (givesFigures && !isCold) {
             trial.warmUpSkipped = warmUp.skipped;
             trial.warmUpTps = warmUp.tps;
             trial.usualWarmUpTps = warmUp.usualTps;
@@ -192,7 +207,14 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
 Task<RoundResult> RoundSender::send(RoundRequest request, std::optional<qint64> patienceMs)
 {
     Observation observation = co_await observe(request, patienceMs);
-    co_return co_await store(std::move(observation.trials));
+    const RoundResult round = co_await store(std::move(observation.trials));
+    if (const TrialResult& step = round.streams.front(); step.record->isStepOfPass()) {
+        const int aim = step.record->sentTokens;
+        m_passPrompt.keep(step.record->round, std::move(observation.firstReport.generated),
+                          step.figures.outputTokens.value_or(step.timing.tokens),
+                          round.status == Status::Accepted ? step.figures.promptTokens.value_or(aim) - aim : 0);
+    }
+    co_return round;
 }
 
 Task<ServerState> RoundSender::waitForIdle()
@@ -232,7 +254,8 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request,
         shownUs = monotonicUs();
         QList<LiveStream> live;
         for (const StreamReader& reader : readers)
-            live << LiveStream{reader.report().prefillShare, reader.report().events};
+            live << LiveStream{reader.report().prefillShare, reader.report().events, reader.report().prefill,
+                               request.promptTokens + request.addedTokens};
         m_sweep.showStreams(std::move(live));
     };
     const StreamDeadlines deadlines{prefillMs, m_sweep.request().timeouts.betweenTokensMs};

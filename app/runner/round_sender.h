@@ -41,6 +41,7 @@ public:
     WarmUpFacts warmUp;
 
 private:
+    Prompt promptFor(const RoundRequest& request, quint64 salt);
     Task<ServerState> waitForIdle();
     Task<std::vector<StreamReport>> stream(const RoundRequest& request, const QList<HttpRequest>& messages,
                                            qint64 prefillMs);
@@ -55,6 +56,7 @@ private:
 
     Sweep& m_sweep;
     RowServer& m_server;
+    GrowingPrompt m_passPrompt;
     std::optional<qint64> m_peakMemory;
     bool m_staysBusy = false;
     bool m_counterRose = false;

@@ -110,7 +110,11 @@ Task<Observation> RowPreparation::findRequestForm()
             const TrialRecord& trial = tried.trials.front();
             if (trial.ending == Ending::Stalled)
                 co_return co_await getPastStall(tried, kinds);
-            if (works(trial) || trial.ending == Ending::Unreachable || trial.httpStatus == 401)
+            // A pass keeps what was generated, and so needs it in the form that the prompt has.
+            const bool lacksReplyIds = kind == PromptKind::TokenIds && kinds.size() > 1 &&
+                                       m_sweep.plan.modes.contains(Mode::OnePass) &&
+                                       tried.firstReport.generated.ids.empty();
+            if ((works(trial) && !lacksReplyIds) || trial.ending == Ending::Unreachable || trial.httpStatus == 401)
                 co_return tried;
             // If all are refused, the most helpful refusal is quoted: that of a text prompt rather than of token ids,
             // and any other rather than a 404.

@@ -31,6 +31,27 @@ Condition conditionShownBy(const TrialRecord& answer, bool isSuspect)
     return refuses ? Condition::Refusing : Condition::Well;
 }
 
+/// The rounds that are part of a trial, although they are not pooled.
+bool isRecoveredWhenSent(const RoundResult& round)
+{
+    const Role role = round.first().role;
+    return role == Role::Primer || role == Role::Step || role == Role::CrossCheck;
+}
+
+QString activityOf(const RoundRequest& request)
+{
+    switch (request.role) {
+    case Role::Primer:
+        return "Filling the cache";
+    case Role::Sentinel:
+        return "Checking for drift";
+    case Role::CrossCheck:
+        return "Measuring an ordinary trial to check the pass";
+    default:
+        return "Measuring";
+    }
+}
+
 } // namespace
 
 RowRunner::RowRunner(Sweep& sweep, SweepWatch& watch, const RowTarget& target, OpenRow& row)
@@ -91,11 +112,11 @@ Task<> RowRunner::recoverFromPreparation()
         rounds.begin() + std::min(std::exchange(m_preparationSeen, std::ssize(rounds)), std::ssize(rounds));
     const auto ranOut = std::find_if(fresh, rounds.end(), [&](const RoundResult& round) {
         return round.streams.front().visit == result().visit && round.hasFinding(FindingCode::OutOfMemory) &&
-               round.first().role != Role::Primer;
+               !isRecoveredWhenSent(round);
     });
     // If it always breaks there, the trials go ahead without, since a smaller tier may work.
     constexpr int mostBrokenPreparations = 2;
-    const bool endedBadly = fresh != rounds.end() && rounds.back().first().role != Role::Primer &&
+    const bool endedBadly = fresh != rounds.end() && !isRecoveredWhenSent(rounds.back()) &&
                             (rounds.back().first().ending == Ending::Stalled || m_server.hasDied());
     if (ranOut != rounds.end())
         co_await recover(*ranOut);
@@ -118,22 +139,27 @@ Task<> RowRunner::fitPrompt(int tokens)
 
 Task<> RowRunner::send(RoundRequest request)
 {
-    const bool measured = request.role == Role::Measure;
-    if (measured && m_sweep.plan.cooldownS > 0) {
+    const bool measured = request.role == Role::Measure || request.role == Role::Step;
+    // A pass is one trial, so it has no rest between its steps.
+    if (measured && !request.base && m_sweep.plan.cooldownS > 0) {
         m_sweep.setActivity("Cooling down", m_row.key);
         co_await m_sweep.clock().rest(qRound64(m_sweep.plan.cooldownS * 1000));
     }
     co_await m_sweep.waitWhilePaused();
-    if (measured)
-        m_sweep.setActivity("Measuring", m_row.key, request.cell);
-    else
-        m_sweep.setActivity(request.role == Role::Primer ? "Filling the cache" : "Checking for drift", m_row.key);
+    std::optional<CellKey> shown = measured ? std::optional(request.cell) : std::nullopt;
+    if (request.role == Role::Step) {
+        const QList<int> tiers = m_sweep.plan.tiersOf(m_server.target().spec);
+        shown->context = *std::lower_bound(tiers.begin(), tiers.end(), request.cell.context);
+    }
+    m_sweep.setActivity(activityOf(request), m_row.key, shown);
     // A server can be swapped unseen in a second's break. Between quick trials, asking each time would only add load.
     constexpr qint64 shortestBreakUs = 1'000'000;
     constexpr qint64 longestUnconfirmedUs = 10'000'000;
     const bool followsBreak = m_sweep.plan.cooldownS > 0 || monotonicUs() - m_lastRoundEndedUs > shortestBreakUs;
     const RoundResult round = co_await m_sender.send(request);
     m_row.noteRound(round);
+    if (round.first().isStepOfPass())
+        warnOfFallback();
     m_hasUnconfirmedTrials = true;
     // The next cold start makes a server of its own, so there is nothing to bring back.
     if (round.status == Status::Failed && !request.startsCold)
@@ -146,6 +172,15 @@ Task<> RowRunner::send(RoundRequest request)
             co_await restart(*change + " The trials since it was last asked do not count.");
     }
     m_lastRoundEndedUs = monotonicUs();
+}
+
+void RowRunner::warnOfFallback()
+{
+    const QString fallback = result().steps.back().evidence.fallback;
+    if (!fallback.isEmpty() && std::exchange(m_toldFallback, fallback) != fallback) {
+        emit m_sweep.warned(
+            text("%1: the server does not keep a prompt between steps. %2", result().title(), fallback));
+    }
 }
 
 Task<> RowRunner::close(RowServer::Closing closing)

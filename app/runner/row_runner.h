@@ -33,6 +33,7 @@ private:
     /// how.
     Task<std::optional<QString>> checkIdentity(qint64 timeoutMs = HttpClient::usualTimeoutMs);
     void giveUp(Error why);
+    void warnOfFallback();
     const RowResult& result() const { return m_sweep.session().result(m_row.key); }
 
     Sweep& m_sweep;
@@ -49,6 +50,7 @@ private:
     bool m_hasUnconfirmedTrials = false;
     qint64 m_lastRoundEndedUs = 0;
     std::ptrdiff_t m_preparationSeen = 0;
+    QString m_toldFallback;
 };
 
 } // namespace twinbench

@@ -39,8 +39,8 @@ bool hasMeasuredTrial(const Session& session)
 {
     const std::vector<const RowResult*> rows = session.results();
     return std::any_of(rows.begin(), rows.end(), [](const RowResult* row) {
-        return std::any_of(row->cells.begin(), row->cells.end(),
-                           [](const CellResult& cell) { return !cell.rounds.empty(); });
+        return !row->steps.empty() || std::any_of(row->cells.begin(), row->cells.end(),
+                                                  [](const CellResult& cell) { return !cell.rounds.empty(); });
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/platform/monotonic_clock.h"
 #include "models/common/text.h"
+#include "models/schedule/pass_cost.h"
 
 #include <algorithm>
 
@@ -142,6 +143,7 @@ Task<> Sweep::askOrEnd(Error why)
 void Sweep::setActivity(const QString& activity, const QString& row, const std::optional<CellKey>& cell)
 {
     const WorkLeft left = file ? m_workLeft.of(session()) : WorkLeft();
+    offerOnePass(left);
     const bool isNewRow = !row.isEmpty() && row != m_progress.row;
     const bool isNewActivity = activity != m_progress.activity || isNewRow || m_activitySkipped;
     const bool isNewStep = isNewActivity && endActivity();
@@ -159,6 +161,21 @@ void Sweep::setActivity(const QString& activity, const QString& row, const std::
         announce();
     else
         announceSoon();
+}
+
+/// For a machine without earlier sessions, the warm-up is the first thing that shows how long a plan will take.
+void Sweep::offerOnePass(const WorkLeft& left)
+{
+    const bool isEarly = left.roundsDone < left.roundsPlanned / 2;
+    if (m_offeredOnePass || !isEarly || left.secondsLeft.value_or(0) <= longSweepSeconds || !asOnePass(plan) ||
+        plan.trials * plan.contexts.size() < 3 || session().plan().asksWhichIsFaster())
+        return;
+    m_offeredOnePass = true;
+    emit warned(
+        text("This sweep will take ~%1. One pass gives the curves by context in little more than one prefill of "
+             "each row's largest tier: %2.",
+             roughDuration(*left.secondsLeft),
+             m_request.canAsk ? "stop, and choose Presets ▸ One pass" : "add “--modes one-pass --trials 1”"));
 }
 
 bool Sweep::endActivity()

@@ -82,6 +82,7 @@ private:
 
     /// Returns whether the activity was one of the steps before the first trial.
     bool endActivity();
+    void offerOnePass(const WorkLeft& left);
     void announce();
     void announceSoon();
 
@@ -96,6 +97,7 @@ private:
     int m_lastSkippable = 0;
     bool m_activitySkipped = false;
     bool m_checkAgain = false;
+    bool m_offeredOnePass = false;
     QString m_otherHolders;
     bool m_pauseWanted = false;
     Wakeup m_unpaused;

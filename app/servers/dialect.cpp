@@ -192,15 +192,22 @@ HttpRequest Dialect::completion(const Prompt& prompt, int maxTokens, RequestFiel
         for (const int token : model.eosTokens)
             body["logit_bias"][std::to_string(token)] = -1e4;
     }
+    if (prompt.wantsReplyIds && fields == RequestFields::All)
+        body[traits.replyIdsField] = true;
     if (!model.requestFields.isEmpty())
         body.merge_patch(parseJson(model.requestFields));
     body.erase("prompt");
     if (prompt.kind == PromptKind::Chat) {
-        body["messages"] = Json::array({{{"role", "user"}, {"content", jsonText(prompt.text)}}});
+        body["messages"] = Json::array();
+        for (const QString& message : prompt.earlierMessages + QStringList{prompt.text}) {
+            const char* role = body["messages"].size() % 2 == 0 ? "user" : "assistant";
+            body["messages"].push_back({{"role", role}, {"content", jsonText(message)}});
+        }
         return {traits.chatPath, dumpJson(body)};
     }
     const QByteArray sent = prompt.kind == PromptKind::Text ? dumpJson(jsonText(prompt.text)) : idList(prompt.ids);
-    return {"/v1/completions", dumpJson(body).chopped(1) + R"(,"prompt":)" + sent + '}'};
+    return {prompt.wantsReplyIds ? traits.replyIdsPath : "/v1/completions",
+            dumpJson(body).chopped(1) + R"(,"prompt":)" + sent + '}'};
 }
 
 std::unique_ptr<StreamDecoder> Dialect::decoder() const

@@ -28,7 +28,7 @@ void OllamaDecoder::readLine(QByteArrayView line, qint64 atUs)
         return end(Ending::ServerError, text("The server reported: %1", message));
     }
     if (const QString piece = textAt(event, "response") + textAt(event, "thinking"); !piece.isEmpty()) {
-        addEvent(atUs, piece.toUtf8().size());
+        addEvent(atUs, piece.toUtf8());
         m_repeats = piece.trimmed() == m_lastPiece ? m_repeats + 1 : 0;
         m_lastPiece = piece.trimmed();
     }

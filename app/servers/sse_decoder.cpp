@@ -60,7 +60,7 @@ void SseDecoder::readLine(QByteArrayView line, qint64 atUs)
     if (line.startsWith("data:"))
         readEvent(line.sliced(5).trimmed(), atUs);
     else if (line.startsWith(':'))
-        readComment(line);
+        readComment(line, atUs);
     else if (line.startsWith("error:"))
         end(Ending::ServerError, failureIn(line.sliced(6).toByteArray()));
     else if (line.startsWith("event:"))
@@ -85,18 +85,18 @@ void SseDecoder::readEnd(bool whole)
                               counted(std::ssize(report.events.gapsUs), "token event")));
 }
 
-void SseDecoder::readComment(QByteArrayView line)
+void SseDecoder::readComment(QByteArrayView line, qint64 atUs)
 {
     static const QRegularExpression keepAlive(R"(^: ?keepalive (\d{1,9})/(\d{1,9}))");
     if (const auto match = keepAlive.match(QString::fromLatin1(line.first(std::min<qsizetype>(line.size(), 40))));
         match.hasMatch()) {
         m_keepAliveTotal = match.captured(2).toInt();
-        advancePrefill(match.captured(1).toInt(), m_keepAliveTotal);
+        advancePrefill(match.captured(1).toInt(), m_keepAliveTotal, atUs);
     } else if (const QByteArrayView exo = ": prefill_progress"; line.startsWith(exo)) {
         const Json comment = parseJson(line.sliced(exo.size()));
         const Json& wrapped = jsonAt(comment, "PrefillProgressChunk");
         const Json& progress = wrapped.is_object() ? wrapped : comment;
-        advancePrefill(numberAt(progress, "processed_tokens"), numberAt(progress, "total_tokens"));
+        advancePrefill(numberAt(progress, "processed_tokens"), numberAt(progress, "total_tokens"), atUs);
     }
 }
 
@@ -106,7 +106,7 @@ void SseDecoder::readEvent(QByteArrayView data, qint64 atUs)
         return;
     if (data == "[DONE]")
         return complete();
-    const Json event = parseJson(data);
+    Json event = parseJson(data);
     const bool isPlainText = !data.startsWith('{') && !data.startsWith('[');
     if (m_errorFollows || isPlainText)
         return end(Ending::ServerError, failureIn(data.toByteArray()));
@@ -116,12 +116,14 @@ void SseDecoder::readEvent(QByteArrayView data, qint64 atUs)
         return end(Ending::ServerError, failureIn(data.toByteArray()));
     if (jsonAt(event, "model") == "keepalive")
         return;
+    if (m_quirks.reshape)
+        m_quirks.reshape(event);
     if (report.model.isEmpty())
         report.model = oneLine(textAt(event, "model"), 1000);
     if (report.fingerprint.isEmpty())
         report.fingerprint = oneLine(textAt(event, "system_fingerprint"), 200);
     if (const Json& progress = jsonAt(event, "prompt_progress"); progress.is_object()) {
-        advancePrefill(numberAt(progress, "processed"), numberAt(progress, "total"));
+        advancePrefill(numberAt(progress, "processed"), numberAt(progress, "total"), atUs);
         if (generatedText(jsonAt(event, "choices.0")).empty())
             return;
     }
@@ -157,7 +159,9 @@ void SseDecoder::readTokens(const Json& event, qint64 atUs)
         report.streamedReasoning =
             !(textAt(choice, "delta.reasoning_content") + textAt(choice, "delta.reasoning")).isEmpty();
     if (!generated.empty() || silentToken)
-        addEvent(atUs, std::ssize(generated), soFar);
+        addEvent(atUs, QByteArrayView(generated), soFar);
+    for (const Json& id : listAt(choice, "token_ids"))
+        report.generated.ids.push_back(countAt(id, {}).value_or(0));
 }
 
 void SseDecoder::readCounts(const Json& event)
@@ -185,12 +189,19 @@ void SseDecoder::readCounts(const Json& event)
         m_quirks.readMore(event, usage);
 }
 
-void SseDecoder::advancePrefill(std::optional<double> done, std::optional<double> total)
+void SseDecoder::advancePrefill(std::optional<double> done, std::optional<double> total, qint64 atUs)
 {
     if (!done || total.value_or(0) <= 0)
         return;
     report.prefillShare = std::clamp(*done / *total, report.prefillShare.value_or(0), 1.0);
     report.showedPrefillSteps |= report.prefillShare > 0.05 && report.prefillShare < 0.9;
+    constexpr size_t mostReports = 4096;
+    PrefillReports& reports = report.prefill;
+    const auto left = static_cast<int>(std::clamp(*total - *done, 0.0, 2.0 * limits::maxTier));
+    if ((reports.tokensLeft.empty() || left < reports.tokensLeft.back()) && reports.tokensLeft.size() < mostReports) {
+        reports.tokensLeft.push_back(left);
+        reports.atUs.push_back(atUs);
+    }
 }
 
 void SseDecoder::complete()

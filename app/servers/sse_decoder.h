@@ -18,6 +18,8 @@ struct SseQuirks {
     const char* ownPrefix = nullptr;
     /// Reads further fields of an event.
     void (*readMore)(const nlohmann::ordered_json& event, Usage& usage) = nullptr;
+    /// Gives an event of the server's own API the shape of OpenAI's.
+    void (*reshape)(nlohmann::ordered_json& event) = nullptr;
 };
 
 /// Server-sent events of /v1/completions and /v1/chat/completions.
@@ -29,11 +31,11 @@ public:
     void readEnd(bool whole) override;
 
 private:
-    void readComment(QByteArrayView line);
+    void readComment(QByteArrayView line, qint64 atUs);
     void readEvent(QByteArrayView data, qint64 atUs);
     void readCounts(const nlohmann::ordered_json& event);
     void readTokens(const nlohmann::ordered_json& event, qint64 atUs);
-    void advancePrefill(std::optional<double> done, std::optional<double> total);
+    void advancePrefill(std::optional<double> done, std::optional<double> total, qint64 atUs);
     void complete();
 
     SseQuirks m_quirks;

@@ -123,7 +123,8 @@ bool isWorthTheOldSession(const Record& record)
 {
     const auto* trial = std::get_if<TrialRecord>(&record.body);
     const auto* end = std::get_if<EndRecord>(&record.body);
-    return (trial && trial->role == Role::Measure && trial->ending == Ending::Complete) ||
+    return (trial && (trial->role == Role::Measure || trial->role == Role::Step) &&
+            trial->ending == Ending::Complete) ||
            (end && end->reason != RunEnd::Stopped);
 }
 

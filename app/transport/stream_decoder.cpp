@@ -13,7 +13,7 @@ void StreamDecoder::end(Ending ending, const QString& error)
     report.error = error;
 }
 
-void StreamDecoder::addEvent(qint64 atUs, qsizetype textBytes, std::optional<int> tokensSoFar)
+void StreamDecoder::addEvent(qint64 atUs, QByteArrayView piece, std::optional<int> tokensSoFar)
 {
     TokenEvents& events = report.events;
     // Running counts are kept only if every event has one, and each is above the last.
@@ -22,7 +22,8 @@ void StreamDecoder::addEvent(qint64 atUs, qsizetype textBytes, std::optional<int
     else
         events.tokens.clear();
     events.gapsUs.push_back(atUs - std::exchange(m_lastEventUs, atUs));
-    events.textBytes.push_back(static_cast<int>(textBytes));
+    events.textBytes.push_back(static_cast<int>(piece.size()));
+    report.generated.text.append(piece);
 }
 
 QString errorMessageIn(const QByteArray& body)

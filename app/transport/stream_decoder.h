@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/records/trial.h"
+#include "models/prompts/prompt.h"
 
 namespace twinbench {
 
@@ -14,6 +14,8 @@ struct StreamReport {
     QString error;
     int httpStatus = 0;
     std::optional<double> prefillShare;
+    PrefillReports prefill;
+    Generated generated;
     /// The server's version, where its events tell it.
     QString fingerprint;
     /// The model that its events name.
@@ -44,7 +46,7 @@ public:
 
 protected:
     /// `tokensSoFar` is the server's running count, if it sends one.
-    void addEvent(qint64 atUs, qsizetype textBytes, std::optional<int> tokensSoFar = std::nullopt);
+    void addEvent(qint64 atUs, QByteArrayView piece, std::optional<int> tokensSoFar = std::nullopt);
     int countedTokens() const { return m_countedTokens; }
 
 private:

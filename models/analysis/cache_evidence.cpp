@@ -114,6 +114,9 @@ CacheVerdict CacheEvidence::judgeUnseen(const LoggedTrial& logged, CacheVerdict 
 CacheVerdict CacheEvidence::judgeReplay(const LoggedTrial& logged, CacheVerdict verdict) const
 {
     const TrialRecord& trial = *logged.record;
+    // What a step may read again, and what that would cost, depends on the steps before it. See `addStep`.
+    if (trial.isStepOfPass() && verdict.proof != CacheProof::None)
+        return heldAgainstClock(logged, verdict);
     if (verdict.proof != CacheProof::None) {
         if (!mostlyCached(trial, *verdict.cachedTokens)) {
             verdict.finding = {FindingCode::ReplayNotCached, text("Only %1 of %2 prompt tokens came from the cache.",

@@ -141,11 +141,12 @@ std::optional<Finding> disagreementIn(const CellResult& cell)
                    rates->second / rates->first};
 }
 
-void markFlatWaits(RowResult& row, const CacheEvidence& cache)
+void markFlatWaits(RowResult& row, Mode mode, const CacheEvidence& cache)
 {
     std::vector<std::pair<CellResult*, Wait>> waits;
     for (CellResult& cell : row.cells) {
-        if (cell.rounds.empty() || !isCurveCell(cell.key) || cell.key.context < shortestFullBatch)
+        if (cell.rounds.empty() || cell.key.mode != mode || !isCurveCell(cell.key) ||
+            cell.key.context < shortestFullBatch)
             continue;
         cell.findings.removeIf([](const Finding& finding) { return finding.code == FindingCode::FlatTtft; });
         // The wait for a block of tokens includes writing it. An off-tier prompt has another length.

@@ -8,6 +8,6 @@ namespace twinbench {
 std::optional<Finding> disagreementIn(const CellResult& cell);
 
 /// Marks the cells whose new prompts took hardly longer than much shorter ones, and lifts marks that no longer hold.
-void markFlatWaits(RowResult& row, const CacheEvidence& cache);
+void markFlatWaits(RowResult& row, Mode mode, const CacheEvidence& cache);
 
 } // namespace twinbench

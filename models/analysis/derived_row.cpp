@@ -7,6 +7,8 @@
 #include "models/analysis/judge_round.h"
 #include "models/analysis/judge_trial.h"
 #include "models/analysis/machine_findings.h"
+#include "models/analysis/pass_curve.h"
+#include "models/analysis/pass_steps.h"
 #include "models/analysis/pool_cell.h"
 #include "models/analysis/preparation_findings.h"
 #include "models/analysis/visit_findings.h"
@@ -69,7 +71,12 @@ void DerivedRow::update(const RowSources& sources)
     for (const CellKey& key : m_changedCells)
         poolAgain(changeCell(key), log);
     m_changedCells.clear();
-    markFlatWaits(m_result, m_evidence.cache());
+    markFlatWaits(m_result, baselineMode, m_evidence.cache());
+    if (std::ranges::any_of(m_result.cells, [](const CellResult& cell) { return climbs(cell.key.mode); }) ||
+        !m_result.steps.empty()) {
+        markFlatWaits(m_result, Mode::OnePass, m_evidence.cache());
+        deriveCurve(m_result);
+    }
 }
 
 void DerivedRow::setRunDrifts(const std::vector<RunDrift>& drifts)
@@ -132,6 +139,8 @@ void DerivedRow::dropRoundsFrom(qint64 recordNumber)
         return rounds.size() < before;
     };
     dropFrom(m_result.preparation);
+    while (!m_result.steps.empty() && m_result.steps.back().trial.number >= recordNumber)
+        m_result.steps.pop_back();
     for (CellResult& cell : m_result.cells) {
         if (dropFrom(cell.rounds))
             m_changedCells.insert(cell.key);
@@ -175,6 +184,8 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
         }
         for (const Finding& finding : modeFindings(round))
             markRound(round, finding);
+        if (round.first().isStepOfPass())
+            addStep(m_result.steps, round, m_evidence.cache().fixedUs(visit));
         if (round.first().role == Role::Sentinel)
             checkedForDrift.insert(visit);
         auto& rounds =

@@ -1,6 +1,7 @@
 #include "models/analysis/drift.h"
 
 #include "models/analysis/metrics.h"
+#include "models/analysis/pass_curve.h"
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 
@@ -15,6 +16,9 @@ using TimedTrials = std::vector<const TrialResult*>;
 /// Drift within a row compares two single trials, so these thresholds lie well above ordinary jitter.
 constexpr double slowedBy = 1.25;
 constexpr double smallestLossMs = 25;
+/// In a pass, depth and heat rise together, so a smaller loss would already be taken for the cost of the context.
+constexpr double passSlowedBy = 1.1;
+constexpr double smallestLossInPassMs = 50;
 
 constexpr std::array driftingMetrics{Metric::Ttft, Metric::Decode};
 
@@ -22,7 +26,7 @@ constexpr std::array driftingMetrics{Metric::Ttft, Metric::Decode};
 std::optional<double> millisecondsOf(const TrialResult& trial, Metric metric)
 {
     if (metric == Metric::Ttft)
-        return trial.figures.ttftMs;
+        return climbs(trial.record->cell.mode) ? promptMsOf(trial) : trial.figures.ttftMs;
     const auto rate = trial.figures.decodeTps;
     return rate ? std::optional(1000.0 * std::max(1, trial.record->askedTokens - 1) / *rate) : std::nullopt;
 }
@@ -70,9 +74,9 @@ TimedTrials earlierLike(const RowResult& row, const TrialResult& check)
 {
     const auto isLike = [&](const TrialResult& trial) {
         const TrialRecord& record = *trial.record;
-        return (record.role == Role::Measure || record.role == Role::Sentinel) && trial.number < check.number &&
-               record.launch() == check.record->launch() && record.cell == check.record->cell &&
-               trial.visit->run == check.visit->run;
+        return (record.role == Role::Measure || record.role == Role::Sentinel || record.role == Role::Step) &&
+               trial.number < check.number && record.launch() == check.record->launch() &&
+               record.cell == check.record->cell && trial.visit->run == check.visit->run;
     };
     TimedTrials trials = acceptedAmong(row.preparation, isLike);
     if (const CellResult* cell = row.cell(check.record->cell)) {
@@ -88,7 +92,8 @@ double slowdownAt(const TrialResult& check, const TimedTrials& earlier, Metric m
 {
     const auto then = earlier.empty() ? std::nullopt : millisecondsOf(*earlier.front(), metric);
     const auto now = millisecondsOf(check, metric);
-    return then && now && *now - *then > smallestLossMs ? *now / *then : 1;
+    const double smallestMs = climbs(check.record->cell.mode) ? smallestLossInPassMs : smallestLossMs;
+    return then && now && *now - *then > smallestMs ? *now / *then : 1;
 }
 
 /// The row's first drift check in the run. Null if it had none.
@@ -175,7 +180,8 @@ std::optional<Finding> findDrift(const RowResult& row, const Visit* visit)
     for (const TrialResult* check : driftChecksIn(row, visit)) {
         const TimedTrials earlier = earlierLike(row, *check);
         for (const Metric metric : driftingMetrics) {
-            if (const double factor = slowdownAt(*check, earlier, metric); factor > slowedBy) {
+            const double limit = climbs(check->record->cell.mode) ? passSlowedBy : slowedBy;
+            if (const double factor = slowdownAt(*check, earlier, metric); factor > limit) {
                 return Finding{FindingCode::Drift,
                                text("%1 at %2 was %3 when the row began and %4 when measured again.",
                                     metricName(metric), tierText(check->record->cell.context),

@@ -46,7 +46,7 @@ double contextLoad(Phase phase, const ModelShape& shape, int context)
 
 bool isCurveCell(const CellKey& key)
 {
-    return modeInfo(key.mode).isBaseline() && key.concurrency == 1;
+    return modeInfo(key.mode).timesNewPrompt() && key.concurrency == 1;
 }
 
 std::optional<double> tokenMs(Phase phase, const CellResult& cell)
@@ -69,6 +69,10 @@ FamilyPoints pointsOf(const RowFamily& family, Phase phase)
             const auto ms =
                 isCurveCell(cell.key) && !isImplausible(cell.findings) ? tokenMs(phase, cell) : std::nullopt;
             if (!ms || (phase == Phase::Prefill && cell.key.context == 0))
+                continue;
+            // Modes are never pooled, so a pass stands in only for tiers that have no ordinary figure.
+            const CellResult* ordinary = family[row]->cell({cell.key.row, cell.key.context, baselineMode});
+            if (climbs(cell.key.mode) && ordinary && !isImplausible(ordinary->findings) && tokenMs(phase, *ordinary))
                 continue;
             found.points.push_back({row, contextLoad(phase, shape, cell.key.context), *ms});
             found.cells.push_back(&cell);

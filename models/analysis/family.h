@@ -11,8 +11,6 @@ using RowFamily = std::vector<const RowResult*>;
 /// The same for the rows of one family.
 QString familyKey(const RowSpec& spec, const ModelLabel& label);
 
-enum class Phase { Prefill, Decode };
-
 CurveUncertainty uncertaintyOf(Phase phase);
 
 /// The architecture, from whichever row knows it.
@@ -21,7 +19,7 @@ ModelShape familyShape(const RowFamily& family);
 /// The tokens that one token attends to: the context in decode, half of it over a prefill, less in sliding layers.
 double contextLoad(Phase phase, const ModelShape& shape, int context);
 
-/// Only unseen prompts of one stream lie on the curve.
+/// Only unseen prompts of one stream lie on the curve, whether they were sent whole or in a pass.
 bool isCurveCell(const CellKey& key);
 
 /// Milliseconds a token. None if the cell lacks the figure.

@@ -227,6 +227,17 @@ CodeInfo infoOf(FindingCode code)
         return {marked, false,
                 "The server is one node of a cluster, and the session describes and watches only that node.",
                 "Compare the row only with rows on the same cluster."};
+    case FindingCode::PrefixNotKept:
+        return {marked, false, "The server's prompt cache is off or too small, or does not work for this model.",
+                "Turn the cache on to get the points between the tiers, and the saving in time."};
+    case FindingCode::PassGap:
+        return {marked, false, "A step of the pass was excluded after later steps had built on it.",
+                "Measure another pass, or undo the exclusion."};
+    case FindingCode::PassDiffers:
+        return {marked, false,
+                "The server reads a prompt in steps at another speed than in one piece, or something disturbed one of "
+                "the two.",
+                "Measure new prompts too, at the tiers that you mean to quote."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -366,6 +377,12 @@ QString headingOf(FindingCode code)
         return "The server shortens long prompts";
     case FindingCode::OtherMachines:
         return "The model ran on other machines";
+    case FindingCode::PrefixNotKept:
+        return "The server did not keep the prompt between steps";
+    case FindingCode::PassGap:
+        return "Part of the wait is estimated";
+    case FindingCode::PassDiffers:
+        return "An ordinary trial does not bear the pass out";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

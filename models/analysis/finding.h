@@ -73,6 +73,9 @@ enum class FindingCode {
     CoarseStart,
     PromptCompressed,
     OtherMachines,
+    PrefixNotKept,
+    PassGap,
+    PassDiffers,
 };
 
 template <>
@@ -140,7 +143,10 @@ struct EnumNames<FindingCode> {
                                       "partial-replay",
                                       "coarse-start",
                                       "prompt-compressed",
-                                      "other-machines"};
+                                      "other-machines",
+                                      "prefix-not-kept",
+                                      "pass-gap",
+                                      "pass-differs"};
 };
 
 /// Ordered from best to worst.

@@ -98,8 +98,12 @@ QList<DefinitionPart> definitionOf(const CellResult& cell)
                                                ? statistics[static_cast<size_t>(ofDecode->statistic)]
                                                : "median of samples"}};
     if (cell.decodeTps) {
+        // A pass chooses its lengths by the machine's speed.
+        const bool isBrief = climbs(cell.key.mode) && !cell.rounds.empty();
         parts << DefinitionPart{"decode count", decodeRuleText(ofDecode->decodeRule)}
-              << DefinitionPart{"decode length", output ? counted(*output, "token") : "not stated"};
+              << DefinitionPart{"decode length", isBrief  ? "brief"
+                                                 : output ? counted(*output, "token")
+                                                          : "not stated"};
     }
     if (addedTokens > 0)
         parts << DefinitionPart{

@@ -283,6 +283,19 @@ constexpr std::array metricTable{
         .alwaysOffered = true,
         .needsStreams = true,
     },
+    MetricInfo{
+        .metric = Metric::MarginalPrefill,
+        .id = "marginal_prefill_tps",
+        .option = "marginal-prefill",
+        .name = "Marginal prefill",
+        .unit = "tok/s",
+        .better = Better::Higher,
+        .meaning = "How fast the newest tokens are read at this depth. Prefill is the average over the whole prompt.",
+        .whyAbsent = "Only the steps of a pass have it.",
+        .ofTrial = &TrialFigures::marginalPrefillTps,
+        .estimate = &CellResult::marginalPrefillTps,
+        .importable = true,
+    },
 };
 
 constexpr bool isInMetricOrder()

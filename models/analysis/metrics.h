@@ -27,6 +27,7 @@ enum class Metric {
     Effective,
     TtftP95,
     TtftMax,
+    MarginalPrefill,
 };
 
 enum class Better { Higher, Lower };

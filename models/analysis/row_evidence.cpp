@@ -15,7 +15,7 @@ RowEvidence::Affects RowEvidence::add(const LoggedTrial& logged, bool opensRound
         m_usualLoadMs = *trial.usage.loadMs;
         changesRow = true;
     }
-    if (opensRound && trial.role != Role::FirstRequest && modeInfo(trial.cell.mode).isBaseline() &&
+    if (opensRound && trial.role != Role::FirstRequest && modeInfo(trial.cell.mode).timesNewPrompt() &&
         logged.timing.eventCount > 2) {
         const bool before = sendsEarlyText(visit);
         m_earlyTextLead[visit] += showsEarlyEvent(logged) ? 1 : -1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/analysis/finding.h"
+#include "models/analysis/pass_result.h"
 #include "models/analysis/trial_progress.h"
 #include "models/common/statistics.h"
 #include "models/records/row_log.h"
@@ -28,6 +29,7 @@ struct TrialFigures {
     std::optional<double> serverDecodeTps;
     std::optional<double> totalMs;
     std::optional<double> effectiveTps;
+    std::optional<double> marginalPrefillTps;
 };
 
 struct TrialResult : LoggedTrial {
@@ -98,6 +100,7 @@ struct CellResult {
     std::optional<Estimate> effectiveTps;
     std::optional<double> ttftP95Ms;
     std::optional<double> ttftMaxMs;
+    std::optional<Estimate> marginalPrefillTps;
     /// Streams queued in at least half of the accepted rounds.
     bool queued = false;
 
@@ -110,6 +113,25 @@ struct CellResult {
 
     /// It was tried and has no accepted round, or it was left out because its server broke.
     bool hasFailed() const;
+};
+
+/// What a row's passes show together.
+struct PassCurve {
+    /// A cell of its own for each depth that has a figure, by rising depth. It has no rounds.
+    struct Point {
+        CellResult cell;
+        /// Otherwise it lies between tiers, and `RowResult::cells` has nothing for it.
+        bool isTier = false;
+        /// The tokens that its marginal prefill spans.
+        int newTokens = 0;
+    };
+
+    std::vector<Point> points;
+    std::vector<Cliff> cliffs;
+    /// The pass beside one ordinary trial.
+    std::optional<PassCheck> crossCheck;
+    /// The first step of a pass beside the same step at its end. Of several passes, the one that changed most.
+    std::optional<PassCheck> firstStepAgain;
 };
 
 /// What the analyst has renamed since the run. An empty name stands for the recorded one.
@@ -128,11 +150,15 @@ struct RowResult {
     ModelLabel label;
     /// The planned cells and any others that were measured, ordered by mode, concurrency and tier.
     std::vector<CellResult> cells;
-    /// First requests, warm-ups, calibration, primers and re-measurements: judged like the rest, never pooled.
+    /// First requests, warm-ups, calibration, primers, checks and steps between tiers: judged like the rest, and never
+    /// pooled into a cell.
     std::vector<RoundResult> preparation;
     /// The row's latest visit; null before the row has begun.
     std::shared_ptr<const Visit> visit;
     GivenNames given;
+    /// Of all its passes, in the order in which they were sent.
+    std::vector<PassStep> steps;
+    PassCurve curve;
 
     // The names to show. Pairing, history and contracts go by the recorded ones, so a new name changes no verdict.
     QString modelName() const { return given.model.isEmpty() ? label.model : given.model; }

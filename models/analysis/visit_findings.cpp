@@ -105,7 +105,7 @@ Findings modeFindings(const RoundResult& round)
     const ServerRecord& server = stream.visit->server;
     const CacheExpectation expected = cacheExpectationOf(*stream.record);
     Findings findings;
-    if (round.status != Status::Accepted)
+    if (round.status != Status::Accepted || stream.record->isStepOfPass())
         return findings;
     if (startsCold(stream.record->cell.mode) && server.dialect == "llama-swap")
         findings << Finding{FindingCode::CoarseStart, "The model was started through llama-swap."};

@@ -101,7 +101,7 @@ QString capitalized(const QString& words)
 
 QString counted(qint64 count, const QString& noun)
 {
-    return text("%1 %2%3", count, noun, count == 1 ? "" : noun.endsWith("ch") ? "es" : "s");
+    return text("%1 %2%3", count, noun, count == 1 ? "" : noun.endsWith("ch") || noun.endsWith("ss") ? "es" : "s");
 }
 
 bool isControlCharacter(QChar letter)

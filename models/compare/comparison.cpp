@@ -8,6 +8,7 @@
 #include "models/compare/pattern_hint.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
+#include "models/views/pass_words.h"
 
 #include <algorithm>
 #include <cmath>
@@ -60,6 +61,13 @@ bool deservesLine(Metric metric, const CellKey& key, const CellResult* a, const 
     const bool inA = a && hasFigure(*a, metric);
     const bool inB = b && hasFigure(*b, metric);
     return appliesTo(metric, key) && (isSpeed(metric) ? inA || inB : inA && inB);
+}
+
+QString passBesideOrdinaryTrials(const RowResult& climbed)
+{
+    return ("A pass sums its steps, so it stands beside ordinary trials without a verdict. " +
+            crossCheckSentence({&climbed}))
+        .trimmed();
 }
 
 /// Adds the lines of one compared row.
@@ -136,6 +144,8 @@ struct CellMatcher {
             line.missingOnB = !pairedCell(rowB, a.key);
             line.reasons << text("Different modes: %1 on %2, %3 on %4.", nameOf(a.key.mode), comparison.nameA,
                                  nameOf(b.key.mode), comparison.nameB);
+            if (modeInfo(a.key.mode).timesNewPrompt() && modeInfo(b.key.mode).timesNewPrompt())
+                line.reasons << passBesideOrdinaryTrials(climbs(a.key.mode) ? *rowA : *rowB);
         }
     }
 

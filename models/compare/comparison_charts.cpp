@@ -69,7 +69,7 @@ BarSpec ratioBars(const SessionComparison& comparison, Mode mode, Metric metric,
                  .emptyHint = "Nothing has this figure on both sides.",
                  .caption = text("Whiskers are 95% intervals. The shaded band counts as the same: within %1.",
                                  percentText(comparison.margin)),
-                 .subtitle = capitalized(modeName(mode)) + 's'};
+                 .subtitle = capitalized(modePlural(mode))};
     for (const PooledRatio& pool : comparison.pooled) {
         if (pool.mode == mode && pool.metric == metric)
             spec.bars.push_back(ratioBar(pool.model.isEmpty() ? "Overall" : comparison.shownModel(pool.model), pool,

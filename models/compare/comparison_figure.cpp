@@ -92,7 +92,7 @@ public:
                         .y = comparedAxis(m_figure.metric),
                         .emptyHint = "Neither side has measured this for the selected row.",
                         .caption = footer(),
-                        .subtitle = capitalized(text("%1s · %2 is better", modeName(m_figure.mode),
+                        .subtitle = capitalized(text("%1 · %2 is better", modePlural(m_figure.mode),
                                                      info.better == Better::Higher ? "higher" : "lower")),
                         .credit = credit(),
                         .panelsShareY = isBySide() || isLog};

@@ -236,7 +236,7 @@ std::vector<FactorStudy> factorStudies(const Session& session)
         }
         for (const CellKey& cell : cells) {
             QList<Metric> metrics{Metric::Ttft};
-            if (modeInfo(cell.mode).isBaseline())
+            if (modeInfo(cell.mode).timesNewPrompt())
                 metrics = {cell.concurrency > 1 ? Metric::Aggregate : Metric::Decode, Metric::Prefill};
             for (const Metric metric : metrics) {
                 FactorStudy study{model, cell.context, cell.mode, cell.concurrency, metric};

@@ -33,13 +33,20 @@ double medianTrialSpread(const std::vector<const CellRatio*>& cells, std::option
     return median(spreads).value_or(0);
 }
 
+Mode modeOfPattern(const SessionComparison& comparison)
+{
+    return comparison.overall(baselineMode, Metric::Prefill) || !comparison.overall(Mode::OnePass, Metric::Prefill)
+               ? baselineMode
+               : Mode::OnePass;
+}
+
 /// None if the metric has no interval, or if only one side speculates, so that the ratio is not down to the hardware.
 std::optional<Deficit> deficitOf(const SessionComparison& comparison, Metric metric, bool bIsSlow)
 {
     // A healthy machine repeats within 1 or 2%.
     constexpr double erraticSpread = 0.05;
-    const PooledRatio* pool = comparison.overall(baselineMode, metric);
-    const auto cells = comparison.ratiosOf(baselineMode, metric);
+    const PooledRatio* pool = comparison.overall(modeOfPattern(comparison), metric);
+    const auto cells = comparison.ratiosOf(modeOfPattern(comparison), metric);
     if (!pool || !pool->logRatio ||
         std::any_of(cells.begin(), cells.end(), [](const CellRatio* cell) { return cell->servingResult; }))
         return std::nullopt;
@@ -123,7 +130,7 @@ std::optional<PatternHint> patternHint(const SessionComparison& comparison)
 {
     // A side that prefills slower and decodes faster has no overall verdict, but it does have a pattern. So prefill
     // decides which side is the slow one.
-    const PooledRatio* pool = comparison.overall(baselineMode, Metric::Prefill);
+    const PooledRatio* pool = comparison.overall(modeOfPattern(comparison), Metric::Prefill);
     const RatioVerdict verdict = pool && pool->differs() ? pool->verdict : comparison.verdict;
     if (verdict != RatioVerdict::Slower && verdict != RatioVerdict::Faster)
         return std::nullopt;

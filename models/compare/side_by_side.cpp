@@ -49,7 +49,7 @@ QList<std::pair<Mode, Metric>> SideBySide::figures() const
     }
     QList<std::pair<Mode, Metric>> ordered(measured.begin(), measured.end());
     std::stable_partition(ordered.begin(), ordered.end(), [](const auto& figure) {
-        return modeInfo(figure.first).isBaseline() && isSpeed(figure.second) && figure.second != Metric::Ttft;
+        return modeInfo(figure.first).timesNewPrompt() && isSpeed(figure.second) && figure.second != Metric::Ttft;
     });
     return ordered;
 }

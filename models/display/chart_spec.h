@@ -50,6 +50,8 @@ struct ChartPoint {
     QVariant payload;
     /// Written beside the point in a picture.
     QString label;
+    /// It shapes the line, and has a marker only if it is hollow.
+    bool isMinor = false;
 
     bool operator==(const ChartPoint&) const = default;
 };

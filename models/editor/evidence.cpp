@@ -7,6 +7,7 @@
 #include "models/plan/spelling.h"
 #include "models/views/explanation.h"
 #include "models/views/figure_text.h"
+#include "models/views/pass_words.h"
 #include "models/views/predicted_views.h"
 #include "models/views/provenance.h"
 #include "models/views/session_tables.h"
@@ -150,7 +151,7 @@ Sentences figureSentences(const CellResult& cell)
                               "Streams queued: some got their first token only after others had finished."};
     if (cell.roundsAccepted > 0) {
         sentences << Sentence{
-            Tone::Plain, cell.roundsAccepted == 1 ? "One trial gives no interval."
+            Tone::Plain, cell.roundsAccepted == 1 ? text("One %1 gives no interval.", trialNoun(cell.key.mode))
                          : cell.launches > 1
                              ? text("Medians, with 95% intervals across %1.", counted(cell.launches, "launch"))
                              : "Medians, with 95% intervals within one launch. Another launch may differ by more."};
@@ -207,9 +208,12 @@ Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
         if (tokens)
             sentences << Sentence{Tone::Figure, text("%1\t%2", name, counted(*tokens, "token"))};
     }
-    sentences << Sentence{Tone::Aside, text("Sent %1. Its prompt can be made again from the salt %2.",
-                                            trial.record->startedAt.toLocalTime().toString("d MMM, HH:mm:ss"),
-                                            saltText(trial.record->salt))};
+    const QString sentAt = trial.record->startedAt.toLocalTime().toString("d MMM, HH:mm:ss");
+    sentences << Sentence{
+        Tone::Aside,
+        trial.record->isStepOfPass() && cacheExpectationOf(*trial.record).isReplay()
+            ? text("Sent %1, as a step that waited %2 itself.", sentAt, durationText(toMs(trial.timing.firstUs)))
+            : text("Sent %1. Its prompt can be made again from the salt %2.", sentAt, saltText(trial.record->salt))};
     return sentences + warningSentences(trial.findings);
 }
 
@@ -248,6 +252,18 @@ Sentences sectionOf(const QString& heading, const QStringList& lines)
             sentences << Sentence{Tone::Plain, line};
     }
     return underHeading(heading, sentences);
+}
+
+Sentences passSentences(const RowResult& row, const CellKey& key)
+{
+    if (!climbs(key.mode))
+        return {};
+    QStringList lines{crossCheckSentence({&row}), firstStepSentence({&row})};
+    if (!lines.first().isEmpty())
+        lines.prepend("TTFT is the sum of the steps' prefill times, and the overhead of one request.");
+    for (const Cliff& cliff : row.curve.cliffs)
+        lines << capitalized(cliffClause(cliff)) + '.';
+    return sectionOf("The pass", lines);
 }
 
 /// The prediction of a cell that lacks figures, and why any cell is as fast as it is.
@@ -308,7 +324,7 @@ Evidence evidenceOf(const SweepDocument& document)
     }
     evidence.subtitle += imported                   ? " · imported"
                          : cell->rounds.empty()     ? " · skipped"
-                         : cell->roundsDropped == 0 ? " · " + counted(cell->roundsAccepted, "trial")
+                         : cell->roundsDropped == 0 ? " · " + counted(cell->roundsAccepted, trialNoun(key->mode))
                                                     : text(" · %1 of %2 accepted", cell->roundsAccepted,
                                                            counted(std::ssize(cell->rounds), "trial"));
     if (cell->launches > 1)
@@ -322,7 +338,8 @@ Evidence evidenceOf(const SweepDocument& document)
     }
     evidence.sentences << underHeading(trial ? "Figures of the whole cell" : "Figures", figureSentences(*cell))
                        << underHeading("Warnings", warningSentences(findings)) << proofSentences(*cell)
-                       << sectionOf("Source", importedEvidence(*cell)) << curveSentences(document, *row, *key);
+                       << passSentences(*result, *key) << sectionOf("Source", importedEvidence(*cell))
+                       << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : result->visit; visit && !imported)
         evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);
     listTrials(evidence, *cell, namesLaunch);

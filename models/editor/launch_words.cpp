@@ -6,9 +6,10 @@ namespace twinbench {
 
 QString repeatsText(const Plan& plan)
 {
-    const QString trials = counted(plan.trials, "trial");
+    const bool onlyClimbs = plan.modes == QList{Mode::OnePass};
+    const QString trials = counted(plan.trials, onlyClimbs ? "pass" : "trial");
     if (plan.launches == 1)
-        return trials + " for each cell";
+        return trials + (onlyClimbs ? " for each row" : " for each cell");
     const QString order = plan.rows.size() < 2 ? "" : plan.alternates() ? " in turn" : " row by row";
     return text("%1%2, %3 in each", counted(plan.launches, "launch"), order, trials);
 }

@@ -300,6 +300,8 @@ SweepDocument::Slice SweepDocument::firstSlice() const
     const bool isLadder = concurrencies().size() > 1 && tiers().size() == 1 && !m_session.isImported();
     Slice first{isCold(plan()) || isLadder || plan().modes.contains(Mode::FollowUp) ? Metric::Ttft : Metric::Decode,
                 isCold(plan()) ? Mode::ColdStart : baselineMode};
+    if (!isCold(plan()) && plan().modes.contains(Mode::OnePass) && !plan().modes.contains(baselineMode))
+        first = {Metric::Decode, Mode::OnePass};
     if (m_session.isImported()) {
         const auto results = m_session.results();
         const QList<Metric> liked =

@@ -59,6 +59,7 @@ Table rowTable(TableKind kind, const Session& session, const QString& row)
     if (const auto ratio = fromName<ModeRatioKind>(nameOf(kind)))
         return modeRatioTable(session, *ratio, row);
     return kind == TableKind::Trials   ? trialsTable(session, row)
+           : kind == TableKind::Curve  ? curveTable(session, row)
            : kind == TableKind::Tokens ? tokensTable(session, row)
                                        : cellsTable(session, row);
 }

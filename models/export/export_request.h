@@ -32,12 +32,12 @@ struct PictureStyle {
     int scale = 2;
 };
 
-enum class TableKind { Cells, Trials, Tokens, Comparison, Grid, CacheSaving, ColdStartPenalty };
+enum class TableKind { Cells, Trials, Tokens, Comparison, Grid, CacheSaving, ColdStartPenalty, Curve };
 
 template <>
 struct EnumNames<TableKind> {
     static constexpr std::array names{
-        "cells", "trials", "tokens", "comparison", "grid", "cache-saving", "cold-start-penalty"};
+        "cells", "trials", "tokens", "comparison", "grid", "cache-saving", "cold-start-penalty", "curve"};
 };
 
 /// All that the command line or the window can ask of an export.

@@ -43,7 +43,7 @@ QList<Metric> reportedFigures(const SourceRows& rows, Mode mode, int streams)
 
 void addMode(Report& report, const SourceRows& rows, Mode mode, const std::set<int>& streamCounts)
 {
-    report.add(ReportText::Kind::Subheading, capitalized(modeName(mode)) + 's');
+    report.add(ReportText::Kind::Subheading, capitalized(modePlural(mode)));
     for (const int streams : streamCounts) {
         for (const Metric figure : reportedFigures(rows, mode, streams)) {
             const FigureSlice slice{{{figure}}, {}, mode, streams};
@@ -170,10 +170,9 @@ void addCellList(Report& report, const ReportFacts& facts)
         legend << text("Note %1: %2.", legend.size() + 1, headingOf(code));
     report.add(ReportText::Kind::Aside, legend);
     for (auto& [key, table] : tables) {
-        report.add(
-            withoutEmptyColumns({capitalized(modeName(key.first)) + 's' +
-                                     (key.second > 1 ? ", " + counted(key.second, "stream") : QString()),
-                                 QStringList{"Row"} + figures + QStringList{"Note"}, std::move(table.rows), figures}));
+        report.add(withoutEmptyColumns(
+            {capitalized(modePlural(key.first)) + (key.second > 1 ? ", " + counted(key.second, "stream") : QString()),
+             QStringList{"Row"} + figures + QStringList{"Note"}, std::move(table.rows), figures}));
     }
 }
 

@@ -2,6 +2,7 @@
 #include "models/figures/figure_forms.h"
 #include "models/figures/figure_words.h"
 #include "models/views/figure_text.h"
+#include "models/views/pass_words.h"
 #include "models/views/predicted_views.h"
 #include "models/views/quant_order.h"
 
@@ -18,6 +19,8 @@ Dash dashOfMode(Mode mode)
     const ModeInfo& info = modeInfo(mode);
     if (info.startsCold)
         return Dash::DashDotDot;
+    if (info.climbs)
+        return Dash::DashDot;
     if (!info.repeatsPrompt)
         return Dash::Solid;
     return info.addedTokens > 0 ? Dash::DashDot : Dash::Dotted;
@@ -46,6 +49,7 @@ private:
     double xOf(const FigureReading& reading) const;
     /// The series of the row that has this ending to its name. It is added if it is new.
     ChartSeries& seriesOf(int row, const QString& ending, SeriesKind kind, Dash dash);
+    QString cliffLabelOf(const FigureReading& reading) const;
     void addReading(const FigureReading& reading);
     void addSlowEnd(const FigureReading& reading);
     void addPredictions();
@@ -128,23 +132,40 @@ ChartSeries& CurveBuilder::seriesOf(int row, const QString& ending, SeriesKind k
     return m_spec.series[entry->second];
 }
 
+QString CurveBuilder::cliffLabelOf(const FigureReading& reading) const
+{
+    const Metric metric = m_readings.slice.figure();
+    const bool showsPrefill = metric == Metric::Prefill || metric == Metric::MarginalPrefill || metric == Metric::Ttft;
+    if (!climbs(reading.cell->key.mode) || m_figure.across != Across::Context)
+        return {};
+    for (const Cliff& cliff : m_readings.rows[reading.row].result->curve.cliffs) {
+        if (cliff.after != reading.cell->key.context ||
+            (cliff.phase == Phase::Prefill ? !showsPrefill : metric != Metric::Decode))
+            continue;
+        // An average shows only a bend where the marginal rate has its cliff.
+        const bool isAverage = showsPrefill && metric != Metric::MarginalPrefill;
+        return (isAverage ? "new tokens: " : "") + cliffLabel(cliff);
+    }
+    return {};
+}
+
 void CurveBuilder::addReading(const FigureReading& reading)
 {
     const CellKey& key = reading.cell->key;
     const double x = xOf(reading);
-    const QVariant payload = QVariant::fromValue(key);
+    const QVariant payload = reading.isBetweenTiers ? QVariant() : QVariant::fromValue(key);
     const bool showsSlowEnd = m_figure.across == Across::Concurrency && m_readings.slice.figure() == Metric::Ttft &&
                               m_readings.shownRows.size() <= 2 * std::max<qsizetype>(1, m_spec.panels.size()) &&
                               reading.cell->ttftMaxMs && !reading.base;
     const QString ending = m_hasSeveralModes ? modeName(key.mode) : showsSlowEnd ? "median" : "";
     seriesOf(reading.row, ending, SeriesKind::Curve, m_hasSeveralModes ? dashOfMode(key.mode) : Dash::Solid)
         .points.push_back({x, reading.estimate.median, reading.estimate.interval, m_marks.isMarked(reading.cell),
-                           m_readings.tipOf(reading), payload});
+                           m_readings.tipOf(reading), payload, cliffLabelOf(reading), reading.isBetweenTiers});
     if (showsSlowEnd)
         addSlowEnd(reading);
     // A ratio of two modes has no interval, so its single trials show how much it varies.
     const std::vector<double>& singles = reading.estimate.samples;
-    if ((!m_figure.singleTrials && !reading.base) || singles.size() < 2)
+    if ((!m_figure.singleTrials && !reading.base) || singles.size() < 2 || reading.isBetweenTiers)
         return;
     m_words.notes << "Small dots are single trials.";
     for (const double single : singles) {
@@ -176,6 +197,10 @@ void CurveBuilder::addPredictions()
         !isCurveCell({.mode = slice.mode.value_or(baselineMode), .concurrency = *slice.concurrency}))
         return;
     std::set<int> tiers = m_readings.spanOf(&CellKey::context);
+    for (const FigureReading& reading : m_readings.all) {
+        if (reading.isBetweenTiers)
+            tiers.erase(reading.cell->key.context);
+    }
     tiers.insert(m_figure.predictedTiers.begin(), m_figure.predictedTiers.end());
     std::map<const Session*, Predictor> predictors;
     for (const int row : m_readings.shownRows) {

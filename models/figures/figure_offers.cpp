@@ -21,7 +21,12 @@ HeldCells heldCellsOf(const SourceRows& rows, std::optional<Mode> mode = {})
 {
     HeldCells held;
     for (int index = 0; index < rows.size(); ++index) {
-        for (const CellResult& cell : rows[index].result->cells) {
+        std::vector<std::reference_wrapper<const CellResult>> cells(rows[index].result->cells.begin(),
+                                                                    rows[index].result->cells.end());
+        // A pass has a curve before it reaches its first tier.
+        if (const auto& points = rows[index].result->curve.points; !points.empty())
+            cells.insert(cells.end(), {points.front().cell, points.back().cell});
+        for (const CellResult& cell : cells) {
             if (!hasFigures(cell) || cell.key.mode != mode.value_or(cell.key.mode))
                 continue;
             if (held.rows.isEmpty() || held.rows.last() != index)

@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 #include "models/views/model_rows.h"
+#include "models/views/pass_words.h"
 #include "models/views/probe_tables.h"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
     const bool namesMode =
         modes.size() == 1 && !readings.all.front().base && !(isImported && *modes.begin() == baselineMode);
     QStringList parts{lead, tiers.size() == 1 ? contextWords(*tiers.begin()) : QString(),
-                      namesMode ? modeName(*modes.begin()) + 's' : QString(),
+                      namesMode ? modePlural(*modes.begin()) : QString(),
                       streams.size() == 1 && hasStreams ? counted(*streams.begin(), "stream") : QString()};
     parts.removeAll(QString());
     // Names keep their case.
@@ -98,12 +99,18 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     std::set<int> launches;
     bool anyImported = false;
     bool anyInterval = false;
+    std::vector<const RowResult*> climbed;
     for (const FigureReading& reading : readings.all) {
+        const RowResult* row = readings.rows[reading.row].result;
+        if (climbs(reading.cell->key.mode) && (climbed.empty() || climbed.back() != row))
+            climbed.push_back(row);
         anyInterval |= reading.estimate.interval.has_value();
         if (reading.cell->origin == Origin::Imported) {
             anyImported = true;
             continue;
         }
+        if (reading.isBetweenTiers && !trials.empty())
+            continue;
         trials.insert(reading.cell->roundsAccepted);
         // Each cold start is a launch of its own.
         if (!startsCold(reading.cell->key.mode))
@@ -111,11 +118,14 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     }
     QStringList sentences;
     if (!trials.empty()) {
-        sentences << (*trials.rbegin() == 1 ? "One trial each."
+        const QString noun = readings.spanOf(&CellKey::mode) == std::set{Mode::OnePass} ? "pass" : "trial";
+        sentences << (*trials.rbegin() == 1 ? text("One %1 each.", noun)
                       : launches.empty()    ? text("Medians of %1.", countRangeWords(trials, "cold start"))
-                                            : text("Medians of %1 in %2.", countRangeWords(trials, "trial"),
+                                            : text("Medians of %1 in %2.", countRangeWords(trials, noun),
                                                    countRangeWords(launches, "launch")));
     }
+    if (const QString check = crossCheckSentence(climbed); !check.isEmpty())
+        sentences << check;
     if (anyImported)
         sentences << (trials.empty() ? "Imported figures, not measured by Twinbench." : "Some figures are imported.");
     if (anyInterval && !intervals.isEmpty())

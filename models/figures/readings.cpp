@@ -75,6 +75,31 @@ bool isCurvesByContext(const Figure& figure)
     return (figure.chart == ChartKind::Curves || modeRatioOf(figure)) && figure.across == Across::Context && !figure.x;
 }
 
+/// With no mode asked for, a row that was measured only in passes is drawn beside those with ordinary trials.
+std::optional<Mode> modeOfRow(const SourceRow& row, const Figure& figure, const FigureSlice& slice)
+{
+    const bool standsIn = !figure.slice.mode && slice.mode == baselineMode && figure.chart == ChartKind::Curves &&
+                          isCurvesByContext(figure) && !row.result->curve.points.empty() &&
+                          !hasCellInMode({row}, baselineMode);
+    return standsIn ? Mode::OnePass : slice.mode;
+}
+
+void addReadingsBetweenTiers(FigureReadings& readings, int row)
+{
+    const QList<int>& tiers = readings.slice.tiers;
+    const auto [lowest, highest] = std::minmax_element(tiers.begin(), tiers.end());
+    for (const PassCurve::Point& point : readings.rows[row].result->curve.points) {
+        const int depth = point.cell.key.context;
+        const bool isInView = tiers.isEmpty() || (depth > *lowest && depth < *highest);
+        if (auto reading =
+                point.isTier || !isInView ? std::nullopt : metricReading(point.cell, readings.slice.figure())) {
+            reading->row = row;
+            reading->isBetweenTiers = true;
+            readings.all.push_back(std::move(*reading));
+        }
+    }
+}
+
 /// The mode stays open only where every mode is drawn, and the streams where they are the x axis.
 FigureSlice sliceToShow(const SourceRows& rows, const Figure& figure)
 {
@@ -178,10 +203,17 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
     const RatiosBySession ratios = kind ? modeRatiosOfRows(rows, *kind) : RatiosBySession();
     std::vector<CellKey> lost;
     for (int index = 0; index < rows.size(); ++index) {
+        const std::optional<Mode> mode = modeOfRow(rows[index], figure, slice);
+        if (figure.chart == ChartKind::Curves && isCurvesByContext(figure) && climbs(mode.value_or(Mode::OnePass)) &&
+            slice.concurrency.value_or(1) == 1)
+            addReadingsBetweenTiers(readings, index);
         for (const CellResult& cell : rows[index].result->cells) {
             const CellKey& key = cell.key;
-            if (key.mode != slice.mode.value_or(key.mode) ||
-                key.concurrency != slice.concurrency.value_or(key.concurrency))
+            // An imported pass has its steps as follow-ups too, which would only blur a chart of every mode.
+            if (!mode && key.mode == Mode::FollowUp && cell.origin == Origin::Imported &&
+                !rows[index].result->curve.points.empty())
+                continue;
+            if (key.mode != mode.value_or(key.mode) || key.concurrency != slice.concurrency.value_or(key.concurrency))
                 continue;
             auto reading = kind ? ratioReading(rows[index], cell, ratios) : metricReading(cell, slice.figure());
             if (reading && (!figure.x || hasFigure(cell, *figure.x))) {
@@ -201,7 +233,9 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
     const auto isElsewhere = [&](const CellKey& key) {
         return !slice.tiers.isEmpty() && !slice.tiers.contains(key.context);
     };
-    std::erase_if(readings.all, [&](const FigureReading& reading) { return isElsewhere(reading.cell->key); });
+    std::erase_if(readings.all, [&](const FigureReading& reading) {
+        return !reading.isBetweenTiers && isElsewhere(reading.cell->key);
+    });
     std::erase_if(readings.awaited, isElsewhere);
     std::erase_if(lost, isElsewhere);
     readings.lostCells = static_cast<int>(lost.size());

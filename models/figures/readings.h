@@ -18,6 +18,8 @@ struct FigureReading {
     QString detail;
     /// For a ratio of two cells, the other one.
     const CellResult* base = nullptr;
+    /// A point of a pass that is no cell of the grid.
+    bool isBetweenTiers = false;
 };
 
 /// The numbers that a figure shows, before they are given the form of curves, bars or a grid.

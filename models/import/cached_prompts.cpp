@@ -1,5 +1,7 @@
 #include "models/import/cached_prompts.h"
 
+#include "models/analysis/metrics.h"
+
 namespace twinbench {
 
 bool CachedPrompts::add(ImportedResult whole, int cachedTokens, std::vector<ImportedResult>& results)
@@ -32,6 +34,8 @@ bool CachedPrompts::add(ImportedResult whole, int cachedTokens, std::vector<Impo
     else if (prefill.prefillTps.isKnown() || prefill.ttftMs.isKnown())
         results.push_back(std::move(step));
     decode.ttftMs = decode.prefillTps = {};
+    if (m_meaning.isOnePass && decode.cell.concurrency == 1)
+        decode.cell.mode = Mode::OnePass;
     if (m_meaning.decodesFirst)
         decode.cell.context = cachedTokens;
     if (decode.decodeTps.isKnown() || decode.aggregateTps.isKnown())
@@ -52,15 +56,21 @@ void CachedPrompts::addStep(ImportedResult step, int cachedTokens, std::vector<I
         pass = {};
     SummaryRecord& sum = step.summary;
     const bool continues = pass.tokens == cachedTokens;
-    pass = {continues ? cachedTokens + *sum.promptTokens : -1,
-            pass.ms + *sum.promptTokens * 1000.0 / *sum.prefillTps.value};
-    if (!continues || pass.ms > longestMs)
+    const int depth = cachedTokens + *sum.promptTokens;
+    pass = {continues ? depth : -1, pass.ms + *sum.promptTokens * 1000.0 / *sum.prefillTps.value};
+    if (depth > limits::maxTier)
         return;
-    sum.cell = {{}, pass.tokens, Mode::Uncached, sum.cell.concurrency};
-    sum.promptTokens = pass.tokens;
+    sum.cell = {{}, depth, Mode::OnePass, sum.cell.concurrency};
+    sum.promptTokens = depth;
+    setReportedFigure(sum, Metric::MarginalPrefill, sum.prefillTps);
+    if (!continues || pass.ms > longestMs) {
+        sum.ttftMs = sum.prefillTps = {};
+        results.push_back(std::move(step));
+        return;
+    }
     sum.ttftMs = {pass.ms};
     if (cachedTokens > 0)
-        sum.prefillTps = {pass.tokens * 1000.0 / pass.ms};
+        sum.prefillTps = {depth * 1000.0 / pass.ms};
     sum.caveat =
         "The tool prefills in steps. TTFT and prefill come from the sum of the steps' times up to this context.";
     results.push_back(std::move(step));

@@ -10,7 +10,7 @@
 namespace twinbench {
 
 /// The state that the server is in when a cell's request arrives. Code asks `modeInfo` what a mode means.
-enum class Mode { Uncached, Cached, FollowUp, ColdStart };
+enum class Mode { Uncached, OnePass, Cached, FollowUp, ColdStart };
 
 /// One row of the table of modes.
 struct ModeInfo {
@@ -18,12 +18,16 @@ struct ModeInfo {
     const char* id;
     /// Its name in the window, in charts and in sentences.
     const char* name;
+    /// What a menu or a heading calls all its trials.
+    const char* plural;
     /// The prompt begins with one that the server has just seen, and so should come from its prefix cache.
     bool repeatsPrompt = false;
     /// New tokens that follow the repeated prompt.
     int addedTokens = 0;
     /// The server is started anew for each trial, and the clock runs from that start.
     bool startsCold = false;
+    /// One prompt grows, step by step, through all tiers. A trial is one such pass.
+    bool climbs = false;
 
     /// A report's heading. The part before the colon must stand alone.
     const char* title;
@@ -38,7 +42,9 @@ struct ModeInfo {
     /// Whether the wait for the first token is spent reading new tokens, so that tokens ÷ wait is a prefill speed.
     constexpr bool hasPrefillRate() const { return !startsCold && (!repeatsPrompt || addedTokens > 0); }
     /// An unseen prompt on a warm server. The other modes are read against this one.
-    constexpr bool isBaseline() const { return !startsCold && !repeatsPrompt; }
+    constexpr bool isBaseline() const { return timesNewPrompt() && !climbs; }
+    /// Its figures are those of an unseen prompt on a warm server, however they were taken.
+    constexpr bool timesNewPrompt() const { return !startsCold && !repeatsPrompt; }
 };
 
 /// In the order of `Mode`, which is also the order in which a tier's cells are measured and shown.
@@ -46,16 +52,30 @@ inline constexpr std::array modeTable{
     ModeInfo{
         .id = "uncached",
         .name = "new prompt",
+        .plural = "new prompts",
         .title = "Uncached: warm weights, unseen prompts",
         .definition =
             "The weights are warm and the prompt was never seen: all of it is derived from a fresh 64-bit salt.",
         .hint = "New prompts: the model stays loaded, and has never seen the prompt.",
         .checkBox = "Also Warm",
-        .checkBoxTip = "Measure warm trials too, which gives the cold-start penalty.",
+        .checkBoxTip = "Measure new prompts on a warm server too, one trial at a time.",
+    },
+    ModeInfo{
+        .id = "one-pass",
+        .name = "one pass",
+        .plural = "one pass",
+        .climbs = true,
+        .title = "One pass: one prompt that grows through all tiers",
+        .definition = "One unseen prompt grows in steps, each on top of the cached ones before it. TTFT is the sum of "
+                      "the steps' prefill times and the overhead of one request. Decode is timed on brief replies.",
+        .hint = "One pass: a single prompt grows through all tiers, and each trial is one such climb.",
+        .checkBox = "One Pass",
+        .checkBoxTip = "Get the whole curve from one growing prompt, in little more time than its longest prefill.",
     },
     ModeInfo{
         .id = "cached",
         .name = "repeated prompt",
+        .plural = "repeated prompts",
         .repeatsPrompt = true,
         .title = "Cached: the same prompt again",
         .definition =
@@ -67,6 +87,7 @@ inline constexpr std::array modeTable{
     ModeInfo{
         .id = "follow-up",
         .name = "follow-up",
+        .plural = "follow-ups",
         .repeatsPrompt = true,
         .addedTokens = 512,
         .title = "Follow-up: 512 new tokens after a cached context",
@@ -78,6 +99,7 @@ inline constexpr std::array modeTable{
     ModeInfo{
         .id = "cold-start",
         .name = "cold start",
+        .plural = "cold starts",
         .startsCold = true,
         .title = "Cold start: from launch to the first token",
         .definition =
@@ -96,6 +118,11 @@ inline QString modeName(Mode mode)
     return modeInfo(mode).name;
 }
 
+inline QString modePlural(Mode mode)
+{
+    return modeInfo(mode).plural;
+}
+
 /// The mode that views open on, and that the others are read against.
 inline constexpr Mode baselineMode = Mode::Uncached;
 static_assert(modeInfo(baselineMode).isBaseline());
@@ -103,6 +130,17 @@ static_assert(modeInfo(baselineMode).isBaseline());
 constexpr bool startsCold(Mode mode)
 {
     return modeInfo(mode).startsCold;
+}
+
+constexpr bool climbs(Mode mode)
+{
+    return modeInfo(mode).climbs;
+}
+
+/// What one trial of the mode is called.
+inline QString trialNoun(Mode mode)
+{
+    return climbs(mode) ? "pass" : "trial";
 }
 
 inline constexpr auto allModes = [] {

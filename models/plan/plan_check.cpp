@@ -136,6 +136,8 @@ Result<> checkPlan(const Plan& plan)
         return Error{"modes is empty.", text("Choose from %1.", namesOf<Mode>().join(", "))};
     if (plan.concurrency.isEmpty())
         return Error{"concurrency is empty.", "Write [1] for one stream at a time."};
+    if (plan.modes.contains(Mode::OnePass) && plan.concurrency != QList{1})
+        return Error{"one-pass measures one stream at a time.", "Set concurrency to 1, or choose uncached instead."};
     if (auto checked = checkNumbers(plan); !checked)
         return checked;
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {

@@ -51,6 +51,15 @@ QString shuffledBag(quint64 salt, int count)
     return text;
 }
 
+QString wholeCharacters(QString cut)
+{
+    if (!cut.isEmpty() && cut.front().isLowSurrogate())
+        cut.remove(0, 1);
+    if (!cut.isEmpty() && cut.back().isHighSurrogate())
+        cut.chop(1);
+    return cut;
+}
+
 } // namespace
 
 IdRange ordinaryIds(std::optional<int> vocabularySize)
@@ -77,10 +86,13 @@ QString wordPrompt(quint64 salt, int words, int followUpWords)
 QString filePrompt(quint64 salt, const QString& source, int characters)
 {
     constexpr int saltWords = 20;
-    QString start = source.left(characters);
-    if (!start.isEmpty() && start.back().isHighSurrogate())
-        start.chop(1);
-    return shuffledBag(salt, saltWords) + "\n\n" + start;
+    return shuffledBag(salt, saltWords) + "\n\n" + wholeCharacters(source.left(characters));
+}
+
+QString fileTurn(quint64 salt, const QString& source, int from, int characters)
+{
+    constexpr int saltWords = 2;
+    return shuffledBag(salt, saltWords) + ' ' + wholeCharacters(source.mid(from, characters));
 }
 
 } // namespace twinbench

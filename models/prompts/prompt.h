@@ -8,6 +8,18 @@ struct Prompt {
     PromptKind kind = PromptKind::TokenIds;
     std::vector<int> ids;
     QString text;
+    /// In a chat, the messages before `text`: the user's and the assistant's in turn.
+    QStringList earlierMessages;
+    /// The reply is to become part of a later prompt, so its token ids are asked for.
+    bool wantsReplyIds = false;
+};
+
+/// What a model wrote. It is never stored.
+struct Generated {
+    /// UTF-8.
+    QByteArray text;
+    /// Empty unless they were asked for, and the server tells them.
+    std::vector<int> ids;
 };
 
 struct IdRange {
@@ -27,5 +39,8 @@ QString wordPrompt(quint64 salt, int words, int followUpWords = 0);
 
 /// The start of the analyst's own text, behind a few shuffled words.
 QString filePrompt(quint64 salt, const QString& source, int characters);
+
+/// A later stretch of that text, behind two such words.
+QString fileTurn(quint64 salt, const QString& source, int from, int characters);
 
 } // namespace twinbench

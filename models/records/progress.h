@@ -9,6 +9,8 @@ struct LiveStream {
     /// From 0 to 1, where the server reports it.
     std::optional<double> prefillShare;
     TokenEvents events;
+    PrefillReports prefill;
+    int promptTokens = 0;
 };
 
 /// A step before a run's first trial, once it is over.

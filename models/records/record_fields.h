@@ -134,6 +134,13 @@ void fields(Visitor& field, TokenEvents& events)
 }
 
 template <class Visitor>
+void fields(Visitor& field, PrefillReports& reports)
+{
+    field("tokens_left", reports.tokensLeft);
+    field("at_us", reports.atUs);
+}
+
+template <class Visitor>
 void fields(Visitor& field, TrialRecord& trial)
 {
     fields(field, trial.cell);
@@ -173,6 +180,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("warm_up_skipped", trial.warmUpSkipped);
     field("warm_up_tps", trial.warmUpTps);
     field("usual_warm_up_tps", trial.usualWarmUpTps);
+    field("prefill_reports", trial.prefill);
     // Last, where the reader's fast path looks for it.
     field("events", trial.events);
 }

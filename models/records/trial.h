@@ -8,7 +8,7 @@
 
 namespace twinbench {
 
-/// Why a request was sent. Only `Measure` is ever pooled or exported.
+/// Why a request was sent. Only `Measure` is ever pooled into a cell.
 enum class Role {
     Measure,
     /// A few tokens, to find the request form that a server takes, or whether it is free again. Stored as "probe".
@@ -20,6 +20,10 @@ enum class Role {
     Primer,
     /// The row's smallest tier once more, to show whether the machine has drifted.
     Sentinel,
+    /// A step of a pass that ends between two tiers. One that ends at a tier is a `Measure`.
+    Step,
+    /// An ordinary trial at a cheap tier, against which a row's passes are held.
+    CrossCheck,
 };
 
 enum class Ending {
@@ -37,7 +41,8 @@ enum class PromptKind { TokenIds, Text, Chat };
 
 template <>
 struct EnumNames<Role> {
-    static constexpr std::array names{"measure", "probe", "warm-up", "calibration", "primer", "sentinel"};
+    static constexpr std::array names{"measure", "probe",    "warm-up", "calibration",
+                                      "primer",  "sentinel", "step",    "cross-check"};
 };
 
 template <>
@@ -59,6 +64,15 @@ struct TokenEvents {
     std::vector<int> tokens;
 
     bool operator==(const TokenEvents&) const = default;
+};
+
+/// What the server reported of a prefill while it ran, as parallel arrays. Each report has fewer tokens left.
+struct PrefillReports {
+    std::vector<int> tokensLeft;
+    /// Counted from t0.
+    std::vector<qint64> atUs;
+
+    bool operator==(const PrefillReports&) const = default;
 };
 
 /// The server's own account of one request, with one meaning whatever the dialect.
@@ -117,6 +131,8 @@ struct TrialRecord {
     std::optional<int> expectedCachedTokens;
 
     TokenEvents events;
+    /// Kept only for the steps of a pass.
+    PrefillReports prefill;
     Usage usage;
     Ending ending = Ending::Complete;
     QString finishReason;
@@ -154,6 +170,8 @@ struct TrialRecord {
     std::optional<int> laterLaunch;
 
     int launch() const { return laterLaunch.value_or(1); }
+    /// If so, `trial` is the number of the pass.
+    bool isStepOfPass() const { return climbs(cell.mode) && (role == Role::Measure || role == Role::Step); }
 
     bool operator==(const TrialRecord&) const = default;
 };

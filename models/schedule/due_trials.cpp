@@ -77,7 +77,7 @@ std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, cons
 DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint64 seed)
 {
     const auto stageOf = [](const DueTrial& trial) {
-        return std::pair(modeInfo(trial.cell.mode).startsCold, trial.trial);
+        return std::tuple(startsCold(trial.cell.mode), trial.trial, climbs(trial.cell.mode));
     };
     const DueTrial& earliest = *std::min_element(
         due.begin(), due.end(), [&](const DueTrial& a, const DueTrial& b) { return stageOf(a) < stageOf(b); });
@@ -89,6 +89,8 @@ DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint6
         if (!first || trial.cell.mode < first->cell.mode)
             first = &trial;
     }
+    if (climbs(earliest.cell.mode))
+        return *firstOfTier.begin()->second;
     const auto order = tierOrder(plan, *plan.row(earliest.cell.row), earliest.trial, seed);
     return *firstOfTier.at(
         *std::find_if(order.begin(), order.end(), [&](const auto& tier) { return firstOfTier.contains(tier); }));

@@ -22,7 +22,8 @@ std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, cons
 
 /// The one to measure first: warm cells before cold ones, then by trial, and within a trial by tier. The first trial
 /// takes the tiers from small to large, so that curves appear early. Later trials shuffle them by `seed`, because a
-/// long prompt can slow the request after it. `due` are of one row, and not empty.
+/// long prompt can slow the request after it. A pass follows the other trials of its number, and always climbs.
+/// `due` are of one row, and not empty.
 DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint64 seed);
 
 /// How many of the row's cells have had all the trials that `repeat_until` allows, and still lack its precision.

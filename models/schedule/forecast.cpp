@@ -1,5 +1,6 @@
 #include "models/schedule/forecast.h"
 
+#include "models/schedule/pass_cost.h"
 #include "models/schedule/run_cost.h"
 
 #include <algorithm>
@@ -54,7 +55,7 @@ std::optional<double> knownDecodeTps(const RowResult& row)
 
 std::optional<double> measuredRoundSeconds(const CellResult* cell)
 {
-    if (!cell || cell->rounds.empty())
+    if (!cell || cell->rounds.empty() || climbs(cell->key.mode))
         return std::nullopt;
     qint64 longestUs = 0;
     for (const TrialResult& stream : cell->rounds.back().streams)
@@ -85,6 +86,10 @@ std::optional<double> expectedTtftMs(const RowResult& row, int context)
 
 std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& cell, int outputTokens)
 {
+    if (climbs(cell.mode)) {
+        const auto ttftMs = expectedTtftMs(row, cell.context);
+        return ttftMs ? std::optional(std::max(0.0, *ttftMs - climbedMsOf(row)) / 1000) : std::nullopt;
+    }
     const auto measured = measuredRoundSeconds(row.cell(cell));
     return measured ? measured : roundSeconds(row, knownTtfts(row), cell, outputTokens);
 }
@@ -107,6 +112,7 @@ std::optional<double> secondsLeftIn(const Session& session)
         if (const auto own = loadSecondsOf(row))
             perLoad = own;
         total += loadsLeftOf(plan, spec, row) * perLoad.value_or(0);
+        PassCost passes;
         for (const CellResult& cell : row.cells) {
             const CellKey& key = cell.key;
             const int left = trialsLeftOf(plan, spec, cell);
@@ -117,6 +123,15 @@ std::optional<double> secondsLeftIn(const Session& session)
             if (fitted.ttftMs && plan.maxTtftS && fitted.ttftMs->median > *plan.maxTtftS * 1000 &&
                 !spec.runAnyway.contains(key.context))
                 continue;
+            if (climbs(key.mode) && !hasFallenBack(row)) {
+                // Once a pass is under way, its own steps are the best guide.
+                const auto ttftMs =
+                    fitted.ttftMs && row.steps.empty() ? fitted.ttftMs->median : extrapolate(known, key.context);
+                if (!ttftMs)
+                    return std::nullopt;
+                passes.addTier(left, *ttftMs);
+                continue;
+            }
             auto seconds = predictedRoundSeconds(fitted, key, plan.outputTokens);
             if (!seconds && guide)
                 seconds = roundSeconds(*guide, known, key, plan.outputTokens);
@@ -124,6 +139,7 @@ std::optional<double> secondsLeftIn(const Session& session)
                 return std::nullopt;
             total += left * (*seconds + plan.cooldownS);
         }
+        total += passes.seconds(climbedMsOf(row));
     }
     return total;
 }

@@ -1,6 +1,7 @@
 #include "models/schedule/run_cost.h"
 
 #include "models/common/text.h"
+#include "models/schedule/pass_cost.h"
 
 #include <algorithm>
 #include <list>
@@ -48,10 +49,12 @@ Prediction measuredAt(const Session& session, const RowSpec& spec, int tier)
 {
     Prediction measured;
     for (const RowSpec& other : session.rows()) {
-        const CellResult* cell =
-            other.id == spec.id && other.server == spec.server ? session.cell({other.key, tier}) : nullptr;
-        if (cell && cell->ttftMs && (measured.isEmpty() || other.setup == spec.setup))
-            measured = {cell->ttftMs, cell->prefillTps, cell->decodeTps};
+        for (const Mode mode : {Mode::OnePass, baselineMode}) {
+            const CellResult* cell =
+                other.id == spec.id && other.server == spec.server ? session.cell({other.key, tier, mode}) : nullptr;
+            if (cell && cell->ttftMs && (measured.isEmpty() || other.setup == spec.setup))
+                measured = {cell->ttftMs, cell->prefillTps, cell->decodeTps};
+        }
     }
     return measured;
 }
@@ -88,7 +91,7 @@ std::optional<double> loadSecondsOf(const RowResult& row)
                 break;
             ofVisits.push_back(static_cast<double>(visit->server.openingMs.value_or(0)) / 1000);
         }
-        if (trial.record->role != Role::Primer)
+        if (trial.record->role != Role::Primer && trial.record->role != Role::Step)
             ofVisits.back() += static_cast<double>(trial.timing.lastUs) / 1e6;
     }
     return ofVisits.empty() ? std::nullopt : std::optional(*std::max_element(ofVisits.begin(), ofVisits.end()));
@@ -144,6 +147,8 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
     for (const RowSpec& spec : plan.rows) {
         const ModelLabel label = plannedLabel(spec, own);
         const QList<CellKey> cells = plan.cellsOf(spec);
+        PassCost passes;
+        const bool climbsInSteps = own.rowRevision(spec.key) == 0 || !hasFallenBack(own.result(spec.key));
         for (const int tier : plan.tiersOf(spec)) {
             Prediction predicted;
             for (auto predictor = predictors.begin(); predictor != predictors.end() && !predicted.ttftMs; ++predictor)
@@ -156,13 +161,17 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
             if (plan.maxTtftS && ttftMs > *plan.maxTtftS * 1000 && !spec.runAnyway.contains(tier))
                 continue;
             int rounds = 0;
-            double seconds = 0;
+            double seconds = -passes.seconds();
             for (const CellKey& cell : cells) {
                 const int left = cell.context == tier ? trialsLeft(plan, spec, own, cell) : 0;
                 rounds += left;
-                seconds +=
-                    left * (predictedRoundSeconds(predicted, cell, plan.outputTokens).value_or(0) + plan.cooldownS);
+                if (!climbs(cell.mode) || !climbsInSteps)
+                    seconds +=
+                        left * (predictedRoundSeconds(predicted, cell, plan.outputTokens).value_or(0) + plan.cooldownS);
+                else if (left > 0 && predicted.ttftMs)
+                    passes.addTier(left, ttftMs);
             }
+            seconds += passes.seconds();
             if (rounds == 0)
                 continue;
             ++(predicted.ttftMs ? cost.predictedCells : cost.unknownCells);
@@ -173,6 +182,14 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
     }
     addLoads(cost, plan, own, earlier);
     return cost;
+}
+
+std::optional<double> secondsAsOnePass(const Plan& plan, double seconds, const Session& own,
+                                       const QList<SharedSession>& earlier)
+{
+    const std::optional<Plan> onePass = seconds > longSweepSeconds ? asOnePass(plan) : std::nullopt;
+    const RunCost cost = onePass ? costOfRun(*onePass, own, earlier) : RunCost();
+    return cost.predictedCells > 0 && cost.seconds < seconds * 2 / 3 ? std::optional(cost.seconds) : std::nullopt;
 }
 
 } // namespace twinbench

@@ -43,4 +43,8 @@ struct RunCost {
 /// predict is asked of the `earlier` ones, in order. Cells that `max_ttft_s` will skip cost nothing.
 RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSession>& earlier);
 
+/// What the plan would take as one pass. None unless that is worth offering in place of a run of so many seconds.
+std::optional<double> secondsAsOnePass(const Plan& plan, double seconds, const Session& own,
+                                       const QList<SharedSession>& earlier);
+
 } // namespace twinbench

@@ -4,6 +4,7 @@
 #include "models/schedule/due_trials.h"
 #include "models/schedule/forecast.h"
 #include "models/schedule/obstacles.h"
+#include "models/schedule/pass_schedule.h"
 
 #include <algorithm>
 #include <limits>
@@ -82,7 +83,7 @@ class RowScheduler {
 public:
     RowScheduler(const Session& session, const RunState& state)
         : m_session(session), m_plan(session.plan()), m_state(state), m_open(*state.open),
-          m_row(session.result(m_open.key)), m_seed(session.runs().last().seed)
+          m_row(session.result(m_open.key)), m_passes(session, m_open), m_seed(session.runs().last().seed)
     {
     }
 
@@ -108,7 +109,9 @@ public:
             return step::LeaveOut{{{trial->cell, *obstacle}}};
         if (needsDriftCheckBefore(isWarm ? trial : std::nullopt) && !obstacleTo(m_session, m_open, smallestCell()))
             return m_open.warmedUp ? checkDrift() : step::WarmUp();
-        return trial ? measure(*trial) : step::Close();
+        if (!trial)
+            return step::Close();
+        return climbs(trial->cell.mode) ? climb(*trial) : measure(*trial);
     }
 
 private:
@@ -151,10 +154,16 @@ private:
     }
 
     /// Drift shows as a change in the smallest tier. That is measured before the warm trials, after them, and after a
-    /// tier at which a request failed. `next` is the warm trial that would follow, if any would.
+    /// tier at which a request failed. A pass has its first step measured again when it ends. `next` is the warm trial
+    /// that would follow, if any would.
     bool needsDriftCheckBefore(const std::optional<DueTrial>& next) const
     {
         const TrialRecord* last = m_open.lastRound ? &m_open.lastRound->first() : nullptr;
+        const bool nextClimbs = next && climbs(next->cell.mode);
+        if (last && last->isStepOfPass())
+            return !nextClimbs || next->trial != last->trial;
+        if (nextClimbs)
+            return false;
         if (!last || modeInfo(last->cell.mode).startsCold)
             return next && next->cell != smallestCell();
         if (!next)
@@ -166,7 +175,8 @@ private:
     /// same number and tier in another mode.
     static bool leadsTo(const TrialRecord& last, const DueTrial& next)
     {
-        return last.cell.context == next.cell.context && last.cell.concurrency == next.cell.concurrency &&
+        return !last.isStepOfPass() && last.cell.context == next.cell.context &&
+               last.cell.concurrency == next.cell.concurrency &&
                (last.role == Role::Primer || (last.role == Role::Measure && last.trial == next.trial));
     }
 
@@ -201,6 +211,19 @@ private:
         return chosen;
     }
 
+    Step climb(const DueTrial& trial) const
+    {
+        const auto [round, attempt, base] = m_passes.toward(trial);
+        // A step between tiers has no attempts to count, and must not repeat a prompt if it is ever sent again.
+        const int saltedAttempt = round.role == Role::Step ? unusedNumber() : attempt;
+        const int number = round.role == Role::CrossCheck ? unusedNumber() : trial.trial;
+        if (!base)
+            return sendNew(round, number, saltedAttempt, trial.launch);
+        RoundRequest request = withNewPrompts(round, number, saltedAttempt, 0, m_seed, trial.launch);
+        request.base = base;
+        return step::Send{request};
+    }
+
     static void reusePrompts(RoundRequest& request, const RoundResult& held)
     {
         request.salts.clear();
@@ -213,6 +236,8 @@ private:
     Step checkDrift() const
     {
         const CellKey cell = smallestCell();
+        if (climbs(cell.mode))
+            return sendNew(m_passes.firstStepAgain(), unusedNumber(), 1, m_open.errand.launch);
         const PlannedRound round{.cell = cell,
                                  .role = Role::Sentinel,
                                  .promptTokens = *promptTokensOn(m_session, m_open, cell),
@@ -237,13 +262,23 @@ private:
 
     /// A trial number for a round that is not measured, so that its salt is new.
     int unusedNumber() const { return static_cast<int>(m_row.preparation.size()) + 1; }
-    CellKey smallestCell() const { return {m_open.key, m_plan.tiersOf(m_row.spec).first(), baselineMode, 1}; }
+
+    /// What a drift check measures. Where only passes are planned, even the smallest tier may take minutes.
+    CellKey smallestCell() const
+    {
+        const auto isOrdinary = [](Mode mode) { return !startsCold(mode) && !climbs(mode); };
+        const bool followsPass = m_open.lastRound && m_open.lastRound->first().isStepOfPass();
+        if (followsPass || (m_plan.modes.contains(Mode::OnePass) && std::ranges::none_of(m_plan.modes, isOrdinary)))
+            return m_passes.firstStepAgain().cell;
+        return {m_open.key, m_plan.tiersOf(m_row.spec).first(), baselineMode, 1};
+    }
 
     const Session& m_session;
     const Plan& m_plan;
     const RunState& m_state;
     const OpenRow& m_open;
     const RowResult& m_row;
+    const PassSchedule m_passes;
     quint64 m_seed;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/prompts/growing_prompt.h"
 #include "models/prompts/salt.h"
 
 namespace twinbench {
@@ -42,6 +43,8 @@ struct RoundRequest : PlannedRound {
     /// Token ids, words, or characters of the analyst's text.
     int promptUnits = 0;
     int launch = 1;
+    /// For a later step of a pass: the step whose prompt it adds to. The salt then decides only what is added.
+    std::optional<GrowingPrompt::Base> base;
 };
 
 /// With prompts that no other request of the run has. `trial` and `attempt` must be new for the round's cell, role and

@@ -4,6 +4,7 @@
 #include "models/session/mode_ratios.h"
 #include "models/views/contrasts.h"
 #include "models/views/figure_text.h"
+#include "models/views/pass_words.h"
 
 #include <algorithm>
 #include <cmath>
@@ -242,6 +243,22 @@ QStringList streamAnswers(const ModelRows& model)
     return sentences + widestContrast(model, {busiest.mode, busiest.concurrency}, Metric::Aggregate);
 }
 
+/// The cliffs, and how far a pass can be trusted.
+QStringList passAnswers(const ModelRows& model)
+{
+    constexpr int mostCliffs = 4;
+    QStringList sentences;
+    for (const RowResult* row : model.rows()) {
+        for (const Cliff& cliff : row->curve.cliffs)
+            sentences << aboutRow(cliffClause(cliff), model, *row);
+    }
+    if (const qsizetype more = sentences.size() - mostCliffs; more > 1)
+        sentences = sentences.first(mostCliffs) << text("The curve table names %1 more cliffs.", more);
+    sentences << crossCheckSentence(model.rows()) << firstStepSentence(model.rows());
+    sentences.removeAll(QString());
+    return sentences;
+}
+
 /// The kinds of cell for which the row has a speed to quote.
 std::set<CellKind> quotableKinds(const RowResult& row)
 {
@@ -276,7 +293,7 @@ struct ModeRatios {
 QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kinds, const ModeRatios& ratios,
                            const AnswerFocus& focus)
 {
-    const CellKind usual = *kinds.begin();
+    const CellKind usual = climbs(focus.mode) && kinds.contains({focus.mode}) ? CellKind{focus.mode} : *kinds.begin();
     const CellKind next{Mode::FollowUp, usual.concurrency};
     const QStringList saving = cacheSavingAnswer(model, ratios.savings);
     const QStringList followUp =
@@ -289,7 +306,8 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
     const auto cold = std::find_if(kinds.begin(), kinds.end(), [](CellKind kind) { return startsCold(kind.mode); });
     if (cold != kinds.end())
         sentences << coldStartAnswers(model, *cold, ratios.penalties);
-    if (!followUp.isEmpty())
+    // An imported pass has its steps as follow-ups too.
+    if (!followUp.isEmpty() && !climbs(usual.mode))
         sentences << saving << followUp;
     if (startsCold(usual.mode)) {
         sentences << changeWithContext(model, usual, Metric::Decode);
@@ -298,8 +316,15 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
             sentences << promptContrasts(model, usual, focus.metric) << changeWithContext(model, usual, focus.metric);
         sentences << setupContrasts(model, usual) << quantContrasts(model, usual) << speedByContext(model, usual);
     }
-    sentences << saving;
+    sentences << passAnswers(model) << saving;
     sentences.removeDuplicates();
+    // Once is enough to say how the figures were taken.
+    const QString inOnePass = openingFor({Mode::OnePass});
+    bool isSaid = false;
+    for (QString& sentence : sentences) {
+        if (sentence.startsWith(inOnePass) && std::exchange(isSaid, true))
+            sentence = capitalized(sentence.mid(inOnePass.size()));
+    }
     return sentences;
 }
 

@@ -155,6 +155,8 @@ QString openingFor(CellKind kind)
     QStringList parts;
     if (startsCold(kind.mode))
         parts << "from a cold start";
+    else if (climbs(kind.mode))
+        parts << "in one pass";
     else if (kind.mode != baselineMode)
         parts << "on a " + modeName(kind.mode);
     if (kind.concurrency > 1)

@@ -53,7 +53,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                         : named != "table"              ? named
                                                         : "server not stated");
             if (!session.isImported() || cell.key.mode != baselineMode)
-                modes << modeName(cell.key.mode) + 's';
+                modes << modePlural(cell.key.mode);
             trials.insert(cell.roundsAccepted);
             launches.insert(cell.launches);
             isCacheProven &= cell.cacheProof != CacheProof::None;
@@ -80,7 +80,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
 
 bool hasFigures(const CellResult& cell)
 {
-    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps;
+    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.marginalPrefillTps;
 }
 
 Findings marksOf(const CellResult& cell)

@@ -2,6 +2,7 @@
 
 #include "models/analysis/metrics.h"
 #include "models/views/figure_text.h"
+#include "models/views/pass_words.h"
 
 namespace twinbench {
 namespace {
@@ -164,6 +165,55 @@ void addTokenLines(Table& table, const Line& identity, const TrialResult& trial)
     }
 }
 
+/// The cliffs whose first depth this is, or lies among the tokens that were read to get here.
+QString cliffsAt(const RowResult& row, const DepthSample& sample, int place)
+{
+    QStringList clauses;
+    for (const Cliff& cliff : row.curve.cliffs) {
+        if (cliff.after == place || (cliff.after <= sample.depth && cliff.after > sample.depth - sample.newTokens / 2))
+            clauses << cliffClause(cliff);
+    }
+    return clauses.join("; ");
+}
+
+void addCurveLines(Table& table, const Session& session, const RowResult& row)
+{
+    // A line belongs to the tier that its pass was climbing to, so that a table can be cut down to some tiers.
+    const QList<int> tiers = session.plan().tiersOf(row.spec);
+    const auto add = [&](const Visit* visit, int place, Value launch, int pass, const DepthSample& sample,
+                         const char* source, const Findings& findings) {
+        const auto tier = std::lower_bound(tiers.begin(), tiers.end(), place);
+        const CellKey cell{row.spec.key, tier == tiers.end() ? place : *tier, Mode::OnePass};
+        extend(table.rows.emplace_back(identityOf(session, row, cell, visit)),
+               {launch, pass, sample.depth, sample.newTokens > 0 ? Value(sample.newTokens) : Value(),
+                sample.marginalPrefillTps, sample.ttftMs, sample.decodeTps, source, codesOf(findings).join(';'),
+                cliffsAt(row, sample, qstrcmp(source, "progress") == 0 ? sample.depth : place)});
+    };
+    for (const PassStep& step : row.steps) {
+        const TrialRecord& trial = *step.trial.record;
+        for (const DepthSample& sample : step.samples) {
+            const bool endsStep = &sample == &step.samples.back();
+            const bool isTier = endsStep && trial.role == Role::Measure;
+            add(step.trial.visit.get(), step.place(), trial.launch(), trial.trial, sample,
+                isTier     ? "tier"
+                : endsStep ? "step"
+                           : "progress",
+                step.findings);
+        }
+    }
+    const auto medianOf = [](const std::optional<Estimate>& figure) {
+        return figure ? std::optional(figure->median) : std::nullopt;
+    };
+    for (const auto& [cell, isTier, newTokens] : row.curve.points) {
+        if (cell.origin == Origin::Imported) {
+            add(cell.visit.get(), cell.key.context, Value(), 1,
+                {cell.key.context, newTokens, medianOf(cell.marginalPrefillTps), medianOf(cell.ttftMs),
+                 medianOf(cell.decodeTps)},
+                "imported", cell.findings);
+        }
+    }
+}
+
 std::vector<std::reference_wrapper<const RowResult>> rowsNamed(const Session& session, const QString& rowKey)
 {
     if (!rowKey.isEmpty())
@@ -229,6 +279,16 @@ Table tokensTable(const Session& session, const QString& rowKey)
             }
         }
     }
+    return table;
+}
+
+Table curveTable(const Session& session, const QString& rowKey)
+{
+    Table table{"Curve", cellIdentity + QString("launch pass depth new_tokens marginal_prefill_tps ttft_ms decode_tps "
+                                                "source findings cliff")
+                                            .split(' ')};
+    for (const RowResult& row : rowsNamed(session, rowKey))
+        addCurveLines(table, session, row);
     return table;
 }
 

@@ -16,6 +16,9 @@ Table trialsTable(const Session& session, const QString& rowKey = {});
 /// The public "tokens" table: a line for each event that carried generated tokens, in each measured stream.
 Table tokensTable(const Session& session, const QString& rowKey = {});
 
+/// The public "curve" table: a line for each depth at which a pass measured something that counts.
+Table curveTable(const Session& session, const QString& rowKey = {});
+
 /// The cache saving or the cold-start penalty: a line for each cell, which also lists the ratio of each launch or
 /// replay.
 Table modeRatioTable(const Session& session, ModeRatioKind kind, const QString& rowKey = {});

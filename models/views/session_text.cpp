@@ -89,6 +89,16 @@ QString ratiosText(const Session& session, ModeRatioKind kind)
     return table.rows.empty() ? QString() : '\n' + toPlainText(table);
 }
 
+QString curvesText(const Session& session)
+{
+    qsizetype between = 0;
+    for (const RowResult* row : session.results())
+        between += std::ranges::count(row->curve.points, false, &PassCurve::Point::isTier);
+    return between == 0
+               ? QString()
+               : text("“twinbench export --table curve” has %1 between the tiers.\n", counted(between, "point"));
+}
+
 QString answersText(const Session& session)
 {
     // Such a run ends with a verdict across launches, which a second opinion would only blur.
@@ -142,8 +152,8 @@ QString sessionText(const Session& session)
     const Table cells = readableCells(session);
     const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
     if (cells.rows.empty())
-        return heading + "No cell was measured.\n";
-    return heading + answersText(session) + toPlainText(cells) + caveats(session) +
+        return heading + "No cell was measured.\n" + curvesText(session);
+    return heading + answersText(session) + toPlainText(cells) + caveats(session) + curvesText(session) +
            ratiosText(session, ModeRatioKind::CacheSaving) + ratiosText(session, ModeRatioKind::ColdStartPenalty) +
            warningsText(session);
 }

@@ -1,5 +1,6 @@
 #include "models/views/trace_charts.h"
 
+#include "models/analysis/prefill_reports.h"
 #include "models/common/text.h"
 #include "models/views/wording.h"
 
@@ -130,8 +131,32 @@ std::optional<GapSummary> summarizeGaps(const TokenEvents& events)
     return summary;
 }
 
+ChartSpec livePrefillChart(const Progress& progress, int colour)
+{
+    ChartSpec spec;
+    if (!progress.cell || progress.streams.size() != 1)
+        return spec;
+    const LiveStream& stream = progress.streams.first();
+    ChartSeries rate{.kind = SeriesKind::Trace, .colour = colour};
+    for (const PrefillStretch& stretch : innerStretches(stream.prefill, stream.promptTokens)) {
+        const int depth = stream.promptTokens - stretch.tokensLeft;
+        const double speed = stretch.tokens * 1000 / stretch.ms;
+        rate.points.push_back({1.0 * depth, speed, {}, false, text("%1 tok/s at %2 tokens", speed, depth)});
+    }
+    if (rate.points.size() < 2)
+        return spec;
+    spec.title = "Reading the prompt: " + cellPlace(*progress.cell);
+    spec.x = {.label = "Tokens read", .fromZero = true, .covers = Interval{0, 1.0 * stream.promptTokens}};
+    spec.y = {.label = "Marginal prefill (tok/s)", .fromZero = true};
+    spec.series = {rate};
+    return spec;
+}
+
 ChartSpec liveChart(const Progress& progress, int colour)
 {
+    if (ChartSpec reading = livePrefillChart(progress, colour);
+        !reading.isEmpty() && progress.streams.first().events.gapsUs.empty())
+        return reading;
     std::vector<StreamSpan> streams;
     for (const LiveStream& stream : progress.streams)
         streams.push_back({0, &stream.events});

@@ -18,7 +18,11 @@ struct GapSummary {
 /// None with fewer than two events.
 std::optional<GapSummary> summarizeGaps(const TokenEvents& events);
 
-/// The running round: one stream's rate, or the timeline of several.
+/// The speed of the running round's prefill by depth, as far as it has come. Empty unless the server reports its
+/// progress, and the prompt is long enough for a curve.
+ChartSpec livePrefillChart(const Progress& progress, int colour);
+
+/// The running round: one stream's prefill and then its rate, or the timeline of several.
 ChartSpec liveChart(const Progress& progress, int colour);
 
 /// A finished round: the token gaps of its one stream or of the chosen one, else the timeline.

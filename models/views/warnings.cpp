@@ -86,6 +86,12 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"At long contexts, prefill and decode read high."};
     case FindingCode::OtherMachines:
         return {"These are not this machine's speeds."};
+    case FindingCode::PrefixNotKept:
+        return {"Those figures are right, but each took a whole prefill, as with new prompts."};
+    case FindingCode::PassGap:
+        return {"TTFT and prefill take that stretch at the speed of the steps around it.", true};
+    case FindingCode::PassDiffers:
+        return {"The figures may be off by as much from those of new prompts."};
     default:
         return {"Read those figures with care."};
     }
@@ -173,7 +179,7 @@ QString touchedPlaceText(const Session& session, const QList<const CellResult*>&
         modes.insert(cell->key.mode);
     }
     const bool namesMode = modes.size() == 1 && session.plan().modes.size() > 1;
-    const QString mode = namesMode ? text(", with %1s", modeName(*modes.begin())) : QString();
+    const QString mode = namesMode ? text(", with %1", modePlural(*modes.begin())) : QString();
     if (std::ssize(boxes) < cellCount)
         return text("In %1 of %2 cells%3: %4.", boxes.size(), cellCount, mode, touchedRowsText(session, cells));
     return text("In %1%2.",

@@ -1,9 +1,9 @@
 // How often honest servers get a finding that is meant for misleading ones: honest_bench [SERVER]...
 // Each server gets sweeps of three trials until 200 are measured. A finding of a cell counts against all its trials.
 
-#include "app/platform/paths.h"
 #include "models/plan/default_plan.h"
 #include "tests/bench/report.h"
+#include "tests/real/servers/mlx_test_model.h"
 #include "tests/support/real_ollama.h"
 #include "tests/support/run_sweep.h"
 
@@ -90,9 +90,7 @@ void measureOllama(bench::Report& report)
 void measureMlx(bench::Report& report)
 {
     const QTemporaryDir folder;
-    const ProgramRun written =
-        runProgram(toolsFolder() + "/mlx/bin/python", {TWINBENCH_FIXTURES "/../bench/small_mlx_model.py",
-                                                       toolsFolder() + "/mlx-test-model", folder.path()});
+    const ProgramRun written = writeSmallMlxModel(folder.path());
     if (written.exitCode != 0)
         qFatal("%s", qPrintable(written.err));
     Plan plan = threeTiersOn({}, folder.path());

@@ -191,10 +191,10 @@ private slots:
     {
         const Session steps = importedSession(sample("workloads/ds4-bench-m4_max.csv"));
         QCOMPARE(steps.cell({"r1", 2048, Mode::FollowUp})->prefillTps->median, 303.46);
-        QCOMPARE(steps.cell({"r1", 65536})->decodeTps->median, 22.92);
+        QCOMPARE(steps.cell({"r1", 65536, Mode::OnePass})->decodeTps->median, 22.92);
         const Session sweep = importedSession(sample("workloads/llama-sweep-bench-table.md"));
         QCOMPARE(sweep.cell({"r1", 8192, Mode::FollowUp})->prefillTps->median, 233.15);
-        QCOMPARE(sweep.cell({"r1", 8192})->decodeTps->median, 33.21);
+        QCOMPARE(sweep.cell({"r1", 8192, Mode::OnePass})->decodeTps->median, 33.21);
         const Session served = importedSession(sample("guidellm/report-v2-mock-server.json"));
         QCOMPARE(qRound(served.cell({"r1", 72})->decodeTps->median), 956);
     }

@@ -22,10 +22,14 @@ std::vector<size_t> tokensOf(const QJsonObject& body, int longWord)
         return tokens;
     constexpr size_t chatHeader = 12;
     const bool chat = body.contains("messages");
-    tokens.assign(chat ? chatHeader : 1, 0);
-    const QString text = chat ? body["messages"][0]["content"].toString() : body["prompt"].toString();
-    for (const QString& word : text.simplified().split(' '))
-        tokens.insert(tokens.end(), word.size() >= longWord ? 2 : 1, qHash(word));
+    const QJsonArray messages =
+        chat ? body["messages"].toArray() : QJsonArray{QJsonObject{{"content", body["prompt"]}}};
+    for (const QJsonValue message : messages) {
+        if (message["role"] != "assistant")
+            tokens.insert(tokens.end(), chat ? chatHeader : 1, 0);
+        for (const QString& word : message["content"].toString().simplified().split(' '))
+            tokens.insert(tokens.end(), word.size() >= longWord ? 2 : 1, qHash(word));
+    }
     return tokens;
 }
 

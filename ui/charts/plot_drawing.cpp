@@ -146,9 +146,15 @@ void addMarkers(QCustomPlot& plot, const ChartSeries& series, const QColor& colo
                                                                                              : 6.5);
     const QColor ink = withAlpha(colour, faint ? 0.55 : 1);
     for (const bool hollow : {false, true}) {
-        QCPGraph* graph = addGraphOf(plot, series, [&](const ChartPoint& point) { return point.hollow == hollow; });
+        QCPGraph* graph =
+            addGraphOf(plot, series, [&](const ChartPoint& point) { return point.hollow == hollow && !point.isMinor; });
         graph->setAdaptiveSampling(series.points.size() > 5000);
         graph->setScatterStyle(QCPScatterStyle(shape, QPen(ink, hollow ? 1.4 : 0.5), hollow ? theme.background : ink));
+    }
+    const auto isMarkedMinor = [](const ChartPoint& point) { return point.isMinor && point.hollow; };
+    if (std::ranges::any_of(series.points, isMarkedMinor)) {
+        addGraphOf(plot, series, isMarkedMinor)
+            ->setScatterStyle(QCPScatterStyle(markerPath(series.colour, 3.5), QPen(ink, 1), theme.background));
     }
 }
 

@@ -104,10 +104,10 @@ void ExportForm::addContentFields(const ExportRequest& initial)
                         {"Curves or bars", "Table", "Cache saving", "Cold-start penalty", "Ratio to the baseline",
                          "Ranking", "Where the wait goes"},
                         static_cast<int>(initial.figure.chart));
-    m_table = addChoice(
-        "Table",
-        {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving", "Cold-start penalty"},
-        static_cast<int>(initial.table));
+    m_table = addChoice("Table",
+                        {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving",
+                         "Cold-start penalty", "Curve of a pass"},
+                        static_cast<int>(initial.table));
     if (m_subject != ExportSubject::Comparison) {
         hideChoice(m_chart, ChartKind::Ratio);
         hideChoice(m_table, TableKind::Comparison);
@@ -134,7 +134,7 @@ void ExportForm::addContentFields(const ExportRequest& initial)
                          static_cast<int>(initial.figure.panels));
     QStringList modes{"Any"};
     for (const Mode mode : allModes)
-        modes << capitalized(modeName(mode)) + 's';
+        modes << capitalized(modePlural(mode));
     m_mode = addChoice("Mode", modes, slice.mode ? static_cast<int>(*slice.mode) + 1 : 0);
     m_streams = addField("Streams", new QSpinBox);
     m_streams->setRange(0, limits::maxConcurrency);

@@ -67,7 +67,7 @@ void GridBar::refresh()
     const QList<Mode> modes = m_document.modes();
     titles.clear();
     for (const Mode mode : modes)
-        titles << capitalized(modeName(mode)) + 's';
+        titles << capitalized(modePlural(mode));
     showChoices(m_mode, titles, modes.indexOf(slice.mode));
     m_mode->setVisible(modes.size() > 1 && m_document.state() != SweepDocument::State::Draft);
     m_mode->setToolTip(modeInfo(slice.mode).hint);

@@ -124,8 +124,12 @@ void PlanBar::refresh()
         const bool planned = plan.modes.contains(mode);
         box->setChecked(planned);
         box->setEnabled(plan.modes != QList{mode});
-        // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown.
-        box->setVisible(modeInfo(mode).isBaseline() ? cold : !cold || planned);
+        // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown. One pass is
+        // chosen as a preset, and the two boxes then offer the way back.
+        const bool hasPass = plan.modes.contains(Mode::OnePass);
+        box->setVisible(modeInfo(mode).isBaseline() ? cold || hasPass : planned || (!cold && !climbs(mode)));
+        if (modeInfo(mode).isBaseline())
+            box->setText(cold ? modeInfo(mode).checkBox : "New Prompts");
     }
     m_evict->setVisible(cold);
     m_evict->setChecked(
@@ -134,8 +138,8 @@ void PlanBar::refresh()
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
     // It explains the mode that the grid shows, since it stands right above that mode's figures.
-    m_explanation->setText(text("%1 %2; replies of %3.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
-                                counted(plan.outputTokens, "token")));
+    m_explanation->setText(text("%1 %2; replies of %3%4.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
+                                climbs(m_document.slice().mode) ? "up to " : "", counted(plan.outputTokens, "token")));
 }
 
 } // namespace twinbench

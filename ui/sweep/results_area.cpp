@@ -24,9 +24,9 @@ constexpr int traceIntervalMs = 330;
 
 ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     : m_figure(figure), m_document(selection.document()), m_figurePane(new FigurePane(figure, selection)),
-      m_answers(new AnswersPane), m_warnings(new WarningsPane), m_trace(new ChartView), m_host(new HostPane(4)),
-      m_details(new QStackedWidget), m_detailTitle(titleLabel(1.05)), m_zoomHint(quietLabel(zoomHint())),
-      m_evidence(new EvidencePanel(m_document)),
+      m_answers(new AnswersPane), m_warnings(new WarningsPane), m_trace(new ChartView), m_prefill(new ChartView),
+      m_host(new HostPane(4)), m_details(new QStackedWidget), m_detailTitle(titleLabel(1.05)),
+      m_zoomHint(quietLabel(zoomHint())), m_evidence(new EvidencePanel(m_document)),
       m_showTokens(addAction("Token by Token", Qt::CTRL | Qt::ALT | Qt::Key_T, this, [this] { toggle(View::Tokens); })),
       m_showLoad(
           addAction("Load on the Machine", Qt::CTRL | Qt::ALT | Qt::Key_L, this, [this] { toggle(View::MachineLoad); }))
@@ -43,7 +43,10 @@ ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     m_detailPane = panelOf(down(
         {across({m_detailTitle, {m_zoomHint, 100}, BoxItem::space(), m_back}, 8, {16, 6, 16, 0}), {m_details, 1}}));
     m_figurePane->setFurtherActions(actions());
-    QSplitter* halves = splitterOf("figure", Qt::Horizontal, panelOf(down({m_figurePane, m_detailPane})), m_evidence);
+    m_prefill->setAccessibleName("Running prefill");
+    m_prefill->hide();
+    QWidget* figures = panelOf(across({{down({m_figurePane, m_detailPane}), 2}, {m_prefill, 1}}, 0));
+    QSplitter* halves = splitterOf("figure", Qt::Horizontal, figures, m_evidence);
     halves->setStretchFactor(0, 1);
     halves->setSizes({760, 330});
     setLayout(down({halves}));
@@ -54,6 +57,7 @@ ResultsArea::ResultsArea(ShownFigure& figure, SweepSelection& selection)
     connect(&m_document, &SweepDocument::progressChanged, this, [this] {
         if (m_shown == View::Tokens && !m_traceTimer.isActive())
             m_traceTimer.start();
+        refreshPrefill();
     });
     connect(&m_document, &SweepDocument::replaced, this, [this] { m_asked = View::Figure; });
 }
@@ -95,6 +99,7 @@ void ResultsArea::refresh(const QList<ModelAnswers>& answers, const QList<Warnin
     setVisible(hasFigure || m_shown != View::Figure);
     m_evidence->setVisible(m_document.isCellPicked());
     m_figurePane->setVisible(m_shown == View::Figure);
+    refreshPrefill();
     m_detailPane->setVisible(m_shown != View::Figure);
     m_zoomHint->setVisible(m_shown == View::Tokens || m_shown == View::MachineLoad);
     m_back->setVisible(hasFigure);
@@ -112,6 +117,23 @@ void ResultsArea::refresh(const QList<ModelAnswers>& answers, const QList<Warnin
         m_host->showSession(session);
     else
         refreshTrace();
+}
+
+/// A long prefill leaves the figure standing for minutes. Once shown, the curve stays until the run ends, so that the
+/// figure does not change its width with each trial.
+void ResultsArea::refreshPrefill()
+{
+    constexpr double shortestShownSeconds = 2;
+    const Progress& progress = m_document.progress();
+    const bool isRunning = m_document.state() == SweepDocument::State::Running;
+    // A pass grows in the figure itself.
+    const bool isLong = progress.cell && !climbs(progress.cell->mode) && !progress.streams.isEmpty() &&
+                        !progress.streams.first().prefill.atUs.empty() &&
+                        toMs(progress.streams.first().prefill.atUs.back()) >= 1000 * shortestShownSeconds;
+    if (const ChartSpec spec = isRunning && isLong ? livePrefillChart(progress, 0) : ChartSpec();
+        (!spec.isEmpty() || !isRunning) && spec != m_prefill->spec())
+        m_prefill->setSpec(spec);
+    m_prefill->setVisible(!m_prefill->spec().isEmpty() && m_shown == View::Figure && m_evidence->isHidden());
 }
 
 void ResultsArea::refreshTrace()

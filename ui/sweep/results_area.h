@@ -44,6 +44,7 @@ signals:
 
 private:
     View viewToShow(bool hasAnswers, bool hasWarnings) const;
+    void refreshPrefill();
     void refreshTrace();
 
     ShownFigure& m_figure;
@@ -52,6 +53,7 @@ private:
     AnswersPane* m_answers;
     WarningsPane* m_warnings;
     ChartView* m_trace;
+    ChartView* m_prefill;
     HostPane* m_host;
     QStackedWidget* m_details;
     QLabel* m_detailTitle;

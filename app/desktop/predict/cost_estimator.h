@@ -8,6 +8,7 @@
 #include <functional>
 
 class QLabel;
+class QPushButton;
 
 namespace twinbench {
 
@@ -20,8 +21,8 @@ class CostEstimator : public QObject {
 public:
     explicit CostEstimator(PageHost& host);
 
-    /// Shows the estimate. The caller places it in the window.
-    QWidget* label() const;
+    /// The estimate, and the offer of one pass in place of a long sweep. The caller places them in the window.
+    QList<QWidget*> controls() const;
     /// Waits for the estimate, and calls `proceed` if no cell is very slow or the analyst keeps those that are. If
     /// they drop them, it asks for a run of the smaller plan instead.
     void askAboutSlowCells(std::function<void()> proceed);
@@ -34,6 +35,7 @@ private:
     PageHost& m_host;
     SweepDocument& m_document;
     QLabel* m_label;
+    QPushButton* m_onePass;
     EarlierSessions m_earlier;
     /// A run that waits for the estimate.
     std::function<void()> m_waiting;

@@ -6,12 +6,34 @@
 #include <QFileInfo>
 
 namespace twinbench {
+namespace {
+
+/// Only its own route, /completion, tells the ids of the tokens that it generates.
+void reshapeNativeEvent(Json& event)
+{
+    const std::optional<bool> isLast = flagAt(event, "stop");
+    if (!isLast || event.contains("choices"))
+        return;
+    Json choice{{"text", jsonAt(event, "content")}, {"token_ids", jsonAt(event, "tokens")}};
+    if (*isLast) {
+        choice["finish_reason"] = textAt(event, "stop_type") == "limit" ? "length" : "stop";
+        const Json counts{{"prompt_tokens", jsonAt(event, "tokens_evaluated")},
+                          {"completion_tokens", jsonAt(event, "tokens_predicted")}};
+        event["usage"] = counts;
+    }
+    event["choices"] = Json::array({choice});
+}
+
+} // namespace
 
 LlamaServer::LlamaServer(HttpClient& client, const Greeting& greeting) : Dialect(client, greeting)
 {
     traits.ownFields =
         R"({"ignore_eos": true, "cache_prompt": true, "return_progress": true, "timings_per_token": true})";
     traits.stream.countsAsItGoes = true;
+    traits.stream.reshape = reshapeNativeEvent;
+    traits.replyIdsPath = "/completion";
+    traits.replyIdsField = "return_tokens";
     traits.tokenizeField = "content";
 }
 

@@ -52,9 +52,10 @@ public:
     HttpRequest completion(const Prompt& prompt, int maxTokens, RequestFields fields) const override
     {
         Json body = parseJson(LmStudio::completion(prompt, maxTokens, fields).body);
+        const Json input = prompt.earlierMessages.isEmpty() ? jsonText(prompt.text) : body["messages"];
         for (const char* key : {"messages", "max_tokens", "stream_options"})
             body.erase(key);
-        body.merge_patch({{"input", jsonText(prompt.text)}, {"max_output_tokens", maxTokens}, {"store", false}});
+        body.merge_patch({{"input", input}, {"max_output_tokens", maxTokens}, {"store", false}});
         return {"/v1/responses", dumpJson(body)};
     }
 

@@ -165,6 +165,25 @@ private slots:
         QVERIFY(fixture.takeProblem().contains("127.0.0.1:1"));
     }
 
+    void aLongPlanIsOfferedAsOnePass()
+    {
+        WindowFixture fixture;
+        QDir().mkpath(libraryFolder());
+        fixture.write("sessions/earlier.twinbench", measuredTiers(1).bytes());
+        fixture.restart();
+        fixture.workbench().showPlan(planOf({"Tiny-Q4_0"}, {1024, 65536, 131072}));
+        auto& offer = named<QPushButton>(fixture.window(), "Use one pass");
+        waitUntil([&] { return offer.isVisible(); }, "the offer");
+        const QString promised = offer.text().section(": ", 1);
+        offer.click();
+        QCOMPARE(fixture.document().plan().modes, QList{Mode::OnePass});
+        QCOMPARE(fixture.document().slice().mode, Mode::OnePass);
+        waitUntil([&] { return !offer.isVisible(); }, "the offer to go");
+        QCOMPARE(named<QLabel>(fixture.window(), "Cost estimate").text(), promised + " to run");
+        fixture.document().undo();
+        waitUntil([&] { return offer.isVisible(); }, "the offer to return");
+    }
+
     void theEstimateUsesSessionsUnderEitherNameOfThisMachine_data()
     {
         QTest::addColumn<QString>("recordedAs");

@@ -48,21 +48,22 @@ private slots:
         QTest::newRow("vllm.json") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 4 | 300 - 40"};
         QTest::newRow("vllm.log") << "vllm bench serve" << QStringList{"Tiny | 1024 uncached 3 | 300 - 40"};
         QTest::newRow("sweep-bench.md") << "llama-sweep-bench"
-                                        << QStringList{"Unnamed model | 0 uncached 1 | - - 50",
-                                                       "Unnamed model | 256 uncached 1 | 400 640 48",
-                                                       "Unnamed model | 512 uncached 1 | 900 568.889 45",
-                                                       "Unnamed model | 768 uncached 1 | 1700 451.765 -",
+                                        << QStringList{"Unnamed model | 0 one-pass 1 | - - 50",
+                                                       "Unnamed model | 256 one-pass 1 | 400 640 48",
+                                                       "Unnamed model | 512 one-pass 1 | 900 568.889 45",
+                                                       "Unnamed model | 768 one-pass 1 | 1700 451.765 -",
                                                        "Unnamed model | 256 follow-up 1 | - 512 -",
                                                        "Unnamed model | 512 follow-up 1 | - 320 -"};
         // Its steps have a gap, so they add up to nothing.
         QTest::newRow("sweep-bench.jsonl")
             << "llama-sweep-bench"
-            << QStringList{"Unnamed model | 0 uncached 1 | - - 50", "Unnamed model | 256 uncached 1 | 400 640 -",
-                           "Unnamed model | 512 uncached 1 | - - 45", "Unnamed model | 512 follow-up 1 | - 320 -"};
+            << QStringList{"Unnamed model | 0 one-pass 1 | - - 50", "Unnamed model | 256 one-pass 1 | 400 640 -",
+                           "Unnamed model | 512 one-pass 1 | - - 45", "Unnamed model | 768 one-pass 1 | - - -",
+                           "Unnamed model | 512 follow-up 1 | - 320 -"};
         QTest::newRow("ds4-bench.csv") << "ds4-bench"
-                                       << QStringList{"Unnamed model | 1024 uncached 1 | 2000 512 30.5",
-                                                      "Unnamed model | 2048 uncached 1 | 6000 341.333 29.5",
-                                                      "Unnamed model | 4096 uncached 1 | 16000 256 28",
+                                       << QStringList{"Unnamed model | 1024 one-pass 1 | 2000 512 30.5",
+                                                      "Unnamed model | 2048 one-pass 1 | 6000 341.333 29.5",
+                                                      "Unnamed model | 4096 one-pass 1 | 16000 256 28",
                                                       "Unnamed model | 1024 follow-up 1 | - 256 -",
                                                       "Unnamed model | 2048 follow-up 1 | - 204.8 -"};
         QTest::newRow("anubis.csv") << "Anubis" << QStringList{"tiny:4b Q8_0 | 100 uncached 1 | 210 510 61"};
@@ -168,7 +169,9 @@ private slots:
         const Session session = importedSession(importFixture("ds4-bench.csv"));
         QCOMPARE(session.cell({"r1", 1024, Mode::FollowUp})->summaries.front()->promptTokens, 1024);
         QCOMPARE(session.cell({"r1", 2048, Mode::FollowUp})->summaries.front()->promptTokens, 2048);
-        QVERIFY(importedEvidence(*session.cell({"r1", 4096})).join(' ').contains("the sum of the steps"));
+        QVERIFY(
+            importedEvidence(*session.cell({"r1", 4096, Mode::OnePass})).join(' ').contains("the sum of the steps"));
+        QCOMPARE(session.cell({"r1", 4096, Mode::OnePass})->marginalPrefillTps->median, 204.8);
         const QByteArray sweep = importFixture("sweep-bench.md");
         QCOMPARE(importedCells(importedSession(sweep, {.roles = {{"n_kv", ColumnRole::Context}}})),
                  importedCells(importedSession(sweep)));

@@ -31,7 +31,12 @@ struct PlayedRun {
     {
         steps << (open.errand.isClosingCheck ? "reopen " : "open ") + open.row;
         state.triedClosingCheck |= open.errand.isClosingCheck;
-        builder.add(ServerRecord{.row = open.row, .contextLimit = contextLimit, .slotCount = 4});
+        builder.add(ServerRecord{.row = open.row,
+                                 .dialect = "llama-server",
+                                 .version = "b1",
+                                 .label = builder.session().result(open.row).label,
+                                 .contextLimit = contextLimit,
+                                 .slotCount = 4});
         state.open = OpenRow{open.row, open.errand};
         state.open->prompts.kind = promptKind;
     }

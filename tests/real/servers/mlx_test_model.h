@@ -2,6 +2,7 @@
 
 #include "app/platform/paths.h"
 #include "app/storage/files.h"
+#include "tests/support/run_program.h"
 
 #include <QDir>
 #include <QTemporaryDir>
@@ -22,6 +23,13 @@ inline bool copyMlxTestModel(const QTemporaryDir& folder, const QByteArray& befo
     }
     return static_cast<bool>(writeFile(folder.filePath("config.json"),
                                        readFile(mlxTestModel() + "/config.json", 1 << 20)->replace(before, after)));
+}
+
+/// A model with the test model's tokenizer and a few random weights, which is quick even on a CPU.
+inline ProgramRun writeSmallMlxModel(const QString& folder)
+{
+    return runProgram(toolsFolder() + "/mlx/bin/python",
+                      {TWINBENCH_FIXTURES "/../bench/small_mlx_model.py", mlxTestModel(), folder});
 }
 
 } // namespace twinbench::test

@@ -1,0 +1,74 @@
+#include "models/schedule/pass_ladder.h"
+
+#include "models/records/timing.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace twinbench {
+namespace {
+
+constexpr int fewestSteps = 32;
+
+/// A GPU reads fewer tokens than a whole batch at a lower rate, which would make the sum too long. A CPU does not.
+int shortestStepOn(const MachineIdentity& machine)
+{
+    return machine.cores && !machine.hasGpu() ? 128 : 512;
+}
+
+} // namespace
+
+PassLadder::PassLadder(const QList<int>& tiers, const MachineIdentity& machine)
+    : tiers(tiers),
+      spacing(std::max(shortestStepOn(machine),
+                       static_cast<int>(std::bit_floor(static_cast<unsigned>(tiers.last() / fewestSteps))))),
+      depths(tiers)
+{
+    for (int depth = spacing; depth < tiers.last(); depth += spacing) {
+        if (std::ranges::none_of(tiers, [&](int tier) { return std::abs(tier - depth) < spacing / 2; }))
+            depths << depth;
+    }
+    std::sort(depths.begin(), depths.end());
+}
+
+std::optional<int> PassLadder::above(int depth) const
+{
+    const auto next = std::upper_bound(depths.begin(), depths.end(), depth);
+    return next == depths.end() ? std::nullopt : std::optional(*next);
+}
+
+std::optional<int> PassLadder::crossCheckDepth() const
+{
+    const int deepest = depths.last() / 16;
+    for (const QList<int>& choices : {tiers, depths}) {
+        const auto cheap = std::find_if(choices.rbegin(), choices.rend(), [&](int depth) { return depth <= deepest; });
+        if (cheap != choices.rend() && *cheap > depths.first())
+            return *cheap;
+    }
+    return above(depths.first());
+}
+
+int PassLadder::outputTokensAt(int depth, int mostTokens, const std::optional<PassSpeeds>& speeds) const
+{
+    // Decoding may add this share to the time of a step.
+    constexpr double budget = 0.08;
+    constexpr int usualTokens = 33;
+    constexpr int fewestForRate = fewestTokensForRate + 1;
+    // The first step is measured again later, and so always has the same length.
+    if (depth == depths.first() || !speeds)
+        return std::min(mostTokens, usualTokens);
+    const auto affordable = static_cast<int>(budget * spacing * std::min(speeds->decode / speeds->prefill, 1.0));
+    int tokens = std::max(affordable, fewestForRate);
+    if (tiers.contains(depth) || depth == crossCheckDepth()) {
+        // A tier's figure is quoted, so it gets more: half a second's worth, if that is not many.
+        const auto steady = static_cast<int>(std::clamp<double>(speeds->decode / 2, usualTokens / 2 + 1, usualTokens));
+        tokens = std::max(2 * affordable, steady);
+    } else if (affordable < fewestForRate && depth / spacing % 2 == 1) {
+        tokens = 1;
+    }
+    // The reply becomes part of the next step, which must still have something to read.
+    const int room = above(depth) ? (*above(depth) - depth) / 4 : tokens;
+    return std::min({tokens, mostTokens, std::max(room, usualTokens)});
+}
+
+} // namespace twinbench

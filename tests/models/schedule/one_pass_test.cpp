@@ -1,0 +1,497 @@
+#include "models/analysis/prefill_reports.h"
+#include "models/compare/comparison.h"
+#include "models/figures/picture.h"
+#include "models/plan/plan_check.h"
+#include "models/predict/predictor.h"
+#include "models/records/session_reader.h"
+#include "models/schedule/forecast.h"
+#include "models/schedule/pass_cost.h"
+#include "models/schedule/pass_ladder.h"
+#include "models/schedule/run_cost.h"
+#include "models/views/answers.h"
+#include "models/views/pass_words.h"
+#include "models/views/session_tables.h"
+#include "models/views/trace_charts.h"
+#include "tests/models/schedule/played_pass.h"
+#include "tests/support/imported.h"
+#include "tests/support/test_main.h"
+
+namespace twinbench::test {
+
+class OnePassTest : public QObject {
+    Q_OBJECT
+
+    static constexpr int k = 1024;
+    static constexpr int top = 128 * k;
+
+    static void verifyEveryTier(const PlayedPass& run, double share = 0.005)
+    {
+        for (const int tier : run.builder.session().plan().contexts) {
+            QVERIFY2(run.cell(tier).ttftMs, qPrintable(joined(run.steps)));
+            VERIFY_WITHIN(run.cell(tier).ttftMs->median, run.trueTtftMs(tier), share);
+            VERIFY_WITHIN(run.cell(tier).prefillTps->median, tier * 1000 / run.trueTtftMs(tier), share);
+            VERIFY_WITHIN(run.cell(tier).decodeTps->median, 1000 / run.decodeMs(tier), share);
+        }
+    }
+
+    static ChartSpec chartOf(const QList<CompareSide>& sides, Metric metric)
+    {
+        return std::get<ChartSpec>(*pictureOf(sourceRowsOf(sides), {.slice = {{{metric}}}}));
+    }
+
+    static QString answersIn(const PlayedPass& run)
+    {
+        return answersOf(run.builder.session()).value(0).sentences.join(' ');
+    }
+
+private slots:
+    void givesEveryTierInLittleMoreThanTheLongestPrefill_data()
+    {
+        QTest::addColumn<bool>("hasCounter");
+        QTest::addColumn<bool>("hasTimer");
+        QTest::addColumn<int>("block");
+        QTest::newRow("counter and timer") << true << true << 1;
+        QTest::newRow("counter") << true << false << 1;
+        QTest::newRow("only the clock") << false << false << 1;
+        QTest::newRow("blocks of 256") << true << false << 256;
+    }
+
+    void givesEveryTierInLittleMoreThanTheLongestPrefill()
+    {
+        QFETCH(bool, hasCounter);
+        QFETCH(bool, hasTimer);
+        QFETCH(int, block);
+        PlayedPass run(PlayedPass::planTo(top));
+        run.hasCounter = hasCounter;
+        run.hasTimer = hasTimer;
+        run.keeps = [=](int held) { return (held - 1) / block * block; };
+        run.play();
+        verifyEveryTier(run);
+        QVERIFY2(run.busyMs < 1.25 * run.trueTtftMs(top),
+                 qPrintable(QString::number(run.busyMs / run.trueTtftMs(top))));
+        QCOMPARE(run.row().curve.points.size(), 33U);
+        QCOMPARE(codesOf(run.cell(top).findings).join(' '), hasCounter ? "" : "cache-unproven");
+        QVERIFY(!run.cell(top).ttftMs->interval);
+        QVERIFY(!run.cell(top).totalMs);
+        VERIFY_WITHIN(run.cell(top).marginalPrefillTps->median, 1000 / run.tokenMs(top - 2 * k), 0.005);
+        QVERIFY(run.row().curve.cliffs.empty());
+        QCOMPARE(run.row().cells.size(), 7U);
+    }
+
+    void checksItselfBeforeAndAfter()
+    {
+        PlayedPass run(PlayedPass::planTo(top, 2));
+        const QString steps = joined(run.play());
+        QVERIFY2(steps.startsWith("open r1, warm up, cross-check 8,192, one-pass 2,048 #1, one-pass 4,096 #1, "
+                                  "one-pass 8,192 #1, step 12,288,"),
+                 qPrintable(steps));
+        QVERIFY(steps.contains("one-pass 131,072 #1, sentinel 2,048, one-pass 2,048 #2"));
+        QVERIFY(steps.endsWith("one-pass 131,072 #2, sentinel 2,048, close, finish"));
+        QCOMPARE(run.count(Role::CrossCheck), 1);
+        QVERIFY(run.cell(top).ttftMs->interval);
+        QVERIFY(run.row().curve.points[10].cell.decodeTps->interval);
+        QVERIFY2(
+            answersIn(run).contains("Against an ordinary trial at 8K, the pass has TTFT the same and decode the same."),
+            qPrintable(answersIn(run)));
+        std::set<quint64> salts;
+        for (const RoundRequest& request : std::as_const(run.sent))
+            salts.insert(request.salts.front());
+        QCOMPARE(std::ssize(salts), run.sent.size());
+    }
+
+    void ordinaryTrialsAreNeitherPooledWithItNorSentWithinIt()
+    {
+        Plan plan = PlayedPass::planTo(16 * k, 2);
+        plan.modes = {Mode::Uncached, Mode::OnePass, Mode::Cached};
+        PlayedPass run(plan);
+        run.then = [](TrialRecord& trial) {
+            if (trial.cell.mode == Mode::Cached)
+                trial = trialOf(trial.cell, 5);
+        };
+        run.play();
+        verifyEveryTier(run);
+        QCOMPARE(run.cell(16 * k).roundsAccepted, 2);
+        QCOMPARE(run.builder.cell({"r1", 16 * k}).roundsAccepted, 2);
+        QCOMPARE(std::ranges::count_if(
+                     run.row().steps,
+                     [](const PassStep& step) { return !cacheExpectationOf(*step.trial.record).isReplay(); }),
+                 2);
+    }
+
+    void aPassThatAnOrdinaryTrialContradictsIsMarked()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [](TrialRecord& trial) {
+            if (trial.role == Role::CrossCheck)
+                trial.events.gapsUs.front() = trial.events.gapsUs.front() * 4 / 5;
+        };
+        run.play();
+        QVERIFY(hasCode(run.cell(top).findings, FindingCode::PassDiffers));
+        QVERIFY(hasCode(run.row().curve.points[10].cell.findings, FindingCode::PassDiffers));
+        QVERIFY(answersIn(run).contains("TTFT 25% longer"));
+    }
+
+    void heatIsNotTakenForTheCostOfDepth()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [&](const TrialRecord& trial) { run.slowdown = trial.cell.context >= 60 * k ? 1.4 : run.slowdown; };
+        run.play();
+        QVERIFY(hasCode(run.cell(top).findings, FindingCode::Drift));
+        QCOMPARE(run.row().curve.cliffs.at(0).cause, Cliff::Cause::Drift);
+        QVERIFY2(answersIn(run).contains("the first step has TTFT 38% longer"), qPrintable(answersIn(run)));
+    }
+
+    void aServerThatDoesNotKeepThePromptFallsBack_data()
+    {
+        QTest::addColumn<bool>("hasCounter");
+        QTest::addColumn<bool>("repeatsWork");
+        QTest::addColumn<bool>("lies");
+        QTest::addColumn<int>("stepsThatBuild");
+        QTest::newRow("no cache") << true << false << false << 1;
+        QTest::newRow("no cache and no counter") << false << false << false << 1;
+        QTest::newRow("only exact repeats are cached") << true << true << false << 1;
+        QTest::newRow("the counter lies") << true << false << true << 1;
+        QTest::newRow("the counter lies only of longer prompts") << true << true << true << 2;
+    }
+
+    void aServerThatDoesNotKeepThePromptFallsBack()
+    {
+        QFETCH(bool, hasCounter);
+        QFETCH(bool, repeatsWork);
+        QFETCH(bool, lies);
+        QFETCH(int, stepsThatBuild);
+        PlayedPass run(PlayedPass::planTo(top, 2));
+        run.hasCounter = hasCounter;
+        run.keeps = [=](int held) { return repeatsWork && held == 512 ? 511 : 0; };
+        if (lies)
+            run.claims = [](int held) { return held - 1; };
+        run.play();
+        verifyEveryTier(run);
+        QCOMPARE(std::ranges::count_if(run.sent, [](const RoundRequest& sent) { return sent.base.has_value(); }),
+                 stepsThatBuild);
+        QCOMPARE(run.count(Role::Step), 0);
+        const Findings& findings = run.cell(top).findings;
+        const auto reason = std::ranges::find(findings, FindingCode::PrefixNotKept, &Finding::code);
+        QVERIFY(reason != findings.end());
+        QVERIFY2(reason->detail.startsWith("At the step to 4,096 tokens"), qPrintable(reason->detail));
+        QVERIFY(!run.cell(top).marginalPrefillTps);
+    }
+
+    void oneEvictionCostsOnePrefillAndNoFigure()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.keeps = [](int held) { return held / k == 20 ? 0 : held - 1; };
+        run.play();
+        verifyEveryTier(run);
+        QCOMPARE(run.row().curve.points.size(), 33U);
+        QVERIFY(run.cell(top).findings.isEmpty());
+    }
+
+    void aStepThatDoesNotCountIsCoveredByTheNext()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [](TrialRecord& trial) {
+            if ((trial.cell.context == 20 * k) || (trial.cell.context == 32 * k && trial.attempt == 1)) {
+                trial.sleptMs = 60'000;
+                trial.events.gapsUs.front() += 60'000'000;
+            }
+        };
+        QVERIFY(joined(run.play())
+                    .contains("step 20,480, step 24,576, step 28,672, one-pass 32,768 #1, one-pass 32,768 #1 again"));
+        verifyEveryTier(run);
+        QVERIFY(!run.cell(32 * k).rounds.front().streams.front().figures.ttftMs);
+    }
+
+    void aServerWhoseStepsNeverCountCostsNoMoreThanItsTiers()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [](TrialRecord& trial) { trial.traffic.requests = 2; };
+        run.play();
+        QCOMPARE(run.count(Role::Step), 0);
+        QCOMPARE(run.count(Role::Measure), 7 * 3);
+        QVERIFY(run.cell(top).hasFailed());
+    }
+
+    void aMarkStaysWhileItsStepMatters()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [](TrialRecord& trial) { trial.machineShared = trial.cell.context == 12 * k; };
+        run.play();
+        for (const int tier : {8 * k, 16 * k, 64 * k, top})
+            QCOMPARE(hasCode(run.cell(tier).findings, FindingCode::MachineBusy), tier == 16 * k || tier == 64 * k);
+    }
+
+    void aStepExcludedLaterIsEstimatedAndSaidToBe()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.play();
+        run.builder.add(AnnotationRecord{AnnotationKind::Exclude, run.cell(8 * k).rounds[0].streams[0].number, "Odd."});
+        QVERIFY(!run.cell(8 * k).ttftMs);
+        QVERIFY(hasCode(run.cell(32 * k).findings, FindingCode::PassGap));
+        VERIFY_WITHIN(run.cell(32 * k).ttftMs->median, run.trueTtftMs(32 * k), 0.005);
+        QVERIFY(!run.row().curve.points[2].cell.ttftMs);
+        QVERIFY(run.row().curve.points[2].cell.decodeTps);
+    }
+
+    void aTimerThatLeavesWorkOutIsMarked()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.hasTimer = true;
+        run.then = [](TrialRecord& trial) { *trial.usage.prefillMs /= 2; };
+        run.play();
+        QVERIFY(hasCode(run.cell(top).findings, FindingCode::TimerMismatch));
+    }
+
+    void anInterruptedPassKeepsItsPointsAndAResumeClimbsOn()
+    {
+        const Plan plan = planIn({Mode::OnePass}, {top});
+        PlayedPass run(plan);
+        run.play(11);
+        QCOMPARE(curveTable(run.builder.session()).rows.size(), 10U);
+        QCOMPARE(chartOf({{&run.builder.session()}}, Metric::Ttft).series.at(0).points.size(), 10U);
+        QVERIFY(firstStepSentence({&run.row()}).contains("has not been measured again"));
+        run.resume(plan);
+        QVERIFY2(joined(run.play()).startsWith("open r1, warm up, step 45,056, step 49,152"),
+                 qPrintable(joined(run.steps)));
+        verifyEveryTier(run);
+        QCOMPARE(run.row().curve.points.size(), 32U);
+        // It was read from the start, so its rate is an average.
+        QVERIFY(!run.row().curve.points[10].cell.marginalPrefillTps);
+    }
+
+    void aStoredSessionGivesTheSameCurve()
+    {
+        PlayedPass run(PlayedPass::planTo(16 * k, 2));
+        run.noise = 0.05;
+        run.play();
+        Session read;
+        for (const QByteArray& line : run.builder.bytes().split('\n').mid(1)) {
+            if (const auto record = parseRecord(line))
+                read.apply(*record);
+        }
+        QVERIFY(curveTable(read).rows == curveTable(run.builder.session()).rows);
+        QVERIFY(cellsTable(read).rows == cellsTable(run.builder.session()).rows);
+    }
+
+    void tiersThatLieCloseOrFillTheWindowAreReached()
+    {
+        PlayedPass run(planIn({Mode::OnePass}, {16, 1000, 1010, 1024, 8 * k, 16 * k}));
+        run.contextLimit = 8 * k;
+        run.play();
+        for (const int tier : {16, 1000, 1010, 1024})
+            VERIFY_WITHIN(run.cell(tier).ttftMs->median, run.trueTtftMs(tier), 0.005);
+        VERIFY_WITHIN(run.cell(8 * k).ttftMs->median, run.trueTtftMs(8 * k - 65), 0.005);
+        QCOMPARE(run.cell(16 * k).skip->code, FindingCode::TooBig);
+    }
+
+    void slowDecodingIsCutDownToSixteenPoints()
+    {
+        PlayedPass run(PlayedPass::planTo(16 * k));
+        run.decodeMs = [](int) { return 60; };
+        run.play();
+        const auto& points = run.row().curve.points;
+        QCOMPARE(std::ranges::count_if(points, [](auto& point) { return point.cell.marginalPrefillTps.has_value(); }),
+                 33);
+        QCOMPARE(std::ranges::count_if(points, [](auto& point) { return point.cell.decodeTps.has_value(); }), 18);
+    }
+
+    void stepsAreWholeBatchesOnAGpu()
+    {
+        QCOMPARE(PassLadder({4 * k}, {.chip = "Apple M3 Ultra", .cores = 32}).spacing, 512);
+        QCOMPARE(PassLadder({4 * k}, {}).spacing, 512);
+        QCOMPARE(PassLadder({4 * k}, {.cores = 2}).spacing, 128);
+        QCOMPARE(PassLadder({100'000}, {}).depths.size(), 49);
+    }
+
+    void reportsOfProgressAreAnchoredOnTheFirstToken()
+    {
+        const auto msOf = [](const PrefillReports& reports) {
+            QList<int> ms;
+            for (const PrefillStretch& stretch : anchoredStretches(reports, 4000, 4600, 4700))
+                ms << qRound(stretch.ms);
+            return ms;
+        };
+        const std::vector left{4000, 3000, 2000, 1000, 0};
+        QCOMPARE(msOf({left, {100'000, 1'100'000, 2'200'000, 3'400'000, 4'699'000}}), (QList{1000, 1100, 1200, 1300}));
+        // A GPU's reports come 300 ms before their work is done.
+        QCOMPARE(msOf({left, {100'000, 800'000, 1'900'000, 3'100'000, 4'400'000}}), (QList{1100, 1100, 1200, 1200}));
+        // All work was only queued when it was reported, or the reports were held back.
+        QCOMPARE(msOf({left, {100'000, 110'000, 120'000, 130'000, 140'000}}), QList{4600});
+        QCOMPARE(msOf({left, {4'695'000, 4'696'000, 4'697'000, 4'698'000, 4'699'000}}), QList{4600});
+        QCOMPARE(msOf({{4000, 2000, 0}, {100'000, 1'900'000, 4'400'000}}), QList{4600});
+        QCOMPARE(msOf({left, {}}), QList{4600});
+    }
+
+    void reportsOfProgressGiveFinerPoints()
+    {
+        PlayedPass run(PlayedPass::planTo(top, 2));
+        run.then = [&](TrialRecord& trial) {
+            const int cached = trial.usage.cachedTokens.value_or(0);
+            for (int depth = cached; depth < trial.sentTokens + k; depth += k) {
+                const int done = std::min(depth, trial.sentTokens);
+                trial.prefill.tokensLeft.push_back(trial.sentTokens - done);
+                trial.prefill.atUs.push_back(qRound64(1000 * (run.overheadMs + run.prefillMs(cached, done))));
+            }
+        };
+        run.play();
+        verifyEveryTier(run);
+        QCOMPARE(run.row().curve.points.size(), 128U);
+        for (const auto& [cell, isTier, newTokens] : run.row().curve.points) {
+            VERIFY_WITHIN(cell.ttftMs->median, run.trueTtftMs(cell.key.context), 0.005);
+            VERIFY_WITHIN(cell.marginalPrefillTps->median, 1000 / run.tokenMs(cell.key.context - newTokens / 2), 0.005);
+        }
+    }
+
+    void anOrdinaryTrialsPrefillIsDrawnWhileItRuns()
+    {
+        Progress progress{.cell = CellKey{"r1", 8000}};
+        progress.streams << LiveStream{.prefill = {{8000, 6000, 4000, 2000}, {0, 900'000, 2'900'000, 6'900'000}},
+                                       .promptTokens = 8000};
+        const std::vector<ChartPoint> points = liveChart(progress, 0).series.at(0).points;
+        QCOMPARE(points.size(), 2U);
+        QCOMPARE(QPointF(points[0].x, points[0].y), QPointF(4000, 1000));
+        QCOMPARE(QPointF(points[1].x, points[1].y), QPointF(6000, 500));
+    }
+
+    void cliffsAreNamed_data()
+    {
+        QTest::addColumn<int>("from");
+        QTest::addColumn<double>("factor");
+        QTest::addColumn<QString>("clause");
+        QTest::newRow("another kernel") << 40 << 1.5 << "marginal prefill drops by 33% between 40K and 44K, as when";
+        QTest::newRow("a faster kernel") << 80 << 0.7 << "marginal prefill rises by 43% between 80K and 84K";
+        QTest::newRow("the last two steps") << 120 << 2.0 << "marginal prefill drops by 51% between 120K and 124K";
+        QTest::newRow("a sliding window")
+            << 48 << 0.0 << "marginal prefill levels off from about 48K, as it does beyond";
+    }
+
+    void cliffsAreNamed()
+    {
+        QFETCH(int, from);
+        QFETCH(double, factor);
+        QFETCH(QString, clause);
+        PlayedPass run(PlayedPass::planTo(top));
+        run.tokenMs = [=, smooth = run.tokenMs](int depth) {
+            return depth < from * k ? smooth(depth) : factor > 0 ? smooth(depth) * factor : smooth(from * k);
+        };
+        run.play();
+        verifyEveryTier(run);
+        QCOMPARE(run.row().curve.cliffs.size(), 1U);
+        const QString named = cliffClause(run.row().curve.cliffs.front());
+        QVERIFY2(named.startsWith(clause), qPrintable(named));
+        QVERIFY(answersIn(run).contains(clause, Qt::CaseInsensitive));
+        const ChartSpec chart = chartOf({{&run.builder.session()}}, Metric::MarginalPrefill);
+        QCOMPARE(std::ranges::count_if(chart.series[0].points, [](auto& point) { return !point.label.isEmpty(); }), 1);
+        const Table table = curveTable(run.builder.session());
+        QCOMPARE(std::ranges::count_if(table.rows, [&](auto& line) { return line.back() == named; }), 1);
+    }
+
+    void swappingIsNamedAsTheCause()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.decodeMs = [smooth = run.decodeMs](int depth) { return smooth(depth) * (depth > 100 * k ? 3 : 1); };
+        run.then = [&](TrialRecord& trial) {
+            trial.startedAt = trial.startedAt.addSecs(600 * run.sent.size());
+            run.builder.add(HostRecord{.at = trial.startedAt.addSecs(2),
+                                       .spanMs = 1000,
+                                       .memoryPressure = trial.cell.context > 100 * k ? 2 : 0});
+        };
+        run.play();
+        QCOMPARE(cliffClause(run.row().curve.cliffs.at(0)),
+                 "decode drops by 67% between 100K and 104K, where memory ran short and the machine began swapping");
+    }
+
+    void noiseAndPassingDisturbancesAreNoCliffs()
+    {
+        QStringList named;
+        for (quint64 seed = 1; seed <= 100; ++seed) {
+            PlayedPass run(PlayedPass::planTo(16 * k));
+            run.random = Random(seed);
+            run.noise = 0.02 * static_cast<double>(1 + seed % 8);
+            const qsizetype first = 6 + static_cast<qsizetype>(seed % 12);
+            const auto length = static_cast<qsizetype>(seed % 7);
+            run.then = [&](const TrialRecord&) {
+                run.slowdown = run.sent.size() >= first && run.sent.size() < first + length ? 1.6 : 1;
+            };
+            run.play();
+            if (!run.row().curve.cliffs.empty())
+                named << text("seed %1: %2", static_cast<int>(seed), cliffClause(run.row().curve.cliffs.front()));
+        }
+        QVERIFY2(named.size() <= 2, qPrintable(named.join('\n')));
+    }
+
+    void feedsPredictionsAndItsOwnForecast()
+    {
+        PlayedPass run(PlayedPass::planTo(32 * k));
+        run.overheadMs = 20;
+        run.play(20);
+        const double forecastS = secondsLeftIn(run.builder.session()).value();
+        const double beforeMs = run.busyMs;
+        run.play();
+        VERIFY_WITHIN(forecastS, (run.busyMs - beforeMs) / 1000, 0.25);
+        VERIFY_WITHIN(Predictor(run.builder.session()).at(run.row(), top).ttftMs->median, run.trueTtftMs(top), 0.03);
+    }
+
+    void isOfferedInPlaceOfALongSweep()
+    {
+        PlayedPass earlier(PlayedPass::planTo(32 * k));
+        earlier.play();
+        const QList<SharedSession> known{SharedSession(earlier.builder.session())};
+        const auto offerFor = [&](const Plan& plan) {
+            return secondsAsOnePass(plan, costOfRun(plan, {}, known).seconds, {}, known);
+        };
+        Plan grid = PlayedPass::planTo(top, 3);
+        grid.modes = {Mode::Uncached, Mode::Cached};
+        VERIFY_WITHIN(offerFor(grid).value(), 1.15 * earlier.trueTtftMs(top) / 1000, 0.1);
+        QVERIFY(checkPlan(*asOnePass(grid)));
+        grid.concurrency = {1, 2};
+        QVERIFY(!offerFor(grid));
+        QVERIFY(!offerFor(planIn({Mode::Uncached}, {k, 16 * k}, 3)));
+        QVERIFY(!offerFor(planIn({Mode::Uncached}, {2 * top}, 1)));
+        grid.modes = {Mode::OnePass};
+        QCOMPARE(checkPlan(grid).error().cause, "one-pass measures one stream at a time.");
+    }
+
+    void compareSaysWhatAPassIsBesideOrdinaryTrials()
+    {
+        PlayedPass climbed(PlayedPass::planTo(16 * k));
+        climbed.play();
+        PlayedPass ordinary(planIn({Mode::Uncached}, {16 * k}));
+        ordinary.play();
+        const SessionComparison comparison =
+            compareSides({&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"});
+        const CellRatio& line = comparison.cells.front();
+        QVERIFY(line.b);
+        QVERIFY(!line.ratio);
+        QVERIFY2(line.reasons.join(' ').contains("without a verdict. Against an ordinary trial at 1K"),
+                 qPrintable(line.reasons.join(' ')));
+        const ChartSpec chart =
+            chartOf({{&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"}}, Metric::Decode);
+        QCOMPARE(chart.series.size(), 2U);
+        QVERIFY(chart.series[1].name.endsWith("one pass"));
+        QVERIFY(chart.caption.contains("Against an ordinary trial"));
+    }
+
+    void importedCurvesLieOnTheSameChart()
+    {
+        PlayedPass run(PlayedPass::planTo(16 * k));
+        run.play();
+        const Session imported = importedSession(bytesOfFile(TWINBENCH_FIXTURES "/import/ds4-bench.csv"));
+        for (const Metric metric : {Metric::Ttft, Metric::MarginalPrefill, Metric::Decode}) {
+            const ChartSpec chart = chartOf({{&run.builder.session(), "own"}, {&imported, "theirs"}}, metric);
+            QCOMPARE(chart.series.size(), 2U);
+            QCOMPARE(chart.series[0].points.size() + chart.series[1].points.size(),
+                     metric == Metric::Decode
+                         ? 3U + std::ranges::count_if(run.row().curve.points,
+                                                      [](auto& point) { return point.cell.decodeTps.has_value(); })
+                         : 3U + run.row().curve.points.size());
+        }
+        QCOMPARE(curveTable(imported).rows.size(), 3U);
+    }
+};
+
+TWINBENCH_SUITE(OnePassTest)
+
+} // namespace twinbench::test
+
+#include "one_pass_test.moc"
