@@ -41,6 +41,8 @@ public:
     {
         m_session.apply(record);
         const auto* trial = std::get_if<TrialRecord>(&record.body);
+        if (trial && trial->role == Role::Step)
+            sayStep(*trial);
         if (!trial || trial->role != Role::Measure || trial->stream != trial->cell.concurrency)
             return;
         const WorkLeft left = m_workLeft.of(m_session);
@@ -76,6 +78,7 @@ public:
     {
         redraw({});
         printNote(line);
+        m_sinceLine.start();
     }
 
     void redraw(const QString& status)
@@ -85,6 +88,17 @@ public:
     }
 
 private:
+    /// Most of a pass lies between its last two tiers, which would be minutes of silence.
+    void sayStep(const TrialRecord& step)
+    {
+        constexpr qint64 quietMs = 5000;
+        if (m_sinceLine.isValid() && m_sinceLine.elapsed() < quietMs)
+            return;
+        const RoundResult& round = *m_session.result(step.cell.row).round(step.round);
+        if (round.figure(&TrialFigures::decodeTps))
+            say("  … " + roundText(m_session, round) + timeLeft(m_workLeft.of(m_session).secondsLeft));
+    }
+
     /// Checking the plan gets no line, so that a run that cannot start prints only why.
     void nameStep(const Progress& progress)
     {
@@ -125,6 +139,7 @@ private:
     Progress m_step;
     QStringList m_namedSteps;
     QElapsedTimer m_sinceStep;
+    QElapsedTimer m_sinceLine;
     QTimer m_ticker;
     bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
 };

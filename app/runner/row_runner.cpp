@@ -35,7 +35,7 @@ Condition conditionShownBy(const TrialRecord& answer, bool isSuspect)
 bool isRecoveredWhenSent(const RoundResult& round)
 {
     const Role role = round.first().role;
-    return role == Role::Primer || role == Role::Step || role == Role::CrossCheck;
+    return role == Role::Primer || round.first().isStepOfPass() || role == Role::CrossCheck;
 }
 
 QString activityOf(const RoundRequest& request)
@@ -139,7 +139,8 @@ Task<> RowRunner::fitPrompt(int tokens)
 
 Task<> RowRunner::send(RoundRequest request)
 {
-    const bool measured = request.role == Role::Measure || request.role == Role::Step;
+    const bool isBetweenTiers = request.role == Role::Step || request.role == Role::EmptyStep;
+    const bool measured = request.role == Role::Measure || isBetweenTiers;
     // A pass is one trial, so it has no rest between its steps.
     if (measured && !request.base && m_sweep.plan.cooldownS > 0) {
         m_sweep.setActivity("Cooling down", m_row.key);
@@ -147,9 +148,9 @@ Task<> RowRunner::send(RoundRequest request)
     }
     co_await m_sweep.waitWhilePaused();
     std::optional<CellKey> shown = measured ? std::optional(request.cell) : std::nullopt;
-    if (request.role == Role::Step) {
+    if (isBetweenTiers) {
         const QList<int> tiers = m_sweep.plan.tiersOf(m_server.target().spec);
-        shown->context = *std::lower_bound(tiers.begin(), tiers.end(), request.cell.context);
+        shown->context = *std::upper_bound(tiers.begin(), tiers.end(), request.cell.context);
     }
     m_sweep.setActivity(activityOf(request), m_row.key, shown);
     // A server can be swapped unseen in a second's break. Between quick trials, asking each time would only add load.

@@ -84,9 +84,11 @@ std::vector<Course> coursesOf(const CourseFitter& fitter, int count)
 {
     constexpr double leastNoise = 0.02;
     constexpr double priceOfCourse = 30;
+    constexpr double priceOfPoint = 0.03 * 0.03;
     struct Best {
         double misfit = INFINITY;
         int begin = 0;
+        int endBefore = 0;
     };
     // By the number of courses, and by the points that they cover.
     std::vector best(mostCourses + 1, std::vector<Best>(count + 1));
@@ -99,16 +101,21 @@ std::vector<Course> coursesOf(const CourseFitter& fitter, int count)
     for (int courses = 1; courses <= mostCourses; ++courses) {
         for (int end = courses * shortestCourse; end <= count; ++end) {
             for (int begin = 0; begin <= end - shortestCourse; ++begin) {
-                const double misfit = best[courses - 1][begin].misfit + fitter.fit(begin, end).misfit;
-                if (misfit < best[courses][end].misfit)
-                    best[courses][end] = {misfit, begin};
+                const double own = fitter.fit(begin, end).misfit;
+                // A step that has the cliff within it lies on neither line, so one point may be left out.
+                for (int endBefore = std::max(0, begin - (courses > 1)); endBefore <= begin; ++endBefore) {
+                    const double misfit =
+                        best[courses - 1][endBefore].misfit + own + (begin - endBefore) * priceOfPoint;
+                    if (misfit < best[courses][end].misfit)
+                        best[courses][end] = {misfit, begin, endBefore};
+                }
             }
         }
         chosen = score(courses) < score(chosen) ? courses : chosen;
     }
     std::vector<Course> courses;
-    for (int end = count; chosen > 0; end = courses.front().begin)
-        courses.insert(courses.begin(), fitter.fit(best[chosen--][end].begin, end));
+    for (int end = count; chosen > 0; end = best[chosen--][end].endBefore)
+        courses.insert(courses.begin(), fitter.fit(best[chosen][end].begin, end));
     return courses;
 }
 
@@ -167,12 +174,19 @@ bool returnsToCourse(const Course& left, const Course& last, const Cliff& cliff,
 
 } // namespace
 
-std::vector<Cliff> findCliffs(Phase phase, const std::vector<SpeedAtDepth>& speeds)
+CurveShape shapeOf(Phase phase, const std::vector<SpeedAtDepth>& speeds)
 {
-    if (std::ssize(speeds) < 2 * shortestCourse)
+    if (std::ssize(speeds) < shortestCourse)
         return {};
     const std::vector<TokenTime> points = steadied(speeds);
     const CourseFitter fitter(points);
+    // No token gets cheaper with depth, so a line that falls goes on level.
+    const auto costOf = [&](const Course& course, double factor) {
+        return course.slope > 0 ? TokenCost{course.base * factor, course.slope * factor}
+                                : TokenCost{course.at(points[course.end - 1].middle) * factor, 0};
+    };
+    if (std::ssize(points) < 2 * qsizetype{shortestCourse})
+        return {{}, costOf(fitter.fit(0, static_cast<int>(points.size())), 1)};
     const int count = pointsBeforeLastFall(fitter, points);
     const std::vector<Course> courses = coursesOf(fitter, count);
     std::vector<Cliff> cliffs;
@@ -191,7 +205,9 @@ std::vector<Cliff> findCliffs(Phase phase, const std::vector<SpeedAtDepth>& spee
     }
     for (Cliff& cliff : cliffs)
         cliff.phase = phase;
-    return cliffs;
+    const bool endsInFall = count < std::ssize(points);
+    return {cliffs,
+            costOf(courses.back(), endsInFall ? points.back().ms / courses.back().at(points.back().middle) : 1)};
 }
 
 } // namespace twinbench

@@ -11,8 +11,15 @@ struct SpeedAtDepth {
     double tokensPerSecond = 0;
 };
 
-/// A token's time grows in a straight line with the depth. These are the places where it leaves one line for another,
-/// and stays there. `speeds` are by rising depth. The cliffs have no cause yet.
-std::vector<Cliff> findCliffs(Phase phase, const std::vector<SpeedAtDepth>& speeds);
+struct CurveShape {
+    /// They have no cause yet.
+    std::vector<Cliff> cliffs;
+    /// The line that the deepest points lie on. None with too few points.
+    std::optional<TokenCost> last;
+};
+
+/// A token's time grows in a straight line with the depth. A cliff is where it leaves one line for another, and
+/// stays there. `speeds` are by rising depth.
+CurveShape shapeOf(Phase phase, const std::vector<SpeedAtDepth>& speeds);
 
 } // namespace twinbench

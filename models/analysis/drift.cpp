@@ -1,7 +1,7 @@
 #include "models/analysis/drift.h"
 
 #include "models/analysis/metrics.h"
-#include "models/analysis/pass_curve.h"
+#include "models/analysis/pass_checks.h"
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
 
@@ -87,13 +87,16 @@ TimedTrials earlierLike(const RowResult& row, const TrialResult& check)
     return trials;
 }
 
-/// How many times as long the check took as the first trial like it. 1 if that is unknown or too little to matter.
+/// How many times as long the check took as the first trial like it; in a pass, also the reverse.
+/// 1 if that is unknown or too little to matter.
 double slowdownAt(const TrialResult& check, const TimedTrials& earlier, Metric metric)
 {
     const auto then = earlier.empty() ? std::nullopt : millisecondsOf(*earlier.front(), metric);
     const auto now = millisecondsOf(check, metric);
-    const double smallestMs = climbs(check.record->cell.mode) ? smallestLossInPassMs : smallestLossMs;
-    return then && now && *now - *then > smallestMs ? *now / *then : 1;
+    // A machine that got faster during a pass flattens its curve, as a slower one steepens it.
+    if (then && now && climbs(check.record->cell.mode))
+        return std::abs(*now - *then) > smallestLossInPassMs ? std::max(*now / *then, *then / *now) : 1;
+    return then && now && *now - *then > smallestLossMs ? *now / *then : 1;
 }
 
 /// The row's first drift check in the run. Null if it had none.

@@ -238,6 +238,9 @@ CodeInfo infoOf(FindingCode code)
                 "The server reads a prompt in steps at another speed than in one piece, or something disturbed one of "
                 "the two.",
                 "Measure new prompts too, at the tiers that you mean to quote."};
+    case FindingCode::SlowStep:
+        return {marked, false, "Something held the server up for a while, and every later TTFT includes that time.",
+                "Measure three passes, whose median leaves one such delay out."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -383,6 +386,8 @@ QString headingOf(FindingCode code)
         return "Part of the wait is estimated";
     case FindingCode::PassDiffers:
         return "An ordinary trial does not bear the pass out";
+    case FindingCode::SlowStep:
+        return "A step of the pass was held up";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

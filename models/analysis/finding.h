@@ -76,6 +76,7 @@ enum class FindingCode {
     PrefixNotKept,
     PassGap,
     PassDiffers,
+    SlowStep,
 };
 
 template <>
@@ -146,7 +147,8 @@ struct EnumNames<FindingCode> {
                                       "other-machines",
                                       "prefix-not-kept",
                                       "pass-gap",
-                                      "pass-differs"};
+                                      "pass-differs",
+                                      "slow-step"};
 };
 
 /// Ordered from best to worst.

@@ -1,12 +1,11 @@
 #include "models/analysis/pass_curve.h"
 
 #include "models/analysis/cliffs.h"
-#include "models/analysis/metrics.h"
-#include "models/common/text.h"
-#include "models/plan/spelling.h"
+#include "models/analysis/pass_checks.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace twinbench {
 namespace {
@@ -132,80 +131,6 @@ Cliff::Cause causeOf(const RowResult& row, const Cliff& cliff)
     return window >= cliff.before - reach && window <= cliff.after + reach ? Cause::SlidingWindow : Cause::Unknown;
 }
 
-const TrialResult* acceptedStream(const RoundResult& round)
-{
-    return round.status == Status::Accepted && round.streams.front().figures.ttftMs ? &round.streams.front() : nullptr;
-}
-
-std::optional<double> ratioOf(std::optional<double> tested, std::optional<double> other)
-{
-    return tested && other > 0 ? std::optional(*tested / *other) : std::nullopt;
-}
-
-std::optional<PassCheck> firstStepAgainOf(const RowResult& row)
-{
-    std::optional<PassCheck> largest;
-    for (const RoundResult& round : row.preparation) {
-        const TrialRecord& sent = round.first();
-        const TrialResult* again =
-            sent.role == Role::Sentinel && climbs(sent.cell.mode) ? acceptedStream(round) : nullptr;
-        if (!again)
-            continue;
-        const auto first = std::find_if(row.steps.rbegin(), row.steps.rend(), [&](const PassStep& step) {
-            return step.counts && step.trial.number < again->number && step.place() == sent.cell.context &&
-                   step.trial.visit == again->visit;
-        });
-        if (first == row.steps.rend())
-            continue;
-        const TrialResult& then = row.round(first->trial.record->round)->streams.front();
-        const PassCheck check{sent.cell.context, ratioOf(promptMsOf(*again), promptMsOf(then)).value_or(1),
-                              ratioOf(again->figures.decodeTps, then.figures.decodeTps)};
-        if (!largest || std::abs(std::log(check.ttftRatio)) > std::abs(std::log(largest->ttftRatio)))
-            largest = check;
-    }
-    return largest;
-}
-
-/// Also returns the finding, if the two lie too far apart.
-std::optional<Finding> takeCrossCheck(RowResult& row)
-{
-    constexpr double mostRatio = 1.1;
-    constexpr double leastTellingMs = 50;
-    const auto check = std::ranges::find_if(row.preparation, [](const RoundResult& round) {
-        return round.first().role == Role::CrossCheck && acceptedStream(round);
-    });
-    if (check == row.preparation.end())
-        return std::nullopt;
-    const int depth = check->first().cell.context;
-    // The step that was sent soonest after it, since the machine may have changed by a later pass.
-    const auto step = std::ranges::find_if(row.steps, [&](const PassStep& one) {
-        return one.counts && one.place() == depth && cacheExpectationOf(*one.trial.record).isReplay();
-    });
-    if (step == row.steps.end() || !step->samples.back().ttftMs)
-        return std::nullopt;
-    const DepthSample& climbed = step->samples.back();
-    const TrialFigures& whole = check->streams.front().figures;
-    // Text misses its length by a little, and the two by different amounts.
-    const double wholeMs = *whole.ttftMs * climbed.depth / std::max(1, whole.promptTokens.value_or(climbed.depth));
-    const bool speculates = check->hasFinding(FindingCode::Speculative);
-    row.curve.crossCheck = {depth, *climbed.ttftMs / wholeMs,
-                            speculates ? std::nullopt : ratioOf(climbed.decodeTps, whole.decodeTps)};
-    const auto finding = [&](Metric metric, double ofPass, double ofWhole, double gapMs) {
-        const double factor = std::max(ofPass / ofWhole, ofWhole / ofPass);
-        const QString detail = text("%1 at %2 was %3 in the pass, and %4 in an ordinary trial.", metricName(metric),
-                                    tierText(depth), metricText(metric, ofPass), metricText(metric, ofWhole));
-        return factor > mostRatio && std::abs(gapMs) > leastTellingMs
-                   ? std::optional(Finding{FindingCode::PassDiffers, detail, factor})
-                   : std::nullopt;
-    };
-    auto found = finding(Metric::Ttft, *climbed.ttftMs, wholeMs, *climbed.ttftMs - wholeMs);
-    if (!found && row.curve.crossCheck->decodeRatio) {
-        found = finding(Metric::Decode, *climbed.decodeTps, *whole.decodeTps,
-                        step->replyTokens * (1000 / *climbed.decodeTps - 1000 / *whole.decodeTps));
-    }
-    return found;
-}
-
 /// What holds for a whole visit or row is put on cells only. A point between tiers takes it from the tier above.
 void shareCellMarks(RowResult& row)
 {
@@ -222,7 +147,8 @@ void shareCellMarks(RowResult& row)
             continue;
         for (const Finding& finding : measured->findings) {
             const auto hasIt = [&](const RoundResult& round) { return round.hasFinding(finding.code); };
-            const bool isOfCellAlone = isImplausible({finding}) || finding.code == FindingCode::TrialsDisagree;
+            const bool isOfCellAlone = isImplausible({finding}) || finding.code == FindingCode::TrialsDisagree ||
+                                       finding.code == FindingCode::SlowStep;
             if (!isOfCellAlone && infoOf(finding.code).effect == Status::Accepted &&
                 std::ranges::none_of(measured->rounds, hasIt))
                 mergeFindings(point.cell.findings, {finding});
@@ -232,27 +158,17 @@ void shareCellMarks(RowResult& row)
 
 } // namespace
 
-std::optional<double> promptMsOf(const TrialResult& trial)
-{
-    const std::optional<double> timerMs = trial.record->usage.prefillMs;
-    return trial.figures.ttftMs && timerMs > 0 ? timerMs : trial.figures.ttftMs;
-}
-
 void deriveCurve(RowResult& row)
 {
     row.curve = {row.steps.empty() ? importedPoints(row) : measuredPoints(row)};
     if (!row.steps.empty()) {
-        row.curve.firstStepAgain = firstStepAgainOf(row);
-        const std::optional<Finding> contradiction = takeCrossCheck(row);
-        for (CellResult& cell : row.cells) {
-            cell.findings.removeIf([](const Finding& finding) { return finding.code == FindingCode::PassDiffers; });
-            if (contradiction && climbs(cell.key.mode) && cell.roundsAccepted > 0)
-                cell.findings << *contradiction;
-        }
+        checkPasses(row);
         shareCellMarks(row);
     }
     for (const Phase phase : {Phase::Prefill, Phase::Decode}) {
-        for (Cliff& cliff : findCliffs(phase, speedsOf(row.curve.points, phase))) {
+        CurveShape shape = shapeOf(phase, speedsOf(row.curve.points, phase));
+        (phase == Phase::Prefill ? row.curve.lastPrefill : row.curve.lastDecode) = shape.last;
+        for (Cliff& cliff : shape.cliffs) {
             cliff.cause = causeOf(row, cliff);
             row.curve.cliffs.push_back(cliff);
         }

@@ -32,13 +32,20 @@ struct PrefixEvidence {
 /// One request of a pass, as it adds to those before it.
 struct PassStep {
     LoggedTrial trial;
-    /// Only then is anything below known, apart from `evidence`.
+    /// It has samples, and is part of the sum. An empty step never is.
     bool counts = false;
+    /// Of an empty step that went well: its wait, less the tokens that the server is known to have read.
+    std::optional<double> overheadMs;
     /// The prompt as the server counted it, and the reply that the next step keeps.
     int depth = 0;
     int replyTokens = 0;
     /// The server or its log says how many of them came from the cache.
     bool hasCachedCount = false;
+    /// Its count is proven, and its timer or its reports set the prefill apart from the rest of the wait. Otherwise the
+    /// next step needs an empty one before it.
+    bool showsPrefillAlone = false;
+    /// The cost of a request with no prompt, on its server.
+    double fixedMs = 0;
     /// The prefill time from an empty cache to this depth, without any request's overhead.
     double sumMs = 0;
     double msPerToken = 0;
@@ -51,6 +58,7 @@ struct PassStep {
 
     /// The tier, or the depth that was aimed at between tiers.
     int place() const { return trial.record->cell.context; }
+    bool isEmpty() const { return trial.record->role == Role::EmptyStep; }
     bool isOfPass(int launch, int pass) const
     {
         return trial.record->launch() == launch && trial.record->trial == pass;
@@ -70,6 +78,14 @@ struct Cliff {
     /// The speed ÷ what the earlier course gives: just after a drop or rise, and else at the end of the new course.
     double speedRatio = 1;
     Cause cause = Cause::Unknown;
+};
+
+/// The time of a token as a straight line in the depth.
+struct TokenCost {
+    double baseMs = 0;
+    double slopeMs = 0;
+
+    double at(double depth) const { return baseMs + slopeMs * depth; }
 };
 
 /// Two measurements at one depth that should agree. Each ratio is the one under test ÷ the other.

@@ -11,6 +11,8 @@ namespace {
 
 /// A mark of an earlier step stays with the pass while that step is at least this share of the sum.
 constexpr double inheritedShare = 0.03;
+/// A cache that keeps whole blocks reads up to this many tokens again, which is no loss.
+constexpr int largestBlock = 2560;
 /// With more of it estimated than this, there is no TTFT.
 constexpr double mostEstimatedShare = 1.0 / 3;
 
@@ -34,11 +36,10 @@ class StepJudge {
 public:
     StepJudge(const std::vector<PassStep>& earlier, RoundResult& round, double fixedMs)
         : m_earlier(earlier), m_round(round), m_trial(round.streams.front()), m_record(round.first()),
-          m_expected(cacheExpectationOf(m_record)), m_fixedMs(fixedMs),
-          m_clockMs(m_trial.figures.ttftMs.value_or(0)), m_step{.trial = m_trial,
-                                                                .depth = m_trial.figures.promptTokens.value_or(
-                                                                    m_record.sentTokens)}
+          m_expected(cacheExpectationOf(m_record)), m_clockMs(m_trial.figures.ttftMs.value_or(0))
     {
+        m_step = {.trial = m_trial, .fixedMs = fixedMs};
+        m_step.depth = m_trial.figures.promptTokens.value_or(m_record.sentTokens);
         if (earlier.empty())
             return;
         const PassStep& last = earlier.back();
@@ -46,13 +47,17 @@ public:
             m_step.evidence = last.evidence;
         if (!last.isOfPass(m_record.launch(), m_record.trial))
             m_step.evidence.losses = 0;
-        m_base = stepBelow(earlier, m_record.launch(), m_record.trial, m_record.cell.context);
+        m_base = stepBelow(earlier, m_record.launch(), m_record.trial, m_step.place() + (m_step.isEmpty() ? 1 : 0));
+        if (m_expected.isReplay() && !m_step.isEmpty())
+            findEmptySteps();
     }
 
     PassStep judge();
 
 private:
+    void findEmptySteps();
     void takeTime();
+    std::optional<QString> doubtOfClock(bool isCounted);
     void checkPrefix();
     void noteLoss(const QString& what, bool isCertain);
     void addUp();
@@ -66,15 +71,29 @@ private:
     TrialResult& m_trial;
     const TrialRecord& m_record;
     const CacheExpectation m_expected;
-    const double m_fixedMs;
     const double m_clockMs;
     PassStep m_step;
     const PassStep* m_base = nullptr;
+    /// The latest empty step that this one follows, and the least overhead of those at its depth.
+    const PassStep* m_empty = nullptr;
+    std::optional<double> m_emptyMs;
     int m_readTokens = 0;
     double m_prefillMs = 0;
     /// The step read little but its new part, so its time goes on top of the base's sum.
     bool m_buildsOnBase = false;
 };
+
+void StepJudge::findEmptySteps()
+{
+    for (auto step = m_earlier.rbegin(); step != m_earlier.rend() && &*step != m_base; ++step) {
+        if (!step->isOfPass(m_record.launch(), m_record.trial))
+            break;
+        if (!step->overheadMs || step->place() >= m_step.place() || (m_empty && step->place() != m_empty->place()))
+            continue;
+        m_empty = m_empty ? m_empty : &*step;
+        m_emptyMs = std::min(m_emptyMs.value_or(*step->overheadMs), *step->overheadMs);
+    }
+}
 
 /// Each witness can only have overstated the prefill, by some of the request's overhead, so the least is taken.
 void StepJudge::takeTime()
@@ -82,11 +101,19 @@ void StepJudge::takeTime()
     const bool isCounted = m_trial.cacheProof != CacheProof::None && m_trial.figures.cachedTokens;
     const int cached = isCounted ? *m_trial.figures.cachedTokens : m_expected.cachedTokens;
     m_readTokens = std::max(1, m_step.depth - cached);
-    const double overheadMs = std::max(m_fixedMs, prefillStartMs(m_record.prefill, m_readTokens).value_or(0));
+    const std::optional<double> startMs = prefillStartMs(m_record.prefill, m_readTokens);
+    const double overheadMs = m_emptyMs.value_or(std::max(m_step.fixedMs, startMs.value_or(0)));
     m_prefillMs = std::max(m_clockMs - overheadMs, m_clockMs / 1000);
-    if (const auto timerMs = m_record.usage.prefillMs; timerMs > 0)
+    // The empty step may have read a block again that it then completed, and that this step therefore did not read.
+    // That shows, since no token is much cheaper than a shallower one.
+    if (const double likelyMs = m_base ? m_base->msPerToken * m_readTokens : 0;
+        m_emptyMs && !isCounted && m_prefillMs < 0.85 * likelyMs)
+        m_prefillMs = std::max(m_prefillMs, std::min(likelyMs, m_clockMs - m_step.fixedMs));
+    const std::optional<double> timerMs = m_record.usage.prefillMs;
+    if (timerMs > 0)
         m_prefillMs = std::min(m_prefillMs, *timerMs);
     m_step.msPerToken = m_prefillMs / m_readTokens;
+    m_step.showsPrefillAlone = isCounted && (timerMs > 0 || startMs);
 }
 
 void StepJudge::noteLoss(const QString& what, bool isCertain)
@@ -97,37 +124,48 @@ void StepJudge::noteLoss(const QString& what, bool isCertain)
         evidence.fallback = what + " From there on, each tier got a prompt of its own.";
 }
 
-void StepJudge::checkPrefix()
+/// Why the time that the step took does not bear out that the prompt before it was kept.
+std::optional<QString> StepJudge::doubtOfClock(bool isCounted)
 {
     constexpr double shortestTellingMs = 20;
-    constexpr int largestBlock = 2560;
+    if (!m_base)
+        return std::nullopt;
+    const double savedMs = m_base->sumMs * (m_step.depth - m_readTokens) / m_base->depth;
+    if (savedMs < shortestTellingMs)
+        return isCounted ? std::nullopt : std::optional<QString>("nothing showed that only the new part was read");
+    // Tokens cost more with depth, which tells in a step that is longer than all before it.
+    const double keptMs = m_base->msPerToken * m_readTokens * std::max(1.0, 1.0 * m_readTokens / m_base->depth);
+    double allowedMs = 0.6 * savedMs;
+    if (m_step.isEmpty() && !isCounted)
+        allowedMs = std::min(allowedMs, std::max(shortestTellingMs, largestBlock * m_base->msPerToken));
+    const bool isVouchedFor = m_emptyMs || (isCounted && m_step.evidence.isProven);
+    m_step.evidence.isProven |= m_prefillMs < (keptMs + savedMs) / 2;
+    if (m_prefillMs <= keptMs + allowedMs || isVouchedFor)
+        return std::nullopt;
+    return text("the prefill took %1, where the new part alone should take %2", durationText(m_prefillMs),
+                durationText(keptMs));
+}
+
+void StepJudge::checkPrefix()
+{
     const int held = m_expected.cachedTokens;
     const int cached = m_step.depth - m_readTokens;
     const bool isCounted = m_trial.cacheProof != CacheProof::None;
-    const QString place = text("At the step to %1 tokens", m_record.cell.context);
+    const QString place =
+        text(m_step.isEmpty() ? "At the step after %1 tokens" : "At the step to %1 tokens", m_step.place());
     if (isCounted && held - cached > std::min(held / 2, std::max(2 * m_expected.newTokens, largestBlock))) {
         // The counts say what was read, so the step's own time still holds.
         const QString what = text("%1, only %2 of the %3 before it came from the cache.", place, cached, held);
         noteLoss(what, true);
         markRound(m_round, {FindingCode::PrefixNotKept, what});
-        return;
-    }
-    const double keptMs = m_base ? m_base->msPerToken * m_readTokens : 0;
-    const double savedMs = m_base ? m_base->sumMs * cached / m_base->depth : 0;
-    const bool clockTells = savedMs >= shortestTellingMs;
-    const bool tookTooLong = clockTells && m_prefillMs > keptMs + 0.6 * savedMs;
-    const bool isDoubted = tookTooLong ? !isCounted || !m_step.evidence.isProven : !isCounted && !clockTells && m_base;
-    if (isDoubted) {
-        const QString what = tookTooLong ? text("%1, the prefill took %2, where the new part alone should take %3.",
-                                                place, durationText(m_prefillMs), durationText(keptMs))
-                                         : text("%1, nothing showed that only the new part was read.", place);
+    } else if (const std::optional<QString> doubt = doubtOfClock(isCounted)) {
+        const QString what = text("%1, %2.", place, *doubt);
         noteLoss(what, !isCounted);
         markRound(m_round, {FindingCode::ReplayNotCached, what});
-        return;
+    } else {
+        m_buildsOnBase = true;
+        m_step.evidence.keptAny = true;
     }
-    m_buildsOnBase = true;
-    m_step.evidence.keptAny = true;
-    m_step.evidence.isProven |= clockTells && m_prefillMs < (keptMs + savedMs) / 2;
 }
 
 /// For a server that kept only the start of the prompt.
@@ -152,7 +190,8 @@ void StepJudge::addUp()
     // rate that counts, over the tokens by which the prompt grew.
     const PassStep nothing{.msPerToken = m_step.msPerToken};
     const PassStep& base = m_base ? *m_base : nothing;
-    const int gap = std::max(0, m_expected.cachedTokens - base.depth - base.replyTokens);
+    const PassStep& held = m_empty && m_base && m_empty->place() == m_base->place() ? *m_empty : base;
+    const int gap = std::max(0, m_expected.cachedTokens - held.depth - held.replyTokens);
     const double gapMs = gap * (base.msPerToken + m_step.msPerToken) / 2;
     m_step.sumMs = base.sumMs + gapMs + std::max(1, m_step.depth - base.depth - gap) * m_step.msPerToken;
     m_step.markedMs = base.markedMs;
@@ -173,7 +212,9 @@ void StepJudge::takeSamples()
     // Where the prefill is lost in the jitter of a request's overhead, it still adds up, but gives no rate.
     const bool hasRate = m_prefillMs >= m_clockMs / 10;
     const int reached = m_base ? m_base->depth : 0;
-    double ttftMs = m_step.sumMs - m_prefillMs + (m_clockMs - m_prefillMs);
+    // What an empty step takes beyond a request's fixed cost is in the sum already, or is paid only by a step.
+    const double overheadMs = m_emptyMs && m_buildsOnBase ? m_step.fixedMs : m_clockMs - m_prefillMs;
+    double ttftMs = m_step.sumMs - m_prefillMs + overheadMs;
     for (const PrefillStretch& stretch : anchoredStretches(m_record.prefill, m_readTokens, m_prefillMs, m_clockMs)) {
         ttftMs += stretch.ms;
         DepthSample sample{m_step.depth - stretch.tokensLeft, stretch.tokens};
@@ -202,7 +243,8 @@ void StepJudge::restateFindings()
         // is far more than a request's usual cost, the timer may have left some of the prefill out.
         constexpr double leastNotableMs = 50;
         findings.removeIf([](const Finding& finding) { return finding.code == FindingCode::ServerOverhead; });
-        const double startMs = std::max(m_fixedMs, prefillStartMs(m_record.prefill, m_readTokens).value_or(0));
+        const double startMs = std::max(
+            {m_step.fixedMs, m_emptyMs.value_or(0), prefillStartMs(m_record.prefill, m_readTokens).value_or(0)});
         if (const double lostMs = m_clockMs - startMs - m_prefillMs; lostMs > m_prefillMs / 4 + leastNotableMs) {
             addMarkedTime(m_step,
                           {FindingCode::TimerMismatch, text("A step took %1, of which the server's timer covers %2.",
@@ -255,10 +297,15 @@ PassStep StepJudge::judge()
         if (m_expected.isReplay())
             checkPrefix();
     }
-    m_step.counts = m_round.status == Status::Accepted && m_trial.figures.ttftMs;
+    const bool wentWell = m_round.status == Status::Accepted && m_trial.figures.ttftMs;
+    m_step.counts = wentWell && !m_step.isEmpty();
+    m_step.replyTokens = m_trial.figures.outputTokens.value_or(m_trial.timing.tokens);
+    m_step.hasCachedCount = m_trial.figures.cachedTokens.has_value();
+    if (wentWell && m_step.isEmpty() && m_buildsOnBase) {
+        const bool knowsTokensRead = m_base && m_trial.cacheProof != CacheProof::None;
+        m_step.overheadMs = std::max(0.0, m_clockMs - (knowsTokensRead ? (m_readTokens - 1) * m_base->msPerToken : 0));
+    }
     if (m_step.counts) {
-        m_step.replyTokens = m_trial.figures.outputTokens.value_or(m_trial.timing.tokens);
-        m_step.hasCachedCount = m_trial.figures.cachedTokens.has_value();
         addUp();
         takeSamples();
         restateFindings();

@@ -78,7 +78,10 @@ std::vector<PrefillStretch> anchoredStretches(const PrefillReports& reports, int
     PrefillStretch last{0, inner.back().tokensLeft};
     const double endsMs = prefillMs - (inner.back().atMs - inner.front().atMs);
     if (isOnTime) {
-        last.ms = firstTokenMs - inner.back().atMs;
+        // The little that follows the last report belongs to no stretch in particular.
+        const double reportedMs = toMs(reports.atUs[reportCount(reports) - 1]) - inner.back().atMs;
+        const std::optional<double> startMs = prefillStartMs(reports, readTokens);
+        last.ms = startMs ? endsMs * reportedMs / (reportedMs + inner.front().atMs - *startMs) : reportedMs;
     } else {
         // Only the sum of the two ends is known. It is shared out by their neighbours' rates, if it fits those.
         constexpr double mostMisfit = 1.25;
@@ -93,7 +96,7 @@ std::vector<PrefillStretch> anchoredStretches(const PrefillReports& reports, int
     stretches.push_back(last);
     // Reports that a proxy held back arrive together, and would make some stretches absurdly quick.
     const auto isAbsurd = [&](const PrefillStretch& stretch) {
-        return msPerTokenOf(stretch) < msPerTokenOf(whole) / 20;
+        return !(msPerTokenOf(stretch) >= msPerTokenOf(whole) / 20);
     };
     return std::ranges::any_of(stretches, isAbsurd) ? std::vector{whole} : stretches;
 }

@@ -128,7 +128,10 @@ struct PassCurve {
 
     std::vector<Point> points;
     std::vector<Cliff> cliffs;
-    /// The pass beside one ordinary trial.
+    /// The course that each phase was on at the deepest point.
+    std::optional<TokenCost> lastPrefill;
+    std::optional<TokenCost> lastDecode;
+    /// The pass beside ordinary trials: the row's own check, or an uncached cell if one lies deeper.
     std::optional<PassCheck> crossCheck;
     /// The first step of a pass beside the same step at its end. Of several passes, the one that changed most.
     std::optional<PassCheck> firstStepAgain;

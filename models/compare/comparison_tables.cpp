@@ -226,6 +226,23 @@ Table unpairedTable(const SessionComparison& comparison)
     return table;
 }
 
+Table passBesideTrialsTable(const SessionComparison& comparison)
+{
+    Table table{"One pass beside new prompts, without a verdict", {"row", "tier", "figure", "new prompts", "one pass"}};
+    table.figureColumns = {"tier", "new prompts", "one pass"};
+    for (const CellRatio& cell : comparison.cells) {
+        if (!cell.a || !cell.b || !cell.otherMode || !modeInfo(cell.mode).timesNewPrompt() ||
+            !modeInfo(*cell.otherMode).timesNewPrompt())
+            continue;
+        const auto figureOfMode = [&](Mode mode) {
+            return metricText(cell.metric, (cell.mode == mode ? cell.a : cell.b)->median);
+        };
+        table.rows.push_back({comparison.rows[cell.row].title(), cell.tier(), comparedTitle(cell.metric),
+                              figureOfMode(baselineMode), figureOfMode(Mode::OnePass)});
+    }
+    return table;
+}
+
 Table answersTable(const SessionComparisons& comparisons)
 {
     Table table{"Each session against the baseline", {"session", "answer"}};
@@ -315,6 +332,7 @@ QString comparisonText(const SessionComparison& comparison)
         if (pool.model.isEmpty())
             addTable(ratioDetailTable(comparison, pool.mode, pool.metric));
     }
+    addTable(passBesideTrialsTable(comparison));
     addTable(unpairedTable(comparison));
     if (const QString unresolved = settlementOf(comparison).sentence(); !unresolved.isEmpty())
         parts << unresolved + '\n';

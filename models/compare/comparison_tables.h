@@ -34,6 +34,9 @@ std::vector<Table> pooledRatioTables(const SessionComparison& comparison);
 /// What has no ratio, and why; tiers that share a reason share a line.
 Table unpairedTable(const SessionComparison& comparison);
 
+/// The figures of tiers that one side measured in a pass, and the other with ordinary trials.
+Table passBesideTrialsTable(const SessionComparison& comparison);
+
 Table answersTable(const SessionComparisons& comparisons);
 /// What each side has measured.
 Table holdingsTable(const QList<CompareSide>& sides);

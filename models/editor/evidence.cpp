@@ -259,10 +259,10 @@ Sentences passSentences(const RowResult& row, const CellKey& key)
     if (!climbs(key.mode))
         return {};
     QStringList lines{crossCheckSentence({&row}), firstStepSentence({&row})};
-    if (!lines.first().isEmpty())
+    if (!lines.last().isEmpty())
         lines.prepend("TTFT is the sum of the steps' prefill times, and the overhead of one request.");
-    for (const Cliff& cliff : row.curve.cliffs)
-        lines << capitalized(cliffClause(cliff)) + '.';
+    for (const NamedCliff& cliff : namedCliffsOf({&row}))
+        lines << capitalized(cliff.clause) + '.';
     return sectionOf("The pass", lines);
 }
 

@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
 #include "models/plan/spelling.h"
+#include "models/schedule/pass_cost.h"
 
 #include <algorithm>
 #include <set>
@@ -293,6 +294,10 @@ void GridModel::markRunning(std::vector<GridCell>& cells) const
     }
     if (reading)
         cell.prefillShare = read / static_cast<double>(progress.streams.size());
+    // In a pass, it is the way to the tier that counts, and not the step.
+    const RowResult* row = climbs(progress.cell->mode) ? m_document.result(progress.cell->row) : nullptr;
+    if (row && climbedMsOf(*row) > 0 && row->steps.back().place() < progress.cell->context)
+        cell.prefillShare = 1.0 * row->steps.back().place() / progress.cell->context;
 }
 
 } // namespace twinbench

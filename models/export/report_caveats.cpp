@@ -3,6 +3,7 @@
 #include "models/health/diagnosis.h"
 #include "models/health/reference.h"
 #include "models/plan/reference_model.h"
+#include "models/views/pass_words.h"
 #include "models/views/warnings.h"
 
 #include <algorithm>
@@ -155,6 +156,17 @@ QString speculationCaveat(const SourceRows& rows)
                 oneLine(speculating.join(", "), 400));
 }
 
+QString passCaveat(const SourceRows& rows)
+{
+    const QList<const RowResult*> results = resultsOf(rows);
+    const std::vector<const RowResult*> all(results.begin(), results.end());
+    if (firstStepSentence(all).isEmpty())
+        return {};
+    return text("Sums of steps. A pass sends no deep prompt whole, and its deepest steps come when the machine is "
+                "warmest. %1 %2",
+                crossCheckSentence(all), firstStepSentence(all));
+}
+
 QString serversCaveat(const SourceRows& rows)
 {
     QStringList servers;
@@ -189,7 +201,8 @@ QStringList caveatsOf(const ReportFacts& facts)
     QStringList caveats;
     for (const SessionComparison& comparison : facts.comparisons)
         caveats << differencesCaveat(comparison);
-    caveats << speculationCaveat(facts.rows) << (facts.comparisons.empty() ? serversCaveat(facts.rows) : QString());
+    caveats << passCaveat(facts.rows) << speculationCaveat(facts.rows)
+            << (facts.comparisons.empty() ? serversCaveat(facts.rows) : QString());
     // A caveat that is the same for several sessions is listed once.
     QStringList sentences;
     QHash<QString, QStringList> holders;

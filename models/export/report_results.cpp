@@ -78,6 +78,7 @@ void addComparison(Report& report, const ReportFacts& facts)
         report.add(differencesTable(comparison));
         for (Table& pooled : pooledRatioTables(comparison))
             report.add(std::move(pooled));
+        report.add(passBesideTrialsTable(comparison));
         report.add(unpairedTable(comparison));
         report.add(Kind::Paragraph, settlementOf(comparison).sentence());
     }

@@ -36,9 +36,10 @@ QString coverageSentence(const Session& session, const SourceRows& rows)
                                 : text("No trial was accepted, so this report has no figure: %1.", losses.join(", "));
     }
     const bool finished = session.end() && session.end()->reason == RunEnd::Finished;
+    const QString length =
+        (session.plan().modes.contains(Mode::OnePass) ? "up to " : "") + counted(session.plan().outputTokens, "token");
     return text("Figures for %1 of %2, from %3 with replies of %4%5.%6", withFigures, counted(cells, "cell"),
-                counted(accepted, "accepted trial"), counted(session.plan().outputTokens, "token"),
-                losses.isEmpty() ? QString() : "; " + losses.join(", "),
+                counted(accepted, "accepted trial"), length, losses.isEmpty() ? QString() : "; " + losses.join(", "),
                 finished ? "" : " The run did not reach the end of its plan.");
 }
 
@@ -98,6 +99,8 @@ void addConditions(Report& report, const ReportFacts& facts)
                "from sending the request to the first token, and decode speed from there to the last. 4K is a prompt "
                "of 4,096 tokens.";
     }
+    if (std::ranges::any_of(facts.rows, [](const SourceRow& row) { return !row.result->steps.empty(); }))
+        lines << text("One pass differs. %1", modeInfo(Mode::OnePass).definition);
     lines.removeAll(QString());
     report.add(ReportText::Kind::Heading, "Where the figures come from");
     report.add(lines.size() > 1 ? ReportText::Kind::Bullets : ReportText::Kind::Paragraph, lines);

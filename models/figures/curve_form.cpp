@@ -32,6 +32,10 @@ std::optional<Facet> panelFacetOf(const FigureReadings& readings, const Figure& 
         return figure.panels == Panels::None
                    ? std::nullopt
                    : std::optional(figure.panels == Panels::Model ? Facet::Model : Facet::Machine);
+    // A few passes, such as one's own and a published one, are there to be laid over each other.
+    constexpr int mostOverlaidPasses = 4;
+    if (readings.shownRows.size() <= mostOverlaidPasses && readings.spanOf(&CellKey::mode).contains(Mode::OnePass))
+        return std::nullopt;
     Facets withinModels = readings.facets.varyingWithin(Facet::Model, readings.shownRows);
     if (figure.across == Across::Quant)
         withinModels.erase(Facet::Quant);
@@ -49,7 +53,7 @@ private:
     double xOf(const FigureReading& reading) const;
     /// The series of the row that has this ending to its name. It is added if it is new.
     ChartSeries& seriesOf(int row, const QString& ending, SeriesKind kind, Dash dash);
-    QString cliffLabelOf(const FigureReading& reading) const;
+    QString cliffLabelOf(const FigureReading& reading);
     void addReading(const FigureReading& reading);
     void addSlowEnd(const FigureReading& reading);
     void addPredictions();
@@ -62,6 +66,7 @@ private:
     QHash<int, QString> m_names;
     QHash<int, int> m_colours;
     std::map<std::tuple<int, QString, SeriesKind>, size_t> m_places;
+    QHash<QString, std::vector<Cliff>> m_labelled;
     ChartSpec m_spec;
     FormWords m_words{.markSign = "Hollow points"};
 };
@@ -132,7 +137,7 @@ ChartSeries& CurveBuilder::seriesOf(int row, const QString& ending, SeriesKind k
     return m_spec.series[entry->second];
 }
 
-QString CurveBuilder::cliffLabelOf(const FigureReading& reading) const
+QString CurveBuilder::cliffLabelOf(const FigureReading& reading)
 {
     const Metric metric = m_readings.slice.figure();
     const bool showsPrefill = metric == Metric::Prefill || metric == Metric::MarginalPrefill || metric == Metric::Ttft;
@@ -142,6 +147,11 @@ QString CurveBuilder::cliffLabelOf(const FigureReading& reading) const
         if (cliff.after != reading.cell->key.context ||
             (cliff.phase == Phase::Prefill ? !showsPrefill : metric != Metric::Decode))
             continue;
+        // Rows of one panel that share a cliff share its label.
+        const QString panel = m_panelFacet ? m_readings.facets.of(reading.row, *m_panelFacet) : QString();
+        if (std::ranges::any_of(m_labelled[panel], [&](const Cliff& other) { return areAlike(cliff, other); }))
+            return {};
+        m_labelled[panel].push_back(cliff);
         // An average shows only a bend where the marginal rate has its cliff.
         const bool isAverage = showsPrefill && metric != Metric::MarginalPrefill;
         return (isAverage ? "new tokens: " : "") + cliffLabel(cliff);

@@ -78,6 +78,7 @@ GridBuilder::GridBuilder(const SourceRows& rows, const Figure& figure)
     const FigureSlice& slice = figure.slice;
     for (const SourceRow& row : rows) {
         bool holdsAny = false;
+        const std::optional<Mode> mode = modeOfRow(row, slice, m_slice);
         for (const CellResult& cell : row.result->cells) {
             const int tier = cell.key.context;
             const auto asksFor = [&](const FigureChoice& choice) {
@@ -85,7 +86,7 @@ GridBuilder::GridBuilder(const SourceRows& rows, const Figure& figure)
                     choice.tier ? choice.tier == tier : slice.tiers.isEmpty() || slice.tiers.contains(tier);
                 return chosen && (figureOf(cell, choice.figure) || cell.skip || cell.hasFailed());
             };
-            if (cell.key.mode == m_slice.mode && cell.key.concurrency == m_slice.concurrency &&
+            if (cell.key.mode == mode && cell.key.concurrency == m_slice.concurrency &&
                 std::any_of(m_slice.figures.cbegin(), m_slice.figures.cend(), asksFor)) {
                 m_tiers.insert(tier);
                 holdsAny = true;
@@ -142,7 +143,11 @@ void GridBuilder::arrange()
     m_rowsAre = varying == Facets{Facet::Quant} ? "Quant" : varying.contains(Facet::Model) ? "Model" : "";
     for (const int index : std::as_const(indexes)) {
         const SourceRow& row = m_rows.at(index);
-        rows << GridHead{.label = rowLabel(row, withoutModel), .row = &row, .shown = labels[index]};
+        const Mode mode = *modeOfRow(row, m_figure.slice, m_slice);
+        const QString ending = mode == m_slice.mode ? QString() : ", " + modeName(mode);
+        rows << GridHead{.label = rowLabel(row, withoutModel) + ending,
+                         .row = &row,
+                         .shown = labels[index].isEmpty() ? QString() : labels[index] + ending};
         m_rowWords[&row] = rows.last().forReading();
     }
     if (!byTiers) {
@@ -161,9 +166,11 @@ void GridBuilder::arrange()
 
 GridValue GridBuilder::valueAt(const GridHead& line, const GridHead& column) const
 {
-    const RowResult& row = *(line.row ? line.row : column.row)->result;
+    const SourceRow& source = *(line.row ? line.row : column.row);
+    const RowResult& row = *source.result;
     GridValue found{line.figure ? *line.figure : *column.figure};
-    found.cell = row.cell({row.spec.key, column.tier ? *column.tier : *line.tier, *m_slice.mode, *m_slice.concurrency});
+    found.cell = row.cell({row.spec.key, column.tier ? *column.tier : *line.tier,
+                           *modeOfRow(source, m_figure.slice, m_slice), *m_slice.concurrency});
     if (const auto estimate = found.cell ? figureOf(*found.cell, found.figure) : std::nullopt)
         found.value = estimate->median;
     return found;

@@ -119,10 +119,11 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     QStringList sentences;
     if (!trials.empty()) {
         const QString noun = readings.spanOf(&CellKey::mode) == std::set{Mode::OnePass} ? "pass" : "trial";
-        sentences << (*trials.rbegin() == 1 ? text("One %1 each.", noun)
-                      : launches.empty()    ? text("Medians of %1.", countRangeWords(trials, "cold start"))
-                                            : text("Medians of %1 in %2.", countRangeWords(trials, noun),
-                                                   countRangeWords(launches, "launch")));
+        sentences << (*trials.rbegin() == 1
+                          ? text(noun == "pass" && climbed.size() == 1 ? "One %1." : "One %1 each.", noun)
+                      : launches.empty() ? text("Medians of %1.", countRangeWords(trials, "cold start"))
+                                         : text("Medians of %1 in %2.", countRangeWords(trials, noun),
+                                                countRangeWords(launches, "launch")));
     }
     if (const QString check = crossCheckSentence(climbed); !check.isEmpty())
         sentences << check;

@@ -75,15 +75,6 @@ bool isCurvesByContext(const Figure& figure)
     return (figure.chart == ChartKind::Curves || modeRatioOf(figure)) && figure.across == Across::Context && !figure.x;
 }
 
-/// With no mode asked for, a row that was measured only in passes is drawn beside those with ordinary trials.
-std::optional<Mode> modeOfRow(const SourceRow& row, const Figure& figure, const FigureSlice& slice)
-{
-    const bool standsIn = !figure.slice.mode && slice.mode == baselineMode && figure.chart == ChartKind::Curves &&
-                          isCurvesByContext(figure) && !row.result->curve.points.empty() &&
-                          !hasCellInMode({row}, baselineMode);
-    return standsIn ? Mode::OnePass : slice.mode;
-}
-
 void addReadingsBetweenTiers(FigureReadings& readings, int row)
 {
     const QList<int>& tiers = readings.slice.tiers;
@@ -175,6 +166,9 @@ Error whyNothingIsShown(const FigureReadings& readings, const Figure& figure)
     const bool anyFigure =
         std::any_of(allModes.begin(), allModes.end(), [&](Mode mode) { return hasCellInMode(readings.rows, mode); });
     const bool isMeasured = !readings.rows.isEmpty() && !readings.rows.first().session->isImported();
+    if (metric == Metric::Total && readings.slice.mode == Mode::OnePass)
+        return {"There is nothing to draw. A pass has no time to the last token, since its replies differ in length.",
+                "Choose TTFT or decode, or measure new prompts too."};
     const bool explains = !kind && isMeasured && readings.slice.tiers.isEmpty() && lost.isEmpty();
     return {"There is nothing to draw. " +
                 (!anyFigure ? "No trial has been accepted."
@@ -203,7 +197,7 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
     const RatiosBySession ratios = kind ? modeRatiosOfRows(rows, *kind) : RatiosBySession();
     std::vector<CellKey> lost;
     for (int index = 0; index < rows.size(); ++index) {
-        const std::optional<Mode> mode = modeOfRow(rows[index], figure, slice);
+        const std::optional<Mode> mode = kind ? slice.mode : modeOfRow(rows[index], figure.slice, slice);
         if (figure.chart == ChartKind::Curves && isCurvesByContext(figure) && climbs(mode.value_or(Mode::OnePass)) &&
             slice.concurrency.value_or(1) == 1)
             addReadingsBetweenTiers(readings, index);
@@ -251,6 +245,13 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
                      [&](const FigureReading& a, const FigureReading& b) { return places[a.row] < places[b.row]; });
     describeQuantity(readings, figure);
     return readings;
+}
+
+std::optional<Mode> modeOfRow(const SourceRow& row, const FigureSlice& asked, const FigureSlice& shown)
+{
+    const bool standsIn = !asked.mode && shown.mode == baselineMode && !row.result->curve.points.empty() &&
+                          !hasCellInMode({row}, baselineMode);
+    return standsIn ? Mode::OnePass : shown.mode;
 }
 
 QString metricPhrase(Metric metric)

@@ -62,6 +62,9 @@ struct FigureReadings {
 /// An error says why there is none.
 Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure);
 
+/// With no mode asked for, a row that was measured only in passes stands beside those with ordinary trials.
+std::optional<Mode> modeOfRow(const SourceRow& row, const FigureSlice& asked, const FigureSlice& shown);
+
 /// "decode speed", "time to first token".
 QString metricPhrase(Metric metric);
 

@@ -254,8 +254,11 @@ private:
             summary.caveat = "Prefill and decode are one stream's share of the batch.";
         }
         if (cachedTokens > summary.cell.context / 20 && (summary.prefillTps.value || summary.ttftMs.value)) {
-            const QString sentence = "Prefill on top of a cache is filed as a follow-up at the cached depth, as the "
-                                     "rate of the new tokens alone.";
+            const QString sentence =
+                m_meaning.isOnePass
+                    ? "Its steps are filed as one pass, and each also as a follow-up at its cached depth."
+                    : "Prefill on top of a cache is filed as a follow-up at the cached depth, as the "
+                      "rate of the new tokens alone.";
             m_meaning.tool.isEmpty() ? m_draft.guess("follow-up", sentence) : m_draft.note(sentence);
         }
         return m_cachedPrompts.add(std::move(result), cachedTokens, m_results)

@@ -1,6 +1,7 @@
 #include "models/predict/predictor.h"
 
 #include "models/common/text.h"
+#include "models/predict/pass_prediction.h"
 
 #include <algorithm>
 #include <cmath>
@@ -142,6 +143,25 @@ Predictor::Predictor(const Session& session) : m_session(session)
         if (!spec.id.isEmpty())
             m_byId[identityOfRow(spec)] = &row;
     }
+}
+
+Prediction Predictor::at(const RowResult& row, int context) const
+{
+    const Prediction fitted = fitOf(row).at(row, context);
+    const Prediction climbed = predictFromCurve(row.curve, context);
+    // The family's fit knows the model's shape and its other quants, but nothing of a cliff or of the points between
+    // tiers.
+    const bool knowsBetter =
+        climbed.extrapolation <= 1 || !row.curve.cliffs.empty() || fitted.isEmpty() || fitted.fromOtherQuants;
+    if (climbed.isEmpty() || !knowsBetter)
+        return fitted;
+    Prediction best = climbed;
+    if (!best.ttftMs)
+        std::tie(best.ttftMs, best.prefillTps) = std::tie(fitted.ttftMs, fitted.prefillTps);
+    if (!best.decodeTps)
+        best.decodeTps = fitted.decodeTps;
+    best.fromOtherQuants = fitted.fromOtherQuants && (!climbed.ttftMs || !climbed.decodeTps);
+    return best;
 }
 
 Prediction Predictor::at(const RowSpec& spec, const ModelLabel& label, int context) const

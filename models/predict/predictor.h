@@ -57,7 +57,7 @@ public:
     explicit Predictor(const Session& session);
 
     /// Empty where there are too few points.
-    Prediction at(const RowResult& row, int context) const { return fitOf(row).at(row, context); }
+    Prediction at(const RowResult& row, int context) const;
     /// For a row that need not be in the session. Uses the session's row of the same model and setup, or else treats it
     /// as an unmeasured quant of its family.
     Prediction at(const RowSpec& spec, const ModelLabel& label, int context) const;

@@ -43,12 +43,17 @@ Prompt GrowingPrompt::extend(const PromptMaker& maker, const Base& base, quint64
         m_latest.added.ids = idPrompt(salt, addedTokens + m_kept.at(base.round).lostIds * base.keepsReply, maker.ids);
         return wholePrompt();
     }
+    const int from = m_latest.endOfOwnText = m_kept.at(base.round).endOfOwnText;
+    if (addedTokens == 0) {
+        // A chat cannot end with the model's own message.
+        m_latest.added.text = maker.kind == PromptKind::Chat ? "Go on." : "";
+        return wholePrompt();
+    }
     const int aim = std::clamp(addedTokens - m_excessTokens, addedTokens / 2, 2 * addedTokens);
     if (maker.ownText.isEmpty()) {
         m_latest.added.text = wordPrompt(salt, maker.calibration.unitsFor(aim));
         return wholePrompt();
     }
-    const int from = m_kept.at(base.round).endOfOwnText;
     m_latest.endOfOwnText = endOfWordNear(maker.ownText, from + qRound(aim / maker.calibration.tokensPerUnit()));
     m_latest.added.text = fileTurn(salt, maker.ownText, from, m_latest.endOfOwnText - from);
     return wholePrompt();
@@ -56,8 +61,7 @@ Prompt GrowingPrompt::extend(const PromptMaker& maker, const Base& base, quint64
 
 void GrowingPrompt::keep(qint64 round, Generated reply, int replyTokens, int excessTokens)
 {
-    if (m_latest.base)
-        m_excessTokens += excessTokens;
+    m_excessTokens += excessTokens;
     m_latest.lostIds = std::max(0, replyTokens - static_cast<int>(reply.ids.size()));
     m_latest.reply = std::move(reply);
     m_kept[round] = m_latest;
@@ -81,7 +85,8 @@ Prompt GrowingPrompt::wholePrompt() const
         } else if (whole.kind == PromptKind::Chat && !reply.text.isEmpty()) {
             whole.earlierMessages << std::exchange(whole.text, {}) + piece.added.text << QString::fromUtf8(reply.text);
         } else {
-            whole.text += piece.added.text + withItsSpace(QString::fromUtf8(reply.text), piece.added.text);
+            whole.text += piece.added.text;
+            whole.text += withItsSpace(QString::fromUtf8(reply.text), whole.text);
         }
     }
     return whole;

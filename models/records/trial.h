@@ -22,6 +22,8 @@ enum class Role {
     Sentinel,
     /// A step of a pass that ends between two tiers. One that ends at a tier is a `Measure`.
     Step,
+    /// A request that adds next to nothing to a pass's prompt, to time what a step costs beside its new tokens.
+    EmptyStep,
     /// An ordinary trial at a cheap tier, against which a row's passes are held.
     CrossCheck,
 };
@@ -41,8 +43,8 @@ enum class PromptKind { TokenIds, Text, Chat };
 
 template <>
 struct EnumNames<Role> {
-    static constexpr std::array names{"measure", "probe",    "warm-up", "calibration",
-                                      "primer",  "sentinel", "step",    "cross-check"};
+    static constexpr std::array names{"measure",  "probe", "warm-up",    "calibration", "primer",
+                                      "sentinel", "step",  "empty-step", "cross-check"};
 };
 
 template <>
@@ -171,7 +173,7 @@ struct TrialRecord {
 
     int launch() const { return laterLaunch.value_or(1); }
     /// If so, `trial` is the number of the pass.
-    bool isStepOfPass() const { return climbs(cell.mode) && (role == Role::Measure || role == Role::Step); }
+    bool isStepOfPass() const { return climbs(cell.mode) && role != Role::Sentinel; }
 
     bool operator==(const TrialRecord&) const = default;
 };

@@ -26,7 +26,8 @@ double climbedMsOf(const RowResult& row)
 {
     if (row.steps.empty() || row.steps.back().trial.visit != row.visit || hasFallenBack(row))
         return 0;
-    const PassStep& last = row.steps.back();
+    const PassStep& last = *std::find_if(row.steps.rbegin(), std::prev(row.steps.rend()),
+                                         [](const PassStep& step) { return !step.isEmpty(); });
     const bool hasTierAbove = std::ranges::any_of(row.cells, [&](const CellResult& cell) {
         return climbs(cell.key.mode) && cell.planned && !cell.skip && cell.key.context > last.place();
     });

@@ -19,15 +19,17 @@ bool canBeProven(const PassStep& base)
     return base.hasCachedCount || base.sumMs >= shortestTellingMs;
 }
 
-/// Text may split into other tokens than were generated, and is then read again. Without a count that stays unknown,
-/// so the reply is kept only where it is too small a part of the step to matter.
-bool keepsReplyOf(const PassStep& base, int promptTokens, PromptKind kind)
+/// An empty step that took notably long may have had a hiccup, or may have read the reply before it again. A second
+/// one has neither.
+bool needsEmptyStep(const PassStep& step, const std::vector<const PassStep*>& empties, int addedTokens)
 {
-    constexpr int leastStepOverReply = 20;
-    const int growth = promptTokens - base.depth;
-    const bool isCertain = base.hasCachedCount || kind == PromptKind::TokenIds;
-    return growth - base.replyTokens >= fewestAddedTokens &&
-           (isCertain || growth >= leastStepOverReply * base.replyTokens);
+    constexpr double notableShare = 0.05;
+    const auto wentWell =
+        std::ranges::count_if(empties, [](const PassStep* one) { return one->overheadMs.has_value(); });
+    if (step.showsPrefillAlone || wentWell == 0)
+        return !step.showsPrefillAlone;
+    return empties.size() == 1 &&
+           *empties.front()->overheadMs - step.fixedMs > notableShare * addedTokens * step.msPerToken;
 }
 
 } // namespace
@@ -80,7 +82,7 @@ int PassSchedule::nextDepth(const PassLadder& ladder, const DueTrial& trial) con
     int tried = 0;
     int failuresInARow = 0;
     for (const PassStep& step : m_row.steps) {
-        if (!step.isOfPass(trial.launch, trial.trial))
+        if (!step.isOfPass(trial.launch, trial.trial) || step.overheadMs)
             continue;
         // When a resume measures again what a sick machine spoiled, the steps between the tiers are wanted too.
         const bool isSpoiled = !step.counts && hasCode(step.findings, FindingCode::MachineUnhealthy);
@@ -153,15 +155,47 @@ PassSchedule::Round PassSchedule::toward(const DueTrial& trial) const
     // With a whole prefill for each tier, a short reply would save next to nothing.
     if (hasFallenBack(m_row) && depth != firstStepAgain().cell.context)
         planned.outputTokens = mostTokens;
-    // A reasoning model's first few tokens may have no text, and a reply without any would fail.
-    if (m_open.prompts.kind != PromptKind::TokenIds)
-        planned.outputTokens = std::max(planned.outputTokens, std::min(mostTokens, 4));
-    if (const PassStep* base = baseFor(trial, planned.promptTokens)) {
-        const bool keepsReply = keepsReplyOf(*base, planned.promptTokens, m_open.prompts.kind);
-        round.base = {base->trial.record->round, keepsReply};
-        planned.expectedCachedTokens = base->depth + (keepsReply ? base->replyTokens : 0);
-        planned.addedTokens = planned.promptTokens - planned.expectedCachedTokens;
-        planned.promptTokens = planned.expectedCachedTokens;
+    planned.outputTokens = std::max(planned.outputTokens, std::min(mostTokens, shortestReply()));
+    const PassStep* base = baseFor(trial, planned.promptTokens);
+    return base ? onTopOf(*base, round) : round;
+}
+
+/// A reply without text fails, and a reasoning model's first few tokens in a chat may have none.
+int PassSchedule::shortestReply() const
+{
+    const PromptKind kind = m_open.prompts.kind;
+    return kind == PromptKind::TokenIds ? 1 : kind == PromptKind::Text ? 2 : 4;
+}
+
+/// The round as an addition to that step, or the empty step that has to come first.
+PassSchedule::Round PassSchedule::onTopOf(const PassStep& step, Round round) const
+{
+    constexpr size_t mostEmptySteps = 3;
+    const int depth = round.planned.promptTokens;
+    std::vector<const PassStep*> empties;
+    const PassStep* held = &step;
+    for (const PassStep* later = &step + 1; later != m_row.steps.data() + m_row.steps.size(); ++later) {
+        if (later->isEmpty() && later->place() == step.place()) {
+            empties.push_back(later);
+            held = later->overheadMs ? later : held;
+        }
+    }
+    const auto hasRoom = [&](int tokens) { return tokens + fewestAddedTokens <= depth; };
+    // Between tiers that lie very close, the step is too small for any of this to matter.
+    held = hasRoom(held->depth + held->replyTokens) ? held : &step;
+    const bool keepsReply = hasRoom(held->depth + held->replyTokens);
+    const int heldTokens = held->depth + (keepsReply ? held->replyTokens : 0);
+    const bool goesFirst = hasRoom(heldTokens + fewestAddedTokens) && needsEmptyStep(step, empties, depth - step.depth);
+    if (goesFirst && empties.size() >= mostEmptySteps)
+        return round;
+    PlannedRound& planned = round.planned;
+    round.base = {held->trial.record->round, keepsReply};
+    planned.promptTokens = planned.expectedCachedTokens = heldTokens;
+    planned.addedTokens = goesFirst ? 0 : depth - heldTokens;
+    if (goesFirst) {
+        planned.cell.context = step.place();
+        planned.role = Role::EmptyStep;
+        planned.outputTokens = shortestReply();
     }
     return round;
 }

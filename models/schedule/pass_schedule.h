@@ -29,7 +29,9 @@ private:
     std::optional<PlannedRound> dueCrossCheck(const PassLadder& ladder) const;
     int nextDepth(const PassLadder& ladder, const DueTrial& trial) const;
     const PassStep* baseFor(const DueTrial& trial, int promptTokens) const;
+    Round onTopOf(const PassStep& step, Round round) const;
     int shortestKeptPrompt() const;
+    int shortestReply() const;
     std::optional<PassSpeeds> latestSpeeds() const;
     int promptTokensAt(int depth) const;
 

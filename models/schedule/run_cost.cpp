@@ -91,7 +91,7 @@ std::optional<double> loadSecondsOf(const RowResult& row)
                 break;
             ofVisits.push_back(static_cast<double>(visit->server.openingMs.value_or(0)) / 1000);
         }
-        if (trial.record->role != Role::Primer && trial.record->role != Role::Step)
+        if (trial.record->role != Role::Primer && !trial.record->isStepOfPass())
             ofVisits.back() += static_cast<double>(trial.timing.lastUs) / 1e6;
     }
     return ofVisits.empty() ? std::nullopt : std::optional(*std::max_element(ofVisits.begin(), ofVisits.end()));

@@ -215,7 +215,7 @@ private:
     {
         const auto [round, attempt, base] = m_passes.toward(trial);
         // A step between tiers has no attempts to count, and must not repeat a prompt if it is ever sent again.
-        const int saltedAttempt = round.role == Role::Step ? unusedNumber() : attempt;
+        const int saltedAttempt = round.role == Role::Step || round.role == Role::EmptyStep ? unusedNumber() : attempt;
         const int number = round.role == Role::CrossCheck ? unusedNumber() : trial.trial;
         if (!base)
             return sendNew(round, number, saltedAttempt, trial.launch);

@@ -42,10 +42,43 @@ std::pair<const RowResult*, QuotedCells> spokesmanOf(const ModelRows& model, Cel
     return best;
 }
 
+/// A pass that is under way, or was cut short, has come further than its last tier.
+QuotedCells withDeepestPoint(QuotedCells cells, const RowResult& row, Metric metric)
+{
+    const auto& points = row.curve.points;
+    const auto deepest = std::find_if(points.rbegin(), points.rend(),
+                                      [&](const PassCurve::Point& point) { return isQuotable(&point.cell, metric); });
+    if (!cells.empty() && deepest != points.rend() && !deepest->isTier && cells.back()->key < deepest->cell.key)
+        cells.push_back(&deepest->cell);
+    return cells;
+}
+
+/// Two single figures must lie far apart to show a change. A curve that slows from point to point shows a small one.
+bool slowsAllAlong(const RowResult& row, const CellResult& from, const CellResult& to, Metric metric)
+{
+    constexpr size_t fewestPoints = 5;
+    constexpr size_t mostPoints = 200;
+    QuotedCells along;
+    for (const PassCurve::Point& point : row.curve.points) {
+        if (!(point.cell.key < from.key) && !(to.key < point.cell.key) && isQuotable(&point.cell, metric))
+            along.push_back(&point.cell);
+    }
+    if (along.size() < fewestPoints || along.size() > mostPoints || hasCode(to.findings, FindingCode::Drift))
+        return false;
+    size_t slowerPairs = 0;
+    for (size_t later = 1; later < along.size(); ++later) {
+        for (size_t earlier = 0; earlier < later; ++earlier)
+            slowerPairs += timesAsFast(*along[earlier], *along[later], metric) > 1 ? 1 : 0;
+    }
+    return 20 * slowerPairs >= 9 * along.size() * (along.size() - 1);
+}
+
 QStringList changeWithContext(const ModelRows& model, CellKind kind, Metric metric)
 {
-    const auto [row, cells] =
-        spokesmanOf(model, [&](const RowResult& one) { return quotableCells(one, kind, metric); });
+    const auto [row, cells] = spokesmanOf(model, [&](const RowResult& one) {
+        return climbs(kind.mode) ? withDeepestPoint(quotableCells(one, kind, metric), one, metric)
+                                 : quotableCells(one, kind, metric);
+    });
     if (!row)
         return {};
     const bool waits = metric == Metric::Ttft;
@@ -55,8 +88,10 @@ QStringList changeWithContext(const ModelRows& model, CellKind kind, Metric metr
     };
     if (cells.size() == 1)
         return {aboutRow(text("%1 is %2", subject, quoted(cells.front())), model, *row)};
-    const int lead = clearLead(*cells.front(), *cells.back(), metric);
     const double ratio = timesAsFast(*cells.front(), *cells.back(), metric);
+    const bool slowsSteadily =
+        climbs(kind.mode) && ratio > 1.05 && slowsAllAlong(*row, *cells.front(), *cells.back(), metric);
+    const int lead = slowsSteadily ? 1 : clearLead(*cells.front(), *cells.back(), metric);
     const bool isNoisy = std::max(ratio, 1 / ratio) > gapThatNoiseHides;
     const char* pattern = lead == 0 && isNoisy
                               ? "%1 is %2 and %3, but the measurements are too noisy to say how much it changes"
@@ -248,9 +283,13 @@ QStringList passAnswers(const ModelRows& model)
 {
     constexpr int mostCliffs = 4;
     QStringList sentences;
-    for (const RowResult* row : model.rows()) {
-        for (const Cliff& cliff : row->curve.cliffs)
-            sentences << aboutRow(cliffClause(cliff), model, *row);
+    for (const auto& [clause, rows] : namedCliffsOf(model.rows())) {
+        QStringList names;
+        for (const RowResult* row : rows)
+            names << model.nameOf(*row);
+        const QString which =
+            rows.size() > 2 ? text("%1 of %2 rows", rows.size(), model.rows().size()) : names.join(" and ");
+        sentences << capitalized(clause) + (which.isEmpty() ? "." : text(" (%1).", which));
     }
     if (const qsizetype more = sentences.size() - mostCliffs; more > 1)
         sentences = sentences.first(mostCliffs) << text("The curve table names %1 more cliffs.", more);
@@ -314,13 +353,19 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
     } else {
         if (isAboutThePrompt(focus.metric))
             sentences << promptContrasts(model, usual, focus.metric) << changeWithContext(model, usual, focus.metric);
+        else if (focus.metric == Metric::MarginalPrefill)
+            sentences << changeWithContext(model, usual, focus.metric);
         sentences << setupContrasts(model, usual) << quantContrasts(model, usual) << speedByContext(model, usual);
     }
     sentences << passAnswers(model) << saving;
     sentences.removeDuplicates();
     // Once is enough to say how the figures were taken.
     const QString inOnePass = openingFor({Mode::OnePass});
-    bool isSaid = false;
+    // Where the server made that impossible, another sentence says so.
+    bool isSaid = std::ranges::all_of(model.rows(), [](const RowResult* row) {
+        return !row->steps.empty() && !row->steps.back().evidence.keptAny &&
+               !row->steps.back().evidence.fallback.isEmpty();
+    });
     for (QString& sentence : sentences) {
         if (sentence.startsWith(inOnePass) && std::exchange(isSaid, true))
             sentence = capitalized(sentence.mid(inOnePass.size()));

@@ -90,6 +90,8 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"Those figures are right, but each took a whole prefill, as with new prompts."};
     case FindingCode::PassGap:
         return {"TTFT and prefill take that stretch at the speed of the steps around it.", true};
+    case FindingCode::SlowStep:
+        return {"The wait reads long there, and prefill low.", true};
     case FindingCode::PassDiffers:
         return {"The figures may be off by as much from those of new prompts."};
     default:

@@ -48,6 +48,11 @@ void paintBacking(QPainter& painter, const QRectF& label, const Theme& theme)
     painter.fillRect(label.adjusted(-1, 0, 1, 0), backing);
 }
 
+bool touchesAny(const QRectF& box, const QList<QRectF>& others)
+{
+    return std::ranges::any_of(others, [&](const QRectF& other) { return other.intersects(box); });
+}
+
 /// From 0 at the low end of the axis to 1 at the high end.
 double shareAlong(const ChartAxis& axis, const Interval& range, double value)
 {
@@ -392,13 +397,18 @@ void ChartDrawing::paintPointLabels(QPainter& painter, const Panel& panel) const
             taken << QRectF(labels.last().first - QPointF(4, 4), QSizeF(8, 8));
         }
     }
+    if (labels.isEmpty())
+        return;
+    for (const EndLabel& label : m_labelsEnds ? endLabelsOf(panel, false) : QList<EndLabel>())
+        taken << label.box;
+    const QList<QRectF> lines = stretchesOfCurves(panel);
     painter.setPen(m_theme.text);
     const QRectF room = QRectF(panel.plot).adjusted(0, -6, panel.place.right() - panel.plot.right(), 0);
     for (const auto& [at, words] : std::as_const(labels)) {
         const QSizeF size(QFontMetricsF(m_labelFont).horizontalAdvance(words), m_labelFont.pixelSize());
         const double left = -size.width() - 7;
         const double up = -size.height() - 4;
-        // A label that has no free place is left out: the tooltip and the legend still name its point.
+        QList<QRectF> free;
         for (const QPointF offset : {QPointF(7, -size.height() / 2),
                                      {left, -size.height() / 2},
                                      {-size.width() / 2, up - 1},
@@ -406,17 +416,37 @@ void ChartDrawing::paintPointLabels(QPainter& painter, const Panel& panel) const
                                      {5, up},
                                      {5, 4},
                                      {left + 2, up},
-                                     {left + 2, 4}}) {
-            const QRectF box(at + offset, size);
-            if (!room.contains(box) ||
-                std::any_of(taken.cbegin(), taken.cend(), [&](const QRectF& other) { return other.intersects(box); }))
-                continue;
-            paintBacking(painter, box, m_theme);
-            painter.drawText(box, Qt::AlignVCenter | unclipped, words);
-            taken << box;
-            break;
+                                     {left + 2, 4},
+                                     {left + 2, size.height()}}) {
+            if (const QRectF box(at + offset, size); room.contains(box) && !touchesAny(box, taken))
+                free << box;
+        }
+        // A label that has no free place is left out: the tooltip and the legend still name its point.
+        if (free.isEmpty())
+            continue;
+        const auto clear = std::ranges::find_if(free, [&](const QRectF& box) { return !touchesAny(box, lines); });
+        taken << (clear == free.end() ? free.first() : *clear);
+        paintBacking(painter, taken.last(), m_theme);
+        painter.drawText(taken.last(), Qt::AlignVCenter | unclipped, words);
+    }
+}
+
+QList<QRectF> ChartDrawing::stretchesOfCurves(const Panel& panel)
+{
+    constexpr double longest = 6;
+    QList<QRectF> stretches;
+    for (const ChartSeries& series : panel.spec.series) {
+        for (size_t index = 1; series.kind == SeriesKind::Curve && index < series.points.size(); ++index) {
+            const QLineF line(panel.positionOf(series.points[index - 1]), panel.positionOf(series.points[index]));
+            const int count =
+                std::isfinite(line.length()) ? 1 + static_cast<int>(std::min(line.length(), 1e4) / longest) : 0;
+            for (int part = 0; part < count; ++part) {
+                const QRectF box(line.pointAt(1.0 * part / count), line.pointAt((part + 1.0) / count));
+                stretches << box.normalized().adjusted(-1, -1, 1, 1);
+            }
         }
     }
+    return stretches;
 }
 
 void ChartDrawing::paintAxisTitles(QPainter& painter) const

@@ -58,6 +58,8 @@ private:
     QList<EndLabel> endLabelsOf(const Panel& panel, bool inOneColumn) const;
     void paintEndLabels(QPainter& painter, const Panel& panel) const;
     void paintPointLabels(QPainter& painter, const Panel& panel) const;
+    /// Small boxes that cover the panel's curves, for labels to keep clear of.
+    static QList<QRectF> stretchesOfCurves(const Panel& panel);
     void paintAxisTitles(QPainter& painter) const;
 
     Theme m_theme;

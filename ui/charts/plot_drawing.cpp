@@ -151,10 +151,18 @@ void addMarkers(QCustomPlot& plot, const ChartSeries& series, const QColor& colo
         graph->setAdaptiveSampling(series.points.size() > 5000);
         graph->setScatterStyle(QCPScatterStyle(shape, QPen(ink, hollow ? 1.4 : 0.5), hollow ? theme.background : ink));
     }
-    const auto isMarkedMinor = [](const ChartPoint& point) { return point.isMinor && point.hollow; };
-    if (std::ranges::any_of(series.points, isMarkedMinor)) {
-        addGraphOf(plot, series, isMarkedMinor)
-            ->setScatterStyle(QCPScatterStyle(markerPath(series.colour, 3.5), QPen(ink, 1), theme.background));
+    // Along a dense curve, only some are drawn, since they would merge into a second line.
+    constexpr double leastRatio = 1.15;
+    double lastX = 0;
+    ChartSeries sparse;
+    for (const ChartPoint& point : series.points) {
+        if (point.isMinor && point.hollow && point.x >= leastRatio * lastX)
+            lastX = sparse.points.emplace_back(point).x;
+    }
+    if (!sparse.points.empty()) {
+        addGraphOf(plot, sparse, [](const ChartPoint&) {
+            return true;
+        })->setScatterStyle(QCPScatterStyle(markerPath(series.colour, 3.5), QPen(ink, 1), theme.background));
     }
 }
 

@@ -72,12 +72,15 @@ public:
 
     void read(QString line, int number)
     {
-        static const QRegularExpression header(R"(^[|" ]*(?:Metric|Statistic)[" ]*([|,;\t])[" ]*(?:avg|Value)\b)",
-                                               QRegularExpression::CaseInsensitiveOption);
+        static const QRegularExpression header(
+            R"(^(?=.*\b(?:avg|Value)\b)(?:.*[|,;\t])?[" ]*(Metric|Statistic)[" ]*(?:[|,;\t]|$))",
+            QRegularExpression::CaseInsensitiveOption);
+        static const QRegularExpression delimiter(R"([|,;\t])");
         line.replace(u'│', '|').replace(u'┃', '|');
-        if (const auto match = header.match(line); match.hasMatch()) {
-            m_delimiter = match.captured(1).front();
+        if (const auto match = header.match(line); match.hasMatch() && line.contains(delimiter)) {
+            m_delimiter = delimiter.match(line).captured().front();
             m_statistics = cellsOfLine(line.toLower().replace("value", "avg"), m_delimiter);
+            m_nameColumn = m_statistics.indexOf(match.captured(1).toLower());
             m_taken << number;
         } else if (!m_statistics.isEmpty()) {
             readMetric(cellsOfLine(line, m_delimiter), number);
@@ -98,11 +101,12 @@ public:
 private:
     void readMetric(const QStringList& cells, int number)
     {
-        const QString name = cells.value(0);
+        const QString name = cells.value(m_nameColumn);
         const std::string metric = columnKey(name.section('(', 0, 0)).toStdString();
         Json figures{{"unit", jsonText(name.section('(', 1).section(')', 0, 0))}};
-        for (qsizetype column = 1; column < cells.size() && column < m_statistics.size(); ++column) {
-            if (const auto figure = readNumber(cells[column], m_delimiter == ';' ? ',' : '.'))
+        for (qsizetype column = 0; column < cells.size() && column < m_statistics.size(); ++column) {
+            if (const auto figure = readNumber(cells[column], m_delimiter == ';' ? ',' : '.');
+                figure && column != m_nameColumn)
                 figures[m_statistics[column].toStdString()] = figure->value;
         }
         // A narrow terminal breaks "Output Token Throughput Per User" after its third word. Only that has a spread.
@@ -119,6 +123,7 @@ private:
     ImportDraft& m_draft;
     QChar m_delimiter;
     QStringList m_statistics;
+    qsizetype m_nameColumn = 0;
     Json m_report = Json::object();
     QList<int> m_taken;
 };

@@ -20,7 +20,7 @@ TableMeaning lmStudioMeaning()
 TextMap lmStudioCells(const Json& reply)
 {
     const auto either = [&](const char* older, const char* newer) {
-        return cellAt(reply, numberAt(reply, older) ? older : newer);
+        return cellAt(reply, jsonAt(reply, older).is_null() ? newer : older);
     };
     const QString id = textAt(reply, reply.contains("model") ? "model" : "model_instance_id");
     const ModelLabel label = bestLabel({{}, textAt(reply, "model_info.quant")}, id);
@@ -41,7 +41,7 @@ void readLmStudio(ToolOutput& output, ImportDraft& draft)
     bool hasTable = false;
     if (output.content().contains(u"\"stats\"")) {
         forEachJsonObject(output.content(), [&](const Json& reply, int line, int lastLine) {
-            if (!numberAt(reply, "stats.tokens_per_second"))
+            if (!jsonAt(reply, "stats").contains("tokens_per_second"))
                 return;
             if (!std::exchange(hasTable, true))
                 output.startTable(lmStudioMeaning());

@@ -42,9 +42,10 @@ private slots:
         const QList<Completion> requests = server.completions();
         const Completion& deepest = *std::ranges::max_element(requests, {}, &Completion::promptTokens);
         const auto replies = std::ssize(sweep.session.result("r1").steps) - 1;
+        const auto nonEmpty = replies - sweep.trialsAs(Role::EmptyStep).size();
         QCOMPARE(chat ? deepest.body["messages"].toArray().size() / 2
-                      : deepest.body["prompt"].toString().count("Once upon a time ab ab ab ab"),
-                 replies);
+                      : deepest.body["prompt"].toString().count("Once upon a time ab ab"),
+                 chat ? replies : nonEmpty);
         QVERIFY(!readFile(sweep.request.sessionPath, 1 << 24)->contains("ab ab"));
     }
 

@@ -164,6 +164,25 @@ private slots:
         QVERIFY(parts.contains(DefinitionPart{"decode count", count}));
     }
 
+    void aiperfsColumnsMayComeInAnyOrder()
+    {
+        QStringList reversed;
+        for (const QString& line : QString(importFixture("aiperf.csv")).split('\n')) {
+            QStringList cells = twinbench::cellsOfLine(line, ',');
+            std::reverse(cells.begin(), cells.end());
+            reversed << cells.join('\t');
+        }
+        QCOMPARE(importedCells(importedSession(reversed.join('\n').toUtf8())),
+                 importedCells(importedSession(importFixture("aiperf.csv"))));
+    }
+
+    void lmStudiosReplyWithoutARateKeepsItsWait()
+    {
+        const Session session = importedSession(
+            R"({"model": "m", "usage": {"prompt_tokens": "900"}, "stats": {"tokens_per_second": null, "time_to_first_token": 0.75}})");
+        QCOMPARE(session.cell({"r1", 900})->ttftMs->median, 750);
+    }
+
     void aStepKeepsItsDepthAndItsNewTokens()
     {
         const Session session = importedSession(importFixture("ds4-bench.csv"));
@@ -233,4 +252,5 @@ private slots:
 };
 
 TWINBENCH_SUITE(ToolReadersTest)
+#include "models/input/text_tables.h"
 #include "tool_readers_test.moc"

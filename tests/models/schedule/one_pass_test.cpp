@@ -54,6 +54,7 @@ private slots:
         QTest::newRow("counter") << true << false << 1;
         QTest::newRow("only the clock") << false << false << 1;
         QTest::newRow("blocks of 256") << true << false << 256;
+        QTest::newRow("blocks of 256 that nothing counts") << false << false << 256;
     }
 
     void givesEveryTierInLittleMoreThanTheLongestPrefill()
@@ -78,9 +79,125 @@ private slots:
         QCOMPARE(run.row().cells.size(), 7U);
     }
 
+    void whatAStepPaysBesideItsNewTokensIsNotSummed_data()
+    {
+        QTest::addColumn<bool>("hasCounter");
+        QTest::addColumn<double>("overheadPerTokenMs");
+        QTest::addColumn<int>("block");
+        QTest::addColumn<int>("mostCached");
+        QTest::newRow("overhead that grows with the prompt") << true << 0.05 << 1 << top;
+        QTest::newRow("the same, with no counter") << false << 0.05 << 1 << top;
+        QTest::newRow("large blocks that nothing counts") << false << 0.0 << 1500 << top;
+        QTest::newRow("a small cache") << true << 0.0 << 1 << 40'000;
+        QTest::newRow("a small cache that nothing counts") << false << 0.0 << 1 << 40'000;
+    }
+
+    void whatAStepPaysBesideItsNewTokensIsNotSummed()
+    {
+        QFETCH(bool, hasCounter);
+        QFETCH(double, overheadPerTokenMs);
+        QFETCH(int, block);
+        QFETCH(int, mostCached);
+        PlayedPass run(PlayedPass::planTo(top));
+        run.hasCounter = hasCounter;
+        run.overheadPerTokenMs = overheadPerTokenMs;
+        run.keeps = [=](int held) { return std::min(mostCached, held == 512 ? 511 : (held - 1) / block * block); };
+        run.play();
+        verifyEveryTier(run, 0.01);
+        QCOMPARE(hasCode(run.cell(top).findings, FindingCode::PrefixNotKept), mostCached < top);
+        QVERIFY(run.busyMs < 2 * run.trueTtftMs(top));
+    }
+
+    void aBlockThatOnlyTheEmptyStepsReadAgainIsNotSubtracted()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.hasCounter = false;
+        run.keeps = [&](int held) {
+            const RoundRequest& request = run.sent.last();
+            return request.role == Role::EmptyStep && request.cell.context == 12 * k ? held - 2000 : held - 1;
+        };
+        run.play();
+        verifyEveryTier(run, 0.02);
+    }
+
+    void aStepThatWasHeldUpMarksTheWaitsThatItLengthens_data()
+    {
+        QTest::addColumn<int>("passes");
+        QTest::newRow("one pass") << 1;
+        QTest::newRow("the median of three") << 3;
+    }
+
+    void aStepThatWasHeldUpMarksTheWaitsThatItLengthens()
+    {
+        QFETCH(int, passes);
+        PlayedPass run(PlayedPass::planTo(top, passes));
+        run.then = [](TrialRecord& trial) {
+            if (trial.role == Role::Step && trial.cell.context == 12 * k && trial.trial == 1)
+                trial.events.gapsUs.front() += 20'000'000;
+        };
+        run.play();
+        for (const int tier : run.builder.session().plan().contexts) {
+            QCOMPARE(hasCode(run.cell(tier).findings, FindingCode::SlowStep),
+                     run.cell(tier).ttftMs->median > 1.04 * run.trueTtftMs(tier));
+        }
+        QCOMPARE(hasCode(run.cell(16 * k).findings, FindingCode::SlowStep), passes == 1);
+    }
+
+    void anUncachedCellThatLiesDeeperIsWhatThePassIsHeldAgainst()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.play();
+        run.builder.addTrial(trialOf({"r1", top}, run.trueTtftMs(top) / 1.3));
+        QCOMPARE(run.row().curve.crossCheck->depth, top);
+        QVERIFY(hasCode(run.cell(top).findings, FindingCode::PassDiffers));
+    }
+
+    void aMachineThatGotFasterHasDriftedToo()
+    {
+        PlayedPass run(PlayedPass::planTo(top));
+        run.then = [&](const TrialRecord& trial) { run.slowdown = trial.cell.context >= 60 * k ? 0.8 : run.slowdown; };
+        run.play();
+        QVERIFY(hasCode(run.cell(top).findings, FindingCode::Drift));
+    }
+
+    void aTierAddedLaterIsClimbedToFromASmallOne()
+    {
+        Plan plan = planIn({Mode::OnePass}, {k, 16 * k});
+        PlayedPass run(plan);
+        run.hasTimer = true;
+        run.play();
+        plan.contexts = {k, 2 * k, 16 * k, 20 * k};
+        run.resume(plan);
+        run.play();
+        verifyEveryTier(run, 0.01);
+        QVERIFY2(run.cell(20 * k).findings.isEmpty(), qPrintable(run.cell(20 * k).findings.value(0).detail));
+    }
+
+    void predictionsFollowTheCurveOverItsCliff()
+    {
+        PlayedPass run(planIn({Mode::OnePass}, {k, 32 * k}));
+        run.tokenMs = [smooth = run.tokenMs](int depth) { return smooth(depth) * (depth > 20 * k ? 2 : 1); };
+        run.play();
+        for (const int tier : {10'000, 64 * k}) {
+            const Prediction predicted = Predictor(run.builder.session()).at(run.row(), tier);
+            VERIFY_WITHIN(predicted.ttftMs->median, run.trueTtftMs(tier), 0.02);
+            VERIFY_WITHIN(predicted.decodeTps->median, 1000 / run.decodeMs(tier), 0.02);
+        }
+    }
+
+    void theAnswerReachesAsFarAsThePass()
+    {
+        PlayedPass run(planIn({Mode::OnePass}, {k, 32 * k}));
+        run.hasTimer = true;
+        run.play(9);
+        QVERIFY2(answersIn(run).startsWith("In one pass, decode falls from 30.6 tok/s at 1K to 26.7 tok/s at 8K."),
+                 qPrintable(answersIn(run)));
+    }
+
     void checksItselfBeforeAndAfter()
     {
         PlayedPass run(PlayedPass::planTo(top, 2));
+        run.hasTimer = true;
         const QString steps = joined(run.play());
         QVERIFY2(steps.startsWith("open r1, warm up, cross-check 8,192, one-pass 2,048 #1, one-pass 4,096 #1, "
                                   "one-pass 8,192 #1, step 12,288,"),
@@ -90,9 +207,8 @@ private slots:
         QCOMPARE(run.count(Role::CrossCheck), 1);
         QVERIFY(run.cell(top).ttftMs->interval);
         QVERIFY(run.row().curve.points[10].cell.decodeTps->interval);
-        QVERIFY2(
-            answersIn(run).contains("Against an ordinary trial at 8K, the pass has TTFT the same and decode the same."),
-            qPrintable(answersIn(run)));
+        QVERIFY2(answersIn(run).contains("Against an ordinary trial at 8K, the pass's TTFT and decode are the same."),
+                 qPrintable(answersIn(run)));
         std::set<quint64> salts;
         for (const RoundRequest& request : std::as_const(run.sent))
             salts.insert(request.salts.front());
@@ -128,7 +244,7 @@ private slots:
         run.play();
         QVERIFY(hasCode(run.cell(top).findings, FindingCode::PassDiffers));
         QVERIFY(hasCode(run.row().curve.points[10].cell.findings, FindingCode::PassDiffers));
-        QVERIFY(answersIn(run).contains("TTFT 25% longer"));
+        QVERIFY(answersIn(run).contains("TTFT is 25% longer"));
     }
 
     void heatIsNotTakenForTheCostOfDepth()
@@ -138,7 +254,7 @@ private slots:
         run.play();
         QVERIFY(hasCode(run.cell(top).findings, FindingCode::Drift));
         QCOMPARE(run.row().curve.cliffs.at(0).cause, Cliff::Cause::Drift);
-        QVERIFY2(answersIn(run).contains("the first step has TTFT 38% longer"), qPrintable(answersIn(run)));
+        QVERIFY2(answersIn(run).contains("the first step's TTFT is 38% longer"), qPrintable(answersIn(run)));
     }
 
     void aServerThatDoesNotKeepThePromptFallsBack_data()
@@ -173,13 +289,14 @@ private slots:
         const Findings& findings = run.cell(top).findings;
         const auto reason = std::ranges::find(findings, FindingCode::PrefixNotKept, &Finding::code);
         QVERIFY(reason != findings.end());
-        QVERIFY2(reason->detail.startsWith("At the step to 4,096 tokens"), qPrintable(reason->detail));
+        QVERIFY2(reason->detail.startsWith("At the step after 2,048 tokens"), qPrintable(reason->detail));
         QVERIFY(!run.cell(top).marginalPrefillTps);
     }
 
     void oneEvictionCostsOnePrefillAndNoFigure()
     {
         PlayedPass run(PlayedPass::planTo(top));
+        run.hasTimer = true;
         run.keeps = [](int held) { return held / k == 20 ? 0 : held - 1; };
         run.play();
         verifyEveryTier(run);
@@ -190,6 +307,7 @@ private slots:
     void aStepThatDoesNotCountIsCoveredByTheNext()
     {
         PlayedPass run(PlayedPass::planTo(top));
+        run.hasTimer = true;
         run.then = [](TrialRecord& trial) {
             if ((trial.cell.context == 20 * k) || (trial.cell.context == 32 * k && trial.attempt == 1)) {
                 trial.sleptMs = 60'000;
@@ -246,6 +364,7 @@ private slots:
     {
         const Plan plan = planIn({Mode::OnePass}, {top});
         PlayedPass run(plan);
+        run.hasTimer = true;
         run.play(11);
         QCOMPARE(curveTable(run.builder.session()).rows.size(), 10U);
         QCOMPARE(chartOf({{&run.builder.session()}}, Metric::Ttft).series.at(0).points.size(), 10U);
@@ -255,6 +374,7 @@ private slots:
                  qPrintable(joined(run.steps)));
         verifyEveryTier(run);
         QCOMPARE(run.row().curve.points.size(), 32U);
+        QVERIFY(run.row().curve.firstStepAgain);
         // It was read from the start, so its rate is an average.
         QVERIFY(!run.row().curve.points[10].cell.marginalPrefillTps);
     }
@@ -325,6 +445,7 @@ private slots:
     void reportsOfProgressGiveFinerPoints()
     {
         PlayedPass run(PlayedPass::planTo(top, 2));
+        run.hasTimer = true;
         run.then = [&](TrialRecord& trial) {
             const int cached = trial.usage.cachedTokens.value_or(0);
             for (int depth = cached; depth < trial.sentTokens + k; depth += k) {
@@ -359,10 +480,11 @@ private slots:
         QTest::addColumn<double>("factor");
         QTest::addColumn<QString>("clause");
         QTest::newRow("another kernel") << 40 << 1.5 << "marginal prefill drops by 33% between 40K and 44K, as when";
+        QTest::newRow("within a step") << 42 << 2.0 << "marginal prefill drops by 50% between 40K and 48K";
         QTest::newRow("a faster kernel") << 80 << 0.7 << "marginal prefill rises by 43% between 80K and 84K";
         QTest::newRow("the last two steps") << 120 << 2.0 << "marginal prefill drops by 51% between 120K and 124K";
         QTest::newRow("a sliding window")
-            << 48 << 0.0 << "marginal prefill levels off from about 48K, as it does beyond";
+            << 48 << 0.0 << "marginal prefill levels off from about 48K, as happens beyond";
     }
 
     void cliffsAreNamed()
@@ -406,6 +528,7 @@ private slots:
         QStringList named;
         for (quint64 seed = 1; seed <= 100; ++seed) {
             PlayedPass run(PlayedPass::planTo(16 * k));
+            run.hasTimer = true;
             run.random = Random(seed);
             run.noise = 0.02 * static_cast<double>(1 + seed % 8);
             const qsizetype first = 6 + static_cast<qsizetype>(seed % 12);
@@ -423,6 +546,7 @@ private slots:
     void feedsPredictionsAndItsOwnForecast()
     {
         PlayedPass run(PlayedPass::planTo(32 * k));
+        run.hasTimer = true;
         run.overheadMs = 20;
         run.play(20);
         const double forecastS = secondsLeftIn(run.builder.session()).value();
@@ -465,6 +589,10 @@ private slots:
         QVERIFY(!line.ratio);
         QVERIFY2(line.reasons.join(' ').contains("without a verdict. Against an ordinary trial at 1K"),
                  qPrintable(line.reasons.join(' ')));
+        QCOMPARE(passBesideTrialsTable(comparison).rows.size(), 3U);
+        const SourceRows both = sourceRowsOf({{&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"}});
+        QCOMPARE(std::get<FigureGrid>(*pictureOf(both, {.chart = ChartKind::Grid})).table.rows.size(), 2U);
+        QCOMPARE(std::get<BarSpec>(*pictureOf(both, {.chart = ChartKind::Ranking})).bars.size(), 2U);
         const ChartSpec chart =
             chartOf({{&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"}}, Metric::Decode);
         QCOMPARE(chart.series.size(), 2U);
@@ -494,4 +622,5 @@ TWINBENCH_SUITE(OnePassTest)
 
 } // namespace twinbench::test
 
+#include "models/compare/comparison_tables.h"
 #include "one_pass_test.moc"

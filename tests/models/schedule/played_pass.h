@@ -32,7 +32,7 @@ struct PlayedPass : PlayedRun {
         return ms;
     }
 
-    double trueTtftMs(int depth) const { return overheadMs + prefillMs(0, depth); }
+    double trueTtftMs(int depth) const { return overheadMs + overheadPerTokenMs * depth + prefillMs(0, depth); }
     const RowResult& row() const { return builder.session().result("r1"); }
     const CellResult& cell(int tier) const { return builder.cell({"r1", tier, Mode::OnePass}); }
 
@@ -66,7 +66,7 @@ struct PlayedPass : PlayedRun {
         const int cached = request.base ? keeps(request.expectedCachedTokens) : 0;
         const double luck = std::exp(noise * (static_cast<double>(random.below(2001)) / 1000 - 1)) * slowdown;
         const double readingMs = prefillMs(cached, depth) * luck;
-        const TrialRecord timed = trialOf({trial.cell.row, depth}, overheadMs + readingMs,
+        const TrialRecord timed = trialOf({trial.cell.row, depth}, overheadMs + overheadPerTokenMs * depth + readingMs,
                                           1000 / decodeMs(depth) / luck, request.outputTokens);
         trial.events = timed.events;
         trial.usage = timed.usage;
@@ -88,6 +88,7 @@ struct PlayedPass : PlayedRun {
     std::function<int(int)> claims = [this](int held) { return keeps(held); };
     std::function<void(TrialRecord&)> then;
     double overheadMs = 400;
+    double overheadPerTokenMs = 0;
     double noise = 0;
     double slowdown = 1;
     bool hasCounter = true;
