@@ -191,8 +191,8 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
     const qint64 number = m_sweep.session().lastNumber() + 1;
     const TrialRecord& first = trials.front();
     // A further turn is not part of `promptUnits`, so its count says nothing about them.
-    const bool measuresLength = !cacheExpectationOf(first).addsTurn() && first.role != Role::EmptyStep &&
-                                first.role != Role::FirstRequest && !brokeOff(first);
+    const bool measuresLength =
+        !cacheExpectationOf(first).addsTurn() && first.role != Role::FirstRequest && !brokeOff(first);
     if (prompts.kind != PromptKind::TokenIds && measuresLength && first.usage.promptTokens)
         prompts.calibration.learn(first.promptUnits, *first.usage.promptTokens);
     std::vector<RecordBody> bodies;
@@ -212,7 +212,7 @@ Task<RoundResult> RoundSender::send(RoundRequest request, std::optional<qint64> 
         const int aim = step.record->sentTokens;
         m_passPrompt.keep(step.record->round, std::move(observation.firstReport.generated),
                           step.figures.outputTokens.value_or(step.timing.tokens),
-                          round.status == Status::Accepted && request.addedTokens > 0
+                          round.status == Status::Accepted && request.addedTokens > 1
                               ? step.figures.promptTokens.value_or(aim) - aim
                               : 0);
     }

@@ -1,6 +1,7 @@
 #include "models/input/json_objects.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace twinbench {
 namespace {
@@ -70,7 +71,9 @@ void forEachJsonObject(const QString& text,
 
 QString cellAt(const Json& json, std::string_view path)
 {
-    return cellOf(numberAt(json, path));
+    // Some converters put every number in quotes.
+    const double number = numberAt(json, path).value_or(textAt(json, path).toDouble());
+    return std::isfinite(number) ? cellOf(number) : QString();
 }
 
 QString cellOf(std::optional<double> number)

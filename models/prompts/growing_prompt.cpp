@@ -44,9 +44,8 @@ Prompt GrowingPrompt::extend(const PromptMaker& maker, const Base& base, quint64
         return wholePrompt();
     }
     const int from = m_latest.endOfOwnText = m_kept.at(base.round).endOfOwnText;
-    if (addedTokens == 0) {
-        // A chat cannot end with the model's own message.
-        m_latest.added.text = maker.kind == PromptKind::Chat ? "Go on." : "";
+    if (addedTokens <= 1) {
+        m_latest.added.text = maker.kind == PromptKind::Chat ? "Continue" : " and";
         return wholePrompt();
     }
     const int aim = std::clamp(addedTokens - m_excessTokens, addedTokens / 2, 2 * addedTokens);

@@ -18,7 +18,7 @@ public:
 
     /// Begins a pass, and forgets the one before.
     Prompt start(const PromptMaker& maker, quint64 salt, int units);
-    /// The base must have been kept. With no tokens to add, it adds as little as the form of prompt allows.
+    /// The base must have been kept. One token is one word, without the cue to keep writing.
     Prompt extend(const PromptMaker& maker, const Base& base, quint64 salt, int addedTokens);
     /// Lets later steps build on the prompt that was made last. `excessTokens` is by how much the server's count of it
     /// exceeded the aim, if it added to an earlier one.

@@ -191,7 +191,8 @@ PassSchedule::Round PassSchedule::onTopOf(const PassStep& step, Round round) con
     PlannedRound& planned = round.planned;
     round.base = {held->trial.record->round, keepsReply};
     planned.promptTokens = planned.expectedCachedTokens = heldTokens;
-    planned.addedTokens = goesFirst ? 0 : depth - heldTokens;
+    // Even an empty step adds a token: mlx_lm.server's generation thread dies of a prompt that is wholly in its cache.
+    planned.addedTokens = goesFirst ? 1 : depth - heldTokens;
     if (goesFirst) {
         planned.cell.context = step.place();
         planned.role = Role::EmptyStep;

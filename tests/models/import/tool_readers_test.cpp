@@ -1,5 +1,6 @@
 #include "models/analysis/imported_cells.h"
 #include "models/import/tool_readers.h"
+#include "models/input/text_tables.h"
 #include "tests/models/import/imported_text.h"
 #include "tests/support/test_main.h"
 
@@ -168,7 +169,7 @@ private slots:
     {
         QStringList reversed;
         for (const QString& line : QString(importFixture("aiperf.csv")).split('\n')) {
-            QStringList cells = twinbench::cellsOfLine(line, ',');
+            QStringList cells = cellsOfLine(line, ',');
             std::reverse(cells.begin(), cells.end());
             reversed << cells.join('\t');
         }
@@ -252,5 +253,4 @@ private slots:
 };
 
 TWINBENCH_SUITE(ToolReadersTest)
-#include "models/input/text_tables.h"
 #include "tool_readers_test.moc"

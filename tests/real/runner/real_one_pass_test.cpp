@@ -80,6 +80,24 @@ private slots:
         verifyClimb(SweepRun(plan), 20);
     }
 
+    void mlxServerKeepsTheRepliesOfARealModel()
+    {
+        REQUIRE_FOUND(findProgram(mlxServerName));
+        REQUIRE_FOUND(inspectModel(mlxTestModel()));
+        // MLX is slow on a CPU, so the window is narrowed to keep the warm-up small.
+        const QTemporaryDir folder;
+        QVERIFY(copyMlxTestModel(folder, ": 8192", ": 160"));
+        Plan plan = passOf({}, folder.path(), {40, 120});
+        plan.servers["server"] = launchedMlxServer();
+        plan.outputTokens = 7;
+        const SweepRun sweep(plan);
+        VERIFY_FINISHED(sweep);
+        QVERIFY(!sweep.trialsAs(Role::EmptyStep).isEmpty());
+        for (const TrialRecord& step : sweep.trialsAs(Role::EmptyStep) + sweep.trialsAs(Role::Measure))
+            QVERIFY2(step.usage.cachedTokens >= *step.expectedCachedTokens - 1, qPrintable(step.error));
+        QVERIFY(sweep.cell(120, Mode::OnePass).rounds.back().first().expectedCachedTokens > 40);
+    }
+
     void mlxServer()
     {
         REQUIRE_FOUND(findProgram(mlxServerName));
