@@ -102,14 +102,15 @@ void StepJudge::takeTime()
     const int cached = isCounted ? *m_trial.figures.cachedTokens : m_expected.cachedTokens;
     m_readTokens = std::max(1, m_step.depth - cached);
     const std::optional<double> startMs = prefillStartMs(m_record.prefill, m_readTokens);
-    const double overheadMs = m_emptyMs.value_or(std::max(m_step.fixedMs, startMs.value_or(0)));
+    const std::optional<double> timerMs = m_record.usage.prefillMs;
+    // The fixed cost includes reading one token, which a batch does along with the others. A timer needs no such guess.
+    const double overheadMs = m_emptyMs.value_or(std::max(timerMs > 0 ? 0 : m_step.fixedMs, startMs.value_or(0)));
     m_prefillMs = std::max(m_clockMs - overheadMs, m_clockMs / 1000);
     // The empty step may have read a block again that it then completed, and that this step therefore did not read.
     // That shows, since no token is much cheaper than a shallower one.
     if (const double likelyMs = m_base ? m_base->msPerToken * m_readTokens : 0;
         m_emptyMs && !isCounted && m_prefillMs < 0.85 * likelyMs)
         m_prefillMs = std::max(m_prefillMs, std::min(likelyMs, m_clockMs - m_step.fixedMs));
-    const std::optional<double> timerMs = m_record.usage.prefillMs;
     if (timerMs > 0)
         m_prefillMs = std::min(m_prefillMs, *timerMs);
     m_step.msPerToken = m_prefillMs / m_readTokens;
@@ -212,6 +213,7 @@ void StepJudge::takeSamples()
     // Where the prefill is lost in the jitter of a request's overhead, it still adds up, but gives no rate.
     const bool hasRate = m_prefillMs >= m_clockMs / 10;
     const int reached = m_base ? m_base->depth : 0;
+    constexpr int oneBatch = 512;
     // What an empty step takes beyond a request's fixed cost is in the sum already, or is paid only by a step.
     const double overheadMs = m_emptyMs && m_buildsOnBase ? m_step.fixedMs : m_clockMs - m_prefillMs;
     double ttftMs = m_step.sumMs - m_prefillMs + overheadMs;
@@ -219,7 +221,8 @@ void StepJudge::takeSamples()
         ttftMs += stretch.ms;
         DepthSample sample{m_step.depth - stretch.tokensLeft, stretch.tokens};
         // A prompt that was read from its start gives an average, which is no marginal rate where the pass had points.
-        const bool isMarginal = m_buildsOnBase || sample.depth - stretch.tokens >= reached / 2;
+        const bool isMarginal =
+            m_buildsOnBase || stretch.tokens <= oneBatch || sample.depth - stretch.tokens >= reached / 2;
         if (hasRate && isMarginal && stretch.tokens >= fewestTokensForMarginalRate)
             sample.marginalPrefillTps = stretch.tokens * 1000 / stretch.ms;
         if (hasSum && ttftMs > 0)

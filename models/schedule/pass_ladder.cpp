@@ -19,9 +19,9 @@ int shortestStepOn(const MachineIdentity& machine)
 } // namespace
 
 PassLadder::PassLadder(const QList<int>& tiers, const MachineIdentity& machine)
-    : tiers(tiers),
-      spacing(std::max(shortestStepOn(machine),
-                       static_cast<int>(std::bit_floor(static_cast<unsigned>(tiers.last() / fewestSteps))))),
+    : tiers(tiers), shortestStep(shortestStepOn(machine)),
+      spacing(
+          std::max(shortestStep, static_cast<int>(std::bit_floor(static_cast<unsigned>(tiers.last() / fewestSteps))))),
       depths(tiers)
 {
     for (int depth = spacing; depth < tiers.last(); depth += spacing) {
@@ -48,12 +48,21 @@ std::optional<int> PassLadder::crossCheckDepth() const
     return above(depths.first());
 }
 
+bool PassLadder::isBetterSentWhole(int depth, int newTokens) const
+{
+    return depth <= 2 * shortestStep && newTokens < shortestStep * 3 / 4;
+}
+
 int PassLadder::outputTokensAt(int depth, int mostTokens, const std::optional<PassSpeeds>& speeds) const
 {
     // Decoding may add this share to the time of a step.
     constexpr double budget = 0.08;
     constexpr int usualTokens = 33;
     constexpr int fewestForRate = fewestTokensForRate + 1;
+    constexpr int fewestAtTier = 17;
+    // The reply becomes part of the next step, which should still read most of a batch.
+    if (const std::optional<int> next = above(depth))
+        mostTokens = std::min(mostTokens, std::max((*next - depth) / 8, fewestAtTier));
     // The first step is measured again later, and so always has the same length.
     if (depth == depths.first() || !speeds)
         return std::min(mostTokens, usualTokens);
@@ -61,14 +70,12 @@ int PassLadder::outputTokensAt(int depth, int mostTokens, const std::optional<Pa
     int tokens = std::max(affordable, fewestForRate);
     if (tiers.contains(depth) || depth == crossCheckDepth()) {
         // A tier's figure is quoted, so it gets more: half a second's worth, if that is not many.
-        const auto steady = static_cast<int>(std::clamp<double>(speeds->decode / 2, usualTokens / 2 + 1, usualTokens));
+        const auto steady = static_cast<int>(std::clamp<double>(speeds->decode / 2, fewestAtTier, usualTokens));
         tokens = std::max(2 * affordable, steady);
     } else if (affordable < fewestForRate && depth / spacing % 2 == 1) {
         tokens = 1;
     }
-    // The reply becomes part of the next step, which must still have something to read.
-    const int room = above(depth) ? (*above(depth) - depth) / 4 : tokens;
-    return std::min({tokens, mostTokens, std::max(room, usualTokens)});
+    return std::min(tokens, mostTokens);
 }
 
 } // namespace twinbench

@@ -157,7 +157,8 @@ PassSchedule::Round PassSchedule::toward(const DueTrial& trial) const
         planned.outputTokens = mostTokens;
     planned.outputTokens = std::max(planned.outputTokens, std::min(mostTokens, shortestReply()));
     const PassStep* base = baseFor(trial, planned.promptTokens);
-    return base ? onTopOf(*base, round) : round;
+    const bool buildsOnIt = base && !rungs.isBetterSentWhole(depth, planned.promptTokens - base->depth);
+    return buildsOnIt ? onTopOf(*base, round) : round;
 }
 
 /// A reply without text fails, and a reasoning model's first few tokens in a chat may have none.

@@ -20,8 +20,10 @@ using namespace twinbench::test;
 
 namespace {
 
-// One thread leaves a core for the client, as a GPU does.
-const QStringList passArguments{"-t", "1", "-fa", "on"};
+// One thread leaves a core for the client, as a GPU does. With flash attention, a CPU takes 25 times as long to decode
+// a token as to prefill one; without, prefill dominates as it does on a Mac. A step is one batch here, as it is at
+// least there.
+const QStringList passArguments{"-t", "1", "-fa", "off", "-ub", "128"};
 constexpr int passOutput = 65;
 
 double secondsOf(const std::function<void()>& work)
@@ -137,9 +139,9 @@ void timeBesidePeers(const bench::Report& report, const QList<int>& tiers)
                 secondsOf([&] { const SweepRun sweep(passPlanOf(tiers, {Mode::OnePass}, 1)); }), "s");
     const QString step = QString::number(tiers.first());
     const QStringList depths = depthsBelow(tiers, tiers.first());
-    timeProgram(
-        report, "llama-bench -d", QFileInfo(*findProgram(llamaServerName)).path() + "/llama-bench",
-        {"-m", referenceFile(), "-t", "1", "-fa", "1", "-r", "1", "-p", step, "-n", "32", "-d", depths.join(',')});
+    timeProgram(report, "llama-bench -d", QFileInfo(*findProgram(llamaServerName)).path() + "/llama-bench",
+                {"-m", referenceFile(), "-t", "1", "-fa", "0", "-ub", "128", "-r", "1", "-p", step, "-n", "32", "-d",
+                 depths.join(',')});
     const QString benchy = toolsFolder() + "/peers/llama-benchy/bin/llama-benchy";
     if (!QFileInfo::exists(benchy))
         return;
@@ -162,8 +164,8 @@ int main(int argc, char** argv)
 {
     const QCoreApplication application(argc, argv);
     qputenv("TWINBENCH_GUARD", TWINBENCH_PROGRAM);
-    const int rounds = std::max(2, QCoreApplication::arguments().value(1, "3").toInt());
-    const int top = QCoreApplication::arguments().value(2, "16384").toInt();
+    const int rounds = std::max(2, QCoreApplication::arguments().value(1, "11").toInt());
+    const int top = QCoreApplication::arguments().value(2, "4096").toInt();
     QList<int> tiers;
     for (int tier = std::max(top / 64, limits::minTier); tier <= top; tier *= 2)
         tiers << tier;

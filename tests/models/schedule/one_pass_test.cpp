@@ -351,6 +351,16 @@ private slots:
         QVERIFY(run.row().curve.points[2].cell.decodeTps);
     }
 
+    void theTokenThatTheShortestRequestReadsIsNoOverhead()
+    {
+        PlayedPass run(PlayedPass::planTo(16 * k));
+        run.hasTimer = true;
+        run.then = [&](const TrialRecord&) { run.overheadMs = 2; };
+        run.overheadMs = 40;
+        run.play();
+        verifyEveryTier(run);
+    }
+
     void aTimerThatLeavesWorkOutIsMarked()
     {
         PlayedPass run(PlayedPass::planTo(top));
@@ -419,6 +429,8 @@ private slots:
     {
         QCOMPARE(PassLadder({4 * k}, {.chip = "Apple M3 Ultra", .cores = 32}).spacing, 512);
         QCOMPARE(PassLadder({4 * k}, {}).spacing, 512);
+        QVERIFY(PassLadder({4 * k}, {}).isBetterSentWhole(512, 256));
+        QVERIFY(!PassLadder({4 * k}, {}).isBetterSentWhole(1024, 512));
         QCOMPARE(PassLadder({4 * k}, {.cores = 2}).spacing, 128);
         QCOMPARE(PassLadder({100'000}, {}).depths.size(), 49);
     }
