@@ -18,7 +18,7 @@ int percentOff(double ratio)
 }
 
 /// "3% longer", "2% shorter" or "the same".
-QString differenceText(double ratio, const char* more, const char* less)
+QString percentApartText(double ratio, const char* more, const char* less)
 {
     return percentOff(ratio) == 0 ? "the same" : text("%1% %2", percentOff(ratio), ratio > 1 ? more : less);
 }
@@ -26,12 +26,12 @@ QString differenceText(double ratio, const char* more, const char* less)
 /// Follows "its": "TTFT is 3% longer and its decode the same".
 QString checkText(const PassCheck& check)
 {
-    const QString ttft = "TTFT is " + differenceText(check.ttftRatio, "longer", "shorter");
+    const QString ttft = "TTFT is " + percentApartText(check.ttftRatio, "longer", "shorter");
     if (!check.decodeRatio)
         return ttft;
     if (percentOff(check.ttftRatio) == 0 && percentOff(*check.decodeRatio) == 0)
         return "TTFT and decode are the same";
-    return ttft + " and its decode " + differenceText(*check.decodeRatio, "faster", "slower");
+    return ttft + " and its decode " + percentApartText(*check.decodeRatio, "faster", "slower");
 }
 
 /// "by up to 3% in TTFT and 5% in decode".
