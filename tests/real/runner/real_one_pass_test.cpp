@@ -86,8 +86,8 @@ private slots:
         REQUIRE_FOUND(inspectModel(mlxTestModel()));
         // MLX is slow on a CPU, so the window is narrowed to keep the warm-up small.
         const QTemporaryDir folder;
-        QVERIFY(copyMlxTestModel(folder, ": 8192", ": 160"));
-        Plan plan = passOf({}, folder.path(), {40, 120});
+        QVERIFY(copyMlxTestModel(folder, ": 8192", ": 176"));
+        Plan plan = passOf({}, folder.path(), {32, 140});
         plan.servers["server"] = launchedMlxServer();
         plan.outputTokens = 7;
         const SweepRun sweep(plan);
@@ -95,7 +95,7 @@ private slots:
         QVERIFY(!sweep.trialsAs(Role::EmptyStep).isEmpty());
         for (const TrialRecord& step : sweep.trialsAs(Role::EmptyStep) + sweep.trialsAs(Role::Measure))
             QVERIFY2(step.usage.cachedTokens >= *step.expectedCachedTokens - 1, qPrintable(step.error));
-        QVERIFY(sweep.cell(120, Mode::OnePass).rounds.back().first().expectedCachedTokens > 40);
+        QVERIFY(sweep.cell(140, Mode::OnePass).rounds.back().first().expectedCachedTokens > 32);
     }
 
     void mlxServer()
