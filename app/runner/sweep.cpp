@@ -167,8 +167,7 @@ void Sweep::setActivity(const QString& activity, const QString& row, const std::
 void Sweep::offerOnePass(const WorkLeft& left)
 {
     const bool isEarly = left.roundsDone < left.roundsPlanned / 2;
-    if (m_offeredOnePass || !isEarly || left.secondsLeft.value_or(0) <= longSweepSeconds || !asOnePass(plan) ||
-        plan.trials * plan.contexts.size() < 3 || session().plan().asksWhichIsFaster())
+    if (m_offeredOnePass || !isEarly || !isWorthOnePass(plan, left.secondsLeft.value_or(0)))
         return;
     m_offeredOnePass = true;
     emit warned(

@@ -43,6 +43,9 @@ std::vector<double> millisecondsOf(const TimedTrials& trials, Metric metric)
 
 QString figureText(const TimedTrials& trials, Metric metric)
 {
+    // The time that was judged, which in a pass may be the server's own.
+    if (metric == Metric::Ttft)
+        return metricText(metric, median(millisecondsOf(trials, metric)));
     std::vector<double> figures;
     for (const TrialResult* trial : trials) {
         if (const auto figure = trial->figures.*metricInfo(metric).ofTrial)
@@ -87,15 +90,15 @@ TimedTrials earlierLike(const RowResult& row, const TrialResult& check)
     return trials;
 }
 
-/// How many times as long the check took as the first trial like it; in a pass, also the reverse.
-/// 1 if that is unknown or too little to matter.
+/// How many times as long the check took as the first trial like it. 1 if that is unknown or too little to matter.
+/// Only in a pass can it be below 1.
 double slowdownAt(const TrialResult& check, const TimedTrials& earlier, Metric metric)
 {
     const auto then = earlier.empty() ? std::nullopt : millisecondsOf(*earlier.front(), metric);
     const auto now = millisecondsOf(check, metric);
     // A machine that got faster during a pass flattens its curve, as a slower one steepens it.
     if (then && now && climbs(check.record->cell.mode))
-        return std::abs(*now - *then) > smallestLossInPassMs ? std::max(*now / *then, *then / *now) : 1;
+        return std::abs(*now - *then) > smallestLossInPassMs ? *now / *then : 1;
     return then && now && *now - *then > smallestLossMs ? *now / *then : 1;
 }
 
@@ -184,7 +187,8 @@ std::optional<Finding> findDrift(const RowResult& row, const Visit* visit)
         const TimedTrials earlier = earlierLike(row, *check);
         for (const Metric metric : driftingMetrics) {
             const double limit = climbs(check->record->cell.mode) ? passSlowedBy : slowedBy;
-            if (const double factor = slowdownAt(*check, earlier, metric); factor > limit) {
+            const double slowdown = slowdownAt(*check, earlier, metric);
+            if (const double factor = std::max(slowdown, 1 / slowdown); factor > limit) {
                 return Finding{FindingCode::Drift,
                                text("%1 at %2 was %3 when the row began and %4 when measured again.",
                                     metricName(metric), tierText(check->record->cell.context),

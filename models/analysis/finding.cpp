@@ -385,7 +385,7 @@ QString headingOf(FindingCode code)
     case FindingCode::PassGap:
         return "Part of the wait is estimated";
     case FindingCode::PassDiffers:
-        return "An ordinary trial does not bear the pass out";
+        return "The pass and an ordinary trial disagree";
     case FindingCode::SlowStep:
         return "A step of the pass was held up";
     case FindingCode::Hoarding:

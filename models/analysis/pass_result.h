@@ -59,6 +59,7 @@ struct PassStep {
     /// The tier, or the depth that was aimed at between tiers.
     int place() const { return trial.record->cell.context; }
     bool isEmpty() const { return trial.record->role == Role::EmptyStep; }
+    bool hasFallenBack() const { return !evidence.fallback.isEmpty(); }
     bool isOfPass(int launch, int pass) const
     {
         return trial.record->launch() == launch && trial.record->trial == pass;

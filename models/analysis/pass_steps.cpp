@@ -31,6 +31,15 @@ void addMarkedTime(PassStep& step, const Finding& finding, double ms)
     (known == step.markedMs.end() ? step.markedMs.emplace_back(finding, 0) : *known).second += ms;
 }
 
+/// The latest step of that pass which counts, and ends below this place. Null if there is none.
+const PassStep* stepBelow(const std::vector<PassStep>& steps, int launch, int pass, int place)
+{
+    const auto found = std::find_if(steps.rbegin(), steps.rend(), [&](const PassStep& step) {
+        return step.counts && step.isOfPass(launch, pass) && step.place() < place;
+    });
+    return found == steps.rend() ? nullptr : &*found;
+}
+
 /// Works out what one round adds to its pass.
 class StepJudge {
 public:
@@ -198,8 +207,8 @@ void StepJudge::addUp()
     m_step.markedMs = base.markedMs;
     if (gap > 0) {
         addMarkedTime(m_step,
-                      {FindingCode::PassGap,
-                       text("No step that counts covers %1 to %2 tokens.", base.depth, m_expected.cachedTokens)},
+                      {FindingCode::PassGap, text("The stretch from %1 to %2 tokens has no accepted step.", base.depth,
+                                                  m_expected.cachedTokens)},
                       gapMs);
     }
 }
@@ -287,7 +296,7 @@ void StepJudge::restateFigures()
 
 PassStep StepJudge::judge()
 {
-    if (!m_expected.isReplay() && !m_step.evidence.fallback.isEmpty())
+    if (!m_expected.isReplay() && m_step.hasFallenBack())
         markRound(m_round, {FindingCode::PrefixNotKept, m_step.evidence.fallback});
     // The wait for a whole block of tokens is no prefill time.
     if (m_round.status == Status::Accepted && m_round.hasFinding(FindingCode::OneBlock) && m_expected.isReplay()) {
@@ -314,7 +323,7 @@ PassStep StepJudge::judge()
         restateFindings();
         restateFigures();
     } else if (m_expected.isReplay()) {
-        // They are those of the new part alone.
+        // The step's own wait covers only its new tokens, and must not pass for that of a whole prompt.
         m_trial.figures.ttftMs = m_trial.figures.prefillTps = m_trial.figures.serverPrefillTps = std::nullopt;
     }
     // Replies differ in length along a pass, so the time to the last token would compare nothing.
@@ -329,14 +338,6 @@ void addStep(std::vector<PassStep>& steps, RoundResult& round, qint64 fixedUs)
 {
     PassStep step = StepJudge(steps, round, toMs(fixedUs)).judge();
     steps.push_back(std::move(step));
-}
-
-const PassStep* stepBelow(const std::vector<PassStep>& steps, int launch, int pass, int place)
-{
-    const auto found = std::find_if(steps.rbegin(), steps.rend(), [&](const PassStep& step) {
-        return step.counts && step.isOfPass(launch, pass) && step.place() < place;
-    });
-    return found == steps.rend() ? nullptr : &*found;
 }
 
 } // namespace twinbench

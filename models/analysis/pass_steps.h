@@ -8,7 +8,4 @@ namespace twinbench {
 /// depth, and it gains the marks of the steps that it builds on. `fixedUs` is the cost of a request with no prompt.
 void addStep(std::vector<PassStep>& steps, RoundResult& round, qint64 fixedUs);
 
-/// The latest step of that pass that counts and was aimed below `place`. Null if there is none.
-const PassStep* stepBelow(const std::vector<PassStep>& steps, int launch, int pass, int place);
-
 } // namespace twinbench

@@ -7,7 +7,7 @@ namespace twinbench {
 QString repeatsText(const Plan& plan)
 {
     const bool onlyClimbs = plan.modes == QList{Mode::OnePass};
-    const QString trials = counted(plan.trials, onlyClimbs ? "pass" : "trial");
+    const QString trials = counted(plan.trials, trialNoun(onlyClimbs ? Mode::OnePass : baselineMode));
     if (plan.launches == 1)
         return trials + (onlyClimbs ? " for each row" : " for each cell");
     const QString order = plan.rows.size() < 2 ? "" : plan.alternates() ? " in turn" : " row by row";

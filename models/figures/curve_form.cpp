@@ -153,8 +153,8 @@ QString CurveBuilder::cliffLabelOf(const FigureReading& reading)
             return {};
         m_labelled[panel].push_back(cliff);
         // An average shows only a bend where the marginal rate has its cliff.
-        const bool isAverage = showsPrefill && metric != Metric::MarginalPrefill;
-        return (isAverage ? "new tokens: " : "") + cliffLabel(cliff);
+        const char* subject = metric == Metric::Ttft ? "prefill " : metric == Metric::Prefill ? "marginal " : "";
+        return subject + cliffLabel(cliff);
     }
     return {};
 }

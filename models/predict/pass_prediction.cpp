@@ -16,7 +16,11 @@ neighboursOf(const PassCurve& curve, std::optional<Estimate> CellResult::*figure
 {
     std::optional<KnownFigure> below;
     for (const PassCurve::Point& point : curve.points) {
-        if (!(point.cell.*figure))
+        const bool readsLong = figure == &CellResult::ttftMs && hasCode(point.cell.findings, FindingCode::SlowStep);
+        // The line from the last sound point is a better guide than one to a point far beyond the delay.
+        if (readsLong && point.cell.key.context > context)
+            break;
+        if (!(point.cell.*figure) || readsLong)
             continue;
         const KnownFigure known{1.0 * point.cell.key.context, (point.cell.*figure)->median};
         if (known.depth > context)

@@ -153,7 +153,9 @@ Prediction Predictor::at(const RowResult& row, int context) const
     // tiers.
     const bool knowsBetter =
         climbed.extrapolation <= 1 || !row.curve.cliffs.empty() || fitted.isEmpty() || fitted.fromOtherQuants;
-    if (climbed.isEmpty() || !knowsBetter)
+    const bool isContradicted = std::ranges::any_of(
+        row.cells, [](const CellResult& cell) { return hasCode(cell.findings, FindingCode::PassDiffers); });
+    if (climbed.isEmpty() || !knowsBetter || (isContradicted && !fitted.isEmpty()))
         return fitted;
     Prediction best = climbed;
     if (!best.ttftMs)

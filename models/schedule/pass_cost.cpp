@@ -36,8 +36,7 @@ double climbedMsOf(const RowResult& row)
 
 bool hasFallenBack(const RowResult& row)
 {
-    return !row.steps.empty() && row.steps.back().trial.visit == row.visit &&
-           !row.steps.back().evidence.fallback.isEmpty();
+    return !row.steps.empty() && row.steps.back().trial.visit == row.visit && row.steps.back().hasFallenBack();
 }
 
 std::optional<Plan> asOnePass(Plan plan)
@@ -51,6 +50,13 @@ std::optional<Plan> asOnePass(Plan plan)
     for (RowSpec& row : plan.rows)
         row.moreTrials.clear();
     return plan;
+}
+
+bool isWorthOnePass(const Plan& plan, double seconds)
+{
+    constexpr double longSweepSeconds = 30 * 60;
+    const bool readsSeveralPrompts = plan.trials * plan.contexts.size() >= 3;
+    return seconds > longSweepSeconds && readsSeveralPrompts && !plan.asksWhichIsFaster() && asOnePass(plan);
 }
 
 } // namespace twinbench

@@ -26,7 +26,7 @@ bool hasFallenBack(const RowResult& row);
 /// single new prompts by context.
 std::optional<Plan> asOnePass(Plan plan);
 
-/// From this length on, a sweep is worth replacing by one pass.
-constexpr double longSweepSeconds = 30 * 60;
+/// Whether to offer one pass in place of a sweep that would take this long.
+bool isWorthOnePass(const Plan& plan, double seconds);
 
 } // namespace twinbench

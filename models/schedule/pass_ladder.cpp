@@ -10,7 +10,8 @@ namespace {
 
 constexpr int fewestSteps = 32;
 
-/// A GPU reads fewer tokens than a whole batch at a lower rate, which would make the sum too long. A CPU does not.
+/// A GPU reads fewer tokens than a whole batch at a lower rate, which would make the sum too long. A CPU
+/// reaches its full rate with far fewer.
 int shortestStepOn(const MachineIdentity& machine)
 {
     return machine.cores && !machine.hasGpu() ? 128 : 512;

@@ -187,7 +187,7 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
 std::optional<double> secondsAsOnePass(const Plan& plan, double seconds, const Session& own,
                                        const QList<SharedSession>& earlier)
 {
-    const std::optional<Plan> onePass = seconds > longSweepSeconds ? asOnePass(plan) : std::nullopt;
+    const std::optional<Plan> onePass = isWorthOnePass(plan, seconds) ? asOnePass(plan) : std::nullopt;
     const RunCost cost = onePass ? costOfRun(*onePass, own, earlier) : RunCost();
     return cost.predictedCells > 0 && cost.seconds < seconds * 2 / 3 ? std::optional(cost.seconds) : std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include "models/session/mode_ratios.h"
 #include "models/views/contrasts.h"
 #include "models/views/figure_text.h"
-#include "models/views/pass_words.h"
+#include "models/views/pass_answers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -40,37 +40,6 @@ std::pair<const RowResult*, QuotedCells> spokesmanOf(const ModelRows& model, Cel
             best = {row, std::move(cells)};
     }
     return best;
-}
-
-/// A pass that is under way, or was cut short, has come further than its last tier.
-QuotedCells withDeepestPoint(QuotedCells cells, const RowResult& row, Metric metric)
-{
-    const auto& points = row.curve.points;
-    const auto deepest = std::find_if(points.rbegin(), points.rend(),
-                                      [&](const PassCurve::Point& point) { return isQuotable(&point.cell, metric); });
-    if (!cells.empty() && deepest != points.rend() && !deepest->isTier && cells.back()->key < deepest->cell.key)
-        cells.push_back(&deepest->cell);
-    return cells;
-}
-
-/// Two single figures must lie far apart to show a change. A curve that slows from point to point shows a small one.
-bool slowsAllAlong(const RowResult& row, const CellResult& from, const CellResult& to, Metric metric)
-{
-    constexpr size_t fewestPoints = 5;
-    constexpr size_t mostPoints = 200;
-    QuotedCells along;
-    for (const PassCurve::Point& point : row.curve.points) {
-        if (!(point.cell.key < from.key) && !(to.key < point.cell.key) && isQuotable(&point.cell, metric))
-            along.push_back(&point.cell);
-    }
-    if (along.size() < fewestPoints || along.size() > mostPoints || hasCode(to.findings, FindingCode::Drift))
-        return false;
-    size_t slowerPairs = 0;
-    for (size_t later = 1; later < along.size(); ++later) {
-        for (size_t earlier = 0; earlier < later; ++earlier)
-            slowerPairs += timesAsFast(*along[earlier], *along[later], metric) > 1 ? 1 : 0;
-    }
-    return 20 * slowerPairs >= 9 * along.size() * (along.size() - 1);
 }
 
 QStringList changeWithContext(const ModelRows& model, CellKind kind, Metric metric)
@@ -278,26 +247,6 @@ QStringList streamAnswers(const ModelRows& model)
     return sentences + widestContrast(model, {busiest.mode, busiest.concurrency}, Metric::Aggregate);
 }
 
-/// The cliffs, and how far a pass can be trusted.
-QStringList passAnswers(const ModelRows& model)
-{
-    constexpr int mostCliffs = 4;
-    QStringList sentences;
-    for (const auto& [clause, rows] : namedCliffsOf(model.rows())) {
-        QStringList names;
-        for (const RowResult* row : rows)
-            names << model.nameOf(*row);
-        const QString which =
-            rows.size() > 2 ? text("%1 of %2 rows", rows.size(), model.rows().size()) : names.join(" and ");
-        sentences << capitalized(clause) + (which.isEmpty() ? "." : text(" (%1).", which));
-    }
-    if (const qsizetype more = sentences.size() - mostCliffs; more > 1)
-        sentences = sentences.first(mostCliffs) << text("The curve table names %1 more cliffs.", more);
-    sentences << crossCheckSentence(model.rows()) << firstStepSentence(model.rows());
-    sentences.removeAll(QString());
-    return sentences;
-}
-
 /// The kinds of cell for which the row has a speed to quote.
 std::set<CellKind> quotableKinds(const RowResult& row)
 {
@@ -320,6 +269,16 @@ RowResult atTiers(const RowResult& row, const QList<int>& tiers)
     RowResult narrowed{.spec = row.spec, .label = row.label, .visit = row.visit, .given = row.given};
     std::ranges::copy_if(row.cells, std::back_inserter(narrowed.cells),
                          [&](const CellResult& cell) { return tiers.contains(cell.key.context); });
+    // The checks of a pass hold for all its tiers. Its points and cliffs count only within those that were chosen.
+    const auto [lowest, highest] = std::ranges::minmax(tiers);
+    const auto isOutside = [lowest = lowest, highest = highest](int depth) {
+        return depth < lowest || depth > highest;
+    };
+    narrowed.steps = row.steps;
+    narrowed.curve = row.curve;
+    std::erase_if(narrowed.curve.points,
+                  [&](const PassCurve::Point& point) { return isOutside(point.cell.key.context); });
+    std::erase_if(narrowed.curve.cliffs, [&](const Cliff& cliff) { return isOutside(cliff.after); });
     return narrowed;
 }
 
@@ -359,18 +318,7 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
     }
     sentences << passAnswers(model) << saving;
     sentences.removeDuplicates();
-    // Once is enough to say how the figures were taken.
-    const QString inOnePass = openingFor({Mode::OnePass});
-    // Where the server made that impossible, another sentence says so.
-    bool isSaid = std::ranges::all_of(model.rows(), [](const RowResult* row) {
-        return !row->steps.empty() && !row->steps.back().evidence.keptAny &&
-               !row->steps.back().evidence.fallback.isEmpty();
-    });
-    for (QString& sentence : sentences) {
-        if (sentence.startsWith(inOnePass) && std::exchange(isSaid, true))
-            sentence = capitalized(sentence.mid(inOnePass.size()));
-    }
-    return sentences;
+    return withPassNamedOnce(sentences, model);
 }
 
 } // namespace

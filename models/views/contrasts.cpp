@@ -140,10 +140,17 @@ Standing standingOf(const RowFamily& rows, CellKind kind, Metric metric, bool pr
 
 std::optional<Contrast> fastestAgainstSlowest(const RowFamily& rows, CellKind kind, Metric metric)
 {
+    const auto extremesOf = [&](const Standing& standing) {
+        return Contrast(standing.places.front().first, standing.places.back().first, metric, kind);
+    };
     const Standing standing = standingOf(rows, kind, metric);
     if (standing.places.size() < 2)
         return std::nullopt;
-    return Contrast(standing.places.front().first, standing.places.back().first, metric, kind);
+    // Rows that are alike at a short context may part at a long one, and in another order.
+    const Contrast atShortest = extremesOf(standing);
+    const Contrast atLongest = extremesOf(standingOf(rows, kind, metric, true));
+    const bool tellsMore = atLongest.isClear() || atLongest.widestGap() > atShortest.widestGap();
+    return !atShortest.isClear() && tellsMore ? atLongest : atShortest;
 }
 
 /// Prefill and the wait tell the same, so one of them is enough.

@@ -57,11 +57,6 @@ Rows rowsThatClimbed(Rows rows)
     return rows;
 }
 
-bool hasLostItsPrompt(const RowResult* row)
-{
-    return !row->steps.empty() && !row->steps.back().evidence.fallback.isEmpty();
-}
-
 std::vector<PassCheck> checksOf(const Rows& rows, std::optional<PassCheck> PassCurve::*member)
 {
     std::vector<PassCheck> checks;
@@ -173,11 +168,18 @@ bool areAlike(const Cliff& one, const Cliff& other)
            other.before < one.after * slack;
 }
 
+bool gaveEachTierItsOwnPrompt(const Rows& rows)
+{
+    return rowsThatClimbed(rows).empty() && std::ranges::any_of(rows, [](const RowResult* row) {
+               return !row->steps.empty() && row->steps.back().hasFallenBack();
+           });
+}
+
 QString crossCheckSentence(const Rows& rows)
 {
     const Rows climbed = rowsThatClimbed(rows);
     const std::vector<PassCheck> checks = checksOf(climbed, &PassCurve::crossCheck);
-    if (climbed.empty() && std::ranges::any_of(rows, hasLostItsPrompt))
+    if (gaveEachTierItsOwnPrompt(rows))
         return "The server did not keep the prompt between steps, so each tier had a prompt of its own.";
     if (checks.empty())
         return climbed.empty() ? QString() : "No ordinary trial has been held against the pass.";

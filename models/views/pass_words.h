@@ -21,6 +21,9 @@ struct NamedCliff {
 /// One clause for each group of cliffs that are alike.
 std::vector<NamedCliff> namedCliffsOf(const std::vector<const RowResult*>& rows);
 
+/// Whether the server kept no prompt between steps, so that no row has a figure that is a sum of them.
+bool gaveEachTierItsOwnPrompt(const std::vector<const RowResult*>& rows);
+
 /// How far the passes of these rows lie from their ordinary trials, in one sentence. Empty if none was measured in
 /// passes.
 QString crossCheckSentence(const std::vector<const RowResult*>& rows);

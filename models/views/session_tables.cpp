@@ -176,6 +176,20 @@ QString cliffsAt(const RowResult& row, const DepthSample& sample, int place)
     return clauses.join("; ");
 }
 
+/// Its own, and those that only the checks of the whole pass show.
+Findings findingsOfStep(const RowResult& row, const PassStep& step)
+{
+    Findings findings = step.findings;
+    const auto point = std::ranges::lower_bound(row.curve.points, step.place(), {},
+                                                [](const PassCurve::Point& one) { return one.cell.key.context; });
+    for (const Finding& finding : point == row.curve.points.end() ? Findings() : point->cell.findings) {
+        if (finding.code == FindingCode::SlowStep || finding.code == FindingCode::PassDiffers ||
+            finding.code == FindingCode::Drift)
+            mergeFindings(findings, {finding});
+    }
+    return findings;
+}
+
 void addCurveLines(Table& table, const Session& session, const RowResult& row)
 {
     // A line belongs to the tier that its pass was climbing to, so that a table can be cut down to some tiers.
@@ -191,6 +205,7 @@ void addCurveLines(Table& table, const Session& session, const RowResult& row)
     };
     for (const PassStep& step : row.steps) {
         const TrialRecord& trial = *step.trial.record;
+        const Findings findings = findingsOfStep(row, step);
         for (const DepthSample& sample : step.samples) {
             const bool endsStep = &sample == &step.samples.back();
             const bool isTier = endsStep && trial.role == Role::Measure;
@@ -198,7 +213,7 @@ void addCurveLines(Table& table, const Session& session, const RowResult& row)
                 isTier     ? "tier"
                 : endsStep ? "step"
                            : "progress",
-                step.findings);
+                findings);
         }
     }
     const auto medianOf = [](const std::optional<Estimate>& figure) {

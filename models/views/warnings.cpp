@@ -93,7 +93,7 @@ MarkMeaning meaningOfMark(FindingCode code)
     case FindingCode::SlowStep:
         return {"The wait reads long there, and prefill low.", true};
     case FindingCode::PassDiffers:
-        return {"The figures may be off by as much from those of new prompts."};
+        return {"New prompts may differ as much at the other tiers."};
     default:
         return {"Read those figures with care."};
     }

@@ -1,4 +1,5 @@
-// One pass against ordinary trials on real llama-server, in turns: one_pass_bench [ROUNDS [TOP_TIER]]
+// One pass against ordinary trials on real llama-server, in turns: one_pass_bench [ROUNDS [TOP_TIER [SESSION]]]
+// SESSION keeps a copy of those trials, for a look at single steps.
 // Then llama-bench and, if tests/bench/peers/run has installed it, llama-benchy take the same depths.
 
 #include "app/platform/paths.h"
@@ -86,9 +87,11 @@ void compareTiers(bench::Report& report, const SweepRun& sweep, const QList<int>
     report.atMost("figures neither within 5% nor inside the ordinary interval", misses, 0, "");
 }
 
-void measureInTurns(bench::Report& report, const QList<int>& tiers, int rounds)
+void measureInTurns(bench::Report& report, const QList<int>& tiers, int rounds, const QString& keptSession)
 {
     const SweepRun sweep(passPlanOf(tiers, {Mode::Uncached, Mode::OnePass}, rounds));
+    if (!keptSession.isEmpty() && !QFile::copy(sweep.request.sessionPath, keptSession))
+        qWarning("%s could not be written.", qPrintable(keptSession));
     if (!sweep.finished())
         qFatal("%s", qPrintable(sweep.outcome.error.message()));
     compareTiers(report, sweep, tiers);
@@ -170,7 +173,7 @@ int main(int argc, char** argv)
     for (int tier = std::max(top / 64, limits::minTier); tier <= top; tier *= 2)
         tiers << tier;
     bench::Report report;
-    measureInTurns(report, tiers, rounds);
+    measureInTurns(report, tiers, rounds, QCoreApplication::arguments().value(3));
     timeBesidePeers(report, tiers);
     return report.exitCode();
 }

@@ -417,7 +417,9 @@ void ChartDrawing::paintPointLabels(QPainter& painter, const Panel& panel) const
                                      {5, 4},
                                      {left + 2, up},
                                      {left + 2, 4},
-                                     {left + 2, size.height()}}) {
+                                     {left + 2, size.height()},
+                                     {left, up - size.height()},
+                                     {7, size.height() + 4}}) {
             if (const QRectF box(at + offset, size); room.contains(box) && !touchesAny(box, taken))
                 free << box;
         }

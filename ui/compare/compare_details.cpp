@@ -54,7 +54,7 @@ CompareDetails::CompareDetails(QWidget* parent)
       m_scope(choiceBox("Rows in the figure", 11)),
       m_curves(new PicturePane("Figure of the comparison", {{m_cell, 1}, m_settle, m_scope})),
       m_curvesTab(new TableOverFigure(m_grid, m_curves)), m_ratioBars(new PicturePane("Figure of the ratios")),
-      m_differences(new TableView), m_unpaired(new TableView), m_holdings(new TableView),
+      m_differences(new TableView), m_unpaired(new TableView), m_passes(new TableView), m_holdings(new TableView),
       m_historySide(choiceBox("History of", 14)), m_changes(paragraph("changes")),
       m_history(new PicturePane("Figure of the history", {m_historySide, {m_changes, 1}})),
       m_study(choiceBox("Factor study", 24)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
@@ -72,9 +72,9 @@ CompareDetails::CompareDetails(QWidget* parent)
     m_answers->wrapLastColumn();
     QLabel* holds = titleLabel(1);
     holds->setText("What each side measured");
-    for (QWidget* tab :
-         QList<QWidget*>{m_curvesTab, m_ratioBars, tabOf({m_differences}),
-                         tabOf({{m_unpaired, 1}, holds, {m_holdings, 1}}), m_history, m_factorsTab, tabOf({m_answers})})
+    for (QWidget* tab : QList<QWidget*>{m_curvesTab, m_ratioBars, tabOf({m_differences}),
+                                        tabOf({{m_passes, 2}, {m_unpaired, 1}, holds, {m_holdings, 1}}), m_history,
+                                        m_factorsTab, tabOf({m_answers})})
         m_stack->addWidget(tab);
     setLayout(down({across({m_tabs, BoxItem::space(), m_figure}, 10, {16, 6, 16, 4}), {m_stack, 1}}));
     connectParts();
@@ -122,6 +122,8 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     m_scope->setVisible(comparison.rows.size() > 1);
     m_differences->setTable(differencesTable(comparison));
     m_unpaired->setTable(unpairedTable(comparison));
+    m_passes->setTable(passBesideTrialsTable(comparison));
+    m_passes->setVisible(!m_passes->table().rows.empty());
     m_holdings->setTable(holdingsTable({m_content->a(), m_content->b()}));
     m_answers->setTable(answersTable(m_content->comparisons));
     m_tabs->setTabText(CompareDifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
@@ -155,7 +157,10 @@ PageExports CompareDetails::exports()
     QWidget* tab = m_stack->currentWidget();
     auto* pane = qobject_cast<PicturePane*>(tab) ? static_cast<PicturePane*>(tab) : tab->findChild<PicturePane*>();
     PageExports offered = pane ? pane->exports() : PageExports();
-    if (auto* table = tab->findChild<TableView*>(); table && table != m_grid && !table->table().rows.empty())
+    // The table of passes comes first on its tab, but is mostly hidden.
+    auto* table = tab->findChild<TableView*>();
+    table = table == m_passes && m_passes->isHidden() ? m_unpaired : table;
+    if (table && table != m_grid && !table->table().rows.empty())
         offered.saveTable = [table] { requestExport(table, table->table()); };
     return offered;
 }

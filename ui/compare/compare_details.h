@@ -66,6 +66,7 @@ private:
     PicturePane* m_ratioBars;
     TableView* m_differences;
     TableView* m_unpaired;
+    TableView* m_passes;
     TableView* m_holdings;
     QComboBox* m_historySide;
     QLabel* m_changes;

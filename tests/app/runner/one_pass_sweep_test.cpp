@@ -87,6 +87,20 @@ private slots:
         QVERIFY(curveTable(sweep.session).rows.size() > kept);
     }
 
+    void aSweepThatTheWarmUpShowsToBeLongIsOfferedOnePass()
+    {
+        const ScriptedServer server({.prefillTps = 5000});
+        SweepRun sweep;
+        sweep.onTrial = [](SweepJob& job, const TrialRecord& trial) {
+            if (trial.role == Role::Measure)
+                job.stop();
+        };
+        Plan plan = planFor(server.url(), {256, 1 << 20});
+        plan.trials = 20;
+        sweep.run(plan);
+        QCOMPARE(sweep.warnings.count("add “--modes one-pass --trials 1”"), 1);
+    }
+
     void aTwinThatLacksTheModeIsToldApart()
     {
         const ScriptedServer server;

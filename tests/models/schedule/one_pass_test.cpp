@@ -1,48 +1,17 @@
 #include "models/analysis/prefill_reports.h"
-#include "models/compare/comparison.h"
-#include "models/figures/picture.h"
-#include "models/plan/plan_check.h"
-#include "models/predict/predictor.h"
 #include "models/records/session_reader.h"
-#include "models/schedule/forecast.h"
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/pass_ladder.h"
-#include "models/schedule/run_cost.h"
-#include "models/views/answers.h"
 #include "models/views/pass_words.h"
 #include "models/views/session_tables.h"
 #include "models/views/trace_charts.h"
 #include "tests/models/schedule/played_pass.h"
-#include "tests/support/imported.h"
 #include "tests/support/test_main.h"
 
-namespace twinbench::test {
+namespace twinbench::test::passes {
 
 class OnePassTest : public QObject {
     Q_OBJECT
-
-    static constexpr int k = 1024;
-    static constexpr int top = 128 * k;
-
-    static void verifyEveryTier(const PlayedPass& run, double share = 0.005)
-    {
-        for (const int tier : run.builder.session().plan().contexts) {
-            QVERIFY2(run.cell(tier).ttftMs, qPrintable(joined(run.steps)));
-            VERIFY_WITHIN(run.cell(tier).ttftMs->median, run.trueTtftMs(tier), share);
-            VERIFY_WITHIN(run.cell(tier).prefillTps->median, tier * 1000 / run.trueTtftMs(tier), share);
-            VERIFY_WITHIN(run.cell(tier).decodeTps->median, 1000 / run.decodeMs(tier), share);
-        }
-    }
-
-    static ChartSpec chartOf(const QList<CompareSide>& sides, Metric metric)
-    {
-        return std::get<ChartSpec>(*pictureOf(sourceRowsOf(sides), {.slice = {{{metric}}}}));
-    }
-
-    static QString answersIn(const PlayedPass& run)
-    {
-        return answersOf(run.builder.session()).value(0).sentences.join(' ');
-    }
 
 private slots:
     void givesEveryTierInLittleMoreThanTheLongestPrefill_data()
@@ -171,27 +140,6 @@ private slots:
         run.play();
         verifyEveryTier(run, 0.01);
         QVERIFY2(run.cell(20 * k).findings.isEmpty(), qPrintable(run.cell(20 * k).findings.value(0).detail));
-    }
-
-    void predictionsFollowTheCurveOverItsCliff()
-    {
-        PlayedPass run(planIn({Mode::OnePass}, {k, 32 * k}));
-        run.tokenMs = [smooth = run.tokenMs](int depth) { return smooth(depth) * (depth > 20 * k ? 2 : 1); };
-        run.play();
-        for (const int tier : {10'000, 64 * k}) {
-            const Prediction predicted = Predictor(run.builder.session()).at(run.row(), tier);
-            VERIFY_WITHIN(predicted.ttftMs->median, run.trueTtftMs(tier), 0.02);
-            VERIFY_WITHIN(predicted.decodeTps->median, 1000 / run.decodeMs(tier), 0.02);
-        }
-    }
-
-    void theAnswerReachesAsFarAsThePass()
-    {
-        PlayedPass run(planIn({Mode::OnePass}, {k, 32 * k}));
-        run.hasTimer = true;
-        run.play(9);
-        QVERIFY2(answersIn(run).startsWith("In one pass, decode falls from 30.6 tok/s at 1K to 26.7 tok/s at 8K."),
-                 qPrintable(answersIn(run)));
     }
 
     void checksItselfBeforeAndAfter()
@@ -485,154 +433,10 @@ private slots:
         QCOMPARE(QPointF(points[0].x, points[0].y), QPointF(4000, 1000));
         QCOMPARE(QPointF(points[1].x, points[1].y), QPointF(6000, 500));
     }
-
-    void cliffsAreNamed_data()
-    {
-        QTest::addColumn<int>("from");
-        QTest::addColumn<double>("factor");
-        QTest::addColumn<QString>("clause");
-        QTest::newRow("another kernel") << 40 << 1.5 << "marginal prefill drops by 33% between 40K and 44K, as when";
-        QTest::newRow("within a step") << 42 << 2.0 << "marginal prefill drops by 50% between 40K and 48K";
-        QTest::newRow("a faster kernel") << 80 << 0.7 << "marginal prefill rises by 43% between 80K and 84K";
-        QTest::newRow("the last two steps") << 120 << 2.0 << "marginal prefill drops by 51% between 120K and 124K";
-        QTest::newRow("a sliding window")
-            << 48 << 0.0 << "marginal prefill levels off from about 48K, as happens beyond";
-    }
-
-    void cliffsAreNamed()
-    {
-        QFETCH(int, from);
-        QFETCH(double, factor);
-        QFETCH(QString, clause);
-        PlayedPass run(PlayedPass::planTo(top));
-        run.tokenMs = [=, smooth = run.tokenMs](int depth) {
-            return depth < from * k ? smooth(depth) : factor > 0 ? smooth(depth) * factor : smooth(from * k);
-        };
-        run.play();
-        verifyEveryTier(run);
-        QCOMPARE(run.row().curve.cliffs.size(), 1U);
-        const QString named = cliffClause(run.row().curve.cliffs.front());
-        QVERIFY2(named.startsWith(clause), qPrintable(named));
-        QVERIFY(answersIn(run).contains(clause, Qt::CaseInsensitive));
-        const ChartSpec chart = chartOf({{&run.builder.session()}}, Metric::MarginalPrefill);
-        QCOMPARE(std::ranges::count_if(chart.series[0].points, [](auto& point) { return !point.label.isEmpty(); }), 1);
-        const Table table = curveTable(run.builder.session());
-        QCOMPARE(std::ranges::count_if(table.rows, [&](auto& line) { return line.back() == named; }), 1);
-    }
-
-    void swappingIsNamedAsTheCause()
-    {
-        PlayedPass run(PlayedPass::planTo(top));
-        run.decodeMs = [smooth = run.decodeMs](int depth) { return smooth(depth) * (depth > 100 * k ? 3 : 1); };
-        run.then = [&](TrialRecord& trial) {
-            trial.startedAt = trial.startedAt.addSecs(600 * run.sent.size());
-            run.builder.add(HostRecord{.at = trial.startedAt.addSecs(2),
-                                       .spanMs = 1000,
-                                       .memoryPressure = trial.cell.context > 100 * k ? 2 : 0});
-        };
-        run.play();
-        QCOMPARE(cliffClause(run.row().curve.cliffs.at(0)),
-                 "decode drops by 67% between 100K and 104K, where memory ran short and the machine began swapping");
-    }
-
-    void noiseAndPassingDisturbancesAreNoCliffs()
-    {
-        QStringList named;
-        for (quint64 seed = 1; seed <= 100; ++seed) {
-            PlayedPass run(PlayedPass::planTo(16 * k));
-            run.hasTimer = true;
-            run.random = Random(seed);
-            run.noise = 0.02 * static_cast<double>(1 + seed % 8);
-            const qsizetype first = 6 + static_cast<qsizetype>(seed % 12);
-            const auto length = static_cast<qsizetype>(seed % 7);
-            run.then = [&](const TrialRecord&) {
-                run.slowdown = run.sent.size() >= first && run.sent.size() < first + length ? 1.6 : 1;
-            };
-            run.play();
-            if (!run.row().curve.cliffs.empty())
-                named << text("seed %1: %2", static_cast<int>(seed), cliffClause(run.row().curve.cliffs.front()));
-        }
-        QVERIFY2(named.size() <= 2, qPrintable(named.join('\n')));
-    }
-
-    void feedsPredictionsAndItsOwnForecast()
-    {
-        PlayedPass run(PlayedPass::planTo(32 * k));
-        run.hasTimer = true;
-        run.overheadMs = 20;
-        run.play(20);
-        const double forecastS = secondsLeftIn(run.builder.session()).value();
-        const double beforeMs = run.busyMs;
-        run.play();
-        VERIFY_WITHIN(forecastS, (run.busyMs - beforeMs) / 1000, 0.25);
-        VERIFY_WITHIN(Predictor(run.builder.session()).at(run.row(), top).ttftMs->median, run.trueTtftMs(top), 0.03);
-    }
-
-    void isOfferedInPlaceOfALongSweep()
-    {
-        PlayedPass earlier(PlayedPass::planTo(32 * k));
-        earlier.play();
-        const QList<SharedSession> known{SharedSession(earlier.builder.session())};
-        const auto offerFor = [&](const Plan& plan) {
-            return secondsAsOnePass(plan, costOfRun(plan, {}, known).seconds, {}, known);
-        };
-        Plan grid = PlayedPass::planTo(top, 3);
-        grid.modes = {Mode::Uncached, Mode::Cached};
-        VERIFY_WITHIN(offerFor(grid).value(), 1.15 * earlier.trueTtftMs(top) / 1000, 0.1);
-        QVERIFY(checkPlan(*asOnePass(grid)));
-        grid.concurrency = {1, 2};
-        QVERIFY(!offerFor(grid));
-        QVERIFY(!offerFor(planIn({Mode::Uncached}, {k, 16 * k}, 3)));
-        QVERIFY(!offerFor(planIn({Mode::Uncached}, {2 * top}, 1)));
-        grid.modes = {Mode::OnePass};
-        QCOMPARE(checkPlan(grid).error().cause, "one-pass measures one stream at a time.");
-    }
-
-    void compareSaysWhatAPassIsBesideOrdinaryTrials()
-    {
-        PlayedPass climbed(PlayedPass::planTo(16 * k));
-        climbed.play();
-        PlayedPass ordinary(planIn({Mode::Uncached}, {16 * k}));
-        ordinary.play();
-        const SessionComparison comparison =
-            compareSides({&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"});
-        const CellRatio& line = comparison.cells.front();
-        QVERIFY(line.b);
-        QVERIFY(!line.ratio);
-        QVERIFY2(line.reasons.join(' ').contains("without a verdict. Against an ordinary trial at 1K"),
-                 qPrintable(line.reasons.join(' ')));
-        QCOMPARE(passBesideTrialsTable(comparison).rows.size(), 3U);
-        const SourceRows both = sourceRowsOf({{&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"}});
-        QCOMPARE(std::get<FigureGrid>(*pictureOf(both, {.chart = ChartKind::Grid})).table.rows.size(), 2U);
-        QCOMPARE(std::get<BarSpec>(*pictureOf(both, {.chart = ChartKind::Ranking})).bars.size(), 2U);
-        const ChartSpec chart =
-            chartOf({{&ordinary.builder.session(), "a"}, {&climbed.builder.session(), "b"}}, Metric::Decode);
-        QCOMPARE(chart.series.size(), 2U);
-        QVERIFY(chart.series[1].name.endsWith("one pass"));
-        QVERIFY(chart.caption.contains("Against an ordinary trial"));
-    }
-
-    void importedCurvesLieOnTheSameChart()
-    {
-        PlayedPass run(PlayedPass::planTo(16 * k));
-        run.play();
-        const Session imported = importedSession(bytesOfFile(TWINBENCH_FIXTURES "/import/ds4-bench.csv"));
-        for (const Metric metric : {Metric::Ttft, Metric::MarginalPrefill, Metric::Decode}) {
-            const ChartSpec chart = chartOf({{&run.builder.session(), "own"}, {&imported, "theirs"}}, metric);
-            QCOMPARE(chart.series.size(), 2U);
-            QCOMPARE(chart.series[0].points.size() + chart.series[1].points.size(),
-                     metric == Metric::Decode
-                         ? 3U + std::ranges::count_if(run.row().curve.points,
-                                                      [](auto& point) { return point.cell.decodeTps.has_value(); })
-                         : 3U + run.row().curve.points.size());
-        }
-        QCOMPARE(curveTable(imported).rows.size(), 3U);
-    }
 };
 
 TWINBENCH_SUITE(OnePassTest)
 
-} // namespace twinbench::test
+} // namespace twinbench::test::passes
 
-#include "models/compare/comparison_tables.h"
 #include "one_pass_test.moc"

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "models/common/random.h"
+#include "models/figures/picture.h"
+#include "models/views/answers.h"
 #include "tests/models/schedule/played_run.h"
 
+#include <QTest>
 #include <cmath>
 
 namespace twinbench::test {
@@ -104,3 +107,30 @@ private:
 
 #define VERIFY_WITHIN(value, truth, share)                                                                             \
     QVERIFY2(std::abs((value) / (truth)-1) <= (share), qPrintable(QString("%1 against %2").arg(value).arg(truth)))
+
+namespace twinbench::test::passes {
+
+constexpr int k = 1024;
+constexpr int top = 128 * k;
+
+inline void verifyEveryTier(const PlayedPass& run, double share = 0.005)
+{
+    for (const int tier : run.builder.session().plan().contexts) {
+        QVERIFY2(run.cell(tier).ttftMs, qPrintable(joined(run.steps)));
+        VERIFY_WITHIN(run.cell(tier).ttftMs->median, run.trueTtftMs(tier), share);
+        VERIFY_WITHIN(run.cell(tier).prefillTps->median, tier * 1000 / run.trueTtftMs(tier), share);
+        VERIFY_WITHIN(run.cell(tier).decodeTps->median, 1000 / run.decodeMs(tier), share);
+    }
+}
+
+inline ChartSpec chartOf(const QList<CompareSide>& sides, Metric metric)
+{
+    return std::get<ChartSpec>(*pictureOf(sourceRowsOf(sides), {.slice = {{{metric}}}}));
+}
+
+inline QString answersIn(const PlayedPass& run)
+{
+    return answersOf(run.builder.session()).value(0).sentences.join(' ');
+}
+
+} // namespace twinbench::test::passes
