@@ -110,7 +110,8 @@ void ExportOptionReader::readAcross(Figure& figure)
         return;
     // Any other word names a tag. Only the sessions can tell whether there is one, so `pictureOf` checks that.
     const QString typed = m_parser.value("across");
-    const QString name = typed.toLower() == "streams" ? nameOf(Across::Concurrency) : typed.toLower();
+    const QString name =
+        typed.toLower() == "streams" || typed.toLower() == "agents" ? nameOf(Across::Concurrency) : typed.toLower();
     figure.across = fromName<Across>(name).value_or(Across::Tag);
     if (figure.across == Across::Tag)
         figure.tag = typed.startsWith(tagPrefix) ? typed.mid(tagPrefix.size()) : typed;
@@ -156,7 +157,7 @@ void ExportOptionReader::readChart(ExportRequest& request)
     } else if (figure.chart == ChartKind::Ratio || figure.chart == ChartKind::Ranking) {
         if (given("figure"))
             take("figure", parseFigures(m_parser.value("figure")), figure.slice.figures);
-    } else {
+    } else if (figure.chart != ChartKind::Turns) {
         readAcross(figure);
     }
     if (figure.chart != ChartKind::Ratio)
@@ -243,18 +244,18 @@ void declareExportOptions(QCommandLineParser& parser)
         {"format", "One of those extensions, for standard output.", "NAME"},
         {"anonymize", "Remove host and user names, addresses, paths, process names and notes, and list what remains."},
         {"table",
-         "cells (the default), trials, tokens, curve, comparison, grid, cache-saving or cold-start-penalty. Also as "
-         "md.",
+         "cells (the default), trials, tokens, curve, turns, agents, cache-audit, comparison, grid, cache-saving or "
+         "cold-start-penalty. Also as md.",
          "NAME"},
         {"chart",
-         "decode (the default), ttft, prefill or another figure; grid, ranking, wait, ratio, cache-saving or "
-         "cold-start-penalty. Also as pdf.",
+         "decode (the default), ttft, prefill or another figure; grid, ranking, wait, turns, conversation, ratio, "
+         "cache-saving or cold-start-penalty. Also as pdf.",
          "NAME"},
         {"row", "Charts and tables: only the rows of this key, or with this in their name. Give it as often as needed.",
          "ROW"},
         {"contexts", "Charts and tables: only these tiers, such as 1K,32K.", "LIST"},
         {"mode", "Charts and tables: only this mode.", "NAME"},
-        {"concurrency", "Charts and tables: only this number of streams.", "N"},
+        {"concurrency", "Charts and tables: only this number of streams or agents.", "N"},
         {"columns", "Tables: only these columns, in this order.", "LIST"},
         {"decimal-comma", "CSV and TSV: decimal commas, and semicolons between the fields of a CSV."},
         {"figure", "Grids, rankings and the ratio chart: such as decode, or prefill,ttft, or decode@1K,ttft@32K.",

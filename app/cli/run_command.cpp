@@ -43,7 +43,10 @@ public:
         const auto* trial = std::get_if<TrialRecord>(&record.body);
         if (trial && trial->role == Role::Step)
             sayStep(*trial);
-        if (!trial || trial->role != Role::Measure || trial->stream != trial->cell.concurrency)
+        if (trial && trial->turn && !trial->turn->end)
+            sayTurn(*trial);
+        if (!trial || trial->role != Role::Measure ||
+            (trial->turn ? !trial->turn->end : trial->stream != trial->cell.concurrency))
             return;
         const WorkLeft left = m_workLeft.of(m_session);
         const bool more = left.roundsDone < left.roundsPlanned;
@@ -88,11 +91,24 @@ public:
     }
 
 private:
-    /// Most of a pass lies between its last two tiers, which would be minutes of silence.
-    void sayStep(const TrialRecord& step)
+    /// A pass or a play would otherwise be minutes of silence.
+    bool hasBeenQuiet() const
     {
         constexpr qint64 quietMs = 5000;
-        if (m_sinceLine.isValid() && m_sinceLine.elapsed() < quietMs)
+        return !m_sinceLine.isValid() || m_sinceLine.elapsed() >= quietMs;
+    }
+
+    void sayTurn(const TrialRecord& turn)
+    {
+        if (hasBeenQuiet() && !turn.events.gapsUs.empty()) {
+            say(text("  … %1: turn %2 of %3 waited %4", cellTitle(m_session, turn.cell), turn.turn->number,
+                     turn.turn->plannedTurns, durationText(toMs(turn.events.gapsUs.front() + turn.turn->lateUs))));
+        }
+    }
+
+    void sayStep(const TrialRecord& step)
+    {
+        if (!hasBeenQuiet())
             return;
         const RoundResult& round = *m_session.result(step.cell.row).round(step.round);
         if (round.figure(&TrialFigures::decodeTps))

@@ -7,6 +7,7 @@
 #include "models/common/text.h"
 #include "models/plan/default_plan.h"
 #include "models/plan/plan_check.h"
+#include "models/plan/plays.h"
 #include "models/plan/spelling.h"
 
 #include <QDir>
@@ -73,9 +74,37 @@ private:
     const QCommandLineParser& m_parser;
 };
 
+/// An option of another workload would be taken for something else, or for nothing.
+Result<> checkOptionsFitWorkload(const QCommandLineParser& parser, WorkloadKind workload)
+{
+    for (const char* option : {"trace", "agents"}) {
+        if (parser.isSet(option) && workload != WorkloadKind::Agent)
+            return Error{text("--%1 is only for the agent workload.", option), "Add --workload agent."};
+    }
+    for (const char* option : {"modes", "concurrency", "prompt-file"}) {
+        if (parser.isSet(option) && workload != WorkloadKind::Grid) {
+            return Error{text("--%1 does not go with the workload %2.", option, nameOf(workload)),
+                         "Leave it out. The agent workload takes --agents and --trace instead."};
+        }
+    }
+    return {};
+}
+
 Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
 {
     PlanOverrides overrides(parser);
+    WorkloadKind workload = plan.workload();
+    overrides.one("workload", workload, parseWorkload);
+    if (!overrides.outcome)
+        return overrides.outcome;
+    if (auto fitting = checkOptionsFitWorkload(parser, workload); !fitting)
+        return fitting;
+    plan = withWorkload(plan, workload);
+    overrides.list("agents", plan.concurrency, typedCount);
+    overrides.one("turns", plan.play.turns, typedCount);
+    overrides.one("think", plan.play.think, typedNumber);
+    overrides.one("max-wait", plan.play.limits.maxWaitS, typedNumber);
+    overrides.one("min-decode", plan.play.limits.minDecodeTps, typedNumber);
     overrides.list("contexts", plan.contexts, parseTier);
     overrides.list("modes", plan.modes, parseMode);
     overrides.list("concurrency", plan.concurrency, typedCount);
@@ -86,8 +115,10 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
     overrides.one("max-ttft", plan.maxTtftS, typedNumber);
     overrides.one("cooldown", plan.cooldownS, typedNumber);
     overrides.one("finish-by", plan.finishBy, parseTimeOfDay);
-    if (parser.isSet("prompt-file"))
-        plan.promptFile = QFileInfo(parser.value("prompt-file")).absoluteFilePath();
+    for (const char* option : {"prompt-file", "trace"}) {
+        if (parser.isSet(option))
+            plan.promptFile = QFileInfo(parser.value(option)).absoluteFilePath();
+    }
     if (parser.isSet("name"))
         plan.name = parser.value("name");
     for (RowSpec& row : plan.rows) {
@@ -162,8 +193,16 @@ void declareRunOptions(QCommandLineParser& parser)
         {"url", "A running server, such as 127.0.0.1:8080.", "URL"},
         {"model", "A model of that server; without --url, a GGUF file or MLX folder to launch. May be repeated.", "ID"},
         {"contexts", "Prompt lengths, such as 1K,4K.", "TIERS"},
-        {"modes", text("Any of %1.", namesOf<Mode>().join(", ")), "MODES"},
-        {"trials", "Trials of each cell, in each launch.", "N"},
+        {"modes", text("Any of %1.", gridModeNames().join(", ")), "MODES"},
+        {"workload", "grid (the default), agent or cache-audit.", "NAME"},
+        {"trace", "Agent: play this trace of agentperf-local, WEKA or Mooncake, not the built-in conversation.",
+         "FILE"},
+        {"turns", "Agent: the length of the conversation.", "N"},
+        {"agents", "Agent: how many play at once, such as 1,2,4.", "COUNTS"},
+        {"think", "Agent and cache audit: multiplies the pauses between turns. 0 leaves them out.", "SCALE"},
+        {"max-wait", "Agent: the longest wait for a first token that is acceptable.", "SECONDS"},
+        {"min-decode", "Agent: the lowest decode speed that is acceptable.", "TOK/S"},
+        {"trials", "Trials of each cell, in each launch. For a conversation, plays.", "N"},
         {"launches", "Times to start and measure each row. A verdict on a small difference needs about 5.", "N"},
         {"order", "by-row, or alternate: the rows take turns. With several launches, the default is alternate.",
          "ORDER"},

@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-constexpr std::array knownFeatures{"launches", "program", "one-pass"};
+constexpr std::array knownFeatures{"launches", "program", "one-pass", "agent", "cache-audit"};
 
 Json errorJson(const Error& error)
 {
@@ -149,6 +149,8 @@ QStringList featuresNeededBy(const Plan& plan)
         needed << "program";
     if (plan.modes.contains(Mode::OnePass))
         needed << nameOf(Mode::OnePass);
+    if (plan.playsConversations())
+        needed << nameOf(plan.workload());
     return needed;
 }
 

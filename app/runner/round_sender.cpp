@@ -60,6 +60,16 @@ void takeReport(TrialRecord& trial, const StreamReport& report, const ColdStart&
         trial.loadUs = *cold.readyUs - *cold.beganUs;
 }
 
+void placeTurn(TrialRecord& trial, const TurnRequest& turn, const StreamReport& report)
+{
+    const qint64 sentUs = report.sentAtUs.value_or(monotonicUs());
+    trial.turn = turn.place;
+    trial.turn->lateUs = std::max<qint64>(0, sentUs - turn.dueUs.value_or(sentUs));
+    trial.stream = turn.agent;
+    trial.promptKind = turn.prompt.kind;
+    trial.offsetUs = sentUs - turn.playBeganUs;
+}
+
 /// Stricter than for a reply, since a log also names the context length when all is well.
 bool saysContextOverflowed(const QString& line)
 {
@@ -80,14 +90,16 @@ QString causeIn(const QString& lines)
 
 Prompt RoundSender::promptFor(const RoundRequest& request, quint64 salt)
 {
+    if (request.turn)
+        return request.turn->prompt;
     if (request.base)
         return m_passPrompt.extend(prompts, *request.base, salt, request.addedTokens);
     if (climbs(request.cell.mode))
         return m_passPrompt.start(prompts, salt, request.promptUnits);
     Prompt prompt = prompts.make(salt, request.promptUnits, request.addedTokens);
-    // The first request finds out whether a pass can go by ids.
-    prompt.wantsReplyIds = request.role == Role::FirstRequest && prompt.kind == PromptKind::TokenIds &&
-                           m_sweep.plan.modes.contains(Mode::OnePass);
+    // The first request finds out whether prompts that hold earlier replies can go by ids.
+    prompt.wantsReplyIds =
+        request.role == Role::FirstRequest && prompt.kind == PromptKind::TokenIds && m_sweep.plan.keepsReplies();
     return prompt;
 }
 
@@ -98,9 +110,9 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
     QList<HttpRequest> messages;
     const QList<Mode>& modes = m_sweep.plan.modes;
     // A warm-up is repeated in any plan, to prove the cache counter.
-    m_server.dialect().model.promptMayRecur =
-        request.role == Role::WarmUp ||
-        std::any_of(modes.begin(), modes.end(), [](Mode mode) { return modeInfo(mode).repeatsPrompt || climbs(mode); });
+    m_server.dialect().model.promptMayRecur = request.role == Role::WarmUp || std::ranges::any_of(modes, [](Mode mode) {
+                                                  return modeInfo(mode).repeatsPrompt || climbs(mode) || plays(mode);
+                                              });
     for (const quint64 salt : request.salts) {
         messages << m_server.dialect().completion(promptFor(request, salt), request.outputTokens, fields);
         observation.trials.push_back(
@@ -165,6 +177,8 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
         if (isAnother)
             observation.trials[index].otherModel = redacted(reports[index].model, m_sweep.secrets);
     }
+    if (request.turn)
+        placeTurn(observation.trials.front(), *request.turn, reports.front());
     for (TrialRecord& trial : observation.trials) {
         if (const MachineIdentity& machine = m_server.target().machine;
             isHere && machine.gpuMemoryBytes && suggestsOutOfMemory(trial.error))
@@ -177,13 +191,21 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
 Task<> RoundSender::addWhatFollowed(Observation& observation, const std::optional<ServerState>& before)
 {
     if (std::any_of(observation.trials.begin(), observation.trials.end(), brokeOff)) {
-        co_await explainDeath(observation.trials);
-        co_await addCauseFromLog(observation.trials);
+        if (!plays(observation.trials.front().cell.mode))
+            co_await explainFailure(observation.trials);
         co_return;
     }
     if (before)
         co_await addTraffic(observation.trials, *before);
     co_await addLogProof(observation);
+}
+
+Task<> RoundSender::explainFailure(std::vector<TrialRecord>& trials)
+{
+    co_await explainDeath(trials);
+    co_await addCauseFromLog(trials);
+    for (TrialRecord& trial : trials)
+        trial.error = redacted(trial.error, m_sweep.secrets);
 }
 
 Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
@@ -245,13 +267,13 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request,
         readers.emplace_back(m_server.dialect().decoder(), request.outputTokens);
     const int progressMs = m_sweep.request().progressMs;
     qint64 shownUs = 0;
-    qint64 sampledUs = monotonicUs();
+    // Turns follow each other without a break, so they share one reading a second.
+    if (!request.turn)
+        m_sampledUs = monotonicUs();
     const std::function<void()> tick = [&] {
-        if (monotonicUs() - sampledUs > 1'000'000) {
-            sampledUs = monotonicUs();
+        if (monotonicUs() - m_sampledUs > 1'000'000)
             sampleMemory();
-        }
-        if (monotonicUs() - shownUs < progressMs * qint64{1000})
+        if (monotonicUs() - shownUs < progressMs * qint64{1000} || (request.turn && request.turn->agent > 1))
             return;
         shownUs = monotonicUs();
         QList<LiveStream> live;
@@ -261,8 +283,10 @@ Task<std::vector<StreamReport>> RoundSender::stream(const RoundRequest& request,
         m_sweep.showStreams(std::move(live));
     };
     const StreamDeadlines deadlines{prefillMs, m_sweep.request().timeouts.betweenTokensMs};
-    co_await runStreams(m_server.client(), messages, readers, deadlines, tick, progressMs * 2 / 5);
-    sampleMemory();
+    const WireTiming timing{progressMs * 2 / 5, request.turn ? request.turn->dueUs : std::nullopt};
+    co_await runStreams(m_server.client(), messages, readers, deadlines, tick, timing);
+    if (!request.turn)
+        sampleMemory();
     std::vector<StreamReport> reports;
     reports.reserve(readers.size());
     for (const StreamReader& reader : readers)
@@ -292,7 +316,7 @@ Task<> RoundSender::addLogProof(Observation& observation)
 {
     TrialRecord& trial = observation.trials.front();
     m_counterRose |= trial.usage.cachedTokens > trial.sentTokens / 2;
-    if (!m_server.hasLog() || observation.trials.size() > 1 || m_counterRose)
+    if (!m_server.hasLog() || trial.cell.concurrency > 1 || m_counterRose)
         co_return;
     // The line may be written just after the reply. A log that has never had one is not waited for.
     constexpr int mostSilentRounds = 3;
@@ -378,6 +402,7 @@ qint64 RoundSender::prefillDeadlineMs(const RoundRequest& request) const
 
 void RoundSender::sampleMemory()
 {
+    m_sampledUs = monotonicUs();
     if (const auto processId = m_server.process() ? m_server.process()->processId() : m_server.attachedProcess)
         m_peakMemory = std::max(m_peakMemory, platform::memoryOfProcessTree(*processId));
 }

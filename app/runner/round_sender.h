@@ -36,28 +36,33 @@ public:
     /// Observes a round, and stores it.
     Task<RoundResult> send(RoundRequest request, std::optional<qint64> patienceMs = std::nullopt);
 
+    // For a play, which does these once for all its turns.
+    Task<ServerState> waitForIdle();
+    Task<> addTraffic(std::vector<TrialRecord>& trials, const ServerState& before);
+    /// Adds what the server's exit or its log says. Only one task may be in it at a time.
+    Task<> explainFailure(std::vector<TrialRecord>& trials);
+    qint64 prefillDeadlineMs(const RoundRequest& request) const;
+
     PromptMaker& prompts;
     RequestFields fields = RequestFields::All;
     WarmUpFacts warmUp;
 
 private:
     Prompt promptFor(const RoundRequest& request, quint64 salt);
-    Task<ServerState> waitForIdle();
     Task<std::vector<StreamReport>> stream(const RoundRequest& request, const QList<HttpRequest>& messages,
                                            qint64 prefillMs);
     Task<> addWhatFollowed(Observation& observation, const std::optional<ServerState>& before);
-    Task<> addTraffic(std::vector<TrialRecord>& trials, const ServerState& before);
     Task<> addLogProof(Observation& observation);
     Task<> explainDeath(std::vector<TrialRecord>& trials);
     /// A server that lives on often tells the client only "Compute error", and the cause to its log.
     Task<> addCauseFromLog(std::vector<TrialRecord>& trials);
-    qint64 prefillDeadlineMs(const RoundRequest& request) const;
     void sampleMemory();
 
     Sweep& m_sweep;
     RowServer& m_server;
     GrowingPrompt m_passPrompt;
     std::optional<qint64> m_peakMemory;
+    qint64 m_sampledUs = 0;
     bool m_staysBusy = false;
     bool m_counterRose = false;
     bool m_showsPrefillSteps = false;

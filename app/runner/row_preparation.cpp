@@ -110,10 +110,9 @@ Task<Observation> RowPreparation::findRequestForm()
             const TrialRecord& trial = tried.trials.front();
             if (trial.ending == Ending::Stalled)
                 co_return co_await getPastStall(tried, kinds);
-            // A pass keeps what was generated, and so needs it in the form that the prompt has.
+            // A reply that becomes part of a prompt is needed in the form that the prompt has.
             const bool lacksReplyIds = kind == PromptKind::TokenIds && kinds.size() > 1 &&
-                                       m_sweep.plan.modes.contains(Mode::OnePass) &&
-                                       tried.firstReport.generated.ids.empty();
+                                       m_sweep.plan.keepsReplies() && tried.firstReport.generated.ids.empty();
             if ((works(trial) && !lacksReplyIds) || trial.ending == Ending::Unreachable || trial.httpStatus == 401)
                 co_return tried;
             // If all are refused, the most helpful refusal is quoted: that of a text prompt rather than of token ids,

@@ -1,6 +1,7 @@
 #include "app/runner/row_runner.h"
 
 #include "app/platform/monotonic_clock.h"
+#include "app/runner/play_runner.h"
 #include "models/analysis/failure.h"
 #include "models/analysis/identity.h"
 #include "models/analysis/visit_findings.h"
@@ -157,7 +158,14 @@ Task<> RowRunner::send(RoundRequest request)
     constexpr qint64 shortestBreakUs = 1'000'000;
     constexpr qint64 longestUnconfirmedUs = 10'000'000;
     const bool followsBreak = m_sweep.plan.cooldownS > 0 || monotonicUs() - m_lastRoundEndedUs > shortestBreakUs;
-    const RoundResult round = co_await m_sender.send(request);
+    std::optional<PlayRunner> play;
+    if (plays(request.cell.mode))
+        play.emplace(m_sweep, m_server, m_sender, request);
+    Task<RoundResult> sending = play ? play->run() : m_sender.send(request);
+    RoundResult round = co_await std::move(sending);
+    // Of a play, only its last turn says what state the server is in.
+    if (play)
+        round = RoundResult{{round.streams.back()}, round.status};
     m_row.noteRound(round);
     if (round.first().isStepOfPass())
         warnOfFallback();

@@ -6,7 +6,9 @@
 #include "models/analysis/visit_findings.h"
 #include "models/common/decoding.h"
 #include "models/common/text.h"
+#include "models/conversation/trace.h"
 #include "models/plan/plan_check.h"
+#include "models/plan/plays.h"
 #include "models/plan/revision.h"
 #include "models/plan/secrets.h"
 #include "models/predict/memory_need.h"
@@ -39,8 +41,9 @@ bool hasMeasuredTrial(const Session& session)
 {
     const std::vector<const RowResult*> rows = session.results();
     return std::any_of(rows.begin(), rows.end(), [](const RowResult* row) {
-        return !row->steps.empty() || std::any_of(row->cells.begin(), row->cells.end(),
-                                                  [](const CellResult& cell) { return !cell.rounds.empty(); });
+        return !row->steps.empty() || std::any_of(row->cells.begin(), row->cells.end(), [](const CellResult& cell) {
+            return !cell.rounds.empty() || !cell.unfinished.empty();
+        });
     });
 }
 
@@ -193,12 +196,30 @@ Result<> Runner::readPromptFile()
     if (!bytes)
         return bytes.error();
     DecodedText decoded = decodeText(*bytes);
-    m_sweep.promptText = decoded.text.replace("\r\n", "\n");
-    if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
-        return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file, saved as UTF-8."};
     if (!decoded.warning.isEmpty())
         emit m_sweep.warned(text("%1: %2", path, decoded.warning));
     m_promptFileHash = QCryptographicHash::hash(*bytes, QCryptographicHash::Sha256).toHex();
+    if (m_sweep.plan.playsTrace()) {
+        const Result<> taken = takeTrace(decoded.text);
+        return taken ? taken : aboutFile(path, taken.error());
+    }
+    m_sweep.promptText = decoded.text.replace("\r\n", "\n");
+    if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
+        return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file, saved as UTF-8."};
+    return {};
+}
+
+Result<> Runner::takeTrace(const QString& content)
+{
+    if (m_sweep.file && hasMeasuredTrial(m_sweep.session()) &&
+        m_sweep.session().runs().last().promptFileHash != m_promptFileHash)
+        return Error{"It is not the trace that the session has played so far.",
+                     "Put that back, or start a new session."};
+    auto trace = readTrace(content, m_sweep.plan.play.turns);
+    if (!trace)
+        return trace.error();
+    m_sweep.plan = withLengthsOf(m_sweep.plan, *trace);
+    m_sweep.trace = std::make_shared<Conversation>(std::move(*trace));
     return {};
 }
 
@@ -227,7 +248,9 @@ Task<> Runner::recordStart()
     if (const auto change = machineChange(session.machine(), run.machine); change && !session.runs().isEmpty())
         emit m_sweep.warned(*change);
     std::vector<RecordBody> bodies;
-    if (const Plan stored = withoutSecrets(m_sweep.plan); stored != session.plan())
+    Plan stored = withoutSecrets(m_sweep.plan);
+    stored.traceTokens = 0;
+    if (stored != session.plan())
         bodies.emplace_back(PlanRecord{stored});
     bodies.emplace_back(run);
     co_await m_sweep.record(std::move(bodies));
@@ -253,7 +276,7 @@ Task<> Runner::carryOut(step::LeaveOut leaveOut)
     std::vector<RecordBody> skips;
     for (const auto& [cell, reason] : leaveOut.cells) {
         m_state.leftOut.insert(cell);
-        if (m_sweep.session().cell(cell)->skip != reason)
+        if (const CellResult* known = m_sweep.session().cell(cell); !known || known->skip != reason)
             skips.emplace_back(SkipRecord{cell, nameOf(reason.code), reason.detail});
     }
     if (!skips.empty())

@@ -25,6 +25,7 @@ private:
     Result<> takePlan();
     Task<> learnGpuMemoryLimit();
     Result<> readPromptFile();
+    Result<> takeTrace(const QString& content);
     Result<> lockMachine();
     Task<> recordStart();
 

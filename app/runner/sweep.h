@@ -61,6 +61,8 @@ public:
     Plan plan;
     quint64 seed = 0;
     QString promptText;
+    /// Null unless the plan plays one.
+    std::shared_ptr<const Conversation> trace;
     /// To be kept out of every record, log and message.
     QStringList secrets;
     std::unique_ptr<SessionFile> file;

@@ -197,6 +197,15 @@ HttpRequest Dialect::completion(const Prompt& prompt, int maxTokens, RequestFiel
     if (!model.requestFields.isEmpty())
         body.merge_patch(parseJson(model.requestFields));
     body.erase("prompt");
+    if (!prompt.recordedMessages.isEmpty()) {
+        body["messages"] = parseJson(prompt.recordedMessages);
+        if (!prompt.recordedTools.isEmpty()) {
+            body["tools"] = parseJson(prompt.recordedTools);
+            // A server that parses tool calls holds each back until it is whole, and ends the reply there.
+            body.emplace("tool_choice", "none");
+        }
+        return {traits.chatPath, dumpJson(body)};
+    }
     if (prompt.kind == PromptKind::Chat) {
         body["messages"] = Json::array();
         for (const QString& message : prompt.earlierMessages + QStringList{prompt.text}) {

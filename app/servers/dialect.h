@@ -15,7 +15,10 @@ struct DialectTraits {
     /// Request fields beyond OpenAI's. They are dropped if the server refuses them.
     QByteArray ownFields = R"({"ignore_eos": true})";
     QString chatPath = "/v1/chat/completions";
-    /// How to ask for the ids of the generated tokens. A server that does not tell them gets text in a pass.
+    /// Its chat route takes OpenAI's messages and tools as they are.
+    bool takesRecordedChat = true;
+    /// How to ask for the ids of the generated tokens. A server that does not tell them gets text where a prompt holds
+    /// earlier replies.
     QString replyIdsPath = "/v1/completions";
     const char* replyIdsField = "return_token_ids";
     SseQuirks stream;

@@ -16,8 +16,8 @@ void TimingThread::run()
     exec();
 }
 
-Exchange::Exchange(TimingThread& thread, const Endpoint& endpoint, QList<QByteArray> requests, int batchMs)
-    : m_wire(new Wire(endpoint, std::move(requests), batchMs))
+Exchange::Exchange(TimingThread& thread, const Endpoint& endpoint, QList<QByteArray> requests, WireTiming timing)
+    : m_wire(new Wire(endpoint, std::move(requests), timing))
 {
     m_wire->moveToThread(&thread);
     QObject::connect(m_wire, &Wire::happened, &m_receiver, [this](const QList<WireEvent>& events) {

@@ -20,7 +20,7 @@ private:
 /// The waiting side of a `Wire`. Destroying it closes the connections.
 class Exchange {
 public:
-    Exchange(TimingThread& thread, const Endpoint& endpoint, QList<QByteArray> requests, int batchMs);
+    Exchange(TimingThread& thread, const Endpoint& endpoint, QList<QByteArray> requests, WireTiming timing);
     Exchange(const Exchange&) = delete;
     ~Exchange();
 

@@ -46,7 +46,7 @@ Task<HttpReply> HttpClient::get(QString path, qint64 timeoutMs)
 Task<HttpReply> HttpClient::post(QString path, QByteArray body, qint64 timeoutMs)
 {
     const QList<HttpRequest> requests(1, HttpRequest{path, body});
-    const auto exchange = open(requests, 0);
+    const auto exchange = open(requests, {});
     const qint64 deadlineUs = monotonicUs() + timeoutMs * 1000;
     ResponseParser parser;
     HttpReply reply;
@@ -64,7 +64,7 @@ Task<HttpReply> HttpClient::post(QString path, QByteArray body, qint64 timeoutMs
     co_return reply;
 }
 
-std::unique_ptr<Exchange> HttpClient::open(const QList<HttpRequest>& requests, int batchMs)
+std::unique_ptr<Exchange> HttpClient::open(const QList<HttpRequest>& requests, WireTiming timing)
 {
     QList<QByteArray> serialized;
     for (const HttpRequest& request : requests) {
@@ -79,7 +79,7 @@ std::unique_ptr<Exchange> HttpClient::open(const QList<HttpRequest>& requests, i
                 "Content-Type: application/json\r\nContent-Length: " + QByteArray::number(request.body.size()) + "\r\n";
         serialized << head + "\r\n" + request.body;
     }
-    return std::make_unique<Exchange>(m_thread, m_endpoint, std::move(serialized), batchMs);
+    return std::make_unique<Exchange>(m_thread, m_endpoint, std::move(serialized), timing);
 }
 
 } // namespace twinbench

@@ -41,7 +41,7 @@ public:
     Task<HttpReply> get(QString path, qint64 timeoutMs = usualTimeoutMs);
     Task<HttpReply> post(QString path, QByteArray body, qint64 timeoutMs = usualTimeoutMs);
     /// For timed requests, which start together and whose replies are read as they come.
-    std::unique_ptr<Exchange> open(const QList<HttpRequest>& requests, int batchMs);
+    std::unique_ptr<Exchange> open(const QList<HttpRequest>& requests, WireTiming timing);
 
 private:
     TimingThread& m_thread;

@@ -50,11 +50,12 @@ qint64 allowedSilenceMs(const std::vector<StreamReader>& readers, const StreamDe
 } // namespace
 
 Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::vector<StreamReader>& readers,
-                  StreamDeadlines deadlines, const std::function<void()>& tick, int batchMs)
+                  StreamDeadlines deadlines, const std::function<void()>& tick, WireTiming timing)
 {
     // Events that are still being collected must not pass for a stall.
     const qint64 longestBatchMs = std::min(deadlines.prefillMs, deadlines.decodeMs) / 8;
-    const auto exchange = client.open(requests, static_cast<int>(std::min<qint64>(batchMs, longestBatchMs)));
+    timing.batchMs = static_cast<int>(std::min<qint64>(timing.batchMs, longestBatchMs));
+    const auto exchange = client.open(requests, timing);
     double mark = 0;
     // A longer turn of the loop means that this process stood still, which is not the server's silence.
     constexpr qint64 longestTurnUs = 2'000'000;

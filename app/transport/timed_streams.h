@@ -15,8 +15,8 @@ struct StreamDeadlines {
 };
 
 /// Sends the requests together, and returns when every reader has an ending. The readers are brought up to date, and
-/// `tick` is called, about every `batchMs` while events arrive, and at least once a second.
+/// `tick` is called, about once a batch while events arrive, and at least once a second.
 Task<> runStreams(HttpClient& client, const QList<HttpRequest>& requests, std::vector<StreamReader>& readers,
-                  StreamDeadlines deadlines, const std::function<void()>& tick, int batchMs = 40);
+                  StreamDeadlines deadlines, const std::function<void()>& tick, WireTiming timing = {40});
 
 } // namespace twinbench

@@ -43,11 +43,12 @@ QSslSocket* newTlsSocket(QObject* parent)
 
 } // namespace
 
-Wire::Wire(Endpoint endpoint, QList<QByteArray> requests, int batchMs)
-    : m_endpoint(std::move(endpoint)), m_requests(std::move(requests)), m_streams(m_requests.size())
+Wire::Wire(Endpoint endpoint, QList<QByteArray> requests, WireTiming timing)
+    : m_endpoint(std::move(endpoint)), m_requests(std::move(requests)), m_streams(m_requests.size()),
+      m_sendAtUs(timing.sendAtUs)
 {
     m_batching.setSingleShot(true);
-    m_batching.setInterval(batchMs);
+    m_batching.setInterval(timing.batchMs);
     connect(&m_batching, &QTimer::timeout, this, &Wire::deliver);
     connect(&m_pulse, &QTimer::timeout, this, &Wire::noteRunning);
 }
@@ -143,8 +144,16 @@ void Wire::noteRunning()
 void Wire::sendIfAllOpen()
 {
     const auto isOpenOrOver = [](const Stream& stream) { return stream.open || stream.over; };
-    if (!std::all_of(m_streams.begin(), m_streams.end(), isOpenOrOver) || std::exchange(m_sent, true))
+    if (!std::all_of(m_streams.begin(), m_streams.end(), isOpenOrOver) || m_sent)
         return;
+    // A timer may fire a millisecond late. So the last two are spent going round the event loop, which lets the other
+    // wires stamp their tokens meanwhile.
+    if (const qint64 leftUs = m_sendAtUs.value_or(0) - monotonicUs(); leftUs > 0) {
+        QTimer::singleShot(static_cast<int>(std::max<qint64>(0, leftUs / 1000 - 2)), Qt::PreciseTimer, this,
+                           &Wire::sendIfAllOpen);
+        return;
+    }
+    m_sent = true;
     m_ranAtUs = platform::awakeUs();
     if (m_batching.interval() > 0)
         m_pulse.start(pulseMs);
@@ -172,7 +181,8 @@ void Wire::readBatchDirectly()
 {
     const Stream& stream = m_streams.front();
     const int leftMs = std::min(m_batching.remainingTime(), pulseMs);
-    if (m_streams.size() > 1 || m_endpoint.tls || stream.over || leftMs <= 0 || stream.socket->bytesToWrite() > 0)
+    if (m_streams.size() > 1 || m_sendAtUs || m_endpoint.tls || stream.over || leftMs <= 0 ||
+        stream.socket->bytesToWrite() > 0)
         return;
     const int socket = static_cast<int>(stream.socket->socketDescriptor());
     const timeval longestWait{leftMs / 1000, leftMs % 1000 * 1000};

@@ -24,14 +24,21 @@ struct WireEvent {
     QByteArray bytes;
 };
 
+struct WireTiming {
+    /// Events are collected for this long before they are handed on.
+    int batchMs = 0;
+    /// On the monotonic clock: the connections are opened at once, and the requests written then. Only wires that
+    /// have this, or collect no events, can share a thread.
+    std::optional<qint64> sendAtUs;
+};
+
 /// Requests on the timing thread, which writes, reads and stamps, and does nothing else. Each has a new connection.
 /// All are written together once every connection is open. Nothing is sent twice, proxied or decompressed.
 class Wire : public QObject {
     Q_OBJECT
 
 public:
-    /// Events are collected for `batchMs` before they are handed on. While it is above 0, keep to one wire a thread.
-    Wire(Endpoint endpoint, QList<QByteArray> requests, int batchMs);
+    Wire(Endpoint endpoint, QList<QByteArray> requests, WireTiming timing);
     ~Wire() override;
 
     void open();
@@ -66,6 +73,7 @@ private:
     Endpoint m_endpoint;
     QList<QByteArray> m_requests;
     std::vector<Stream> m_streams;
+    std::optional<qint64> m_sendAtUs;
     bool m_anyConnected = false;
     bool m_sent = false;
     QList<WireEvent> m_events;

@@ -54,6 +54,9 @@ bool CacheEvidence::wasReplayedBeforeItWasNew(const LoggedTrial& trial) const
 
 CacheVerdict CacheEvidence::judge(const LoggedTrial& trial) const
 {
+    // What a turn could reuse depends on the other turns of its play. See `judgeTurnCaches`.
+    if (trial.record->turn)
+        return counted(trial);
     return cacheExpectationOf(*trial.record).isReplay() ? judgeReplay(trial, counted(trial))
                                                         : judgeUnseen(trial, counted(trial));
 }

@@ -4,6 +4,7 @@
 #include "models/analysis/energy.h"
 #include "models/analysis/identity.h"
 #include "models/analysis/imported_cells.h"
+#include "models/analysis/judge_play.h"
 #include "models/analysis/judge_round.h"
 #include "models/analysis/judge_trial.h"
 #include "models/analysis/machine_findings.h"
@@ -142,6 +143,7 @@ void DerivedRow::dropRoundsFrom(qint64 recordNumber)
     while (!m_result.steps.empty() && m_result.steps.back().trial.number >= recordNumber)
         m_result.steps.pop_back();
     for (CellResult& cell : m_result.cells) {
+        dropFrom(cell.unfinished);
         if (dropFrom(cell.rounds))
             m_changedCells.insert(cell.key);
     }
@@ -176,8 +178,15 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
         do {
             round.streams.push_back(judgeStream(log.trials[m_judged++]));
         } while (m_judged < log.trials.size() && !log.opensRound(m_judged));
-        judgeRound(round);
-        addEnergy(round, sources.machineLog);
+        // In a damaged file, a play's number may also stand on a request that is no turn.
+        const auto isTurn = [](const TrialResult& trial) { return plays(trial.record->cell.mode); };
+        if (isTurn(round.streams.front())) {
+            std::erase_if(round.streams, std::not_fn(isTurn));
+            judgePlay(round, m_result.preparation, toMs(m_evidence.cache().fixedUs(visit)));
+        } else {
+            judgeRound(round);
+            addEnergy(round, sources.machineLog);
+        }
         if (round.status == Status::Accepted && m_evidence.sendsEarlyText(visit)) {
             markRound(round, {FindingCode::EarlyEvent,
                               "This server sends text before it has read the prompt, as its longer prompts show."});
@@ -188,8 +197,9 @@ std::set<const Visit*> DerivedRow::judgeNewRounds(const RowSources& sources)
             addStep(m_result.steps, round, m_evidence.cache().fixedUs(visit));
         if (round.first().role == Role::Sentinel)
             checkedForDrift.insert(visit);
-        auto& rounds =
-            round.first().role == Role::Measure ? changeCell(round.first().cell).rounds : m_result.preparation;
+        auto& rounds = round.first().role != Role::Measure ? m_result.preparation
+                       : round.play && !round.play->isOver ? changeCell(round.first().cell).unfinished
+                                                           : changeCell(round.first().cell).rounds;
         rounds.push_back(std::move(round));
     }
     return checkedForDrift;
@@ -200,6 +210,7 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
     cell = CellResult{.key = cell.key,
                       .planned = cell.planned,
                       .rounds = std::move(cell.rounds),
+                      .unfinished = std::move(cell.unfinished),
                       .summaries = std::move(cell.summaries)};
     if (const auto latest = m_latestSkips.find(cell.key); latest != m_latestSkips.end()) {
         const auto& [number, skip] = latest->second;

@@ -241,6 +241,15 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::SlowStep:
         return {marked, false, "Something held the server up for a while, and every later TTFT includes that time.",
                 "Measure three passes, whose median leaves one such delay out."};
+    case FindingCode::ConversationCut:
+        return {marked, false, "The conversation grew beyond the server's context window.",
+                "Raise the server's context length, or give every row the same number of turns that fit."};
+    case FindingCode::ShortReplies:
+        return {marked, false, "This server cannot be made to write on once the model has ended its reply.",
+                "Compare the corrected time, which takes the missing tokens at the measured decode speed."};
+    case FindingCode::TurnsFailed:
+        return {marked, false, "The server refused or dropped some requests, as one does when it is overloaded.",
+                "See the server's log, or try fewer agents."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -388,6 +397,12 @@ QString headingOf(FindingCode code)
         return "The pass and an ordinary trial disagree";
     case FindingCode::SlowStep:
         return "A step of the pass was held up";
+    case FindingCode::ConversationCut:
+        return "The conversation was cut short";
+    case FindingCode::ShortReplies:
+        return "Replies were shorter than asked for";
+    case FindingCode::TurnsFailed:
+        return "Some turns failed";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

@@ -77,6 +77,9 @@ enum class FindingCode {
     PassGap,
     PassDiffers,
     SlowStep,
+    ConversationCut,
+    ShortReplies,
+    TurnsFailed,
 };
 
 template <>
@@ -148,7 +151,10 @@ struct EnumNames<FindingCode> {
                                       "prefix-not-kept",
                                       "pass-gap",
                                       "pass-differs",
-                                      "slow-step"};
+                                      "slow-step",
+                                      "conversation-cut",
+                                      "short-replies",
+                                      "turns-failed"};
 };
 
 /// Ordered from best to worst.

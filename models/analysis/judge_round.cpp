@@ -9,40 +9,6 @@
 namespace twinbench {
 namespace {
 
-std::optional<QString> otherTraffic(const RoundResult& round)
-{
-    const ServerTraffic& traffic = round.first().traffic;
-    const auto streams = static_cast<int>(round.streams.size());
-    qint64 prompt = 0;
-    qint64 output = 0;
-    for (const TrialResult& stream : round.streams) {
-        prompt += stream.figures.promptTokens.value_or(stream.record->sentTokens);
-        output += stream.figures.outputTokens.value_or(stream.record->askedTokens);
-    }
-    if (traffic.outputTokens > output)
-        return text("The server generated %1 tokens meanwhile; %2 were ours.", *traffic.outputTokens, output);
-    if (traffic.promptTokens > prompt)
-        return text("The server processed %1 prompt tokens meanwhile; at most %2 were ours.", *traffic.promptTokens,
-                    prompt);
-    if (traffic.requests > streams)
-        return text("The server took %1 requests meanwhile; we sent %2.", *traffic.requests, streams);
-    if (traffic.changedSlots > streams)
-        return text("%1 slots took a new task meanwhile; we used %2.", *traffic.changedSlots, streams);
-    if (traffic.busyBefore > 0)
-        return text("The server was still busy with %1 when the trial began.", counted(*traffic.busyBefore, "request"));
-    if (traffic.busyAfter > 0)
-        return text("The server was busy with %1 when the trial ended.", counted(*traffic.busyAfter, "other request"));
-    return std::nullopt;
-}
-
-bool showsTraffic(const RoundResult& round)
-{
-    const ServerTraffic& traffic = round.first().traffic;
-    // If our own streams use every slot, the slots cannot show another client's request.
-    const bool spareSlot = round.streams.front().visit->server.slotCount > std::ssize(round.streams);
-    return traffic.outputTokens || traffic.requests || (traffic.changedSlots && spareSlot);
-}
-
 bool someStreamQueued(const RoundResult& round)
 {
     qint64 latestStartUs = 0;
@@ -90,6 +56,40 @@ void markPauses(RoundResult& round)
 }
 
 } // namespace
+
+std::optional<QString> otherTraffic(const RoundResult& round)
+{
+    const ServerTraffic& traffic = round.streams.back().record->traffic;
+    const auto streams = static_cast<int>(round.streams.size());
+    qint64 prompt = 0;
+    qint64 output = 0;
+    for (const TrialResult& stream : round.streams) {
+        prompt += stream.figures.promptTokens.value_or(stream.record->sentTokens);
+        output += stream.figures.outputTokens.value_or(stream.record->askedTokens);
+    }
+    if (traffic.outputTokens > output)
+        return text("The server generated %1 tokens meanwhile; %2 were ours.", *traffic.outputTokens, output);
+    if (traffic.promptTokens > prompt)
+        return text("The server processed %1 prompt tokens meanwhile; at most %2 were ours.", *traffic.promptTokens,
+                    prompt);
+    if (traffic.requests > streams)
+        return text("The server took %1 requests meanwhile; we sent %2.", *traffic.requests, streams);
+    if (traffic.changedSlots > streams)
+        return text("%1 slots took a new task meanwhile; we used %2.", *traffic.changedSlots, streams);
+    if (traffic.busyBefore > 0)
+        return text("The server was still busy with %1 when the trial began.", counted(*traffic.busyBefore, "request"));
+    if (traffic.busyAfter > 0)
+        return text("The server was busy with %1 when the trial ended.", counted(*traffic.busyAfter, "other request"));
+    return std::nullopt;
+}
+
+bool showsTraffic(const RoundResult& round)
+{
+    const ServerTraffic& traffic = round.streams.back().record->traffic;
+    // If our own streams use every slot, the slots cannot show another client's request.
+    const bool spareSlot = round.streams.front().visit->server.slotCount > std::ssize(round.streams);
+    return traffic.outputTokens || traffic.requests || (traffic.changedSlots && spareSlot);
+}
 
 void markRound(RoundResult& round, const Finding& finding)
 {

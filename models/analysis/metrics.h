@@ -28,6 +28,9 @@ enum class Metric {
     TtftP95,
     TtftMax,
     MarginalPrefill,
+    PlayTime,
+    Lost,
+    Reuse,
 };
 
 enum class Better { Higher, Lower };

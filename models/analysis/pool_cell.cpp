@@ -67,7 +67,8 @@ void poolStreams(CellResult& cell, const Rounds& accepted)
     cell.cacheProof = accepted.empty() ? CacheProof::None : CacheProof::Counter;
     for (const RoundResult* round : accepted) {
         for (const TrialResult& stream : round->streams) {
-            cell.cacheProof = std::max(cell.cacheProof, stream.cacheProof);
+            if (stream.status == Status::Accepted)
+                cell.cacheProof = std::max(cell.cacheProof, stream.cacheProof);
             drafted += stream.record->usage.draftTokens.value_or(0);
             kept += stream.record->usage.draftAccepted.value_or(0);
             if (const auto bytes = stream.record->peakMemoryBytes)
@@ -95,6 +96,51 @@ void poolWaits(CellResult& cell, const Rounds& accepted)
     cell.ttftMaxMs = *std::max_element(waitsMs.begin(), waitsMs.end());
     cell.ttftP95Ms = quantileInPlace(waitsMs, 0.95);
     cell.queued = 2 * queuedRounds >= accepted.size();
+}
+
+/// A conversation's typical wait is that of its turns, and its speed that of the whole.
+void poolPlays(CellResult& cell, const Rounds& accepted, const std::vector<int>& launches)
+{
+    const quint64 shape = cell.shapeOfPlays();
+    std::vector<double> allWaitsMs;
+    std::map<Metric, std::pair<std::vector<double>, std::vector<int>>> samples;
+    for (size_t index = 0; index < accepted.size(); ++index) {
+        const RoundResult& round = *accepted[index];
+        const PlayResult& play = *round.play;
+        const auto add = [&](Metric metric, std::optional<double> value) {
+            if (value > 0) {
+                samples[metric].first.push_back(*value);
+                samples[metric].second.push_back(launches[index]);
+            }
+        };
+        // While several agents start they queue for their long first prompts, and at the end fewer are left.
+        const bool takesAll = cell.key.concurrency == 1 || std::ranges::none_of(play.turns, &TurnResult::isSteady);
+        std::vector<double> waitsMs;
+        std::vector<double> speeds;
+        for (size_t turn = 0; turn < play.turns.size(); ++turn) {
+            const TrialFigures& figures = round.streams[turn].figures;
+            if (figures.ttftMs && (takesAll || play.turns[turn].isSteady))
+                waitsMs.push_back(*figures.ttftMs);
+            if (figures.decodeTps && (takesAll || play.turns[turn].isSteady))
+                speeds.push_back(*figures.decodeTps);
+        }
+        allWaitsMs.insert(allWaitsMs.end(), waitsMs.begin(), waitsMs.end());
+        add(Metric::Ttft, median(waitsMs));
+        add(Metric::Decode, median(speeds));
+        if (round.playMs && play.shape == shape) {
+            add(Metric::PlayTime, round.playMs);
+            add(Metric::Effective, static_cast<double>(play.askedTokens) * 1000 / cell.key.concurrency / *round.playMs);
+        }
+    }
+    for (const Metric metric : {Metric::Ttft, Metric::Decode, Metric::PlayTime, Metric::Effective})
+        cell.*metricInfo(metric).estimate = estimate(samples[metric].first, samples[metric].second);
+    cell.ttftP95Ms = quantile(allWaitsMs, 0.95);
+    cell.ttftMaxMs = quantile(allWaitsMs, 1);
+    // The audit's turns are unlike each other on purpose, so their median would describe none.
+    if (cell.key.mode == Mode::CacheAudit) {
+        cell.ttftMs = cell.decodeTps = cell.totalMs = cell.effectiveTps = std::nullopt;
+        cell.ttftP95Ms = cell.ttftMaxMs = cell.serverDecodeTps = std::nullopt;
+    }
 }
 
 } // namespace
@@ -126,6 +172,8 @@ void poolCell(CellResult& cell)
     cell.roundsDropped = static_cast<int>(cell.rounds.size() - accepted.size());
     poolSamples(cell, accepted, launches);
     poolStreams(cell, accepted);
+    if (plays(cell.key.mode))
+        return poolPlays(cell, accepted, launches);
     poolWaits(cell, accepted);
     if (const auto disagreement = disagreementIn(cell))
         cell.findings << *disagreement;

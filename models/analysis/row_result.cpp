@@ -61,6 +61,17 @@ bool CellResult::hasFailed() const
     return !rounds.empty() || (skip && infoOf(skip->code).effect == Status::Failed);
 }
 
+quint64 CellResult::shapeOfPlays() const
+{
+    const RoundResult* longest = nullptr;
+    for (const RoundResult& round : rounds) {
+        if (round.play && round.status == Status::Accepted &&
+            (!longest || round.streams.size() > longest->streams.size()))
+            longest = &round;
+    }
+    return longest ? longest->play->shape : 0;
+}
+
 const CellResult* RowResult::cell(const CellKey& key) const
 {
     const auto found =
@@ -82,6 +93,8 @@ const RoundResult* RowResult::round(qint64 number) const
     const RoundResult* found = findIn(preparation);
     for (auto cell = cells.begin(); cell != cells.end() && !found; ++cell)
         found = findIn(cell->rounds);
+    for (auto cell = cells.begin(); cell != cells.end() && !found; ++cell)
+        found = findIn(cell->unfinished);
     return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/analysis/finding.h"
 #include "models/analysis/pass_result.h"
+#include "models/analysis/play_result.h"
 #include "models/analysis/trial_progress.h"
 #include "models/common/statistics.h"
 #include "models/records/row_log.h"
@@ -43,7 +44,7 @@ struct TrialResult : LoggedTrial {
     std::optional<qint64> exclusion;
 };
 
-/// The streams that started together. At concurrency 1, one trial.
+/// The streams that started together. At concurrency 1, one trial. In a play, all turns of all agents, as they ended.
 struct RoundResult {
     std::vector<TrialResult> streams;
     Status status = Status::Accepted;
@@ -54,6 +55,11 @@ struct RoundResult {
     std::optional<double> decodeJoulesPerToken;
     /// Some stream got its first token only after another had got its last.
     bool queued = false;
+    /// Of a play. Its two times are those of one agent, on average.
+    std::optional<PlayResult> play;
+    std::optional<double> playMs;
+    std::optional<double> lostMs;
+    std::optional<double> reuse;
 
     const TrialRecord& first() const { return *streams.front().record; }
     /// The median over its streams. It allocates nothing.
@@ -69,6 +75,8 @@ struct CellResult {
     bool planned = false;
     /// Every attempt, in order.
     std::vector<RoundResult> rounds;
+    /// Plays that were stopped, and the one under way. They are no attempts, and give the cell no figure.
+    std::vector<RoundResult> unfinished;
     /// Why it was left out, unless it has been measured since.
     std::optional<Finding> skip;
     TrialProgress progress;
@@ -101,6 +109,9 @@ struct CellResult {
     std::optional<double> ttftP95Ms;
     std::optional<double> ttftMaxMs;
     std::optional<Estimate> marginalPrefillTps;
+    std::optional<Estimate> playMs;
+    std::optional<double> lostMs;
+    std::optional<double> reuse;
     /// Streams queued in at least half of the accepted rounds.
     bool queued = false;
 
@@ -113,6 +124,8 @@ struct CellResult {
 
     /// It was tried and has no accepted round, or it was left out because its server broke.
     bool hasFailed() const;
+    /// The `PlayResult::shape` of the plays that give it its figures. 0 for a cell that has none.
+    quint64 shapeOfPlays() const;
 };
 
 /// What a row's passes show together.

@@ -42,6 +42,9 @@ struct TextFields {
         } else if constexpr (requires { fields(*this, value); }) {
             TextFields inner{name, handle};
             fields(inner, value);
+        } else if constexpr (requires { fields(*this, *value); }) {
+            if (value)
+                (*this)(name, *value);
         } else {
             static_assert(
                 !std::is_class_v<T> || std::is_same_v<T, QDateTime> || requires { +*value; } ||
@@ -347,7 +350,8 @@ Plan Anonymizer::keptPlan(const Plan& plan)
                 .promptFile = plan.promptFile.isEmpty() ? QString() : m_remove(plan.promptFile),
                 .cooldownS = plan.cooldownS,
                 .finishBy = plan.finishBy,
-                .repeatUntil = plan.repeatUntil};
+                .repeatUntil = plan.repeatUntil,
+                .play = plan.play};
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
         result.servers[serverName(server.key())] = {
             .url = server->url.isEmpty() ? QString() : m_remove(server->url),

@@ -209,7 +209,7 @@ void gatherEvidence(SessionComparison& comparison, const CompareSide& a, const C
     const bool areTwins = wereStartedTogether(a, b);
     const bool sidesOverlapInTime = overlapInTime(a, b);
     for (CellRatio& cell : comparison.cells) {
-        if (!cell.a || !cell.b || cell.otherMode)
+        if (!cell.hasLikeFigures())
             continue;
         cell.evidence = {.a = ofA.seriesOf(cell),
                          .b = ofB.seriesOf(cell),

@@ -128,7 +128,11 @@ struct CellMatcher {
             const bool isWanted = !comparison.rows[index].isLeftOut;
             line.missingOnA = isWanted && line.b && !line.failedOnA && !(a && hasComparedFigure(*a));
             line.missingOnB = isWanted && line.a && !line.failedOnB && !(b && hasComparedFigure(*b));
-            if (line.a && line.b)
+            line.isOtherConversation = line.a && line.b && a->shapeOfPlays() != b->shapeOfPlays();
+            if (line.isOtherConversation)
+                line.reasons
+                    << "The sides played different conversations: other turns or pauses, or one was cut short.";
+            else if (line.a && line.b)
                 explainRatio(line, *a, *b);
         }
     }

@@ -85,6 +85,10 @@ struct CellRatio : JudgedRatio {
     bool lostLaunchOnA = false;
     bool lostLaunchOnB = false;
 
+    /// The sides played other turns, which makes the cell not comparable too.
+    bool isOtherConversation = false;
+
+    bool hasLikeFigures() const { return a && b && !otherMode && !isOtherConversation; }
     /// "4K", or "4K ×4" under concurrency.
     QString tier() const;
 };

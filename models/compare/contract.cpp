@@ -52,7 +52,9 @@ Contract termsOf(const Plan& plan, const QString& promptHash, const std::functio
                       plan.outputTokens,
                       sortedOnce(plan.concurrency),
                       plan.cooldownS,
-                      promptHash};
+                      promptHash,
+                      plan.play.turns,
+                      plan.play.think};
     // Rows that differ only in their server are one row of a contract.
     QHash<QString, qsizetype> places;
     for (const RowSpec& spec : plan.rows) {
@@ -102,6 +104,8 @@ QString Contract::fingerprint() const
         modeNames << nameOf(mode);
     lines << QString::number(definitions) << modeNames.join(',') << QString::number(trials)
           << QString::number(outputTokens) << numbersText(concurrency) << QString::number(cooldownS) << promptHash;
+    if (turns || think)
+        lines << QString::number(turns.value_or(0)) << QString::number(think.value_or(-1));
     const QString digest = QCryptographicHash::hash(lines.join('\n').toUtf8(), QCryptographicHash::Sha256).toHex();
     return digest.left(4) + '-' + digest.mid(4, 4);
 }
@@ -166,7 +170,8 @@ Result<Plan> planFromContract(const Contract& contract, const QList<RowMapping>&
               .concurrency = contract.concurrency,
               .promptFile = prompts.path,
               .cooldownS = contract.cooldownS,
-              .contract = serializeContract(contract)};
+              .contract = serializeContract(contract),
+              .play = {contract.turns, contract.think}};
     for (qsizetype index = 0; index < contract.rows.size(); ++index) {
         const ContractRow& row = contract.rows[index];
         const RowMapping mapping = mappings.value(index);

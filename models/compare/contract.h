@@ -32,6 +32,9 @@ struct Contract {
     double cooldownS = 0;
     /// SHA-256 of the prompt file. Empty: synthetic prompts.
     QString promptHash;
+    /// For an agent, whose trace is the prompt file. The limits only judge the figures, and so are no terms.
+    std::optional<int> turns;
+    std::optional<double> think;
 
     /// Such as "3f9a-21c0". It ignores the name, the order of lists and how a model is spelled.
     QString fingerprint() const;

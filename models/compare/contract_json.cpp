@@ -15,8 +15,8 @@ constexpr const char* warmUpPolicy = "ladder";
 constexpr const char* syntheticPrompts = "synthetic";
 
 /// The fields that a contract writes as a plan does.
-constexpr std::array planTerms{"name",   "rows",          "contexts",    "modes",
-                               "trials", "output_tokens", "concurrency", "cooldown_s"};
+constexpr std::array planTerms{"name",        "rows",       "contexts", "modes",  "trials", "output_tokens",
+                               "concurrency", "cooldown_s", "workload", "agents", "turns",  "think"};
 
 QString restartPolicy(const Contract& contract)
 {
@@ -32,7 +32,8 @@ Plan serverlessPlan(const Contract& contract)
               .trials = contract.trials,
               .outputTokens = contract.outputTokens,
               .concurrency = contract.concurrency,
-              .cooldownS = contract.cooldownS};
+              .cooldownS = contract.cooldownS,
+              .play = {contract.turns, contract.think}};
     for (const ContractRow& row : contract.rows) {
         plan.rows << RowSpec{
             .model = row.label.model, .quant = row.label.quant, .setup = {.name = row.setup, .evict = row.evict}};
@@ -59,7 +60,7 @@ Result<Plan> readPlanTerms(Json json)
     for (const char* own : {"format", "fingerprint", "definitions", "prompts", "warm_up", "restart"})
         json.erase(own);
     for (const char* foreign : {"servers", "prompt_file", "paths_on", "max_ttft_s", "finish_by", "repeat_until",
-                                "contract", "launches", "order"}) {
+                                "contract", "launches", "order", "trace", "max_wait_s", "min_decode_tps"}) {
         if (json.contains(foreign))
             return Error{text("%1 belongs in a plan, not in a contract.", foreign), "Remove it."};
     }

@@ -99,7 +99,7 @@ QString differenceText(const SessionComparison& comparison, const PooledRatio& p
 QString ratioNoun(const PooledRatio& pool)
 {
     const QString noun = metricInfo(pool.metric).compared.noun;
-    return modeInfo(pool.mode).isBaseline() ? noun : nameOf(pool.mode) + ' ' + noun;
+    return modeInfo(pool.mode).isBaseline() || plays(pool.mode) ? noun : nameOf(pool.mode) + ' ' + noun;
 }
 
 /// Pooling can show a speed to be the same where most of its cells, each alone, cannot.
@@ -116,6 +116,9 @@ QString nothingInCommon(const SessionComparison& comparison)
 {
     if (comparison.cells.empty())
         return text("%1 and %2 have measured nothing yet.", comparison.nameA, comparison.nameB);
+    if (std::ranges::any_of(comparison.cells, &CellRatio::isOtherConversation))
+        return text("%1 and %2 played different conversations, so their times are not comparable.", comparison.nameA,
+                    comparison.nameB);
     const auto clash = std::find_if(comparison.cells.begin(), comparison.cells.end(),
                                     [](const CellRatio& cell) { return cell.otherMode.has_value(); });
     if (clash == comparison.cells.end())
@@ -197,6 +200,8 @@ std::vector<const PooledRatio*> leadingRatios(const SessionComparison& compariso
         if (pool->mode == speeds.front()->mode && !repeatsPrefill(comparison, *pool))
             leading.push_back(pool);
     }
+    // What an agent's user feels is the whole.
+    std::ranges::stable_partition(leading, [](const PooledRatio* pool) { return pool->metric == Metric::PlayTime; });
     return leading;
 }
 
@@ -253,7 +258,8 @@ QString answerOf(const SessionComparison& comparison)
         const QString words = differenceText(comparison, pool);
         if (words.isEmpty())
             return false;
-        const QString mode = modeInfo(pool.mode).isBaseline() ? QString() : text(" (%1)", nameOf(pool.mode));
+        const QString mode =
+            modeInfo(pool.mode).isBaseline() || plays(pool.mode) ? QString() : text(" (%1)", nameOf(pool.mode));
         differing << (differing.isEmpty()
                           ? text("%1 %2%3 %4", comparison.nameB, metricInfo(pool.metric).compared.verb, mode, words)
                           : text("%1 is %2", ratioNoun(pool), words));

@@ -193,7 +193,7 @@ bool repeatsPrefill(const SessionComparison& comparison, const JudgedRatio& judg
 void judgeRatios(SessionComparison& comparison)
 {
     for (CellRatio& cell : comparison.cells) {
-        if (cell.a && cell.b && !cell.otherMode)
+        if (cell.hasLikeFigures())
             addRatio(cell, comparison.margin);
     }
     poolRatios(comparison);

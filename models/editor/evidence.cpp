@@ -2,6 +2,7 @@
 
 #include "models/analysis/imported_cells.h"
 #include "models/common/text.h"
+#include "models/editor/play_evidence.h"
 #include "models/editor/readiness.h"
 #include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
@@ -185,15 +186,16 @@ Sentences serverSentences(const Visit& visit, const QString& url)
 QString trialTitle(const TrialRecord& trial, bool namesLaunch)
 {
     return grouped(trial.trial) + (namesLaunch ? text(", launch %1", trial.launch()) : QString()) +
-           (trial.cell.concurrency > 1 ? text(", stream %1", trial.stream) : QString()) +
+           (trial.cell.concurrency > 1 ? text(", %1 %2", streamNoun(trial.cell.mode), trial.stream) : QString()) +
+           (trial.turn ? text(", turn %1", trial.turn->number) : QString()) +
            (trial.attempt > 1 ? text(", try %1", trial.attempt) : QString());
 }
 
 Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
 {
     const TrialFigures& figures = trial.figures;
-    Sentences sentences{
-        {Tone::Heading, text("Trial %1: %2", trialTitle(*trial.record, namesLaunch), nameOf(trial.status))}};
+    Sentences sentences{{Tone::Heading, text("%1 %2: %3", trial.record->turn ? "Play" : "Trial",
+                                             trialTitle(*trial.record, namesLaunch), nameOf(trial.status))}};
     for (const Metric metric : {Metric::Ttft, Metric::Prefill, Metric::Decode}) {
         const MetricInfo& info = metricInfo(metric);
         if (!(figures.*info.ofTrial))
@@ -211,7 +213,8 @@ Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
     const QString sentAt = trial.record->startedAt.toLocalTime().toString("d MMM, HH:mm:ss");
     sentences << Sentence{
         Tone::Aside,
-        trial.record->isStepOfPass() && cacheExpectationOf(*trial.record).isReplay()
+        trial.record->turn ? text("Sent %1.", sentAt)
+        : trial.record->isStepOfPass() && cacheExpectationOf(*trial.record).isReplay()
             ? text("Sent %1, as a step that waited %2 itself.", sentAt, durationText(toMs(trial.timing.firstUs)))
             : text("Sent %1. Its prompt can be made again from the salt %2.", sentAt, saltText(trial.record->salt))};
     return sentences + warningSentences(trial.findings);
@@ -220,7 +223,8 @@ Sentences trialSentences(const TrialResult& trial, bool namesLaunch)
 /// Few enough columns for a narrow panel. Selecting a trial shows the rest.
 void listTrials(Evidence& evidence, const CellResult& cell, bool namesLaunch)
 {
-    evidence.trials = {"Trials", {"Trial", "TTFT", "Decode", "Status"}, {}, {"TTFT", "Decode"}};
+    evidence.trials = {
+        "Trials", {plays(cell.key.mode) ? "Play" : "Trial", "TTFT", "Decode", "Status"}, {}, {"TTFT", "Decode"}};
     for (const RoundResult& round : cell.rounds) {
         for (const TrialResult& trial : round.streams) {
             evidence.trials.rows.push_back({trialTitle(*trial.record, namesLaunch), durationText(trial.figures.ttftMs),
@@ -239,6 +243,8 @@ Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, i
     if (obstacles.contains(tier))
         return {Tone::Warning, obstacles[tier].error.message()};
     const int launches = plan.launchesOf(row, tier);
+    if (plan.playsConversations())
+        return {Tone::Plain, "No play has been finished yet."};
     return {Tone::Plain, text("Not measured yet. It is to have %1 of %2 output tokens%3.",
                               counted(plan.trialsOf(row, tier), "trial"), plan.outputTokens,
                               launches > 1 ? text(" in each of %1 launches", launches) : QString())};
@@ -310,7 +316,7 @@ Evidence evidenceOf(const SweepDocument& document)
         .spec = *row, .label = document.labelOf(*row), .given = result ? result->given : GivenNames()};
     Evidence evidence{oneLine(named.title()), text("%1 · %2", tierText(key->context), modeName(key->mode))};
     if (key->concurrency > 1)
-        evidence.subtitle += " · " + counted(key->concurrency, "stream");
+        evidence.subtitle += " · " + counted(key->concurrency, streamNoun(key->mode));
     if (document.plan().servers.size() > 1)
         evidence.title += " on " + oneLine(named.serverName(), 60);
     const CellResult* cell = document.cell(*key);
@@ -333,13 +339,15 @@ Evidence evidenceOf(const SweepDocument& document)
     Findings findings = cell->roundsAccepted > 0 ? findingsThatMatter(*cell) : cell->findings;
     const TrialResult* trial = chosenTrial(document);
     if (trial) {
-        evidence.sentences << trialSentences(*trial, namesLaunch);
+        evidence.sentences << trialSentences(*trial, namesLaunch)
+                           << sectionOf("The cache", turnFacts(*chosenRound(document), *trial));
         findings.removeIf([&](const Finding& finding) { return trial->findings.contains(finding); });
     }
     evidence.sentences << underHeading(trial ? "Figures of the whole cell" : "Figures", figureSentences(*cell))
                        << underHeading("Warnings", warningSentences(findings)) << proofSentences(*cell)
-                       << passSentences(*result, *key) << sectionOf("Source", importedEvidence(*cell))
-                       << curveSentences(document, *row, *key);
+                       << passSentences(*result, *key)
+                       << sectionOf("The conversation", playFacts(*cell, document.plan()))
+                       << sectionOf("Source", importedEvidence(*cell)) << curveSentences(document, *row, *key);
     if (const auto visit = cell->visit ? cell->visit : result->visit; visit && !imported)
         evidence.sentences << serverSentences(*visit, document.plan().servers.value(row->server).url);
     listTrials(evidence, *cell, namesLaunch);

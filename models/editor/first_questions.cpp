@@ -22,10 +22,18 @@ Plan planToAnswer(SweepQuestion question, const Catalogue& catalogue)
         return plan;
     }
     const QList<Preset> all = presets();
-    return withPreset(plan, *std::find_if(all.begin(), all.end(), [&](const Preset& preset) {
-                          return question == SweepQuestion::ColdStart ? anyStartsCold(preset.modes)
-                                                                      : preset.concurrency.size() > 1;
-                      }));
+    const bool wantsAgents = question == SweepQuestion::AgentWait || question == SweepQuestion::AgentCapacity;
+    const bool wantsLadder = question == SweepQuestion::Streams || question == SweepQuestion::AgentCapacity;
+    Preset preset = *std::ranges::find_if(all, [&](const Preset& one) {
+        return anyStartsCold(one.modes) == (question == SweepQuestion::ColdStart) &&
+               one.modes.contains(Mode::Agent) == wantsAgents && (one.concurrency.size() > 1) == wantsLadder;
+    });
+    // The reference model is there for a first look, which should not take a quarter of an hour.
+    if (wantsAgents && !hasChoice) {
+        preset.contexts = {512};
+        preset.outputTokens = 33;
+    }
+    return withPreset(plan, preset);
 }
 
 } // namespace twinbench

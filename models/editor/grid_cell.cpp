@@ -1,5 +1,6 @@
 #include "models/editor/grid_cell.h"
 
+#include "models/analysis/capacity.h"
 #include "models/common/text.h"
 #include "models/views/figure_text.h"
 #include "models/views/heat_scale.h"
@@ -84,6 +85,12 @@ void showResult(GridCell& shown, const CellResult& cell, Metric figure, const Gr
     shown.detail = streamsDetail(cell, figure);
 }
 
+QString limitsDetail(const CellResult& cell, const TurnLimits& limits)
+{
+    constexpr std::array verdicts{"meets the limits", "misses the limits", "too few turns to tell"};
+    return verdicts[static_cast<size_t>(attainmentOf(cell, limits).meets)];
+}
+
 /// Models differ many times over, so where they have several rows, each is shaded on its own.
 void spreadHeat(const SweepDocument& document, const QList<RowSpec>& rows, QHash<QString, QList<GridCell>>& cells)
 {
@@ -140,8 +147,13 @@ QHash<QString, QList<GridCell>> gridCellsOf(const SweepDocument& document, const
             const CellKey key{row.key, tier, slice.mode, streams};
             GridCell& shown = line.emplace_back(GridCell{.ticked = ticked.contains(tier), .locked = imported});
             const CellResult* cell = document.cell(key);
+            // The search for a capacity adds columns, in which only some rows play.
+            if (plays(slice.mode) && !plan.concurrency.contains(streams))
+                shown = {.locked = true};
             if (cell && (cell->skip || !cell->rounds.empty() || cell->origin == Origin::Imported)) {
                 showResult(shown, *cell, slice.figure, marks);
+                if (plan.play.limits.areSet() && shown.kind == GridCell::Kind::Measured)
+                    shown.detail = limitsDetail(*cell, plan.play.limits);
                 shown.awaitsMore = shown.ticked && plan.modes.contains(slice.mode) &&
                                    plan.concurrency.contains(streams) && awaitsTrials(document, row, key);
             } else if (shown.ticked && obstacles.contains(tier)) {
@@ -205,7 +217,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, const Ce
                                                                      : estimateText(figure, *estimate)))
               << (isImported ? "Imported, not measured here."
                              : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted,
-                                    counted(cell->rounds.size(), "trial"),
+                                    counted(cell->rounds.size(), trialNoun(key.mode)),
                                     cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
     }
     if (cell->queued)

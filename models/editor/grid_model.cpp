@@ -199,7 +199,7 @@ QVariant GridModel::headerData(int section, Qt::Orientation orientation, int rol
     if (section < FirstTierColumn)
         return QStringList{"Model", "Quant", "Setup"}[section];
     const GridColumn& column = m_columns[section - FirstTierColumn];
-    return hasStreamColumns() ? text("%1, %2", tierText(column.tier), counted(column.streams, "stream"))
+    return hasStreamColumns() ? text("%1, %2", tierText(column.tier), counted(column.streams, streamNoun(m_slice.mode)))
                               : tierText(column.tier);
 }
 

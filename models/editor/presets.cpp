@@ -1,6 +1,8 @@
 #include "models/editor/presets.h"
 
+#include "models/conversation/built_in.h"
 #include "models/editor/plan_edits.h"
+#include "models/plan/plays.h"
 
 namespace twinbench {
 
@@ -30,12 +32,24 @@ QList<Preset> presets()
          65},
         {"Cold start", "5 cold starts at 1K, beside warm trials", {k}, {Mode::Uncached, Mode::ColdStart}, 5, 65},
         {"Concurrency ladder", "1 to 16 streams at 1K", {k}, {Mode::Uncached}, 3, 129, {1, 2, 4, 8, 16}},
+        {"Agent conversation", "24 turns from 16K, played 3 times", {16 * k}, {Mode::Agent}, 3, usualReplyTokens},
+        {"Agents at once",
+         "how many of 1 to 8 keep to a wait of 30 s and 10 tok/s",
+         {8 * k},
+         {Mode::Agent},
+         3,
+         usualReplyTokens,
+         {1, 2, 4, 8},
+         {.limits = {30, 10}}},
+        {"Cache audit", "which edits and interruptions the cache survives, at 16K", {16 * k}, {Mode::CacheAudit}, 1},
     };
 }
 
 Plan withPreset(Plan plan, const Preset& preset)
 {
     plan = withCold(plan, anyStartsCold(preset.modes));
+    plan = withWorkload(plan, Plan{.modes = preset.modes}.workload());
+    plan.play = preset.play;
     plan.name = preset.name;
     plan.contexts = preset.contexts;
     plan.modes = preset.modes;

@@ -13,6 +13,7 @@ struct Preset {
     int trials = 3;
     int outputTokens = 129;
     QList<int> concurrency{1};
+    PlayOptions play;
 };
 
 /// The first is the quick look.

@@ -207,7 +207,8 @@ private:
                   .concurrency = ofB.concurrency,
                   .promptFile = ofB.promptFile,
                   .cooldownS = ofB.cooldownS,
-                  .folder = ofB.folder};
+                  .folder = ofB.folder,
+                  .play = ofB.play};
         plan.modes.removeIf([&](Mode mode) { return !ofA.modes.contains(mode); });
         plan.concurrency.removeIf([&](int streams) { return !ofA.concurrency.contains(streams); });
         return plan;

@@ -79,6 +79,12 @@ ShownFigure::Form ShownFigure::form() const
         const bool comparesModes = everyMode != offered.end() && m_document.slice().figure == Metric::Ttft &&
                                    (modes.contains(Mode::ColdStart) || modes.contains(Mode::FollowUp));
         form.offer = isLadder ? offered.at(1) : comparesModes ? *everyMode : offered.value(0);
+        // Once they are over, several conversations are there to be compared, until one of them is picked.
+        const bool comparesPlays = offered.value(1).chart == ChartKind::Conversation && !m_document.isCellPicked() &&
+                                   m_document.state() != SweepDocument::State::Running &&
+                                   (m_selection.chosenRows().size() > 1 || m_document.concurrencies().size() > 1);
+        if (comparesPlays)
+            form.offer = offered.at(1);
     }
     form.asTable &= form.offer->canBeTable();
     if (form.offer->isAtOneTier()) {
@@ -95,6 +101,28 @@ ShownFigure::Form ShownFigure::form() const
     return form;
 }
 
+/// Of the cell that was picked, or else of the one that was played last among the chosen rows.
+Figure ShownFigure::figureOfTurns() const
+{
+    std::optional<CellKey> shown = m_document.isCellPicked() ? m_document.selectedCell() : std::nullopt;
+    qint64 latest = 0;
+    for (const SourceRow& row : shown ? SourceRows() : rowsOf(m_selection.chosenRows())) {
+        for (const CellResult& cell : row.result->cells) {
+            for (const auto* played : {&cell.rounds, &cell.unfinished}) {
+                if (!played->empty() && played->back().streams.back().number > latest) {
+                    latest = played->back().streams.back().number;
+                    shown = cell.key;
+                }
+            }
+        }
+    }
+    if (!shown)
+        return {.chart = ChartKind::Turns, .rows = m_selection.chosenRows()};
+    return {.chart = ChartKind::Turns,
+            .rows = {shown->row},
+            .slice = {.tiers = {shown->context}, .concurrency = shown->concurrency}};
+}
+
 Figure ShownFigure::figureOfChoices() const
 {
     const Form chosen = form();
@@ -109,21 +137,25 @@ Figure ShownFigure::figureOfChoices() const
     if (figure.rows.size() == m_document.session().rows().size())
         figure.rows.clear();
 
+    if (offer.chart == ChartKind::Turns)
+        return figureOfTurns();
     const bool takesMetric = offer.chart == ChartKind::Curves || offer.chart == ChartKind::Ranking;
     if (takesMetric)
         figure.slice.figures = {{offer.showsEveryMode ? Metric::Ttft : slice.figure}};
     const bool takesMode = (takesMetric && !offer.showsEveryMode) || offer.chart == ChartKind::Wait;
     if (takesMode && m_document.modes().size() > 1)
         figure.slice.mode = slice.mode;
-    if (offer.across != Across::Concurrency && m_document.concurrencies().size() > 1)
+    const bool showsEveryCount = offer.across == Across::Concurrency ||
+                                 (offer.chart == ChartKind::Conversation && m_selection.chosenRows().size() == 1);
+    if (!showsEveryCount && m_document.concurrencies().size() > 1)
         figure.slice.concurrency = slice.concurrency;
     figure.slice.tiers = choice.tiers;
     // The wait of one row has a bar for each tier.
-    if (offer.isAtOneTier() && chosen.tier && (offer.chart != ChartKind::Wait || m_selection.chosenRows().size() > 1))
+    if (offer.isAtOneTier() && chosen.tier && (!isSplitIntoParts(offer.chart) || m_selection.chosenRows().size() > 1))
         figure.slice.tiers = {*chosen.tier};
     if (offer.isTradeOff)
         figure.x = chosen.against;
-    if (!chosen.asTable && !offer.isTradeOff && offer.chart != ChartKind::Ranking && offer.chart != ChartKind::Wait)
+    if (!chosen.asTable && !offer.isTradeOff && offer.chart != ChartKind::Ranking && !isSplitIntoParts(offer.chart))
         figure.panels = chosen.panels;
     if (figure.chart == ChartKind::Curves && !offer.isTradeOff) {
         figure.singleTrials = chosen.singleTrials;

@@ -57,6 +57,7 @@ signals:
 
 private:
     SourceRows rowsOf(const QStringList& keys) const;
+    Figure figureOfTurns() const;
     Figure figureOfChoices() const;
     void followPickedCell();
 

@@ -14,7 +14,7 @@ QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T Ce
     std::set<T> values(planned.begin(), planned.end());
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
-            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
+            if (!cell.rounds.empty() || !cell.unfinished.empty() || cell.origin == Origin::Imported)
                 values.insert(cell.key.*member);
         }
     }
@@ -71,6 +71,8 @@ QList<Metric> SweepDocument::metrics() const
     }
     QList<Metric> metrics = offeredMetrics(results);
     metrics.removeIf([&](Metric metric) { return m_session.isImported() && !anyCellHas(results, metric); });
+    // Of the usual metrics, a conversation has only some.
+    metrics.removeIf([&](Metric metric) { return plan().playsConversations() && !anyCellHas(results, metric); });
     // The shown metric stays in the menu even if its last trial has just been excluded.
     if (!metrics.contains(m_slice.figure))
         metrics << m_slice.figure;
@@ -288,7 +290,7 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     if (const CellResult* first = firstMeasured(m_session))
         m_spot = GridSpot{first->key.row, first->key.context};
     m_slice = firstSlice();
-    m_wasCold = isCold(plan());
+    m_kindOfPlan = {isCold(plan()), plan().workload()};
     emit replaced();
     setState(state);
 }
@@ -302,6 +304,10 @@ SweepDocument::Slice SweepDocument::firstSlice() const
                 isCold(plan()) ? Mode::ColdStart : baselineMode};
     if (!isCold(plan()) && plan().modes.contains(Mode::OnePass) && !plan().modes.contains(baselineMode))
         first = {Metric::Decode, Mode::OnePass};
+    if (plan().workload() == WorkloadKind::Agent)
+        first = {concurrencies().size() > 1 ? Metric::Ttft : Metric::PlayTime, Mode::Agent};
+    else if (plan().workload() == WorkloadKind::CacheAudit)
+        first = {Metric::Lost, Mode::CacheAudit};
     if (m_session.isImported()) {
         const auto results = m_session.results();
         const QList<Metric> liked =
@@ -323,8 +329,8 @@ void SweepDocument::setAdditionsAside()
 void SweepDocument::announce()
 {
     m_announcement.stop();
-    // A switch, a preset and Undo can each turn the plan from warm to cold, or back.
-    if (std::exchange(m_wasCold, isCold(plan())) != isCold(plan()))
+    // A switch, a preset and Undo can each turn the plan from warm to cold, or to another workload.
+    if (const std::pair kind(isCold(plan()), plan().workload()); std::exchange(m_kindOfPlan, kind) != kind)
         m_slice = firstSlice();
     emit changed();
 }

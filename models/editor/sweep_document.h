@@ -136,8 +136,8 @@ private:
     Progress m_progress;
     Catalogue m_catalogue;
     Slice m_slice;
-    /// Whether the plan was cold when the slice was last fitted to it.
-    bool m_wasCold = false;
+    /// Whether the plan was cold when the slice was last fitted to it, and its workload.
+    std::pair<bool, WorkloadKind> m_kindOfPlan{false, WorkloadKind::Grid};
     QList<int> m_predictedTiers;
     std::optional<GridSpot> m_spot;
     bool m_following = true;

@@ -40,8 +40,9 @@ ChartSpec ratiosOf(const ExportSource& source, const SessionComparisons& compari
                 continue;
             partner = pair.a;
             ChartSeries& series = byStreams[cell->concurrency];
-            series.name = (labels[place].isEmpty() ? row.name : labels[place]) +
-                          (cell->concurrency > 1 ? ", " + counted(cell->concurrency, "stream") : QString());
+            series.name =
+                (labels[place].isEmpty() ? row.name : labels[place]) +
+                (cell->concurrency > 1 ? ", " + counted(cell->concurrency, streamNoun(cell->mode)) : QString());
             if (pair.differentWeights)
                 series.name += text(" ÷ %1 (other weights)", pair.nameA);
             series.colour = colours[place];

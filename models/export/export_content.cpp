@@ -3,6 +3,7 @@
 #include "models/common/text.h"
 #include "models/export/export_charts.h"
 #include "models/figures/figure_words.h"
+#include "models/views/play_tables.h"
 #include "models/views/session_tables.h"
 
 #include <algorithm>
@@ -58,10 +59,13 @@ Table rowTable(TableKind kind, const Session& session, const QString& row)
 {
     if (const auto ratio = fromName<ModeRatioKind>(nameOf(kind)))
         return modeRatioTable(session, *ratio, row);
-    return kind == TableKind::Trials   ? trialsTable(session, row)
-           : kind == TableKind::Curve  ? curveTable(session, row)
-           : kind == TableKind::Tokens ? tokensTable(session, row)
-                                       : cellsTable(session, row);
+    return kind == TableKind::Trials       ? trialsTable(session, row)
+           : kind == TableKind::Curve      ? curveTable(session, row)
+           : kind == TableKind::Turns      ? turnsTable(session, row)
+           : kind == TableKind::Agents     ? agentsTable(session, row)
+           : kind == TableKind::CacheAudit ? cacheAuditTable(session, row)
+           : kind == TableKind::Tokens     ? tokensTable(session, row)
+                                           : cellsTable(session, row);
 }
 
 Table comparisonOfRows(const ExportSource& source, const SourceRows& rows, double margin)

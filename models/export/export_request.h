@@ -32,12 +32,25 @@ struct PictureStyle {
     int scale = 2;
 };
 
-enum class TableKind { Cells, Trials, Tokens, Comparison, Grid, CacheSaving, ColdStartPenalty, Curve };
+enum class TableKind {
+    Cells,
+    Trials,
+    Tokens,
+    Comparison,
+    Grid,
+    CacheSaving,
+    ColdStartPenalty,
+    Curve,
+    Turns,
+    Agents,
+    CacheAudit
+};
 
 template <>
 struct EnumNames<TableKind> {
     static constexpr std::array names{
-        "cells", "trials", "tokens", "comparison", "grid", "cache-saving", "cold-start-penalty", "curve"};
+        "cells", "trials", "tokens", "comparison", "grid", "cache-saving", "cold-start-penalty",
+        "curve", "turns",  "agents", "cache-audit"};
 };
 
 /// All that the command line or the window can ask of an export.

@@ -16,7 +16,8 @@ QString acrossOption(const Figure& figure)
     if (figure.across != Across::Tag)
         return nameOf(figure.across);
     const QString name = figure.tag.toLower();
-    const bool isAmbiguous = fromName<Across>(name) || name == "streams" || name.startsWith(tagPrefix);
+    const bool isAmbiguous =
+        fromName<Across>(name) || name == "streams" || name == "agents" || name.startsWith(tagPrefix);
     return isAmbiguous ? tagPrefix + figure.tag : figure.tag;
 }
 

@@ -19,7 +19,7 @@ Value wordsOrUnknown(const QString& words)
 QString cellInTable(const CellKey& cell)
 {
     return text("%1, %2%3", tierText(cell.context), modeName(cell.mode),
-                cell.concurrency > 1 ? ", " + counted(cell.concurrency, "stream") : QString());
+                cell.concurrency > 1 ? ", " + counted(cell.concurrency, streamNoun(cell.mode)) : QString());
 }
 
 QString reasonsOf(const Findings& findings)

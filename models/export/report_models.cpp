@@ -5,6 +5,7 @@
 #include "models/figures/figure_words.h"
 #include "models/views/answers.h"
 #include "models/views/model_rows.h"
+#include "models/views/play_tables.h"
 #include "models/views/setup_words.h"
 
 #include <algorithm>
@@ -158,11 +159,31 @@ bool addCrossedSettings(Report& report, const SourceRows& rows, const MeasuredSp
     return static_cast<bool>(grid);
 }
 
+/// The rows side by side, the turns of the first, and each session's figures.
+void addPlayFigures(Report& report, const SourceRows& rows, bool withCharts)
+{
+    if (withCharts) {
+        addFigure(report, rows, {.chart = ChartKind::Conversation});
+        addFigure(report, rows, {.chart = ChartKind::Turns});
+    }
+    for (qsizetype first = 0; first < rows.size();) {
+        QStringList keys;
+        for (qsizetype index = first; index < rows.size() && rows[index].session == rows[first].session; ++index)
+            keys << rows[index].result->spec.key;
+        Table table = readablePlays(*rows[first].session, keys);
+        table.title = rows[first].side;
+        report.add(std::move(table));
+        first += keys.size();
+    }
+}
+
 /// A chart and a grid for what the rows were measured for. Streams and cold starts come first, as in the answers.
 void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts, std::optional<Metric> leading)
 {
     const MeasuredSpan span(rows, leading);
     const CellKind usual = span.usual();
+    if (plays(usual.mode))
+        return addPlayFigures(report, rows, withCharts);
     if (span.hasSeveralStreamCounts()) {
         addStreamFigures(report, rows, span, withCharts);
         if (span.tiers.at(usual).size() == 1)

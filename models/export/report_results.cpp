@@ -19,6 +19,8 @@ QList<Metric> mainFigures(Mode mode, int streams)
     const ModeInfo& info = modeInfo(mode);
     if (info.startsCold)
         return {Metric::Ttft, Metric::Load};
+    if (info.plays)
+        return mode == Mode::Agent ? QList{Metric::Ttft, Metric::Decode} : QList<Metric>();
     if (!info.hasPrefillRate())
         return {Metric::Ttft};
     return streams > 1 ? QList{Metric::Aggregate, Metric::Decode, Metric::Ttft}
@@ -171,9 +173,10 @@ void addCellList(Report& report, const ReportFacts& facts)
         legend << text("Note %1: %2.", legend.size() + 1, headingOf(code));
     report.add(ReportText::Kind::Aside, legend);
     for (auto& [key, table] : tables) {
-        report.add(withoutEmptyColumns(
-            {capitalized(modePlural(key.first)) + (key.second > 1 ? ", " + counted(key.second, "stream") : QString()),
-             QStringList{"Row"} + figures + QStringList{"Note"}, std::move(table.rows), figures}));
+        report.add(
+            withoutEmptyColumns({capitalized(modePlural(key.first)) +
+                                     (key.second > 1 ? ", " + counted(key.second, streamNoun(key.first)) : QString()),
+                                 QStringList{"Row"} + figures + QStringList{"Note"}, std::move(table.rows), figures}));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "models/common/text.h"
 #include "models/compare/contract_verdict.h"
 #include "models/export/report_parts.h"
+#include "models/views/play_words.h"
 #include "models/views/probe_tables.h"
 
 namespace twinbench {
@@ -38,8 +39,11 @@ QString coverageSentence(const Session& session, const SourceRows& rows)
     const bool finished = session.end() && session.end()->reason == RunEnd::Finished;
     const QString length =
         (session.plan().modes.contains(Mode::OnePass) ? "up to " : "") + counted(session.plan().outputTokens, "token");
-    return text("Figures for %1 of %2, from %3 with replies of %4%5.%6", withFigures, counted(cells, "cell"),
-                counted(accepted, "accepted trial"), length, losses.isEmpty() ? QString() : "; " + losses.join(", "),
+    const QString source = session.plan().playsConversations()
+                               ? counted(accepted, "accepted play")
+                               : text("%1 with replies of %2", counted(accepted, "accepted trial"), length);
+    return text("Figures for %1 of %2, from %3%4.%5", withFigures, counted(cells, "cell"), source,
+                losses.isEmpty() ? QString() : "; " + losses.join(", "),
                 finished ? "" : " The run did not reach the end of its plan.");
 }
 
@@ -101,6 +105,11 @@ void addConditions(Report& report, const ReportFacts& facts)
     }
     if (std::ranges::any_of(facts.rows, [](const SourceRow& row) { return !row.result->steps.empty(); }))
         lines << text("One pass differs. %1", modeInfo(Mode::OnePass).definition);
+    for (const CompareSide& side : facts.sides) {
+        if (const Plan& plan = side.session->plan(); plan.playsConversations())
+            lines << text("%1 %2", modeInfo(plan.modes.first()).definition, historySentence(plan));
+    }
+    lines.removeDuplicates();
     lines.removeAll(QString());
     report.add(ReportText::Kind::Heading, "Where the figures come from");
     report.add(lines.size() > 1 ? ReportText::Kind::Bullets : ReportText::Kind::Paragraph, lines);

@@ -1,9 +1,11 @@
 #include "models/common/text.h"
 #include "models/figures/figure_forms.h"
 #include "models/figures/figure_words.h"
+#include "models/figures/turn_parts.h"
 #include "models/plan/spelling.h"
 #include "models/views/figure_text.h"
 #include "models/views/heat_scale.h"
+#include "models/views/play_words.h"
 
 #include <QCollator>
 
@@ -35,7 +37,7 @@ public:
     {
         QStringList parts{label, m_hasTiers ? tierText(key.context) : QString(),
                           m_hasModes ? modeName(key.mode) : QString(),
-                          m_hasStreams ? counted(key.concurrency, "stream") : QString()};
+                          m_hasStreams ? counted(key.concurrency, streamNoun(key.mode)) : QString()};
         parts.removeAll(QString());
         return parts.join(", ");
     }
@@ -187,7 +189,7 @@ BarSpec barForm(const FigureReadings& readings, const Figure& figure)
     const auto facet = facetOf(figure.across);
     const bool goesAcross = facet && readings.facets.varying(readings.shownRows).contains(*facet);
     wordsOf(readings, figure,
-            {goesAcross ? text("%1 by %2", readings.quantity, acrossWords(figure)) : readings.quantity,
+            {goesAcross ? text("%1 by %2", readings.quantity, acrossWords(readings, figure)) : readings.quantity,
              directionWords(readings.better), "Whiskers"})
         .writeInto(spec);
     return spec;
@@ -259,6 +261,23 @@ BarSpec waitForm(const FigureReadings& readings, const Figure& figure)
     return spec;
 }
 
+BarSpec conversationForm(const FigureReadings& readings, const Figure& figure)
+{
+    const std::vector<GroupedReading> members = barMembers(readings, figure);
+    BarSpec spec = barsOf(readings, members);
+    for (size_t index = 0; index < members.size(); ++index) {
+        const RoundResult& play = *typicalPlayOf(*members[index].reading->cell);
+        TurnParts parts;
+        for (const TurnResult& turn : play.play->turns)
+            parts.add(turn);
+        parts.splitUp(spec.bars[index]);
+        if (const double share = parts.wastedMs() / parts.totalMs(); share >= 0.005)
+            spec.bars[index].note += text(" (%1 wasted)", wholePercentText(share));
+    }
+    wordsOf(readings, figure, {"the whole conversation", directionWords(readings.better), "Whiskers"}).writeInto(spec);
+    return spec;
+}
+
 Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure)
 {
     const auto facet = facetOf(figure.across);
@@ -267,7 +286,7 @@ Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& 
         const auto labels = readings.facets.labels(readings.shownRows, readings.facets.varying(readings.shownRows));
         const CellWords cellWords(readings, false);
         for (GroupedReading& member : members) {
-            member.group = counted(member.reading->cell->key.concurrency, "stream");
+            member.group = counted(member.reading->cell->key.concurrency, streamNoun(member.reading->cell->key.mode));
             member.label = cellWords.after(labels[member.reading->row], member.reading->cell->key);
         }
         sortByGroup(members, true);
@@ -306,7 +325,7 @@ Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& 
     if (const auto added = addRatioOfOuterColumns(grid, figure.slice.ratio); !added)
         return added.error();
     wordsOf(readings, figure,
-            {text("%1 by %2", readings.quantity, acrossWords(figure)), unitWords(readings.slice.figure())})
+            {text("%1 by %2", readings.quantity, acrossWords(readings, figure)), unitWords(readings.slice.figure())})
         .writeInto(grid);
     return grid;
 }

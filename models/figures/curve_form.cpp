@@ -107,7 +107,7 @@ ChartAxis CurveBuilder::xAxis() const
     const bool byContext = m_figure.across == Across::Context;
     std::set<int> span = m_readings.spanOf(byContext ? &CellKey::context : &CellKey::concurrency);
     span.erase(0);
-    return {.label = byContext ? "Context (tokens)" : "Streams at once",
+    return {.label = byContext ? "Context (tokens)" : capitalized(acrossWords(m_readings, m_figure)) + " at once",
             .scale = AxisScale::Tier,
             .covers = Interval{static_cast<double>(*span.begin()), static_cast<double>(*span.rbegin())}};
 }
@@ -253,7 +253,7 @@ Result<ChartSpec> CurveBuilder::build()
         m_spec.marks.push_back({1, {}, chartColour::neutral, true});
     if (!m_spec.panels.isEmpty() && !m_spec.panelsShareY)
         m_words.notes << "Each panel has its own scale.";
-    m_words.topic = text("%1 by %2", m_readings.quantity, acrossWords(m_figure));
+    m_words.topic = text("%1 by %2", m_readings.quantity, acrossWords(m_readings, m_figure));
     m_words.lead = directionWords(m_readings.better);
     m_words.intervals = m_figure.across == Across::Quant ? "Whiskers" : "Bands";
     wordsOf(m_readings, m_figure, m_words).writeInto(m_spec);

@@ -6,13 +6,19 @@
 namespace twinbench {
 
 /// `Curves` are drawn as bars where there is one place along the x axis, or where the places have no order.
-enum class ChartKind { Curves, Grid, CacheSaving, ColdStartPenalty, Ratio, Ranking, Wait };
+enum class ChartKind { Curves, Grid, CacheSaving, ColdStartPenalty, Ratio, Ranking, Wait, Turns, Conversation };
 
 template <>
 struct EnumNames<ChartKind> {
-    static constexpr std::array names{"curves", "grid",    "cache-saving", "cold-start-penalty",
-                                      "ratio",  "ranking", "wait"};
+    static constexpr std::array names{"curves",  "grid", "cache-saving", "cold-start-penalty", "ratio",
+                                      "ranking", "wait", "turns",        "conversation"};
 };
+
+/// Its bars are times, split into what they went to.
+constexpr bool isSplitIntoParts(ChartKind chart)
+{
+    return chart == ChartKind::Wait || chart == ChartKind::Turns || chart == ChartKind::Conversation;
+}
 
 /// What changes along the x axis, or from one group of bars to the next.
 enum class Across { Context, Quant, Concurrency, Model, Machine, Server, Setup, Tag };

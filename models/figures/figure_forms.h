@@ -23,6 +23,13 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
 /// The time to the last token, as bars split into load, prefill and decode.
 BarSpec waitForm(const FigureReadings& readings, const Figure& figure);
 
+/// The time of each row's whole conversation, as bars split into needed prefill, wasted prefill and decode.
+BarSpec conversationForm(const FigureReadings& readings, const Figure& figure);
+
+/// One play as a bar for each turn, split likewise. It is of the first cell that the rows and the slice leave, and
+/// needs no readings, since a play under way has none.
+Result<BarSpec> turnsForm(const SourceRows& rows, const Figure& figure);
+
 /// A grid with a column for each value of what the figure goes across. Across streams, the median TTFT has its
 /// 95th percentile and the worst wait below it.
 Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure);

@@ -44,23 +44,41 @@ HeldCells heldCellsOf(const SourceRows& rows, std::optional<Mode> mode = {})
     return held;
 }
 
+/// A play has turns to show before it gives its cell a figure.
+QList<FigureOffer> offersOfPlays(const SourceRows& rows, const HeldCells& held)
+{
+    QList<FigureOffer> offers;
+    for (const SourceRow& row : rows) {
+        for (const CellResult& cell : row.result->cells) {
+            if (offers.isEmpty() && plays(cell.key.mode) && (cell.roundsAccepted > 0 || !cell.unfinished.empty()))
+                offers << FigureOffer{cell.key.mode == Mode::Agent ? "turn by turn" : "case by case", ChartKind::Turns};
+        }
+    }
+    if (held.metrics.contains(Metric::PlayTime))
+        offers << FigureOffer{"the whole conversation", ChartKind::Conversation};
+    return offers;
+}
+
 } // namespace
 
 bool FigureOffer::isAtOneTier() const
 {
-    return across != Across::Context || isTradeOff || chart == ChartKind::Ranking || chart == ChartKind::Wait;
+    return across != Across::Context || isTradeOff || chart == ChartKind::Ranking ||
+           (isSplitIntoParts(chart) && chart != ChartKind::Turns);
 }
 
 QList<FigureOffer> figureOffers(const SourceRows& rows)
 {
     const HeldCells held = heldCellsOf(rows);
+    QList<FigureOffer> offers = offersOfPlays(rows, held);
     if (held.rows.isEmpty())
-        return {};
+        return offers;
+    const bool hasPlays = !offers.isEmpty();
     const RowFacets facets(rows);
     const Facets varying = facets.varying(held.rows);
-    QList<FigureOffer> offers{{held.tiers.size() > 1 ? "by context" : "by row"}};
+    offers << FigureOffer{held.tiers.size() > 1 ? "by context" : "by row"};
     if (held.streams.size() > 1)
-        offers << FigureOffer{.title = "by streams", .across = Across::Concurrency};
+        offers << FigureOffer{.title = hasPlays ? "by agents" : "by streams", .across = Across::Concurrency};
     for (const Across across : {Across::Quant, Across::Model, Across::Machine, Across::Server, Across::Setup}) {
         if (varying.contains(*facetOf(across)))
             offers << FigureOffer{.title = "by " + nameOf(across), .across = across};
@@ -71,7 +89,7 @@ QList<FigureOffer> figureOffers(const SourceRows& rows)
         offers << FigureOffer{"ranked", ChartKind::Ranking};
     if (held.rows.size() > 1 && held.metrics.size() > 1)
         offers << FigureOffer{.title = "trade-off against", .isTradeOff = true};
-    if (held.metrics.contains(Metric::Total))
+    if (held.metrics.contains(Metric::Total) && !hasPlays)
         offers << FigureOffer{"where the wait goes", ChartKind::Wait};
     if (held.modesWithTtft.size() > 1)
         offers << FigureOffer{.title = "TTFT in every mode", .showsEveryMode = true};

@@ -73,9 +73,12 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
     // Nothing shows that another tool's prompts were new, and a ratio of two modes is of neither.
     const bool namesMode =
         modes.size() == 1 && !readings.all.front().base && !(isImported && *modes.begin() == baselineMode);
-    QStringList parts{lead, tiers.size() == 1 ? contextWords(*tiers.begin()) : QString(),
-                      namesMode ? modePlural(*modes.begin()) : QString(),
-                      streams.size() == 1 && hasStreams ? counted(*streams.begin(), "stream") : QString()};
+    const bool isAgent = *modes.begin() == Mode::Agent;
+    QStringList parts{
+        lead, tiers.size() == 1 ? (isAgent ? "starting from " : "") + contextWords(*tiers.begin()) : QString(),
+        namesMode && !isAgent ? modePlural(*modes.begin()) : QString(),
+        streams.size() == 1 && (hasStreams || isAgent) ? counted(*streams.begin(), streamNoun(*modes.begin()))
+                                                       : QString()};
     parts.removeAll(QString());
     // Names keep their case.
     parts = {capitalized(parts.join(" · ")), varying.contains(Facet::Model) ? common(Facet::Quant) : QString(),
@@ -118,7 +121,8 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     }
     QStringList sentences;
     if (!trials.empty()) {
-        const QString noun = readings.spanOf(&CellKey::mode) == std::set{Mode::OnePass} ? "pass" : "trial";
+        const std::set<Mode> modes = readings.spanOf(&CellKey::mode);
+        const QString noun = trialNoun(modes.size() == 1 ? *modes.begin() : baselineMode);
         sentences << (*trials.rbegin() == 1
                           ? text(noun == "pass" && climbed.size() == 1 ? "One %1." : "One %1 each.", noun)
                       : launches.empty() ? text("Medians of %1.", countRangeWords(trials, "cold start"))
@@ -127,6 +131,11 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     }
     if (const QString check = crossCheckSentence(climbed); !check.isEmpty())
         sentences << check;
+    std::map<std::pair<int, int>, std::set<quint64>> shapes;
+    for (const FigureReading& reading : readings.all)
+        shapes[{reading.cell->key.context, reading.cell->key.concurrency}].insert(reading.cell->shapeOfPlays());
+    if (std::ranges::any_of(shapes, [](const auto& ofCell) { return ofCell.second.size() > 1; }))
+        sentences << "The rows played different conversations, so their times are not comparable.";
     if (anyImported)
         sentences << (trials.empty() ? "Imported figures, not measured by Twinbench." : "Some figures are imported.");
     if (anyInterval && !intervals.isEmpty())
@@ -138,7 +147,7 @@ QString footerText(const FigureReadings& readings, const FormWords& form, Footer
 {
     if (footer == Footer::None)
         return {};
-    QStringList sentences = originSentences(readings, form.intervals) + form.notes;
+    QStringList sentences = form.countsTrials ? originSentences(readings, form.intervals) + form.notes : form.notes;
     sentences << FigureMarks(readings.all).sentences(form.markSign);
     SourceRows shown;
     for (const int row : readings.shownRows) {
@@ -218,10 +227,10 @@ QString directionWords(Better better)
     return better == Better::Higher ? "higher is better" : "lower is better";
 }
 
-QString acrossWords(const Figure& figure)
+QString acrossWords(const FigureReadings& readings, const Figure& figure)
 {
     return figure.across == Across::Tag           ? oneLine(figure.tag, 40)
-           : figure.across == Across::Concurrency ? "streams"
+           : figure.across == Across::Concurrency ? streamNoun(readings.all.front().cell->key.mode) + 's'
                                                   : nameOf(figure.across);
 }
 

@@ -31,6 +31,8 @@ struct FormWords {
     QString markSign = "†";
     /// Further sentences for the footer.
     QStringList notes;
+    /// Off where the notes say what the figure rests on.
+    bool countsTrials = true;
 };
 
 struct FigureWords {
@@ -62,6 +64,6 @@ QString unitWords(Metric metric);
 QString directionWords(Better better);
 
 /// "context", "streams", "model", or the tag's name.
-QString acrossWords(const Figure& figure);
+QString acrossWords(const FigureReadings& readings, const Figure& figure);
 
 } // namespace twinbench

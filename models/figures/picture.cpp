@@ -53,6 +53,8 @@ Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
         return allowed.error();
     if (figure.chart == ChartKind::Grid && figure.across == Across::Context)
         return asPicture(figureGrid(inReadingOrder(rows, figure), figure));
+    if (figure.chart == ChartKind::Turns)
+        return asPicture(turnsForm(rows, figure));
     const auto readings = readingsOf(rows, figure);
     if (!readings)
         return readings.error();
@@ -62,6 +64,8 @@ Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
         return asPicture(rankingForm(*readings, figure));
     if (figure.chart == ChartKind::Wait)
         return Picture(waitForm(*readings, figure));
+    if (figure.chart == ChartKind::Conversation)
+        return Picture(conversationForm(*readings, figure));
     if (figure.x)
         return Picture(tradeOffForm(*readings, figure));
     if (figure.across == Across::Context && !figure.slice.concurrency &&

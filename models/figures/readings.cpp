@@ -99,6 +99,8 @@ FigureSlice sliceToShow(const SourceRows& rows, const Figure& figure)
         asked.figures = {{Metric::Total}};
         if (!asked.mode && hasCellInMode(rows, Mode::ColdStart))
             asked.mode = Mode::ColdStart;
+    } else if (figure.chart == ChartKind::Conversation) {
+        asked.figures = {{Metric::PlayTime}};
     } else if (const auto kind = modeRatioOf(figure)) {
         asked.figures = {{Metric::Ttft}};
         asked.mode =
@@ -108,7 +110,9 @@ FigureSlice sliceToShow(const SourceRows& rows, const Figure& figure)
     const bool isOneSession = rows.isEmpty() || rows.first().side.isEmpty();
     if (!asked.mode && isOneSession && isCurvesByContext(figure) && slice.figure() == Metric::Ttft)
         slice.mode.reset();
-    if (figure.across == Across::Concurrency)
+    // The conversation of one row has a bar for each number of agents.
+    if (figure.across == Across::Concurrency ||
+        (figure.chart == ChartKind::Conversation && rows.size() == 1 && !asked.concurrency))
         slice.concurrency.reset();
     if (const auto tier = slice.figures.first().tier)
         slice.tiers = {*tier};
@@ -221,7 +225,7 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
         }
     }
     const qsizetype rowsAtAnyTier = rowsWithReadings(readings.all).size();
-    const bool takesEveryTier = isCurvesByContext(figure) || (figure.chart == ChartKind::Wait && rowsAtAnyTier == 1);
+    const bool takesEveryTier = isCurvesByContext(figure) || (isSplitIntoParts(figure.chart) && rowsAtAnyTier == 1);
     if (slice.tiers.isEmpty() && !takesEveryTier && !readings.all.empty())
         slice.tiers << commonestTier(readings.all);
     const auto isElsewhere = [&](const CellKey& key) {

@@ -310,8 +310,8 @@ private:
     {
         if (const QString given = cell(row, ColumnRole::Mode); !given.isEmpty()) {
             const auto mode = parseMode(given);
-            if (!mode)
-                return text("“%1” is not one of the modes %2", oneLine(given, 40), namesOf<Mode>().join(", "));
+            if (!mode || plays(*mode))
+                return text("“%1” is not one of the modes %2", oneLine(given, 40), gridModeNames().join(", "));
             key.mode = *mode;
         }
         const QString streams = cell(row, ColumnRole::Concurrency);

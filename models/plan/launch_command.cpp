@@ -1,5 +1,7 @@
 #include "models/plan/launch_command.h"
 
+#include "models/plan/default_plan.h"
+#include "models/plan/plays.h"
 #include "models/plan/secrets.h"
 
 #include <QRegularExpression>
@@ -16,11 +18,12 @@ void fillPlaceholder(LaunchCommand& command, const QString& placeholder, const Q
         variable.replace(placeholder, value);
 }
 
-void addMlxSettings(LaunchCommand& command, int streams)
+void addMlxSettings(LaunchCommand& command, const Plan& plan, int streams)
 {
     // By default mlx_lm.server keeps ten caches, and long ones press on memory for the rest of the row. A replay needs
     // two for each stream: a hybrid or sliding-window model stores one at the prompt's end and one at the reply's.
-    if (!flagValue(command.arguments, {"--prompt-cache-size"}))
+    // For an agent, it is the server's own cache that is being measured.
+    if (!plan.playsConversations() && !flagValue(command.arguments, {"--prompt-cache-size"}))
         command.arguments << "--prompt-cache-size" << QString::number(2 * streams);
     // It would keep 16 bits up to 5,000 tokens, so the small tiers would not measure what the row says.
     if (flagValue(command.arguments, {"--kv-bits"}) && !flagValue(command.arguments, {"--quantized-kv-start"}))
@@ -103,6 +106,11 @@ int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> 
     for (const Mode mode : plan.modes)
         added = std::max(added, modeInfo(mode).addedTokens);
     longest += added;
+    if (plan.playsConversations() && longest > 0) {
+        // Over many turns, text and replies can come to notably more tokens than were planned.
+        longest = longestTurnOf(plan, {row.key, longest, plan.modes.first(), std::ranges::max(plan.concurrency)});
+        longest += longest / 8;
+    }
     // Text prompts may run 1% over, and a template adds a header.
     const int needed = longest + longest / 100 + plan.outputTokens + 64;
     const int contextLimit = std::max(4096, (needed + step - 1) / step * step);
@@ -115,6 +123,10 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     // A row's own program can have any name, so the server's usual one tells which kind it is.
     const QString usualProgram = plan.servers.value(row.server).launch.value(0);
     LaunchCommand command{server.launch + row.setup.args, server.env};
+    // Twinbench's usual launch turns the host cache off, which an agent would have.
+    if (const ServerSpec usual = launchedLlamaServer();
+        plan.playsConversations() && server.env == usual.env && server.launch.mid(1) == usual.launch.mid(1))
+        command.environment.clear();
     command.environment.insert(row.setup.env);
     const int streams = *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
     fillPlaceholder(command, "{parallel}", QString::number(streams));
@@ -127,7 +139,7 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     fillPlaceholder(command, "{model}", model);
 
     if (launchesMlxServer(plan.servers.value(row.server).launch) || launchesMlxServer(server.launch))
-        addMlxSettings(command, streams);
+        addMlxSettings(command, plan, streams);
     return command;
 }
 

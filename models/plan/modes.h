@@ -10,7 +10,7 @@
 namespace twinbench {
 
 /// The state that the server is in when a cell's request arrives. Code asks `modeInfo` what a mode means.
-enum class Mode { Uncached, OnePass, Cached, FollowUp, ColdStart };
+enum class Mode { Uncached, OnePass, Cached, FollowUp, ColdStart, Agent, CacheAudit };
 
 /// One row of the table of modes.
 struct ModeInfo {
@@ -28,6 +28,9 @@ struct ModeInfo {
     bool startsCold = false;
     /// One prompt grows, step by step, through all tiers. A trial is one such pass.
     bool climbs = false;
+    /// A trial is one play of a conversation, and a cell's streams are its agents. A plan chooses such a mode as its
+    /// `workload`, and then has no other.
+    bool plays = false;
 
     /// A report's heading. The part before the colon must stand alone.
     const char* title;
@@ -44,7 +47,7 @@ struct ModeInfo {
     /// An unseen prompt on a warm server. The other modes are read against this one.
     constexpr bool isBaseline() const { return timesNewPrompt() && !climbs; }
     /// Its figures are those of an unseen prompt on a warm server, however they were taken.
-    constexpr bool timesNewPrompt() const { return !startsCold && !repeatsPrompt; }
+    constexpr bool timesNewPrompt() const { return !startsCold && !repeatsPrompt && !plays; }
 };
 
 /// In the order of `Mode`, which is also the order in which a tier's cells are measured and shown.
@@ -106,6 +109,27 @@ inline constexpr std::array modeTable{
             "The server was just launched or the model just loaded, and TTFT counts from then. It has no prefill rate.",
         .hint = "Cold starts: every trial starts the model anew, and times launch to first token.",
     },
+    ModeInfo{
+        .id = "agent",
+        .name = "agent",
+        .plural = "agents",
+        .plays = true,
+        .title = "Agent: a conversation, turn by turn",
+        .definition =
+            "Each turn repeats most of the prompt before it, and waits for its own reply. TTFT and decode are "
+            "medians over the turns. The conversation's time is the sum of its turns, without the pauses.",
+        .hint = "Agent: each trial plays a whole conversation, which starts at the tier and grows.",
+    },
+    ModeInfo{
+        .id = "cache-audit",
+        .name = "cache audit",
+        .plural = "cache audit",
+        .plays = true,
+        .title = "Cache audit: what the cache survives",
+        .definition = "One prompt is added to, edited, left idle and interrupted, and each time the tokens that came "
+                      "from the cache are held against those that could have.",
+        .hint = "Cache audit: seven things that agents do to a prompt, and whether the cache survives each.",
+    },
 };
 
 constexpr const ModeInfo& modeInfo(Mode mode)
@@ -137,10 +161,21 @@ constexpr bool climbs(Mode mode)
     return modeInfo(mode).climbs;
 }
 
+constexpr bool plays(Mode mode)
+{
+    return modeInfo(mode).plays;
+}
+
 /// What one trial of the mode is called.
 inline QString trialNoun(Mode mode)
 {
-    return climbs(mode) ? "pass" : "trial";
+    return climbs(mode) ? "pass" : plays(mode) ? "play" : "trial";
+}
+
+/// What a cell's concurrency counts.
+inline QString streamNoun(Mode mode)
+{
+    return plays(mode) ? "agent" : "stream";
 }
 
 inline constexpr auto allModes = [] {
@@ -164,5 +199,13 @@ struct EnumNames<Mode> {
         return ids;
     }();
 };
+
+/// The ids that a plan's `modes` can list.
+inline QStringList gridModeNames()
+{
+    QStringList names = namesOf<Mode>();
+    names.removeIf([](const QString& name) { return plays(*fromName<Mode>(name)); });
+    return names;
+}
 
 } // namespace twinbench

@@ -39,6 +39,13 @@ QString Setup::label() const
     return parts.join(' ');
 }
 
+WorkloadKind Plan::workload() const
+{
+    return modes.contains(Mode::Agent)        ? WorkloadKind::Agent
+           : modes.contains(Mode::CacheAudit) ? WorkloadKind::CacheAudit
+                                              : WorkloadKind::Grid;
+}
+
 const RowSpec* Plan::row(const QString& key) const
 {
     // Row N usually has the key "rN". Trying that first spares a search through a large import.

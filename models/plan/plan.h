@@ -115,6 +115,33 @@ struct EnumNames<RowOrder> {
     static constexpr std::array names{"by-row", "alternate"};
 };
 
+/// What a plan measures: a grid of single requests, or the conversation of one mode.
+enum class WorkloadKind { Grid, Agent, CacheAudit };
+
+template <>
+struct EnumNames<WorkloadKind> {
+    static constexpr std::array names{"grid", "agent", "cache-audit"};
+};
+
+/// What an agent's turn must keep to, for the machine to count as carrying that agent.
+struct TurnLimits {
+    std::optional<double> maxWaitS;
+    std::optional<double> minDecodeTps;
+
+    bool areSet() const { return maxWaitS || minDecodeTps; }
+    bool operator==(const TurnLimits&) const = default;
+};
+
+struct PlayOptions {
+    /// Absent: the built-in conversation's usual number, or all of a trace.
+    std::optional<int> turns;
+    /// Multiplies the pauses between turns. Absent: 0 for one agent, and 1 for several and for the audit.
+    std::optional<double> think;
+    TurnLimits limits;
+
+    bool operator==(const PlayOptions&) const = default;
+};
+
 struct Plan {
     QString name;
     QMap<QString, ServerSpec> servers;
@@ -127,9 +154,10 @@ struct Plan {
     /// Absent: `Alternate` if any row has several launches.
     std::optional<RowOrder> order;
     int outputTokens = 129;
+    /// For the agent workload, the numbers of agents.
     QList<int> concurrency{1};
     std::optional<double> maxTtftS;
-    /// The analyst's own prompt text, in place of synthetic prompts.
+    /// The analyst's own prompt text, in place of synthetic prompts. For the agent workload, the trace.
     QString promptFile;
     double cooldownS = 0;
     std::optional<QTime> finishBy;
@@ -140,7 +168,15 @@ struct Plan {
     QMap<QString, TextMap> pathsOn;
     /// The contract that the plan was made from, as JSON, or empty. It changes nothing about the run.
     QByteArray contract;
+    PlayOptions play;
+    /// The context that the trace needs. Only a run that has read the trace knows it, and it is never stored.
+    int traceTokens = 0;
 
+    WorkloadKind workload() const;
+    bool playsConversations() const { return workload() != WorkloadKind::Grid; }
+    bool playsTrace() const { return workload() == WorkloadKind::Agent && !promptFile.isEmpty(); }
+    /// Whether later prompts hold what the server wrote. A trace's hold what was recorded.
+    bool keepsReplies() const { return modes.contains(Mode::OnePass) || (playsConversations() && !playsTrace()); }
     const RowSpec* row(const QString& key) const;
     /// The row's ticked tiers, ascending.
     QList<int> tiersOf(const RowSpec& row) const;

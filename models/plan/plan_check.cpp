@@ -2,6 +2,7 @@
 
 #include "models/common/json.h"
 #include "models/common/text.h"
+#include "models/plan/plays.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
 
@@ -57,7 +58,7 @@ Result<> checkOutputLength(const Plan& plan, const RowSpec& row, const QString& 
         const Json::json_pointer pointer(path);
         if (!request.contains(pointer))
             continue;
-        if (request[pointer] == plan.outputTokens)
+        if (request[pointer] == plan.outputTokens && !plan.playsConversations())
             givesPlansLength = true;
         else
             (request[pointer].is_null() ? removed : other) = QString(path).replace('/', '.');
@@ -113,7 +114,8 @@ Result<> checkNumbers(const Plan& plan)
                                  checkRange("output_tokens", plan.outputTokens, 1, limits::maxOutputTokens),
                                  checkRange("cooldown_s", plan.cooldownS, 0, 3600)};
     for (const int streams : plan.concurrency)
-        checks.push_back(checkRange("concurrency", streams, 1, limits::maxConcurrency));
+        checks.push_back(
+            checkRange(plan.playsConversations() ? "agents" : "concurrency", streams, 1, limits::maxConcurrency));
     if (plan.maxTtftS && !(*plan.maxTtftS > 0))
         checks.emplace_back(Error{"max_ttft_s must be above 0.", "Give seconds, such as 600, or leave it out."});
     if (plan.repeatUntil) {
@@ -133,11 +135,14 @@ Result<> checkPlan(const Plan& plan)
     if (plan.rows.isEmpty())
         return Error{"rows is empty.", "Add at least one model."};
     if (plan.modes.isEmpty())
-        return Error{"modes is empty.", text("Choose from %1.", namesOf<Mode>().join(", "))};
+        return Error{"modes is empty.", text("Choose from %1.", gridModeNames().join(", "))};
     if (plan.concurrency.isEmpty())
-        return Error{"concurrency is empty.", "Write [1] for one stream at a time."};
+        return Error{plan.playsConversations() ? "agents is empty." : "concurrency is empty.",
+                     text("Write [1] for one %1 at a time.", streamNoun(plan.modes.first()))};
     if (plan.modes.contains(Mode::OnePass) && plan.concurrency != QList{1})
         return Error{"one-pass measures one stream at a time.", "Set concurrency to 1, or choose uncached instead."};
+    if (auto checked = checkWorkload(plan); !checked)
+        return checked;
     if (auto checked = checkNumbers(plan); !checked)
         return checked;
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {

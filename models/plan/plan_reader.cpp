@@ -4,6 +4,7 @@
 #include "models/common/text.h"
 #include "models/plan/default_plan.h"
 #include "models/plan/plan_check.h"
+#include "models/plan/plays.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
@@ -83,6 +84,7 @@ private:
     Setup setup(const Field& field);
     RowSpec row(const Field& field);
     void readServers(const Field& field, Plan& plan);
+    void readWorkload(const Field& root, Plan& plan);
     void readOptions(const Field& root, Plan& plan);
 
     PlanSource m_source;
@@ -247,12 +249,51 @@ void PlanReader::readServers(const Field& field, Plan& plan)
         plan.servers[llamaServerName] = launchedLlamaServer();
 }
 
-void PlanReader::readOptions(const Field& root, Plan& plan)
+void PlanReader::readWorkload(const Field& root, Plan& plan)
 {
+    const auto counts = [&](const Field& field) {
+        return uniqueItems(field, [&](const Field& item) { return whole(item); });
+    };
     if (const Field field = root["modes"])
         plan.modes = uniqueItems(field, [&](const Field& item) { return orFail(item, parseMode(words(item))); });
     if (const Field field = root["concurrency"])
-        plan.concurrency = uniqueItems(field, [&](const Field& item) { return whole(item); });
+        plan.concurrency = counts(field);
+    plan.promptFile = words(root["prompt_file"]);
+    const Field named = root["workload"];
+    const WorkloadKind workload = named ? orFail(named, parseWorkload(words(named))) : plan.workload();
+    if (workload != plan.workload()) {
+        // The values that a grid has anyway say nothing of what the analyst wanted.
+        const auto isUsual = [](Mode mode) { return Plan().modes.contains(mode); };
+        for (const auto& [field, isSet] : {std::pair("modes", !std::ranges::all_of(plan.modes, isUsual)),
+                                           {"concurrency", plan.concurrency != QList{1}},
+                                           {"prompt_file", !plan.promptFile.isEmpty()}}) {
+            if (isSet) {
+                fail(root[field], {text("it does not go with the workload %1.", nameOf(workload)),
+                                   "Remove it. The agent workload takes agents and trace instead."});
+            }
+        }
+        plan = withWorkload(plan, workload);
+    }
+    for (const char* field : {"agents", "trace"}) {
+        if (root[field] && workload != WorkloadKind::Agent)
+            fail(root[field], {"it is only for the agent workload.", R"(Add "workload": "agent", or remove it.)"});
+    }
+    if (const Field field = root["agents"])
+        plan.concurrency = counts(field);
+    if (const Field field = root["trace"])
+        plan.promptFile = words(field);
+    if (const Field field = root["turns"])
+        plan.play.turns = whole(field);
+    if (const Field field = root["think"])
+        plan.play.think = number(field);
+    if (const Field field = root["max_wait_s"])
+        plan.play.limits.maxWaitS = number(field);
+    if (const Field field = root["min_decode_tps"])
+        plan.play.limits.minDecodeTps = number(field);
+}
+
+void PlanReader::readOptions(const Field& root, Plan& plan)
+{
     if (const Field field = root["trials"])
         plan.trials = whole(field);
     if (const Field field = root["launches"])
@@ -272,7 +313,6 @@ void PlanReader::readOptions(const Field& root, Plan& plan)
         plan.repeatUntil = {number(field["within_percent"]),
                             field["max_trials"] ? whole(field["max_trials"]) : std::max(10, plan.trials)};
     }
-    plan.promptFile = words(root["prompt_file"]);
     if (const Field field = root["contract"]; field.json.is_object())
         plan.contract = dumpJson(field.json);
     else if (field)
@@ -295,9 +335,11 @@ Result<Plan> PlanReader::read(const Field& root)
         return Error{text("format is “%1”, and this version reads “%2”.", oneLine(format, 40), planFormat),
                      format.startsWith("twinbench-plan/") ? "Update Twinbench." : "Check that it is the right file."};
     }
-    expectObject(root, {"format", "name", "servers", "rows", "contexts", "modes", "trials", "launches", "order",
-                        "output_tokens", "concurrency", "max_ttft_s", "prompt_file", "cooldown_s", "finish_by",
-                        "repeat_until", "paths_on", "contract"});
+    expectObject(root, {"format",       "name",       "servers",     "rows",       "contexts",
+                        "modes",        "trials",     "launches",    "order",      "output_tokens",
+                        "concurrency",  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by",
+                        "repeat_until", "paths_on",   "contract",    "workload",   "trace",
+                        "turns",        "agents",     "think",       "max_wait_s", "min_decode_tps"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);
@@ -309,8 +351,11 @@ Result<Plan> PlanReader::read(const Field& root)
     }
     if (root["contexts"])
         plan.contexts = tiers(root["contexts"]);
+    else if (root["trace"]) // A run replaces it with the trace's own length.
+        plan.contexts = {limits::minTier};
     else if (std::any_of(plan.rows.begin(), plan.rows.end(), [](const RowSpec& row) { return !row.contexts; }))
         fail(root["contexts"], {"it is missing.", R"(List the prompt lengths, such as ["1K", "4K"].)"});
+    readWorkload(root, plan);
     readOptions(root, plan);
     plan.assignRowKeys();
     if (m_error)

@@ -32,6 +32,13 @@ void putIfSet(Json& object, const char* key, const QMap<int, int>& countsByTier)
         object[key][std::to_string(entry.key())] = *entry;
 }
 
+template <class Number>
+void putIfSet(Json& object, const char* key, const std::optional<Number>& number)
+{
+    if (number)
+        object[key] = *number;
+}
+
 Json tiersJson(const QList<int>& tiers)
 {
     Json list = Json::array();
@@ -101,19 +108,28 @@ Json planToJsonWithKeys(const Plan& plan)
     for (const RowSpec& row : plan.rows)
         json["rows"].push_back(rowJson(row));
     json["contexts"] = tiersJson(plan.contexts);
-    json["modes"] = Json::array();
-    for (const Mode mode : plan.modes)
-        json["modes"].push_back(jsonText(nameOf(mode)));
+    if (plan.playsConversations()) {
+        json["workload"] = jsonText(nameOf(plan.workload()));
+    } else {
+        json["modes"] = Json::array();
+        for (const Mode mode : plan.modes)
+            json["modes"].push_back(jsonText(nameOf(mode)));
+    }
     json["trials"] = plan.trials;
     if (plan.launches != 1)
         json["launches"] = plan.launches;
     if (plan.order)
         json["order"] = jsonText(nameOf(*plan.order));
     json["output_tokens"] = plan.outputTokens;
-    json["concurrency"] = std::vector<int>(plan.concurrency.begin(), plan.concurrency.end());
-    if (plan.maxTtftS)
-        json["max_ttft_s"] = *plan.maxTtftS;
-    putIfSet(json, "prompt_file", plan.promptFile);
+    const bool hasAgents = plan.workload() == WorkloadKind::Agent;
+    if (plan.workload() != WorkloadKind::CacheAudit)
+        json[hasAgents ? "agents" : "concurrency"] = std::vector<int>(plan.concurrency.begin(), plan.concurrency.end());
+    putIfSet(json, "max_ttft_s", plan.maxTtftS);
+    putIfSet(json, hasAgents ? "trace" : "prompt_file", plan.promptFile);
+    putIfSet(json, "turns", plan.play.turns);
+    putIfSet(json, "think", plan.play.think);
+    putIfSet(json, "max_wait_s", plan.play.limits.maxWaitS);
+    putIfSet(json, "min_decode_tps", plan.play.limits.minDecodeTps);
     if (plan.cooldownS > 0)
         json["cooldown_s"] = plan.cooldownS;
     if (plan.finishBy)

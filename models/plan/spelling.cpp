@@ -46,7 +46,7 @@ Result<Mode> parseMode(const QString& typed)
         return Error{"“cold” can mean two things.",
                      "Write uncached for an unseen prompt on a warm server, or cold-start for a fresh launch."};
     }
-    return Error{text("“%1” is not a mode.", oneLine(typed, 40)), text("Choose from %1.", namesOf<Mode>().join(", "))};
+    return Error{text("“%1” is not a mode.", oneLine(typed, 40)), text("Choose from %1.", gridModeNames().join(", "))};
 }
 
 Result<RowOrder> parseRowOrder(const QString& typed)

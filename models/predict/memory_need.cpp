@@ -3,6 +3,7 @@
 #include "models/analysis/family.h"
 #include "models/common/text.h"
 #include "models/plan/launch_command.h"
+#include "models/plan/plays.h"
 #include "models/plan/secrets.h"
 
 #include <algorithm>
@@ -204,8 +205,13 @@ RowSpec withFittingTiers(const Plan& plan, RowSpec row, const MemoryBudget& budg
     const int streams =
         plan.concurrency.isEmpty() ? 1 : *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
     row.contexts = plan.tiersOf(row);
-    row.contexts->removeIf(
-        [&](int tier) { return !row.runAnyway.contains(tier) && budget.excess(tier + plan.outputTokens, streams); });
+    row.contexts->removeIf([&](int tier) {
+        // A trace is not left out for the length of its last turns, since it can be cut.
+        const bool grows = plan.playsConversations() && !plan.playsTrace();
+        const int tokens =
+            grows ? longestTurnOf(plan, {row.key, tier, plan.modes.first(), streams}) : tier + plan.outputTokens;
+        return !row.runAnyway.contains(tier) && budget.excess(tokens, streams);
+    });
     return row;
 }
 

@@ -16,15 +16,6 @@ int endOfWordNear(const QString& text, int place)
     return place;
 }
 
-/// mlx_lm.server drops the space in front of a reply's first word, which would then join the prompt's last.
-QString withItsSpace(const QString& reply, const QString& before)
-{
-    const auto isLatinWord = [](QChar letter) { return letter.isLetter() && letter.script() == QChar::Script_Latin; };
-    const bool joins =
-        !reply.isEmpty() && !before.isEmpty() && isLatinWord(reply.front()) && isLatinWord(before.back());
-    return joins ? ' ' + reply : reply;
-}
-
 } // namespace
 
 Prompt GrowingPrompt::start(const PromptMaker& maker, quint64 salt, int units)
@@ -78,15 +69,7 @@ Prompt GrowingPrompt::wholePrompt() const
         const Piece& piece = *pieces[index];
         const bool isLast = index + 1 == pieces.size();
         const Generated& reply = !isLast && pieces[index + 1]->base->keepsReply ? piece.reply : nothing;
-        if (whole.kind == PromptKind::TokenIds) {
-            whole.ids.insert(whole.ids.end(), piece.added.ids.begin(), piece.added.ids.end());
-            whole.ids.insert(whole.ids.end(), reply.ids.begin(), reply.ids.end());
-        } else if (whole.kind == PromptKind::Chat && !reply.text.isEmpty()) {
-            whole.earlierMessages << std::exchange(whole.text, {}) + piece.added.text << QString::fromUtf8(reply.text);
-        } else {
-            whole.text += piece.added.text;
-            whole.text += withItsSpace(QString::fromUtf8(reply.text), whole.text);
-        }
+        appendExchange(whole, piece.added, reply);
     }
     return whole;
 }

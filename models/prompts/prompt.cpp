@@ -60,7 +60,29 @@ QString wholeCharacters(QString cut)
     return cut;
 }
 
+/// mlx_lm.server drops the space in front of a reply's first word, which would then join the prompt's last.
+QString withItsSpace(const QString& reply, const QString& before)
+{
+    const auto isLatinWord = [](QChar letter) { return letter.isLetter() && letter.script() == QChar::Script_Latin; };
+    const bool joins =
+        !reply.isEmpty() && !before.isEmpty() && isLatinWord(reply.front()) && isLatinWord(before.back());
+    return joins ? ' ' + reply : reply;
+}
+
 } // namespace
+
+void appendExchange(Prompt& whole, const Prompt& added, const Generated& reply)
+{
+    if (whole.kind == PromptKind::TokenIds) {
+        whole.ids.insert(whole.ids.end(), added.ids.begin(), added.ids.end());
+        whole.ids.insert(whole.ids.end(), reply.ids.begin(), reply.ids.end());
+    } else if (whole.kind == PromptKind::Chat && !reply.text.isEmpty()) {
+        whole.earlierMessages << std::exchange(whole.text, {}) + added.text << QString::fromUtf8(reply.text);
+    } else {
+        whole.text += added.text;
+        whole.text += withItsSpace(QString::fromUtf8(reply.text), whole.text);
+    }
+}
 
 IdRange ordinaryIds(std::optional<int> vocabularySize)
 {
@@ -81,6 +103,17 @@ QString wordPrompt(quint64 salt, int words, int followUpWords)
 {
     const QString prompt = shuffledBag(salt, words) + writingCue;
     return followUpWords > 0 ? prompt + shuffledBag(~salt, followUpWords - cueWords) + writingCue : prompt;
+}
+
+QString wordRun(quint64 salt, int words, bool endsInCue)
+{
+    endsInCue = endsInCue && words > cueWords;
+    const QStringList& choices = commonWords();
+    Random random(salt);
+    QString run;
+    for (int count = endsInCue ? cueWords : 0; count < words; ++count)
+        run.append(' ').append(choices[random.below(static_cast<quint32>(choices.size()))]);
+    return endsInCue ? run + writingCue : run;
 }
 
 QString filePrompt(quint64 salt, const QString& source, int characters)

@@ -12,6 +12,9 @@ struct Prompt {
     QStringList earlierMessages;
     /// The reply is to become part of a later prompt, so its token ids are asked for.
     bool wantsReplyIds = false;
+    /// JSON. In a chat, a trace's own messages and tools, in place of the text above.
+    QByteArray recordedMessages;
+    QByteArray recordedTools;
 };
 
 /// What a model wrote. It is never stored.
@@ -21,6 +24,9 @@ struct Generated {
     /// Empty unless they were asked for, and the server tells them.
     std::vector<int> ids;
 };
+
+/// Adds ids or text to the prompt, and then the reply that they got, if any. In a chat, a reply ends a message.
+void appendExchange(Prompt& whole, const Prompt& added, const Generated& reply);
 
 struct IdRange {
     int first = 0;
@@ -36,6 +42,10 @@ std::vector<int> idPrompt(quint64 salt, int count, IdRange range);
 /// One fixed bag of words for each length, shuffled by the salt, so every trial of a tier has the same token count.
 /// It ends in a cue to keep writing. `followUpWords` add a further turn.
 QString wordPrompt(quint64 salt, int words, int followUpWords = 0);
+
+/// The first `words` of an endless run of common words, and with `endsInCue` the cue to keep writing in place of the
+/// last of them.
+QString wordRun(quint64 salt, int words, bool endsInCue);
 
 /// The start of the analyst's own text, behind a few shuffled words.
 QString filePrompt(quint64 salt, const QString& source, int characters);

@@ -141,6 +141,21 @@ void fields(Visitor& field, PrefillReports& reports)
 }
 
 template <class Visitor>
+void fields(Visitor& field, TurnRecord& turn)
+{
+    field("number", turn.number);
+    field("planned_turns", turn.plannedTurns);
+    field("conversation", turn.conversation);
+    field("base", turn.base);
+    field("keeps_reply", turn.keepsReply);
+    field("own_text", turn.hasOwnText);
+    field("case", turn.auditCase);
+    field("pause_ms", turn.pauseMs);
+    field("late_us", turn.lateUs);
+    field("play_end", turn.end);
+}
+
+template <class Visitor>
 void fields(Visitor& field, TrialRecord& trial)
 {
     fields(field, trial.cell);
@@ -181,6 +196,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("warm_up_tps", trial.warmUpTps);
     field("usual_warm_up_tps", trial.usualWarmUpTps);
     field("prefill_reports", trial.prefill);
+    field("turn", trial.turn);
     // Last, where the reader's fast path looks for it.
     field("events", trial.events);
 }

@@ -40,7 +40,7 @@ struct FieldWriter {
     {
         Json json;
         if constexpr (isOptional<T>) {
-            if constexpr (NamedEnum<typename T::value_type>)
+            if constexpr (!std::is_arithmetic_v<typename T::value_type>)
                 return value ? write(*value) : json;
             else
                 return value ? Json(*value) : json;
@@ -232,7 +232,8 @@ std::optional<Record> parseRecord(QByteArrayView line)
     if (auto* trial = std::get_if<TrialRecord>(&*body)) {
         if (eventsStart)
             trial->events = std::move(events);
-        if (trial->cell.row.isEmpty() || trial->cell.context < 1 || trial->cell.concurrency < 1)
+        if (trial->cell.row.isEmpty() || trial->cell.context < 1 || trial->cell.concurrency < 1 ||
+            (plays(trial->cell.mode) && (!trial->turn || trial->role != Role::Measure)))
             return std::nullopt;
     }
     return Record{number.value_or(0), std::move(*body)};

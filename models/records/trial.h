@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/conversation/conversation.h"
 #include "models/plan/plan.h"
 
 #include <QDateTime>
@@ -108,6 +109,42 @@ struct ServerTraffic {
     bool operator==(const ServerTraffic&) const = default;
 };
 
+/// How a play came to its last turn.
+enum class PlayEnd {
+    Whole,
+    /// The next turn would not have fitted the context window.
+    Cut,
+    /// The server failed.
+    Broken,
+};
+
+template <>
+struct EnumNames<PlayEnd> {
+    static constexpr std::array names{"whole", "cut", "broken"};
+};
+
+/// A request's place in its agent's conversation. It holds nothing of the text.
+struct TurnRecord {
+    /// From 1, among all that its agent sent in the play.
+    int number = 1;
+    int plannedTurns = 1;
+    int conversation = 1;
+    /// The number of the turn from which the last of its expected cached tokens comes.
+    std::optional<int> base;
+    /// It goes on from the end of that turn's reply, so the server has nothing to take back.
+    bool keepsReply = false;
+    /// The prompt is a trace's own text, so `sentTokens` is an estimate.
+    bool hasOwnText = false;
+    std::optional<AuditCase> auditCase;
+    qint64 pauseMs = 0;
+    /// Among several agents, how long after it was due the request was sent.
+    qint64 lateUs = 0;
+    /// Only on the last record of a play.
+    std::optional<PlayEnd> end;
+
+    bool operator==(const TurnRecord&) const = default;
+};
+
 /// One request and all that was observed around it.
 struct TrialRecord {
     CellKey cell;
@@ -170,6 +207,8 @@ struct TrialRecord {
     std::optional<double> usualWarmUpTps;
     /// Which of its cell's launches it belongs to. Absent in the first.
     std::optional<int> laterLaunch;
+    /// In a play. Its turns are one round, and `stream` is the agent.
+    std::optional<TurnRecord> turn;
 
     int launch() const { return laterLaunch.value_or(1); }
     /// If so, `trial` is the number of the pass.

@@ -1,5 +1,6 @@
 #include "models/schedule/due_trials.h"
 
+#include "models/analysis/capacity.h"
 #include "models/common/random.h"
 
 #include <algorithm>
@@ -41,6 +42,40 @@ std::optional<DueTrial> lowestDueTrial(const Plan& plan, const RowSpec& row, con
     return wantsNew ? std::optional(DueTrial{cell.key, progress.firstUntried, 1, launch}) : std::nullopt;
 }
 
+std::optional<DueTrial> dueTrialOf(const Session& session, const RowSpec& row, const CellKey& key,
+                                   const std::set<CellKey>& leftOut)
+{
+    const CellResult* cell = session.cell(key);
+    const int launches = leftOut.contains(key) ? 0 : session.plan().launchesOf(row, key.context);
+    for (int launch = 1; launch <= launches; ++launch) {
+        if (const auto trial =
+                cell ? lowestDueTrial(session.plan(), row, *cell, launch) : DueTrial{.cell = key, .launch = launch})
+            return trial;
+    }
+    return std::nullopt;
+}
+
+/// Halves the gap above the most agents that met the limits, and then that below the fewest that missed them.
+std::optional<DueTrial> nextInSearchForCapacity(const Session& session, const RowSpec& row, int tier,
+                                                const std::set<CellKey>& leftOut)
+{
+    std::vector<const CellResult*> ladder = agentLadderOf(session.result(row.key), tier);
+    // A count that is under way must not move the bounds that chose it.
+    std::erase_if(ladder, [&](const CellResult* cell) { return dueTrialOf(session, row, cell->key, leftOut); });
+    const Capacity capacity = capacityOf(ladder, session.plan().play.limits);
+    QList<int> known = QList{capacity.met} + capacity.unresolved;
+    if (capacity.missed)
+        known << *capacity.missed;
+    // Without a miss or a pass on either side, the turns were too few, and would be for any other count.
+    if (known.size() < 2 || (capacity.met == 0 && !capacity.missed))
+        return std::nullopt;
+    for (const qsizetype gap : {qsizetype{0}, capacity.missed ? known.size() - 2 : 0}) {
+        if (const int agents = (known[gap] + known[gap + 1] + 1) / 2; agents < known[gap + 1])
+            return dueTrialOf(session, row, {row.key, tier, Mode::Agent, agents}, leftOut);
+    }
+    return std::nullopt;
+}
+
 /// Each pair is a tier and a number of streams. Their cells share a prompt, so they are measured one after another.
 QList<std::pair<int, int>> tierOrder(const Plan& plan, const RowSpec& row, int trial, quint64 seed)
 {
@@ -60,16 +95,15 @@ QList<std::pair<int, int>> tierOrder(const Plan& plan, const RowSpec& row, int t
 
 std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut)
 {
-    const RowResult& result = session.result(row.key);
+    const Plan& plan = session.plan();
     std::vector<DueTrial> due;
-    for (const CellKey& key : session.plan().cellsOf(row)) {
-        const int launches = leftOut.contains(key) ? 0 : session.plan().launchesOf(row, key.context);
-        for (int launch = 1; launch <= launches; ++launch) {
-            if (const auto trial = lowestDueTrial(session.plan(), row, *result.cell(key), launch)) {
-                due.push_back(*trial);
-                break;
-            }
-        }
+    for (const CellKey& key : plan.cellsOf(row)) {
+        if (const auto trial = dueTrialOf(session, row, key, leftOut))
+            due.push_back(*trial);
+    }
+    for (const int tier : due.empty() && plan.play.limits.areSet() ? plan.tiersOf(row) : QList<int>()) {
+        if (const auto trial = nextInSearchForCapacity(session, row, tier, leftOut))
+            due.push_back(*trial);
     }
     return due;
 }
@@ -89,7 +123,7 @@ DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint6
         if (!first || trial.cell.mode < first->cell.mode)
             first = &trial;
     }
-    if (climbs(earliest.cell.mode))
+    if (climbs(earliest.cell.mode) || plays(earliest.cell.mode))
         return *firstOfTier.begin()->second;
     const auto order = tierOrder(plan, *plan.row(earliest.cell.row), earliest.trial, seed);
     return *firstOfTier.at(

@@ -17,7 +17,7 @@ struct DueTrial {
 };
 
 /// The lowest due trial, in the lowest launch that has one, of each of the row's planned cells that has one and is not
-/// among those `leftOut`.
+/// among those `leftOut`. Once those are done, a plan with limits gets the numbers of agents that its search needs.
 std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut);
 
 /// The one to measure first: warm cells before cold ones, then by trial, and within a trial by tier. The first trial

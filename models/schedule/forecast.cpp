@@ -1,6 +1,7 @@
 #include "models/schedule/forecast.h"
 
 #include "models/schedule/pass_cost.h"
+#include "models/schedule/play_cost.h"
 #include "models/schedule/run_cost.h"
 
 #include <algorithm>
@@ -59,8 +60,22 @@ std::optional<double> measuredRoundSeconds(const CellResult* cell)
         return std::nullopt;
     qint64 longestUs = 0;
     for (const TrialResult& stream : cell->rounds.back().streams)
-        longestUs = std::max(longestUs, stream.timing.lastUs);
+        longestUs = std::max(longestUs, stream.record->offsetUs + stream.timing.lastUs);
     return static_cast<double>(longestUs) / 1e6;
+}
+
+/// By a play of that cell in this row or in the guide, else by the guide's speeds.
+std::optional<double> playSeconds(const Plan& plan, const CellResult& cell, const RowResult* guide,
+                                  const std::map<int, double>& known)
+{
+    if (const auto own = measuredRoundSeconds(&cell); own || !guide)
+        return own;
+    const CellKey& key = cell.key;
+    if (const auto ofGuide =
+            measuredRoundSeconds(guide->cell({guide->spec.key, key.context, key.mode, key.concurrency})))
+        return ofGuide;
+    const auto ttftMs = extrapolate(known, key.context);
+    return ttftMs ? expectedPlaySeconds(plan, key, *ttftMs, knownDecodeTps(*guide)) : std::nullopt;
 }
 
 std::optional<double> roundSeconds(const RowResult& row, const std::map<int, double>& known, const CellKey& cell,
@@ -132,8 +147,9 @@ std::optional<double> secondsLeftIn(const Session& session)
                 passes.addTier(left, *ttftMs);
                 continue;
             }
-            auto seconds = predictedRoundSeconds(fitted, key, plan.outputTokens);
-            if (!seconds && guide)
+            auto seconds = plays(key.mode) ? playSeconds(plan, cell, guide, known)
+                                           : predictedRoundSeconds(fitted, key, plan.outputTokens);
+            if (!seconds && guide && !plays(key.mode))
                 seconds = roundSeconds(*guide, known, key, plan.outputTokens);
             if (!seconds)
                 return std::nullopt;

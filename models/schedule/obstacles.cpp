@@ -3,6 +3,7 @@
 #include "models/analysis/failure.h"
 #include "models/common/text.h"
 #include "models/plan/fit.h"
+#include "models/plan/plays.h"
 #include "models/plan/spelling.h"
 #include "models/predict/memory_need.h"
 #include "models/predict/predictor.h"
@@ -112,6 +113,12 @@ std::optional<Finding> obstacleTo(const Session& session, const OpenRow& row, co
                                                  cell.context + mode.addedTokens, session.plan().outputTokens,
                                                  *session.result(row.key).visit->server.contextLimit)};
     }
+    if (mode.plays && *tokens < cell.context) {
+        return Finding{FindingCode::TooBig,
+                       text("The conversation starts at %1 tokens, which leaves its replies no room "
+                            "in the context window of %2.",
+                            cell.context, *session.result(row.key).visit->server.contextLimit)};
+    }
     if (const PromptMaker& prompts = row.prompts; !prompts.canMake(prompts.unitsFor(*tokens), mode.addedTokens)) {
         return Finding{FindingCode::TooBig,
                        text("The prompt file holds only about %1 tokens.",
@@ -153,7 +160,9 @@ std::optional<Finding> forecastObstacle(const Session& session, const CellKey& c
     const MemoryBudget budget =
         row.visit ? budgetOf(row.visit->server, row.visit->run.machine, environmentOf(session.plan(), row.spec))
                   : MemoryBudget();
-    if (auto excess = budget.excess(tokensHeld(cell, session.plan().outputTokens), cell.concurrency))
+    const int tokens =
+        plays(cell.mode) ? longestTurnOf(session.plan(), cell) : tokensHeld(cell, session.plan().outputTokens);
+    if (auto excess = budget.excess(tokens, cell.concurrency))
         return excess;
     const auto limitS = session.plan().maxTtftS;
     if (!limitS)

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/schedule/pass_cost.h"
+#include "models/schedule/play_cost.h"
 
 #include <algorithm>
 #include <list>
@@ -75,6 +76,15 @@ void addLoads(RunCost& cost, const Plan& plan, const Session& own, const QList<S
         cost.seconds += count * seconds.value_or(0);
     }
     cost.hasSeveralLaunches = plan.hasSeveralLaunches();
+}
+
+/// 0 where nothing predicts it.
+double secondsOfTrial(const Plan& plan, const Prediction& predicted, const CellKey& cell)
+{
+    if (!plays(cell.mode) || !predicted.ttftMs)
+        return predictedRoundSeconds(predicted, cell, plan.outputTokens).value_or(0);
+    const auto decodeTps = predicted.decodeTps ? std::optional(predicted.decodeTps->median) : std::nullopt;
+    return expectedPlaySeconds(plan, cell, predicted.ttftMs->median, decodeTps).value_or(0);
 }
 
 } // namespace
@@ -166,15 +176,14 @@ RunCost costOfRun(const Plan& plan, const Session& own, const QList<SharedSessio
                 const int left = cell.context == tier ? trialsLeft(plan, spec, own, cell) : 0;
                 rounds += left;
                 if (!climbs(cell.mode) || !climbsInSteps)
-                    seconds +=
-                        left * (predictedRoundSeconds(predicted, cell, plan.outputTokens).value_or(0) + plan.cooldownS);
+                    seconds += left * (secondsOfTrial(plan, predicted, cell) + plan.cooldownS);
                 else if (left > 0 && predicted.ttftMs)
                     passes.addTier(left, ttftMs);
             }
             seconds += passes.seconds();
             if (rounds == 0)
                 continue;
-            ++(predicted.ttftMs ? cost.predictedCells : cost.unknownCells);
+            ++(predicted.ttftMs && !plan.playsTrace() ? cost.predictedCells : cost.unknownCells);
             cost.seconds += seconds;
             if (ttftMs > costlyMs && !spec.runAnyway.contains(tier))
                 cost.costly << CostlyCell{spec.key, RowResult{spec, label}.title(), tier, ttftMs, seconds};

@@ -111,6 +111,8 @@ public:
             return m_open.warmedUp ? checkDrift() : step::WarmUp();
         if (!trial)
             return step::Close();
+        if (plays(trial->cell.mode))
+            return play(*trial);
         return climbs(trial->cell.mode) ? climb(*trial) : measure(*trial);
     }
 
@@ -211,6 +213,16 @@ private:
         return chosen;
     }
 
+    /// The whole play is one round, with a salt for each agent.
+    Step play(const DueTrial& trial) const
+    {
+        const PlannedRound round{.cell = trial.cell, .promptTokens = trial.cell.context};
+        // A play that was stopped is no attempt, but the server may still hold its prompts.
+        const CellResult* cell = m_row.cell(trial.cell);
+        const quint64 seed = hashed(m_seed, cell ? cell->unfinished.size() : 0);
+        return step::Send{withNewPrompts(round, trial.trial, trial.attempt, 0, seed, trial.launch)};
+    }
+
     Step climb(const DueTrial& trial) const
     {
         const auto [round, attempt, base] = m_passes.toward(trial);
@@ -270,7 +282,10 @@ private:
         const bool followsPass = m_open.lastRound && m_open.lastRound->first().isStepOfPass();
         if (followsPass || (m_plan.modes.contains(Mode::OnePass) && std::ranges::none_of(m_plan.modes, isOrdinary)))
             return m_passes.firstStepAgain().cell;
-        return {m_open.key, m_plan.tiersOf(m_row.spec).first(), baselineMode, 1};
+        // A conversation may start with a prompt of minutes.
+        constexpr int besidePlays = 512;
+        const int tier = m_plan.tiersOf(m_row.spec).first();
+        return {m_open.key, m_plan.playsConversations() ? std::min(tier, besidePlays) : tier, baselineMode, 1};
     }
 
     const Session& m_session;

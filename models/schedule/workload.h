@@ -34,6 +34,16 @@ struct Workload {
 /// `promptTokens` is the cell's tier, or a little less where the context limit needs the room for the output.
 Workload workloadOf(const CellKey& cell, int promptTokens, int outputTokens);
 
+/// One turn of a play, ready to be sent.
+struct TurnRequest {
+    Prompt prompt;
+    TurnRecord place;
+    int agent = 1;
+    /// On the monotonic clock: the start of the play, and among several agents the moment to send.
+    qint64 playBeganUs = 0;
+    std::optional<qint64> dueUs;
+};
+
 /// A planned round with its place in the run and its prompts: all that is needed to send it.
 struct RoundRequest : PlannedRound {
     int trial = 1;
@@ -45,6 +55,8 @@ struct RoundRequest : PlannedRound {
     int launch = 1;
     /// For a later step of a pass: the step whose prompt it adds to. The salt then decides only what is added.
     std::optional<GrowingPrompt::Base> base;
+    /// The scheduler asks for a play as one round. The runner then sends each of its turns as a request with this.
+    std::optional<TurnRequest> turn;
 };
 
 /// With prompts that no other request of the run has. `trial` and `attempt` must be new for the round's cell, role and

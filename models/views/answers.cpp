@@ -5,6 +5,7 @@
 #include "models/views/contrasts.h"
 #include "models/views/figure_text.h"
 #include "models/views/pass_answers.h"
+#include "models/views/play_answers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -253,7 +254,8 @@ std::set<CellKind> quotableKinds(const RowResult& row)
     std::set<CellKind> kinds;
     for (const CellResult& cell : row.cells) {
         if (isQuotable(&cell, Metric::Decode) || isQuotable(&cell, Metric::Ttft) ||
-            isQuotable(&cell, Metric::Prefill) || isQuotable(&cell, Metric::Aggregate))
+            isQuotable(&cell, Metric::Prefill) || isQuotable(&cell, Metric::Aggregate) ||
+            (plays(cell.key.mode) && cell.roundsAccepted > 0))
             kinds.insert({cell.key.mode, cell.key.concurrency});
     }
     return kinds;
@@ -287,6 +289,19 @@ struct ModeRatios {
     std::vector<ModeRatio> savings;
     std::vector<ModeRatio> penalties;
 };
+
+QStringList answersOfPlays(const ModelRows& model, const TurnLimits& limits)
+{
+    const auto playedCells = [](const RowResult& row) {
+        QuotedCells cells;
+        for (const CellResult& cell : row.cells) {
+            if (cell.roundsAccepted > 0)
+                cells.push_back(&cell);
+        }
+        return cells;
+    };
+    return playAnswers(model, *spokesmanOf(model, playedCells).first, limits);
+}
 
 QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kinds, const ModeRatios& ratios,
                            const AnswerFocus& focus)
@@ -352,7 +367,7 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
         all.push_back(row);
     }
     QList<ModelAnswers> answers;
-    if (focus.arePicked && groups.size() > 1 && groups.size() == all.size()) {
+    if (focus.arePicked && groups.size() > 1 && groups.size() == all.size() && !session.plan().playsConversations()) {
         const QStringList sentences = modelContrast(all, *groups.front().kinds.begin(),
                                                     isAboutThePrompt(focus.metric) ? focus.metric : Metric::Decode);
         if (!sentences.isEmpty())
@@ -361,7 +376,10 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
     const ModeRatios ratios{modeRatios(session, ModeRatioKind::CacheSaving),
                             modeRatios(session, ModeRatioKind::ColdStartPenalty)};
     for (const auto& [rows, kinds] : groups) {
-        if (const QStringList sentences = answersOfModel(ModelRows(rows), kinds, ratios, focus); !sentences.isEmpty())
+        const ModelRows model(rows);
+        const QStringList sentences = plays(kinds.begin()->mode) ? answersOfPlays(model, session.plan().play.limits)
+                                                                 : answersOfModel(model, kinds, ratios, focus);
+        if (!sentences.isEmpty())
             answers << ModelAnswers{oneLine(rows.front()->modelName(), 120), sentences};
     }
     return answers;

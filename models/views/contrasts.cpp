@@ -21,6 +21,7 @@ const CellResult* quotableCell(const RowResult& row, CellKind kind, int context,
 QString verbFor(Metric metric)
 {
     return metric == Metric::Ttft        ? "reaches the first token"
+           : metric == Metric::PlayTime  ? "gets through the conversation"
            : metric == Metric::Prefill   ? "prefills"
            : metric == Metric::Aggregate ? "decodes, in total,"
                                          : "decodes";
@@ -29,6 +30,7 @@ QString verbFor(Metric metric)
 QString nounFor(Metric metric)
 {
     return metric == Metric::Ttft        ? "the wait for the first token"
+           : metric == Metric::PlayTime  ? "the conversation's time"
            : metric == Metric::Aggregate ? "total decode speed"
                                          : metricName(metric).toLower() + " speed";
 }

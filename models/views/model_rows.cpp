@@ -146,7 +146,7 @@ QString placeInWords(const CellKey& cell)
     if (cell.mode != baselineMode)
         parts << modeName(cell.mode);
     if (cell.concurrency > 1)
-        parts << counted(cell.concurrency, "stream");
+        parts << counted(cell.concurrency, streamNoun(cell.mode));
     return atTier(cell.context) + (parts.isEmpty() ? QString() : text(" (%1)", parts.join(", ")));
 }
 
@@ -157,10 +157,10 @@ QString openingFor(CellKind kind)
         parts << "from a cold start";
     else if (climbs(kind.mode))
         parts << "in one pass";
-    else if (kind.mode != baselineMode)
+    else if (kind.mode != baselineMode && !plays(kind.mode))
         parts << "on a " + modeName(kind.mode);
     if (kind.concurrency > 1)
-        parts << "with " + counted(kind.concurrency, "stream");
+        parts << "with " + counted(kind.concurrency, streamNoun(kind.mode));
     return parts.isEmpty() ? QString() : capitalized(parts.join(' ')) + ", ";
 }
 

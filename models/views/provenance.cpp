@@ -80,7 +80,8 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
 
 bool hasFigures(const CellResult& cell)
 {
-    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.marginalPrefillTps;
+    return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.marginalPrefillTps ||
+           cell.playMs || cell.reuse;
 }
 
 Findings marksOf(const CellResult& cell)

@@ -3,33 +3,10 @@
 #include "models/analysis/metrics.h"
 #include "models/views/figure_text.h"
 #include "models/views/pass_words.h"
+#include "models/views/table_lines.h"
 
 namespace twinbench {
 namespace {
-
-using Line = std::vector<Value>;
-
-const QStringList cellIdentity{"machine", "server", "model", "quant", "setup", "context", "mode", "concurrency"};
-
-Line identityOf(const Session& session, const RowResult& row, const CellKey& cell, const Visit* visit)
-{
-    const QString machine = visit ? visit->run.machine.name : session.machine().name;
-    // A session that was resumed elsewhere has cells from another machine than the one that was renamed.
-    const bool isRenamed = !row.given.machine.isEmpty() && (!row.visit || row.visit->run.machine.name == machine);
-    return {isRenamed ? row.given.machine : machine,
-            row.serverName(),
-            row.modelName(),
-            row.label.quant,
-            row.setupName(),
-            cell.context,
-            nameOf(cell.mode),
-            cell.concurrency};
-}
-
-void extend(Line& line, std::initializer_list<Value> values)
-{
-    line.insert(line.end(), values);
-}
 
 /// Scripts rely on the places of these columns. Any other column, such as a new metric's, follows them.
 constexpr const char* releasedCellColumns =
@@ -44,13 +21,13 @@ constexpr const char* releasedTrialColumns =
 
 Table withReleasedColumnsFirst(Table table, const char* released)
 {
-    QStringList order = cellIdentity + QString(released).split(' ') + table.columns;
+    QStringList order = cellIdentityColumns() + QString(released).split(' ') + table.columns;
     order.removeDuplicates();
     std::vector<qsizetype> sources;
     for (const QString& column : std::as_const(order))
         sources.push_back(table.columns.indexOf(column));
-    Line ordered(sources.size());
-    for (Line& line : table.rows) {
+    TableLine ordered(sources.size());
+    for (TableLine& line : table.rows) {
         for (size_t place = 0; place < sources.size(); ++place)
             ordered[place] = std::move(line[sources[place]]);
         line.swap(ordered);
@@ -72,9 +49,9 @@ QString exclusionReasons(const Findings& findings)
 
 QStringList cellColumns()
 {
-    QStringList columns = cellIdentity + QString("trials_accepted trials_dropped findings cache_proof window "
-                                                 "server_version origin exclusion_reason launches")
-                                             .split(' ');
+    QStringList columns = cellIdentityColumns() + QString("trials_accepted trials_dropped findings cache_proof window "
+                                                          "server_version origin exclusion_reason launches")
+                                                      .split(' ');
     for (const Metric metric : allMetrics()) {
         columns << nameOf(metric);
         if (metricInfo(metric).estimate)
@@ -84,7 +61,7 @@ QStringList cellColumns()
 }
 
 /// In the order of `cellColumns`.
-Line cellLine(const Session& session, const RowResult& row, const CellResult& cell)
+TableLine cellLine(const Session& session, const RowResult& row, const CellResult& cell)
 {
     // A cell that was skipped has no visit of its own, so the row's latest describes the server.
     const Visit* visit = cell.visit ? cell.visit.get() : row.visit.get();
@@ -92,7 +69,7 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
     Findings ofTrials;
     for (const RoundResult& round : cell.rounds)
         ofTrials << round.findings();
-    Line line = identityOf(session, row, cell.key, cell.visit.get());
+    TableLine line = identityOf(session, row, cell.key, cell.visit.get());
     extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof),
                   server.contextLimit, server.version, nameOf(cell.origin), exclusionReasons(ofTrials),
                   cell.origin == Origin::Imported ? Value() : Value(cell.launches)});
@@ -116,9 +93,10 @@ Line cellLine(const Session& session, const RowResult& row, const CellResult& ce
 QStringList trialColumns()
 {
     QStringList columns =
-        cellIdentity + QString("trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
-                               "output_tokens attempt other_traffic page_cache_share exclusion_reason launch")
-                           .split(' ');
+        cellIdentityColumns() +
+        QString("trial stream status findings cache_proof salt started_at prompt_tokens cached_tokens "
+                "output_tokens attempt other_traffic page_cache_share exclusion_reason launch")
+            .split(' ');
     for (const Metric metric : allMetrics()) {
         if (metricInfo(metric).ofTrial || metricInfo(metric).ofRound)
             columns << nameOf(metric);
@@ -127,11 +105,11 @@ QStringList trialColumns()
 }
 
 /// In the order of `trialColumns`. A figure of the whole round is repeated on the line of each of its streams.
-Line trialLine(const Session& session, const RowResult& row, const RoundResult& round, const TrialResult& trial)
+TableLine trialLine(const Session& session, const RowResult& row, const RoundResult& round, const TrialResult& trial)
 {
     const TrialRecord& record = *trial.record;
     const TrialFigures& figures = trial.figures;
-    Line line = identityOf(session, row, record.cell, trial.visit.get());
+    TableLine line = identityOf(session, row, record.cell, trial.visit.get());
     const QString traffic = hasCode(trial.findings, FindingCode::Contended) ? "seen"
                             : trial.trafficChecked                          ? "none"
                                                                             : "not checked";
@@ -146,7 +124,7 @@ Line trialLine(const Session& session, const RowResult& row, const RoundResult& 
     return line;
 }
 
-void addTokenLines(Table& table, const Line& identity, const TrialResult& trial)
+void addTokenLines(Table& table, const TableLine& identity, const TrialResult& trial)
 {
     const TrialRecord& record = *trial.record;
     const TokenEvents& events = record.events;
@@ -229,16 +207,6 @@ void addCurveLines(Table& table, const Session& session, const RowResult& row)
     }
 }
 
-std::vector<std::reference_wrapper<const RowResult>> rowsNamed(const Session& session, const QString& rowKey)
-{
-    if (!rowKey.isEmpty())
-        return {session.result(rowKey)};
-    std::vector<std::reference_wrapper<const RowResult>> rows;
-    for (const RowSpec& spec : session.rows())
-        rows.emplace_back(session.result(spec.key));
-    return rows;
-}
-
 } // namespace
 
 QString saltText(quint64 salt)
@@ -268,7 +236,7 @@ Table trialsTable(const Session& session, const QString& rowKey)
                     table.rows.push_back(trialLine(session, row, round, trial));
             }
             if (cell.skip) {
-                Line line = identityOf(session, row, cell.key, nullptr);
+                TableLine line = identityOf(session, row, cell.key, nullptr);
                 extend(line,
                        {Value(), Value(),
                         nameOf(infoOf(cell.skip->code).effect == Status::Failed ? Status::Failed : Status::Skipped),
@@ -284,7 +252,7 @@ Table trialsTable(const Session& session, const QString& rowKey)
 Table tokensTable(const Session& session, const QString& rowKey)
 {
     Table table{"Tokens",
-                cellIdentity +
+                cellIdentityColumns() +
                     QString("trial attempt stream status event time_ms gap_ms tokens text_bytes launch").split(' ')};
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
@@ -299,7 +267,8 @@ Table tokensTable(const Session& session, const QString& rowKey)
 
 Table curveTable(const Session& session, const QString& rowKey)
 {
-    Table table{"Curve", cellIdentity + QString("launch pass depth new_tokens marginal_prefill_tps ttft_ms decode_tps "
+    Table table{"Curve",
+                cellIdentityColumns() + QString("launch pass depth new_tokens marginal_prefill_tps ttft_ms decode_tps "
                                                 "source findings cliff")
                                             .split(' ')};
     for (const RowResult& row : rowsNamed(session, rowKey))
@@ -311,7 +280,7 @@ Table modeRatioTable(const Session& session, ModeRatioKind kind, const QString& 
 {
     const bool saving = kind == ModeRatioKind::CacheSaving;
     Table table{saving ? "Cache saving (uncached ÷ cached TTFT)" : "Cold-start penalty (cold-start ÷ uncached TTFT)",
-                cellIdentity};
+                cellIdentityColumns()};
     table.columns << "uncached_ttft_ms" << (saving ? "cached_ttft_ms" : "cold_start_ttft_ms")
                   << (saving ? "cache_saving" : "cold_start_penalty") << (saving ? "each_replay" : "each_launch")
                   << "findings";
@@ -321,7 +290,7 @@ Table modeRatioTable(const Session& session, ModeRatioKind kind, const QString& 
         QStringList points;
         for (const double point : ratio.points)
             points << QString::number(point, 'f', 2);
-        Line line =
+        TableLine line =
             identityOf(session, session.result(ratio.cell.row), ratio.cell, session.cell(ratio.cell)->visit.get());
         extend(line,
                {ratio.uncachedMs, ratio.otherMs, ratio.ratio, points.join(';'), codesOf(ratio.findings).join(';')});

@@ -7,6 +7,8 @@
 #include "models/plan/spelling.h"
 #include "models/session/mode_ratios.h"
 #include "models/views/answers.h"
+#include "models/views/play_tables.h"
+#include "models/views/play_words.h"
 #include "models/views/warnings.h"
 
 #include <algorithm>
@@ -99,6 +101,15 @@ QString curvesText(const Session& session)
                : text("“twinbench export --table curve” has %1 between the tiers.\n", counted(between, "point"));
 }
 
+QString turnsText(const Session& session)
+{
+    const auto turns = std::ssize(turnsTable(session).rows);
+    if (turns == 0)
+        return {};
+    return text("%1 “twinbench export --table turns” has all %2.\n", historySentence(session.plan()),
+                counted(turns, "turn"));
+}
+
 QString answersText(const Session& session)
 {
     // Such a run ends with a verdict across launches, which a second opinion would only blur.
@@ -149,10 +160,12 @@ QString caveats(const Session& session)
 
 QString sessionText(const Session& session)
 {
-    const Table cells = readableCells(session);
+    const Table cells = session.plan().playsConversations() ? readablePlays(session) : readableCells(session);
     const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
     if (cells.rows.empty())
-        return heading + "No cell was measured.\n" + curvesText(session);
+        return heading + "No cell was measured.\n" + curvesText(session) + turnsText(session);
+    if (session.plan().playsConversations())
+        return heading + answersText(session) + toPlainText(cells) + turnsText(session) + warningsText(session);
     return heading + answersText(session) + toPlainText(cells) + caveats(session) + curvesText(session) +
            ratiosText(session, ModeRatioKind::CacheSaving) + ratiosText(session, ModeRatioKind::ColdStartPenalty) +
            warningsText(session);
@@ -171,6 +184,10 @@ QString roundText(const Session& session, const RoundResult& round)
                           (session.plan().hasSeveralLaunches() ? text(", launch %1", trial.launch()) : QString());
     if (round.status != Status::Accepted)
         return text("%1: %2 (%3)", title, nameOf(round.status), codesOf(round.findings()).join(", "));
+    if (round.play) {
+        return text("%1: %2 in %3, median wait %4", title, counted(std::ssize(round.streams), "turn"),
+                    durationText(round.play->turns.back().endMs), durationText(round.figure(&TrialFigures::ttftMs)));
+    }
     const auto decode = round.figure(&TrialFigures::decodeTps);
     return text("%1: TTFT %2, %3", title, durationText(round.figure(&TrialFigures::ttftMs)),
                 decode ? text("decode %1 tok/s", *decode) : "too short for a decode rate");

@@ -92,6 +92,12 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"TTFT and prefill take that stretch at the speed of the steps around it.", true};
     case FindingCode::SlowStep:
         return {"The wait reads long there, and prefill low.", true};
+    case FindingCode::ConversationCut:
+        return {"The figures are those of its start, and compare only with rows that were cut at the same turn."};
+    case FindingCode::ShortReplies:
+        return {"The conversation's time is corrected to the full length."};
+    case FindingCode::TurnsFailed:
+        return {"Each counts as a miss of the limits, and its play has no total time.", true};
     case FindingCode::PassDiffers:
         return {"New prompts may differ as much at the other tiers."};
     default:

@@ -25,6 +25,8 @@ QStringList rowTitles(const Session& session)
 
 QString cellPlace(const CellKey& cell)
 {
+    if (cell.mode == Mode::Agent)
+        return tierText(cell.context) + ", " + counted(cell.concurrency, "agent");
     const QString place = tierText(cell.context) + ", " + modeName(cell.mode);
     return cell.concurrency > 1 ? place + ", " + counted(cell.concurrency, "stream") : place;
 }
@@ -77,7 +79,7 @@ QString planSummary(const Plan& plan)
     }
     // It counts the cells that the grid shows, and says what they are multiplied by.
     QStringList parts{counted(plan.rows.size(), "row"), counted(ticks * plan.concurrency.size(), "cell"),
-                      counted(trials, "trial")};
+                      counted(trials, plan.playsConversations() ? "play" : "trial")};
     if (plan.modes.size() > 1)
         parts[1] += text(" in %1", counted(plan.modes.size(), "mode"));
     if (plan.launches > 1)

@@ -89,7 +89,7 @@ qint64 SessionBuilder::addRound(std::vector<TrialRecord> streams)
     for (TrialRecord& trial : streams) {
         trial.round = round;
         trial.trial = number;
-        trial.stream = ++stream;
+        trial.stream = trial.turn ? trial.stream : ++stream;
         trial.salt = trial.salt != 0 ? trial.salt : m_salt + stream;
         add(std::move(trial));
     }

@@ -74,6 +74,11 @@ QSpinBox* FormDialog::addNumber(const QString& label, int value, int low, int hi
     return number;
 }
 
+void FormDialog::hideRow(QWidget* field)
+{
+    m_form->setRowVisible(field, false);
+}
+
 QLabel* FormDialog::addNote(const QString& words)
 {
     QLabel* note = quietParagraph("note", words);

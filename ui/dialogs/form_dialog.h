@@ -31,6 +31,8 @@ public:
     /// `noneText` is shown for the lowest value, if that means "none".
     QSpinBox* addNumber(const QString& label, int value, int low, int high, const QString& suffix = {},
                         const QString& noneText = {});
+    /// With its label. The field keeps its value.
+    void hideRow(QWidget* field);
     /// Adds quiet words under the last field.
     QLabel* addNote(const QString& words);
     QDialogButtonBox* buttons() const { return m_buttons; }

@@ -6,6 +6,7 @@
 #include "models/plan/spelling.h"
 #include "ui/common/widget_parts.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/play_fields.h"
 #include "ui/dialogs/program_field.h"
 
 #include <QCheckBox>
@@ -145,8 +146,8 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     QLineEdit* name = dialog->addLine("Name", document.name());
     // A launch that is over cannot take more trials.
     const bool hasLaunched = document.state() != SweepDocument::State::Draft && plan.launches > 1;
-    QSpinBox* trials =
-        dialog->addNumber("Trials", plan.trials, 1, hasLaunched ? plan.trials : limits::maxTrials, " per measurement");
+    QSpinBox* trials = dialog->addNumber(plan.playsConversations() ? "Plays" : "Trials", plan.trials, 1,
+                                         hasLaunched ? plan.trials : limits::maxTrials, " per measurement");
     trials->setToolTip("How often each prompt length is timed each time the server starts. The median is shown.");
     QSpinBox* launches = dialog->addNumber("Launches", plan.launches, 1, limits::maxLaunches, " of each server");
     dialog->addNote("A server runs a little faster or slower each time it starts. About 5 launches tell a small "
@@ -157,11 +158,18 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     order->setCurrentIndex(static_cast<int>(offeredOrders().indexOf(plan.order)));
     order->setToolTip("When rows take turns, a machine that warms up or gets busy slows them all alike.");
     dialog->addRow("Order", order);
-    QSpinBox* output = dialog->addNumber("Output length", plan.outputTokens, 1, limits::maxOutputTokens, " tokens");
-    QLineEdit* streams = dialog->addLine("Streams", counts.join(", "), "Such as 1, 4, 16");
-    dialog->addNote("How many requests run at once. Each number is measured.");
+    const bool hasAgents = plan.workload() == WorkloadKind::Agent;
+    QSpinBox* output = dialog->addNumber(hasAgents ? "Usual reply" : "Output length", plan.outputTokens, 1,
+                                         limits::maxOutputTokens, " tokens");
+    QLineEdit* streams = dialog->addLine(hasAgents ? "Agents" : "Streams", counts.join(", "), "Such as 1, 4, 16");
+    if (!plan.playsConversations())
+        dialog->addNote("How many requests run at once. Each number is measured.");
+    const PlayFields playFields(*dialog, plan);
     QLineEdit* slowest = dialog->addLine("Longest wait", numberText(plan.maxTtftS), "In seconds. Empty: no limit");
-    dialog->addNote("A prompt length is skipped if its first token would take longer than this.");
+    if (!plan.playsConversations())
+        dialog->addNote("A prompt length is skipped if its first token would take longer than this.");
+    else if (!plan.maxTtftS)
+        dialog->hideRow(slowest);
     QLineEdit* cooldown =
         dialog->addLine("Cool-down", numberText(plan.cooldownS), "Seconds to rest between trials. Empty: none");
     QLineEdit* finish = dialog->addLine("Finish by", plan.finishBy.value_or(QTime()).toString("HH:mm"),
@@ -169,15 +177,23 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     QLineEdit* within = dialog->addLine("Target precision", numberText(repeat.withinPercent),
                                         "In ± percent. Trials are added until it is reached");
     QSpinBox* most = dialog->addNumber("But no more than", repeat.maxTrials, 1, limits::maxTrials, " trials");
-    QLineEdit* prompts = dialog->addLine("Prompt file", plan.promptFile, "Your own text. Empty: generated prompts");
+    QLineEdit* prompts =
+        hasAgents ? dialog->addLine("Trace", plan.promptFile, "agentperf-local, WEKA or Mooncake. Empty: built-in")
+                  : dialog->addLine("Prompt file", plan.promptFile, "Your own text. Empty: generated prompts");
+    const QString chooseFile = hasAgents ? "Choose Trace" : "Choose Prompt File";
     // Only a draft is named here. A session is renamed with Rename, which appends to its file.
     name->setEnabled(document.state() == SweepDocument::State::Draft);
     most->setEnabled(plan.repeatUntil.has_value());
     QObject::connect(within, &QLineEdit::textChanged, most,
                      [most](const QString& typed) { most->setEnabled(!typed.isEmpty()); });
-    QPushButton* choose = dialog->buttons()->addButton("Choose Prompt File…", QDialogButtonBox::ResetRole);
-    QObject::connect(choose, &QPushButton::clicked, dialog, [dialog, prompts] {
-        if (const QString path = QFileDialog::getOpenFileName(dialog, "Choose Prompt File"); !path.isEmpty())
+    QPushButton* choose = dialog->buttons()->addButton(chooseFile + "…", QDialogButtonBox::ResetRole);
+    if (plan.workload() == WorkloadKind::CacheAudit) {
+        for (QWidget* field : std::initializer_list<QWidget*>{output, streams, prompts})
+            dialog->hideRow(field);
+        choose->hide();
+    }
+    QObject::connect(choose, &QPushButton::clicked, dialog, [dialog, prompts, chooseFile] {
+        if (const QString path = QFileDialog::getOpenFileName(dialog, chooseFile); !path.isEmpty())
             prompts->setText(path);
     });
     dialog->ask([=, &document]() -> Result<> {
@@ -198,6 +214,10 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
                                         timed ? take(deadline, parseTimeOfDay(finish->text()), finish) : std::nullopt,
                                         take(percent, parseAmount(within->text(), "%", 100), within)}))
             return *error;
+        const Result<PlayOptions> play = playFields.options();
+        if (!play)
+            return play.error();
+        edited.play = *play;
         edited.cooldownS = rest.value_or(0);
         edited.finishBy = timed ? std::optional(deadline) : std::nullopt;
         edited.repeatUntil.reset();

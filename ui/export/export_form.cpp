@@ -102,11 +102,11 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     m_changesContent->setChecked(m_subject == ExportSubject::Comparison);
     m_chart = addChoice("Chart",
                         {"Curves or bars", "Table", "Cache saving", "Cold-start penalty", "Ratio to the baseline",
-                         "Ranking", "Where the wait goes"},
+                         "Ranking", "Where the wait goes", "A conversation, turn by turn", "The whole conversation"},
                         static_cast<int>(initial.figure.chart));
     m_table = addChoice("Table",
                         {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving",
-                         "Cold-start penalty", "Curve of a pass"},
+                         "Cold-start penalty", "Curve of a pass", "Turns", "Agents", "Cache audit"},
                         static_cast<int>(initial.table));
     if (m_subject != ExportSubject::Comparison) {
         hideChoice(m_chart, ChartKind::Ratio);
@@ -211,7 +211,8 @@ void ExportForm::updateFields()
         {m_table, ofSessions && table},
         {m_figure, curves || ratio || isChart(ChartKind::Ranking)},
         {m_figures, grid},
-        {m_across, (curves && !tradeOff) || grid || modeRatio || isChart(ChartKind::Wait)},
+        {m_across,
+         (curves && !tradeOff) || grid || modeRatio || isChart(ChartKind::Wait) || isChart(ChartKind::Conversation)},
         {m_against, curves},
         {m_panels, (curves && !tradeOff) || modeRatio},
         {m_mode, (sliced && !modeRatio) || ratio},

@@ -117,7 +117,8 @@ void FigurePane::refresh()
     showChoicesOf(m_figure.form());
     const Figure figure = m_figure.figure();
     const qsizetype inView = m_selection.rowsInView().size();
-    const bool hasFewerRows = !figure.rows.isEmpty() && figure.rows.size() < inView;
+    // A figure of turns always shows one cell, so it has nothing more to show.
+    const bool hasFewerRows = !figure.rows.isEmpty() && figure.rows.size() < inView && figure.chart != ChartKind::Turns;
     m_showAll->setText(hasFewerRows ? text("%1 of %2 rows", figure.rows.size(), inView)
                                     : counted(m_selection.choice().tiers.size(), "tier"));
     m_showAll->setVisible(hasFewerRows || !m_selection.choice().tiers.isEmpty());

@@ -52,7 +52,7 @@ PlanBar::PlanBar(SweepDocument& document)
                                  [this] { openOptionsDialog(this, m_document); });
     // Because of its name, macOS would move this action to the application menu as Preferences.
     options->setMenuRole(QAction::NoRole);
-    options->setToolTip("Trials, launches, order, output length, streams and limits");
+    options->setToolTip("Trials, launches, order, output length, streams or agents, and limits");
     m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
     QBoxLayout* controls =
         across({buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space()});
@@ -127,10 +127,12 @@ void PlanBar::refresh()
         // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown. One pass is
         // chosen as a preset, and the two boxes then offer the way back.
         const bool hasPass = plan.modes.contains(Mode::OnePass);
-        box->setVisible(modeInfo(mode).isBaseline() ? cold || hasPass : planned || (!cold && !climbs(mode)));
+        box->setVisible(!plan.playsConversations() &&
+                        (modeInfo(mode).isBaseline() ? cold || hasPass : planned || (!cold && !climbs(mode))));
         if (modeInfo(mode).isBaseline())
             box->setText(cold ? modeInfo(mode).checkBox : "New Prompts");
     }
+    m_temperature->setVisible(!plan.playsConversations());
     m_evict->setVisible(cold);
     m_evict->setChecked(
         std::any_of(plan.rows.begin(), plan.rows.end(), [](const RowSpec& row) { return row.setup.evict; }));
@@ -138,8 +140,8 @@ void PlanBar::refresh()
     for (QAction* action : actions())
         action->setEnabled(m_document.isEditable());
     // It explains the mode that the grid shows, since it stands right above that mode's figures.
-    m_explanation->setText(text("%1 %2; replies of %3%4.", modeInfo(m_document.slice().mode).hint, repeatsText(plan),
-                                climbs(m_document.slice().mode) ? "up to " : "", counted(plan.outputTokens, "token")));
+    const Mode shown = m_document.slice().mode;
+    m_explanation->setText(text("%1 %2", modeInfo(shown).hint, trialsText(plan, shown)));
 }
 
 } // namespace twinbench

@@ -129,8 +129,10 @@ PageExports SweepPage::exports()
             const bool isGrid = kind == ExportKind::Table && figure.chart == ChartKind::Grid;
             if (!isGrid)
                 figure = {.rows = figure.rows, .slice = {.tiers = m_selection->choice().tiers}};
-            requestExport(this, ExportRequest{kind, formatsOf(kind).first(),
-                                              isGrid ? TableKind::Grid : TableKind::Cells, figure});
+            constexpr std::array usualTables{TableKind::Cells, TableKind::Agents, TableKind::CacheAudit};
+            const TableKind table =
+                isGrid ? TableKind::Grid : usualTables[static_cast<size_t>(m_document.plan().workload())];
+            requestExport(this, ExportRequest{kind, formatsOf(kind).first(), table, figure});
         };
     };
     PageExports exports{.saveReport = asking(ExportKind::Report), .saveTable = asking(ExportKind::Table)};

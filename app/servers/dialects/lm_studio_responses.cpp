@@ -44,6 +44,7 @@ public:
     LmStudioResponses(HttpClient& client, const Greeting& greeting) : LmStudio(client, greeting)
     {
         traits.promptKinds = {PromptKind::Chat};
+        traits.takesRecordedChat = false;
     }
 
     /// Only a plan chooses it.

@@ -45,6 +45,8 @@ struct PlayedRun {
     {
         steps << "warm up";
         state.open->warmedUp = true;
+        if (onWarmUp)
+            onWarmUp(state.open->key);
     }
 
     void carryOut(step::FitPrompt fit)
@@ -61,8 +63,8 @@ struct PlayedRun {
                                   request.attempt > 1 ? " again" : "")
                            : text("%1 %2", nameOf(request.role), request.cell.context));
         sent << request;
-        std::vector<TrialRecord> streams;
-        for (const quint64 salt : request.salts) {
+        std::vector<TrialRecord> streams = plays(request.cell.mode) ? turnsOf(request) : std::vector<TrialRecord>();
+        for (const quint64 salt : streams.empty() ? request.salts : std::vector<quint64>()) {
             TrialRecord& trial = streams.emplace_back(trialOf(request.cell, request.expectedCachedTokens > 0 ? 5 : 40));
             trial.role = request.role;
             trial.trial = request.trial;
@@ -108,6 +110,9 @@ struct PlayedRun {
     SessionBuilder builder;
     RunState state;
     std::function<void(TrialRecord&)> alter;
+    std::function<void(const QString&)> onWarmUp;
+    /// The records of a play.
+    std::function<std::vector<TrialRecord>(const RoundRequest&)> turnsOf;
     int contextLimit = 1 << 20;
     PromptKind promptKind = PromptKind::TokenIds;
     int secondsPerTrial = 0;
