@@ -2,6 +2,7 @@
 
 #include "app/desktop/manual_window.h"
 #include "app/health/health_store.h"
+#include "models/plan/plays.h"
 #include "tests/support/recorded_probes.h"
 #include "ui/compare/compare_view.h"
 #include "ui/export/export_dialog.h"
@@ -152,6 +153,10 @@ void tourDialogs(const WindowFixture& app, const TourStop& stop)
     pickFirstCell(app);
     visitActions({"Add Models…", "Options…", "Edit Row…", "Add Server…", "Settings…", "Is B Really Faster Than A?",
                   "Run on…", "Rename Session…"});
+    app.document().edit("Agents", withWorkload(app.document().plan(), WorkloadKind::Agent));
+    app.trigger("Options…");
+    visit("Options… of agents");
+    app.document().undo();
     app.open(":/examples/1-quants.twinbench");
     visitActions({"Save Figure…", "Report…", "Table…", "Anonymized Session…", "Contract…", "Title and Credit…",
                   "Predict Tiers…", "Rows Fast Enough…", "Rename Models, Servers and Machines…",

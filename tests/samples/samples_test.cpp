@@ -1,4 +1,5 @@
 #include "models/common/json.h"
+#include "models/conversation/trace.h"
 #include "models/display/table_formats.h"
 #include "models/health/readings/macos_text.h"
 #include "models/plan/labels.h"
@@ -18,6 +19,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 using namespace twinbench;
 using namespace twinbench::test;
@@ -197,6 +199,26 @@ private slots:
         QCOMPARE(sweep.cell({"r1", 8192, Mode::OnePass})->decodeTps->median, 33.21);
         const Session served = importedSession(sample("guidellm/report-v2-mock-server.json"));
         QCOMPARE(qRound(served.cell({"r1", 72})->decodeTps->median), 956);
+    }
+
+    void publishedTracesShareWhatTheirHashesShare()
+    {
+        const auto sharedIn = [](const Conversation& trace) {
+            return std::accumulate(trace.turns.begin(), trace.turns.end(), 0,
+                                   [](int sum, const Turn& turn) { return sum + turn.sharedTokens; });
+        };
+        const Conversation alone = *readTrace(sample("workloads/weka-trace_0121.json"));
+        QCOMPARE(std::ssize(alone.turns), 31);
+        QCOMPARE(alone.turns.front().promptTokens, 18'502);
+        QCOMPARE(alone.longestRequest(), 53'571);
+        QCOMPARE(sharedIn(alone), 900'224);
+        const Conversation team = *readTrace(sample("workloads/weka-trace_0277-subagents.json"));
+        QCOMPARE(std::ssize(team.turns), 53);
+        QCOMPARE(std::ranges::max(team.turns, {}, &Turn::conversation).conversation, 5);
+        QCOMPARE(sharedIn(team), 2'248'896);
+        const Conversation mini = *readTrace(sample("workloads/agentperf-aa-mini-library-01.jsonl"));
+        QCOMPARE(std::ssize(mini.turns), 6);
+        QVERIFY(mini.hasOwnText());
     }
 
     void logsAreNotTakenForResults_data() { addRowForEachFile(logFolders); }

@@ -1,4 +1,5 @@
 #include "app/remote/protocol.h"
+#include "app/storage/files.h"
 #include "models/views/session_tables.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"
@@ -113,5 +114,4 @@ TWINBENCH_SUITE(OnePassSweepTest)
 
 } // namespace twinbench::test
 
-#include "app/storage/files.h"
 #include "one_pass_sweep_test.moc"

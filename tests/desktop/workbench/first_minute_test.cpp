@@ -70,6 +70,7 @@ private slots:
         QCOMPARE(focusedButton(), "Is B really faster than A?");
         press(Qt::Key_Tab);
         press(Qt::Key_Down);
+        press(Qt::Key_Down);
         QCOMPARE(focusedButton(), "How many streams at once?");
         press(Qt::Key_Return);
         QCOMPARE(fixture.document().plan().concurrency, QList({1, 2, 4, 8, 16}));
@@ -90,7 +91,7 @@ private slots:
                 ++questions;
             }
         }
-        QCOMPARE(questions, 6);
+        QCOMPARE(questions, 8);
         fixture.trigger("What Does the Cache Save?");
         QCOMPARE(fixture.document().plan().modes, QList({Mode::Uncached, Mode::Cached, Mode::FollowUp}));
         fixture.trigger("How Long Is a Cold Start?");

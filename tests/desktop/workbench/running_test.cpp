@@ -7,6 +7,7 @@
 #include "tests/support/scripted_server.h"
 #include "tests/support/session_builder.h"
 #include "tests/support/test_main.h"
+#include "ui/charts/chart_view.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/export/export_dialog.h"
 #include "ui/grid/grid_view.h"
@@ -247,6 +248,29 @@ private slots:
         QCOMPARE(m_app->grid().model()->index(0, GridModel::FirstTierColumn).data(), "no restart");
         QVERIFY(!m_app->action("Run").isEnabled());
         QVERIFY(m_app->banner("State").contains("neither restarted nor unloaded"));
+    }
+
+    void aLongPrefillIsDrawnBesideTheFigureUntilTheRunEnds()
+    {
+        const ScriptedServer server(steadyScript());
+        m_app->document().resetDraft(planOn(server, 1), false);
+        m_app->runToEnd();
+        SweepDocument& document = m_app->document();
+        const auto& curve = named<ChartView>(m_app->window(), "Running prefill");
+        const auto report = [&](qint64 apartUs) {
+            const PrefillReports reports{{4096, 3072, 2048, 1024}, {apartUs, 2 * apartUs, 3 * apartUs, 5 * apartUs}};
+            document.setProgress(
+                {.cell = CellKey{"r1", 4096}, .streams = {{.prefill = reports, .promptTokens = 4096}}});
+        };
+        document.beginRun(document.path());
+        report(100'000);
+        QVERIFY(!curve.isVisible());
+        report(1'000'000);
+        QTRY_VERIFY(curve.isVisible());
+        QCOMPARE(curve.spec().series.front().points.back().x, 3072.0);
+        QCOMPARE(curve.spec().series.front().points.back().y, 512.0);
+        document.setState(SweepDocument::State::Saved);
+        QTRY_VERIFY(!curve.isVisible());
     }
 };
 

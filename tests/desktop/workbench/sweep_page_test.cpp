@@ -3,6 +3,7 @@
 #include "app/storage/session_file.h"
 #include "models/editor/typed_fields.h"
 #include "models/export/figure_options.h"
+#include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
 #include "tests/support/imported.h"
 #include "tests/support/quant_grid.h"
@@ -283,4 +284,3 @@ private slots:
 
 TWINBENCH_SUITE(SweepPageTest)
 #include "sweep_page_test.moc"
-#include "tests/desktop/page_checks.h"

@@ -6,6 +6,7 @@
 #include "models/compare/verdicts.h"
 #include "models/display/table_formats.h"
 #include "models/export/export_content.h"
+#include "models/figures/picture.h"
 #include "models/import/import_preview.h"
 #include "models/views/session_tables.h"
 #include "tests/support/energy_sessions.h"
@@ -167,4 +168,3 @@ private slots:
 
 TWINBENCH_SUITE(MetricsTest)
 #include "metrics_test.moc"
-#include "models/figures/picture.h"
