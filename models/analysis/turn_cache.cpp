@@ -266,17 +266,22 @@ void TurnCacheJudge::nameCauses(int block)
             lostRewindsLead += turn.lostMs > 0 && !isBlockLoss(turn) ? 1 : -1;
     }
     // Among several agents nearly every turn follows another's. There, it tells if only those that rewind are lost.
+    // A single rewind that was kept speaks against that: llama-server, for one, goes back any distance in the prompt
+    // that it holds, but does not fetch one from its host cache for the sake of a short head.
     int keptAppendsLead = 0;
+    bool hasRewound = false;
     for (size_t index = 0; index < m_turns.size(); ++index) {
         const TurnResult& turn = m_turns[index];
         if (!rewinds(index) && turn.followsOther && turn.lostMs)
             keptAppendsLead += turn.lostMs > 0 && !isBlockLoss(turn) ? -10 : 1;
+        hasRewound |= rewinds(index) && turn.lostMs == 0 && turn.reusableTokens > largestTrivialBlock;
     }
     for (size_t index = 0; index < m_turns.size(); ++index) {
         TurnResult& turn = m_turns[index];
         if (!(turn.lostMs > 0))
             continue;
-        const bool isRewind = rewinds(index) && (!turn.followsOther || lostRewindsLead > 0 || keptAppendsLead > 0);
+        const bool isRewind =
+            rewinds(index) && (!turn.followsOther || lostRewindsLead > 0 || (keptAppendsLead > 0 && !hasRewound));
         turn.cause = !m_cacheWorks       ? LossCause::NoCache
                      : isBlockLoss(turn) ? LossCause::BlockSize
                      : isRewind          ? LossCause::CannotRewind

@@ -152,11 +152,12 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
     if (end && end->reason != RunEnd::Stopped && !document.history().undoLabel().isEmpty())
         return "Resume measures what you added, into this session.";
     const WorkLeft workload = workLeftIn(document.session());
+    const Plan& plan = document.plan();
     return text("This sweep %1 after %2 of %3. Resume keeps them and measures the rest.",
                 !end                             ? "was interrupted"
                 : end->reason == RunEnd::Stopped ? "was stopped"
                                                  : "ended",
-                workload.roundsDone, counted(workload.roundsPlanned, "trial"));
+                workload.roundsDone, counted(workload.roundsPlanned, plan.playsConversations() ? "play" : "trial"));
 }
 
 QList<Launch> launchesOf(const Plan& plan, const Catalogue& catalogue)

@@ -83,8 +83,10 @@ ShownFigure::Form ShownFigure::form() const
         const bool comparesPlays = offered.value(1).chart == ChartKind::Conversation && !m_document.isCellPicked() &&
                                    m_document.state() != SweepDocument::State::Running &&
                                    (m_selection.chosenRows().size() > 1 || m_document.concurrencies().size() > 1);
+        const auto byAgents = std::ranges::find(offered, Across::Concurrency, &FigureOffer::across);
+        // Bars can show several rows or several numbers of agents, but not both.
         if (comparesPlays)
-            form.offer = offered.at(1);
+            form.offer = byAgents != offered.end() && m_selection.chosenRows().size() > 1 ? *byAgents : offered.at(1);
     }
     form.asTable &= form.offer->canBeTable();
     if (form.offer->isAtOneTier()) {

@@ -107,7 +107,7 @@ QString capacitySentences(const ModelRows& model, const RowResult& row, const Ce
     const Capacity capacity = capacityOf(agentLadderOf(row, key.context), limits);
     const int most = capacity.missed.value_or(0) - 1;
     const QString count = !capacity.missed       ? "at least " + counted(capacity.met, "agent")
-                          : most == 0            ? "not even one agent"
+                          : most == 0            ? "no agent"
                           : most == capacity.met ? counted(most, "agent")
                           : capacity.met == 0    ? "at most " + counted(most, "agent")
                                                  : text("%1 to %2 agents", capacity.met, most);
@@ -116,7 +116,8 @@ QString capacitySentences(const ModelRows& model, const RowResult& row, const Ce
                                            : text("it carries %1 at %2", count, limitsText(limits)),
                                     model, row, key)};
     if (capacity.missed) {
-        sentences << text("With %1, %2.", *capacity.missed, bottleneckClause(*capacity.givesWay, *capacity.missed));
+        sentences << text("%1, %2.", most == 0 ? "Even for one" : text("With %1", *capacity.missed),
+                          bottleneckClause(*capacity.givesWay, *capacity.missed));
     }
     if (!capacity.unresolved.isEmpty())
         sentences << unresolvedSentence(row, key, capacity.unresolved, limits);

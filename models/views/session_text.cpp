@@ -185,8 +185,9 @@ QString roundText(const Session& session, const RoundResult& round)
     if (round.status != Status::Accepted)
         return text("%1: %2 (%3)", title, nameOf(round.status), codesOf(round.findings()).join(", "));
     if (round.play) {
-        return text("%1: %2 in %3, median wait %4", title, counted(std::ssize(round.streams), "turn"),
-                    durationText(round.play->turns.back().endMs), durationText(round.figure(&TrialFigures::ttftMs)));
+        return text("%1: %2, median wait %3%4", title, counted(std::ssize(round.streams), "turn"),
+                    durationText(round.figure(&TrialFigures::ttftMs)),
+                    round.playMs ? ", total " + durationText(round.playMs) : QString());
     }
     const auto decode = round.figure(&TrialFigures::decodeTps);
     return text("%1: TTFT %2, %3", title, durationText(round.figure(&TrialFigures::ttftMs)),

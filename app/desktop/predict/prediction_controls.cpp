@@ -54,11 +54,12 @@ void PredictionControls::showTiers()
 
 void PredictionControls::refresh()
 {
-    const bool hasSession = m_document.state() != SweepDocument::State::Draft;
-    m_filter->setEnabled(hasSession);
-    m_predict->setEnabled(hasSession);
-    m_filterButton->setVisible(hasSession);
-    m_predictButton->setVisible(hasSession);
+    // Both go by the curves of new prompts, which a conversation does not give.
+    const bool applies = m_document.state() != SweepDocument::State::Draft && !m_document.plan().playsConversations();
+    m_filter->setEnabled(applies);
+    m_predict->setEnabled(applies);
+    m_filterButton->setVisible(applies);
+    m_predictButton->setVisible(applies);
     const RowFilter filter = m_requirement ? filterRows(m_document.session(), *m_requirement) : RowFilter();
     emit hiddenRowsChanged(filter.hidden);
     // A button takes its action's text whenever the action changes, so the shorter texts are set last.

@@ -16,6 +16,7 @@ class TurnCacheTest : public QObject {
         run.block = fault == "small blocks" ? 16 : fault == "large blocks" ? 1024 : 1;
         run.canRewind = fault != "no rewind";
         run.rereadsWhatItCounts = fault == "lies";
+        run.leastShareFetched = fault == "no short heads" ? 0.25 : 0;
         if (fault == "idle")
             run.dropsAfterIdleMs = 5000;
     }
@@ -160,6 +161,8 @@ private slots:
                                    << "cannot-rewind";
         QTest::newRow("one slot") << "one slot"
                                   << "evicted";
+        QTest::newRow("no short heads") << "no short heads"
+                                        << "evicted";
     }
 
     void amongSeveralAgentsARewindIsToldFromAnEviction()

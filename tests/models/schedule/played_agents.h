@@ -43,6 +43,8 @@ struct PlayedAgents : PlayedRun {
     size_t cachedPrompts = 100;
     int block = 1;
     bool canRewind = true;
+    /// Like llama-server's host cache, it passes over an older prompt of which less than this share would be kept.
+    double leastShareFetched = 0;
     double dropsAfterIdleMs = 1e12;
     bool hasCounter = true;
     /// It counts what it found, and reads it all the same.
@@ -102,7 +104,8 @@ private:
         auto best = m_cache.end();
         for (auto held = m_cache.begin(); held != m_cache.end(); ++held) {
             const auto shared = sharedBy(ids, *held);
-            if ((canRewind || shared == std::ssize(*held)) && shared > cached)
+            const bool isFetched = &*held == &m_cache.back() || shared >= leastShareFetched * std::ssize(*held);
+            if (isFetched && (canRewind || shared == std::ssize(*held)) && shared > cached)
                 std::tie(cached, best) = std::pair(shared, held);
         }
         for (const std::vector<int>& earlier : m_seen)
