@@ -201,7 +201,8 @@ std::vector<const PooledRatio*> leadingRatios(const SessionComparison& compariso
             leading.push_back(pool);
     }
     // What an agent's user feels is the whole.
-    std::ranges::stable_partition(leading, [](const PooledRatio* pool) { return pool->metric == Metric::PlayTime; });
+    std::stable_partition(leading.begin(), leading.end(),
+                          [](const PooledRatio* pool) { return pool->metric == Metric::PlayTime; });
     return leading;
 }
 

@@ -242,9 +242,12 @@ Result<Conversation> TraceReader::result()
     return std::move(m_tree.conversation);
 }
 
-/// A first line that is cut short must be refused as that line, so this looks at how the second begins too.
+/// A first line that is cut short, or is a comment, must be refused as that line. So this looks at others too.
 bool hasAnEntryOnEachLine(QStringView content)
 {
+    const QStringView last = content.sliced(content.lastIndexOf('\n') + 1);
+    if (!content.startsWith('{') && last.size() < content.size() && parseJson(last.toUtf8()).is_object())
+        return true;
     const qsizetype end = content.indexOf('\n');
     const QStringView first = (end < 0 ? content : content.first(end)).trimmed();
     const bool opensList = first.endsWith('[') || first.endsWith(u"},");

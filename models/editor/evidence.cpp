@@ -53,7 +53,9 @@ Sentence cacheSentence(const CellResult& cell, const std::vector<const TrialResu
 {
     const QString cached = countRange(trials, &TrialFigures::cachedTokens);
     const QString prompt = countRange(trials, &TrialFigures::promptTokens);
-    const QString share = prompt.isEmpty() ? cached : text("%1 of %2", cached, prompt);
+    const QString share = plays(cell.key.mode) ? "In each turn, " + cached
+                          : prompt.isEmpty()   ? cached
+                                               : text("%1 of %2", cached, prompt);
     switch (cell.cacheProof) {
     case CacheProof::Counter:
         return {Tone::Proven, text("%1 prompt tokens came from the cache, says the server's counter. The counter was "
@@ -150,6 +152,8 @@ Sentences figureSentences(const CellResult& cell)
     if (cell.queued)
         sentences << Sentence{Tone::Plain,
                               "Streams queued: some got their first token only after others had finished."};
+    if (cell.roundsAccepted > 0 && plays(cell.key.mode))
+        sentences << Sentence{Tone::Plain, "TTFT, total time and the speeds are those of the median turn."};
     if (cell.roundsAccepted > 0) {
         sentences << Sentence{
             Tone::Plain, cell.roundsAccepted == 1 ? text("One %1 gives no interval.", trialNoun(cell.key.mode))

@@ -51,8 +51,7 @@ Bar barOfTurns(const RoundResult& play, std::span<const size_t> indexes)
     const TurnRecord& last = *play.streams[indexes.back()].record->turn;
     Bar bar{.label = indexes.size() == 1 ? labelOfTurn(last, first.record->cell.mode)
                                          : text("Turns %1–%2", first.record->turn->number, last.number),
-            .value = parts.totalMs(),
-            .payload = QVariant::fromValue(first.record->cell)};
+            .value = parts.totalMs()};
     QStringList notes{bar.value > 0 ? durationText(bar.value) : QString(),
                       parts.wastedMs() > 0 ? durationText(parts.wastedMs()) + " wasted" : QString(),
                       anyFailed ? "failed" : ""};

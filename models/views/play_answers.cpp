@@ -173,14 +173,28 @@ QStringList contrastByTotalTime(const ModelRows& model, CellKind kind)
     return widestContrast(model, kind, Metric::PlayTime);
 }
 
+/// The rows to speak of: a few, each by itself. Of many, one for all, and the worst if its cache did far worse.
+RowFamily rowsToTell(const ModelRows& model, const RowResult& spokesman)
+{
+    constexpr size_t mostRowsToldSingly = 3;
+    if (model.rows().size() <= mostRowsToldSingly)
+        return model.rows();
+    const auto lostShare = [](const RowResult* row) {
+        const std::vector<const CellResult*> cells = deepestPlayedCells(*row);
+        return cells.empty() || !cells.back()->playMs ? 0
+                                                      : cells.back()->lostMs.value_or(0) / cells.back()->playMs->median;
+    };
+    const RowResult* worst = std::ranges::max(model.rows(), {}, lostShare);
+    return lostShare(worst) > lostShare(&spokesman) + 0.1 ? RowFamily{&spokesman, worst} : RowFamily{&spokesman};
+}
+
 } // namespace
 
 QStringList playAnswers(const ModelRows& model, const RowResult& spokesman, const TurnLimits& limits)
 {
-    constexpr size_t mostRowsToldSingly = 3;
     QStringList leading;
     QStringList details;
-    for (const RowResult* row : model.rows().size() <= mostRowsToldSingly ? model.rows() : RowFamily{&spokesman}) {
+    for (const RowResult* row : rowsToTell(model, spokesman)) {
         const std::vector<const CellResult*> cells = deepestPlayedCells(*row);
         if (cells.empty())
             continue;

@@ -115,10 +115,9 @@ const RoundResult* typicalPlayOf(const CellResult& cell)
         const auto& plays = cell.unfinished.empty() ? cell.rounds : cell.unfinished;
         return plays.empty() || !plays.back().play ? nullptr : &plays.back();
     }
-    const auto untimed =
-        std::ranges::stable_partition(accepted, [](const RoundResult* play) { return play->playMs.has_value(); });
-    if (untimed.begin() != accepted.begin())
-        accepted.erase(untimed.begin(), untimed.end());
+    const auto isUntimed = [](const RoundResult* play) { return !play->playMs; };
+    if (!std::ranges::all_of(accepted, isUntimed))
+        std::erase_if(accepted, isUntimed);
     std::ranges::stable_sort(accepted, {}, &RoundResult::playMs);
     return accepted[(accepted.size() - 1) / 2];
 }

@@ -223,6 +223,10 @@ std::pair<int, Warning> warningAbout(const Session& session, const Touched& touc
     if (info.effect == Status::Accepted) {
         const MarkMeaning meaning = meaningOfMark(code);
         consequence = meaning.consequence;
+        // An agent is meant to use the cache, so only the account of its waits is in doubt.
+        if (session.plan().playsConversations() &&
+            (code == FindingCode::CacheUnproven || code == FindingCode::CacheMismatch))
+            consequence = "The waits are real, but a small loss to rereading would go unseen.";
         warning.measuringAgainHelps = meaning.measuringAgainHelps;
         gravity = meaning.measuringAgainHelps ? 2 : 4;
     } else if (info.effect == Status::Skipped) {

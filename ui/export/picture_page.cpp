@@ -142,7 +142,7 @@ bool PicturePage::layOut(QSize size, Height height, int margin)
     const QSize needed = neededBodySize(width, height);
     const auto bodyBeside = [&](int legend) {
         int room = size.height() - top - legend - footer - margin;
-        // A few bars do not fill a screen, and their legend belongs right below them.
+        // A few bars do not fill a screen, and their footer belongs right below them.
         if (m_bars && height == Height::AtLeast)
             room = std::min(room, m_bars->preferredSize().height());
         return height == Height::AsItNeeds ? needed.height() : std::max(needed.height(), room);
@@ -150,9 +150,11 @@ bool PicturePage::layOut(QSize size, Height height, int margin)
     const bool labelsEnds = m_chart && m_chart->canLabelEnds({width, bodyBeside(0)});
     m_entries.clear();
     const int legend = labelsEnds ? 0 : layOutLegend(width);
-    m_body = {margin, top, width, bodyBeside(legend > 0 ? legend + gap : 0)};
-    m_legend = {margin, m_body.bottom() + 1 + gap, width, legend};
-    const int footerTop = m_legend.top() + (legend > 0 ? legend + gap : 0);
+    const int legendRoom = legend > 0 ? legend + gap : 0;
+    // Below many bars, a legend would be scrolled out of sight.
+    m_body = {margin, m_bars ? top + legendRoom : top, width, bodyBeside(legendRoom)};
+    m_legend = {margin, m_bars ? top : m_body.bottom() + 1 + gap, width, legend};
+    const int footerTop = top + legendRoom + m_body.height() + gap;
     m_footer.place.moveTop(footerTop);
     m_size = {size.width(), footerTop - gap + footer + margin};
     if (m_chart)

@@ -149,6 +149,7 @@ private slots:
                                << "Line 1 is not valid JSON";
         QTest::newRow("cut short") << mooncake.chopped(9) << "Line 3: it is not a whole JSON object.";
         QTest::newRow("first line cut") << with("[0, 1, 2]}", "[0") << "Line 1: it is not a whole JSON object.";
+        QTest::newRow("a comment") << "// mine\n" + mooncake << "Line 1: it is not a whole JSON object.";
         QTest::newRow("negative") << with("700", "-7") << "Line 2: input_length is not a whole number from 1 to";
         QTest::newRow("huge") << with("700", "7e12") << "Line 2: input_length is not a whole number from 1 to";
         QTest::newRow("no length") << with(R"("output_length": 12,)", "") << "Line 2: output_length is missing.";

@@ -107,6 +107,19 @@ private slots:
         QVERIFY2(headline.startsWith("b gets through the conversation"), qPrintable(headline));
     }
 
+    void amongManyRowsOneWithoutACacheIsSingledOut()
+    {
+        PlayedAgents run(planOfAgent({"m-Q2_K", "m-Q4_K_M", "m-Q6_K", "m-Q8_0"}));
+        run.onWarmUp = [&, warmUp = run.onWarmUp](const QString& row) {
+            run.cachedPrompts = row == "r1" ? 0 : 100;
+            warmUp(row);
+        };
+        run.play();
+        const QString answer = answersOf(run.session()).at(0).sentences.join(' ');
+        QVERIFY2(answer.contains("kept all that could be reused (Q4_K_M)"), qPrintable(answer));
+        QVERIFY2(answer.contains("keeps no prompt cache (Q2_K)"), qPrintable(answer));
+    }
+
     void differentConversationsAreNotCompared()
     {
         PlayedAgents whole(planOfAgent());
