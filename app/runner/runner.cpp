@@ -17,6 +17,7 @@
 #include <QCryptographicHash>
 #include <QRandomGenerator>
 
+#include <QFileInfo>
 #include <algorithm>
 
 namespace twinbench {
@@ -192,6 +193,9 @@ Result<> Runner::readPromptFile()
     if (m_sweep.plan.promptFile.isEmpty())
         return {};
     const QString path = m_sweep.plan.absolutePath(m_sweep.plan.promptFile);
+    // A resume reads it again, and a pipe that nobody writes to would never end.
+    if (const QFileInfo file(path); m_sweep.plan.playsTrace() && file.exists() && !file.isFile())
+        return Error{text("%1 is not a file.", path), "Save the trace as a file, and name that."};
     const auto bytes = readFile(path, limits::maxPromptFileBytes);
     if (!bytes)
         return bytes.error();

@@ -246,7 +246,8 @@ CodeInfo infoOf(FindingCode code)
                 "Raise the server's context length, or give every row the same number of turns that fit."};
     case FindingCode::ShortReplies:
         return {marked, false, "This server cannot be made to write on once the model has ended its reply.",
-                "Compare the corrected time, which takes the missing tokens at the measured decode speed."};
+                "The corrected time takes the missing tokens at the measured decode speed, which needs replies of 8 "
+                "tokens."};
     case FindingCode::TurnsFailed:
         return {marked, false, "The server refused or dropped some requests, as one does when it is overloaded.",
                 "See the server's log, or try fewer agents."};

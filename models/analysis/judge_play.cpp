@@ -84,8 +84,8 @@ void findSteadyTurns(RoundResult& round)
     }
     const double firstDoneMs = std::ranges::min_element(endsMs, {}, [](const auto& end) { return end.second; })->second;
     for (size_t index = 0; index < turns.size(); ++index) {
-        turns[index].isSteady = round.streams[index].record->turn->number > 1 && turns[index].dueMs >= allBegunMs &&
-                                turns[index].dueMs <= firstDoneMs;
+        turns[index].isSteady = round.streams[index].record->turn->number > 1 && wasPlayed(round.streams[index]) &&
+                                turns[index].dueMs >= allBegunMs && turns[index].dueMs <= firstDoneMs;
     }
 }
 
@@ -196,11 +196,11 @@ void addCacheTotals(RoundResult& round)
     }
     // A few turns that cannot be judged take little from a sum.
     constexpr double enough = 0.8;
-    if (counted > enough * reusable)
+    if (counted > enough * reusable && timed == 0)
         round.reuse = cached / counted;
     if (judged > enough * reusable)
         round.lostMs = lostMs / agentsOf(round);
-    if (reusable > 0 && !round.reuse) {
+    if (reusable > 0 && counted <= enough * reusable) {
         markRound(round, {FindingCode::CacheUnproven,
                           timed > 0 ? "No cached tokens were counted, so what was lost is judged by time, against the "
                                       "row's own prefill speed."

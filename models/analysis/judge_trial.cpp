@@ -31,7 +31,8 @@ Findings interruptions(const TrialRecord& trial)
 Findings outputFindings(const TrialRecord& trial, const StreamTiming& timing)
 {
     Findings findings;
-    if (timing.tokens < fewestTokensForRate || timing.tokens * 2 < trial.askedTokens) {
+    // A turn that ends early needs its speed all the more, to be corrected to its full length.
+    if (timing.tokens < fewestTokensForRate || (timing.tokens * 2 < trial.askedTokens && !trial.turn)) {
         findings << Finding{FindingCode::ShortOutput, text("%1 of %2 tokens arrived, too few for a decode speed.",
                                                            timing.tokens, trial.askedTokens)};
     } else if (timing.tokens > timing.eventCount + 1 && timing.tokens > trial.askedTokens * 2) {

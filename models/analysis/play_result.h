@@ -15,6 +15,9 @@ struct EnumNames<LossCause> {
     static constexpr std::array names{"no-cache", "block-size", "cannot-rewind", "evicted"};
 };
 
+/// A loss after a shorter pause is hardly the pause's doing.
+constexpr qint64 shortestIdleMs = 1000;
+
 /// What the play as a whole shows of one of its turns. The turn's own figures are in its `TrialResult`.
 struct TurnResult {
     /// From the start of the play: when it was due, and when its first and last token came.
@@ -38,6 +41,8 @@ struct TurnResult {
     std::optional<LossCause> cause;
     /// The server had a request of another conversation since the last of this one.
     bool followsOther = false;
+    /// It lost no more than the turns that only added to the prompt, so the cache is simply too small.
+    bool outgrewCache = false;
 
     double waitMs() const { return firstTokenMs - dueMs; }
     double turnMs() const { return endMs - dueMs; }

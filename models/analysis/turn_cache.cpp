@@ -74,14 +74,18 @@ private:
     void takeCounts();
     void findInterruptions();
     std::optional<double> lossByTime(size_t index) const;
-    void doubtCounter();
+    void doubtCounter(bool onlyRewinds);
+    void addRepliesLostToBlocks(int block);
     void takeLoss(size_t index, int block);
     void nameCauses(int block);
+    void findOutgrownCache();
 
     RoundResult& m_round;
     std::vector<TurnResult>& m_turns;
     const double m_fixedMs;
     const bool m_isAlone;
+    /// For each turn, the one from which the last of its shared tokens comes.
+    std::vector<std::optional<size_t>> m_bases;
     PrefillCurve m_curve;
     /// The greatest common divisor of the counts of cached tokens.
     int m_commonDivisor = 0;
@@ -150,8 +154,8 @@ void TurnCacheJudge::takeCounts()
         TrialResult& trial = m_round.streams[index];
         const TrialRecord& sent = *trial.record;
         const auto base = byAgentAndNumber.find({sent.stream, sent.turn->base.value_or(0)});
-        const int sure =
-            surelyReusable(index, base == byAgentAndNumber.end() ? std::nullopt : std::optional(base->second));
+        m_bases.push_back(base == byAgentAndNumber.end() ? std::nullopt : std::optional(base->second));
+        const int sure = surelyReusable(index, m_bases.back());
         byAgentAndNumber[{sent.stream, sent.turn->number}] = index;
         TurnResult& turn = m_turns[index];
         // A counter that never rose is right if the clock shows that nothing is cached.
@@ -200,28 +204,54 @@ std::optional<double> TurnCacheJudge::lossByTime(size_t index) const
     return excessMs > tellingMs ? excessMs : 0;
 }
 
-/// Some servers count the tokens that they found in their cache, and then read them all the same.
-void TurnCacheJudge::doubtCounter()
+/// Some servers count the tokens that they found in their cache, and then read them all the same: always, or when they
+/// cannot rewind. If this one does, those turns are left to the clock.
+void TurnCacheJudge::doubtCounter(bool onlyRewinds)
 {
     int slow = 0;
     int told = 0;
     for (size_t index = 0; index < m_turns.size(); ++index) {
         const TurnResult& turn = m_turns[index];
-        if (const auto lostMs = turn.cachedTokens > 0.9 * turn.reusableTokens ? lossByTime(index) : std::nullopt) {
+        const bool isClaimed = turn.cachedTokens > 0.9 * turn.reusableTokens && (!onlyRewinds || rewinds(index));
+        if (const auto lostMs = isClaimed ? lossByTime(index) : std::nullopt) {
             ++told;
             slow += *lostMs > 0.7 * m_curve.msOf(0, turn.reusableTokens) ? 1 : 0;
         }
     }
-    if (slow < 2 || 4 * slow < 3 * told)
+    // A short conversation has only one edit.
+    if (slow < (onlyRewinds ? 1 : 2) || 4 * slow < 3 * told)
         return;
     markRound(m_round, {FindingCode::CacheMismatch,
-                        text("%1 of %2 turns that the server counts as cached took as long as new prompts. The time "
-                             "lost goes by the clock.",
-                             slow, told)});
-    m_cacheWorks = false;
+                        text("%1 of %2 that the server counts as cached took as long as a new prompt. The time lost "
+                             "goes by the clock.",
+                             slow, counted(told, onlyRewinds ? "edited prompt" : "turn"))});
+    m_cacheWorks &= onlyRewinds;
     for (size_t index = 0; index < m_turns.size(); ++index) {
-        m_turns[index].cachedTokens.reset();
-        m_round.streams[index].cacheProof = CacheProof::None;
+        if (!onlyRewinds || (rewinds(index) && m_bases[index])) {
+            m_turns[index].cachedTokens.reset();
+            m_round.streams[index].cacheProof = CacheProof::None;
+        }
+    }
+}
+
+/// For text, a reply counts as reusable only as far as it came from the cache. That would hide most of what large
+/// blocks cost, so it counts in full once the play has shown that replies are kept, if rounding explains the count.
+void TurnCacheJudge::addRepliesLostToBlocks(int block)
+{
+    std::vector<size_t> appends;
+    for (size_t index = 0; block > largestTrivialBlock && index < m_turns.size(); ++index) {
+        if (!rewinds(index) && m_bases[index] && isAnswered(*m_bases[index]) && m_turns[index].cachedTokens)
+            appends.push_back(index);
+    }
+    const auto tookReply = [&](size_t index) { return m_turns[index].cachedTokens > promptOf(*m_bases[index]); };
+    if (std::ranges::none_of(appends, tookReply))
+        return;
+    for (const size_t index : appends) {
+        const size_t base = *m_bases[index];
+        // The last token of a reply is never read.
+        const int withReply = std::min(promptOf(base) + m_round.streams[base].timing.tokens, promptOf(index)) - 1;
+        if (withReply / block * block == m_turns[index].cachedTokens)
+            m_turns[index].reusableTokens = std::max(m_turns[index].reusableTokens, withReply);
     }
 }
 
@@ -289,22 +319,60 @@ void TurnCacheJudge::nameCauses(int block)
     }
 }
 
+/// If merely adding to a prompt of some length fails, then a pause or an edit that loses no more is not to blame.
+void TurnCacheJudge::findOutgrownCache()
+{
+    const TurnResult* shortestLost = nullptr;
+    int longestKept = 0;
+    for (size_t index = 0; index < m_turns.size(); ++index) {
+        const TurnResult& turn = m_turns[index];
+        if (rewinds(index) || turn.followsOther || recordOf(index).turn->pauseMs >= shortestIdleMs)
+            continue;
+        if (turn.lostMs == 0)
+            longestKept = std::max(longestKept, turn.reusableTokens);
+        else if (turn.cause == LossCause::Evicted &&
+                 (!shortestLost || turn.reusableTokens < shortestLost->reusableTokens))
+            shortestLost = &turn;
+    }
+    // A longer prompt that was kept shows that this loss was a mishap.
+    if (!shortestLost || longestKept >= shortestLost->reusableTokens)
+        return;
+    const int held = shortestLost->cachedTokens.value_or(0);
+    for (TurnResult& turn : m_turns) {
+        const bool losesAlike = held > largestTrivialBlock ? turn.cachedTokens >= held
+                                                           : turn.reusableTokens >= 0.9 * shortestLost->reusableTokens;
+        if (losesAlike && turn.cause && turn.cause != LossCause::BlockSize) {
+            turn.cause = LossCause::Evicted;
+            turn.outgrewCache = true;
+        }
+    }
+}
+
 void TurnCacheJudge::judge()
 {
     takeCounts();
     findInterruptions();
-    doubtCounter();
+    const auto learnFromCounts = [this](bool ofRewinds) {
+        for (size_t index = 0; index < m_turns.size(); ++index) {
+            if (m_isAlone && isTimed(index) && m_turns[index].cachedTokens && m_bases[index] &&
+                rewinds(index) == ofRewinds)
+                m_curve.add(*m_turns[index].cachedTokens, promptOf(index), readingMsOf(index));
+        }
+    };
+    // The turns that only add show the curve at depth, which it takes to doubt the count of an edit.
+    doubtCounter(false);
+    learnFromCounts(false);
+    doubtCounter(true);
+    learnFromCounts(true);
     // Block sizes are powers of two.
     const int block = std::min(m_commonDivisor & -m_commonDivisor, largestCacheBlock);
-    for (size_t index = 0; index < m_turns.size(); ++index) {
-        if (m_isAlone && isTimed(index) && m_turns[index].cachedTokens && recordOf(index).turn->base)
-            m_curve.add(*m_turns[index].cachedTokens, promptOf(index), readingMsOf(index));
-    }
+    addRepliesLostToBlocks(block);
     for (size_t index = 0; index < m_turns.size(); ++index) {
         if (isAnswered(index))
             takeLoss(index, block);
     }
     nameCauses(block);
+    findOutgrownCache();
 }
 
 } // namespace

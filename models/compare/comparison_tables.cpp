@@ -6,6 +6,7 @@
 #include "models/display/table_formats.h"
 #include "models/health/diagnosis.h"
 #include "models/plan/spelling.h"
+#include "models/views/table_lines.h"
 
 #include <algorithm>
 #include <functional>
@@ -27,11 +28,6 @@ void addRatioColumns(std::vector<Value>& line, const JudgedRatio& judged, double
         {multipleText(*judged.multiple()) + "×",
          range ? Value(text("%1 to %2", multipleText(range->low), multipleText(range->high))) : Value(),
          judged.verdict == RatioVerdict::Unresolved ? nameOf(judged.verdict) : shortRatioPhrase(judged, margin)});
-}
-
-Value medianValue(const std::optional<Estimate>& figure)
-{
-    return figure ? Value(figure->median) : Value();
 }
 
 /// A basis that the headline states already would fill every line.

@@ -135,9 +135,8 @@ QStringList departuresFrom(const Contract& agreed, const Contract& kept)
     check("prompts", promptsText);
     check("modes", [](const Contract& terms) { return spelledList(terms.modes, nameOf<Mode>); });
     check("streams", [](const Contract& terms) { return spelledList(terms.concurrency, grouped); });
-    check("turns", [](const Contract& terms) { return terms.turns ? grouped(*terms.turns) : QString("as usual"); });
-    check("pauses",
-          [](const Contract& terms) { return terms.think ? text("× %1", *terms.think) : QString("as usual"); });
+    check("turns", [](const Contract& terms) { return terms.turns ? grouped(*terms.turns) : QString("unset"); });
+    check("pauses", [](const Contract& terms) { return terms.think ? text("× %1", *terms.think) : QString("unset"); });
     check("cool-down", [](const Contract& terms) { return QString(QString::number(terms.cooldownS) + " s"); });
     return clauses + rowDepartures(agreed, kept.rows);
 }

@@ -157,7 +157,9 @@ RowConditions conditionsOf(const RowResult& row)
     for (const CellResult& cell : row.cells) {
         mergeFindings(findings, cell.findings);
         for (const RoundResult& round : cell.rounds) {
-            lengths.insert(round.first().askedTokens);
+            // The turns of a conversation differ in length, and the contract's terms tell conversations apart.
+            if (!round.play)
+                lengths.insert(round.first().askedTokens);
             kinds.insert(round.first().promptKind);
         }
     }

@@ -90,8 +90,8 @@ std::vector<PromptBlock> TraceReader::hashedBlocks(const Json& entry, int prompt
     if (!ids.is_array() || !std::ranges::all_of(ids, [](const Json& id) { return id.is_number_integer(); })) {
         fail("hash_ids is not a list of whole numbers, so nothing shows what the prompt shares with earlier ones.");
     } else if (std::abs(std::ssize(ids) * blockTokens - promptTokens) > blockTokens) {
-        fail(text("%1 of %2 tokens do not make a prompt of %3.", counted(std::ssize(ids), "block"), blockTokens,
-                  promptTokens));
+        fail(text("a prompt of %1 tokens is not %2 of %3.", promptTokens, counted(std::ssize(ids), "block"),
+                  blockTokens));
     } else {
         for (const Json& id : ids)
             blocks.push_back({id.get<quint64>(), blockTokens});

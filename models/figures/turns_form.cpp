@@ -1,3 +1,4 @@
+#include "models/analysis/judge_play.h"
 #include "models/common/text.h"
 #include "models/figures/figure_forms.h"
 #include "models/figures/figure_words.h"
@@ -67,7 +68,7 @@ std::vector<Bar> barsOfFirstAgent(const RoundResult& play)
     constexpr size_t mostBars = 30;
     std::vector<size_t> own;
     for (size_t index = 0; index < play.streams.size(); ++index) {
-        if (play.streams[index].record->stream == play.first().stream)
+        if (play.streams[index].record->stream == play.first().stream && wasPlayed(play.streams[index]))
             own.push_back(index);
     }
     // By the planned length, so that the bars keep their turns while a play grows.

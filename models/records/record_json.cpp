@@ -229,10 +229,13 @@ std::optional<Record> parseRecord(QByteArrayView line)
     auto body = readBody(type, json, line);
     if (!body || (!number && !std::holds_alternative<UnknownRecord>(*body)))
         return std::nullopt;
+    static const QStringList typesOfARow{"server", "trial", "identity", "skip", "summary"};
+    if (typesOfARow.contains(type) && textAt(json, "row").isEmpty())
+        return std::nullopt;
     if (auto* trial = std::get_if<TrialRecord>(&*body)) {
         if (eventsStart)
             trial->events = std::move(events);
-        if (trial->cell.row.isEmpty() || trial->cell.context < 1 || trial->cell.concurrency < 1 ||
+        if (trial->cell.context < 1 || trial->cell.concurrency < 1 ||
             (plays(trial->cell.mode) && (!trial->turn || trial->role != Role::Measure)))
             return std::nullopt;
     }

@@ -1,5 +1,6 @@
 #include "models/views/play_answers.h"
 
+#include "models/analysis/judge_play.h"
 #include "models/common/text.h"
 #include "models/views/contrasts.h"
 #include "models/views/figure_text.h"
@@ -35,7 +36,7 @@ std::vector<const CellResult*> deepestPlayedCells(const RowResult& row)
 QString waitClause(const CellResult& cell)
 {
     const RoundResult& play = *typicalPlayOf(cell);
-    const QString turns = counted(std::ssize(play.streams) / cell.key.concurrency, "turn");
+    const QString turns = counted(std::ranges::count_if(play.streams, wasPlayed) / cell.key.concurrency, "turn");
     const QString opening = cell.key.concurrency > 1 ? text("with %1 agents, ", cell.key.concurrency) : QString();
     if (!cell.ttftMs)
         return {};
@@ -54,6 +55,7 @@ QStringList rereadingSentences(const ModelRows& model, const RowResult& row, con
     struct Loss {
         double ms = 0;
         QString setting;
+        std::set<const RoundResult*> plays;
     };
     std::map<QString, Loss> losses;
     double waitedMs = 0;
@@ -68,7 +70,9 @@ QStringList rereadingSentences(const ModelRows& model, const RowResult& row, con
             if (!turn.cause)
                 continue;
             Loss& loss = losses[causeClause(turn, pauseMs)];
-            loss = {loss.ms + *turn.lostMs, settingToTry(turn, pauseMs, cell.visit->server.dialect)};
+            loss.ms += *turn.lostMs;
+            loss.setting = settingToTry(turn, pauseMs, cell.visit->server.dialect);
+            loss.plays.insert(&round);
         }
     }
     const QString opening = agents + (cell.reuse ? "" : "judged by time, ");
@@ -78,6 +82,12 @@ QStringList rereadingSentences(const ModelRows& model, const RowResult& row, con
     if (lostMs < 0.01 * waitedMs)
         return {sentence(opening + "less than 1% of the wait was spent reading again what could have been cached")};
     const auto worst = std::ranges::max_element(losses, {}, [](const auto& loss) { return loss.second.ms; });
+    // Every play has the same turns, so a fault of the cache would show in most.
+    if (const auto seen = std::ssize(worst->second.plays); !cell.reuse && 2 * seen <= cell.roundsAccepted) {
+        return {sentence(
+            text("%1only %2 of %3 had a turn as slow as a new prompt, which may be a hold-up and not the cache",
+                 opening, seen, counted(cell.roundsAccepted, "play")))};
+    }
     return {sentence(text("%1%2 of the wait was spent reading again what could have been cached, %3because %4", opening,
                           wholePercentText(lostMs / waitedMs), losses.size() > 1 ? "mostly " : "", worst->first)) +
             ' ' + worst->second.setting};
@@ -98,7 +108,7 @@ QString unresolvedSentence(const RowResult& row, CellKey key, const QList<int>& 
 {
     key.concurrency = counts.first();
     const Attainment attainment = attainmentOf(*row.cell(key), limits);
-    return text("With %1, %2 of %3 missed them, which is too few turns to tell: add plays or turns.",
+    return text("With %1, %2 of %3 missed the limits, which is too few turns to tell: add plays or turns.",
                 counted(key.concurrency, "agent"), attainment.misses, counted(attainment.turns, "turn"));
 }
 

@@ -23,11 +23,6 @@ Value inSeconds(std::optional<double> ms)
     return ms ? Value(*ms / 1000) : Value();
 }
 
-Value medianValue(const std::optional<Estimate>& figure)
-{
-    return figure ? Value(figure->median) : Value();
-}
-
 Value judgedBy(const TrialResult& trial, const TurnResult& turn)
 {
     return turn.isJudgedByTime ? Value("time") : turn.cachedTokens ? Value(nameOf(trial.cacheProof)) : Value();

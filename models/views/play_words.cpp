@@ -7,9 +7,6 @@
 namespace twinbench {
 namespace {
 
-/// A loss after a shorter pause is hardly the pause's doing.
-constexpr qint64 shortestIdleMs = 1000;
-
 struct CacheSettings {
     const char* dialect;
     const char* noCache;
@@ -47,16 +44,18 @@ QString causeClause(const TurnResult& turn, qint64 pauseMs)
         return "the cache cannot rewind to an earlier place in the prompt";
     if (!turn.cause)
         return {};
+    if (turn.outgrewCache)
+        return "the cache is too small for the prompt";
     return turn.followsOther           ? "another conversation pushed it out of the cache"
            : pauseMs >= shortestIdleMs ? "the server dropped its cache while it was idle"
-                                       : "the server dropped it, as when the cache is too small for the prompt";
+                                       : "the server dropped it";
 }
 
 QString settingToTry(const TurnResult& turn, qint64 pauseMs, const QString& dialect)
 {
     if (!turn.cause)
         return {};
-    const bool wasIdle = !turn.followsOther && pauseMs >= shortestIdleMs;
+    const bool wasIdle = !turn.followsOther && !turn.outgrewCache && pauseMs >= shortestIdleMs;
     const auto setting = turn.cause == LossCause::NoCache        ? &CacheSettings::noCache
                          : turn.cause == LossCause::BlockSize    ? &CacheSettings::blockSize
                          : turn.cause == LossCause::CannotRewind ? &CacheSettings::cannotRewind

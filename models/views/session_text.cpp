@@ -1,5 +1,6 @@
 #include "models/views/session_text.h"
 
+#include "models/analysis/judge_play.h"
 #include "models/analysis/metrics.h"
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
@@ -185,7 +186,7 @@ QString roundText(const Session& session, const RoundResult& round)
     if (round.status != Status::Accepted)
         return text("%1: %2 (%3)", title, nameOf(round.status), codesOf(round.findings()).join(", "));
     if (round.play) {
-        return text("%1: %2, median wait %3%4", title, counted(std::ssize(round.streams), "turn"),
+        return text("%1: %2, median wait %3%4", title, counted(std::ranges::count_if(round.streams, wasPlayed), "turn"),
                     durationText(round.figure(&TrialFigures::ttftMs)),
                     round.playMs ? ", total " + durationText(round.playMs) : QString());
     }

@@ -22,6 +22,11 @@ TableLine identityOf(const Session& session, const RowResult& row, const CellKey
             cell.concurrency};
 }
 
+Value medianValue(const std::optional<Estimate>& figure)
+{
+    return figure ? Value(figure->median) : Value();
+}
+
 void extend(TableLine& line, std::initializer_list<Value> values)
 {
     line.insert(line.end(), values);

@@ -15,6 +15,8 @@ QStringList cellIdentityColumns();
 /// Their values. `visit` is null where the line has none of its own.
 TableLine identityOf(const Session& session, const RowResult& row, const CellKey& cell, const Visit* visit);
 
+Value medianValue(const std::optional<Estimate>& figure);
+
 void extend(TableLine& line, std::initializer_list<Value> values);
 
 /// All rows if the key is empty.

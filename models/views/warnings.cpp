@@ -95,7 +95,7 @@ MarkMeaning meaningOfMark(FindingCode code)
     case FindingCode::ConversationCut:
         return {"The figures are those of its start, and compare only with rows that were cut at the same turn."};
     case FindingCode::ShortReplies:
-        return {"The conversation's time is corrected to the full length."};
+        return {"Where there is a decode speed, the conversation's time is corrected to the full length."};
     case FindingCode::TurnsFailed:
         return {"Each counts as a miss of the limits, and its play has no total time.", true};
     case FindingCode::PassDiffers:

@@ -1,6 +1,8 @@
 #include "app/remote/protocol.h"
 #include "app/storage/files.h"
+#include "models/common/text.h"
 #include "models/plan/plays.h"
+#include "models/views/answers.h"
 #include "models/views/play_tables.h"
 #include "tests/support/run_program.h"
 #include "tests/support/run_sweep.h"
@@ -8,6 +10,8 @@
 #include "tests/support/test_main.h"
 
 #include <QJsonArray>
+
+#include <sys/stat.h>
 
 namespace twinbench::test {
 
@@ -63,7 +67,9 @@ private slots:
             QVERIFY(play.play->turns.front().cachedTokens < 16);
         }
         const QByteArray stored = *readFile(sweep.request.sessionPath, 1 << 24);
-        QVERIFY(!stored.contains("hinge") && !stored.contains("count_part") && !stored.contains("ab ab"));
+        QVERIFY(!stored.contains("hinge"));
+        QVERIFY(!stored.contains("count_part"));
+        QVERIFY(!stored.contains("ab ab"));
     }
 
     void aConversationThatOutgrowsTheWindowIsCutWithAWord()
@@ -85,8 +91,11 @@ private slots:
                                              reply =
                                                  Reply::plain("The request exceeds the maximum context length.", 400);
                                      }});
-        const CellResult cell = cellOf(SweepRun(agentsOn(server)));
+        const SweepRun sweep(agentsOn(server));
+        const CellResult cell = cellOf(sweep);
         QVERIFY(cell.playMs);
+        const QString answer = answersOf(sweep.session).at(0).sentences.first();
+        QVERIFY2(answer.contains(text("all %1 turns", cell.rounds.back().streams.size() - 1)), qPrintable(answer));
         QVERIFY(hasCode(cell.findings, FindingCode::ConversationCut));
         QVERIFY(!hasCode(cell.findings, FindingCode::TurnsFailed));
     }
@@ -154,6 +163,16 @@ private slots:
         QCOMPARE(turnsTable(sweep.session).rows.size(), 27U);
     }
 
+    void aPipeIsRefusedAsATrace()
+    {
+        const ScriptedServer server;
+        const QTemporaryDir folder;
+        Plan plan = agentsOn(server);
+        plan.promptFile = folder.filePath("pipe");
+        QCOMPARE(mkfifo(qPrintable(plan.promptFile), 0600), 0);
+        QVERIFY(SweepRun(plan).outcome.error.cause.endsWith("pipe is not a file."));
+    }
+
     void aTraceThatHasChangedIsNotResumed()
     {
         const ScriptedServer server;
@@ -178,7 +197,8 @@ private slots:
             {"run", "--url",           server.url(), "--workload", "agent", "--contexts", "256", "--turns",
              "4",   "--output-tokens", "12",         "--agents",   "1,2",   "--think",    "0",   "--max-wait",
              "60",  "--trials",        "1",          "--no-probe", "-o",    session});
-        QVERIFY2(run.exitCode == 0 && run.out.contains("unresolved"), qPrintable(run.out + run.err));
+        QVERIFY2(run.exitCode == 0, qPrintable(run.out + run.err));
+        QVERIFY2(run.out.contains("unresolved"), qPrintable(run.out + run.err));
         QCOMPARE(runTwinbench({"export", session, "--table", "agents", "--columns", "agents,meets"}).out.simplified(),
                  "agents,meets 1,unresolved 2,unresolved");
         const QString anonymous = folder.filePath("anonymous.twinbench");

@@ -17,6 +17,9 @@ class TurnCacheTest : public QObject {
         run.canRewind = fault != "no rewind";
         run.rereadsWhatItCounts = fault == "lies";
         run.leastShareFetched = fault == "no short heads" ? 0.25 : 0;
+        run.rereadsEdits = fault == "lies about edits";
+        if (fault == "too small")
+            run.mostCachedTokens = 1001;
         if (fault == "idle")
             run.dropsAfterIdleMs = 5000;
     }
@@ -61,6 +64,8 @@ private slots:
                                     QString(hasCounter ? "cannot-rewind" : "unproven") + " cannot-rewind"
                              << "cannot rewind to an earlier place in the prompt. Try --swa-full";
         }
+        QTest::newRow("too small") << "too small" << true << "evicted evicted evicted kept evicted evicted evicted"
+                                   << "the cache is too small for the prompt. Try a larger --cache-ram";
         QTest::newRow("small blocks") << "small blocks" << true << "kept kept kept kept kept kept kept"
                                       << "in 7 of 7";
         QTest::newRow("large blocks") << "large blocks" << true
@@ -98,6 +103,7 @@ private slots:
         QTest::newRow("no rewind, timed") << "no rewind" << false << "cannot-rewind";
         QTest::newRow("large blocks") << "large blocks" << true << "block-size";
         QTest::newRow("a counter that lies") << "lies" << true << "no-cache";
+        QTest::newRow("one that lies about edits") << "lies about edits" << true << "cannot-rewind";
     }
 
     void theTimeLostIsWhatTheRereadingTook()
@@ -110,10 +116,40 @@ private slots:
         spoil(run, fault);
         run.play();
         QVERIFY2(std::abs(run.cell().lostMs.value() / run.trueLostMs - 1) <
-                     (hasCounter && fault != "lies" ? 0.02 : 0.1),
+                     (hasCounter && !fault.startsWith("lies") ? 0.02 : 0.1),
                  qPrintable(text("%1 against %2", *run.cell().lostMs, run.trueLostMs)));
         QCOMPARE(causesIn(run), QStringList{cause});
-        QCOMPARE(hasCode(run.cell().findings, FindingCode::CacheMismatch), fault == "lies");
+        QCOMPARE(hasCode(run.cell().findings, FindingCode::CacheMismatch), fault.startsWith("lies"));
+    }
+
+    void repliesThatLargeBlocksLoseCountForTextToo()
+    {
+        Plan plan = PlayedAgents::planOfWorkload(WorkloadKind::Agent, 8192);
+        plan.outputTokens = 200;
+        plan.play.turns = 6;
+        const auto lostMs = [&](PromptKind kind) {
+            PlayedAgents run(plan);
+            run.block = 256;
+            run.alterTurn = [kind](TrialRecord& trial) { trial.promptKind = kind; };
+            run.play();
+            return run.cell().lostMs.value();
+        };
+        QVERIFY(lostMs(PromptKind::TokenIds) > 400);
+        QCOMPARE(lostMs(PromptKind::Text), lostMs(PromptKind::TokenIds));
+    }
+
+    void oneSlowTurnInOneOfTwoPlaysIsNoDiagnosis()
+    {
+        Plan plan = PlayedAgents::planOfWorkload(WorkloadKind::Agent, 8192);
+        plan.trials = 2;
+        PlayedAgents run(plan);
+        run.hasCounter = false;
+        run.alterTurn = [](TrialRecord& trial) {
+            trial.events.gapsUs.front() += trial.trial == 1 && trial.turn->number == 4 ? 20'000'000 : 0;
+        };
+        run.play();
+        QVERIFY2(answerOf(run).contains("only 1 of 2 plays had a turn as slow"), qPrintable(answerOf(run)));
+        QVERIFY(!answerOf(run).contains("Try"));
     }
 
     void aHundredCleanPlaysRaiseNoAlarm_data()

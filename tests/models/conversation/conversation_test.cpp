@@ -48,8 +48,10 @@ private slots:
         QVERIFY2(std::abs(*median(added) / 770 - 1) < 0.1, qPrintable(significant(median(added))));
         QVERIFY(std::abs(*quantile(added, 0.9) / 4814 - 1) < 0.15);
         QVERIFY(std::abs(*median(replies) / usualReplyTokens - 1) < 0.05);
-        QVERIFY2(edits / 600 > 0.04 && edits / 600 < 0.06, qPrintable(significant(edits)));
-        QVERIFY2(deepCuts / 600 > 0.01 && deepCuts / 600 < 0.04, qPrintable(significant(deepCuts)));
+        QVERIFY2(edits / 600 > 0.04, qPrintable(significant(edits)));
+        QVERIFY2(edits / 600 < 0.06, qPrintable(significant(edits)));
+        QVERIFY2(deepCuts / 600 > 0.01, qPrintable(significant(deepCuts)));
+        QVERIFY2(deepCuts / 600 < 0.04, qPrintable(significant(deepCuts)));
         QCOMPARE(conversation.turns.front().promptTokens, 24 * 1024);
         QVERIFY(conversation.longestRequest() < 6 * 24 * 1024);
     }
@@ -130,7 +132,8 @@ private slots:
         QCOMPARE(trace.turns[2].outputTokens, 16);
         const Prompt one = TurnPrompts(trace, PromptMaker(QString()), 1, true).promptOf(2);
         const Prompt other = TurnPrompts(trace, PromptMaker(QString()), 2, true).promptOf(2);
-        QVERIFY(one.recordedMessages.contains("Put six aside") && one.recordedTools.contains("count_part"));
+        QVERIFY(one.recordedMessages.contains("Put six aside"));
+        QVERIFY(one.recordedTools.contains("count_part"));
         QVERIFY(one.recordedMessages.left(50) != other.recordedMessages.left(50));
         QVERIFY(one.recordedTools != other.recordedTools);
         const TurnPrompts plain(trace, PromptMaker(QString()), 1, false);
@@ -153,8 +156,7 @@ private slots:
         QTest::newRow("negative") << with("700", "-7") << "Line 2: input_length is not a whole number from 1 to";
         QTest::newRow("huge") << with("700", "7e12") << "Line 2: input_length is not a whole number from 1 to";
         QTest::newRow("no length") << with(R"("output_length": 12,)", "") << "Line 2: output_length is missing.";
-        QTest::newRow("other blocks") << with("700", "32")
-                                      << "Line 2: 2 blocks of 512 tokens do not make a prompt of 32.";
+        QTest::newRow("other blocks") << with("700", "32") << "Line 2: a prompt of 32 tokens is not 2 blocks of 512.";
         QTest::newRow("no ids") << with("[0, 3]", "[\"a\"]") << "Line 2: hash_ids is not a list of whole numbers";
         QTest::newRow("mixed") << mooncake + fixture("agentperf.jsonl") << "Line 4: it has another format";
         QTest::newRow("manifest") << R"({"tasks": []})"

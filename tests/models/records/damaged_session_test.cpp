@@ -103,6 +103,17 @@ private slots:
         }
     }
 
+    void aRecordThatHasLostItsRowMakesNoNamelessRow()
+    {
+        for (const QByteArray type : {"server", "trial", "identity", "skip", "summary"}) {
+            QByteArrayList lines = wholeLines();
+            lines[10] = QByteArray(R"({"type":"TYPE","n":10,"context":1024,"round":10})").replace("TYPE", type);
+            const Reading reading = read(lines.join('\n'));
+            QCOMPARE(reading.session.rows().size(), 1);
+            QVERIFY2(!reading.reader.damage().isEmpty(), type);
+        }
+    }
+
     void aPlanLineThatIsStillJsonCountsAsDamagedToo()
     {
         for (const auto& [whole, damaged] :

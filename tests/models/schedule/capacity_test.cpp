@@ -72,8 +72,10 @@ private slots:
         run.play();
         QCOMPARE(agentsTable(run.session()).rows.size(), 2U);
         QCOMPARE(attainmentOf(run.cell(1), limitsOf(run)).meets, Meets::Unresolved);
-        QVERIFY(
-            answersOf(run.session()).at(0).sentences.first().contains("0 of 7 turns missed them, which is too few"));
+        QVERIFY(answersOf(run.session())
+                    .at(0)
+                    .sentences.first()
+                    .contains("0 of 7 turns missed the limits, which is too few"));
     }
 
     void aFailedTurnIsAMiss()

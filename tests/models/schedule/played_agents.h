@@ -42,6 +42,7 @@ struct PlayedAgents : PlayedRun {
     /// The prompts that the cache holds, and the size of its blocks.
     size_t cachedPrompts = 100;
     int block = 1;
+    int mostCachedTokens = 1 << 30;
     bool canRewind = true;
     /// Like llama-server's host cache, it passes over an older prompt of which less than this share would be kept.
     double leastShareFetched = 0;
@@ -49,6 +50,7 @@ struct PlayedAgents : PlayedRun {
     bool hasCounter = true;
     /// It counts what it found, and reads it all the same.
     bool rereadsWhatItCounts = false;
+    bool rereadsEdits = false;
     int slotCount = 8;
     double tokenMs = 1;
     double decodeMs = 25;
@@ -118,7 +120,7 @@ private:
             m_seen.push_back(m_cache.back());
         while (m_cache.size() > cachedPrompts)
             m_cache.pop_front();
-        return {cached / block * block, reusable};
+        return {std::min(cached, mostCachedTokens) / block * block, reusable};
     }
 
     bool isTracked() const { return sent.last().cell.concurrency == 1; }
@@ -132,7 +134,8 @@ private:
             m_cache.clear();
         const std::vector<int> reply(turn.outputTokens, 5);
         const auto [cached, reusable] = lookUp(agent.prompts->promptOf(index).ids, reply);
-        const int readFrom = rereadsWhatItCounts ? 0 : cached;
+        const bool isEdit = !agent.prompts->placeOf(index).keepsReply;
+        const int readFrom = rereadsWhatItCounts || (rereadsEdits && isEdit) ? 0 : cached;
         trueLostMs += prefillMs(readFrom, std::max(readFrom, reusable));
         readerFreeMs = std::max({agent.dueMs, readerFreeMs, slotFreeMs}) +
                        (overheadMs + prefillMs(readFrom, turn.promptTokens)) * luck();

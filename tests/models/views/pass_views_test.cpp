@@ -119,9 +119,10 @@ private slots:
             return answersOf(run.builder.session(), {}, {.tiers = tiers}).value(0).sentences.join(' ');
         };
         const QString shallow = answersAt({2 * k, 16 * k});
-        QVERIFY2(shallow.contains("Against an ordinary trial at 8K") && shallow.contains("Measured again"),
-                 qPrintable(shallow));
-        QVERIFY2(!shallow.contains("drops") && !shallow.contains("128K"), qPrintable(shallow));
+        QVERIFY2(shallow.contains("Against an ordinary trial at 8K"), qPrintable(shallow));
+        QVERIFY2(shallow.contains("Measured again"), qPrintable(shallow));
+        QVERIFY2(!shallow.contains("drops"), qPrintable(shallow));
+        QVERIFY2(!shallow.contains("128K"), qPrintable(shallow));
         QVERIFY(answersAt({64 * k, top}).contains("drops by"));
     }
 

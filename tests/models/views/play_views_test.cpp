@@ -62,16 +62,19 @@ private slots:
             const auto bars = std::get<BarSpec>(*pictureOf(sourceRowsOf({{&growing}}), {ChartKind::Turns})).bars;
             QCOMPARE(std::ssize(bars), trial->turn->number);
             QCOMPARE(cell->playMs.has_value(), trial->turn->end.has_value());
-            QVERIFY(!cell->hasFailed() && cell->findings.isEmpty());
+            QVERIFY(!cell->hasFailed());
+            QVERIFY(cell->findings.isEmpty());
         }
         QCOMPARE(turnsTable(growing), turnsTable(whole.session()));
     }
 
     void shortRepliesAreCorrectedToEqualOutput()
     {
-        PlayedAgents full(planOfAgent());
+        Plan plan = planOfAgent();
+        plan.outputTokens = 200;
+        PlayedAgents full(plan);
         full.play();
-        PlayedAgents cut(planOfAgent());
+        PlayedAgents cut(plan);
         cut.alterTurn = [](TrialRecord& trial) {
             trial.usage.outputTokens = 10;
             trial.finishReason = "stop";
