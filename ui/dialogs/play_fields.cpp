@@ -12,7 +12,9 @@ namespace twinbench {
 
 PlayFields::PlayFields(FormDialog& dialog, const Plan& plan)
 {
-    const auto typed = [](std::optional<double> number) { return number ? QString::number(*number) : QString(); };
+    const auto typed = [](std::optional<double> number, const char* unit = "") {
+        return number ? QString::number(*number) + unit : QString();
+    };
     const PlayOptions& play = plan.play;
     if (plan.workload() == WorkloadKind::CacheAudit)
         m_think = dialog.addLine("Pause", typed(play.think), "Multiplies the idle time of 10 s. Empty: 1");
@@ -21,8 +23,9 @@ PlayFields::PlayFields(FormDialog& dialog, const Plan& plan)
     m_turns = dialog.addNumber("Turns", play.turns.value_or(0), 0, limits::maxTurns, {},
                                text("%1, or the whole trace", usualTurnCount));
     m_think = dialog.addLine("Pauses", typed(play.think), "A multiplier. Empty: 0 for one agent, 1 for several");
-    m_maxWait = dialog.addLine("Acceptable wait", typed(play.limits.maxWaitS), "In seconds. Empty: no limit");
-    m_minDecode = dialog.addLine("Acceptable decode", typed(play.limits.minDecodeTps), "In tok/s. Empty: no limit");
+    m_maxWait = dialog.addLine("Acceptable wait", typed(play.limits.maxWaitS, " s"), "In seconds. Empty: no limit");
+    m_minDecode =
+        dialog.addLine("Acceptable decode", typed(play.limits.minDecodeTps, " tok/s"), "In tok/s. Empty: no limit");
     dialog.addNote("The machine carries a number of agents if 95% of their turns keep to these two.");
 }
 

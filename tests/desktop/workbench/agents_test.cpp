@@ -59,13 +59,12 @@ private slots:
         click(options, "OK");
         QVERIFY(options.isVisible());
         type(options, "Acceptable wait", "5 s");
-        type(options, "Acceptable decode", "");
         type(options, "Pauses", "0");
         type(options, "Agents", "1, 3");
         click(options, "OK");
         const Plan& plan = app.document().plan();
         QCOMPARE(plan.play.limits.maxWaitS, 5.0);
-        QVERIFY(!plan.play.limits.minDecodeTps);
+        QCOMPARE(plan.play.limits.minDecodeTps, 10.0);
         QCOMPARE(plan.play.think, 0.0);
         QCOMPARE(plan.concurrency, QList({1, 3}));
     }
