@@ -15,6 +15,9 @@ constexpr int largestTrivialBlock = 64;
 constexpr int largestCacheBlock = 4096;
 /// A shorter delay may be the jitter of the machine.
 constexpr double shortestTellingLossMs = 50;
+/// A smaller batch may take another kernel. On a CPU, llama.cpp needs longer for 17 tokens on top of 256 than for all
+/// 256.
+constexpr int smallestUsualBatch = 64;
 
 /// The time to read a prompt from one depth to another, fitted to the prefills that are known.
 class PrefillCurve {
@@ -201,13 +204,18 @@ std::optional<double> TurnCacheJudge::lossByTime(size_t index) const
     if (!m_isAlone || !isTimed(index) || reusableMs < 1.5 * tellingMs)
         return std::nullopt;
     const double excessMs = readingMsOf(index) - neededMs;
-    return excessMs > tellingMs ? excessMs : 0;
+    if (excessMs <= tellingMs)
+        return 0;
+    const bool isUsualBatch = promptOf(index) - reusable >= smallestUsualBatch;
+    return isUsualBatch || m_warmUpWasReread ? std::optional(excessMs) : std::nullopt;
 }
 
 /// Some servers count the tokens that they found in their cache, and then read them all the same: always, or when they
 /// cannot rewind. If this one does, those turns are left to the clock.
 void TurnCacheJudge::doubtCounter(bool onlyRewinds)
 {
+    // A short conversation has only one edit, which must then be slower than a hold-up would make it.
+    const double leastMs = onlyRewinds ? 250 : 0;
     int slow = 0;
     int told = 0;
     for (size_t index = 0; index < m_turns.size(); ++index) {
@@ -215,10 +223,9 @@ void TurnCacheJudge::doubtCounter(bool onlyRewinds)
         const bool isClaimed = turn.cachedTokens > 0.9 * turn.reusableTokens && (!onlyRewinds || rewinds(index));
         if (const auto lostMs = isClaimed ? lossByTime(index) : std::nullopt) {
             ++told;
-            slow += *lostMs > 0.7 * m_curve.msOf(0, turn.reusableTokens) ? 1 : 0;
+            slow += *lostMs > std::max(leastMs, 0.7 * m_curve.msOf(0, turn.reusableTokens)) ? 1 : 0;
         }
     }
-    // A short conversation has only one edit.
     if (slow < (onlyRewinds ? 1 : 2) || 4 * slow < 3 * told)
         return;
     markRound(m_round, {FindingCode::CacheMismatch,

@@ -81,7 +81,8 @@ Conversation auditConversation(int tokens)
 {
     constexpr int replyTokens = 16;
     constexpr qint64 idleMs = 10'000;
-    const int step = std::clamp(tokens / 16, 8, 256);
+    // The time of fewer tokens would say little, since a small batch is read at another rate.
+    const int step = std::clamp(tokens / 16, 80, 256);
     Conversation conversation{{{.promptTokens = tokens, .outputTokens = replyTokens}}};
     int latest = 0;
     const auto add = [&](AuditCase auditCase, Turn turn) {

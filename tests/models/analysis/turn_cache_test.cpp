@@ -138,6 +138,22 @@ private slots:
         QCOMPARE(lostMs(PromptKind::Text), lostMs(PromptKind::TokenIds));
     }
 
+    void aSmallBatchThatIsSlowIsNoLoss()
+    {
+        for (const bool hasCounter : {true, false}) {
+            PlayedAgents run(PlayedAgents::planOfWorkload(WorkloadKind::Agent, 1024));
+            run.hasCounter = hasCounter;
+            run.trace = Conversation{{{.promptTokens = 1024, .outputTokens = 16}}};
+            for (const int shared : {1040, 1076, 1100})
+                run.trace->add({.sharedTokens = shared, .promptTokens = shared + 20, .outputTokens = 16},
+                               static_cast<int>(run.trace->turns.size()) - 1);
+            run.alterTurn = [](TrialRecord& trial) { trial.events.gapsUs.front() = 1'100'000; };
+            run.play();
+            QCOMPARE(run.cell().roundsAccepted, 1);
+            QCOMPARE(causesIn(run), QStringList());
+        }
+    }
+
     void oneSlowTurnInOneOfTwoPlaysIsNoDiagnosis()
     {
         Plan plan = PlayedAgents::planOfWorkload(WorkloadKind::Agent, 8192);
