@@ -32,7 +32,7 @@ QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
          "Two builds, engines, quants or settings take turns, so that luck does not decide."},
         {asking(SweepQuestion::AgentWait, menu.addAction("How Long Will My Agent Wait?")),
          "How long will my agent wait?",
-         "A coding agent's conversation turn by turn, and what is read again for want of a cache."},
+         "A coding agent's conversation turn by turn, and the time lost to reading its prompt again."},
         {asking(SweepQuestion::AgentCapacity, menu.addAction("How Many Agents Can It Carry?")),
          "How many agents can it carry?", "The most that keep to your limits, and what gives way with one more."},
         {asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?",

@@ -141,11 +141,16 @@ Capacity capacityOf(const std::vector<const CellResult*>& ladder, const TurnLimi
     return capacity;
 }
 
+bool wasTriedAsAgents(const CellResult& cell)
+{
+    return cell.key.mode == Mode::Agent && (cell.skip || !cell.rounds.empty());
+}
+
 std::vector<const CellResult*> agentLadderOf(const RowResult& row, int tier)
 {
     std::vector<const CellResult*> ladder;
     for (const CellResult& cell : row.cells) {
-        if (cell.key.mode == Mode::Agent && cell.key.context == tier && (cell.skip || !cell.rounds.empty()))
+        if (wasTriedAsAgents(cell) && cell.key.context == tier)
             ladder.push_back(&cell);
     }
     return ladder;

@@ -49,7 +49,10 @@ struct Capacity {
 /// By these cells, which differ only in their number of agents, and rise in it.
 Capacity capacityOf(const std::vector<const CellResult*>& ladder, const TurnLimits& limits);
 
-/// The row's agent cells at that tier which have been played or left out, by rising number of agents.
+/// Whether it is a cell of the agent workload that has been played or left out.
+bool wasTriedAsAgents(const CellResult& cell);
+
+/// The row's cells of that kind at one tier, by rising number of agents.
 std::vector<const CellResult*> agentLadderOf(const RowResult& row, int tier);
 
 } // namespace twinbench

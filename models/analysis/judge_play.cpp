@@ -71,6 +71,18 @@ void takeTimes(RoundResult& round)
     }
 }
 
+void findBases(RoundResult& round)
+{
+    std::map<std::pair<int, int>, size_t> byAgentAndNumber;
+    for (size_t index = 0; index < round.streams.size(); ++index) {
+        const TrialRecord& sent = *round.streams[index].record;
+        if (const auto base = byAgentAndNumber.find({sent.stream, sent.turn->base.value_or(0)});
+            base != byAgentAndNumber.end())
+            round.play->turns[index].base = base->second;
+        byAgentAndNumber[{sent.stream, sent.turn->number}] = index;
+    }
+}
+
 void findSteadyTurns(RoundResult& round)
 {
     std::vector<TurnResult>& turns = round.play->turns;
@@ -117,21 +129,20 @@ void findLongestGaps(RoundResult& round)
 /// Ollama drops the start of a prompt that is too long without a word, and so would seem to get faster.
 void findSpoiledPrompts(RoundResult& round)
 {
-    std::map<std::pair<int, int>, const TrialResult*> byAgentAndNumber;
-    for (TrialResult& turn : round.streams) {
+    for (size_t index = 0; index < round.streams.size(); ++index) {
+        TrialResult& turn = round.streams[index];
         const TrialRecord& sent = *turn.record;
-        byAgentAndNumber[{sent.stream, sent.turn->number}] = &turn;
-        const auto base = byAgentAndNumber.find({sent.stream, sent.turn->base.value_or(0)});
+        const std::optional<size_t> baseIndex = round.play->turns[index].base;
+        const TrialResult* base = baseIndex ? &round.streams[*baseIndex] : nullptr;
         const std::optional<int> tokens = turn.figures.promptTokens;
         // A template may leave out the very part of a trace's request that has changed.
         const bool isNew = sent.turn->hasOwnText ? sent.turn->number == 1 : !sent.turn->base;
-        if (base != byAgentAndNumber.end() &&
-            cacheExpectationOf(sent).cachedTokens >= base->second->record->sentTokens && tokens &&
-            tokens < base->second->figures.promptTokens) {
+        if (base && cacheExpectationOf(sent).cachedTokens >= base->record->sentTokens && tokens &&
+            tokens < base->figures.promptTokens) {
             mergeFindings(turn.findings,
                           {{FindingCode::Truncated,
                             text("Turn %1 added to a prompt of %2 tokens, and the server counted only %3.",
-                                 sent.turn->number, *base->second->figures.promptTokens, *tokens)}});
+                                 sent.turn->number, *base->figures.promptTokens, *tokens)}});
         } else if (isNew && tokens && turn.figures.cachedTokens > std::max(*tokens / 2, 128)) {
             turn.findings << Finding{FindingCode::CacheHit,
                                      text("%1 of %2 prompt tokens came from the cache, though the prompt was new.",
@@ -259,6 +270,7 @@ void judgePlay(RoundResult& round, const std::vector<RoundResult>& preparation, 
     round.play = PlayResult{.isOver = round.streams.back().record->turn->end.has_value()};
     restateFindings(round);
     takeTimes(round);
+    findBases(round);
     findSteadyTurns(round);
     if (agentsOf(round) > 1)
         findLongestGaps(round);
@@ -266,8 +278,9 @@ void judgePlay(RoundResult& round, const std::vector<RoundResult>& preparation, 
     judgeTurnCaches(round, preparation, fixedMs);
     addTotals(round);
     addCacheTotals(round);
+    const bool trafficChecked = showsTraffic(round);
     for (TrialResult& turn : round.streams)
-        turn.trafficChecked = showsTraffic(round);
+        turn.trafficChecked = trafficChecked;
     if (round.play->isOver)
         markPlay(round);
 }

@@ -29,6 +29,8 @@ struct TurnResult {
     /// The longest wait between two of its tokens while another agent was waiting for its first.
     std::optional<double> longestGapMs;
 
+    /// The index of the earlier turn from which the last of its shared tokens comes.
+    std::optional<size_t> base;
     int reusableTokens = 0;
     /// Absent where nothing counted them.
     std::optional<int> cachedTokens;

@@ -73,7 +73,7 @@ private:
     /// Whether the server had to take tokens back to get to what the turn shares.
     bool rewinds(size_t index) const { return !recordOf(index).turn->keepsReply; }
     double readingMsOf(size_t index) const;
-    int surelyReusable(size_t index, std::optional<size_t> base) const;
+    int surelyReusable(size_t index) const;
     void takeCounts();
     void findInterruptions();
     std::optional<double> lossByTime(size_t index) const;
@@ -87,8 +87,6 @@ private:
     std::vector<TurnResult>& m_turns;
     const double m_fixedMs;
     const bool m_isAlone;
-    /// For each turn, the one from which the last of its shared tokens comes.
-    std::vector<std::optional<size_t>> m_bases;
     PrefillCurve m_curve;
     /// The greatest common divisor of the counts of cached tokens.
     int m_commonDivisor = 0;
@@ -127,8 +125,9 @@ double TurnCacheJudge::readingMsOf(size_t index) const
 
 /// In the server's own count. Text is counted only as a whole, and a reply may split into other tokens once it is part
 /// of a prompt. So for text this is a lower bound, and whatever more came from the cache was reusable too.
-int TurnCacheJudge::surelyReusable(size_t index, std::optional<size_t> base) const
+int TurnCacheJudge::surelyReusable(size_t index) const
 {
+    const std::optional<size_t> base = m_turns[index].base;
     const TrialRecord& turn = recordOf(index);
     const int shared = cacheExpectationOf(turn).cachedTokens;
     // A server that failed at a prompt may never have read it.
@@ -152,14 +151,10 @@ int TurnCacheJudge::surelyReusable(size_t index, std::optional<size_t> base) con
 
 void TurnCacheJudge::takeCounts()
 {
-    std::map<std::pair<int, int>, size_t> byAgentAndNumber;
     for (size_t index = 0; index < m_turns.size(); ++index) {
         TrialResult& trial = m_round.streams[index];
         const TrialRecord& sent = *trial.record;
-        const auto base = byAgentAndNumber.find({sent.stream, sent.turn->base.value_or(0)});
-        m_bases.push_back(base == byAgentAndNumber.end() ? std::nullopt : std::optional(base->second));
-        const int sure = surelyReusable(index, m_bases.back());
-        byAgentAndNumber[{sent.stream, sent.turn->number}] = index;
+        const int sure = surelyReusable(index);
         TurnResult& turn = m_turns[index];
         // A counter that never rose is right if the clock shows that nothing is cached.
         if (m_warmUpWasReread && trial.cacheProof == CacheProof::None && trial.figures.cachedTokens)
@@ -229,12 +224,12 @@ void TurnCacheJudge::doubtCounter(bool onlyRewinds)
     if (slow < (onlyRewinds ? 1 : 2) || 4 * slow < 3 * told)
         return;
     markRound(m_round, {FindingCode::CacheMismatch,
-                        text("%1 of %2 that the server counts as cached took as long as a new prompt. The time lost "
-                             "goes by the clock.",
+                        text("%1 of %2 that the server counts as cached took as long as a new prompt. What was lost "
+                             "is therefore judged by time.",
                              slow, counted(told, onlyRewinds ? "edited prompt" : "turn"))});
     m_cacheWorks &= onlyRewinds;
     for (size_t index = 0; index < m_turns.size(); ++index) {
-        if (!onlyRewinds || (rewinds(index) && m_bases[index])) {
+        if (!onlyRewinds || (rewinds(index) && m_turns[index].base)) {
             m_turns[index].cachedTokens.reset();
             m_round.streams[index].cacheProof = CacheProof::None;
         }
@@ -247,14 +242,14 @@ void TurnCacheJudge::addRepliesLostToBlocks(int block)
 {
     std::vector<size_t> appends;
     for (size_t index = 0; block > largestTrivialBlock && index < m_turns.size(); ++index) {
-        if (!rewinds(index) && m_bases[index] && isAnswered(*m_bases[index]) && m_turns[index].cachedTokens)
+        if (!rewinds(index) && m_turns[index].base && isAnswered(*m_turns[index].base) && m_turns[index].cachedTokens)
             appends.push_back(index);
     }
-    const auto tookReply = [&](size_t index) { return m_turns[index].cachedTokens > promptOf(*m_bases[index]); };
+    const auto tookReply = [&](size_t index) { return m_turns[index].cachedTokens > promptOf(*m_turns[index].base); };
     if (std::ranges::none_of(appends, tookReply))
         return;
     for (const size_t index : appends) {
-        const size_t base = *m_bases[index];
+        const size_t base = *m_turns[index].base;
         // The last token of a reply is never read.
         const int withReply = std::min(promptOf(base) + m_round.streams[base].timing.tokens, promptOf(index)) - 1;
         if (withReply / block * block == m_turns[index].cachedTokens)
@@ -302,9 +297,9 @@ void TurnCacheJudge::nameCauses(int block)
         if (rewinds(index) && !turn.followsOther && turn.lostMs && turn.reusableTokens > 0)
             lostRewindsLead += turn.lostMs > 0 && !isBlockLoss(turn) ? 1 : -1;
     }
-    // Among several agents nearly every turn follows another's. There, it tells if only those that rewind are lost.
-    // A single rewind that was kept speaks against that: llama-server, for one, goes back any distance in the prompt
-    // that it holds, but does not fetch one from its host cache for the sake of a short head.
+    // Among several agents nearly every turn follows another's, so few turns only rewind. There, rewinding is blamed
+    // if the turns that append are kept and no rewind ever is. One kept rewind clears it: llama-server rewinds well,
+    // and still loses a compacted prompt, since it does not restore one from its host cache for a short shared start.
     int keptAppendsLead = 0;
     bool hasRewound = false;
     for (size_t index = 0; index < m_turns.size(); ++index) {
@@ -361,12 +356,12 @@ void TurnCacheJudge::judge()
     findInterruptions();
     const auto learnFromCounts = [this](bool ofRewinds) {
         for (size_t index = 0; index < m_turns.size(); ++index) {
-            if (m_isAlone && isTimed(index) && m_turns[index].cachedTokens && m_bases[index] &&
+            if (m_isAlone && isTimed(index) && m_turns[index].cachedTokens && m_turns[index].base &&
                 rewinds(index) == ofRewinds)
                 m_curve.add(*m_turns[index].cachedTokens, promptOf(index), readingMsOf(index));
         }
     };
-    // The turns that only add show the curve at depth, which it takes to doubt the count of an edit.
+    // The count of an edit can only be doubted once the turns that append have shown the prefill speed at depth.
     doubtCounter(false);
     learnFromCounts(false);
     doubtCounter(true);

@@ -200,7 +200,7 @@ std::vector<const PooledRatio*> leadingRatios(const SessionComparison& compariso
         if (pool->mode == speeds.front()->mode && !repeatsPrefill(comparison, *pool))
             leading.push_back(pool);
     }
-    // What an agent's user feels is the whole.
+    // The time of a whole conversation leads, since that is what an agent's user waits for.
     std::stable_partition(leading.begin(), leading.end(),
                           [](const PooledRatio* pool) { return pool->metric == Metric::PlayTime; });
     return leading;

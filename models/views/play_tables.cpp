@@ -1,5 +1,6 @@
 #include "models/views/play_tables.h"
 
+#include "models/analysis/capacity.h"
 #include "models/analysis/metrics.h"
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
@@ -95,11 +96,6 @@ struct PlayTotals {
     qint64 asked = 0;
     qint64 written = 0;
 };
-
-bool wasTriedAsAgents(const CellResult& cell)
-{
-    return cell.key.mode == Mode::Agent && (cell.skip || !cell.rounds.empty());
-}
 
 /// Calls `visit` with the trial and the result of each case of the play.
 template <class Visit>
