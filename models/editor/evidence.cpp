@@ -152,8 +152,8 @@ Sentences figureSentences(const CellResult& cell)
     if (cell.queued)
         sentences << Sentence{Tone::Plain,
                               "Streams queued: some got their first token only after others had finished."};
-    if (cell.roundsAccepted > 0 && plays(cell.key.mode))
-        sentences << Sentence{Tone::Plain, "TTFT, total time and the speeds are those of the median turn."};
+    if (cell.roundsAccepted > 0 && cell.key.mode == Mode::Agent)
+        sentences << Sentence{Tone::Plain, "TTFT, decode and total time are those of the median turn."};
     if (cell.roundsAccepted > 0) {
         sentences << Sentence{
             Tone::Plain, cell.roundsAccepted == 1 ? text("One %1 gives no interval.", trialNoun(cell.key.mode))
