@@ -154,7 +154,8 @@ void ExportOptionReader::readChart(ExportRequest& request)
         readCurves(figure);
     } else if (figure.chart == ChartKind::Grid) {
         readGrid(figure);
-    } else if (figure.chart == ChartKind::Ratio || figure.chart == ChartKind::Ranking) {
+    } else if (figure.chart == ChartKind::Ratio || figure.chart == ChartKind::Ranking ||
+               figure.chart == ChartKind::ByText) {
         if (given("figure"))
             take("figure", parseFigures(m_parser.value("figure")), figure.slice.figures);
     } else if (figure.chart != ChartKind::Turns) {
@@ -244,11 +245,13 @@ void declareExportOptions(QCommandLineParser& parser)
         {"format", "One of those extensions, for standard output.", "NAME"},
         {"anonymize", "Remove host and user names, addresses, paths, process names and notes, and list what remains."},
         {"table",
-         "cells (the default), trials, tokens, curve, turns, agents, cache-audit, comparison, grid, cache-saving or "
+         "cells (the default), trials, tokens, curve, turns, agents, cache-audit, quality, quality-by-text, "
+         "comparison, grid, cache-saving or "
          "cold-start-penalty. Also as md.",
          "NAME"},
         {"chart",
-         "decode (the default), ttft, prefill or another figure; grid, ranking, wait, turns, conversation, ratio, "
+         "decode (the default), ttft, prefill or another figure; grid, ranking, wait, turns, conversation, by-text, "
+         "ratio, "
          "cache-saving or cold-start-penalty. Also as pdf.",
          "NAME"},
         {"row", "Charts and tables: only the rows of this key, or with this in their name. Give it as often as needed.",

@@ -4,7 +4,10 @@
 #include "app/storage/files.h"
 #include "app/storage/import_file.h"
 #include "app/storage/model_files.h"
+#include "app/storage/session_file.h"
 #include "models/common/text.h"
+#include "models/compare/compare_side.h"
+#include "models/compare/quality_join.h"
 #include "models/input/raw_table.h"
 
 #include <QFileInfo>
@@ -24,6 +27,8 @@ void declareImport(QCommandLineParser& parser)
                        {"column", text("What a table's column holds: %1.", columnRoleNames().join(", ")), "NAME=ROLE"},
                        {"architecture", "The model's config.json or GGUF file, to explain its speeds.", "FILE"},
                        {"decimal", "point or comma, where the figures do not tell.", "MARK"},
+                       {"into", "Join its KL divergence and perplexity to the rows of this session.", "SESSION"},
+                       {"row", "With --into: the row that a single result belongs to.", "ROW"},
                        {{"o", "output"}, "The session to write. Without it, one in the library.", "SESSION"},
                        {"force", "Replace the session if it exists."}});
 }
@@ -73,6 +78,24 @@ Result<QByteArray> readImportInput(const QString& path)
     return input.read(limits::maxImportBytes + 1);
 }
 
+int joinToSession(const QCommandLineParser& parser, const Import& imported)
+{
+    const auto file = SessionFile::open(parser.value("into"));
+    if (!file)
+        return refuse(file.error());
+    const Session& session = (*file)->session();
+    const Result<QString> row = parser.isSet("row") ? findRow(session, parser.value("row")) : QString();
+    auto join = row ? joinQuality(session, imported.records, *row) : row.error();
+    if (!join)
+        return refuse(join.error());
+    if (const auto appended = (*file)->append(std::move(join->records)); !appended)
+        return refuse(appended.error());
+    for (const QString& line : imported.report().mid(1) + join->report)
+        printNote(line);
+    printResult(parser.value("into").toUtf8() + '\n');
+    return exitCode::done;
+}
+
 int runImport(const QCommandLineParser& parser)
 {
     auto options = importOptionsOf(parser);
@@ -81,6 +104,11 @@ int runImport(const QCommandLineParser& parser)
     if (parser.positionalArguments().size() != 1)
         return refuse({"Import takes one file.",
                        "Write “twinbench import FILE -o SESSION”, or join files with cat and name “-”."});
+    if (parser.isSet("into") && parser.isSet("output"))
+        return refuse({"--into adds to that session, so it takes no -o.",
+                       "Copy the session first if you want to keep it as it is."});
+    if (parser.isSet("row") && !parser.isSet("into"))
+        return refuse({"--row names a row of the session to join.", "Add --into SESSION."});
     const QString path = parser.positionalArguments().first();
     const auto bytes = readImportInput(path);
     if (!bytes)
@@ -95,6 +123,8 @@ int runImport(const QCommandLineParser& parser)
     Import imported = importResults(*bytes, *options);
     if (imported.problem)
         return refuse(aboutFile(path == "-" ? "Standard input" : path, *imported.problem));
+    if (parser.isSet("into"))
+        return joinToSession(parser, imported);
     if (const auto saved = saveImport(std::move(imported.records), output); !saved)
         return refuse(saved.error());
     for (const QString& line : imported.report())

@@ -41,6 +41,8 @@ public:
     {
         m_session.apply(record);
         const auto* trial = std::get_if<TrialRecord>(&record.body);
+        if (const auto* passage = std::get_if<PassageRecord>(&record.body))
+            sayDone(passageText(m_session, *passage));
         if (trial && trial->role == Role::Step)
             sayStep(*trial);
         if (trial && trial->turn && !trial->turn->end)
@@ -48,11 +50,7 @@ public:
         if (!trial || trial->role != Role::Measure ||
             (trial->turn ? !trial->turn->end : trial->stream != trial->cell.concurrency))
             return;
-        const WorkLeft left = m_workLeft.of(m_session);
-        const bool more = left.roundsDone < left.roundsPlanned;
-        say(text("[%1/%2] %3%4", left.roundsDone, left.roundsPlanned,
-                 roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)),
-                 more ? timeLeft(left.secondsLeft) : QString()));
+        sayDone(roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)));
     }
 
     void show(const Progress& progress)
@@ -91,6 +89,14 @@ public:
     }
 
 private:
+    void sayDone(const QString& what)
+    {
+        const WorkLeft left = m_workLeft.of(m_session);
+        const bool more = left.roundsDone < left.roundsPlanned;
+        say(text("[%1/%2] %3%4", left.roundsDone, left.roundsPlanned, what,
+                 more ? timeLeft(left.secondsLeft) : QString()));
+    }
+
     /// A pass or a play would otherwise be minutes of silence.
     bool hasBeenQuiet() const
     {

@@ -8,6 +8,7 @@
 #include "models/plan/default_plan.h"
 #include "models/plan/plan_check.h"
 #include "models/plan/plays.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/spelling.h"
 
 #include <QDir>
@@ -82,7 +83,7 @@ Result<> checkOptionsFitWorkload(const QCommandLineParser& parser, WorkloadKind 
             return Error{text("--%1 is only for the agent workload.", option), "Add --workload agent."};
     }
     for (const char* option : {"modes", "concurrency", "prompt-file"}) {
-        if (parser.isSet(option) && workload != WorkloadKind::Grid) {
+        if (parser.isSet(option) && workload != WorkloadKind::Grid && workload != WorkloadKind::Quality) {
             return Error{text("--%1 does not go with the workload %2.", option, nameOf(workload)),
                          "Leave it out. The agent workload takes --agents and --trace instead."};
         }
@@ -107,6 +108,11 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
     overrides.one("min-decode", plan.play.limits.minDecodeTps, typedNumber);
     overrides.list("contexts", plan.contexts, parseTier);
     overrides.list("modes", plan.modes, parseMode);
+    if (workload == WorkloadKind::Quality && !plan.playsConversations())
+        plan = withWorkload(plan, workload);
+    overrides.one("positions", plan.quality.positions, typedCount);
+    if (parser.isSet("reference"))
+        plan.quality.reference = parser.value("reference").trimmed();
     overrides.list("concurrency", plan.concurrency, typedCount);
     overrides.one("trials", plan.trials, typedCount);
     overrides.one("launches", plan.launches, typedCount);
@@ -135,6 +141,9 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
 Result<Plan> planOfModels(const QCommandLineParser& parser)
 {
     Plan plan{.contexts = {1024, 4096}, .folder = QDir::currentPath()};
+    // Quality needs a speed beside it, and new prompts are enough for that.
+    if (const auto workload = parseWorkload(parser.value("workload")); workload && *workload == WorkloadKind::Quality)
+        plan.modes = {baselineMode};
     QStringList models = parser.values("model");
     models.removeDuplicates();
     QString attached;
@@ -194,7 +203,7 @@ void declareRunOptions(QCommandLineParser& parser)
         {"model", "A model of that server; without --url, a GGUF file or MLX folder to launch. May be repeated.", "ID"},
         {"contexts", "Prompt lengths, such as 1K,4K.", "TIERS"},
         {"modes", text("Any of %1.", gridModeNames().join(", ")), "MODES"},
-        {"workload", "grid (the default), agent or cache-audit.", "NAME"},
+        {"workload", "grid (the default), agent, cache-audit or quality.", "NAME"},
         {"trace", "Agent: play this trace of agentperf-local, WEKA or Mooncake, not the built-in conversation.",
          "FILE"},
         {"turns", "Agent: the length of the conversation.", "N"},
@@ -202,6 +211,10 @@ void declareRunOptions(QCommandLineParser& parser)
         {"think", "Agent and cache audit: multiplies the pauses between turns. 0 leaves them out.", "SCALE"},
         {"max-wait", "Agent: the longest wait for a first token that is acceptable.", "SECONDS"},
         {"min-decode", "Agent: the lowest decode speed that is acceptable.", "TOK/S"},
+        {"reference", "Quality: the row to hold the others against, such as Q8_0. Without it, the widest quant.",
+         "ROW"},
+        {"positions", text("Quality: how many predictions to compare at each tier. Without it, %1.", usualPositions),
+         "N"},
         {"trials", "Trials of each cell, in each launch. For a conversation, plays.", "N"},
         {"launches", "Times to start and measure each row. A verdict on a small difference needs about 5.", "N"},
         {"order", "by-row, or alternate: the rows take turns. With several launches, the default is alternate.",

@@ -35,6 +35,8 @@ QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
          "A coding agent's conversation turn by turn, and the time lost to reading its prompt again."},
         {asking(SweepQuestion::AgentCapacity, menu.addAction("How Many Agents Can It Carry?")),
          "How many agents can it carry?", "The most that keep to your limits, and what gives way with one more."},
+        {asking(SweepQuestion::Quant, menu.addAction("Which Quant?")), "Which quant?",
+         "How often each quant picks the same token as the widest, beside its speed and memory."},
         {asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?",
          "The wait for a new prompt, for the same one again, and for the next turn of a chat."},
         {asking(SweepQuestion::ColdStart, menu.addAction("How Long Is a Cold Start?")), "How long is a cold start?",

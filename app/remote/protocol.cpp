@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-constexpr std::array knownFeatures{"launches", "program", "one-pass", "agent", "cache-audit"};
+constexpr std::array knownFeatures{"launches", "program", "one-pass", "agent", "cache-audit", "quality"};
 
 Json errorJson(const Error& error)
 {
@@ -149,7 +149,7 @@ QStringList featuresNeededBy(const Plan& plan)
         needed << "program";
     if (plan.modes.contains(Mode::OnePass))
         needed << nameOf(Mode::OnePass);
-    if (plan.playsConversations())
+    if (plan.workload() != WorkloadKind::Grid)
         needed << nameOf(plan.workload());
     return needed;
 }

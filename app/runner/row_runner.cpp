@@ -71,6 +71,7 @@ Task<> RowRunner::open()
         co_return;
     }
     m_row.warmedUp = false;
+    m_scorer.reset();
     const auto earlier = result().visit;
     Result<> ready = co_await m_server.open();
     if (ready)
@@ -181,6 +182,27 @@ Task<> RowRunner::send(RoundRequest request)
             co_await restart(*change + " The trials since it was last asked do not count.");
     }
     m_lastRoundEndedUs = monotonicUs();
+}
+
+Task<> RowRunner::score(step::Score step)
+{
+    co_await m_sweep.waitWhilePaused();
+    const CellKey cell = step.due.cell;
+    m_sweep.setActivity(step.due.reference == cell.row ? "Reading the reference" : "Scoring", m_row.key, cell);
+    if (!m_scorer)
+        m_scorer.emplace(m_sweep, m_server);
+    const PassageScorer::Outcome outcome = co_await m_scorer->score(step);
+    // Asked before the passage is stored, so that none is ever on record from other weights.
+    m_hasUnconfirmedTrials = true;
+    const std::optional<QString> change = co_await checkIdentity();
+    if (change) {
+        co_await restart(*change + " The passage since it was last asked does not count.");
+    } else if (const auto* record = std::get_if<PassageRecord>(&outcome)) {
+        const RecordBody body = *record;
+        co_await m_sweep.record(body);
+    } else {
+        m_row.unscored.emplace(cell.context, std::get<Finding>(outcome));
+    }
 }
 
 void RowRunner::warnOfFallback()

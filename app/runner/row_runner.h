@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/runner/passage_scorer.h"
 #include "app/runner/row_preparation.h"
 #include "app/runner/sweep_watch.h"
 #include "models/schedule/scheduler.h"
@@ -17,6 +18,7 @@ public:
     Task<> warmUp();
     Task<> fitPrompt(int tokens);
     Task<> send(RoundRequest request);
+    Task<> score(step::Score step);
     Task<> close(RowServer::Closing closing);
 
 private:
@@ -42,6 +44,8 @@ private:
     RowServer m_server;
     RoundSender m_sender;
     RowPreparation m_preparation;
+    /// It lasts for one visit.
+    std::optional<PassageScorer> m_scorer;
     int m_restarts = 0;
     int m_brokenPreparations = 0;
     /// The session's last record and the time, when the server's identity was last confirmed.

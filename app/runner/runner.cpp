@@ -9,10 +9,13 @@
 #include "models/conversation/trace.h"
 #include "models/plan/plan_check.h"
 #include "models/plan/plays.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/revision.h"
 #include "models/plan/secrets.h"
+#include "models/plan/spelling.h"
 #include "models/predict/memory_need.h"
 #include "models/schedule/due_trials.h"
+#include "models/views/reference_rows.h"
 
 #include <QCryptographicHash>
 #include <QRandomGenerator>
@@ -43,9 +46,24 @@ bool hasMeasuredTrial(const Session& session)
     const std::vector<const RowResult*> rows = session.results();
     return std::any_of(rows.begin(), rows.end(), [](const RowResult* row) {
         return !row->steps.empty() || std::any_of(row->cells.begin(), row->cells.end(), [](const CellResult& cell) {
-            return !cell.rounds.empty() || !cell.unfinished.empty();
+            return cell.wasAttempted() || !cell.unfinished.empty();
         });
     });
+}
+
+std::set<quint64> lostPassagesOf(const Session& session)
+{
+    const PassageCache cache;
+    std::set<quint64> lost;
+    for (const RowResult* row : session.results()) {
+        for (const CellResult& cell : row->cells) {
+            for (const auto& [number, passage] : cell.passages) {
+                if (passage.record->isOfReference() && !cache.holds(passage.record->heldAs))
+                    lost.insert(passage.record->heldAs);
+            }
+        }
+    }
+    return lost;
 }
 
 /// A server on another host has none of this machine's facts.
@@ -115,28 +133,85 @@ Task<Result<>> Runner::prepare()
         const QString cost = "A model that is too big for the GPU will be tried anyway.";
         co_await m_sweep.unlessSkipped(cost, learnGpuMemoryLimit());
     }
-    const WriteAnnouncer announce = [this](const WriteNotice& notice) { m_sweep.announceWriting(notice); };
-    const bool samePlan = request.resume && !request.plan;
-    for (const RowSpec& row : plan.rows) {
-        if (plan.cellsOf(row).isEmpty() || (samePlan && dueTrials(m_sweep.session(), row, m_state.leftOut).empty()))
-            continue;
-        m_sweep.setActivity("Finding the servers and models");
-        const auto target = co_await findTarget(m_sweep.timingThread, plan, row, request.apiKeys, m_machine, announce);
-        if (!target)
-            co_return target.error();
-        m_targets << *target;
-        m_sweep.secrets << target->apiKey;
-    }
+    const Result<> found = co_await findTargets();
+    if (!found)
+        co_return found;
     const auto staysWarm = [](const RowTarget& target) { return !target.noColdStart.isEmpty(); };
     if (std::all_of(plan.modes.begin(), plan.modes.end(), startsCold) && !m_targets.isEmpty() &&
         std::all_of(m_targets.begin(), m_targets.end(), staysWarm)) {
         co_return Error{text("Cold starts cannot be measured: %1", m_targets.first().noColdStart),
                         "Let Twinbench start the server, with launch in a plan."};
     }
+    if (const Result<> prepared = prepareScoring(); !prepared)
+        co_return prepared;
     tellRowsApart(m_targets, m_sweep.plan);
     if (request.resume)
         co_return Result<>();
     co_return m_sweep.openFile();
+}
+
+Task<Result<>> Runner::findTargets()
+{
+    const Plan& plan = m_sweep.plan;
+    // The session as it will be once the plan is on record.
+    Session revised = m_sweep.file ? m_sweep.session() : Session();
+    if (m_sweep.request().plan)
+        revised.apply({revised.lastNumber() + 1, PlanRecord{plan}});
+    if (plan.scoresQuality()) {
+        m_state.scoring.lost = lostPassagesOf(revised);
+        // Only a first guess, from names alone. Any row that is still unscored needs its server either way.
+        if (const auto references = chooseReferences(plan, revised))
+            m_state.scoring.references = *references;
+    }
+    const WriteAnnouncer announce = [this](const WriteNotice& notice) { m_sweep.announceWriting(notice); };
+    for (const RowSpec& row : plan.rows) {
+        if (!needsServer(row, revised))
+            continue;
+        m_sweep.setActivity("Finding the servers and models");
+        const auto target =
+            co_await findTarget(m_sweep.timingThread, plan, row, m_sweep.request().apiKeys, m_machine, announce);
+        if (!target)
+            co_return target.error();
+        m_targets << *target;
+        m_sweep.secrets << target->apiKey;
+    }
+    co_return Result<>();
+}
+
+bool Runner::needsServer(const RowSpec& row, const Session& revised) const
+{
+    const Plan& plan = m_sweep.plan;
+    // A reference that has been scored may be gone by the time that another quant is added.
+    const bool mayBeDone = m_sweep.request().resume && (!m_sweep.request().plan || plan.scoresQuality());
+    return !plan.cellsOf(row).isEmpty() && (!mayBeDone || !dueTrials(revised, row, m_state.leftOut).empty() ||
+                                            !duePassages(revised, row, m_state.scoring, m_state.leftOut).empty());
+}
+
+Result<> Runner::prepareScoring()
+{
+    const Plan& plan = m_sweep.plan;
+    if (!plan.scoresQuality())
+        return {};
+    QHash<QString, ModelLabel> labels;
+    for (const RowTarget& target : std::as_const(m_targets))
+        labels[target.spec.key] = target.model.label;
+    const auto references = chooseReferences(plan, m_sweep.file ? m_sweep.session() : Session(), labels);
+    if (!references)
+        return references.error();
+    m_state.scoring.references = *references;
+    for (const RowTarget& target : std::as_const(m_targets)) {
+        if (plan.rows.size() > 1 && references->keys(target.spec.key).size() == 1) {
+            emit m_sweep.warned(text("%1 is the only row of its model, so its quality is held against no other. If "
+                                     "another row is the same model, name the reference.",
+                                     oneLine(RowResult{target.spec, target.model.label}.title(), 120)));
+        }
+    }
+    if (lacksTextForDepth(plan)) {
+        emit m_sweep.warned(
+            text("Quality is scored only up to %1. Longer contexts need your own text as the prompt file.",
+                 tierText(limits::deepestWithoutText)));
+    }
+    return {};
 }
 
 Task<> Runner::learnGpuMemoryLimit()
@@ -177,11 +252,12 @@ Result<> Runner::takePlan()
         if (auto checked = checkRevision(session.plan(), measured, withoutSecrets(m_sweep.plan)); !checked)
             return checked;
     }
-    // Cells that were left out stay so, with two exceptions: a revised plan may have lifted the obstacle, and a server
-    // that broke may work again.
+    // Cells that were left out stay so, unless a revised plan may have lifted the obstacle, or a server that broke may
+    // work again: their own, or their reference's.
     for (const RowSpec& row : request.resume && !request.plan ? m_sweep.plan.rows : QList<RowSpec>()) {
         for (const CellResult& cell : m_sweep.session().result(row.key).cells) {
-            if (cell.skip && infoOf(cell.skip->code).effect != Status::Failed)
+            if (cell.skip && infoOf(cell.skip->code).effect != Status::Failed &&
+                cell.skip->code != FindingCode::NoReference)
                 m_state.leftOut.insert(cell.key);
         }
     }
@@ -194,8 +270,9 @@ Result<> Runner::readPromptFile()
         return {};
     const QString path = m_sweep.plan.absolutePath(m_sweep.plan.promptFile);
     // A resume reads it again, and a pipe that nobody writes to would never end.
-    if (const QFileInfo file(path); m_sweep.plan.playsTrace() && file.exists() && !file.isFile())
-        return Error{text("%1 is not a file.", path), "Save the trace as a file, and name that."};
+    if (const QFileInfo file(path);
+        (m_sweep.plan.playsTrace() || m_sweep.plan.scoresQuality()) && file.exists() && !file.isFile())
+        return Error{text("%1 is not a file.", path), "Save it as a file, and name that."};
     const auto bytes = readFile(path, limits::maxPromptFileBytes);
     if (!bytes)
         return bytes.error();

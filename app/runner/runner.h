@@ -26,6 +26,9 @@ private:
     Task<> learnGpuMemoryLimit();
     Result<> readPromptFile();
     Result<> takeTrace(const QString& content);
+    Task<Result<>> findTargets();
+    bool needsServer(const RowSpec& row, const Session& revised) const;
+    Result<> prepareScoring();
     Result<> lockMachine();
     Task<> recordStart();
 
@@ -33,6 +36,7 @@ private:
     Task<> carryOut(step::WarmUp) { return m_row->warmUp(); }
     Task<> carryOut(step::FitPrompt fit) { return m_row->fitPrompt(fit.tokens); }
     Task<> carryOut(step::Send send) { return m_row->send(std::move(send.request)); }
+    Task<> carryOut(step::Score score) { return m_row->score(std::move(score)); }
     Task<> carryOut(step::LeaveOut leaveOut);
     Task<> carryOut(step::Close);
     Task<> carryOut(step::Finish finish);

@@ -8,6 +8,9 @@
 
 namespace twinbench {
 
+/// The ways in which servers tell the probabilities of the next token.
+enum class ProbabilityApi { None, LlamaCpp, MlxLm, Ollama, Vllm };
+
 /// What a server can do and prove. The defaults are those of an unknown OpenAI-compatible one.
 struct DialectTraits {
     /// Tried in this order.
@@ -34,6 +37,7 @@ struct DialectTraits {
     bool bansEos = false;
     /// The field of /tokenize that takes the text; empty if there is no such route.
     QByteArray tokenizeField;
+    ProbabilityApi probabilities = ProbabilityApi::None;
 };
 
 /// Which optional fields a request carries: the server's own and OpenAI's, only OpenAI's, or none.

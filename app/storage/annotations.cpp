@@ -30,11 +30,17 @@ AnnotationQueue& AnnotationQueue::instance()
 void AnnotationQueue::add(const QString& path, AnnotationRecord annotation)
 {
     annotation.madeAt = QDateTime::currentDateTimeUtc();
+    add(path, std::vector<RecordBody>{std::move(annotation)});
+}
+
+void AnnotationQueue::add(const QString& path, std::vector<RecordBody> records)
+{
     const QString key = annotatedFileKey(path);
     const QMutexLocker locked(&m_mutex);
     std::vector<RecordBody>& waiting = m_files[key].waiting;
-    waiting.emplace_back(std::move(annotation));
-    if (waiting.size() == 1)
+    const bool wasIdle = waiting.empty();
+    std::ranges::move(records, std::back_inserter(waiting));
+    if (wasIdle && !waiting.empty())
         dispatch(key);
 }
 

@@ -25,6 +25,8 @@ public:
 
     /// Returns at once, on any thread. Annotations of one file keep their order. It sets `madeAt`.
     void add(const QString& path, AnnotationRecord annotation);
+    /// The same for other records that the analyst adds, such as imported figures. They are written together.
+    void add(const QString& path, std::vector<RecordBody> records);
     /// Like `isBeingWritten`, but the background thread's brief hold does not count, since an inbox waits for it.
     bool isLockedByOthers(const QString& path);
 

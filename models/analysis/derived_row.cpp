@@ -11,6 +11,7 @@
 #include "models/analysis/pass_curve.h"
 #include "models/analysis/pass_steps.h"
 #include "models/analysis/pool_cell.h"
+#include "models/analysis/pool_passages.h"
 #include "models/analysis/preparation_findings.h"
 #include "models/analysis/visit_findings.h"
 #include "models/common/text.h"
@@ -58,6 +59,7 @@ void DerivedRow::update(const RowSources& sources)
     takeVisits(sources);
     takeEvidence(log);
     takeSkipsAndSummaries(log);
+    takePassages(log);
     if (m_judged < log.trials.size()) {
         m_judged = log.startOfRound(m_judged);
         dropRoundsFrom(log.trials[m_judged].number);
@@ -128,6 +130,14 @@ void DerivedRow::takeSkipsAndSummaries(const RowLog& log)
     for (; m_summariesTaken < log.summaries.size(); ++m_summariesTaken) {
         const auto& summary = log.summaries[m_summariesTaken];
         changeCell(summary->cell).summaries.push_back(summary);
+    }
+}
+
+void DerivedRow::takePassages(const RowLog& log)
+{
+    for (; m_passagesTaken < log.passages.size(); ++m_passagesTaken) {
+        const LoggedPassage& passage = log.passages[m_passagesTaken];
+        changeCell(passage.record->cell).passages[passage.record->passage] = passage;
     }
 }
 
@@ -211,21 +221,27 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
                       .planned = cell.planned,
                       .rounds = std::move(cell.rounds),
                       .unfinished = std::move(cell.unfinished),
+                      .passages = std::move(cell.passages),
                       .summaries = std::move(cell.summaries)};
     if (const auto latest = m_latestSkips.find(cell.key); latest != m_latestSkips.end()) {
         const auto& [number, skip] = latest->second;
-        if (cell.rounds.empty() || cell.rounds.back().streams.back().number < number)
+        qint64 lastAttempt = cell.rounds.empty() ? 0 : cell.rounds.back().streams.back().number;
+        for (const auto& scored : cell.passages)
+            lastAttempt = std::max(lastAttempt, scored.second.number);
+        if (lastAttempt < number)
             cell.skip = Finding{fromName<FindingCode>(skip.code).value_or(FindingCode::TooBig), skip.detail};
     }
     // What was measured takes the place of what was imported.
-    if (!cell.rounds.empty())
+    if (cell.wasAttempted())
         cell.summaries.clear();
     if (!cell.summaries.empty()) {
         cell.visit = log.visits.back();
         poolSummaries(cell);
     }
-    poolCell(cell);
     cell.progress = progressOf(cell.rounds, m_evidence.gaveUpTokenIds());
+    if (!cell.passages.empty())
+        poolPassages(cell);
+    poolCell(cell);
 
     Findings drifts;
     const Visit* visit = nullptr;

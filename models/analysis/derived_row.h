@@ -44,6 +44,7 @@ private:
     void takeVisits(const RowSources& sources);
     void takeEvidence(const RowLog& log);
     void takeSkipsAndSummaries(const RowLog& log);
+    void takePassages(const RowLog& log);
     void dropRoundsFrom(qint64 recordNumber);
     /// Returns the visits that had a drift check among the rounds judged.
     std::set<const Visit*> judgeNewRounds(const RowSources& sources);
@@ -62,6 +63,7 @@ private:
     size_t m_inEvidence = 0;
     size_t m_skipsTaken = 0;
     size_t m_summariesTaken = 0;
+    size_t m_passagesTaken = 0;
 };
 
 } // namespace twinbench

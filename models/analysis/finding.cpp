@@ -251,6 +251,33 @@ CodeInfo infoOf(FindingCode code)
     case FindingCode::TurnsFailed:
         return {marked, false, "The server refused or dropped some requests, as one does when it is overloaded.",
                 "See the server's log, or try fewer agents."};
+    case FindingCode::NoReference:
+        return {skipped, false, "A row is scored on the passages that its reference has read.",
+                "Mend what stopped the reference and resume, or choose a smaller reference in a new session."};
+    case FindingCode::OtherTokenizer:
+        return {failed, false,
+                "Probabilities can be compared only between models that split a text into the same tokens.",
+                "Choose a reference that is the same model, converted with the same tokenizer."};
+    case FindingCode::NoProbabilities:
+        return {failed, false, "Quality needs the likeliest next tokens with their log-probabilities.",
+                "Serve the model with a current llama-server, mlx_lm.server, Ollama or vLLM."};
+    case FindingCode::SpeculationOn:
+        return {failed, false, "Tokens that are taken from a draft come without probabilities.",
+                "Score a row of the same weights that has no draft model."};
+    case FindingCode::RandomWeights:
+        return {failed, false, "How closely a quant follows random weights says nothing about a real model.",
+                "Choose two or more quants of a trained model."};
+    case FindingCode::TextTooShort:
+        return {failed, false,
+                "Each passage needs a whole context of text, and positions that no other passage scores.",
+                "Give a longer file, fewer positions or a shorter context."};
+    case FindingCode::KlLowerBound:
+        return {marked, false, "The server lists only a few likeliest tokens, and the rest are counted as one.",
+                "Go by top-1 agreement, which is exact. For the whole divergence, serve both rows with llama-server."};
+    case FindingCode::FewerPositions:
+        return {marked, false,
+                "The server gave no probabilities at some positions, or split the text before them into other tokens.",
+                "Compare the rows in Compare, which takes only the positions that both scored."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};
@@ -404,6 +431,22 @@ QString headingOf(FindingCode code)
         return "Replies were shorter than asked for";
     case FindingCode::TurnsFailed:
         return "Some turns failed";
+    case FindingCode::NoReference:
+        return "The reference was not scored there";
+    case FindingCode::OtherTokenizer:
+        return "The row has other tokens than its reference";
+    case FindingCode::NoProbabilities:
+        return "The server tells no probabilities";
+    case FindingCode::SpeculationOn:
+        return "A row that speculates cannot be scored";
+    case FindingCode::RandomWeights:
+        return "A model with random weights has no quality";
+    case FindingCode::TextTooShort:
+        return "The text is too short";
+    case FindingCode::KlLowerBound:
+        return "KL divergence is a lower bound";
+    case FindingCode::FewerPositions:
+        return "Some positions could not be scored";
     case FindingCode::Hoarding:
         return "The server held other models or old caches";
     case FindingCode::OverNetwork:

@@ -80,6 +80,14 @@ enum class FindingCode {
     ConversationCut,
     ShortReplies,
     TurnsFailed,
+    NoReference,
+    OtherTokenizer,
+    NoProbabilities,
+    SpeculationOn,
+    RandomWeights,
+    TextTooShort,
+    KlLowerBound,
+    FewerPositions,
 };
 
 template <>
@@ -154,7 +162,15 @@ struct EnumNames<FindingCode> {
                                       "slow-step",
                                       "conversation-cut",
                                       "short-replies",
-                                      "turns-failed"};
+                                      "turns-failed",
+                                      "no-reference",
+                                      "other-tokenizer",
+                                      "no-probabilities",
+                                      "speculation-on",
+                                      "random-weights",
+                                      "text-too-short",
+                                      "kl-lower-bound",
+                                      "fewer-positions"};
 };
 
 /// Ordered from best to worst.

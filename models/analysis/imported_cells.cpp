@@ -37,6 +37,21 @@ std::optional<double> largestReport(const CellResult& cell, Metric metric)
     return largest;
 }
 
+/// Two results for one cell may be of different texts, so they are never pooled. The later one stands.
+void takeReportedQuality(CellResult& cell)
+{
+    const auto estimateOf = [&](Metric metric) {
+        const ReportedFigure figure = reportedFigure(*cell.summaries.back(), metric);
+        const auto interval =
+            figure.low && figure.high ? std::optional(Interval{*figure.low, *figure.high}) : std::nullopt;
+        return figure.value ? std::optional(Estimate{*figure.value, interval}) : std::nullopt;
+    };
+    cell.top1 = estimateOf(Metric::Top1);
+    cell.kl = estimateOf(Metric::Kl);
+    cell.klP99 = reportedFigure(*cell.summaries.back(), Metric::KlP99).value;
+    cell.perplexity = estimateOf(Metric::Perplexity);
+}
+
 QString decodeRuleText(DecodeRule rule)
 {
     constexpr std::array words{"not stated", "n tokens over n steps", "n − 1 tokens after the first",
@@ -56,6 +71,8 @@ QString reportedText(const MetricInfo& metric, const ReportedFigure& figure, Sta
 void poolSummaries(CellResult& cell)
 {
     cell.origin = Origin::Imported;
+    if (scores(cell.key.mode))
+        return takeReportedQuality(cell);
     for (const Metric metric : allMetrics()) {
         const MetricInfo& info = metricInfo(metric);
         if (info.importable && info.estimate)
@@ -136,6 +153,12 @@ QStringList importedEvidence(const CellResult& cell)
 {
     if (cell.summaries.empty())
         return {};
+    if (const SummaryRecord& last = *cell.summaries.back(); scores(cell.key.mode)) {
+        return {text("Imported from %1, line %2. Twinbench did not see it measured, and does not know its text or its "
+                     "reference.",
+                     last.joinedFrom.isEmpty() ? cell.visit->run.importedFrom : last.joinedFrom, last.line.value_or(0)),
+                last.caveat};
+    }
     constexpr size_t mostShown = 5;
     QStringList lines;
     QStringList reported;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace twinbench {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr const char* needsOutput = "A decode rate needs at least 8 output tokens.";
 constexpr const char* needsLoad = "Only cold starts have it, where the server shows when it was ready.";
 constexpr const char* needsOwnTrials = "It needs trials that Twinbench measured itself.";
+constexpr const char* needsScores = "It needs the quality workload, and a reference row that was scored at this tier.";
 constexpr const char* needsTimers = "It needs a server that reports its own timers.";
 
 /// In the order of `Metric`, which is also the order of menus and of a comparison's lines.
@@ -338,6 +340,59 @@ constexpr std::array metricTable{
         .value = &CellResult::reuse,
         .unitsPerValue = 100,
     },
+    MetricInfo{
+        .metric = Metric::Top1,
+        .id = "top1",
+        .option = "top1",
+        .name = "Top-1 agreement",
+        .unit = "%",
+        .better = Better::Higher,
+        .meaning = "How often the row finds the same next token likeliest as its reference does.",
+        .whyAbsent = needsScores,
+        .estimate = &CellResult::top1,
+        .unitsPerValue = 100,
+        .isQuality = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::Kl,
+        .id = "kl",
+        .option = "kl",
+        .name = "KL divergence",
+        .unit = "nats",
+        .better = Better::Lower,
+        .meaning = "How far the row's probabilities for the next token lie from its reference's, on average.",
+        .whyAbsent = needsScores,
+        .estimate = &CellResult::kl,
+        .isQuality = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::KlP99,
+        .id = "kl_p99",
+        .option = "kl-p99",
+        .name = "KL divergence, 99th percentile",
+        .unit = "nats",
+        .better = Better::Lower,
+        .meaning = "The divergence that only one position in a hundred exceeds.",
+        .whyAbsent = needsScores,
+        .value = &CellResult::klP99,
+        .isQuality = true,
+        .importable = true,
+    },
+    MetricInfo{
+        .metric = Metric::Perplexity,
+        .id = "perplexity",
+        .option = "perplexity",
+        .name = "Perplexity",
+        .unit = "PPL",
+        .better = Better::Lower,
+        .meaning = "How surprised the model is by a text. It compares only on one text and one tokenizer.",
+        .whyAbsent = "Only imported results have it.",
+        .estimate = &CellResult::perplexity,
+        .isQuality = true,
+        .importable = true,
+    },
 };
 
 constexpr bool isInMetricOrder()
@@ -406,6 +461,16 @@ bool isSpeed(Metric metric)
     return metricInfo(metric).compared.isSpeed;
 }
 
+bool isQuality(Metric metric)
+{
+    return metricInfo(metric).isQuality;
+}
+
+bool isDivergence(std::optional<Metric> metric)
+{
+    return metric == Metric::Kl || metric == Metric::KlP99;
+}
+
 bool appliesTo(Metric metric, const CellKey& cell)
 {
     const MetricInfo& info = metricInfo(metric);
@@ -450,8 +515,15 @@ std::optional<double> figureOf(const RoundResult& round, Metric metric)
 std::optional<Estimate> figureOf(const CellResult& cell, Metric metric)
 {
     const MetricInfo& info = metricInfo(metric);
-    if (info.estimate)
-        return cell.*info.estimate;
+    if (info.estimate) {
+        std::optional<Estimate> figure = cell.*info.estimate;
+        if (figure) {
+            figure->median *= info.unitsPerValue;
+            if (auto& interval = figure->interval)
+                interval = {interval->low * info.unitsPerValue, interval->high * info.unitsPerValue};
+        }
+        return figure;
+    }
     const std::optional<double> value = cell.*info.value;
     return value ? std::optional(Estimate{*value * info.unitsPerValue}) : std::nullopt;
 }
@@ -460,6 +532,22 @@ bool hasFigure(const CellResult& cell, Metric metric)
 {
     const MetricInfo& info = metricInfo(metric);
     return info.estimate ? (cell.*info.estimate).has_value() : (cell.*info.value).has_value();
+}
+
+const CellResult* cellBeside(const RowResult& row, const CellResult& cell, Metric metric)
+{
+    if (hasFigure(cell, metric) || scores(cell.key.mode) == isQuality(metric))
+        return hasFigure(cell, metric) ? &cell : nullptr;
+    const auto distance = [&](const CellResult& other) {
+        return std::abs(std::log((other.key.context + 1.0) / (cell.key.context + 1.0)));
+    };
+    const CellResult* nearest = nullptr;
+    for (const CellResult& other : row.cells) {
+        const bool isOfOtherKind = scores(other.key.mode) != scores(cell.key.mode);
+        if (isOfOtherKind && hasFigure(other, metric) && (!nearest || distance(other) < distance(*nearest)))
+            nearest = &other;
+    }
+    return nearest;
 }
 
 bool anyCellHas(const QList<const RowResult*>& rows, Metric metric)

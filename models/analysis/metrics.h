@@ -31,6 +31,10 @@ enum class Metric {
     PlayTime,
     Lost,
     Reuse,
+    Top1,
+    Kl,
+    KlP99,
+    Perplexity,
 };
 
 enum class Better { Higher, Lower };
@@ -85,6 +89,8 @@ struct MetricInfo {
     bool needsStreams = false;
     /// On a warm server it is bookkeeping, not a measurement.
     bool needsColdStart = false;
+    /// Only cells of quality have it.
+    bool isQuality = false;
     /// The same figure by the server's own timer, which is shown beside it.
     std::optional<Metric> byServerTimer;
 
@@ -109,6 +115,9 @@ QString metricName(Metric metric);
 QString metricTitle(Metric metric);
 bool isDuration(Metric metric);
 bool isSpeed(Metric metric);
+bool isQuality(Metric metric);
+/// A KL divergence: the mean, or a percentile.
+bool isDivergence(std::optional<Metric> metric);
 /// Whether it tells anything in a cell of this kind: see `needsStreams` and `needsColdStart`.
 bool appliesTo(Metric metric, const CellKey& cell);
 /// "31.2 tok/s" or "3.21 s"; a dash when unknown.
@@ -123,6 +132,9 @@ std::optional<double> figureOf(const RoundResult& round, Metric metric);
 /// In the metric's unit.
 std::optional<Estimate> figureOf(const CellResult& cell, Metric metric);
 bool hasFigure(const CellResult& cell, Metric metric);
+/// The row's cell that gives `metric` beside this one: the cell itself, or where only one of the two is about quality,
+/// the cell of the other kind whose tier is nearest. Null if none has the figure.
+const CellResult* cellBeside(const RowResult& row, const CellResult& cell, Metric metric);
 bool anyCellHas(const QList<const RowResult*>& rows, Metric metric);
 
 /// The metrics that are not always offered, and that some cell of these rows has.

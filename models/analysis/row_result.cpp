@@ -58,7 +58,7 @@ bool CellResult::hasFailed() const
 {
     if (roundsAccepted > 0)
         return false;
-    return !rounds.empty() || (skip && infoOf(skip->code).effect == Status::Failed);
+    return (wasAttempted() && !agreement) || (skip && infoOf(skip->code).effect == Status::Failed);
 }
 
 quint64 CellResult::shapeOfPlays() const

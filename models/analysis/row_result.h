@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/analysis/agreement.h"
 #include "models/analysis/finding.h"
 #include "models/analysis/pass_result.h"
 #include "models/analysis/play_result.h"
@@ -77,6 +78,9 @@ struct CellResult {
     std::vector<RoundResult> rounds;
     /// Plays that were stopped, and the one under way. They are no attempts, and give the cell no figure.
     std::vector<RoundResult> unfinished;
+    /// Of a cell of quality, which has no rounds: the latest scoring of each passage, and what they show together.
+    ScoredPassages passages;
+    std::optional<Agreement> agreement;
     /// Why it was left out, unless it has been measured since.
     std::optional<Finding> skip;
     TrialProgress progress;
@@ -112,6 +116,10 @@ struct CellResult {
     std::optional<Estimate> playMs;
     std::optional<double> lostMs;
     std::optional<double> reuse;
+    std::optional<Estimate> top1;
+    std::optional<Estimate> kl;
+    std::optional<double> klP99;
+    std::optional<Estimate> perplexity;
     /// Streams queued in at least half of the accepted rounds.
     bool queued = false;
 
@@ -122,6 +130,10 @@ struct CellResult {
     /// What an imported cell's figures come from.
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;
 
+    /// Twinbench sent something for it, whatever came of that.
+    bool wasAttempted() const { return !rounds.empty() || !passages.empty(); }
+    /// It has something to show: attempts, imported figures, or why it was left out.
+    bool hasOutcome() const { return wasAttempted() || skip || origin == Origin::Imported; }
     /// It was tried and has no accepted round, or it was left out because its server broke.
     bool hasFailed() const;
     /// The `PlayResult::shape` of the plays that give it its figures. 0 for a cell that has none.

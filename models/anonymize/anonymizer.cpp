@@ -145,6 +145,8 @@ const QHash<QByteArray, Rule> textRules{
     {"trial.finish_reason", Rule::Value},
     {"trial.error", Rule::Failure},
     {"trial.other_model", Rule::Model},
+    {"passage.row", Rule::Row},
+    {"passage.reference", Rule::Row},
     {"identity.row", Rule::Row},
     {"skip.row", Rule::Row},
     {"skip.code", Rule::Identifier},
@@ -152,6 +154,7 @@ const QHash<QByteArray, Rule> textRules{
     {"summary.row", Rule::Row},
     {"summary.findings", Rule::Identifier},
     {"summary.caveat", Rule::Label},
+    {"summary.joined_from", Rule::Other},
     {"other_figures.metric", Rule::Identifier},
     {"annotation.row", Rule::Row},
     {"processes.name", Rule::Process},
@@ -351,7 +354,9 @@ Plan Anonymizer::keptPlan(const Plan& plan)
                 .cooldownS = plan.cooldownS,
                 .finishBy = plan.finishBy,
                 .repeatUntil = plan.repeatUntil,
-                .play = plan.play};
+                .play = plan.play,
+                // Each passage names its reference by key. What was typed may be a path.
+                .quality = {.positions = plan.quality.positions}};
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
         result.servers[serverName(server.key())] = {
             .url = server->url.isEmpty() ? QString() : m_remove(server->url),

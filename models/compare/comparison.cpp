@@ -6,6 +6,7 @@
 #include "models/compare/disturbances.h"
 #include "models/compare/headline.h"
 #include "models/compare/pattern_hint.h"
+#include "models/compare/quality_comparison.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
 #include "models/views/pass_words.h"
@@ -18,7 +19,7 @@ namespace {
 
 bool wasTried(const CellResult& cell)
 {
-    return cell.skip || !cell.rounds.empty() || hasComparedFigure(cell);
+    return !scores(cell.key.mode) && (cell.skip || !cell.rounds.empty() || hasComparedFigure(cell));
 }
 
 const CellResult* pairedCell(const RowResult* row, CellKey key)
@@ -375,6 +376,7 @@ SessionComparison compareSides(const CompareSide& a, const CompareSide& b, const
     gatherEvidence(comparison, a, b, options.history);
     judgeRatios(comparison);
     comparison.verdict = overallVerdict(comparison);
+    comparison.quality = qualityPairsOf(comparison, a, b);
     comparison.answer = answerOf(comparison);
     comparison.headline = headlineOf(comparison);
     comparison.hint = patternHint(comparison);

@@ -118,6 +118,20 @@ struct ComparedRow : RowPair {
     QString title() const;
 };
 
+/// A cell of quality that both sides have.
+struct QualityPair {
+    /// Index into `SessionComparison::rows`.
+    int row = 0;
+    int context = 0;
+    /// Its name.
+    QString reference;
+    /// Where they are not comparable, each side's figures on its own positions.
+    PairedAgreement figures;
+    /// Of b's KL divergence: higher, lower, unresolved or not comparable.
+    RatioVerdict verdict = RatioVerdict::NotComparable;
+    QString reason;
+};
+
 /// Something that is not the same on both sides.
 struct SideDifference {
     QString what;
@@ -163,6 +177,8 @@ struct SessionComparison {
     QString machineNameB;
     /// The sides are two rows of one session.
     bool ofRows = false;
+    /// They stand beside the speeds, and have no part in `verdict`.
+    std::vector<QualityPair> quality;
 
     /// Whether any speed could be compared.
     bool hasRatios() const;

@@ -1,5 +1,6 @@
 #include "models/compare/comparison_tables.h"
 
+#include "models/compare/quality_comparison.h"
 #include "models/display/table_json.h"
 
 namespace twinbench {
@@ -70,6 +71,7 @@ Json oneComparisonJson(const SessionComparison& comparison)
         json["cells"][index]["more_launches"] = more ? Json(*more) : Json();
     }
     json["answer"] = jsonText(comparison.answer);
+    json["quality"] = tableJson(qualityPairsTable(comparison));
     return json;
 }
 

@@ -1,6 +1,7 @@
 #include "models/compare/comparison_tables.h"
 
 #include "models/common/text.h"
+#include "models/compare/quality_comparison.h"
 #include "models/compare/ratio_words.h"
 #include "models/compare/settlement.h"
 #include "models/display/table_formats.h"
@@ -255,7 +256,7 @@ Table holdingsTable(const QList<CompareSide>& sides)
         for (const RowResult* row : side.rows()) {
             std::map<Mode, QStringList> tiers;
             for (const CellResult& cell : row->cells) {
-                if (hasComparedFigure(cell))
+                if (hasComparedFigure(cell) || cell.agreement)
                     tiers[cell.key.mode] << CellRatio{{}, 0, cell.key.context, cell.key.concurrency}.tier();
             }
             for (const auto& [mode, names] : tiers)
@@ -328,6 +329,7 @@ QString comparisonText(const SessionComparison& comparison)
         if (pool.model.isEmpty())
             addTable(ratioDetailTable(comparison, pool.mode, pool.metric));
     }
+    addTable(qualityComparisonTable(comparison));
     addTable(passBesideTrialsTable(comparison));
     addTable(unpairedTable(comparison));
     if (const QString unresolved = settlementOf(comparison).sentence(); !unresolved.isEmpty())

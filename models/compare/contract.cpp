@@ -7,6 +7,7 @@
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
 #include "models/plan/vocabulary.h"
+#include "models/views/reference_rows.h"
 
 #include <QCryptographicHash>
 
@@ -54,7 +55,19 @@ Contract termsOf(const Plan& plan, const QString& promptHash, const std::functio
                       plan.cooldownS,
                       promptHash,
                       plan.play.turns,
-                      plan.play.think};
+                      plan.play.think,
+                      {.positions = plan.quality.positions}};
+    if (!plan.quality.reference.isEmpty() && !plan.rows.isEmpty()) {
+        QHash<QString, ModelLabel> labels;
+        for (const RowSpec& spec : plan.rows)
+            labels[spec.key] = labelOf(spec);
+        if (const auto references = chooseReferences(plan, Session(), labels)) {
+            const RowSpec& reference = *plan.row(references->value(plan.rows.first().key));
+            const ContractRow named = contractRowOf(plan, reference, labelOf(reference));
+            contract.quality.reference =
+                named.setup.isEmpty() && !named.label.quant.isEmpty() ? named.label.quant : named.title();
+        }
+    }
     // Rows that differ only in their server are one row of a contract.
     QHash<QString, qsizetype> places;
     for (const RowSpec& spec : plan.rows) {
@@ -106,6 +119,8 @@ QString Contract::fingerprint() const
           << QString::number(outputTokens) << numbersText(concurrency) << QString::number(cooldownS) << promptHash;
     if (turns || think)
         lines << QString::number(turns.value_or(0)) << QString::number(think.value_or(-1));
+    if (quality != QualityOptions())
+        lines << quality.reference.toLower() << QString::number(quality.positions.value_or(0));
     const QString digest = QCryptographicHash::hash(lines.join('\n').toUtf8(), QCryptographicHash::Sha256).toHex();
     return digest.left(4) + '-' + digest.mid(4, 4);
 }
@@ -171,7 +186,8 @@ Result<Plan> planFromContract(const Contract& contract, const QList<RowMapping>&
               .promptFile = prompts.path,
               .cooldownS = contract.cooldownS,
               .contract = serializeContract(contract),
-              .play = {contract.turns, contract.think}};
+              .play = {contract.turns, contract.think},
+              .quality = contract.quality};
     for (qsizetype index = 0; index < contract.rows.size(); ++index) {
         const ContractRow& row = contract.rows[index];
         const RowMapping mapping = mappings.value(index);

@@ -35,6 +35,8 @@ struct Contract {
     /// For an agent, whose trace is the prompt file. The limits only judge the figures, and so are no terms.
     std::optional<int> turns;
     std::optional<double> think;
+    /// Its reference is a quant's name, since keys and paths mean nothing on another machine.
+    QualityOptions quality;
 
     /// Such as "3f9a-21c0". It ignores the name, the order of lists and how a model is spelled.
     QString fingerprint() const;

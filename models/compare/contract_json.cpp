@@ -15,8 +15,8 @@ constexpr const char* warmUpPolicy = "ladder";
 constexpr const char* syntheticPrompts = "synthetic";
 
 /// The fields that a contract writes as a plan does.
-constexpr std::array planTerms{"name",        "rows",       "contexts", "modes",  "trials", "output_tokens",
-                               "concurrency", "cooldown_s", "workload", "agents", "turns",  "think"};
+constexpr std::array planTerms{"name",       "rows",     "contexts", "modes", "trials", "output_tokens", "concurrency",
+                               "cooldown_s", "workload", "agents",   "turns", "think",  "reference",     "positions"};
 
 QString restartPolicy(const Contract& contract)
 {
@@ -33,7 +33,8 @@ Plan serverlessPlan(const Contract& contract)
               .outputTokens = contract.outputTokens,
               .concurrency = contract.concurrency,
               .cooldownS = contract.cooldownS,
-              .play = {contract.turns, contract.think}};
+              .play = {contract.turns, contract.think},
+              .quality = contract.quality};
     for (const ContractRow& row : contract.rows) {
         plan.rows << RowSpec{
             .model = row.label.model, .quant = row.label.quant, .setup = {.name = row.setup, .evict = row.evict}};

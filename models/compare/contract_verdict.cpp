@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/compare/row_pairing.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/spelling.h"
 
 #include <algorithm>
@@ -65,7 +66,10 @@ QStringList shortfalls(const Session& session)
     for (const RowSpec& row : session.plan().rows) {
         for (const CellKey& key : session.plan().cellsOf(row)) {
             ++planned;
-            lacking += session.cell(key)->roundsAccepted < session.plan().trials ? 1 : 0;
+            const CellResult& cell = *session.cell(key);
+            lacking += scores(key.mode)
+                           ? !cell.agreement || cell.progress.finished < session.plan().trialsInAll(row, key)
+                           : cell.roundsAccepted < session.plan().trials;
         }
     }
     if (lacking == 0)
@@ -136,6 +140,10 @@ QStringList departuresFrom(const Contract& agreed, const Contract& kept)
     check("modes", [](const Contract& terms) { return spelledList(terms.modes, nameOf<Mode>); });
     check("streams", [](const Contract& terms) { return spelledList(terms.concurrency, grouped); });
     check("turns", [](const Contract& terms) { return terms.turns ? grouped(*terms.turns) : QString("unset"); });
+    check("positions", [](const Contract& terms) { return grouped(terms.quality.positions.value_or(usualPositions)); });
+    check("reference", [](const Contract& terms) {
+        return terms.quality.reference.isEmpty() ? "the widest quant" : terms.quality.reference;
+    });
     check("pauses", [](const Contract& terms) { return terms.think ? text("× %1", *terms.think) : QString("unset"); });
     check("cool-down", [](const Contract& terms) { return QString(QString::number(terms.cooldownS) + " s"); });
     return clauses + rowDepartures(agreed, kept.rows);

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/compare/disturbances.h"
+#include "models/compare/quality_comparison.h"
 #include "models/compare/ratio_words.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
@@ -241,7 +242,7 @@ RatioVerdict overallVerdict(const SessionComparison& comparison)
 QString answerOf(const SessionComparison& comparison)
 {
     if (!comparison.hasRatios())
-        return nothingInCommon(comparison);
+        return comparison.quality.empty() ? nothingInCommon(comparison) : qualitySentence(comparison);
     const auto leading = leadingRatios(comparison);
     if (comparison.verdict == RatioVerdict::Same) {
         QStringList nouns;
@@ -319,8 +320,8 @@ QStringList disturbanceSentences(const SessionComparison& comparison)
 
 QString headlineOf(const SessionComparison& comparison)
 {
-    QStringList sentences =
-        QStringList{comparison.answer} + notComparedSentences(comparison) + disturbanceSentences(comparison);
+    QStringList sentences = QStringList{comparison.answer, qualitySentence(comparison)} +
+                            notComparedSentences(comparison) + disturbanceSentences(comparison);
     const JudgedRatio* weakest = nullptr;
     for (const PooledRatio* pool : leadingRatios(comparison)) {
         if (pool->logRatio && (!weakest || pool->basis > weakest->basis))

@@ -36,4 +36,19 @@ bool Table::isNumeric(int column) const
            std::any_of(rows.begin(), rows.end(), [&](const auto& row) { return row[column].number().has_value(); });
 }
 
+Table withoutEmptyColumns(Table table)
+{
+    for (qsizetype column = table.columns.size() - 1; column > 0; --column) {
+        const auto isBlank = [&](const std::vector<Value>& line) {
+            return line[column] == Value() || line[column] == Value("");
+        };
+        if (!std::all_of(table.rows.begin(), table.rows.end(), isBlank))
+            continue;
+        table.columns.removeAt(column);
+        for (std::vector<Value>& line : table.rows)
+            line.erase(line.begin() + column);
+    }
+    return table;
+}
+
 } // namespace twinbench

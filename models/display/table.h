@@ -51,4 +51,7 @@ struct Table {
     bool operator==(const Table&) const = default;
 };
 
+/// Without the columns that hold nothing.
+Table withoutEmptyColumns(Table table);
+
 } // namespace twinbench

@@ -3,14 +3,18 @@
 #include "models/analysis/imported_cells.h"
 #include "models/common/text.h"
 #include "models/editor/play_evidence.h"
+#include "models/editor/quality_evidence.h"
 #include "models/editor/readiness.h"
 #include "models/editor/typed_fields.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/spelling.h"
+#include "models/quality/starts.h"
 #include "models/views/explanation.h"
 #include "models/views/figure_text.h"
 #include "models/views/pass_words.h"
 #include "models/views/predicted_views.h"
 #include "models/views/provenance.h"
+#include "models/views/quality_words.h"
 #include "models/views/session_tables.h"
 #include "models/views/warnings.h"
 #include "models/views/wording.h"
@@ -164,6 +168,18 @@ Sentences figureSentences(const CellResult& cell)
     return sentences;
 }
 
+Sentences kindSentences(const CellResult& cell)
+{
+    Sentences lines;
+    for (const auto& [kind, agreement] : agreementByKind(cell)) {
+        const CellResult part{.top1 = agreement.top1};
+        lines << Sentence{Tone::Figure, text("%1\t%2\t%3", capitalized(textKindName(kind)),
+                                             figureTextWithUnit(part, Metric::Top1), intervalText(part, Metric::Top1))
+                                            .trimmed()};
+    }
+    return lines.size() > 1 ? lines : Sentences();
+}
+
 Sentences serverSentences(const Visit& visit, const QString& url)
 {
     const ServerRecord& server = visit.server;
@@ -242,6 +258,9 @@ Sentence unmeasuredSentence(const SweepDocument& document, const RowSpec& row, i
 {
     const Plan& plan = document.plan();
     const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, document.slice().mode, document.catalogue());
+    if (scores(document.slice().mode) && plan.scoresQuality() && !obstacles.contains(tier) &&
+        scoredTiersOf(plan, row).contains(tier))
+        return {Tone::Plain, text("Not scored yet. It is to have %1.", counted(passageCount(plan, tier), "passage"))};
     if (!plan.row(row.key) || !plan.tiersOf(row).contains(tier))
         return {Tone::Plain, "Not ticked, so it is not measured."};
     if (obstacles.contains(tier))
@@ -325,7 +344,7 @@ Evidence evidenceOf(const SweepDocument& document)
         evidence.title += " on " + oneLine(named.serverName(), 60);
     const CellResult* cell = document.cell(*key);
     const bool imported = cell && cell->origin == Origin::Imported;
-    if (!cell || (cell->rounds.empty() && !cell->skip && !imported)) {
+    if (!cell || !cell->hasOutcome()) {
         evidence.sentences << (document.session().isImported()
                                    ? Sentence{Tone::Plain, "The imported file has no figure here."}
                                    : unmeasuredSentence(document, *row, key->context))
@@ -333,6 +352,7 @@ Evidence evidenceOf(const SweepDocument& document)
         return evidence;
     }
     evidence.subtitle += imported                   ? " · imported"
+                         : !cell->passages.empty()  ? " · " + counted(std::ssize(cell->passages), "passage")
                          : cell->rounds.empty()     ? " · skipped"
                          : cell->roundsDropped == 0 ? " · " + counted(cell->roundsAccepted, trialNoun(key->mode))
                                                     : text(" · %1 of %2 accepted", cell->roundsAccepted,
@@ -349,6 +369,8 @@ Evidence evidenceOf(const SweepDocument& document)
     }
     evidence.sentences << underHeading(trial ? "Figures of the whole cell" : "Figures", figureSentences(*cell))
                        << underHeading("Warnings", warningSentences(findings)) << proofSentences(*cell)
+                       << underHeading("Top-1 agreement by kind of text", kindSentences(*cell))
+                       << sectionOf("How it was scored", qualityFacts(document.session(), *result, *cell))
                        << passSentences(*result, *key)
                        << sectionOf("The conversation", playFacts(*cell, document.plan()))
                        << sectionOf("Source", importedEvidence(*cell)) << curveSentences(document, *row, *key);

@@ -22,6 +22,9 @@ Plan planToAnswer(SweepQuestion question, const Catalogue& catalogue)
         return plan;
     }
     const QList<Preset> all = presets();
+    if (question == SweepQuestion::Quant)
+        return withPreset(
+            {}, *std::ranges::find_if(all, [](const Preset& one) { return one.modes.contains(Mode::Quality); }));
     const bool wantsAgents = question == SweepQuestion::AgentWait || question == SweepQuestion::AgentCapacity;
     const bool wantsLadder = question == SweepQuestion::Streams || question == SweepQuestion::AgentCapacity;
     Preset preset = *std::ranges::find_if(all, [&](const Preset& one) {

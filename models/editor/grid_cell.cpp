@@ -2,10 +2,12 @@
 
 #include "models/analysis/capacity.h"
 #include "models/common/text.h"
+#include "models/plan/quality_plan.h"
 #include "models/views/figure_text.h"
 #include "models/views/heat_scale.h"
 #include "models/views/predicted_views.h"
 #include "models/views/provenance.h"
+#include "models/views/quality_words.h"
 #include "models/views/warnings.h"
 #include "models/views/wording.h"
 
@@ -30,7 +32,7 @@ public:
         for (const Finding& finding : findingsThatMatter(cell)) {
             const bool isUnproven = finding.code == FindingCode::CacheUnproven;
             const bool isOnAll = m_cells > 1 && m_counts.at(finding.code) == m_cells;
-            if (!isOnAll && finding.code != FindingCode::ExcludedByHand &&
+            if (!isOnAll && finding.code != FindingCode::ExcludedByHand && finding.code != FindingCode::KlLowerBound &&
                 !(isUnproven && cell.origin == Origin::Imported))
                 mark = std::max(mark, isUnproven ? GridCell::Mark::Unproven : GridCell::Mark::Flagged);
         }
@@ -44,11 +46,19 @@ private:
 
 QString whyNoFigureInBrief(const CellResult& cell)
 {
+    if (!cell.skip && cell.rounds.empty())
+        return "no position";
     const Findings findings = cell.skip ? Findings{*cell.skip} : cell.rounds.back().findings();
     for (const auto& [code, words] : {std::pair(FindingCode::OutOfMemory, "out of memory"),
                                       {FindingCode::OverContext, "too long"},
                                       {FindingCode::OtherModel, "other model"},
                                       {FindingCode::EmptyReply, "empty reply"},
+                                      {FindingCode::NoReference, "no reference"},
+                                      {FindingCode::OtherTokenizer, "other tokens"},
+                                      {FindingCode::NoProbabilities, "not offered"},
+                                      {FindingCode::SpeculationOn, "speculates"},
+                                      {FindingCode::RandomWeights, "untrained"},
+                                      {FindingCode::TextTooShort, "text too short"},
                                       {FindingCode::TooSlow, "too slow"},
                                       {FindingCode::TooBig, "too big"},
                                       {FindingCode::Stalled, "stalled"},
@@ -83,6 +93,8 @@ void showResult(GridCell& shown, const CellResult& cell, Metric figure, const Gr
         shown.value = estimate->median;
     shown.text = figureText(cell, figure);
     shown.detail = streamsDetail(cell, figure);
+    if (cell.agreement && cell.agreement->isWithinNoise())
+        shown.detail = cell.agreement->isOfReference ? "reference" : "within noise";
 }
 
 QString limitsDetail(const CellResult& cell, const TurnLimits& limits)
@@ -114,7 +126,7 @@ void spreadHeat(const SweepDocument& document, const QList<RowSpec>& rows, QHash
 
 QList<GridColumn> gridColumnsOf(const SweepDocument& document)
 {
-    const QList<int> streams = document.concurrencies();
+    const QList<int> streams = scores(document.slice().mode) ? QList{1} : document.concurrencies();
     QList<GridColumn> columns;
     for (const int tier : document.tiers()) {
         for (const int count : streams.isEmpty() ? QList{1} : streams)
@@ -150,12 +162,17 @@ QHash<QString, QList<GridCell>> gridCellsOf(const SweepDocument& document, const
             // The search for a capacity adds columns, in which only some rows play.
             if (plays(slice.mode) && !plan.concurrency.contains(streams))
                 shown = {.locked = true};
-            if (cell && (cell->skip || !cell->rounds.empty() || cell->origin == Origin::Imported)) {
+            // Quality may be scored at a tier that is not ticked, or be imported at no stated one.
+            if (scores(slice.mode) && !shown.ticked && plan.row(row.key) && scoredTiersOf(plan, row).contains(tier))
+                shown = {.ticked = true, .locked = true};
+            shown.locked |= tier < limits::minTier;
+            if (cell && cell->hasOutcome()) {
                 showResult(shown, *cell, slice.figure, marks);
                 if (plan.play.limits.areSet() && shown.kind == GridCell::Kind::Measured)
                     shown.detail = limitsDetail(*cell, plan.play.limits);
                 shown.awaitsMore = shown.ticked && plan.modes.contains(slice.mode) &&
-                                   plan.concurrency.contains(streams) && awaitsTrials(document, row, key);
+                                   (plan.concurrency.contains(streams) || scores(slice.mode)) &&
+                                   awaitsTrials(document, row, key);
             } else if (shown.ticked && obstacles.contains(tier)) {
                 shown.kind = GridCell::Kind::Blocked;
                 shown.text = obstacles[tier].brief;
@@ -215,10 +232,15 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, const Ce
                             : metricName(figure) + ' ' +
                                   (isImported && !estimate->interval ? figureTextWithUnit(*cell, figure)
                                                                      : estimateText(figure, *estimate)))
-              << (isImported ? "Imported, not measured here."
-                             : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted,
-                                    counted(cell->rounds.size(), trialNoun(key.mode)),
-                                    cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
+              << (isImported        ? "Imported, not measured here."
+                  : cell->agreement ? text("%1 in %2, against %3.", counted(cell->agreement->positions, "position"),
+                                           counted(cell->agreement->passages, "passage"),
+                                           cell->agreement->isOfReference
+                                               ? "itself"
+                                               : referenceName(document.session(), *result, *cell->agreement))
+                                    : text("%1 of %2 accepted; cache state %3.", cell->roundsAccepted,
+                                           counted(cell->rounds.size(), trialNoun(key.mode)),
+                                           cell->cacheProof == CacheProof::None ? "unproven" : "proven"));
     }
     if (cell->queued)
         lines << "Streams queued: some got their first token only after others had finished.";
@@ -227,7 +249,7 @@ QString describeCell(const SweepDocument& document, const RowSpec& row, const Ce
             lines << headingOf(finding.code) + ". " + oneLine(finding.detail);
     }
     if (shown.awaitsMore)
-        lines << "More trials are planned.";
+        lines << (scores(key.mode) ? "More passages are planned." : "More trials are planned.");
     return lines.join('\n');
 }
 

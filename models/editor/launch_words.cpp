@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/conversation/built_in.h"
+#include "models/plan/quality_plan.h"
 #include "models/views/play_words.h"
 
 namespace twinbench {
@@ -18,6 +19,12 @@ QString repeatsText(const Plan& plan)
 
 QString trialsText(const Plan& plan, Mode shown)
 {
+    if (scores(shown)) {
+        return text("%1 of %2, against %3.", counted(plan.quality.positions.value_or(usualPositions), "position"),
+                    plan.promptFile.isEmpty() ? "built-in text" : oneLine(plan.promptFile.section('/', -1), 60),
+                    plan.quality.reference.isEmpty() ? "each model's widest quant"
+                                                     : oneLine(plan.quality.reference.section('/', -1), 60));
+    }
     const QString replies = counted(plan.outputTokens, "token");
     if (!plan.playsConversations())
         return text("%1; replies of %2%3.", repeatsText(plan), climbs(shown) ? "up to " : "", replies);

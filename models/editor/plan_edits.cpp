@@ -221,7 +221,10 @@ Plan withCold(Plan plan, bool cold)
 {
     if (cold == isCold(plan))
         return plan;
+    const bool scoresQuality = plan.scoresQuality();
     plan.modes = cold ? QList{Mode::ColdStart} : QList{Mode::Uncached, Mode::Cached};
+    if (scoresQuality)
+        plan.modes << Mode::Quality;
     return cold ? plan : withEviction(plan, false);
 }
 
@@ -230,6 +233,8 @@ Plan withMode(Plan plan, Mode mode, bool present)
     plan.modes.removeAll(mode);
     if (present)
         plan.modes = sortedSet(plan.modes << mode);
+    if (!plan.scoresQuality())
+        plan.quality = {};
     return plan;
 }
 

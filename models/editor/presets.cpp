@@ -42,6 +42,10 @@ QList<Preset> presets()
          {1, 2, 4, 8},
          {.limits = {30, 10}}},
         {"Cache audit", "which edits and interruptions the cache survives, at 16K", {16 * k}, {Mode::CacheAudit}, 1},
+        {"Which quant",
+         "agreement with the widest quant, and speed at 1K and 16K",
+         {k, 16 * k},
+         {Mode::Uncached, Mode::Quality}},
     };
 }
 

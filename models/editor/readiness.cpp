@@ -4,6 +4,7 @@
 #include "models/editor/typed_fields.h"
 #include "models/plan/launch_command.h"
 #include "models/plan/plan_check.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
@@ -28,6 +29,14 @@ std::optional<Obstacle> rowObstacle(const Plan& plan, const RowSpec& row, Mode m
                          "Choose Warm, or add the model from disk, so that Twinbench launches it."}};
     }
     return std::nullopt;
+}
+
+Obstacle needsOwnText()
+{
+    return {"needs text",
+            {text("The built-in text reaches only to %1, so quality is not scored here.",
+                  tierText(limits::deepestWithoutText)),
+             "Choose a long text of your own as the prompt file, in Options."}};
 }
 
 bool hasWorkLeft(const SweepDocument& document)
@@ -58,7 +67,8 @@ std::optional<Error> planBlocker(const Plan& plan, const Catalogue& catalogue)
         const QMap<int, Obstacle> obstacles = obstaclesOf(plan, row, easiest, catalogue);
         for (const int tier : plan.tiersOf(row)) {
             anyTicked = true;
-            anyRuns |= !obstacles.contains(tier);
+            // Where the built-in text reaches no ticked tier, its deepest is scored in their place.
+            anyRuns |= !obstacles.contains(tier) || obstacles[tier].brief == needsOwnText().brief;
             if (obstacles.contains(tier))
                 obstacle = obstacles[tier].error;
         }
@@ -91,6 +101,8 @@ QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode,
                 "too big",
                 {text("%1 is beyond this model's context window of %2 tokens.", tierText(tier), *contextLimit),
                  "Untick it, or raise the server's context length."}};
+        } else if (scores(mode) && !scoredTiersOf(plan, row).contains(tier)) {
+            obstacles[tier] = needsOwnText();
         }
     }
     return obstacles;
@@ -99,12 +111,12 @@ QMap<int, Obstacle> obstaclesOf(const Plan& plan, const RowSpec& row, Mode mode,
 bool awaitsTrials(const SweepDocument& document, const RowSpec& row, const CellKey& key)
 {
     const CellResult* cell = document.cell(key);
-    const int planned = document.plan().trialsInAll(row, key.context);
+    const int planned = document.plan().trialsInAll(row, key);
     if (!cell || !cell->skip)
         return !cell || cell->progress.finished < planned;
     // A cell that was left out is tried again once the analyst asks for more of it.
     const RowSpec* stored = document.session().plan().row(row.key);
-    return !stored || planned > document.session().plan().trialsInAll(*stored, key.context) ||
+    return !stored || planned > document.session().plan().trialsInAll(*stored, key) ||
            (row.runAnyway.contains(key.context) && !stored->runAnyway.contains(key.context));
 }
 

@@ -30,7 +30,8 @@ void ShownFigure::followPickedCell()
     // These forms have their own metric, so they would hide the one that was just asked for.
     const bool hasOwnMetric =
         m_form.offer && (m_form.offer->showsEveryMode ||
-                         (m_form.offer->chart != ChartKind::Curves && m_form.offer->chart != ChartKind::Ranking));
+                         (m_form.offer->chart != ChartKind::Curves && m_form.offer->chart != ChartKind::Ranking &&
+                          !(m_form.offer->chart == ChartKind::ByText && isQuality(m_slice.figure))));
     if (hasOwnMetric && before.figure != m_slice.figure)
         m_form.offer.reset();
     emit changed();
@@ -50,10 +51,14 @@ QList<FigureOffer> ShownFigure::offers() const
 
 QList<int> ShownFigure::tiers() const
 {
+    const bool showsQuality =
+        m_form.offer && (m_form.offer->chart == ChartKind::ByText || isSplitIntoParts(m_form.offer->chart))
+            ? m_form.offer->chart == ChartKind::ByText
+            : scores(m_document.slice().mode);
     std::set<int> tiers;
     for (const SourceRow& row : rowsOf(m_selection.chosenRows())) {
         for (const CellResult& cell : row.result->cells) {
-            if (hasFigures(cell))
+            if (hasFigures(cell) && scores(cell.key.mode) == showsQuality)
                 tiers.insert(cell.key.context);
         }
     }
@@ -79,6 +84,11 @@ ShownFigure::Form ShownFigure::form() const
         const bool comparesModes = everyMode != offered.end() && m_document.slice().figure == Metric::Ttft &&
                                    (modes.contains(Mode::ColdStart) || modes.contains(Mode::FollowUp));
         form.offer = isLadder ? offered.at(1) : comparesModes ? *everyMode : offered.value(0);
+        // Quality is there to be weighed against speed.
+        if (const auto tradeOff = std::ranges::find_if(offered, &FigureOffer::isTradeOff);
+            tradeOff != offered.end() && isQuality(m_document.slice().figure) &&
+            otherMetrics().contains(Metric::Decode))
+            form.offer = *tradeOff;
         // Once they are over, several conversations are there to be compared, until one of them is picked.
         const bool comparesPlays = offered.value(1).chart == ChartKind::Conversation && !m_document.isCellPicked() &&
                                    m_document.state() != SweepDocument::State::Running &&
@@ -96,7 +106,10 @@ ShownFigure::Form ShownFigure::form() const
     }
     if (form.offer->isTradeOff) {
         const QList<Metric> others = otherMetrics();
-        QList<Metric> liked = QList{form.against.value_or(Metric::PeakMemory), Metric::Weights, Metric::Ttft} + others;
+        const Metric ofOtherKind = isQuality(m_document.slice().figure) ? Metric::Decode : Metric::Top1;
+        QList<Metric> liked =
+            QList{form.against.value_or(ofOtherKind), ofOtherKind, Metric::PeakMemory, Metric::Weights, Metric::Ttft} +
+            others;
         liked.removeIf([&](Metric metric) { return !others.contains(metric); });
         form.against = liked.value(0);
     }
@@ -133,7 +146,9 @@ Figure ShownFigure::figureOfChoices() const
     const SweepSelection::Choice& choice = m_selection.choice();
     Figure figure{.chart = chosen.asTable ? ChartKind::Grid : offer.chart, .across = offer.across, .tag = offer.tag};
     // One cell narrows the figure to its model, unless the figure is there to set models against each other.
-    const bool spansModels = offer.isTradeOff || offer.chart == ChartKind::Ranking || offer.across == Across::Model;
+    // Quality does not compare across models, whose references differ.
+    const bool spansModels = (offer.isTradeOff || offer.chart == ChartKind::Ranking || offer.across == Across::Model) &&
+                             !isQuality(slice.figure);
     figure.rows = choice.isAroundCell && spansModels ? m_selection.rowsInView() : m_selection.chosenRows();
     figure.rows.removeIf([&](const QString& key) { return !m_document.result(key); });
     if (figure.rows.size() == m_document.session().rows().size())
@@ -144,7 +159,10 @@ Figure ShownFigure::figureOfChoices() const
     const bool takesMetric = offer.chart == ChartKind::Curves || offer.chart == ChartKind::Ranking;
     if (takesMetric)
         figure.slice.figures = {{offer.showsEveryMode ? Metric::Ttft : slice.figure}};
-    const bool takesMode = (takesMetric && !offer.showsEveryMode) || offer.chart == ChartKind::Wait;
+    if (offer.chart == ChartKind::ByText && slice.figure == Metric::Kl)
+        figure.slice.figures = {{Metric::Kl}};
+    const bool takesMode =
+        (takesMetric && !offer.showsEveryMode) || (offer.chart == ChartKind::Wait && !scores(slice.mode));
     if (takesMode && m_document.modes().size() > 1)
         figure.slice.mode = slice.mode;
     const bool showsEveryCount = offer.across == Across::Concurrency ||
@@ -157,7 +175,8 @@ Figure ShownFigure::figureOfChoices() const
         figure.slice.tiers = {*chosen.tier};
     if (offer.isTradeOff)
         figure.x = chosen.against;
-    if (!chosen.asTable && !offer.isTradeOff && offer.chart != ChartKind::Ranking && !isSplitIntoParts(offer.chart))
+    if (!chosen.asTable && !offer.isTradeOff && offer.chart != ChartKind::Ranking && offer.chart != ChartKind::ByText &&
+        !isSplitIntoParts(offer.chart))
         figure.panels = chosen.panels;
     if (figure.chart == ChartKind::Curves && !offer.isTradeOff) {
         figure.singleTrials = chosen.singleTrials;

@@ -1,5 +1,6 @@
 #include "models/editor/sweep_document.h"
 
+#include "models/plan/quality_plan.h"
 #include "models/plan/secrets.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T Ce
     std::set<T> values(planned.begin(), planned.end());
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
-            if (!cell.rounds.empty() || !cell.unfinished.empty() || cell.origin == Origin::Imported)
+            if (cell.wasAttempted() || !cell.unfinished.empty() || cell.origin == Origin::Imported)
                 values.insert(cell.key.*member);
         }
     }
@@ -25,7 +26,7 @@ const CellResult* firstMeasured(const Session& session)
 {
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
-            if (!cell.rounds.empty() || cell.origin == Origin::Imported)
+            if (cell.wasAttempted() || cell.origin == Origin::Imported)
                 return &cell;
         }
     }
@@ -59,7 +60,10 @@ QList<RowSpec> SweepDocument::rows() const
 
 QList<int> SweepDocument::tiers() const
 {
-    return plannedOrMeasured(allTiers(plan()) + m_predictedTiers, m_session, &CellKey::context);
+    QList<int> planned = allTiers(plan()) + m_predictedTiers;
+    for (const RowSpec& row : plan().scoresQuality() && !m_session.isImported() ? plan().rows : QList<RowSpec>())
+        planned << scoredTiersOf(plan(), row);
+    return plannedOrMeasured(planned, m_session, &CellKey::context);
 }
 
 QList<Metric> SweepDocument::metrics() const
@@ -73,6 +77,11 @@ QList<Metric> SweepDocument::metrics() const
     metrics.removeIf([&](Metric metric) { return m_session.isImported() && !anyCellHas(results, metric); });
     // Of the usual metrics, a conversation has only some.
     metrics.removeIf([&](Metric metric) { return plan().playsConversations() && !anyCellHas(results, metric); });
+    // Quality is offered before its first figure, so that it can be watched from the start.
+    for (const Metric metric : {Metric::Top1, Metric::Kl}) {
+        if (plan().scoresQuality() && !m_session.isImported() && !metrics.contains(metric))
+            metrics << metric;
+    }
     // The shown metric stays in the menu even if its last trial has just been excluded.
     if (!metrics.contains(m_slice.figure))
         metrics << m_slice.figure;
@@ -121,6 +130,8 @@ SweepDocument::Slice SweepDocument::slice() const
         slice.mode = modes().value(0);
     if (!plan().concurrency.contains(slice.concurrency) && !concurrencies().contains(slice.concurrency))
         slice.concurrency = concurrencies().value(0, 1);
+    if (scores(slice.mode))
+        slice.concurrency = 1;
     return slice;
 }
 
@@ -186,6 +197,8 @@ void SweepDocument::apply(const Record& record)
     const auto* trial = std::get_if<TrialRecord>(&record.body);
     if (trial && trial->role == Role::Measure && m_following)
         m_spot = GridSpot{trial->cell.row, trial->cell.context};
+    if (const auto* passage = std::get_if<PassageRecord>(&record.body); passage && m_following)
+        m_spot = GridSpot{passage->cell.row, passage->cell.context};
     if (!m_announcement.isActive())
         m_announcement.start();
 }
@@ -250,6 +263,14 @@ void SweepDocument::redo()
 
 void SweepDocument::setSlice(Slice slice)
 {
+    // Figures of quality are in cells of their own, so whichever of metric and mode was chosen takes the other along.
+    if (const QList<Mode> held = modes(); isQuality(slice.figure) != scores(slice.mode)) {
+        const auto fitting = std::ranges::find(held, isQuality(slice.figure), scores);
+        if (slice.figure != m_slice.figure && fitting != held.end())
+            slice.mode = *fitting;
+        else
+            slice.figure = scores(slice.mode) ? bestQualityMetric() : Metric::Decode;
+    }
     m_slice = slice;
     m_trial = 0;
     emit selectionChanged();
@@ -295,6 +316,16 @@ void SweepDocument::startOver(Session session, const QString& path, State state)
     setState(state);
 }
 
+Metric SweepDocument::bestQualityMetric() const
+{
+    const auto results = m_session.results();
+    for (const Metric metric : {Metric::Top1, Metric::Kl, Metric::Perplexity}) {
+        if (anyCellHas({results.begin(), results.end()}, metric))
+            return metric;
+    }
+    return Metric::Top1;
+}
+
 SweepDocument::Slice SweepDocument::firstSlice() const
 {
     // Cold starts and follow-ups are measured for the time to the first token, and so is a ladder of streams at one
@@ -308,6 +339,8 @@ SweepDocument::Slice SweepDocument::firstSlice() const
         first = {concurrencies().size() > 1 ? Metric::Ttft : Metric::PlayTime, Mode::Agent};
     else if (plan().workload() == WorkloadKind::CacheAudit)
         first = {Metric::Lost, Mode::CacheAudit};
+    else if (plan().scoresQuality() && (!m_session.isImported() || plan().modes.size() == 1))
+        return {bestQualityMetric(), Mode::Quality};
     if (m_session.isImported()) {
         const auto results = m_session.results();
         const QList<Metric> liked =

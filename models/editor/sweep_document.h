@@ -124,6 +124,8 @@ private:
     void startOver(Session session, const QString& path, State state);
     /// What a reader of this plan or session would want to see first.
     Slice firstSlice() const;
+    /// Top-1 agreement, unless there are only imported figures without it.
+    Metric bestQualityMetric() const;
     void announce();
 
     State m_state = State::Draft;

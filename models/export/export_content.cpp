@@ -4,6 +4,7 @@
 #include "models/export/export_charts.h"
 #include "models/figures/figure_words.h"
 #include "models/views/play_tables.h"
+#include "models/views/quality_tables.h"
 #include "models/views/session_tables.h"
 
 #include <algorithm>
@@ -59,13 +60,15 @@ Table rowTable(TableKind kind, const Session& session, const QString& row)
 {
     if (const auto ratio = fromName<ModeRatioKind>(nameOf(kind)))
         return modeRatioTable(session, *ratio, row);
-    return kind == TableKind::Trials       ? trialsTable(session, row)
-           : kind == TableKind::Curve      ? curveTable(session, row)
-           : kind == TableKind::Turns      ? turnsTable(session, row)
-           : kind == TableKind::Agents     ? agentsTable(session, row)
-           : kind == TableKind::CacheAudit ? cacheAuditTable(session, row)
-           : kind == TableKind::Tokens     ? tokensTable(session, row)
-                                           : cellsTable(session, row);
+    return kind == TableKind::Trials          ? trialsTable(session, row)
+           : kind == TableKind::Curve         ? curveTable(session, row)
+           : kind == TableKind::Turns         ? turnsTable(session, row)
+           : kind == TableKind::Agents        ? agentsTable(session, row)
+           : kind == TableKind::CacheAudit    ? cacheAuditTable(session, row)
+           : kind == TableKind::Quality       ? qualityTable(session, row)
+           : kind == TableKind::QualityByText ? qualityByTextTable(session, row)
+           : kind == TableKind::Tokens        ? tokensTable(session, row)
+                                              : cellsTable(session, row);
 }
 
 Table comparisonOfRows(const ExportSource& source, const SourceRows& rows, double margin)

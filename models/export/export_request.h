@@ -43,14 +43,16 @@ enum class TableKind {
     Curve,
     Turns,
     Agents,
-    CacheAudit
+    CacheAudit,
+    Quality,
+    QualityByText
 };
 
 template <>
 struct EnumNames<TableKind> {
     static constexpr std::array names{
-        "cells", "trials", "tokens", "comparison", "grid", "cache-saving", "cold-start-penalty",
-        "curve", "turns",  "agents", "cache-audit"};
+        "cells", "trials", "tokens", "comparison",  "grid",    "cache-saving",   "cold-start-penalty",
+        "curve", "turns",  "agents", "cache-audit", "quality", "quality-by-text"};
 };
 
 /// All that the command line or the window can ask of an export.

@@ -99,21 +99,6 @@ QStringList linesBelow(const FigureGrid& grid)
     return lines;
 }
 
-Table withoutEmptyColumns(Table table)
-{
-    for (qsizetype column = table.columns.size() - 1; column > 0; --column) {
-        const auto isBlank = [&](const std::vector<Value>& line) {
-            return line[column] == Value() || line[column] == Value("");
-        };
-        if (!std::all_of(table.rows.begin(), table.rows.end(), isBlank))
-            continue;
-        table.columns.removeAt(column);
-        for (std::vector<Value>& line : table.rows)
-            line.erase(line.begin() + column);
-    }
-    return table;
-}
-
 SourceRows ReportFacts::rowsOf(const Session& session) const
 {
     SourceRows own = rows;

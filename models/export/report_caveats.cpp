@@ -22,6 +22,7 @@ struct Doubts {
     int trafficUnchecked = 0;
     int synthetic = 0;
     int referenceModel = 0;
+    int scored = 0;
 
     void count(const RowResult& row, const CellResult& cell);
     QString share(int cells) const
@@ -35,7 +36,7 @@ struct Doubts {
 void Doubts::count(const RowResult& row, const CellResult& cell)
 {
     if (cell.roundsAccepted == 0) {
-        ++(hasFigures(cell) ? imported : lacking);
+        ++(cell.agreement ? scored : hasFigures(cell) ? imported : lacking);
         return;
     }
     const auto isUnchecked = [](const RoundResult& round) {
@@ -101,13 +102,16 @@ QStringList sessionCaveats(const Session& session, const SourceRows& rows)
         for (const CellResult& cell : row.result->cells)
             doubts.count(*row.result, cell);
     }
-    if (doubts.measured + doubts.imported == 0)
+    if (doubts.measured + doubts.imported + doubts.scored == 0)
         return QStringList{"Anything about speed: no trial was accepted."} + warningCaveats(session);
     QStringList caveats;
     const auto raise = [&](int cells, const char* pattern) {
         if (cells > 0)
             caveats << text(pattern, doubts.share(cells));
     };
+    if (doubts.scored > 0)
+        caveats << "Skill at tasks. Quality is closeness to the reference on these passages. A quant that is close can "
+                   "still fail where the reference succeeds, and other text gives other figures.";
     if (doubts.imported > 0)
         caveats << text("Imported figures. Twinbench did not see %1 being measured, so it cannot vouch for the state "
                         "of the cache or the machine, and the source's own definitions apply.",

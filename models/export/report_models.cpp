@@ -6,6 +6,7 @@
 #include "models/views/answers.h"
 #include "models/views/model_rows.h"
 #include "models/views/play_tables.h"
+#include "models/views/quality_tables.h"
 #include "models/views/setup_words.h"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ struct MeasuredSpan {
     {
         for (const SourceRow& row : rows) {
             for (const CellResult& cell : row.result->cells) {
-                if (!hasFigures(cell))
+                if (!hasFigures(cell) || scores(cell.key.mode))
                     continue;
                 const CellKind kind{cell.key.mode, cell.key.concurrency};
                 tiers[kind].insert(cell.key.context);
@@ -159,6 +160,21 @@ bool addCrossedSettings(Report& report, const SourceRows& rows, const MeasuredSp
     return static_cast<bool>(grid);
 }
 
+/// That table of each session, for those of its rows that are among these.
+void addTableOfEachSession(Report& report, const SourceRows& rows, Table (*tableOf)(const Session&, const QStringList&))
+{
+    for (qsizetype first = 0; first < rows.size();) {
+        QStringList keys;
+        for (qsizetype index = first; index < rows.size() && rows[index].session == rows[first].session; ++index)
+            keys << rows[index].result->spec.key;
+        Table table = tableOf(*rows[first].session, keys);
+        const QString side = rows[first].side;
+        table.title = side.isEmpty() || table.title.isEmpty() ? side + table.title : text("%1: %2", side, table.title);
+        report.add(std::move(table));
+        first += keys.size();
+    }
+}
+
 /// The rows side by side, the turns of the first, and each session's figures.
 void addPlayFigures(Report& report, const SourceRows& rows, bool withCharts)
 {
@@ -166,21 +182,29 @@ void addPlayFigures(Report& report, const SourceRows& rows, bool withCharts)
         addFigure(report, rows, {.chart = ChartKind::Conversation});
         addFigure(report, rows, {.chart = ChartKind::Turns});
     }
-    for (qsizetype first = 0; first < rows.size();) {
-        QStringList keys;
-        for (qsizetype index = first; index < rows.size() && rows[index].session == rows[first].session; ++index)
-            keys << rows[index].result->spec.key;
-        Table table = readablePlays(*rows[first].session, keys);
-        table.title = rows[first].side;
-        report.add(std::move(table));
-        first += keys.size();
+    addTableOfEachSession(report, rows, readablePlays);
+}
+
+/// The best figure of quality that the rows have, against their speed if they have one.
+void addQualityFigures(Report& report, const SourceRows& rows, bool withCharts)
+{
+    for (const Metric metric : {Metric::Top1, Metric::Kl, Metric::Perplexity}) {
+        const FigureSlice slice{{{metric}}};
+        if (!withCharts || rows.size() < 2 || addFigure(report, rows, {.slice = slice, .x = Metric::Decode}) ||
+            addFigure(report, rows, {.slice = slice}))
+            break;
     }
+    addTableOfEachSession(report, rows, readableQuality);
+    addTableOfEachSession(report, rows, readableQualityByText);
 }
 
 /// A chart and a grid for what the rows were measured for. Streams and cold starts come first, as in the answers.
 void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts, std::optional<Metric> leading)
 {
+    addQualityFigures(report, rows, withCharts);
     const MeasuredSpan span(rows, leading);
+    if (span.tiers.empty())
+        return;
     const CellKind usual = span.usual();
     if (plays(usual.mode))
         return addPlayFigures(report, rows, withCharts);

@@ -21,9 +21,6 @@ struct ReportFacts {
     QString about(const CompareSide& side, const QString& sentence) const;
 };
 
-/// Without the columns that hold nothing.
-Table withoutEmptyColumns(Table table);
-
 /// False if the rows have nothing to draw, or too much for one chart.
 bool addFigure(Report& report, const SourceRows& rows, const Figure& figure);
 

@@ -1,4 +1,5 @@
 #include "models/common/text.h"
+#include "models/compare/quality_comparison.h"
 #include "models/compare/settlement.h"
 #include "models/export/export_charts.h"
 #include "models/export/report_parts.h"
@@ -19,6 +20,8 @@ QList<Metric> mainFigures(Mode mode, int streams)
     const ModeInfo& info = modeInfo(mode);
     if (info.startsCold)
         return {Metric::Ttft, Metric::Load};
+    if (info.scores)
+        return {};
     if (info.plays)
         return mode == Mode::Agent ? QList{Metric::Ttft, Metric::Decode} : QList<Metric>();
     if (!info.hasPrefillRate())
@@ -80,6 +83,7 @@ void addComparison(Report& report, const ReportFacts& facts)
         report.add(differencesTable(comparison));
         for (Table& pooled : pooledRatioTables(comparison))
             report.add(std::move(pooled));
+        report.add(qualityComparisonTable(comparison));
         report.add(passBesideTrialsTable(comparison));
         report.add(unpairedTable(comparison));
         report.add(Kind::Paragraph, settlementOf(comparison).sentence());

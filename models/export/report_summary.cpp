@@ -14,6 +14,7 @@ QString coverageSentence(const Session& session, const SourceRows& rows)
     int accepted = 0;
     int dropped = 0;
     int skipped = 0;
+    qint64 passages = 0;
     for (const SourceRow& row : rows) {
         for (const CellResult& cell : row.result->cells) {
             ++cells;
@@ -21,6 +22,7 @@ QString coverageSentence(const Session& session, const SourceRows& rows)
             accepted += cell.roundsAccepted;
             dropped += cell.roundsDropped;
             skipped += cell.skip ? 1 : 0;
+            passages += cell.agreement ? cell.agreement->passages : 0;
         }
     }
     if (session.isImported()) {
@@ -39,9 +41,11 @@ QString coverageSentence(const Session& session, const SourceRows& rows)
     const bool finished = session.end() && session.end()->reason == RunEnd::Finished;
     const QString length =
         (session.plan().modes.contains(Mode::OnePass) ? "up to " : "") + counted(session.plan().outputTokens, "token");
-    const QString source = session.plan().playsConversations()
-                               ? counted(accepted, "accepted play")
-                               : text("%1 with replies of %2", counted(accepted, "accepted trial"), length);
+    QString source = session.plan().playsConversations()
+                         ? counted(accepted, "accepted play")
+                         : text("%1 with replies of %2", counted(accepted, "accepted trial"), length);
+    if (passages > 0)
+        source = (accepted > 0 ? source + ", and " : QString()) + counted(passages, "scored passage");
     return text("Figures for %1 of %2, from %3%4.%5", withFigures, counted(cells, "cell"), source,
                 losses.isEmpty() ? QString() : "; " + losses.join(", "),
                 finished ? "" : " The run did not reach the end of its plan.");
@@ -91,7 +95,8 @@ void addConditions(Report& report, const ReportFacts& facts)
         lines << facts.about(
             side,
             text("%1 %2", equipmentSentence(*side.session, rows), coverageSentence(*side.session, rows)).trimmed());
-        anyMeasured |= !side.session->isImported() && !rowsByModel(rows).isEmpty();
+        anyMeasured |= !side.session->isImported() && !rowsByModel(rows).isEmpty() &&
+                       side.session->plan().modes != QList{Mode::Quality};
     }
     for (const SessionComparison& comparison : facts.comparisons)
         lines << comparison.contract.inPlainWords;
@@ -108,6 +113,10 @@ void addConditions(Report& report, const ReportFacts& facts)
     for (const CompareSide& side : facts.sides) {
         if (const Plan& plan = side.session->plan(); plan.playsConversations())
             lines << text("%1 %2", modeInfo(plan.modes.first()).definition, historySentence(plan));
+        else if (plan.scoresQuality() && !side.session->isImported())
+            lines << text("%1 Its intervals are over passages, of %2.", modeInfo(Mode::Quality).definition,
+                          plan.promptFile.isEmpty() ? "short starts that the reference continued"
+                                                    : "the analyst's own text");
     }
     lines.removeDuplicates();
     lines.removeAll(QString());

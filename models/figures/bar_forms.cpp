@@ -1,11 +1,14 @@
 #include "models/common/text.h"
 #include "models/figures/figure_forms.h"
 #include "models/figures/figure_words.h"
+#include "models/figures/quality_readings.h"
 #include "models/figures/turn_parts.h"
 #include "models/plan/spelling.h"
+#include "models/quality/starts.h"
 #include "models/views/figure_text.h"
 #include "models/views/heat_scale.h"
 #include "models/views/play_words.h"
+#include "models/views/quality_words.h"
 
 #include <QCollator>
 
@@ -202,6 +205,15 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
         return Error{text("A ranking takes up to %1 machines, not %2.", mostRankedMachines, machines),
                      "Choose fewer sessions or rows."};
     std::vector<GroupedReading> members = groupedBy(readings, std::nullopt);
+    QStringList unranked;
+    std::erase_if(members, [&](const GroupedReading& member) {
+        if (isWithinNoise(*member.reading))
+            unranked << member.label;
+        return isWithinNoise(*member.reading);
+    });
+    if (members.empty())
+        return Error{"There is nothing to rank: no row is clearly further from its reference than that is from itself.",
+                     "Add a narrower quant, or choose another chart."};
     const double sign = readings.better == Better::Higher ? -1 : 1;
     std::stable_sort(members.begin(), members.end(), [&](const GroupedReading& a, const GroupedReading& b) {
         return sign * a.reading->estimate.median < sign * b.reading->estimate.median;
@@ -217,6 +229,8 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
     }
     BarSpec spec = barsOf(readings, members);
     FormWords words{text("%1, ranked", readings.quantity), directionWords(readings.better), "Whiskers"};
+    if (!unranked.isEmpty())
+        words.notes << text("Not ranked, as references or within their noise: %1.", oneLine(unranked.join("; ")));
     if (neighboursOverlap)
         words.notes << "Where whiskers overlap, the order is not settled.";
     wordsOf(readings, figure, words).writeInto(spec);
@@ -275,6 +289,38 @@ BarSpec conversationForm(const FigureReadings& readings, const Figure& figure)
             spec.bars[index].note += text(" (%1 wasted)", wholePercentText(share));
     }
     wordsOf(readings, figure, {"the whole conversation", directionWords(readings.better), "Whiskers"}).writeInto(spec);
+    return spec;
+}
+
+Result<BarSpec> byTextForm(const FigureReadings& readings, const Figure& figure)
+{
+    const Metric metric = readings.slice.figure();
+    std::deque<FigureReading> ofKinds;
+    std::map<TextKind, std::vector<GroupedReading>> byKind;
+    for (const GroupedReading& member : groupedBy(readings, std::nullopt)) {
+        for (const auto& [kind, agreement] : agreementByKind(*member.reading->cell)) {
+            if (agreement.isOfReference)
+                continue;
+            const CellResult part{.top1 = agreement.top1,
+                                  .kl = readings.usesCommonAlternatives ? agreement.commonKl : agreement.kl};
+            FigureReading& reading = ofKinds.emplace_back(*member.reading);
+            reading.estimate = *figureOf(part, metric);
+            reading.text = qualityText(metric, reading.estimate.median,
+                                       readings.usesCommonAlternatives || agreement.isLowerBound());
+            reading.detail = estimateText(metric, reading.estimate);
+            byKind[kind].push_back({&reading, capitalized(textKindName(kind)), member.label, member.colour});
+        }
+    }
+    std::vector<GroupedReading> members;
+    for (const auto& entry : byKind)
+        members.insert(members.end(), entry.second.begin(), entry.second.end());
+    if (members.empty())
+        return Error{"There is nothing to draw: no row here has been scored against a reference.",
+                     "Choose other rows."};
+    BarSpec spec = barsOf(readings, members);
+    wordsOf(readings, figure,
+            {text("%1 by kind of text", readings.quantity), directionWords(readings.better), "Whiskers"})
+        .writeInto(spec);
     return spec;
 }
 

@@ -6,12 +6,12 @@
 namespace twinbench {
 
 /// `Curves` are drawn as bars where there is one place along the x axis, or where the places have no order.
-enum class ChartKind { Curves, Grid, CacheSaving, ColdStartPenalty, Ratio, Ranking, Wait, Turns, Conversation };
+enum class ChartKind { Curves, Grid, CacheSaving, ColdStartPenalty, Ratio, Ranking, Wait, Turns, Conversation, ByText };
 
 template <>
 struct EnumNames<ChartKind> {
     static constexpr std::array names{"curves",  "grid", "cache-saving", "cold-start-penalty", "ratio",
-                                      "ranking", "wait", "turns",        "conversation"};
+                                      "ranking", "wait", "turns",        "conversation",       "by-text"};
 };
 
 /// Its bars are times, split into what they went to.

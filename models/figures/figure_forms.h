@@ -30,6 +30,9 @@ BarSpec conversationForm(const FigureReadings& readings, const Figure& figure);
 /// needs no readings, since a play under way has none.
 Result<BarSpec> turnsForm(const SourceRows& rows, const Figure& figure);
 
+/// Top-1 agreement or KL divergence, as a group of bars for each kind of text.
+Result<BarSpec> byTextForm(const FigureReadings& readings, const Figure& figure);
+
 /// A grid with a column for each value of what the figure goes across. Across streams, the median TTFT has its
 /// 95th percentile and the worst wait below it.
 Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure);

@@ -211,6 +211,8 @@ QString GridBuilder::valueText(const GridValue& shown) const
 FigureReadings GridBuilder::readings() const
 {
     FigureReadings readings{m_rows, RowFacets(m_rows), m_slice};
+    readings.showsDivergence =
+        std::ranges::any_of(m_slice.figures, [](const FigureChoice& choice) { return isDivergence(choice.figure); });
     std::set<const CellResult*> seen;
     for (const GridHead& line : m_lines) {
         for (const GridHead& column : m_columns) {

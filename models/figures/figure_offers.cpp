@@ -15,6 +15,7 @@ struct HeldCells {
     std::set<int> streams;
     std::set<Mode> modesWithTtft;
     std::set<Metric> metrics;
+    std::set<TextKind> kindsOfText;
 };
 
 HeldCells heldCellsOf(const SourceRows& rows, std::optional<Mode> mode = {})
@@ -33,6 +34,10 @@ HeldCells heldCellsOf(const SourceRows& rows, std::optional<Mode> mode = {})
                 held.rows << index;
             held.tiers.insert(cell.key.context);
             held.streams.insert(cell.key.concurrency);
+            for (const auto& [number, passage] : cell.passages) {
+                if (!passage.record->isOfReference())
+                    held.kindsOfText.insert(passage.record->kind);
+            }
             if (cell.ttftMs)
                 held.modesWithTtft.insert(cell.key.mode);
             for (const Metric metric : allMetrics()) {
@@ -63,7 +68,7 @@ QList<FigureOffer> offersOfPlays(const SourceRows& rows, const HeldCells& held)
 
 bool FigureOffer::isAtOneTier() const
 {
-    return across != Across::Context || isTradeOff || chart == ChartKind::Ranking ||
+    return across != Across::Context || isTradeOff || chart == ChartKind::Ranking || chart == ChartKind::ByText ||
            (isSplitIntoParts(chart) && chart != ChartKind::Turns);
 }
 
@@ -89,6 +94,8 @@ QList<FigureOffer> figureOffers(const SourceRows& rows)
         offers << FigureOffer{"ranked", ChartKind::Ranking};
     if (held.rows.size() > 1 && held.metrics.size() > 1)
         offers << FigureOffer{.title = "trade-off against", .isTradeOff = true};
+    if (held.kindsOfText.size() > 1)
+        offers << FigureOffer{"by kind of text", ChartKind::ByText};
     if (held.metrics.contains(Metric::Total) && !hasPlays)
         offers << FigureOffer{"where the wait goes", ChartKind::Wait};
     if (held.modesWithTtft.size() > 1)
@@ -102,7 +109,11 @@ QList<FigureOffer> figureOffers(const SourceRows& rows)
 
 QList<Metric> metricsHeld(const SourceRows& rows, Mode mode)
 {
-    const std::set<Metric> metrics = heldCellsOf(rows, mode).metrics;
+    std::set<Metric> metrics = heldCellsOf(rows, mode).metrics;
+    for (const Metric metric : heldCellsOf(rows).metrics) {
+        if (isQuality(metric) != scores(mode))
+            metrics.insert(metric);
+    }
     return {metrics.begin(), metrics.end()};
 }
 

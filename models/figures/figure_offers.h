@@ -26,7 +26,8 @@ struct FigureOffer {
 /// The ways that these rows have figures for, the most usual first. None if they have no figure at all.
 QList<FigureOffer> figureOffers(const SourceRows& rows);
 
-/// The metrics that some cell of these rows has, in this mode.
+/// The metrics that some cell of these rows has in this mode, or has beside it: quality beside a speed, and the
+/// other way round.
 QList<Metric> metricsHeld(const SourceRows& rows, Mode mode);
 
 } // namespace twinbench

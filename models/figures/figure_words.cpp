@@ -1,10 +1,12 @@
 #include "models/figures/figure_words.h"
 
 #include "models/common/text.h"
+#include "models/figures/quality_readings.h"
 #include "models/plan/spelling.h"
 #include "models/views/model_rows.h"
 #include "models/views/pass_words.h"
 #include "models/views/probe_tables.h"
+#include "models/views/wording.h"
 
 #include <algorithm>
 
@@ -14,8 +16,11 @@ namespace {
 std::set<FindingCode> markCodesOf(const FigureReading& reading)
 {
     std::set<FindingCode> codes;
-    for (const CellResult* cell : {reading.cell, reading.base}) {
+    for (const CellResult* cell : {reading.cell, reading.base, reading.cellOfX}) {
         for (const Finding& mark : cell && !cell->findings.isEmpty() ? marksOf(*cell) : Findings()) {
+            // A divergence has its own sign for that, and agreement is exact.
+            if (mark.code == FindingCode::KlLowerBound)
+                continue;
             // The footer says that a figure is imported, which is all that this finding means there.
             if (mark.code != FindingCode::CacheUnproven || cell->origin != Origin::Imported)
                 codes.insert(mark.code);
@@ -71,8 +76,8 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
     servers.removeDuplicates();
     hardware.removeDuplicates();
     // Nothing shows that another tool's prompts were new, and a ratio of two modes is of neither.
-    const bool namesMode =
-        modes.size() == 1 && !readings.all.front().base && !(isImported && *modes.begin() == baselineMode);
+    const bool namesMode = modes.size() == 1 && !readings.all.front().base && !scores(*modes.begin()) &&
+                           !(isImported && *modes.begin() == baselineMode);
     const bool isAgent = *modes.begin() == Mode::Agent;
     QStringList parts{
         lead, tiers.size() == 1 ? (isAgent ? "starting from " : "") + contextWords(*tiers.begin()) : QString(),
@@ -90,17 +95,13 @@ QString defaultSubtitle(const FigureReadings& readings, const QString& lead)
     return parts.join(" · ");
 }
 
-QString countRangeWords(const std::set<int>& counts, const QString& noun)
-{
-    const QString most = counted(*counts.rbegin(), noun);
-    return counts.size() > 1 ? text("%1 to %2", *counts.begin(), most) : most;
-}
-
 QStringList originSentences(const FigureReadings& readings, const QString& intervals)
 {
     std::set<int> trials;
     std::set<int> launches;
+    std::set<Mode> modes;
     bool anyImported = false;
+    bool anyMeasured = false;
     bool anyInterval = false;
     std::vector<const RowResult*> climbed;
     for (const FigureReading& reading : readings.all) {
@@ -108,20 +109,22 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
         if (climbs(reading.cell->key.mode) && (climbed.empty() || climbed.back() != row))
             climbed.push_back(row);
         anyInterval |= reading.estimate.interval.has_value();
-        if (reading.cell->origin == Origin::Imported) {
-            anyImported = true;
-            continue;
+        for (const CellResult* cell : {reading.cell, reading.cellOfX}) {
+            anyImported |= cell && cell->origin == Origin::Imported;
+            anyMeasured |= cell && cell->origin != Origin::Imported;
         }
-        if (reading.isBetweenTiers && !trials.empty())
+        const CellResult* timed = scores(reading.cell->key.mode) ? reading.cellOfX : reading.cell;
+        if (!timed || timed->origin == Origin::Imported || scores(timed->key.mode) ||
+            (reading.isBetweenTiers && !trials.empty()))
             continue;
-        trials.insert(reading.cell->roundsAccepted);
+        trials.insert(timed->roundsAccepted);
+        modes.insert(timed->key.mode);
         // Each cold start is a launch of its own.
-        if (!startsCold(reading.cell->key.mode))
-            launches.insert(reading.cell->launches);
+        if (!startsCold(timed->key.mode))
+            launches.insert(timed->launches);
     }
     QStringList sentences;
     if (!trials.empty()) {
-        const std::set<Mode> modes = readings.spanOf(&CellKey::mode);
         const QString noun = trialNoun(modes.size() == 1 ? *modes.begin() : baselineMode);
         sentences << (*trials.rbegin() == 1
                           ? text(noun == "pass" && climbed.size() == 1 ? "One %1." : "One %1 each.", noun)
@@ -129,6 +132,7 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
                                          : text("Medians of %1 in %2.", countRangeWords(trials, noun),
                                                 countRangeWords(launches, "launch")));
     }
+    sentences << qualitySentences(readings);
     if (const QString check = crossCheckSentence(climbed); !check.isEmpty())
         sentences << check;
     std::map<std::pair<int, int>, std::set<quint64>> shapes;
@@ -137,7 +141,7 @@ QStringList originSentences(const FigureReadings& readings, const QString& inter
     if (std::ranges::any_of(shapes, [](const auto& ofCell) { return ofCell.second.size() > 1; }))
         sentences << "The rows played different conversations, so their times are not comparable.";
     if (anyImported)
-        sentences << (trials.empty() ? "Imported figures, not measured by Twinbench." : "Some figures are imported.");
+        sentences << (!anyMeasured ? "Imported figures, not measured by Twinbench." : "Some figures are imported.");
     if (anyInterval && !intervals.isEmpty())
         sentences << text("%1 are 95% intervals.", intervals);
     return sentences;

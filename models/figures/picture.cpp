@@ -40,7 +40,8 @@ Result<> checkChoices(const SourceRows& rows, const Figure& figure)
     }
     const bool isCurveAtOneTier =
         figure.chart == ChartKind::Curves && (figure.across == Across::Quant || figure.across == Across::Concurrency);
-    if ((isCurveAtOneTier || figure.x || figure.chart == ChartKind::Ranking) && figure.slice.tiers.size() > 1)
+    if ((isCurveAtOneTier || figure.x || figure.chart == ChartKind::Ranking || figure.chart == ChartKind::ByText) &&
+        figure.slice.tiers.size() > 1)
         return Error{"This chart shows one tier.", "Choose one."};
     return {};
 }
@@ -66,6 +67,8 @@ Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
         return Picture(waitForm(*readings, figure));
     if (figure.chart == ChartKind::Conversation)
         return Picture(conversationForm(*readings, figure));
+    if (figure.chart == ChartKind::ByText)
+        return asPicture(byTextForm(*readings, figure));
     if (figure.x)
         return Picture(tradeOffForm(*readings, figure));
     if (figure.across == Across::Context && !figure.slice.concurrency &&

@@ -1,6 +1,7 @@
 #include "models/figures/readings.h"
 
 #include "models/common/text.h"
+#include "models/figures/quality_readings.h"
 #include "models/plan/spelling.h"
 #include "models/session/mode_ratios.h"
 #include "models/views/figure_text.h"
@@ -101,6 +102,8 @@ FigureSlice sliceToShow(const SourceRows& rows, const Figure& figure)
             asked.mode = Mode::ColdStart;
     } else if (figure.chart == ChartKind::Conversation) {
         asked.figures = {{Metric::PlayTime}};
+    } else if (figure.chart == ChartKind::ByText) {
+        asked.figures = {{asked.figure() == Metric::Kl ? Metric::Kl : Metric::Top1}};
     } else if (const auto kind = modeRatioOf(figure)) {
         asked.figures = {{Metric::Ttft}};
         asked.mode =
@@ -211,15 +214,20 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
             if (!mode && key.mode == Mode::FollowUp && cell.origin == Origin::Imported &&
                 !rows[index].result->curve.points.empty())
                 continue;
+            if (!mode && scores(key.mode))
+                continue;
             if (key.mode != mode.value_or(key.mode) || key.concurrency != slice.concurrency.value_or(key.concurrency))
                 continue;
             auto reading = kind ? ratioReading(rows[index], cell, ratios) : metricReading(cell, slice.figure());
-            if (reading && (!figure.x || hasFigure(cell, *figure.x))) {
+            const CellResult* ofX = reading && figure.x ? cellBeside(*rows[index].result, cell, *figure.x) : nullptr;
+            if (reading && (!figure.x || ofX)) {
                 reading->row = index;
+                reading->cellOfX = ofX;
+                reading->x = ofX ? figureOf(*ofX, *figure.x)->median : 0;
                 readings.all.push_back(std::move(*reading));
             } else if (!hasFigures(cell) && (cell.skip || cell.hasFailed())) {
                 lost.push_back(key);
-            } else if (cell.planned && cell.rounds.empty() && !rows[index].session->end()) {
+            } else if (cell.planned && !cell.wasAttempted() && !rows[index].session->end()) {
                 readings.awaited.push_back(key);
             }
         }
@@ -248,6 +256,7 @@ Result<FigureReadings> readingsOf(const SourceRows& rows, const Figure& figure)
     std::stable_sort(readings.all.begin(), readings.all.end(),
                      [&](const FigureReading& a, const FigureReading& b) { return places[a.row] < places[b.row]; });
     describeQuantity(readings, figure);
+    equaliseAlternatives(readings, figure);
     return readings;
 }
 
@@ -265,14 +274,16 @@ QString metricPhrase(Metric metric)
         return "time to first token";
     if (metric == Metric::Prefill || metric == Metric::Decode)
         return name.toLower() + " speed";
-    return name.startsWith(metricName(Metric::Ttft)) ? name : name.left(1).toLower() + name.mid(1);
+    return name.startsWith(metricName(Metric::Ttft)) || name.startsWith("KL") ? name
+                                                                              : name.left(1).toLower() + name.mid(1);
 }
 
 ChartAxis axisOfMetric(Metric metric)
 {
     return {.label = isDuration(metric) ? capitalized(metricPhrase(metric)) : metricTitle(metric),
             .scale = metricInfo(metric).scale == MetricScale::Log ? AxisScale::Log : AxisScale::Linear,
-            .fromZero = true,
+            // All quants worth running lie in the top third.
+            .fromZero = metric != Metric::Top1 && metric != Metric::Perplexity,
             .isDuration = isDuration(metric)};
 }
 

@@ -20,6 +20,15 @@ struct FigureReading {
     const CellResult* base = nullptr;
     /// A point of a pass that is no cell of the grid.
     bool isBetweenTiers = false;
+    /// In a trade-off, the number along the x axis and the cell that it comes from. See `cellBeside`.
+    double x = 0;
+    const CellResult* cellOfX = nullptr;
+
+    /// Whichever of its two cells is one of quality; null if neither is.
+    const CellResult* qualityCell() const
+    {
+        return scores(cell->key.mode) ? cell : cellOfX && scores(cellOfX->key.mode) ? cellOfX : nullptr;
+    }
 };
 
 /// The numbers that a figure shows, before they are given the form of curves, bars or a grid.
@@ -42,6 +51,9 @@ struct FigureReadings {
     int lostCells = 0;
     /// Rows that have the figure, but not at the tier that is shown.
     int rowsElsewhere = 0;
+    bool showsDivergence = false;
+    /// The rows' servers list different numbers of alternatives, so divergences are those over `commonAlternatives`.
+    bool usesCommonAlternatives = false;
 
     /// The values of one part of a cell's key that readings have, or will have.
     template <class T>

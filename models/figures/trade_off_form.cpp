@@ -1,7 +1,10 @@
 #include "models/common/text.h"
 #include "models/figures/figure_forms.h"
 #include "models/figures/figure_words.h"
+#include "models/figures/quality_readings.h"
 #include "models/views/figure_text.h"
+#include "models/views/model_rows.h"
+#include "models/views/quality_words.h"
 
 #include <algorithm>
 
@@ -25,6 +28,24 @@ std::vector<ChartPoint> bestTradeOffs(std::vector<ChartPoint> points, Better alo
     return best;
 }
 
+/// For each line of best trade-offs, the points that compete. Quality is closeness to a reference, so it compares only
+/// rows that share one.
+std::map<QString, std::vector<ChartPoint>> rivalsOf(const FigureReadings& readings,
+                                                    const std::vector<ChartPoint>& points)
+{
+    std::map<QString, std::vector<ChartPoint>> groups;
+    for (size_t index = 0; index < points.size(); ++index) {
+        const FigureReading& reading = readings.all[index];
+        const CellResult* quality = reading.qualityCell();
+        const SourceRow& row = readings.rows[reading.row];
+        const QString group =
+            !quality ? QString()
+                     : modelKey(quality->agreement ? row.session->result(quality->agreement->reference) : *row.result);
+        groups[group].push_back(points[index]);
+    }
+    return groups;
+}
+
 } // namespace
 
 ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
@@ -43,14 +64,19 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
     ChartSpec spec{{}, axisOfMetric(alongX), readings.axis};
     std::vector<ChartPoint> points;
     for (const FigureReading& reading : readings.all) {
-        const ChartPoint point{
-            figureOf(*reading.cell, alongX)->median,
-            reading.estimate.median,
-            reading.estimate.interval,
-            marks.isMarked(reading.cell),
-            text("%1\n%2: %3", readings.tipOf(reading), metricName(alongX), figureTextWithUnit(*reading.cell, alongX)),
-            QVariant::fromValue(reading.cell->key),
-            inLegend.empty() ? labels[reading.row] : facets.of(reading.row, Facet::Quant)};
+        // Memory is the third thing that decides for a quant.
+        const QString memory = reading.qualityCell() && inLegend.empty() && readings.all.size() <= mostFullLabels
+                                   ? memoryWords(*readings.rows[reading.row].result, *reading.cell)
+                                   : QString();
+        const QString label = inLegend.empty() ? labels[reading.row] : facets.of(reading.row, Facet::Quant);
+        const ChartPoint point{reading.x,
+                               reading.estimate.median,
+                               reading.estimate.interval,
+                               marks.isMarked(reading.cell),
+                               text("%1\n%2: %3", readings.tipOf(reading), metricName(alongX),
+                                    figureTextWithUnit(*reading.cellOfX, alongX)),
+                               QVariant::fromValue(reading.cell->key),
+                               memory.isEmpty() ? label : text("%1 · %2", label, memory)};
         spec.series.push_back(
             {facets.words(reading.row, inLegend), SeriesKind::Scatter, colours[reading.row], Dash::Solid, {point}});
         points.push_back({point.x, point.y, {}, false, point.tip, point.payload});
@@ -62,9 +88,25 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
         if (least.*along > 0 && most.*along > widestLinearRange * least.*along)
             axis->scale = AxisScale::Log;
     }
-    const std::vector<ChartPoint> best = bestTradeOffs(points, metricInfo(alongX).better, readings.better);
-    QStringList notes{best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
-                                      : "One point is the best in both."};
+    std::vector<ChartPoint> best;
+    std::vector<ChartSeries> lines;
+    for (const auto& [group, rivals] : rivalsOf(readings, points)) {
+        lines.push_back({{},
+                         SeriesKind::Trace,
+                         chartColour::neutral,
+                         Dash::Solid,
+                         bestTradeOffs(rivals, metricInfo(alongX).better, readings.better)});
+        best.insert(best.end(), lines.back().points.begin(), lines.back().points.end());
+    }
+    QStringList notes{lines.size() > 1
+                          ? "Each line joins a model's best trade-offs: no other of its points is better in both."
+                      : best.size() > 1 ? "The line joins the best trade-offs: no other point is better in both."
+                                        : "One point is the best in both."};
+    if (std::ranges::count_if(readings.all, isWithinNoise) > std::ssize(lines))
+        notes << "Some rows are within their reference's own noise, so their order in quality means nothing.";
+    if (alongX == Metric::Top1 || readings.slice.figure() == Metric::Top1)
+        spec.marks.push_back(
+            {wantedAgreement * 100, wholePercentText(wantedAgreement), chartColour::neutral, alongX != Metric::Top1});
     constexpr size_t mostLabelledPoints = 16;
     if (inLegend.empty() && points.size() > mostLabelledPoints) {
         for (ChartSeries& series : spec.series) {
@@ -76,7 +118,7 @@ ChartSpec tradeOffForm(const FigureReadings& readings, const Figure& figure)
         }
         notes << "The others are grey, and not named.";
     }
-    spec.series.insert(spec.series.begin(), {{}, SeriesKind::Trace, chartColour::neutral, Dash::Solid, best});
+    spec.series.insert(spec.series.begin(), lines.begin(), lines.end());
     wordsOf(readings, figure,
             {.topic = text("%1 against %2", readings.quantity, metricPhrase(alongX)),
              .lead = text("%1 and to the %2 is better", readings.better == Better::Higher ? "higher" : "lower",

@@ -26,7 +26,7 @@ bool nameModels(ImportDraft& draft, const QString& given)
     const bool renames = !given.isEmpty() && !lacking && named.size() == 1;
     for (ImportSubject& subject : draft.subjects) {
         if (subject.label.model.isEmpty() || renames)
-            subject.label = {given.isEmpty() ? "Unnamed model" : label.model,
+            subject.label = {given.isEmpty() ? unnamedModel : label.model,
                              subject.label.quant.isEmpty() ? label.quant : subject.label.quant};
     }
     if (!given.isEmpty() && !lacking && !renames)

@@ -300,7 +300,8 @@ bool looksLikeResults(const QByteArray& head, const QString& suffix)
         return true;
     const Import sample = importResults(head, {});
     const auto has = [&](auto holds) { return std::any_of(sample.columns.cbegin(), sample.columns.cend(), holds); };
-    const bool hasSpeed = has([](const ImportColumn& column) { return column.role.isRequestSpeed(); });
+    const bool hasSpeed =
+        has([](const ImportColumn& column) { return column.role.isRequestSpeed() || column.role.isQualityResult(); });
     // Rows of a plan also have a column for each tier, but name their server and hold ticks.
     const bool isGridOfFigures =
         has([](const ImportColumn& column) {

@@ -12,6 +12,9 @@ constexpr qsizetype maxImportLines = 1'000'000;
 constexpr qsizetype maxImportResults = 200'000;
 } // namespace limits
 
+/// What results are filed under when nothing names their model.
+inline constexpr const char* unnamedModel = "Unnamed model";
+
 struct ImportOptions {
     /// The file's name, without its folder.
     QString source;

@@ -6,6 +6,7 @@
 #include "models/import/draft/table_caption.h"
 #include "models/import/draft/tool_text.h"
 #include "models/import/figure_units.h"
+#include "models/import/quality_columns.h"
 #include "models/import/row_status.h"
 #include "models/input/typed_numbers.h"
 #include "models/plan/spelling.h"
@@ -61,6 +62,7 @@ public:
             else if (const QString reason = readRow(row); !reason.isEmpty())
                 m_draft.leaveOut(row.line, reason);
         }
+        std::ranges::move(m_quality.results(), std::back_inserter(m_results));
         return std::move(m_results);
     }
 
@@ -195,6 +197,18 @@ private:
         return subject;
     }
 
+    int subjectIndexOf(const RawRow& row)
+    {
+        return m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place + m_section,
+                                  [&] { return subjectOf(row); });
+    }
+
+    /// Quality means something without a context, so none is asked for.
+    std::optional<int> givenContextForQuality()
+    {
+        return m_draft.givenContext ? m_draft.useGivenContext() : std::nullopt;
+    }
+
     /// Returns why the row is left out, if it is.
     QString readRow(const RawRow& row)
     {
@@ -215,9 +229,11 @@ private:
                                .caveat = m_meaning.caveat}};
         SummaryRecord& summary = result.summary;
         readFigures(row, summary);
+        const std::optional<SummaryRecord> quality = m_quality.takeFrom(summary);
         const QString status = cell(row, ColumnRole::Status);
-        if (!summary.ttftMs.value && !summary.prefillTps.value && !summary.decodeTps.value &&
-            !summary.aggregateTps.value) {
+        const bool hasSpeed =
+            summary.ttftMs.value || summary.prefillTps.value || summary.decodeTps.value || summary.aggregateTps.value;
+        if (!hasSpeed && !quality) {
             const QString said = isBlankCell(m_firstUnread) && !status.isEmpty() ? status : m_firstUnread;
             return said.isEmpty() ? "no figure" : text("no figure (“%1”)", oneLine(said, 40));
         }
@@ -227,13 +243,19 @@ private:
             m_draft.note(text("Line %1: %2", row.line, words));
         if (m_namesModels && isBlankCell(cell(row, ColumnRole::Model)))
             return "no model, where other rows name one";
+        if (quality) {
+            const auto context = tokensIn(cell(row, ColumnRole::Context), m_contextUnit);
+            m_quality.add(*quality, subjectIndexOf(row),
+                          context <= limits::maxTier && context ? context : givenContextForQuality());
+        }
+        if (!hasSpeed)
+            return {};
         int cachedTokens = 0;
         for (const QString& reason : {readLengths(row, summary.cell, cachedTokens), readPlace(row, summary.cell)}) {
             if (!reason.isEmpty())
                 return reason;
         }
-        result.subject = m_draft.subjectFor(joinedCells(row, m_subjectColumns) + m_place + m_section,
-                                            [&] { return subjectOf(row); });
+        result.subject = subjectIndexOf(row);
         result.isSample = m_meaning.poolsRepeats && !m_layout.textKeepsRowsApart() &&
                           m_statistic == Statistic::Unstated && !summary.ttftMs.deviation &&
                           !summary.prefillTps.deviation && !summary.decodeTps.deviation;
@@ -310,7 +332,7 @@ private:
     {
         if (const QString given = cell(row, ColumnRole::Mode); !given.isEmpty()) {
             const auto mode = parseMode(given);
-            if (!mode || plays(*mode))
+            if (!mode || plays(*mode) || scores(*mode))
                 return text("“%1” is not one of the modes %2", oneLine(given, 40), gridModeNames().join(", "));
             key.mode = *mode;
         }
@@ -381,6 +403,7 @@ private:
     /// The last title within the table.
     QString m_section;
     CachedPrompts m_cachedPrompts{m_meaning};
+    QualityColumns m_quality{m_table, m_layout, m_decimalMark};
     QHash<std::pair<int, QString>, QString> m_spellings;
     std::vector<SummaryRecord> m_streams;
     std::vector<ImportedResult> m_results;

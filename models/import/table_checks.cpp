@@ -219,7 +219,7 @@ void tellOfUnusedColumns(const RawTable& table, const TableLayout& layout, Impor
 Result<> checkLayout(const RawTable& table, const TableLayout& layout, ImportDraft& draft)
 {
     if (layout.speedColumns().isEmpty())
-        return lacksSpeed(table, layout);
+        return layout.hasQuality() ? Result<>() : lacksSpeed(table, layout);
     if (layout.doubts().unexplained >= 0)
         return unexplainedLength(table, layout);
     if (!layout.hasLength() && !draft.useGivenContext()) {

@@ -75,7 +75,7 @@ QString joinedCells(const RawRow& row, const QList<int>& columns)
 }
 
 TableLayout::TableLayout(const RawTable& table, const QMap<QString, ColumnRole>& byHand)
-    : m_isOwn(table.has("cache_proof") && table.has("findings"))
+    : m_isOwn((table.has("cache_proof") || table.has("kl_floor")) && table.has("findings"))
 {
     QList<int> unknown;
     for (int column = 0; column < table.keys.size(); ++column) {

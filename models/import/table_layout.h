@@ -22,6 +22,7 @@ public:
     {
         return has(ColumnRole::Context) || (has(ColumnRole::CachedTokens) && has(ColumnRole::PrefillTokens));
     }
+    bool hasQuality() const { return has(Metric::Kl) || has(Metric::Perplexity); }
     const LengthDoubts& doubts() const { return m_doubts; }
     /// A column of free text in which rows of one cell differ, or -1.
     int tellingText() const { return m_tellingText; }

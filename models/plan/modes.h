@@ -10,7 +10,7 @@
 namespace twinbench {
 
 /// The state that the server is in when a cell's request arrives. Code asks `modeInfo` what a mode means.
-enum class Mode { Uncached, OnePass, Cached, FollowUp, ColdStart, Agent, CacheAudit };
+enum class Mode { Uncached, OnePass, Cached, FollowUp, ColdStart, Agent, CacheAudit, Quality };
 
 /// One row of the table of modes.
 struct ModeInfo {
@@ -31,6 +31,8 @@ struct ModeInfo {
     /// A trial is one play of a conversation, and a cell's streams are its agents. A plan chooses such a mode as its
     /// `workload`, and then has no other.
     bool plays = false;
+    /// Nothing is timed. The row scores passages of text, and its probabilities are held against a reference row's.
+    bool scores = false;
 
     /// A report's heading. The part before the colon must stand alone.
     const char* title;
@@ -43,11 +45,11 @@ struct ModeInfo {
     const char* checkBoxTip = nullptr;
 
     /// Whether the wait for the first token is spent reading new tokens, so that tokens ÷ wait is a prefill speed.
-    constexpr bool hasPrefillRate() const { return !startsCold && (!repeatsPrompt || addedTokens > 0); }
+    constexpr bool hasPrefillRate() const { return !startsCold && !scores && (!repeatsPrompt || addedTokens > 0); }
     /// An unseen prompt on a warm server. The other modes are read against this one.
     constexpr bool isBaseline() const { return timesNewPrompt() && !climbs; }
     /// Its figures are those of an unseen prompt on a warm server, however they were taken.
-    constexpr bool timesNewPrompt() const { return !startsCold && !repeatsPrompt && !plays; }
+    constexpr bool timesNewPrompt() const { return !startsCold && !repeatsPrompt && !plays && !scores; }
 };
 
 /// In the order of `Mode`, which is also the order in which a tier's cells are measured and shown.
@@ -130,6 +132,19 @@ inline constexpr std::array modeTable{
                       "from the cache are held against those that could have.",
         .hint = "Cache audit: seven things that agents do to a prompt, and whether the cache survives each.",
     },
+    ModeInfo{
+        .id = "quality",
+        .name = "quality",
+        .plural = "quality",
+        .scores = true,
+        .title = "Quality: closeness to a reference row",
+        .definition = "Each row and its reference predict the next token at the same positions of the same text. "
+                      "Top-1 agreement is how often they pick the same one, and KL divergence how far their "
+                      "probabilities lie apart. Both measure closeness to the reference, not skill at tasks.",
+        .hint = "Quality: how closely each row predicts the same tokens as its reference.",
+        .checkBox = "Quality",
+        .checkBoxTip = "Hold each quant against the widest of its model, by how often they pick the same token.",
+    },
 };
 
 constexpr const ModeInfo& modeInfo(Mode mode)
@@ -166,10 +181,15 @@ constexpr bool plays(Mode mode)
     return modeInfo(mode).plays;
 }
 
+constexpr bool scores(Mode mode)
+{
+    return modeInfo(mode).scores;
+}
+
 /// What one trial of the mode is called.
 inline QString trialNoun(Mode mode)
 {
-    return climbs(mode) ? "pass" : plays(mode) ? "play" : "trial";
+    return climbs(mode) ? "pass" : plays(mode) ? "play" : scores(mode) ? "passage" : "trial";
 }
 
 /// What a cell's concurrency counts.

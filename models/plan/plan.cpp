@@ -1,5 +1,7 @@
 #include "models/plan/plan.h"
 
+#include "models/plan/quality_plan.h"
+
 #include <QDir>
 #include <QSet>
 
@@ -43,6 +45,7 @@ WorkloadKind Plan::workload() const
 {
     return modes.contains(Mode::Agent)        ? WorkloadKind::Agent
            : modes.contains(Mode::CacheAudit) ? WorkloadKind::CacheAudit
+           : scoresQuality()                  ? WorkloadKind::Quality
                                               : WorkloadKind::Grid;
 }
 
@@ -68,12 +71,17 @@ QList<CellKey> Plan::cellsOf(const RowSpec& row) const
     QList<CellKey> cells;
     const QList<int> tiers = tiersOf(row);
     for (const Mode mode : modes) {
-        for (const int streams : concurrency) {
-            for (const int tier : tiers)
+        for (const int streams : scores(mode) ? QList{1} : concurrency) {
+            for (const int tier : scores(mode) ? scoredTiersOf(*this, row) : tiers)
                 cells << CellKey{row.key, tier, mode, streams};
         }
     }
     return cells;
+}
+
+int Plan::trialsInAll(const RowSpec& row, const CellKey& cell) const
+{
+    return scores(cell.mode) ? passageCount(*this, cell.context) : trialsInAll(row, cell.context);
 }
 
 int Plan::launchesOf(const RowSpec& row) const

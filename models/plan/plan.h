@@ -115,12 +115,12 @@ struct EnumNames<RowOrder> {
     static constexpr std::array names{"by-row", "alternate"};
 };
 
-/// What a plan measures: a grid of single requests, or the conversation of one mode.
-enum class WorkloadKind { Grid, Agent, CacheAudit };
+/// What a plan measures: a grid of single requests, the conversation of one mode, or a grid with quality beside it.
+enum class WorkloadKind { Grid, Agent, CacheAudit, Quality };
 
 template <>
 struct EnumNames<WorkloadKind> {
-    static constexpr std::array names{"grid", "agent", "cache-audit"};
+    static constexpr std::array names{"grid", "agent", "cache-audit", "quality"};
 };
 
 /// What an agent's turn must keep to, for the machine to count as carrying that agent.
@@ -140,6 +140,15 @@ struct PlayOptions {
     TurnLimits limits;
 
     bool operator==(const PlayOptions&) const = default;
+};
+
+struct QualityOptions {
+    /// The reference row, as it was typed: a key, an id, a quant or a name. Empty: the widest quant of each model.
+    QString reference;
+    /// How many predictions are compared in each cell. Absent: `usualPositions`.
+    std::optional<int> positions;
+
+    bool operator==(const QualityOptions&) const = default;
 };
 
 struct Plan {
@@ -169,11 +178,13 @@ struct Plan {
     /// The contract that the plan was made from, as JSON, or empty. It changes nothing about the run.
     QByteArray contract;
     PlayOptions play;
+    QualityOptions quality;
     /// The context that the trace needs. Only a run that has read the trace knows it, and it is never stored.
     int traceTokens = 0;
 
     WorkloadKind workload() const;
-    bool playsConversations() const { return workload() != WorkloadKind::Grid; }
+    bool playsConversations() const { return std::ranges::any_of(modes, plays); }
+    bool scoresQuality() const { return modes.contains(Mode::Quality); }
     bool playsTrace() const { return workload() == WorkloadKind::Agent && !promptFile.isEmpty(); }
     /// Whether later prompts hold what the server wrote. A trace's hold what was recorded.
     bool keepsReplies() const { return modes.contains(Mode::OnePass) || (playsConversations() && !playsTrace()); }
@@ -185,6 +196,8 @@ struct Plan {
     int trialsOf(const RowSpec& row, int context) const { return trials + row.moreTrials.value(context); }
     int launchesOf(const RowSpec& row, int context) const { return launches + row.moreLaunches.value(context); }
     int trialsInAll(const RowSpec& row, int context) const { return trialsOf(row, context) * launchesOf(row, context); }
+    /// The same, or for a cell of quality its passages.
+    int trialsInAll(const RowSpec& row, const CellKey& cell) const;
     /// Of its tier that has the most.
     int launchesOf(const RowSpec& row) const;
     bool hasSeveralLaunches() const;

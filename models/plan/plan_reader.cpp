@@ -261,7 +261,11 @@ void PlanReader::readWorkload(const Field& root, Plan& plan)
     plan.promptFile = words(root["prompt_file"]);
     const Field named = root["workload"];
     const WorkloadKind workload = named ? orFail(named, parseWorkload(words(named))) : plan.workload();
-    if (workload != plan.workload()) {
+    if (workload == WorkloadKind::Quality && !plan.playsConversations()) {
+        // The answer needs a speed to set quality against, and new prompts are enough for that.
+        plan.modes = root["modes"] ? plan.modes : QList{baselineMode};
+        plan = withWorkload(plan, workload);
+    } else if (workload != plan.workload()) {
         // The values that a grid has anyway say nothing of what the analyst wanted.
         const auto isUsual = [](Mode mode) { return Plan().modes.contains(mode); };
         for (const auto& [field, isSet] : {std::pair("modes", !std::ranges::all_of(plan.modes, isUsual)),
@@ -290,6 +294,9 @@ void PlanReader::readWorkload(const Field& root, Plan& plan)
         plan.play.limits.maxWaitS = number(field);
     if (const Field field = root["min_decode_tps"])
         plan.play.limits.minDecodeTps = number(field);
+    plan.quality.reference = words(root["reference"]).trimmed();
+    if (const Field field = root["positions"])
+        plan.quality.positions = whole(field);
 }
 
 void PlanReader::readOptions(const Field& root, Plan& plan)
@@ -335,11 +342,11 @@ Result<Plan> PlanReader::read(const Field& root)
         return Error{text("format is “%1”, and this version reads “%2”.", oneLine(format, 40), planFormat),
                      format.startsWith("twinbench-plan/") ? "Update Twinbench." : "Check that it is the right file."};
     }
-    expectObject(root, {"format",       "name",       "servers",     "rows",       "contexts",
-                        "modes",        "trials",     "launches",    "order",      "output_tokens",
-                        "concurrency",  "max_ttft_s", "prompt_file", "cooldown_s", "finish_by",
-                        "repeat_until", "paths_on",   "contract",    "workload",   "trace",
-                        "turns",        "agents",     "think",       "max_wait_s", "min_decode_tps"});
+    expectObject(root, {"format",         "name",       "servers",   "rows",          "contexts",    "modes",
+                        "trials",         "launches",   "order",     "output_tokens", "concurrency", "max_ttft_s",
+                        "prompt_file",    "cooldown_s", "finish_by", "repeat_until",  "paths_on",    "contract",
+                        "workload",       "trace",      "turns",     "agents",        "think",       "max_wait_s",
+                        "min_decode_tps", "reference",  "positions"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);

@@ -130,6 +130,8 @@ Json planToJsonWithKeys(const Plan& plan)
     putIfSet(json, "think", plan.play.think);
     putIfSet(json, "max_wait_s", plan.play.limits.maxWaitS);
     putIfSet(json, "min_decode_tps", plan.play.limits.minDecodeTps);
+    putIfSet(json, "reference", plan.quality.reference);
+    putIfSet(json, "positions", plan.quality.positions);
     if (plan.cooldownS > 0)
         json["cooldown_s"] = plan.cooldownS;
     if (plan.finishBy)

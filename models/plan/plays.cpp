@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/conversation/built_in.h"
+#include "models/plan/quality_plan.h"
 
 #include <algorithm>
 
@@ -43,6 +44,18 @@ Plan withWorkload(Plan plan, WorkloadKind workload)
     if (workload == before)
         return plan;
     const Plan usual;
+    // Quality stands beside the modes of a grid, and changes nothing about them.
+    if (workload == WorkloadKind::Quality) {
+        plan = withWorkload(plan, WorkloadKind::Grid);
+        plan.modes << Mode::Quality;
+        return plan;
+    }
+    plan.quality = {};
+    if (before == WorkloadKind::Quality && workload == WorkloadKind::Grid) {
+        plan.modes.removeAll(Mode::Quality);
+        plan.modes = plan.modes.isEmpty() ? usual.modes : plan.modes;
+        return plan;
+    }
     const auto outputOf = [&](WorkloadKind kind) {
         return kind == WorkloadKind::Agent ? usualReplyTokens : usual.outputTokens;
     };
@@ -110,10 +123,12 @@ Result<> checkWorkload(const Plan& plan)
         return needsAgentWorkload("turns");
     if (workload != WorkloadKind::Agent && plan.play.limits.areSet())
         return needsAgentWorkload(plan.play.limits.maxWaitS ? "max_wait_s" : "min_decode_tps");
-    if (workload == WorkloadKind::Grid && plan.play.think)
+    if (!plan.playsConversations() && plan.play.think)
         return needsAgentWorkload("think");
     if (workload == WorkloadKind::CacheAudit && (plan.concurrency != QList{1} || !plan.promptFile.isEmpty()))
         return Error{"The cache audit plays one conversation of its own.", "Leave out the agents and the file."};
+    if (auto checked = checkQuality(plan); !checked)
+        return checked;
     return checkPlayNumbers(plan.play);
 }
 

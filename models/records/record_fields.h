@@ -202,6 +202,27 @@ void fields(Visitor& field, TrialRecord& trial)
 }
 
 template <class Visitor>
+void fields(Visitor& field, PassageRecord& passage)
+{
+    fields(field, passage.cell);
+    field("reference", passage.reference);
+    field("passage", passage.passage);
+    field("text_kind", passage.kind);
+    field("fingerprint", passage.fingerprint);
+    field("held_as", passage.heldAs);
+    field("prompt_tokens", passage.promptTokens);
+    field("alternatives", passage.alternatives);
+    field("offered_positions", passage.offeredPositions);
+    field("floor_kl", passage.floorKl);
+    field("duration_ms", passage.durationMs);
+    field("positions", passage.positions);
+    field("kl", passage.kl);
+    field("common_kl", passage.commonKl);
+    field("mass_covered", passage.massCovered);
+    field("same_top", passage.sameTop);
+}
+
+template <class Visitor>
 void fields(Visitor& field, ReportedFigure& figure)
 {
     field("value", figure.value);
@@ -238,6 +259,7 @@ void fields(Visitor& field, SummaryRecord& summary)
     field("load_ms", summary.loadMs);
     field("peak_memory_gb", summary.peakMemoryGb);
     field("other_figures", summary.otherFigures);
+    field("joined_from", summary.joinedFrom);
 }
 
 template <class Visitor>
@@ -340,7 +362,7 @@ void fields(Visitor& field, ProbeRecord& probe)
 }
 
 /// The `type` of each alternative of `RecordBody` but the unknown one, in order.
-constexpr std::array recordTypes{"plan", "run",     "server", "trial", "skip",    "annotation",
-                                 "end",  "summary", "host",   "probe", "identity"};
+constexpr std::array recordTypes{"plan", "run",     "server", "trial", "skip",     "annotation",
+                                 "end",  "summary", "host",   "probe", "identity", "passage"};
 
 } // namespace twinbench

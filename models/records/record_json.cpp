@@ -229,16 +229,19 @@ std::optional<Record> parseRecord(QByteArrayView line)
     auto body = readBody(type, json, line);
     if (!body || (!number && !std::holds_alternative<UnknownRecord>(*body)))
         return std::nullopt;
-    static const QStringList typesOfARow{"server", "trial", "identity", "skip", "summary"};
+    static const QStringList typesOfARow{"server", "trial", "identity", "skip", "summary", "passage"};
     if (typesOfARow.contains(type) && textAt(json, "row").isEmpty())
         return std::nullopt;
     if (auto* trial = std::get_if<TrialRecord>(&*body)) {
         if (eventsStart)
             trial->events = std::move(events);
-        if (trial->cell.context < 1 || trial->cell.concurrency < 1 ||
+        if (trial->cell.context < 1 || trial->cell.concurrency < 1 || scores(trial->cell.mode) ||
             (plays(trial->cell.mode) && (!trial->turn || trial->role != Role::Measure)))
             return std::nullopt;
     }
+    if (const auto* passage = std::get_if<PassageRecord>(&*body);
+        passage && !(passage->isWhole() && scores(passage->cell.mode) && passage->cell.context > 0))
+        return std::nullopt;
     return Record{number.value_or(0), std::move(*body)};
 }
 

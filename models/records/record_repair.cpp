@@ -38,6 +38,8 @@ const CellKey* cellNamedBy(const RecordBody& body)
         return trial->role == Role::Measure ? &trial->cell : nullptr;
     if (const auto* summary = std::get_if<SummaryRecord>(&body))
         return &summary->cell;
+    if (const auto* passage = std::get_if<PassageRecord>(&body))
+        return &passage->cell;
     const auto* skip = std::get_if<SkipRecord>(&body);
     return skip ? &skip->cell : nullptr;
 }

@@ -4,6 +4,7 @@
 #include "models/plan/model_shape.h"
 #include "models/records/logged_memory.h"
 #include "models/records/offload.h"
+#include "models/records/passage_record.h"
 #include "models/records/summary.h"
 #include "models/records/trial.h"
 
@@ -278,8 +279,9 @@ struct UnknownRecord {
     bool operator==(const UnknownRecord&) const = default;
 };
 
-using RecordBody = std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord,
-                                EndRecord, SummaryRecord, HostRecord, ProbeRecord, IdentityRecord, UnknownRecord>;
+using RecordBody =
+    std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord, EndRecord,
+                 SummaryRecord, HostRecord, ProbeRecord, IdentityRecord, PassageRecord, UnknownRecord>;
 
 struct Record {
     /// Rises through the file, from 1.

@@ -23,6 +23,12 @@ struct LoggedTrial {
     StreamTiming timing;
 };
 
+struct LoggedPassage {
+    qint64 number = 0;
+    std::shared_ptr<const PassageRecord> record;
+    std::shared_ptr<const Visit> visit;
+};
+
 struct LoggedSkip {
     qint64 number = 0;
     SkipRecord record;
@@ -37,6 +43,7 @@ struct LoggedIdentity {
 struct RowLog {
     std::vector<std::shared_ptr<const Visit>> visits;
     std::vector<LoggedTrial> trials;
+    std::vector<LoggedPassage> passages;
     std::vector<LoggedSkip> skips;
     std::vector<LoggedIdentity> changedIdentities;
     std::vector<std::shared_ptr<const SummaryRecord>> summaries;

@@ -95,6 +95,8 @@ struct SummaryRecord {
     std::optional<double> peakMemoryGb;
     /// Every other metric, so that a new one needs no change to the format.
     std::vector<NamedFigure> otherFigures;
+    /// Set where it was joined to a session that came from elsewhere: the name of its file.
+    QString joinedFrom;
 
     bool operator==(const SummaryRecord&) const = default;
 };

@@ -98,7 +98,7 @@ std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, cons
     const Plan& plan = session.plan();
     std::vector<DueTrial> due;
     for (const CellKey& key : plan.cellsOf(row)) {
-        if (const auto trial = dueTrialOf(session, row, key, leftOut))
+        if (const auto trial = scores(key.mode) ? std::nullopt : dueTrialOf(session, row, key, leftOut))
             due.push_back(*trial);
     }
     for (const int tier : due.empty() && plan.play.limits.areSet() ? plan.tiersOf(row) : QList<int>()) {

@@ -1,5 +1,6 @@
 #include "models/schedule/forecast.h"
 
+#include "models/plan/quality_plan.h"
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/play_cost.h"
 #include "models/schedule/run_cost.h"
@@ -78,6 +79,27 @@ std::optional<double> playSeconds(const Plan& plan, const CellResult& cell, cons
     return ttftMs ? expectedPlaySeconds(plan, key, *ttftMs, knownDecodeTps(*guide)) : std::nullopt;
 }
 
+/// By the passage that this row or the guide scored last at that tier, else by the guide's speeds.
+std::optional<double> passageSeconds(const Plan& plan, const CellResult& cell, const RowResult* guide,
+                                     const std::map<int, double>& known)
+{
+    const int tier = cell.key.context;
+    for (const CellResult* scored : {&cell, guide ? guide->cell({guide->spec.key, tier, Mode::Quality}) : nullptr}) {
+        if (!scored || scored->passages.empty())
+            continue;
+        // A reference writes its passage and reads it twice.
+        constexpr double readingsOfReference = 3;
+        const PassageRecord& last = *scored->passages.rbegin()->second.record;
+        return static_cast<double>(last.durationMs) / 1000 /
+               (last.isOfReference() && scored != &cell ? readingsOfReference : 1);
+    }
+    const auto ttftMs = extrapolate(known, tier);
+    const auto decodeTps = guide ? knownDecodeTps(*guide) : std::nullopt;
+    if (!ttftMs || !decodeTps)
+        return std::nullopt;
+    return *ttftMs / 1000 + positionsInPassage(plan, tier, 1) / *decodeTps;
+}
+
 std::optional<double> roundSeconds(const RowResult& row, const std::map<int, double>& known, const CellKey& cell,
                                    int outputTokens)
 {
@@ -133,6 +155,13 @@ std::optional<double> secondsLeftIn(const Session& session)
             const int left = trialsLeftOf(plan, spec, cell);
             if (left == 0)
                 continue;
+            if (scores(key.mode)) {
+                const auto seconds = passageSeconds(plan, cell, guide, known);
+                if (!seconds)
+                    return std::nullopt;
+                total += left * *seconds;
+                continue;
+            }
             const Prediction fitted =
                 cell.rounds.empty() && !startsCold(key.mode) ? predictor.at(row, key.context) : Prediction();
             if (fitted.ttftMs && plan.maxTtftS && fitted.ttftMs->median > *plan.maxTtftS * 1000 &&

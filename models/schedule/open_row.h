@@ -20,6 +20,8 @@ struct Errand {
     int launch = 1;
     /// No trial, only the closing check.
     bool isClosingCheck = false;
+    /// No trial, only the row's passages.
+    bool scores = false;
 };
 
 /// What is known of the row whose server is up, beyond what the session records. The runner keeps it up to date, and
@@ -41,6 +43,8 @@ struct OpenRow {
     std::optional<RoundResult> lastRound;
     bool failedSinceDriftCheck = false;
     QHash<int, int> deathsAtTier;
+    /// By tier, why a passage could not be scored.
+    std::map<int, Finding> unscored;
     /// Set once the server is beyond recovery.
     std::optional<Error> gaveUp;
     FindingCode gaveUpAs = FindingCode::ServerError;

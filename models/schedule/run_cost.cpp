@@ -1,6 +1,7 @@
 #include "models/schedule/run_cost.h"
 
 #include "models/common/text.h"
+#include "models/plan/quality_plan.h"
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/play_cost.h"
 
@@ -23,7 +24,7 @@ int trialsLeft(const Plan& plan, const RowSpec& spec, const Session& own, const 
     const CellResult* cell = own.rowRevision(spec.key) > 0 ? own.cell(key) : nullptr;
     if (cell && cell->skip && !spec.runAnyway.contains(key.context))
         return 0;
-    return std::max(0, plan.trialsInAll(spec, key.context) - (cell ? cell->progress.finished : 0));
+    return std::max(0, plan.trialsInAll(spec, key) - (cell ? cell->progress.finished : 0));
 }
 
 /// Of the same model on the same kind of server, in the first of these sessions that has loaded it.
@@ -81,6 +82,8 @@ void addLoads(RunCost& cost, const Plan& plan, const Session& own, const QList<S
 /// 0 where nothing predicts it.
 double secondsOfTrial(const Plan& plan, const Prediction& predicted, const CellKey& cell)
 {
+    if (scores(cell.mode))
+        return predictedRoundSeconds(predicted, cell, positionsInPassage(plan, cell.context, 1)).value_or(0);
     if (!plays(cell.mode) || !predicted.ttftMs)
         return predictedRoundSeconds(predicted, cell, plan.outputTokens).value_or(0);
     const auto decodeTps = predicted.decodeTps ? std::optional(predicted.decodeTps->median) : std::nullopt;
@@ -110,13 +113,18 @@ std::optional<double> loadSecondsOf(const RowResult& row)
 int loadsLeftOf(const Plan& plan, const RowSpec& spec, const RowResult& row)
 {
     int most = 0;
+    bool isToBeScored = false;
     for (const CellKey& key : plan.cellsOf(spec)) {
         const CellResult* cell = row.cell(key);
+        if (scores(key.mode)) {
+            isToBeScored |= !cell || !cell->hasOutcome();
+            continue;
+        }
         const int begun = cell ? static_cast<int>(cell->progress.byLaunch.size()) : 0;
         if (!cell || !cell->skip)
             most = std::max(most, plan.launchesOf(spec, key.context) - begun);
     }
-    return most;
+    return most + (isToBeScored ? 1 : 0);
 }
 
 std::optional<double> predictedRoundSeconds(const Prediction& predicted, const CellKey& cell, int outputTokens)

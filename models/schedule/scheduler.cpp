@@ -1,5 +1,6 @@
 #include "models/schedule/scheduler.h"
 
+#include "models/analysis/pool_passages.h"
 #include "models/common/random.h"
 #include "models/schedule/due_trials.h"
 #include "models/schedule/forecast.h"
@@ -43,6 +44,59 @@ std::optional<step::Open> closingCheck(const Session& session, const RunState& s
         return std::nullopt;
     const RowResult* first = rowForClosingCheck(session.results(), session.runs().last());
     return first ? std::optional(step::Open{first->spec.key, {.isClosingCheck = true}}) : std::nullopt;
+}
+
+/// Why a server that was given up, or was too big to launch, leaves this cell out.
+Finding whyNotServed(const OpenRow& open, const CellKey& cell, int outputTokens)
+{
+    if (open.gaveUp)
+        return {open.gaveUpAs, open.gaveUp->cause.trimmed()};
+    return open.exceededBudget->excess(tokensHeld(cell, outputTokens), cell.concurrency)
+        .value_or(Finding{FindingCode::TooBig});
+}
+
+/// The references go first, each alone, and then the rows that are held against them. Scoring has visits of its own, so
+/// that it leaves the launches and drift checks of the timed trials as they are without it.
+std::optional<Step> chooseRowToScore(const Session& session, const RunState& state)
+{
+    QStringList rows = session.plan().scoresQuality() ? state.rows : QStringList();
+    std::stable_partition(rows.begin(), rows.end(), [&](const QString& key) { return state.scoring.isReference(key); });
+    for (const QString& key : std::as_const(rows)) {
+        const std::vector<DuePassage> due =
+            duePassages(session, *session.plan().row(key), state.scoring, state.leftOut);
+        step::LeaveOut orphans;
+        for (const DuePassage& passage : due) {
+            if (passage.lacksReference())
+                orphans.cells.emplace_back(passage.cell, whyNoReference(session, passage));
+        }
+        if (!orphans.cells.empty())
+            return orphans;
+        if (!due.empty())
+            return step::Open{key, {.scores = true}};
+    }
+    return std::nullopt;
+}
+
+Step nextOfScoring(const Session& session, const RunState& state)
+{
+    const OpenRow& open = *state.open;
+    const std::vector<DuePassage> due =
+        duePassages(session, *session.plan().row(open.key), state.scoring, state.leftOut);
+    if (due.empty())
+        return step::Close();
+    const DuePassage& next = due.front();
+    const auto leaveOut = [&](const Finding& why) { return step::LeaveOut{{{next.cell, why}}}; };
+    for (const auto& [tier, why] : open.unscored) {
+        if (tier == next.cell.context || refusesScoring(why.code))
+            return leaveOut(why);
+    }
+    if (open.gaveUp || open.exceededBudget)
+        return leaveOut(whyNotServed(open, next.cell, session.plan().outputTokens));
+    if (next.lacksReference())
+        return leaveOut(whyNoReference(session, next));
+    if (const auto obstacle = obstacleToScoring(session, next.cell))
+        return leaveOut(*obstacle);
+    return step::Score{next, passageTokensOn(session, next.cell)};
 }
 
 /// By row, each row has all its launches before the next. Otherwise the earliest lap goes first, and its rows come in
@@ -129,13 +183,8 @@ private:
     step::LeaveOut leaveOutAll(const std::vector<DueTrial>& due) const
     {
         step::LeaveOut all;
-        for (const DueTrial& trial : due) {
-            const int tokens = tokensHeld(trial.cell, m_plan.outputTokens);
-            all.cells.emplace_back(trial.cell, m_open.gaveUp
-                                                   ? Finding{m_open.gaveUpAs, m_open.gaveUp->cause.trimmed()}
-                                                   : m_open.exceededBudget->excess(tokens, trial.cell.concurrency)
-                                                         .value_or(Finding{FindingCode::TooBig}));
-        }
+        for (const DueTrial& trial : due)
+            all.cells.emplace_back(trial.cell, whyNotServed(m_open, trial.cell, m_plan.outputTokens));
         return all;
     }
 
@@ -278,7 +327,7 @@ private:
     /// What a drift check measures. Where only passes are planned, even the smallest tier may take minutes.
     CellKey smallestCell() const
     {
-        const auto isOrdinary = [](Mode mode) { return !startsCold(mode) && !climbs(mode); };
+        const auto isOrdinary = [](Mode mode) { return !startsCold(mode) && !climbs(mode) && !scores(mode); };
         const bool followsPass = m_open.lastRound && m_open.lastRound->first().isStepOfPass();
         if (followsPass || (m_plan.modes.contains(Mode::OnePass) && std::ranges::none_of(m_plan.modes, isOrdinary)))
             return m_passes.firstStepAgain().cell;
@@ -301,7 +350,10 @@ private:
 
 Step nextStep(const Session& session, const RunState& state)
 {
-    return state.open ? RowScheduler(session, state).next() : chooseRow(session, state);
+    if (state.open)
+        return state.open->errand.scores ? nextOfScoring(session, state) : RowScheduler(session, state).next();
+    const std::optional<Step> scoring = chooseRowToScore(session, state);
+    return scoring ? *scoring : chooseRow(session, state);
 }
 
 } // namespace twinbench

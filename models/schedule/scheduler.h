@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/schedule/due_passages.h"
 #include "models/schedule/open_row.h"
 #include "models/schedule/workload.h"
 #include "models/session/session.h"
@@ -29,6 +30,12 @@ struct Send {
     RoundRequest request;
 };
 
+struct Score {
+    DuePassage due;
+    /// The length of the passage, if the row is the reference that makes it.
+    int tokens = 0;
+};
+
 /// Record why these cells are not measured, and add them to `RunState::leftOut`.
 struct LeaveOut {
     std::vector<std::pair<CellKey, Finding>> cells;
@@ -44,8 +51,8 @@ struct Finish {
 
 } // namespace step
 
-using Step =
-    std::variant<step::Open, step::WarmUp, step::FitPrompt, step::Send, step::LeaveOut, step::Close, step::Finish>;
+using Step = std::variant<step::Open, step::WarmUp, step::FitPrompt, step::Send, step::Score, step::LeaveOut,
+                          step::Close, step::Finish>;
 
 /// What the scheduler needs to know of a run, beyond its session.
 struct RunState {
@@ -54,6 +61,7 @@ struct RunState {
     QStringList rows;
     /// Cells that this run does not try again.
     std::set<CellKey> leftOut;
+    ScoringState scoring;
     std::optional<OpenRow> open;
     /// A row has been opened for the closing check, whatever came of it.
     bool triedClosingCheck = false;

@@ -8,7 +8,7 @@ int trialsLeftOf(const Plan& plan, const RowSpec& row, const CellResult& cell)
 {
     if (!cell.planned || cell.skip)
         return 0;
-    return std::max(0, plan.trialsInAll(row, cell.key.context) - cell.progress.finished);
+    return std::max(0, plan.trialsInAll(row, cell.key) - cell.progress.finished);
 }
 
 RoundCount roundCountOf(const Plan& plan, const RowResult& row)

@@ -249,6 +249,16 @@ void Session::add(TrialRecord record)
     touch(row);
 }
 
+void Session::add(PassageRecord record)
+{
+    const QString row = record.cell.row;
+    if (m_logs[row].visits.empty())
+        add(ServerRecord{.row = row});
+    RowLog& log = m_logs[row];
+    log.passages.push_back({m_lastNumber, std::make_shared<PassageRecord>(std::move(record)), log.visits.back()});
+    touch(row);
+}
+
 void Session::add(SkipRecord record)
 {
     const QString row = record.cell.row;

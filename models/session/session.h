@@ -57,6 +57,7 @@ private:
     void add(RunRecord record);
     void add(ServerRecord record);
     void add(TrialRecord record);
+    void add(PassageRecord record);
     void add(SkipRecord record);
     void add(IdentityRecord record);
     void add(SummaryRecord record);

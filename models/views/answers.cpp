@@ -6,6 +6,7 @@
 #include "models/views/figure_text.h"
 #include "models/views/pass_answers.h"
 #include "models/views/play_answers.h"
+#include "models/views/quality_answers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -261,6 +262,21 @@ std::set<CellKind> quotableKinds(const RowResult& row)
     return kinds;
 }
 
+/// Another engine may spell a model's name differently, so a scored row goes with its reference.
+QString groupKeyOf(const Session& session, const RowResult& row)
+{
+    for (const CellResult& cell : session.result(row.spec.key).cells) {
+        if (cell.agreement)
+            return modelKey(session.result(cell.agreement->reference));
+    }
+    return modelKey(row);
+}
+
+bool hasQuality(const RowResult& row)
+{
+    return std::ranges::any_of(row.cells, [](const CellResult& cell) { return cell.kl || cell.perplexity; });
+}
+
 bool isAboutThePrompt(Metric metric)
 {
     return metric == Metric::Ttft || metric == Metric::Prefill;
@@ -355,9 +371,9 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
         if (!focus.tiers.isEmpty())
             row = &narrowed.emplace_back(atTiers(*row, focus.tiers));
         auto kinds = quotableKinds(*row);
-        if (kinds.empty())
+        if (kinds.empty() && !hasQuality(*row))
             continue;
-        const QString key = modelKey(*row);
+        const QString key = groupKeyOf(session, *row);
         if (!groupOfModel.contains(key)) {
             groupOfModel[key] = groups.size();
             groups.emplace_back();
@@ -367,7 +383,8 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
         all.push_back(row);
     }
     QList<ModelAnswers> answers;
-    if (focus.arePicked && groups.size() > 1 && groups.size() == all.size() && !session.plan().playsConversations()) {
+    if (focus.arePicked && groups.size() > 1 && groups.size() == all.size() && !session.plan().playsConversations() &&
+        !groups.front().kinds.empty()) {
         const QStringList sentences = modelContrast(all, *groups.front().kinds.begin(),
                                                     isAboutThePrompt(focus.metric) ? focus.metric : Metric::Decode);
         if (!sentences.isEmpty())
@@ -377,8 +394,14 @@ QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys
                             modeRatios(session, ModeRatioKind::ColdStartPenalty)};
     for (const auto& [rows, kinds] : groups) {
         const ModelRows model(rows);
-        const QStringList sentences = plays(kinds.begin()->mode) ? answersOfPlays(model, session.plan().play.limits)
+        const QStringList ofSpeed = kinds.empty()                ? QStringList()
+                                    : plays(kinds.begin()->mode) ? answersOfPlays(model, session.plan().play.limits)
                                                                  : answersOfModel(model, kinds, ratios, focus);
+        // The choice of a quant is made by decode speed, so it leads there too.
+        const QStringList ofQuality = qualityAnswers(session, model);
+        const bool qualityLeads = isQuality(focus.metric) || (focus.metric == Metric::Decode &&
+                                                              session.plan().scoresQuality() && !session.isImported());
+        const QStringList sentences = qualityLeads ? ofQuality + ofSpeed : ofSpeed + ofQuality;
         if (!sentences.isEmpty())
             answers << ModelAnswers{oneLine(rows.front()->modelName(), 120), sentences};
     }

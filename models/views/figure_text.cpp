@@ -44,12 +44,25 @@ std::optional<QString> asSourcePrinted(const CellResult& cell, Metric metric, do
 
 } // namespace
 
+QString qualityText(Metric metric, double value, bool isLowerBound)
+{
+    // Below this a divergence is the rounding of a float, and its digits would only fill a column with zeros.
+    constexpr double leastKl = 1e-5;
+    if (!isDivergence(metric))
+        return metric == Metric::Perplexity ? QString::number(value, 'g', 5) : significant(value);
+    if (value < leastKl)
+        return "~0";
+    return (isLowerBound ? "≥" : "") + significant(value);
+}
+
 QString figureText(const CellResult& cell, Metric metric)
 {
     const auto estimate = figureOf(cell, metric);
     if (!estimate)
         return significant({});
     QString usual = isDuration(metric) ? durationText(estimate->median) : significant(estimate->median);
+    if (isQuality(metric))
+        return qualityText(metric, estimate->median, cell.agreement && cell.agreement->isLowerBound());
     if (cell.origin != Origin::Imported)
         return usual;
     static const QRegularExpression trailingZeros(R"(\.0+(?= |$)|(\.\d*[1-9])0+(?= |$))");
@@ -62,7 +75,8 @@ QString figureText(const CellResult& cell, Metric metric)
 
 QString figureTextWithUnit(const CellResult& cell, Metric metric)
 {
-    if (const auto estimate = cell.origin == Origin::Measured ? figureOf(cell, metric) : std::nullopt)
+    if (const auto estimate =
+            cell.origin == Origin::Measured && !isQuality(metric) ? figureOf(cell, metric) : std::nullopt)
         return metricText(metric, estimate->median);
     const QString digits = figureText(cell, metric);
     return isDuration(metric) || !hasFigure(cell, metric) ? digits : digits + ' ' + metricInfo(metric).unit;

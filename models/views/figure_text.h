@@ -20,4 +20,8 @@ QString rangeText(const QString& low, const QString& high);
 /// A ratio of two figures for a sentence or a label: "1.08×", "4.6×", "1,800×".
 QString timesAsText(double ratio);
 
+/// A figure of quality in its metric's unit, without that unit: "94.1", or "≥0.0269" for a divergence that is a lower
+/// bound.
+QString qualityText(Metric metric, double value, bool isLowerBound);
+
 } // namespace twinbench

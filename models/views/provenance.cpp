@@ -54,12 +54,14 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                                                         : "server not stated");
             if (!session.isImported() || cell.key.mode != baselineMode)
                 modes << modePlural(cell.key.mode);
+            if (scores(cell.key.mode))
+                continue;
             trials.insert(cell.roundsAccepted);
             launches.insert(cell.launches);
             isCacheProven &= cell.cacheProof != CacheProof::None;
         }
     }
-    if (trials.empty())
+    if (machines.isEmpty())
         return machineWithHardware(session, session.machine()) + " · no accepted trial";
     machines.removeDuplicates();
     servers.removeDuplicates();
@@ -69,8 +71,11 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
                       servers.join(", "),
                       modes.join(", "),
                       session.isImported() ? "imported from " + oneLine(run.importedFrom, 80)
+                      : trials.empty()     ? QString()
                                            : trialCountText(trials, launches),
-                      isCacheProven ? "cache state proven" : "cache state not proven",
+                      trials.empty()  ? ""
+                      : isCacheProven ? "cache state proven"
+                                      : "cache state not proven",
                       session.isImported() ? QString() : run.startedAt.toUTC().toString("yyyy-MM-dd")};
     if (const QString ailment = sessionAilment(session); !ailment.isEmpty())
         parts.insert(1, "hardware check: " + ailment);
@@ -81,7 +86,7 @@ QString provenanceOf(const Session& session, const CellFilter& shown)
 bool hasFigures(const CellResult& cell)
 {
     return cell.ttftMs || cell.prefillTps || cell.decodeTps || cell.aggregateTps || cell.marginalPrefillTps ||
-           cell.playMs || cell.reuse;
+           cell.playMs || cell.reuse || cell.top1 || cell.kl || cell.perplexity;
 }
 
 Findings marksOf(const CellResult& cell)

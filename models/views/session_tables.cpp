@@ -70,9 +70,10 @@ TableLine cellLine(const Session& session, const RowResult& row, const CellResul
     for (const RoundResult& round : cell.rounds)
         ofTrials << round.findings();
     TableLine line = identityOf(session, row, cell.key, cell.visit.get());
-    extend(line, {cell.roundsAccepted, cell.roundsDropped, codesOf(cell.findings).join(';'), nameOf(cell.cacheProof),
-                  server.contextLimit, server.version, nameOf(cell.origin), exclusionReasons(ofTrials),
-                  cell.origin == Origin::Imported ? Value() : Value(cell.launches)});
+    extend(line, {cell.agreement ? cell.agreement->passages : cell.roundsAccepted, cell.roundsDropped,
+                  codesOf(cell.findings).join(';'), nameOf(cell.cacheProof), server.contextLimit, server.version,
+                  nameOf(cell.origin), exclusionReasons(ofTrials),
+                  cell.origin == Origin::Imported || scores(cell.key.mode) ? Value() : Value(cell.launches)});
     for (const Metric metric : allMetrics()) {
         const MetricInfo& info = metricInfo(metric);
         if (metric == Metric::Weights && server.weightsBytes) {
@@ -82,7 +83,7 @@ TableLine cellLine(const Session& session, const RowResult& row, const CellResul
         } else {
             const std::optional<Estimate>& figure = cell.*info.estimate;
             const std::optional<Interval> interval = figure ? figure->interval : std::nullopt;
-            const bool keepsDigits = cell.origin == Origin::Imported && !isDuration(metric);
+            const bool keepsDigits = cell.origin == Origin::Imported && !isDuration(metric) && !isQuality(metric);
             extend(line, {figure ? Value(figure->median, keepsDigits ? figureText(cell, metric) : QString()) : Value(),
                           interval ? Value(interval->low) : Value(), interval ? Value(interval->high) : Value()});
         }
@@ -219,7 +220,7 @@ Table cellsTable(const Session& session, const QString& rowKey)
     Table table{"Cells", cellColumns()};
     for (const RowResult& row : rowsNamed(session, rowKey)) {
         for (const CellResult& cell : row.cells) {
-            if (cell.skip || !cell.rounds.empty() || cell.origin == Origin::Imported)
+            if (cell.hasOutcome())
                 table.rows.push_back(cellLine(session, row, cell));
         }
     }

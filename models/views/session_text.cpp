@@ -4,12 +4,15 @@
 #include "models/analysis/metrics.h"
 #include "models/common/text.h"
 #include "models/display/table_formats.h"
+#include "models/plan/quality_plan.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
 #include "models/session/mode_ratios.h"
 #include "models/views/answers.h"
 #include "models/views/play_tables.h"
 #include "models/views/play_words.h"
+#include "models/views/quality_tables.h"
+#include "models/views/quality_words.h"
 #include "models/views/warnings.h"
 
 #include <algorithm>
@@ -61,7 +64,7 @@ Table readableCells(const Session& session)
     for (const RowSpec& spec : session.rows()) {
         const RowResult& row = session.result(spec.key);
         for (const CellResult& cell : row.cells) {
-            if (cell.rounds.empty() && !cell.skip)
+            if ((cell.rounds.empty() && !cell.skip) || scores(cell.key.mode))
                 continue;
             const bool loaded = cell.key.concurrency > 1;
             table.rows.push_back(
@@ -109,6 +112,16 @@ QString turnsText(const Session& session)
         return {};
     return text("%1 “twinbench export --table turns” has all %2.\n", historySentence(session.plan()),
                 counted(turns, "turn"));
+}
+
+QString qualityTablesText(const Session& session)
+{
+    QString lines;
+    for (const Table& table : {readableQuality(session), readableQualityByText(session)}) {
+        if (!table.rows.empty())
+            lines += toPlainText(table) + '\n';
+    }
+    return lines;
 }
 
 QString answersText(const Session& session)
@@ -163,11 +176,14 @@ QString sessionText(const Session& session)
 {
     const Table cells = session.plan().playsConversations() ? readablePlays(session) : readableCells(session);
     const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
+    const QString quality = qualityTablesText(session);
+    if (cells.rows.empty() && !quality.isEmpty())
+        return heading + answersText(session) + quality.chopped(1) + warningsText(session);
     if (cells.rows.empty())
         return heading + "No cell was measured.\n" + curvesText(session) + turnsText(session);
     if (session.plan().playsConversations())
         return heading + answersText(session) + toPlainText(cells) + turnsText(session) + warningsText(session);
-    return heading + answersText(session) + toPlainText(cells) + caveats(session) + curvesText(session) +
+    return heading + answersText(session) + quality + toPlainText(cells) + caveats(session) + curvesText(session) +
            ratiosText(session, ModeRatioKind::CacheSaving) + ratiosText(session, ModeRatioKind::ColdStartPenalty) +
            warningsText(session);
 }
@@ -176,6 +192,19 @@ QString cellTitle(const Session& session, const CellKey& cell)
 {
     return text("%1 · %2 %3%4", oneLine(session.result(cell.row).title(), 100), tierText(cell.context),
                 nameOf(cell.mode), cell.concurrency > 1 ? text(" ×%1", cell.concurrency) : QString());
+}
+
+QString passageText(const Session& session, const PassageRecord& passage)
+{
+    const QString title = text("%1, passage %2 of %3", cellTitle(session, passage.cell), passage.passage,
+                               passageCount(session.plan(), passage.cell.context));
+    const CellResult* cell = session.cell(passage.cell);
+    if (!cell || !cell->agreement)
+        return title + ": no position could be scored";
+    if (passage.isOfReference())
+        return title + ": read as the reference";
+    return text("%1: top-1 agreement %2 so far, KL %3", title, agreementText(cell->agreement->top1.median),
+                divergenceText(*cell->agreement));
 }
 
 QString roundText(const Session& session, const RoundResult& round)

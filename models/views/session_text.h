@@ -13,4 +13,7 @@ QString cellTitle(const Session& session, const CellKey& cell);
 /// One round as a progress line: its figures, or why it does not count.
 QString roundText(const Session& session, const RoundResult& round);
 
+/// The same for a passage, once the session has its record.
+QString passageText(const Session& session, const PassageRecord& passage);
+
 } // namespace twinbench

@@ -98,6 +98,10 @@ MarkMeaning meaningOfMark(FindingCode code)
         return {"Where there is a decode speed, the conversation's time is corrected to the full length."};
     case FindingCode::TurnsFailed:
         return {"Each counts as a miss of the limits, and its play has no total time.", true};
+    case FindingCode::KlLowerBound:
+        return {"The true divergence may be several times as large."};
+    case FindingCode::FewerPositions:
+        return {"Its figures are of an easier or harder part of the text than those beside it."};
     case FindingCode::PassDiffers:
         return {"New prompts may differ as much at the other tiers."};
     default:
@@ -215,7 +219,9 @@ std::pair<int, Warning> warningAbout(const Session& session, const Touched& touc
     for (const CellResult* cell : touched.cells) {
         warning.cells << cell->key;
         empty += !hasFigures(*cell);
+        // Another try at scoring would give the same; a resume takes up what failed.
         lacksTrials |=
+            !scores(cell->key.mode) &&
             cell->roundsAccepted < session.plan().trialsInAll(session.result(cell->key.row).spec, cell->key.context);
     }
     QString consequence;
@@ -261,7 +267,7 @@ QList<Warning> warningsOf(const Session& session)
     std::set<CellKey> boxes;
     for (const RowResult* row : session.results()) {
         for (const CellResult& cell : row->cells) {
-            if (!cell.rounds.empty() || cell.skip || cell.origin == Origin::Imported)
+            if (cell.hasOutcome())
                 boxes.insert(boxOf(cell.key));
             for (const Finding& finding : findingsThatMatter(cell)) {
                 if (goesWithoutSaying(finding.code, cell))

@@ -72,19 +72,28 @@ QString planSummary(const Plan& plan)
 {
     qint64 ticks = 0;
     qint64 trials = 0;
+    qint64 passages = 0;
     for (const RowSpec& row : plan.rows) {
         ticks += plan.tiersOf(row).size();
         for (const CellKey& cell : plan.cellsOf(row))
-            trials += plan.trialsInAll(row, cell.context);
+            (scores(cell.mode) ? passages : trials) += plan.trialsInAll(row, cell);
     }
     // It counts the cells that the grid shows, and says what they are multiplied by.
     QStringList parts{counted(plan.rows.size(), "row"), counted(ticks * plan.concurrency.size(), "cell"),
                       counted(trials, plan.playsConversations() ? "play" : "trial")};
+    if (passages > 0)
+        parts.last() = (trials > 0 ? parts.last() + " · " : QString()) + counted(passages, "passage");
     if (plan.modes.size() > 1)
         parts[1] += text(" in %1", counted(plan.modes.size(), "mode"));
     if (plan.launches > 1)
         parts << text("%1 a row", counted(plan.launches, "launch"));
     return parts.join(" · ");
+}
+
+QString countRangeWords(const std::set<int>& counts, const QString& noun)
+{
+    const QString most = counted(*counts.rbegin(), noun);
+    return counts.size() > 1 ? text("%1 to %2", *counts.begin(), most) : most;
 }
 
 } // namespace twinbench

@@ -26,4 +26,7 @@ QString outcomeText(const Session& session, double seconds);
 /// "3 rows · 12 cells in 2 modes · 72 trials".
 QString planSummary(const Plan& plan);
 
+/// "3 trials", or "3 to 5 trials". There is at least one count.
+QString countRangeWords(const std::set<int>& counts, const QString& noun);
+
 } // namespace twinbench

@@ -4,6 +4,7 @@
 #include "models/compare/comparison_figure.h"
 #include "models/compare/comparison_tables.h"
 #include "models/compare/headline.h"
+#include "models/compare/quality_comparison.h"
 #include "models/compare/settlement.h"
 #include "ui/common/export_event.h"
 #include "ui/common/layouts.h"
@@ -31,7 +32,8 @@ enum CompareTab {
     CompareUnpairedTab,
     CompareHistoryTab,
     CompareFactorsTab,
-    CompareAnswersTab
+    CompareAnswersTab,
+    CompareQualityTab,
 };
 
 QWidget* tabOf(const QList<BoxItem>& parts)
@@ -47,8 +49,9 @@ QString titleWithCount(const QString& title, size_t count)
 } // namespace
 
 CompareDetails::CompareDetails(QWidget* parent)
-    : QWidget(parent), m_tabs(new Segments("Comparison details",
-                                           {"Side by Side", "Ratios", {}, {}, "History", "Factors", "All Answers"})),
+    : QWidget(parent),
+      m_tabs(new Segments("Comparison details",
+                          {"Side by Side", "Ratios", {}, {}, "History", "Factors", "All Answers", "Quality"})),
       m_figure(choiceBox("Metric", 15)), m_stack(new QStackedWidget), m_grid(new RatioGridView),
       m_cell(paragraph("cell")), m_settle(new QPushButton("Settle This One…")),
       m_scope(choiceBox("Rows in the figure", 11)),
@@ -59,7 +62,7 @@ CompareDetails::CompareDetails(QWidget* parent)
       m_history(new PicturePane("Figure of the history", {m_historySide, {m_changes, 1}})),
       m_study(choiceBox("Factor study", 24)), m_studySummary(paragraph("factors")), m_factorTable(new TableView),
       m_factorBars(new PicturePane("Figure of the factors", {{m_studySummary, 1}, m_study})),
-      m_factorsTab(new TableOverFigure(m_factorTable, m_factorBars)), m_answers(new TableView)
+      m_factorsTab(new TableOverFigure(m_factorTable, m_factorBars)), m_answers(new TableView), m_quality(new TableView)
 {
     m_scope->addItems({"All models", "Selected model", "Selected row"});
     // A fixed height keeps the figure still while the selection moves.
@@ -70,11 +73,12 @@ CompareDetails::CompareDetails(QWidget* parent)
     m_unpaired->setEmptyHint("Everything that was measured was compared.");
     m_unpaired->wrapLastColumn();
     m_answers->wrapLastColumn();
+    m_quality->wrapLastColumn();
     QLabel* holds = titleLabel(1);
     holds->setText("What each side measured");
     for (QWidget* tab : QList<QWidget*>{m_curvesTab, m_ratioBars, tabOf({m_differences}),
                                         tabOf({{m_passes, 2}, {m_unpaired, 1}, holds, {m_holdings, 1}}), m_history,
-                                        m_factorsTab, tabOf({m_answers})})
+                                        m_factorsTab, tabOf({m_answers}), tabOf({m_quality})})
         m_stack->addWidget(tab);
     setLayout(down({across({m_tabs, BoxItem::space(), m_figure}, 10, {16, 6, 16, 4}), {m_stack, 1}}));
     connectParts();
@@ -129,11 +133,15 @@ void CompareDetails::setContent(std::shared_ptr<const SideBySide> content, bool 
     m_tabs->setTabText(CompareDifferencesTab, titleWithCount("What Differs", m_differences->table().rows.size()));
     m_tabs->setTabText(CompareUnpairedTab, titleWithCount("Not Compared", m_unpaired->table().rows.size()));
     m_tabs->setOffered(CompareUnpairedTab, !m_unpaired->table().rows.empty() || !comparison.hasRatios());
+    m_quality->setTable(qualityComparisonTable(comparison));
+    m_tabs->setOffered(CompareQualityTab, !comparison.quality.empty());
     m_tabs->setOffered(CompareFactorsTab, !studies.isEmpty());
     m_tabs->setOffered(CompareAnswersTab, m_content->comparisons.size() > 1);
     if (isOther) {
         m_hasChosenFigure = m_hasChosenScope = false;
-        m_tabs->setCurrentIndex(!growing && !comparison.hasRatios() ? CompareUnpairedTab : CompareCurvesTab);
+        m_tabs->setCurrentIndex(growing || comparison.hasRatios() ? CompareCurvesTab
+                                : comparison.quality.empty()      ? CompareUnpairedTab
+                                                                  : CompareQualityTab);
     }
     chooseDefaults();
     showTab();

@@ -77,6 +77,7 @@ private:
     PicturePane* m_factorBars;
     TableOverFigure* m_factorsTab;
     TableView* m_answers;
+    TableView* m_quality;
     /// What the history chart was last asked to show.
     QVariantList m_historyAsked;
 };

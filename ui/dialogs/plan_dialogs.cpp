@@ -8,6 +8,7 @@
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/play_fields.h"
 #include "ui/dialogs/program_field.h"
+#include "ui/dialogs/quality_fields.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -165,6 +166,7 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     if (!plan.playsConversations())
         dialog->addNote("How many requests run at once. Each number is measured.");
     const PlayFields playFields(*dialog, plan);
+    const QualityFields qualityFields(*dialog, document);
     QLineEdit* slowest = dialog->addLine("Longest wait", numberText(plan.maxTtftS), "In seconds. Empty: no limit");
     if (!plan.playsConversations())
         dialog->addNote("A prompt length is skipped if its first token would take longer than this.");
@@ -218,6 +220,7 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
         if (!play)
             return play.error();
         edited.play = *play;
+        edited.quality = qualityFields.options();
         edited.cooldownS = rest.value_or(0);
         edited.finishBy = timed ? std::optional(deadline) : std::nullopt;
         edited.repeatUntil.reset();

@@ -102,11 +102,13 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     m_changesContent->setChecked(m_subject == ExportSubject::Comparison);
     m_chart = addChoice("Chart",
                         {"Curves or bars", "Table", "Cache saving", "Cold-start penalty", "Ratio to the baseline",
-                         "Ranking", "Where the wait goes", "A conversation, turn by turn", "The whole conversation"},
+                         "Ranking", "Where the wait goes", "A conversation, turn by turn", "The whole conversation",
+                         "Quality by kind of text"},
                         static_cast<int>(initial.figure.chart));
     m_table = addChoice("Table",
                         {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving",
-                         "Cold-start penalty", "Curve of a pass", "Turns", "Agents", "Cache audit"},
+                         "Cold-start penalty", "Curve of a pass", "Turns", "Agents", "Cache audit", "Quality",
+                         "Quality by kind of text"},
                         static_cast<int>(initial.table));
     if (m_subject != ExportSubject::Comparison) {
         hideChoice(m_chart, ChartKind::Ratio);
@@ -209,7 +211,7 @@ void ExportForm::updateFields()
     const std::initializer_list<std::pair<QWidget*, bool>> content{
         {m_chart, ofSessions && chart},
         {m_table, ofSessions && table},
-        {m_figure, curves || ratio || isChart(ChartKind::Ranking)},
+        {m_figure, curves || ratio || isChart(ChartKind::Ranking) || isChart(ChartKind::ByText)},
         {m_figures, grid},
         {m_across,
          (curves && !tradeOff) || grid || modeRatio || isChart(ChartKind::Wait) || isChart(ChartKind::Conversation)},

@@ -7,6 +7,7 @@
 #include "ui/common/plain_label.h"
 #include "ui/tables/table_view.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QHeaderView>
@@ -23,8 +24,8 @@ ImportDialog::ImportDialog(QWidget* parent, const QString& source)
           parent, "Import Results", "Import",
           text("From %1. Twinbench did not measure these figures, and marks them as imported.", oneLine(source, 80))),
       m_source(source), m_title(new QLineEdit), m_credit(new QLineEdit), m_machine(new QLineEdit),
-      m_server(new QLineEdit), m_model(new QLineEdit), m_context(new QLineEdit), m_decimalMark(new QComboBox),
-      m_columns(new QTableWidget(0, 3)), m_mapping(new QWidget), m_preview(new TableView),
+      m_server(new QLineEdit), m_model(new QLineEdit), m_context(new QLineEdit), m_join(new QCheckBox),
+      m_decimalMark(new QComboBox), m_columns(new QTableWidget(0, 3)), m_mapping(new QWidget), m_preview(new TableView),
       m_report(new Banner("Import report")), m_restOfReport(new QPlainTextEdit)
 {
     addWide("Names", nameFields());
@@ -53,8 +54,11 @@ ImportDialog::ImportDialog(QWidget* parent, const QString& source)
     m_restOfReport->setTabChangesFocus(true);
     m_restOfReport->setFixedHeight(5 * fontMetrics().lineSpacing());
     m_restOfReport->hide();
+    m_join->hide();
+    connect(m_join, &QCheckBox::clicked, this, &ImportDialog::optionsChanged);
     auto* tables = new QWidget;
-    tables->setLayout(down({{across({m_mapping, {m_preview, 1}}, 12), 1}, m_report, m_restOfReport}, 10, {0, 4, 0, 0}));
+    tables->setLayout(
+        down({{across({m_mapping, {m_preview, 1}}, 12), 1}, m_join, m_report, m_restOfReport}, 10, {0, 4, 0, 0}));
     tables->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     addWide("What it becomes", tables);
     acceptButton()->setEnabled(false);
@@ -105,6 +109,19 @@ Result<ImportOptions> ImportDialog::options() const
         options.context = *context;
     }
     return options;
+}
+
+void ImportDialog::offerJoin(const QString& sessionName, bool byDefault)
+{
+    if (m_join->isHidden())
+        m_join->setChecked(byDefault);
+    m_join->setText(text("Join its quality to the rows of “%1”", oneLine(sessionName, 60).replace('&', "&&")));
+    m_join->setVisible(!sessionName.isEmpty());
+}
+
+bool ImportDialog::joins() const
+{
+    return !m_join->isHidden() && m_join->isChecked();
 }
 
 void ImportDialog::showProblem(const Error& problem)

@@ -4,6 +4,7 @@
 #include "models/import/import.h"
 #include "ui/dialogs/form_dialog.h"
 
+class QCheckBox;
 class QComboBox;
 class QPlainTextEdit;
 class QTableWidget;
@@ -25,6 +26,9 @@ public:
     Result<ImportOptions> options() const;
     void showPreview(const Import& imported, Table preview);
     void showProblem(const Error& problem);
+    /// Offers to join the figures of quality to that session, in place of making a new one. Empty: no offer.
+    void offerJoin(const QString& sessionName, bool byDefault);
+    bool joins() const;
 
 signals:
     void optionsChanged();
@@ -43,6 +47,7 @@ private:
     QLineEdit* m_server;
     QLineEdit* m_model;
     QLineEdit* m_context;
+    QCheckBox* m_join;
     QComboBox* m_decimalMark;
     QTableWidget* m_columns;
     QWidget* m_mapping;

@@ -127,8 +127,9 @@ void PlanBar::refresh()
         // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown. One pass is
         // chosen as a preset, and the two boxes then offer the way back.
         const bool hasPass = plan.modes.contains(Mode::OnePass);
-        box->setVisible(!plan.playsConversations() &&
-                        (modeInfo(mode).isBaseline() ? cold || hasPass : planned || (!cold && !climbs(mode))));
+        box->setVisible(
+            !plan.playsConversations() &&
+            (modeInfo(mode).isBaseline() ? cold || hasPass : planned || scores(mode) || (!cold && !climbs(mode))));
         if (modeInfo(mode).isBaseline())
             box->setText(cold ? modeInfo(mode).checkBox : "New Prompts");
     }

@@ -129,7 +129,8 @@ PageExports SweepPage::exports()
             const bool isGrid = kind == ExportKind::Table && figure.chart == ChartKind::Grid;
             if (!isGrid)
                 figure = {.rows = figure.rows, .slice = {.tiers = m_selection->choice().tiers}};
-            constexpr std::array usualTables{TableKind::Cells, TableKind::Agents, TableKind::CacheAudit};
+            constexpr std::array usualTables{TableKind::Cells, TableKind::Agents, TableKind::CacheAudit,
+                                             TableKind::Quality};
             const TableKind table =
                 isGrid ? TableKind::Grid : usualTables[static_cast<size_t>(m_document.plan().workload())];
             requestExport(this, ExportRequest{kind, formatsOf(kind).first(), table, figure});

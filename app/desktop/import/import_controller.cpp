@@ -3,8 +3,11 @@
 #include "app/async/background.h"
 #include "app/desktop/workbench/page_host.h"
 #include "app/platform/paths.h"
+#include "app/storage/annotations.h"
 #include "app/storage/files.h"
 #include "app/storage/import_file.h"
+#include "models/compare/quality_join.h"
+#include "models/editor/sweep_document.h"
 #include "models/import/import_preview.h"
 #include "ui/grid/grid_view.h"
 #include "ui/import/import_dialog.h"
@@ -64,10 +67,53 @@ private:
             [input = m_input, options = *chosen](const std::atomic_bool&) {
                 Import imported = input.read(options);
                 Table table = previewOf(imported);
-                imported.records = {};
+                if (!holdsQuality(imported.records))
+                    imported.records = {};
                 return std::pair(std::move(imported), std::move(table));
             },
-            [this](std::pair<Import, Table> read) { m_dialog->showPreview(read.first, std::move(read.second)); });
+            [this](std::pair<Import, Table> read) {
+                addJoin(read.first);
+                m_dialog->showPreview(read.first, std::move(read.second));
+            });
+    }
+
+    /// Null unless the open session can be added to.
+    const Session* sessionToJoin() const
+    {
+        const SweepDocument::State state = m_host.document().state();
+        return state == SweepDocument::State::Saved || state == SweepDocument::State::Running ? m_host.openSession()
+                                                                                              : nullptr;
+    }
+
+    /// Says in the preview where each result would go.
+    void addJoin(Import& imported)
+    {
+        const Session* session = imported.records.empty() ? nullptr : sessionToJoin();
+        const Result<QualityJoin> join = session ? joinQuality(*session, imported.records) : Error();
+        const bool hasOnlyQuality = session && std::get<PlanRecord>(imported.records.front()).plan.modes.size() == 1;
+        m_dialog->offerJoin(!session                    ? QString()
+                            : session->name().isEmpty() ? "this session"
+                                                        : session->name(),
+                            join && hasOnlyQuality);
+        if (m_dialog->joins() && join)
+            imported.notes = join->report + imported.notes;
+        else if (m_dialog->joins())
+            imported.problem = Error{join.error().cause, "Name the model with its quant above, or untick joining."};
+    }
+
+    void join(const ImportOptions& options)
+    {
+        m_saving.start([input = m_input, options](const std::atomic_bool&) { return input.read(options); },
+                       [this](const Import& imported) {
+                           const Session* session = sessionToJoin();
+                           if (imported.problem || !session)
+                               return m_dialog->conclude(
+                                   imported.problem.value_or(Error{"The session is no longer open."}));
+                           auto joined = joinQuality(*session, imported.records);
+                           if (joined)
+                               AnnotationQueue::instance().add(m_host.openSessionPath(), std::move(joined->records));
+                           m_dialog->conclude(joined ? Result<>() : joined.error());
+                       });
     }
 
     void save()
@@ -76,6 +122,8 @@ private:
         const auto chosen = m_dialog->options();
         if (!chosen)
             return m_dialog->conclude(chosen.error());
+        if (m_dialog->joins())
+            return join(*chosen);
         const QString path = newSessionPath(chosen->name());
         m_saving.start(
             [input = m_input, options = *chosen, path](const std::atomic_bool& cancelled) -> Result<> {

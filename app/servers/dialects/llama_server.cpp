@@ -35,6 +35,7 @@ LlamaServer::LlamaServer(HttpClient& client, const Greeting& greeting) : Dialect
     traits.replyIdsPath = "/completion";
     traits.replyIdsField = "return_tokens";
     traits.tokenizeField = "content";
+    traits.probabilities = ProbabilityApi::LlamaCpp;
 }
 
 bool LlamaServer::isRouter(const Greeting& greeting)

@@ -15,6 +15,7 @@ public:
         traits.ownFields.clear();
         traits.loadsByRequest = true;
         traits.bansEos = true;
+        traits.probabilities = ProbabilityApi::MlxLm;
         // It throws reasoning text away, and still sends a chunk for each token.
         traits.stream.emptyChunkIsToken = true;
         traits.stream.keepAliveCountsUncached = true;

@@ -49,6 +49,7 @@ public:
     {
         traits.promptKinds = {PromptKind::Text};
         traits.canUnload = true;
+        traits.probabilities = ProbabilityApi::Ollama;
     }
 
     static bool recognises(const Greeting& greeting) { return greeting.root.body.startsWith("Ollama is running"); }

@@ -14,6 +14,7 @@ public:
         traits.stream.emptyChunkIsToken = true;
         traits.omitsZeroCached = true;
         traits.tokenizeField = "prompt";
+        traits.probabilities = ProbabilityApi::Vllm;
     }
 
     static bool recognises(const Greeting& greeting) { return greeting.owner == "vllm"; }

@@ -90,6 +90,10 @@ QHash<QString, ColumnGuess> knownColumns()
     add(ColumnRole::TokenMs, "tpot_ms ms_per_token ms_token tpot_ms_tok tpot_ms_token decode_ms_per_token "
                              "decode_ms_token decode_ms_tok itl_ms");
     add(Metric::PeakMemory, "peak_mem_gb peak_memory peak_mem memory_gb");
+    add(Metric::Kl, "kld kl_div kl_divergence kl_nats kl_divergence_nats");
+    add(Metric::KlP99, "kld_p99 p99_kl p99_kld kld_99 kl_99");
+    add(Metric::Top1, "top_1 top1_agreement top_1_agreement same_top_p same_top");
+    add(Metric::Perplexity, "ppl ppl_q wikitext_ppl ppl_wikitext perplexity_ppl");
     add(ColumnRole::WeightsGb, "weights_gb model_size_gb size_gb");
     add(ColumnRole::Setting,
         "threads n_threads nodes node n_nodes topology workers gpus n_gpus flash_attn flash_attention fa "
@@ -115,6 +119,11 @@ bool ColumnRole::isRequestSpeed() const
 {
     return kind == TtftS || kind == TokenMs ||
            (kind == Figure && isSpeed(metric) && !metricInfo(metric).needsColdStart);
+}
+
+bool ColumnRole::isQualityResult() const
+{
+    return *this == Metric::Kl || *this == Metric::Perplexity;
 }
 
 const QList<ColumnRole>& allColumnRoles()
@@ -150,6 +159,9 @@ std::optional<ColumnGuess> guessColumn(const QString& key)
     static const QRegularExpression rate("(?<=^|_)((tokens|token|toks|tok|t)_(per_)?(second|sec|s)|speed)$");
     static const QRegularExpression statistic("^(avg|average|mean|median|p50)_|_(avg|mean|median|p50)(?=_|$)");
     constexpr qsizetype longestName = 50;
+    // As llama-perplexity prints it: "99.0% KLD".
+    if (key == "99_0_kld" || key == "99_kld")
+        return known["kld_p99"];
     if (key.isEmpty() || key.size() > longestName || key.front().isDigit())
         return std::nullopt;
     static const QRegularExpression filler(

@@ -46,8 +46,10 @@ struct ColumnRole {
     QString name() const;
     /// For a menu: "Context" or "Decode (tok/s)".
     QString title() const;
-    /// A speed that a request has in any mode. A table needs at least one such column.
+    /// A speed that a request has in any mode. A table needs at least one column of this or the next kind.
     bool isRequestSpeed() const;
+    /// KL divergence or perplexity. Without either, a column called "top1" may as well be a task's accuracy.
+    bool isQualityResult() const;
 
     auto operator<=>(const ColumnRole&) const = default;
 };
