@@ -65,7 +65,7 @@ Finding noProbabilitiesInReplies()
 
 PassageScorer::PassageScorer(Sweep& sweep, RowServer& server)
     : m_sweep(sweep), m_client(server.client(), server.dialect()), m_writer(m_client, sweep.promptText.toUtf8()),
-      m_serverName(server.dialect().name)
+      m_serverName(server.dialect().name), m_process(server.process())
 {
 }
 
@@ -87,6 +87,11 @@ Task<PassageScorer::Outcome> PassageScorer::score(step::Score step)
         record->reference = due.reference;
         record->passage = due.passage;
         record->durationMs = (monotonicUs() - beganUs) / 1000;
+    } else if (std::get<Finding>(outcome).code == FindingCode::ServerError && m_process) {
+        constexpr qint64 exitReportedWithinMs = 500;
+        const bool died = co_await m_process->diesWithin(exitReportedWithinMs);
+        if (died)
+            outcome = findingOf({std::get<Finding>(outcome).detail, m_process->exitReport()});
     }
     co_return outcome;
 }
@@ -117,7 +122,7 @@ Task<PassageScorer::Outcome> PassageScorer::scoreReference(step::Score step)
     // Read in the same way, a model would repeat itself to the last digit. So this time the end of the lead-in is read
     // in small steps and not in a batch. That rounds a little differently, and all later positions inherit the
     // difference.
-    const Passage runUp = runUpTo(passage);
+    const Passage runUp{.text = passage.text, .ids = passage.ids, .positions = passage.runUp};
     const Reading passedOver = co_await read(runUp);
     if (passedOver.failure)
         co_return *passedOver.failure;
@@ -169,10 +174,13 @@ Task<PassageScorer::Reading> PassageScorer::read(const Passage& passage)
     // Each position brings about 180 kB of JSON, so this bounds what a reply takes in memory.
     constexpr size_t mostInRequest = 32;
     const size_t count = passage.positions.size();
-    const size_t together = readsTokens(passage) ? mostInRequest : 1;
     Reading reading{std::vector<Distribution>(count), std::vector<int>(count)};
-    for (size_t first = 0; first < count && !reading.failure; first += together)
-        co_await readInto(reading, passage, first, static_cast<int>(std::min(together, count - first)));
+    for (size_t first = 0, end = 1; first < count && !reading.failure; first = end++) {
+        while (readsTokens(passage) && end < std::min(count, first + mostInRequest) &&
+               passage.positions[end].tokens == passage.positions[end - 1].tokens + 1)
+            ++end;
+        co_await readInto(reading, passage, first, static_cast<int>(end - first));
+    }
     co_return reading;
 }
 
@@ -180,8 +188,6 @@ Task<> PassageScorer::readInto(Reading& reading, const Passage& passage, size_t 
 {
     const Position& position = passage.positions[first];
     const bool byTokens = readsTokens(passage);
-    if (!byTokens && !isCharacterStart(passage.text, position.bytes))
-        co_return;
     Task<Result<ProbabilityReply>> asking = byTokens ? m_client.along(passage.ids, position.tokens, count)
                                                      : m_client.after(passage.text.left(position.bytes));
     Result<ProbabilityReply> reply = co_await std::move(asking);

@@ -40,6 +40,8 @@ private:
     PassageWriter m_writer;
     PassageCache m_cache;
     QString m_serverName;
+    /// Null for an attached server.
+    LaunchedServer* m_process;
 };
 
 } // namespace twinbench

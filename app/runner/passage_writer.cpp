@@ -138,8 +138,11 @@ Task<Result<int>> PassageWriter::countTokens(QByteArray text)
 
 Task<Result<Passage>> PassageWriter::withPositions(QByteArray text, qsizetype from, int count)
 {
+    constexpr int runUpSteps = 8;
     Passage passage{.text = text, .alternatives = m_server.alternatives()};
     if (!m_server.takesTokens()) {
+        for (const int end : wordEnds(text.left(from), from - qRound64(runUpSteps * m_bytesPerToken), runUpSteps))
+            passage.runUp.push_back({.bytes = end});
         for (const int end : wordEnds(text, from, count))
             passage.positions.push_back({.bytes = end});
         co_return passage;
@@ -148,9 +151,13 @@ Task<Result<Passage>> PassageWriter::withPositions(QByteArray text, qsizetype fr
     if (!tokenized)
         co_return tokenized.error();
     passage.ids = tokenized->ids;
-    for (int index = 1; index < std::ssize(passage.ids) && std::ssize(passage.positions) < count; ++index) {
-        if (tokenized->starts[index] >= from)
-            passage.positions.push_back({.tokens = index, .bytes = tokenized->starts[index]});
+    const std::vector<int>& starts = tokenized->starts;
+    const int first = static_cast<int>(std::ranges::lower_bound(starts, from) - starts.begin());
+    for (int index = std::max(1, first - runUpSteps);
+         index < std::ssize(starts) && std::ssize(passage.positions) < count; ++index) {
+        // llama-server aborts if a grammar forces a token that is only part of a character.
+        if (holdsWholeCharacters(text, starts[index], index + 1 < std::ssize(starts) ? starts[index + 1] : text.size()))
+            (index < first ? passage.runUp : passage.positions).push_back({.tokens = index, .bytes = starts[index]});
     }
     co_return passage;
 }

@@ -27,7 +27,8 @@ public:
     Task<Result<TokenizedText>> tokenize(QByteArray text);
     /// The prediction after this text.
     Task<Result<ProbabilityReply>> after(QByteArray text);
-    /// The predictions for `count` tokens from the one at `first` on, each after all the tokens before it.
+    /// The predictions for `count` tokens from the one at `first` on, each after all the tokens before it. Each must
+    /// be whole characters.
     Task<Result<ProbabilityReply>> along(std::span<const int> ids, int first, int count);
     /// Up to so many tokens that the model writes on, sampled with that seed.
     Task<Result<QByteArray>> continueText(QByteArray text, int tokens, int seed);

@@ -62,7 +62,8 @@ Error brokenReply(const QByteArray& body)
     return {holdsError ? "The server reported: " + errorMessageIn(body) : "The reply broke off, or is not JSON."};
 }
 
-/// A token that ends inside a character gets no event, so each event is placed by its count of tokens.
+/// The server leaves some events out, such as that of a token which ends inside a character. So each is placed by its
+/// count of tokens.
 Result<ProbabilityReply> readLlamaStream(const QByteArray& body, int positions)
 {
     constexpr QByteArrayView dataPrefix = "data: ";

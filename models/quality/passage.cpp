@@ -1,7 +1,6 @@
 #include "models/quality/passage.h"
 
 #include "models/common/random.h"
-#include "models/quality/text_cuts.h"
 
 #include <QCryptographicHash>
 #include <QDataStream>
@@ -108,24 +107,6 @@ PassageRecord scoreOf(const Passage& passage, const std::vector<Distribution>& p
     record.floorKl =
         record.positions.empty() ? 0 : toFourDigits(floorSum / static_cast<double>(record.positions.size()));
     return record;
-}
-
-Passage runUpTo(const Passage& passage)
-{
-    constexpr int steps = 8;
-    constexpr int bytesInStep = 6;
-    Passage runUp{.text = passage.text, .ids = passage.ids};
-    if (passage.positions.empty())
-        return runUp;
-    const Position& first = passage.positions.front();
-    if (passage.ids.empty()) {
-        for (const int end : wordEnds(passage.text.left(first.bytes), first.bytes - steps * bytesInStep, steps))
-            runUp.positions.push_back({.bytes = end});
-    } else {
-        for (int tokens = std::max(1, first.tokens - steps); tokens < first.tokens; ++tokens)
-            runUp.positions.push_back({.tokens = tokens});
-    }
-    return runUp;
 }
 
 void noteNoiseFloor(Passage& passage, const std::vector<Distribution>& secondReading)

@@ -32,6 +32,8 @@ struct Passage {
     /// How many the reference's server was asked for.
     int alternatives = 0;
     std::vector<Position> positions;
+    /// A few positions just before those, which only the reference's second reading goes through. They are not cached.
+    std::vector<Position> runUp;
 
     quint64 fingerprint() const;
     bool operator==(const Passage&) const = default;
@@ -44,9 +46,6 @@ std::optional<Passage> parsePassage(const QByteArray& bytes);
 /// The record of a row's predictions, which has one for each of the passage's positions, held against the reference's.
 /// Empty ones are passed over. The caller adds which cell and passage it is of.
 PassageRecord scoreOf(const Passage& passage, const std::vector<Distribution>& predictions, int alternatives);
-
-/// The same text with a few positions just before the passage's first.
-Passage runUpTo(const Passage& passage);
 
 /// Notes at each position how far the reference's second reading lies from its first.
 void noteNoiseFloor(Passage& passage, const std::vector<Distribution>& secondReading);

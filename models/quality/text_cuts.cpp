@@ -8,6 +8,11 @@
 namespace twinbench {
 namespace {
 
+bool isCharacterStart(const QByteArray& text, qsizetype place)
+{
+    return place >= text.size() || (static_cast<unsigned char>(text[place]) & 0xC0) != 0x80;
+}
+
 qsizetype nextCharacterStart(const QByteArray& text, qsizetype place)
 {
     place = std::clamp<qsizetype>(place, 0, text.size());
@@ -18,9 +23,10 @@ qsizetype nextCharacterStart(const QByteArray& text, qsizetype place)
 
 } // namespace
 
-bool isCharacterStart(const QByteArray& text, qsizetype place)
+bool holdsWholeCharacters(const QByteArray& text, qsizetype from, qsizetype to)
 {
-    return place >= text.size() || (static_cast<unsigned char>(text[place]) & 0xC0) != 0x80;
+    return from < to && isCharacterStart(text, from) && isCharacterStart(text, to) &&
+           !text.mid(from, to - from).contains('\0');
 }
 
 QByteArray sliceOfText(const QByteArray& text, qsizetype from, qsizetype to)

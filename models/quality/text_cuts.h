@@ -9,7 +9,8 @@
 
 namespace twinbench {
 
-bool isCharacterStart(const QByteArray& text, qsizetype place);
+/// Whether the bytes between two places are one or more whole characters, none of which is a null.
+bool holdsWholeCharacters(const QByteArray& text, qsizetype from, qsizetype to);
 
 /// Both ends move forward to the start of a character.
 QByteArray sliceOfText(const QByteArray& text, qsizetype from, qsizetype to);

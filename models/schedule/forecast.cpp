@@ -1,6 +1,5 @@
 #include "models/schedule/forecast.h"
 
-#include "models/plan/quality_plan.h"
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/play_cost.h"
 #include "models/schedule/run_cost.h"
@@ -79,25 +78,28 @@ std::optional<double> playSeconds(const Plan& plan, const CellResult& cell, cons
     return ttftMs ? expectedPlaySeconds(plan, key, *ttftMs, knownDecodeTps(*guide)) : std::nullopt;
 }
 
-/// By the passage that this row or the guide scored last at that tier, else by the guide's speeds.
-std::optional<double> passageSeconds(const Plan& plan, const CellResult& cell, const RowResult* guide,
-                                     const std::map<int, double>& known)
+/// Scoring comes before all timing, so at first only passages tell how fast the machine is. Null if there is none.
+const PassageRecord* latestPassageIn(const Session& session)
 {
-    const int tier = cell.key.context;
-    for (const CellResult* scored : {&cell, guide ? guide->cell({guide->spec.key, tier, Mode::Quality}) : nullptr}) {
-        if (!scored || scored->passages.empty())
-            continue;
-        // A reference writes its passage and reads it twice.
-        constexpr double readingsOfReference = 3;
-        const PassageRecord& last = *scored->passages.rbegin()->second.record;
-        return static_cast<double>(last.durationMs) / 1000 /
-               (last.isOfReference() && scored != &cell ? readingsOfReference : 1);
+    const LoggedPassage* latest = nullptr;
+    for (const RowResult* row : session.results()) {
+        for (const CellResult& cell : row->cells) {
+            if (!cell.passages.empty() && (!latest || cell.passages.rbegin()->second.number > latest->number))
+                latest = &cell.passages.rbegin()->second;
+        }
     }
-    const auto ttftMs = extrapolate(known, tier);
-    const auto decodeTps = guide ? knownDecodeTps(*guide) : std::nullopt;
-    if (!ttftMs || !decodeTps)
-        return std::nullopt;
-    return *ttftMs / 1000 + positionsInPassage(plan, tier, 1) / *decodeTps;
+    return latest ? latest->record.get() : nullptr;
+}
+
+/// A passage or a trial of the cell. Either is a prefill and a few dozen tokens, so one stands roughly for the other.
+double secondsLikePassage(const PassageRecord& passage, const CellKey& cell)
+{
+    // A reference writes its passage, and reads it twice.
+    constexpr double readingsOfReference = 3;
+    const double readings =
+        passage.isOfReference() && !(scores(cell.mode) && cell.row == passage.cell.row) ? readingsOfReference : 1;
+    return static_cast<double>(passage.durationMs) / 1000 / readings *
+           std::max(1.0, 1.0 * cell.context / passage.cell.context);
 }
 
 std::optional<double> roundSeconds(const RowResult& row, const std::map<int, double>& known, const CellKey& cell,
@@ -140,6 +142,7 @@ std::optional<double> secondsLeftIn(const Session& session)
     // The latest row that has measured anything, and its TTFTs.
     const RowResult* guide = nullptr;
     std::map<int, double> known;
+    const PassageRecord* passage = plan.scoresQuality() ? latestPassageIn(session) : nullptr;
     for (const RowSpec& spec : plan.rows) {
         const RowResult& row = session.result(spec.key);
         if (auto own = knownTtfts(row); !own.empty()) {
@@ -155,11 +158,11 @@ std::optional<double> secondsLeftIn(const Session& session)
             const int left = trialsLeftOf(plan, spec, cell);
             if (left == 0)
                 continue;
-            if (scores(key.mode)) {
-                const auto seconds = passageSeconds(plan, cell, guide, known);
-                if (!seconds)
+            if (scores(key.mode) || (!guide && passage)) {
+                if (!passage)
                     return std::nullopt;
-                total += left * *seconds;
+                total += left * secondsLikePassage(
+                                    cell.passages.empty() ? *passage : *cell.passages.rbegin()->second.record, key);
                 continue;
             }
             const Prediction fitted =

@@ -181,8 +181,8 @@ private slots:
         QFETCH(QString, path);
         const QByteArray bytes = sample(path);
         QVERIFY(looksLikeResults(bytes, QFileInfo(path).suffix()));
-        // These files hold a failed run, or a table without a context or without a speed.
-        const bool isIncomplete = path.contains(QRegularExpression("failed|perplexity|nvidia|rtx"));
+        // These files hold a failed run, or a table without a context.
+        const bool isIncomplete = path.contains(QRegularExpression("failed|nvidia|rtx"));
         const Import imported = importResults(bytes, {});
         QCOMPARE(imported.problem.has_value(), isIncomplete);
         if (!isIncomplete)

@@ -4,6 +4,8 @@
 #include "tests/models/schedule/played_agents.h"
 #include "tests/support/test_main.h"
 
+#include <QTest>
+
 namespace twinbench::test {
 
 class CapacityTest : public QObject {

@@ -1,4 +1,5 @@
 #include "models/analysis/prefill_reports.h"
+#include "models/records/record_json.h"
 #include "models/records/session_reader.h"
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/pass_ladder.h"
@@ -7,6 +8,8 @@
 #include "models/views/trace_charts.h"
 #include "tests/models/schedule/played_pass.h"
 #include "tests/support/test_main.h"
+
+#include <QTest>
 
 namespace twinbench::test::passes {
 

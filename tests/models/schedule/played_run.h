@@ -80,6 +80,9 @@ struct PlayedRun {
         state.now = state.now.addSecs(measured ? secondsPerTrial : 0);
     }
 
+    /// `QualityTest` plays these against servers.
+    static void carryOut(const step::Score&) { qFatal("A played run scores no passages."); }
+
     void carryOut(const step::LeaveOut& leaveOut)
     {
         for (const auto& [cell, reason] : leaveOut.cells) {
