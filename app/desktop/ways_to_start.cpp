@@ -15,7 +15,7 @@
 namespace twinbench {
 namespace {
 
-QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
+StartPage::Content addQuestions(Workbench& workbench, QWidget* healthPage)
 {
     MainWindow& window = workbench.mainWindow();
     QMenu& menu = *window.menus().questions;
@@ -25,7 +25,7 @@ QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
         });
         return action;
     };
-    return {
+    const QList<StartPage::Entry> cards{
         {asking(SweepQuestion::ByContext, window.commands().newSweep), "How fast is it, by context?",
          "Prefill, decode and the wait for the first token, for each model and quant."},
         {window.commands().askWhichIsFaster, "Is B really faster than A?",
@@ -37,14 +37,13 @@ QList<StartPage::Entry> addQuestions(Workbench& workbench, QWidget* healthPage)
          "How many agents can it carry?", "The most that keep to your limits, and what gives way with one more."},
         {asking(SweepQuestion::Quant, menu.addAction("Which Quant?")), "Which quant?",
          "How often each quant picks the same token as the widest, beside its speed and memory."},
-        {asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?",
-         "The wait for a new prompt, for the same one again, and for the next turn of a chat."},
-        {asking(SweepQuestion::ColdStart, menu.addAction("How Long Is a Cold Start?")), "How long is a cold start?",
-         "From starting the server to the first token, beside the same request on a warm server."},
-        {asking(SweepQuestion::Streams, menu.addAction("How Many Streams at Once?")), "How many streams at once?",
-         "Speed and waits with 1 to 16 requests together, and where they begin to queue."},
         {menu.addAction("Is This Machine Healthy?", &window, [&window, healthPage] { window.showPage(healthPage); }),
          "Is this machine healthy?", "A short check of its processors and memory, against its own past or a twin."}};
+    return {
+        cards,
+        {{asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?"},
+         {asking(SweepQuestion::ColdStart, menu.addAction("How Long Is a Cold Start?")), "How long is a cold start?"},
+         {asking(SweepQuestion::Streams, menu.addAction("How Many Streams at Once?")), "How many streams at once?"}}};
 }
 
 QList<StartPage::Entry> addExamples(Workbench& workbench)
@@ -57,11 +56,10 @@ QList<StartPage::Entry> addExamples(Workbench& workbench)
             file.prepend(":/examples/");
         return menu->addAction(title, &workbench, [&workbench, files] { workbench.openFiles(files); });
     };
-    return {
-        {opening("Four Models on an M3 Ultra", {"0-m3-ultra.twinbench"}), "Four models on an M3 Ultra, as published"},
-        {opening("Twins Compared", {"4-twin-a.twinbench", "5-twin-b.twinbench"}),
-         "Twins compared, one with a handicap"},
-        {opening("A llama-server Log", {"llama-server.log"}), "A llama-server log"}};
+    return {{opening("Four Models on an M3 Ultra", {"0-m3-ultra.twinbench"}), "Four models on an M3 Ultra"},
+            {opening("Twins Compared", {"4-twin-a.twinbench", "5-twin-b.twinbench"}),
+             "Twins compared, one with a handicap"},
+            {opening("A llama-server Log", {"llama-server.log"}), "A llama-server log"}};
 }
 
 bool hasOwnWork(const Settings& settings)
@@ -81,12 +79,13 @@ QString hardwareCheckNote()
 void addWaysToStart(Workbench& workbench, const OtherStarts& others)
 {
     MainWindow& window = workbench.mainWindow();
-    window.setStartPage(new StartPage({.questions = addQuestions(workbench, others.healthPage),
-                                       .examples = addExamples(workbench),
-                                       .ownFiles = {{others.importResults, "Import another tool's results…"},
-                                                    {others.openLog, "Read a server's log…"},
-                                                    {window.commands().open, "Open a session or a plan…"}},
-                                       .footnote = hardwareCheckNote()}));
+    StartPage::Content content = addQuestions(workbench, others.healthPage);
+    content.examples = addExamples(workbench);
+    content.ownFiles = {{others.importResults, "Import another tool's results…"},
+                        {others.openLog, "Read a server's log…"},
+                        {window.commands().open, "Open a session or a plan…"}};
+    content.footnote = hardwareCheckNote();
+    window.setStartPage(new StartPage(content));
     QMenu& menu = *window.menus().questions;
     menu.addSeparator();
     menu.addAction("From Another Tool's Results…", others.importResults, &QAction::trigger);

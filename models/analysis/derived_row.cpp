@@ -238,10 +238,11 @@ void DerivedRow::poolAgain(CellResult& cell, const RowLog& log) const
         cell.visit = log.visits.back();
         poolSummaries(cell);
     }
-    cell.progress = progressOf(cell.rounds, m_evidence.gaveUpTokenIds());
     if (!cell.passages.empty())
         poolPassages(cell);
     poolCell(cell);
+    if (cell.passages.empty())
+        cell.progress = progressOf(cell.rounds, m_evidence.gaveUpTokenIds());
 
     Findings drifts;
     const Visit* visit = nullptr;

@@ -57,13 +57,14 @@ PlanBar::PlanBar(SweepDocument& document)
     QBoxLayout* controls =
         across({buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space()});
     for (const Mode mode : allModes) {
-        if (modeInfo(mode).checkBox)
+        if (modeInfo(mode).checkBox && !scores(mode))
             controls->addWidget(modeBox(mode));
     }
     controls->addWidget(m_evict);
     controls->addWidget(m_temperature);
     m_controls->setLayout(controls);
-    setLayout(down({m_controls, m_explanation}, 6, {16, 4, 16, 4}));
+    // Quality goes with warm and cold alike, so it stands apart from their boxes.
+    setLayout(down({m_controls, across({{m_explanation, 1}, modeBox(Mode::Quality)})}, 6, {16, 4, 16, 4}));
 
     connect(m_temperature, &Segments::currentChanged, this, [this](int cold) {
         Plan plan = withCold(m_document.plan(), cold);
@@ -123,7 +124,7 @@ void PlanBar::refresh()
     for (const auto& [box, mode] : std::as_const(m_modes)) {
         const bool planned = plan.modes.contains(mode);
         box->setChecked(planned);
-        box->setEnabled(plan.modes != QList{mode});
+        box->setEnabled(plan.modes != QList{mode} && m_document.isEditable());
         // A plan from a file may mix warm and cold modes, so the box of a planned mode is always shown. One pass is
         // chosen as a preset, and the two boxes then offer the way back.
         const bool hasPass = plan.modes.contains(Mode::OnePass);

@@ -153,17 +153,17 @@ StartPage::StartPage(const Content& content)
         grid->addWidget(new QuestionCard(question), place / 2, place % 2);
         ++place;
     }
-    const int below = grid->rowCount();
-    grid->setRowMinimumHeight(below, 4);
-    grid->addLayout(linksUnder("Look at an example", content.examples), below + 1, 0);
-    grid->addLayout(linksUnder("Bring your own results", content.ownFiles), below + 1, 1);
     grid->setColumnStretch(0, 1);
     grid->setColumnStretch(1, 1);
+    QBoxLayout* links = across({linksUnder("Ask something else", content.moreQuestions), BoxItem::space(),
+                                linksUnder("Look at an example", content.examples), BoxItem::space(),
+                                linksUnder("Bring your own results", content.ownFiles)},
+                               0);
     QLabel* footnote = hintLabel(content.footnote);
     footnote->setFont(scaledFont(font(), 0.9));
     auto* column = new QWidget;
-    column->setLayout(down({down({title, lead}, 6), grid, footnote}, 20));
-    column->setMaximumWidth(780);
+    column->setLayout(down({down({title, lead}, 6), grid, links, footnote}, 20));
+    column->setMaximumWidth(820);
     setWidget(panelOf(down({{BoxItem::space().widget, 2},
                             across({BoxItem::space(), {column, 100}, BoxItem::space()}, 0),
                             {BoxItem::space().widget, 3}},

@@ -18,6 +18,8 @@ public:
 
     struct Content {
         QList<Entry> questions;
+        /// They get a link each, and no card.
+        QList<Entry> moreQuestions;
         QList<Entry> examples;
         QList<Entry> ownFiles;
         QString footnote;

@@ -70,7 +70,9 @@ private slots:
         QCOMPARE(focusedButton(), "Is B really faster than A?");
         press(Qt::Key_Tab);
         press(Qt::Key_Down);
-        press(Qt::Key_Down);
+        QCOMPARE(focusedButton(), "Which quant?");
+        for (int link = 0; link < 3; ++link)
+            press(Qt::Key_Down);
         QCOMPARE(focusedButton(), "How many streams at once?");
         press(Qt::Key_Return);
         QCOMPARE(fixture.document().plan().concurrency, QList({1, 2, 4, 8, 16}));
@@ -91,7 +93,7 @@ private slots:
                 ++questions;
             }
         }
-        QCOMPARE(questions, 8);
+        QCOMPARE(questions, 9);
         fixture.trigger("What Does the Cache Save?");
         QCOMPARE(fixture.document().plan().modes, QList({Mode::Uncached, Mode::Cached, Mode::FollowUp}));
         fixture.trigger("How Long Is a Cold Start?");

@@ -86,6 +86,9 @@ private slots:
     void everyPresetGivesAPlanThatRuns()
     {
         Plan plan = withEviction(withCold(defaultPlan(), true), true);
+        // The reference model has no quality.
+        for (RowSpec& row : plan.rows)
+            row.id = row.id.section(':', -1) + ".gguf";
         for (const Preset& preset : presets()) {
             plan = withPreset(plan, preset);
             QVERIFY2(checkPlan(plan), qPrintable(preset.name));

@@ -181,7 +181,7 @@ private slots:
     void whatAFileLacksIsNamed()
     {
         QVERIFY(
-            importProblem("model,quant,perplexity\na,Q4,5.1\n").contains("lacks a column of TTFT, prefill or decode"));
+            importProblem("model,quant,accuracy\na,Q4,5.1\n").contains("lacks a column of TTFT, prefill or decode"));
         QVERIFY(importProblem("model,decode_tps\na,5.1\n").contains("lacks a column with the prompt's length"));
         QVERIFY(importProblem("| model | test | t/s |\n|-|-|-|\nSegmentation fault\n")
                     .contains("ended before its first result"));
