@@ -3,6 +3,7 @@
 #include "app/transport/stream_decoder.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
+#include "models/quality/text_cuts.h"
 #include "models/records/passage_record.h"
 
 namespace twinbench {
@@ -30,6 +31,11 @@ Json probabilityFields(ProbabilityApi api, int alternatives)
     } else {
         fields.update({{"logprobs", true}, {"top_logprobs", alternatives}});
     }
+    // mlx_lm.server caches each prompt with its reply, and stops serving for good if a later prompt is exactly that.
+    // So it must not reply with the passage's next token, but with two tokens drawn evenly from its whole vocabulary.
+    // It takes the probabilities before it applies the temperature.
+    if (api == ProbabilityApi::MlxLm)
+        fields.update(parseJson(R"({"max_tokens": 2, "temperature": 1e6, "top_k": 0, "top_p": 1, "min_p": 0})"));
     return fields;
 }
 
@@ -98,7 +104,9 @@ Task<Result<QByteArray>> ProbabilityClient::continueText(QByteArray text, int to
     const Result<QByteArray> reply = co_await post(request);
     if (!reply)
         co_return reply.error();
-    co_return textAt(parseJson(*reply), isOllama ? "response" : "choices.0.text").toUtf8();
+    const QByteArray written = textAt(parseJson(*reply), isOllama ? "response" : "choices.0.text").toUtf8();
+    // The text may be sent again to be continued further, so mlx_lm.server must not have cached exactly that.
+    co_return api() == ProbabilityApi::MlxLm ? withoutLastWord(written) : written;
 }
 
 HttpRequest ProbabilityClient::probabilityRequest(const Prompt& prompt, int positions, const QByteArray& grammar) const

@@ -125,7 +125,7 @@ bool isWorthTheOldSession(const Record& record)
     const auto* end = std::get_if<EndRecord>(&record.body);
     return (trial && (trial->role == Role::Measure || trial->role == Role::Step) &&
             trial->ending == Ending::Complete) ||
-           (end && end->reason != RunEnd::Stopped);
+           std::holds_alternative<PassageRecord>(record.body) || (end && end->reason != RunEnd::Stopped);
 }
 
 } // namespace

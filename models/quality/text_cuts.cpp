@@ -54,6 +54,12 @@ std::vector<int> wordEnds(const QByteArray& text, qsizetype from, int count)
     return ends;
 }
 
+QByteArray withoutLastWord(const QByteArray& text)
+{
+    const std::vector<int> ends = wordEnds(text, 0, static_cast<int>(text.size()));
+    return text.left(ends.empty() ? 0 : ends.back());
+}
+
 qsizetype endOfBlock(const QByteArray& text, qsizetype from, qsizetype size)
 {
     const qsizetype limit = from + size;

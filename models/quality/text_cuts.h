@@ -19,6 +19,9 @@ QByteArray sliceOfText(const QByteArray& text, qsizetype from, qsizetype to);
 /// Tokenizers split there, so the text up to such a place has the same tokens as it has within the whole.
 std::vector<int> wordEnds(const QByteArray& text, qsizetype from, int count);
 
+/// Up to the last place that `wordEnds` would find. Empty if there is none.
+QByteArray withoutLastWord(const QByteArray& text);
+
 /// The end of a block of about `size` bytes that begins at `from`. It is the start of a line where there is one, so
 /// that the blocks have the same tokens one by one as together.
 qsizetype endOfBlock(const QByteArray& text, qsizetype from, qsizetype size);

@@ -240,6 +240,22 @@ private slots:
         QCOMPARE(quant.positionsTold().size(), 50);
     }
 
+    void aRunThatReplacesASessionKeepsItsPassagesWhenItIsStopped()
+    {
+        const ToyModelServer reference({});
+        const ToyModelServer quant({"toy-Q4_0", 1});
+        SweepRun sweep(planFor(reference.spec().url));
+        sweep.request.replace = true;
+        sweep.onTrial = [](SweepJob& job, const TrialRecord& trial) {
+            if (trial.cell.row == "r2")
+                job.stop();
+        };
+        sweep.run(qualityPlanFor({&reference, &quant}));
+        const auto kept = loadSession(sweep.request.sessionPath);
+        QVERIFY(kept->session.plan().scoresQuality());
+        QCOMPARE(kept->session.cell({"r1", 64, Mode::Quality})->passages.size(), 5);
+    }
+
     void qualityCanBeTickedOntoAGridThatHasBeenMeasured()
     {
         const ToyModelServer reference({});

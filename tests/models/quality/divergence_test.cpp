@@ -92,6 +92,7 @@ private slots:
         QCOMPARE(wordEnds(words, 0, 99), (std::vector{5, 6, 9, 11, 13, 16, 20, 23}));
         QCOMPARE(wordEnds(words, 6, 2), (std::vector{9, 11}));
         QCOMPARE(sliceOfText(words, 3, 18), "n, so f(x)); 日");
+        QCOMPARE(withoutLastWord(" so f(x) end"), " so f(x)");
         QCOMPARE(endOfBlock("one\ntwo\n  three four", 0, 7), 4);
     }
 

@@ -83,6 +83,27 @@ private slots:
         QVERIFY(again.positions > 3);
         QVERIFY(again.isWithinNoise());
     }
+
+    /// The model predicts this text, so a greedy reply would leave the very next prompt in the server's cache.
+    void anMlxFolderIsHeldAgainstAGgufFileOnTextThatItPredicts()
+    {
+        const auto wide = trainedGguf("Q8_0");
+        QVERIFY(wide);
+        SweepRun sweep;
+        Plan plan = planOfQuants({*wide}, 22, 10);
+        plan.servers["mlx"] = launchedMlxServer();
+        plan.rows << RowSpec{.key = "r2", .server = "mlx", .id = mlxTestModel()};
+        plan.quality.reference = "r1";
+        plan.promptFile = sweep.folder.filePath("own.txt");
+        QVERIFY(writeFile(plan.promptFile, QByteArray("one two three ").repeated(12)));
+        sweep.request.skipsWarmUps = true;
+        sweep.run(plan);
+        const Agreement mlx = agreementOfRow(sweep, 1);
+        QCOMPARE(mlx.positions, 10);
+        QCOMPARE(mlx.alternatives, 11);
+        QCOMPARE(mlx.top1.median, 1.0);
+        QVERIFY2(mlx.kl.median < 0.02, qPrintable(QString::number(mlx.kl.median)));
+    }
 };
 
 TWINBENCH_SUITE(RealQualityTest)
