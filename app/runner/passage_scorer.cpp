@@ -86,6 +86,7 @@ Task<PassageScorer::Outcome> PassageScorer::score(step::Score step)
         record->cell = due.cell;
         record->reference = due.reference;
         record->passage = due.passage;
+        record->offeredPositions = positionsInPassage(m_sweep.plan, due.cell.context, due.passage);
         record->durationMs = (monotonicUs() - beganUs) / 1000;
     } else if (std::get<Finding>(outcome).code == FindingCode::ServerError && m_process) {
         constexpr qint64 exitReportedWithinMs = 500;

@@ -251,6 +251,8 @@ Result<> Runner::takePlan()
         measured.removeIf([&](const RowSpec& row) { return !session.result(row.key).visit; });
         if (auto checked = checkRevision(session.plan(), measured, withoutSecrets(m_sweep.plan)); !checked)
             return checked;
+        if (auto checked = checkScoringRevision(session, m_sweep.plan); !checked)
+            return checked;
     }
     // Cells that were left out stay so, unless a revised plan may have lifted the obstacle, or a server that broke may
     // work again: their own, or their reference's.
@@ -284,6 +286,10 @@ Result<> Runner::readPromptFile()
         const Result<> taken = takeTrace(decoded.text);
         return taken ? taken : aboutFile(path, taken.error());
     }
+    if (m_sweep.file && hasScoredPassages(m_sweep.session()) &&
+        m_sweep.session().runs().last().promptFileHash != m_promptFileHash)
+        return Error{text("%1 is not the text that the session's quality was scored on.", path),
+                     "Put that back, or start a new session."};
     m_sweep.promptText = decoded.text.replace("\r\n", "\n");
     if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
         return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file, saved as UTF-8."};

@@ -15,9 +15,14 @@ double sumOf(const Values& values)
     return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-double studentFor(const Sums& passages)
+constexpr double usualQuantile = 0.975;
+/// A few real passages diverge twice as much as the rest. With the usual quantile, the interval of a mean divergence
+/// would then hold the truth only about 92 times in 100.
+constexpr double quantileForDivergence = 0.985;
+
+double studentFor(const Sums& passages, double quantile = usualQuantile)
 {
-    return studentQuantile(0.975, static_cast<double>(passages.size() - 1));
+    return studentQuantile(quantile, static_cast<double>(passages.size() - 1));
 }
 
 /// The standard error of the logarithm of Σ`above` ÷ Σ`below`, where each passage gives one of each.
@@ -33,12 +38,12 @@ double logErrorOfRatio(const Sums& above, const Sums& below)
 }
 
 /// A few positions carry much of a divergence, so the interval is taken on the logarithm.
-Estimate ratioOfSums(const Sums& above, const Sums& below)
+Estimate ratioOfSums(const Sums& above, const Sums& below, double quantile)
 {
     const double ratio = sumOf(above) / sumOf(below);
     if (above.size() < 2)
         return {ratio};
-    const double factor = ratio > 0 ? std::exp(studentFor(above) * logErrorOfRatio(above, below)) : 1;
+    const double factor = ratio > 0 ? std::exp(studentFor(above, quantile) * logErrorOfRatio(above, below)) : 1;
     return {ratio, Interval{ratio / factor, ratio * factor}};
 }
 
@@ -85,9 +90,9 @@ Agreement agreementOfRecords(const std::vector<const PassageRecord*>& records)
     agreement.positions = static_cast<int>(allKl.size());
     agreement.massCovered /= agreement.positions;
     agreement.klFloor /= agreement.positions;
-    agreement.kl = ratioOfSums(kl, counts);
+    agreement.kl = ratioOfSums(kl, counts, quantileForDivergence);
     agreement.klP99 = *quantileInPlace(allKl, 0.99);
-    agreement.commonKl = ratioOfSums(commonKl, counts);
+    agreement.commonKl = ratioOfSums(commonKl, counts, quantileForDivergence);
     agreement.commonKlP99 = *quantileInPlace(allCommonKl, 0.99);
     agreement.top1 = shareOfSums(sameTop, counts);
     return agreement;
@@ -183,7 +188,7 @@ std::optional<PairedAgreement> pairedAgreement(const ScoredPassages& a, const Sc
     }
     const bool hasRatio = sumOf(klOfA) > 0 && sumOf(klOfB) > 0;
     return PairedAgreement{agreementOfRecords(ofA), agreementOfRecords(ofB),
-                           hasRatio ? std::optional(ratioOfSums(klOfB, klOfA)) : std::nullopt};
+                           hasRatio ? std::optional(ratioOfSums(klOfB, klOfA, usualQuantile)) : std::nullopt};
 }
 
 } // namespace twinbench

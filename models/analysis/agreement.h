@@ -19,7 +19,7 @@ struct Agreement {
     bool isOfReference = false;
     int passages = 0;
     int positions = 0;
-    /// Those at which the reference gave a distribution.
+    /// The positions that the plan asked for.
     int offeredPositions = 0;
     int alternatives = 0;
     Estimate kl;

@@ -276,8 +276,10 @@ CodeInfo infoOf(FindingCode code)
                 "Go by top-1 agreement, which is exact. For the whole divergence, serve both rows with llama-server."};
     case FindingCode::FewerPositions:
         return {marked, false,
-                "The server gave no probabilities at some positions, or split the text before them into other tokens.",
-                "Compare the rows in Compare, which takes only the positions that both scored."};
+                "A position is left out if its token is only part of a character, if the server gives no "
+                "probabilities there, or if it splits the text before it into other tokens.",
+                "Compare takes only the positions that two rows both scored. If the reference lost them too, start "
+                "a new session with text in a script that the model knows better."};
     case FindingCode::Hoarding:
         return {marked, false, "They take memory that this model may need.",
                 "Unload them, or restart the server with a smaller cache."};

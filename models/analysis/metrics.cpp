@@ -371,7 +371,7 @@ constexpr std::array metricTable{
         .metric = Metric::KlP99,
         .id = "kl_p99",
         .option = "kl-p99",
-        .name = "KL divergence, 99th percentile",
+        .name = "KL, 99th percentile",
         .unit = "nats",
         .better = Better::Lower,
         .meaning = "The divergence that only one position in a hundred exceeds.",

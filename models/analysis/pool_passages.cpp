@@ -16,7 +16,7 @@ Findings findingsOfScores(const CellResult& cell, const Agreement& agreement)
                                  agreement.alternatives, wholePercentText(agreement.massCovered))};
     }
     if (agreement.positions < 0.9 * agreement.offeredPositions) {
-        findings << Finding{FindingCode::FewerPositions, text("It was scored at %1 of the reference's %2 positions.",
+        findings << Finding{FindingCode::FewerPositions, text("It was scored at %1 of %2 positions.",
                                                               agreement.positions, agreement.offeredPositions)};
     }
     int deepest = 0;
@@ -36,8 +36,10 @@ void poolPassages(CellResult& cell)
     if (cell.skip && refusesScoring(cell.skip->code))
         return;
     cell.agreement = agreementOver(cell.passages);
-    if (!cell.agreement)
+    if (!cell.agreement) {
+        cell.findings << Finding{FindingCode::FewerPositions, "No position could be scored."};
         return;
+    }
     cell.kl = cell.agreement->kl;
     cell.klP99 = cell.agreement->klP99;
     cell.top1 = cell.agreement->top1;

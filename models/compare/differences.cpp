@@ -300,6 +300,12 @@ bool haveDifferentWeights(const RowResult& a, const RowResult& b)
     return std::any_of(list.all.begin(), list.all.end(), [](const SideDifference& one) { return one.affectsSpeed; });
 }
 
+bool isSameReference(const RowResult& a, const RowResult& b)
+{
+    return &a == &b || (!haveDifferentWeights(a, b) && a.spec.setup.label() == b.spec.setup.label() &&
+                        quantSpellingKey(a.label.quant) == quantSpellingKey(b.label.quant));
+}
+
 QList<SideDifference> differencesBetween(const CompareSide& sideA, const CompareSide& sideB,
                                          const QList<ComparedRow>& rows)
 {

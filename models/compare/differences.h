@@ -12,5 +12,7 @@ QList<SideDifference> serverDifferences(const ServerRecord& a, const ServerRecor
 
 /// By quant, size or digest, as far as they are known.
 bool haveDifferentWeights(const RowResult& a, const RowResult& b);
+/// The same weights with the same setup, so that quality against one is quality against the other.
+bool isSameReference(const RowResult& a, const RowResult& b);
 
 } // namespace twinbench

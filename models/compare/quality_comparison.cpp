@@ -12,12 +12,6 @@
 namespace twinbench {
 namespace {
 
-bool isSameReference(const RowResult& a, const RowResult& b)
-{
-    return &a == &b || (!haveDifferentWeights(a, b) && a.spec.setup.label() == b.spec.setup.label() &&
-                        quantSpellingKey(a.label.quant) == quantSpellingKey(b.label.quant));
-}
-
 QualityPair pairOfCells(const CompareSide& sideA, const CellResult& a, const CompareSide& sideB, const CellResult& b)
 {
     const RowResult& referenceOfA = sideA.session->result(a.agreement->reference);

@@ -4,6 +4,7 @@
 #include "models/compare/compare_side.h"
 #include "models/compare/row_pairing.h"
 #include "models/import/import.h"
+#include "models/views/figure_text.h"
 
 #include <algorithm>
 
@@ -57,6 +58,16 @@ Result<const RowResult*> counterpartIn(const Session& session, const RowResult& 
     return rows.front();
 }
 
+QString replacedWords(const CellResult& earlier)
+{
+    QStringList figures;
+    for (const Metric metric : allMetrics()) {
+        if (isQuality(metric) && hasFigure(earlier, metric))
+            figures << text("%1 %2", metricName(metric), figureText(earlier, metric));
+    }
+    return text(", in place of what was imported before (%1)", figures.join("; "));
+}
+
 } // namespace
 
 bool holdsQuality(const std::vector<RecordBody>& imported)
@@ -91,6 +102,11 @@ Result<QualityJoin> joinQuality(const Session& session, const std::vector<Record
             continue;
         }
         const QString targetName = rowName(session, (*target)->spec.key);
+        if (!row->label.quant.isEmpty() && !(*target)->label.quant.isEmpty() &&
+            quantSpellingKey(row->label.quant) != quantSpellingKey((*target)->label.quant)) {
+            return Error{text("The result is of %1, not of %2.", name, targetName),
+                         "Name the row that has that quant, or correct the file."};
+        }
         for (const CellResult& cell : row->cells) {
             const CellKey key{(*target)->spec.key, cell.key.context, Mode::Quality};
             const CellResult* own = session.cell(key);
@@ -104,16 +120,17 @@ Result<QualityJoin> joinQuality(const Session& session, const std::vector<Record
             summary.cell = key;
             summary.joinedFrom = source.runs().value(0).importedFrom;
             join.records.emplace_back(std::move(summary));
-            join.report << text("Joined to %1%2.", targetName, own ? ", in place of what was imported before" : "");
+            join.report << text("Joined to %1%2.", targetName, own ? replacedWords(*own) : QString());
         }
     }
     join.report.removeDuplicates();
     if (join.report.size() > mostLines)
         join.report = join.report.first(mostLines) << text("And %1 more.", join.report.size() - mostLines);
     if (join.records.empty())
-        return Error{
-            "Nothing was joined. " + join.report.join(' '),
-            "Give the model and its quant as the session names them, such as “Qwen3 8B Q4_K_M”, or name the row."};
+        return Error{"Nothing was joined. " + join.report.join(' '),
+                     !rowKey.isEmpty() ? "Import it as a session of its own."
+                                       : "Give the model and its quant as the session names them, such as “Qwen3 8B "
+                                         "Q4_K_M”, or name the row."};
     return join;
 }
 

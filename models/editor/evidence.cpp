@@ -337,7 +337,9 @@ Evidence evidenceOf(const SweepDocument& document)
     const RowResult* result = document.result(key->row);
     const RowResult named{
         .spec = *row, .label = document.labelOf(*row), .given = result ? result->given : GivenNames()};
-    Evidence evidence{oneLine(named.title()), text("%1 · %2", tierText(key->context), modeName(key->mode))};
+    Evidence evidence{oneLine(named.title()), key->context == 0
+                                                  ? modeName(key->mode)
+                                                  : text("%1 · %2", tierText(key->context), modeName(key->mode))};
     if (key->concurrency > 1)
         evidence.subtitle += " · " + counted(key->concurrency, streamNoun(key->mode));
     if (document.plan().servers.size() > 1)

@@ -163,7 +163,10 @@ QHash<QString, QList<GridCell>> gridCellsOf(const SweepDocument& document, const
             if (plays(slice.mode) && !plan.concurrency.contains(streams))
                 shown = {.locked = true};
             // Quality may be scored at a tier that is not ticked, or be imported at no stated one.
-            if (scores(slice.mode) && !shown.ticked && plan.row(row.key) && scoredTiersOf(plan, row).contains(tier))
+            if (scores(slice.mode) && !plan.scoresQuality())
+                shown = {.locked = true};
+            else if (scores(slice.mode) && !shown.ticked && plan.row(row.key) &&
+                     scoredTiersOf(plan, row).contains(tier))
                 shown = {.ticked = true, .locked = true};
             shown.locked |= tier < limits::minTier;
             if (cell && cell->hasOutcome()) {

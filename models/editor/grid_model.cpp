@@ -199,6 +199,8 @@ QVariant GridModel::headerData(int section, Qt::Orientation orientation, int rol
     if (section < FirstTierColumn)
         return QStringList{"Model", "Quant", "Setup"}[section];
     const GridColumn& column = m_columns[section - FirstTierColumn];
+    if (column.tier == 0)
+        return "not given";
     return hasStreamColumns() ? text("%1, %2", tierText(column.tier), counted(column.streams, streamNoun(m_slice.mode)))
                               : tierText(column.tier);
 }

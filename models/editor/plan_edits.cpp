@@ -4,6 +4,7 @@
 #include "models/plan/revision.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
+#include "models/views/reference_rows.h"
 
 #include <algorithm>
 
@@ -276,7 +277,9 @@ Result<> checkEdit(const Session& session, const Plan& revised)
                 text("%1 has been measured, so it stays in this session.", oneLine(session.result(row.key).title())),
                 remedy};
     }
-    const Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
+    Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
+    if (checked)
+        checked = checkScoringRevision(session, revised);
     return checked ? checked : Error{checked.error().cause, remedy};
 }
 

@@ -9,12 +9,16 @@
 namespace twinbench {
 namespace {
 
+/// With `ofQuality`, only cells of quality count, or only the others.
 template <class T>
-QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T CellKey::*member)
+QList<T> plannedOrMeasured(const QList<T>& planned, const Session& session, T CellKey::*member,
+                           std::optional<bool> ofQuality = {})
 {
     std::set<T> values(planned.begin(), planned.end());
     for (const RowSpec& row : session.rows()) {
         for (const CellResult& cell : session.result(row.key).cells) {
+            if (ofQuality && *ofQuality != scores(cell.key.mode))
+                continue;
             if (cell.wasAttempted() || !cell.unfinished.empty() || cell.origin == Origin::Imported)
                 values.insert(cell.key.*member);
         }
@@ -60,10 +64,16 @@ QList<RowSpec> SweepDocument::rows() const
 
 QList<int> SweepDocument::tiers() const
 {
-    QList<int> planned = allTiers(plan()) + m_predictedTiers;
-    for (const RowSpec& row : plan().scoresQuality() && !m_session.isImported() ? plan().rows : QList<RowSpec>())
-        planned << scoredTiersOf(plan(), row);
-    return plannedOrMeasured(planned, m_session, &CellKey::context);
+    if (!scores(slice().mode))
+        return plannedOrMeasured(allTiers(plan()) + m_predictedTiers, m_session, &CellKey::context, false);
+    // Imported quality has tiers of its own, which say nothing about those of the speeds.
+    QList<int> planned;
+    if (plan().scoresQuality() && !m_session.isImported()) {
+        planned = allTiers(plan());
+        for (const RowSpec& row : plan().rows)
+            planned << scoredTiersOf(plan(), row);
+    }
+    return plannedOrMeasured(planned, m_session, &CellKey::context, true);
 }
 
 QList<Metric> SweepDocument::metrics() const

@@ -205,12 +205,18 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
         return Error{text("A ranking takes up to %1 machines, not %2.", mostRankedMachines, machines),
                      "Choose fewer sessions or rows."};
     std::vector<GroupedReading> members = groupedBy(readings, std::nullopt);
-    QStringList unranked;
-    std::erase_if(members, [&](const GroupedReading& member) {
-        if (isWithinNoise(*member.reading))
-            unranked << member.label;
-        return isWithinNoise(*member.reading);
-    });
+    const auto takeOut = [&](auto isUnranked) {
+        QStringList labels;
+        std::erase_if(members, [&](const GroupedReading& member) {
+            if (isUnranked(*member.reading))
+                labels << member.label;
+            return isUnranked(*member.reading);
+        });
+        return oneLine(labels.join("; "));
+    };
+    const std::set<const CellResult*> apart = cellsScoredApart(readings);
+    const QString withinNoise = takeOut(isWithinNoise);
+    const QString unlike = takeOut([&](const FigureReading& reading) { return apart.contains(reading.cell); });
     if (members.empty())
         return Error{"There is nothing to rank: no row is clearly further from its reference than that is from itself.",
                      "Add a narrower quant, or choose another chart."};
@@ -229,10 +235,14 @@ Result<BarSpec> rankingForm(const FigureReadings& readings, const Figure& figure
     }
     BarSpec spec = barsOf(readings, members);
     FormWords words{text("%1, ranked", readings.quantity), directionWords(readings.better), "Whiskers"};
-    if (!unranked.isEmpty())
-        words.notes << text("Not ranked, as references or within their noise: %1.", oneLine(unranked.join("; ")));
+    if (!withinNoise.isEmpty())
+        words.notes << text("Not ranked, as references or within their noise: %1.", withinNoise);
+    if (!unlike.isEmpty())
+        words.notes << text("Not ranked, as scored differently: %1.", unlike);
     if (neighboursOverlap)
-        words.notes << "Where whiskers overlap, the order is not settled.";
+        words.notes << (isQuality(readings.slice.figure())
+                            ? "Where whiskers overlap, Compare may still tell two rows apart, position by position."
+                            : "Where whiskers overlap, the order is not settled.");
     wordsOf(readings, figure, words).writeInto(spec);
     return spec;
 }

@@ -1,7 +1,9 @@
 #include "models/figures/quality_readings.h"
 
 #include "models/common/text.h"
+#include "models/compare/differences.h"
 #include "models/views/figure_text.h"
+#include "models/views/like_scorings.h"
 #include "models/views/model_rows.h"
 #include "models/views/quality_words.h"
 #include "models/views/wording.h"
@@ -50,6 +52,25 @@ bool isWithinNoise(const FigureReading& reading)
     return agreement && agreement->isWithinNoise();
 }
 
+std::set<const CellResult*> cellsScoredApart(const FigureReadings& readings)
+{
+    std::map<std::pair<QString, int>, std::vector<ScoredCell>> byModelAndTier;
+    for (const FigureReading& reading : readings.all) {
+        const Agreement* agreement = agreementIn(reading);
+        if (!agreement)
+            continue;
+        const RowResult& reference = readings.rows[reading.row].session->result(agreement->reference);
+        std::vector<ScoredCell>& rivals = byModelAndTier[{modelKey(reference), reading.qualityCell()->key.context}];
+        const auto alike = std::ranges::find_if(
+            rivals, [&](const ScoredCell& rival) { return isSameReference(*rival.reference, reference); });
+        rivals.push_back({reading.qualityCell(), alike == rivals.end() ? &reference : alike->reference});
+    }
+    std::set<const CellResult*> apart;
+    for (const auto& rivals : byModelAndTier)
+        apart.merge(scoredApart(rivals.second));
+    return apart;
+}
+
 QStringList qualitySentences(const FigureReadings& readings)
 {
     constexpr qsizetype mostNamed = 3;
@@ -83,6 +104,8 @@ QStringList qualitySentences(const FigureReadings& readings)
                           : text("It measures closeness to each model's reference%1, not skill at tasks.",
                                  references.size() <= mostNamed ? text(" (%1)", references.join(", ")) : QString()));
     }
+    if (!cellsScoredApart(readings).empty())
+        sentences << "Not all rows of a model were scored on the same passages against the same reference.";
     if (anyLowerBound)
         sentences << "Where a server lists few alternatives, KL divergence is a lower bound.";
     if (readings.usesCommonAlternatives)

@@ -29,10 +29,11 @@ std::vector<ChartPoint> bestTradeOffs(std::vector<ChartPoint> points, Better alo
 }
 
 /// For each line of best trade-offs, the points that compete. Quality is closeness to a reference, so it compares only
-/// rows that share one.
+/// rows that share one, and its passages.
 std::map<QString, std::vector<ChartPoint>> rivalsOf(const FigureReadings& readings,
                                                     const std::vector<ChartPoint>& points)
 {
+    const std::set<const CellResult*> apart = cellsScoredApart(readings);
     std::map<QString, std::vector<ChartPoint>> groups;
     for (size_t index = 0; index < points.size(); ++index) {
         const FigureReading& reading = readings.all[index];
@@ -41,7 +42,8 @@ std::map<QString, std::vector<ChartPoint>> rivalsOf(const FigureReadings& readin
         const QString group =
             !quality ? QString()
                      : modelKey(quality->agreement ? row.session->result(quality->agreement->reference) : *row.result);
-        groups[group].push_back(points[index]);
+        if (!apart.contains(quality))
+            groups[group].push_back(points[index]);
     }
     return groups;
 }

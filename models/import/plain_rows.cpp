@@ -87,7 +87,8 @@ private:
                        m_decimalMark);
         const bool hasRemark = number && dropRemark(*number);
         const auto value = number ? converted(number->value, number->unit, role) : std::nullopt;
-        if (!value || *value > 4e12 || *value < 1e-9) {
+        if (!value || *value > 4e12 || *value < 1e-9 || (role == Metric::Perplexity && *value < 1) ||
+            (role == Metric::Top1 && *value > 100)) {
             if (!isBlankCell(given))
                 m_unread << unreadWords(given, number ? number->unit : QString(), role);
             if (isBlankCell(m_firstUnread))

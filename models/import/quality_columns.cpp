@@ -24,7 +24,7 @@ std::optional<SummaryRecord> QualityColumns::takeFrom(SummaryRecord& line) const
         if (!figure.value)
             continue;
         if (metric == Metric::Top1 && m_isInPercent)
-            figure = {*figure.value <= 100 ? std::optional(*figure.value / 100) : std::nullopt};
+            figure = {*figure.value / 100};
         setReportedFigure(quality, metric, figure);
         setReportedFigure(line, metric, {});
     }

@@ -86,6 +86,10 @@ TableLayout::TableLayout(const RawTable& table, const QMap<QString, ColumnRole>&
         // "system" is a machine or a system prompt.
         if (guess && guess->rank >= 0 && key == "system" && holdsFreeText(table, column))
             guess.reset();
+        // "PPL (%)" and "+PPL" are changes against another row.
+        static const QRegularExpression change(R"(^\s*\+|\(\s*[+%]|%\s*$)");
+        if (guess && guess->rank >= 0 && guess->role.isQualityResult() && table.columns[column].contains(change))
+            guess.reset();
         if (!guess && !m_isOwn && (!namesAnOutcome(key) || namesText(key)))
             unknown << column;
         m_guesses.push_back(guess.value_or(ColumnGuess()));

@@ -22,9 +22,6 @@ Result<> checkRevision(const Plan& before, const QList<RowSpec>& measured, const
     if (!measured.isEmpty() && before.workload() != after.workload() &&
         (before.playsConversations() || after.playsConversations()))
         return Error{text("The session was measured with the workload %1.", nameOf(before.workload())), remedy};
-    if (!measured.isEmpty() && before.scoresQuality() && after.scoresQuality() && before.quality != after.quality)
-        return Error{"The session's quality was scored with another reference, or another number of positions.",
-                     remedy};
     if (!measured.isEmpty() && (before.play.turns != after.play.turns || before.play.think != after.play.think))
         return Error{"The session was measured with another number of turns, or other pauses between them.", remedy};
     if (!measured.isEmpty() && before.outputTokens != after.outputTokens)

@@ -91,7 +91,6 @@ PassageRecord scoreOf(const Passage& passage, const std::vector<Distribution>& p
     double floorSum = 0;
     for (size_t index = 0; index < passage.positions.size(); ++index) {
         const Position& position = passage.positions[index];
-        record.offeredPositions += !position.distribution.isEmpty();
         if (position.distribution.isEmpty() || predictions[index].isEmpty())
             continue;
         const Divergence divergence = divergenceOf(position.distribution, predictions[index], record.alternatives);

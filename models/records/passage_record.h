@@ -34,7 +34,7 @@ struct PassageRecord {
     int promptTokens = 0;
     /// How many of the likeliest tokens were taken from each side.
     int alternatives = 0;
-    /// The positions at which the reference gave a distribution.
+    /// The positions that the plan asked for.
     int offeredPositions = 0;
     /// The mean KL divergence of the reference from itself, at the positions below.
     double floorKl = 0;

@@ -4,6 +4,7 @@
 #include "models/plan/spelling.h"
 #include "models/quality/starts.h"
 #include "models/views/figure_text.h"
+#include "models/views/like_scorings.h"
 #include "models/views/quality_words.h"
 
 #include <algorithm>
@@ -81,6 +82,12 @@ public:
             m_referenceName = m_reference.name;
         m_reference = contenderOf(session.result(reference), m_referenceName);
         std::erase_if(m_others, [&](const Contender& other) { return other.agreement().reference != reference; });
+        m_all = m_others;
+        std::vector<ScoredCell> cells;
+        for (const Contender& other : m_others)
+            cells.push_back({other.quality, m_reference.row});
+        m_scoredApart = scoredApart(cells);
+        std::erase_if(m_others, [&](const Contender& other) { return m_scoredApart.contains(other.quality); });
         // At a number of alternatives that all have.
         m_isMixed = std::ranges::any_of(m_others, [&](const Contender& other) {
             return other.agreement().alternatives != m_others.front().agreement().alternatives;
@@ -103,6 +110,8 @@ public:
                         misfitSentence(),
                         orderSentence(),
                         noiseSentence(),
+                        apartSentence(),
+                        widerSentence(),
                         kindSentence(),
                         depthSentence(subject),
                         closenessSentence(m_session, *subject.row, subject.agreement())};
@@ -135,6 +144,17 @@ private:
         return std::ranges::any_of(m_others, [](const Contender& one) { return one.speed || one.doesNotFit; });
     }
 
+    template <class Test>
+    QStringList namesOf(Test holds) const
+    {
+        QStringList names;
+        for (const Contender& one : m_all) {
+            if (std::invoke(holds, one))
+                names << one.name;
+        }
+        return names;
+    }
+
     /// The faster, or without speeds the smaller.
     bool isPreferred(const Contender& a, const Contender& b) const
     {
@@ -156,6 +176,9 @@ private:
     QString meritClause(const Contender& one) const
     {
         QString clause = text("picks the same token %1 of the time", agreementText(one.agreement().top1));
+        if (std::ranges::count_if(one.row->cells, [](const CellResult& cell) { return cell.agreement.has_value(); }) >
+            1)
+            clause += ' ' + atTier(one.quality->key.context);
         if (one.speed && m_reference.speed) {
             clause += clearLead(*one.speed, *m_reference.speed, Metric::Decode) == 0
                           ? QString(", with no clear change in speed")
@@ -171,11 +194,10 @@ private:
     QString choiceSentence(const Contender& best) const
     {
         bool leads = best.speed || (!anyHasSpeed() && best.quality->weightsGb);
-        bool anyMisfit = m_reference.doesNotFit;
+        const bool anyMisfit = m_reference.doesNotFit || !namesOf(&Contender::doesNotFit).isEmpty();
         if (best.speed && m_reference.speed)
             leads = clearLead(*best.speed, *m_reference.speed, Metric::Decode) > 0;
         for (const Contender& other : m_others) {
-            anyMisfit |= other.doesNotFit;
             if (&other == &best || !other.keepsAgreement() || other.doesNotFit)
                 continue;
             leads &= best.speed ? other.speed && clearLead(*best.speed, *other.speed, Metric::Decode) > 0
@@ -195,7 +217,7 @@ private:
         const Contender& shown = closest == m_others.end() ? m_others.front() : *closest;
         if (m_others.size() == 1 || closest == m_others.end())
             return text("Held against %1, %2 %3.", m_referenceName, shown.name, meritClause(shown));
-        const bool anyMisfit = std::ranges::any_of(m_others, &Contender::doesNotFit);
+        const bool anyMisfit = !namesOf(&Contender::doesNotFit).isEmpty();
         const bool isOpen = std::ranges::any_of(m_others, &Contender::mayKeepAgreement);
         return text("No row%1 %2 %3 agreement with %4. The closest, %5, %6.",
                     anyMisfit ? " that fits " + atTier(m_place->context) : QString(),
@@ -218,11 +240,8 @@ private:
 
     QString misfitSentence() const
     {
-        QStringList names = m_reference.doesNotFit ? QStringList{m_referenceName} : QStringList();
-        for (const Contender& other : m_others) {
-            if (other.doesNotFit)
-                names << other.name;
-        }
+        const QStringList names =
+            (m_reference.doesNotFit ? QStringList{m_referenceName} : QStringList()) + namesOf(&Contender::doesNotFit);
         return names.isEmpty() ? QString()
                                : text("%1 %2 not fit %3.", capitalized(listOfNames(names)),
                                       names.size() == 1 ? "does" : "do", atTier(m_place->context));
@@ -263,6 +282,26 @@ private:
         return names.isEmpty()
                    ? QString()
                    : text("%1 %2 not clearly further from %3 than that is from itself, and so not ranked.",
+                          capitalized(listOfNames(names)), names.size() == 1 ? "is" : "are", m_referenceName);
+    }
+
+    QString apartSentence() const
+    {
+        const QStringList names =
+            namesOf([&](const Contender& one) { return m_scoredApart.contains(one.quality) && !one.doesNotFit; });
+        return names.isEmpty() ? QString()
+                               : text("%1 %2 scored on fewer or other passages than the rest, and so not ranked.",
+                                      capitalized(listOfNames(names)), names.size() == 1 ? "was" : "were");
+    }
+
+    QString widerSentence() const
+    {
+        const auto bitsOf = [](const Contender& one) { return bitsPerWeight(one.row->label.quant); };
+        const QStringList names = namesOf(
+            [&](const Contender& one) { return bitsOf(m_reference) && bitsOf(one) >= *bitsOf(m_reference) + 1; });
+        return names.isEmpty()
+                   ? QString()
+                   : text("%1 %2 wider than the reference, so the divergence is mostly what %3 has lost.",
                           capitalized(listOfNames(names)), names.size() == 1 ? "is" : "are", m_referenceName);
     }
 
@@ -310,28 +349,32 @@ private:
     std::optional<CellKey> m_place;
     Contender m_reference;
     QString m_referenceName;
-    /// From the closest to the furthest.
+    /// The rows that were held against it.
+    Contenders m_all;
+    std::set<const CellResult*> m_scoredApart;
+    /// Those that compare with one another, from the closest to the furthest.
     Contenders m_others;
     /// Their servers list different numbers of alternatives.
     bool m_isMixed = false;
 };
 
-/// Imported figures have no intervals to rank them by, so they are only listed.
+/// Imported figures have no intervals to rank them by, so they are only listed, at the tier that most rows have.
 QString importedSentence(const Session& session, const ModelRows& model)
 {
     for (const Metric metric : {Metric::Kl, Metric::Perplexity}) {
-        QStringList entries;
+        std::map<int, QStringList> byTier;
         for (const RowResult* row : model.rows()) {
             for (const CellResult& cell : session.result(row->spec.key).cells) {
-                if (cell.origin == Origin::Imported && hasFigure(cell, metric)) {
-                    entries << text("%1 for %2", figureText(cell, metric), nameInModel(model, *row));
-                    break;
-                }
+                if (cell.origin == Origin::Imported && hasFigure(cell, metric))
+                    byTier[cell.key.context] << text("%1 for %2", figureText(cell, metric), nameInModel(model, *row));
             }
         }
-        if (!entries.isEmpty())
-            return text("The imported %1 is %2.", metric == Metric::Kl ? "KL divergence" : "perplexity",
-                        listOfNames(entries));
+        if (byTier.empty())
+            continue;
+        const auto& [tier, entries] =
+            *std::ranges::max_element(byTier, {}, [](const auto& atOne) { return atOne.second.size(); });
+        return text("The imported %1%2 is %3.", metric == Metric::Kl ? "KL divergence" : "perplexity",
+                    tier > 0 ? ' ' + atTier(tier) : QString(), listOfNames(entries));
     }
     return {};
 }

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/launch_command.h"
+#include "models/plan/quality_plan.h"
 #include "models/views/model_rows.h"
 #include "models/views/quant_order.h"
 #include "models/views/row_lookup.h"
@@ -38,7 +39,17 @@ Result<QList<qsizetype>> rowsNamedAsReference(const QString& typed, const NamedR
     }
     const bool isKey = std::ranges::any_of(names, [&](const RowNames& row) { return row.key == typed; });
     const auto matching = exact.isEmpty() || isKey ? rowsMatching(names, typed) : exact;
-    return matching ? matching : Error{"reference: " + matching.error().cause, matching.error().remedy};
+    if (!matching)
+        return Error{"reference: " + matching.error().cause, matching.error().remedy};
+    QList<RowNames> fitting;
+    QSet<QString> quants;
+    for (const qsizetype index : *matching) {
+        fitting << names[index];
+        quants << rows[index].label.quant.toUpper();
+    }
+    if (exact.isEmpty() && quants.size() > 1)
+        return Error{text("reference: “%1” fits several quants.", oneLine(typed, 60)), rowChoicesText(fitting)};
+    return matching;
 }
 
 /// The widest weights first. Among equals, no setup that could change the output, and then the server that lists the
@@ -106,6 +117,40 @@ Result<QHash<QString, QString>> chooseReferences(const Plan& plan, const Session
             references[row.spec.key] = ofModel.value(model, forAll.isEmpty() ? fittest->spec.key : forAll);
     }
     return references;
+}
+
+bool hasScoredPassages(const Session& session)
+{
+    return std::ranges::any_of(session.results(),
+                               [](const RowResult* row) { return !recordedReferenceOf(*row).isEmpty(); });
+}
+
+Result<> checkScoringRevision(const Session& session, const Plan& revised)
+{
+    const QualityOptions& before = session.plan().quality;
+    if (!revised.scoresQuality() || !session.plan().scoresQuality() || !hasScoredPassages(session))
+        return {};
+    const QString remedy = "Keep it as it was, or start a new session.";
+    const int positions = before.positions.value_or(usualPositions);
+    if (positions != revised.quality.positions.value_or(usualPositions))
+        return Error{text("The session's quality was scored at %1.", counted(positions, "position")), remedy};
+    if (revised.quality.reference.isEmpty() || revised.quality.reference == before.reference)
+        return {};
+    QHash<QString, ModelLabel> labels;
+    for (const RowResult* row : session.results())
+        labels[row->spec.key] = row->label;
+    const auto named = chooseReferences(revised, Session(), labels);
+    if (!named)
+        return named.error();
+    for (const RowResult* row : session.results()) {
+        const QString recorded = recordedReferenceOf(*row);
+        if (!recorded.isEmpty() && named->value(row->spec.key, recorded) != recorded) {
+            return Error{text("The session's quality was scored against another reference, %1.",
+                              oneLine(session.result(recorded).title(), 100)),
+                         remedy};
+        }
+    }
+    return {};
 }
 
 } // namespace twinbench

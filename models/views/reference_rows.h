@@ -12,4 +12,9 @@ namespace twinbench {
 Result<QHash<QString, QString>> chooseReferences(const Plan& plan, const Session& session,
                                                  const QHash<QString, ModelLabel>& labels = {});
 
+bool hasScoredPassages(const Session& session);
+
+/// Refuses a revised plan whose reference or number of positions is not what the session has scored with.
+Result<> checkScoringRevision(const Session& session, const Plan& revised);
+
 } // namespace twinbench

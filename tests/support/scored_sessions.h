@@ -13,6 +13,8 @@ struct Scores {
     int alternatives = 2048;
     /// Changes the text that the passages are of.
     quint64 text = 0;
+    int passages = 10;
+    int tier = 1024;
 };
 
 /// A plan whose rows are these quants of one model.
@@ -27,11 +29,11 @@ inline Plan quantPlanOf(const QStringList& quants, const QList<int>& tiers = {10
     return plan;
 }
 
-/// Ten passages of 100 positions at 1K, held against the row "r1". The noise floor is 0.0001.
+/// Passages of 100 positions, held against the row "r1". The noise floor is 0.0001.
 inline void addScores(SessionBuilder& builder, const QString& row, const Scores& scores)
 {
-    for (int passage = 1; passage <= 10; ++passage) {
-        PassageRecord record{.cell = {row, 1024, Mode::Quality},
+    for (int passage = 1; passage <= scores.passages; ++passage) {
+        PassageRecord record{.cell = {row, scores.tier, Mode::Quality},
                              .reference = "r1",
                              .passage = passage,
                              .kind = static_cast<TextKind>(passage % 5),

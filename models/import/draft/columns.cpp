@@ -182,7 +182,8 @@ std::optional<ColumnGuess> guessColumn(const QString& key)
     if (stated.hasMatch())
         guess.statistic = stated.captured().contains("median") || stated.captured().contains("p50") ? Statistic::Median
                                                                                                     : Statistic::Mean;
-    return guess;
+    // A few positions carry much of a divergence, so its median is far below the mean that the figure stands for.
+    return guess.role.isQualityResult() && guess.statistic == Statistic::Median ? std::nullopt : std::optional(guess);
 }
 
 bool isBareRate(const QString& key)

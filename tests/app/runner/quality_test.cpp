@@ -240,6 +240,20 @@ private slots:
         QCOMPARE(quant.positionsTold().size(), 50);
     }
 
+    void aResumeRefusesAnotherText()
+    {
+        const ToyModelServer reference({});
+        SweepRun sweep;
+        Plan plan = qualityPlanFor({&reference});
+        plan.promptFile = countingFile(sweep, 2000);
+        sweep.run(plan);
+        VERIFY_FINISHED(sweep);
+        QCOMPARE(countingFile(sweep, 2001), plan.promptFile);
+        sweep.resume();
+        QVERIFY2(sweep.outcome.error.cause.endsWith("is not the text that the session's quality was scored on."),
+                 qPrintable(sweep.outcome.error.cause));
+    }
+
     void aRunThatReplacesASessionKeepsItsPassagesWhenItIsStopped()
     {
         const ToyModelServer reference({});

@@ -76,6 +76,10 @@ private slots:
         click(dialog, "Import");
         QTRY_VERIFY(app.document().cell({"r2", 0, Mode::Quality}));
         QCOMPARE(app.document().cell({"r2", 0, Mode::Quality})->kl.value().median, 0.07);
+        choose(app.window(), "Shown mode", "New prompts");
+        QCOMPARE(app.document().tiers(), QList{1024});
+        choose(app.window(), "Shown mode", "Quality");
+        QCOMPARE(app.document().tiers(), QList{0});
     }
 };
 

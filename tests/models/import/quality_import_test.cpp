@@ -1,5 +1,6 @@
 #include "models/compare/quality_join.h"
 #include "models/display/table_formats.h"
+#include "models/views/answers.h"
 #include "models/views/figure_text.h"
 #include "models/views/quality_tables.h"
 #include "models/views/session_tables.h"
@@ -63,6 +64,12 @@ private slots:
         QTest::newRow("repeated beside speeds")
             << QByteArray("model,quant,context,decode_tps,perplexity\ntoy,Q4_0,1024,50,6.7\ntoy,Q4_0,4096,40,6.7\n")
             << QStringList{"toy Q4_0 | 0 | - - - 6.7"};
+        QTest::newRow("a median") << QByteArray("model,Median KLD,Mean KLD\ntoy-Q4_0,0.03,0.07\n")
+                                  << QStringList{"toy Q4_0 | 0 | - 0.0700 - -"};
+        QTest::newRow("a change") << QByteArray("model,KLD,PPL (%)\ntoy-Q4_0,0.07,1.2\n")
+                                  << QStringList{"toy Q4_0 | 0 | - 0.0700 - -"};
+        QTest::newRow("impossible") << QByteArray("model,KLD,PPL,top1\ntoy-Q4_0,0.07,0.5,150\n")
+                                    << QStringList{"toy Q4_0 | 0 | - 0.0700 - -"};
         QTest::newRow("an accuracy") << QByteArray("model,context,decode_tps,top1\ntoy,1024,50,0.7\n") << QStringList();
     }
 
@@ -71,6 +78,14 @@ private slots:
         QFETCH(QByteArray, table);
         QFETCH(QStringList, cells);
         QCOMPARE(qualityIn(importedSession(table)), cells);
+    }
+
+    void theAnswerListsFiguresOfOneContext()
+    {
+        const Session session =
+            importedSession("model,context,kld\ntoy-Q8_0,4K,0.3\ntoy-Q4_0,512,0.2\ntoy-Q4_0,4K,0.5\n");
+        QCOMPARE(answersOf(session).value(0).sentences,
+                 QStringList{"The imported KL divergence at 4K is 0.300 for Q8_0 and 0.500 for Q4_0."});
     }
 
     void itsOwnTablesComeBack()
@@ -90,7 +105,8 @@ private slots:
         QCOMPARE(joinInto(builder, "model,quant,kld\nToy,q4_0,0.07\ntoy,Q8_0,0.001\n"),
                  "Joined to toy Q4_0. Left out Toy Q8_0: the session has no such row.");
         QCOMPARE(joinInto(builder, "quant,kld\nQ4_0,0.08\n"),
-                 "Joined to toy Q4_0, in place of what was imported before.");
+                 "Joined to toy Q4_0, in place of what was imported before (KL divergence 0.0700).");
+        QCOMPARE(joinInto(builder, "model,kld\ntoy-Q8_0,0.08\n", "r2"), "The result is of toy Q8_0, not of toy Q4_0.");
         QCOMPARE(joinInto(builder, "Final estimate: PPL = 6.7 +/- 0.04\n"),
                  "Nothing was joined. Left out Unnamed model: it names no quant.");
         QCOMPARE(joinInto(builder, "Final estimate: PPL = 6.7 +/- 0.04\n", "r3"), "Joined to toy Q4_0 (small cache).");

@@ -1,8 +1,12 @@
 #include "models/analysis/agreement.h"
+#include "models/common/random.h"
 #include "models/quality/distribution.h"
 #include "models/quality/text_cuts.h"
+#include "models/records/record_json.h"
+#include "models/session/session.h"
 #include "tests/support/test_main.h"
 
+#include <QFile>
 #include <QTest>
 
 #include <random>
@@ -121,6 +125,40 @@ private slots:
         QVERIFY2(top1Held > 0.92 * runs, qPrintable(QString::number(top1Held)));
         QVERIFY2(falseOrders < 0.08 * runs, qPrintable(QString::number(falseOrders)));
         QVERIFY2(foundOrders > 0.9 * runs, qPrintable(QString::number(foundOrders)));
+    }
+
+    /// Passages are drawn again and again from those of a real run, whose own means are then the truth.
+    void intervalsHoldTheTruthAmongRealPassages()
+    {
+        QFile example(TWINBENCH_FIXTURES "/../../resources/examples/3-with-quality.twinbench");
+        QVERIFY(example.open(QIODevice::ReadOnly));
+        Session session;
+        for (const QByteArray& line : example.readAll().split('\n')) {
+            if (const auto record = parseRecord(line))
+                session.apply(*record);
+        }
+        constexpr int draws = 1000;
+        Random random(1);
+        for (const char* row : {"r2", "r3", "r4", "r5"}) {
+            const CellResult& real = *session.cell({row, 512, Mode::Quality});
+            for (const int passages : {4, 15}) {
+                int klHeld = 0;
+                int top1Held = 0;
+                for (int draw = 0; draw < draws; ++draw) {
+                    ScoredPassages drawn;
+                    for (int passage = 1; passage <= passages; ++passage)
+                        drawn[passage] = real.passages.at(1 + static_cast<int>(random.below(15)));
+                    const Agreement agreement = agreementOver(drawn).value();
+                    const auto holds = [](const Estimate& found, const Estimate& truth) {
+                        return found.interval->low <= truth.median && truth.median <= found.interval->high;
+                    };
+                    klHeld += holds(agreement.kl, *real.kl);
+                    top1Held += holds(agreement.top1, *real.top1);
+                }
+                qInfo("%s, %d passages: KL held in %d, top-1 in %d", row, passages, klHeld, top1Held);
+                QVERIFY(std::min(klHeld, top1Held) > 0.9 * draws);
+            }
+        }
     }
 };
 

@@ -88,6 +88,58 @@ private slots:
                  qPrintable(ranking.caption));
     }
 
+    void aRowThatWasScoredOnFewerOrOtherPassagesIsNotRanked()
+    {
+        SessionBuilder builder(quantPlanOf({"F16", "Q8_0", "Q4_0", "Q3_K", "Q2_K"}));
+        int row = 0;
+        for (const Scores& scores :
+             {Scores{0, 0.0001}, {10, 0.1}, {20, 0.2}, {.kl = 0.01, .text = 50}, {.kl = 0.02, .passages = 1}}) {
+            addScores(builder, 'r' + QString::number(++row), scores);
+            addSpeed(builder, 'r' + QString::number(row), 1024, 20.0 * row);
+        }
+        const QStringList answers = answersIn(builder);
+        QVERIFY2(answers.first().startsWith("No row keeps 95% agreement with F16. The closest, Q8_0,"),
+                 qPrintable(answers.first()));
+        QCOMPARE(
+            answers.mid(1, 2),
+            (QStringList{"By KL divergence, the closest first: Q8_0 (0.100), Q4_0 (0.200).",
+                         "Q3_K and Q2_K were scored on fewer or other passages than the rest, and so not ranked."}));
+        const auto ranking = drawn<BarSpec>(builder, {.chart = ChartKind::Ranking, .slice = {{{Metric::Top1}}}});
+        QCOMPARE(ranking.bars.size(), 2);
+        QVERIFY2(ranking.caption.contains("Not ranked, as scored differently: Q3_K; Q2_K."),
+                 qPrintable(ranking.caption));
+        const auto tradeOff = drawn<ChartSpec>(builder, {.slice = {{{Metric::Top1}}}, .x = Metric::Decode});
+        QCOMPARE(qRound(tradeOff.series.front().points.back().x), 60);
+    }
+
+    void theAnswerNamesItsTierAndARowThatIsWiderThanTheReference()
+    {
+        SessionBuilder builder(quantPlanOf({"Q4_0", "Q8_0"}, {256, 1024}));
+        addScores(builder, "r2", {.misses = 30, .kl = 0.3, .tier = 256});
+        addScores(builder, "r2", {20, 0.2});
+        const QStringList answers = answersIn(builder);
+        QVERIFY2(answers.first().endsWith(" of the time at 1K."), qPrintable(answers.first()));
+        QVERIFY(answers.contains("Q8_0 is wider than the reference, so the divergence is mostly what Q4_0 has lost."));
+    }
+
+    void aRevisedPlanMayChangeOnlyWhatNothingWasScoredWith()
+    {
+        const auto refusal = [](const SessionBuilder& builder, const QualityOptions& options) {
+            Plan revised = builder.session().plan();
+            revised.quality = options;
+            const Result<> checked = checkScoringRevision(builder.session(), revised);
+            return checked ? QString("none") : checked.error().cause;
+        };
+        SessionBuilder builder(quantPlanOf({"F16", "Q4_0"}));
+        addSpeed(builder, "r1", 1024, 20);
+        QCOMPARE(refusal(builder, {"Q4_0", 10}), "none");
+        addScores(builder, "r1", {});
+        QCOMPARE(refusal(builder, {"f16", 1000}), "none");
+        QCOMPARE(refusal(builder, {{}, 10}), "The session's quality was scored at 1,000 positions.");
+        QCOMPARE(refusal(builder, {"Q4_0", 1000}),
+                 "The session's quality was scored against another reference, toy F16.");
+    }
+
     void divergencesAreComparedOnlyAtEqualNumbersOfAlternatives()
     {
         SessionBuilder builder(quantPlanOf({"F16", "Q4_0", "4bit"}));
@@ -168,6 +220,8 @@ private slots:
         QCOMPARE(referencesOf(plan), "r1 r1 r1 r4 r4");
         plan.quality.reference = "r2";
         QCOMPARE(referencesOf(plan), "r2 r2 r2 r2 r2");
+        plan.quality.reference = "a-Q";
+        QCOMPARE(referencesOf(plan), "reference: “a-Q” fits several quants.");
         plan.quality.reference = "Q6";
         QCOMPARE(referencesOf(plan), "reference: No row is called “Q6”.");
     }

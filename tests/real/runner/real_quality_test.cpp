@@ -81,6 +81,7 @@ private slots:
         const Agreement again = agreementOfRow(sweep, 1);
         QVERIFY2(again.positions < 15, qPrintable(QString::number(again.positions)));
         QVERIFY(again.positions > 3);
+        QVERIFY(hasCode(sweep.cell(32, Mode::Quality).findings, FindingCode::FewerPositions));
         QVERIFY(again.isWithinNoise());
     }
 
