@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-using Rows = std::vector<const RowResult*>;
+using RowList = std::vector<const RowResult*>;
 
 bool hasQualityCell(const RowResult* row)
 {
@@ -28,7 +28,7 @@ bool mayBeSameModel(const QString& imported, const QString& own)
 
 /// Narrows the rows down, unless that would leave none.
 template <class Test>
-void prefer(Rows& rows, Test isPreferred)
+void prefer(RowList& rows, Test isPreferred)
 {
     if (std::ranges::any_of(rows, isPreferred))
         std::erase_if(rows, std::not_fn(isPreferred));
@@ -38,7 +38,7 @@ Result<const RowResult*> counterpartIn(const Session& session, const RowResult& 
 {
     if (imported.label.quant.isEmpty())
         return Error{"it names no quant"};
-    Rows rows = session.results();
+    RowList rows = session.results();
     std::erase_if(rows, [&](const RowResult* row) {
         return quantSpellingKey(row->label.quant) != quantSpellingKey(imported.label.quant) ||
                !(mayBeSameModel(imported.label.model, row->label.model) ||
@@ -84,7 +84,7 @@ Result<QualityJoin> joinQuality(const Session& session, const std::vector<Record
     Session source;
     for (const RecordBody& body : imported)
         source.apply({source.lastNumber() + 1, body});
-    Rows rows = source.results();
+    RowList rows = source.results();
     std::erase_if(rows, std::not_fn(hasQualityCell));
     if (rows.empty())
         return Error{"It has no KL divergence and no perplexity, and only those can be joined to a session.",
