@@ -165,7 +165,11 @@ private slots:
 
     void repeatsUntilTheIntervalIsNarrowOrTheCapIsReached()
     {
-        const ScriptedServer server;
+        // Two trials that took the same time to the microsecond would give an interval of no width.
+        const ScriptedServer server({.alter = [](const Completion& completion, Reply& reply) {
+            for (Piece& piece : reply.pieces)
+                piece.atMs += completion.index % 2;
+        }});
         Plan plan = uncachedPlan(server.url(), {200}, 1);
         plan.repeatUntil = {1e-9, 5};
         const SweepRun capped(plan);
