@@ -10,6 +10,7 @@
 #include "tests/support/test_main.h"
 
 #include <QJsonArray>
+#include <QTest>
 
 #include <sys/stat.h>
 

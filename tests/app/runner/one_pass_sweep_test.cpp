@@ -6,6 +6,7 @@
 #include "tests/support/test_main.h"
 
 #include <QJsonArray>
+#include <QTest>
 
 namespace twinbench::test {
 

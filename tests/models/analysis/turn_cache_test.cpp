@@ -5,6 +5,8 @@
 #include "tests/support/imported.h"
 #include "tests/support/test_main.h"
 
+#include <QTest>
+
 namespace twinbench::test {
 
 class TurnCacheTest : public QObject {

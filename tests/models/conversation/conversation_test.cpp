@@ -6,6 +6,8 @@
 #include "tests/support/imported.h"
 #include "tests/support/test_main.h"
 
+#include <QTest>
+
 namespace twinbench::test {
 
 class ConversationTest : public QObject {

@@ -1,6 +1,8 @@
 #include "models/prompts/growing_prompt.h"
 #include "tests/support/test_main.h"
 
+#include <QTest>
+
 namespace twinbench::test {
 
 class GrowingPromptTest : public QObject {

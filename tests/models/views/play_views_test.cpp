@@ -12,6 +12,8 @@
 #include "tests/models/schedule/played_agents.h"
 #include "tests/support/test_main.h"
 
+#include <QTest>
+
 namespace twinbench::test {
 
 class PlayViewsTest : public QObject {
