@@ -13,7 +13,8 @@ bool isStorable(double value)
 
 bool isSound(const SummaryRecord& summary)
 {
-    bool any = false;
+    // A step of a pass, or a figure of quality, may be all that a result has.
+    bool any = !summary.otherFigures.empty();
     for (const ReportedFigure& figure : {summary.ttftMs, summary.prefillTps, summary.decodeTps, summary.aggregateTps}) {
         any |= figure.isKnown();
         if (!isStorable(figure.value.value_or(1)) || !isStorable(1 + figure.deviation.value_or(0)) ||
