@@ -73,7 +73,7 @@ Task<PassageScorer::Outcome> PassageScorer::score(step::Score step)
 {
     if (m_client.alternatives() == 0)
         co_return Finding{FindingCode::NoProbabilities,
-                          text("Twinbench knows no way to ask %1 for them.", m_serverName)};
+                          text("Twinbench cannot ask %1 for the probabilities of tokens.", m_serverName)};
     // No progress shows while the server reads, so a request gets the longest time that a timed prefill could.
     constexpr int leeway = 5;
     const Timeouts& timeouts = m_sweep.request().timeouts;
@@ -200,15 +200,17 @@ Task<> PassageScorer::readInto(Reading& reading, const Passage& passage, size_t 
         const bool isAstray = byTokens && !reply->distributions[index].isEmpty() &&
                               reply->chosenIds[index] != passage.ids[position.tokens + index];
         if (isAstray) {
-            reading.failure = Finding{FindingCode::NoProbabilities,
-                                      "It did not keep to the tokens that it was given, as builds before 2026 cannot."};
+            reading.failure =
+                Finding{FindingCode::NoProbabilities,
+                        "It wrote other tokens than the passage's. A llama-server from before 2026 cannot "
+                        "be told which tokens to write."};
         }
         reading.predictions[first + index] = std::move(reply->distributions[index]);
         reading.promptTokens[first + index] = reply->promptTokens ? *reply->promptTokens + index : 0;
     }
     if (reply->drafted)
         reading.failure = Finding{FindingCode::SpeculationOn, "Its reply says that it drafted tokens."};
-    // A reference that is counting its own tokens has nothing to disagree with.
+    // On its first reading, a reference that takes only text has no token counts yet to be checked against.
     else if (!reading.failure && position.tokens > 0)
         reading.failure = countsDisagree(passage, reading.promptTokens);
 }

@@ -159,7 +159,8 @@ Task<Result<>> Runner::findTargets()
         revised.apply({revised.lastNumber() + 1, PlanRecord{plan}});
     if (plan.scoresQuality()) {
         m_state.scoring.lost = lostPassagesOf(revised);
-        // Only a first guess, from names alone. Any row that is still unscored needs its server either way.
+        // Chosen from the rows' names, only to tell which servers are needed. `prepareScoring` chooses again, once
+        // the files and servers have said what each row is.
         if (const auto references = chooseReferences(plan, revised))
             m_state.scoring.references = *references;
     }
@@ -289,7 +290,7 @@ Result<> Runner::readPromptFile()
     if (m_sweep.file && hasScoredPassages(m_sweep.session()) &&
         m_sweep.session().runs().last().promptFileHash != m_promptFileHash)
         return Error{text("%1 is not the text that the session's quality was scored on.", path),
-                     "Put that back, or start a new session."};
+                     "Use the original file, or start a new session."};
     m_sweep.promptText = decoded.text.replace("\r\n", "\n");
     if (m_sweep.promptText.trimmed().isEmpty() || m_sweep.promptText.contains(QChar(0)))
         return Error{text("%1 holds no text.", path), "Give prompt_file a plain text file, saved as UTF-8."};

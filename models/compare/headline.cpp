@@ -6,6 +6,7 @@
 #include "models/compare/ratio_words.h"
 #include "models/compare/verdicts.h"
 #include "models/plan/spelling.h"
+#include "models/views/wording.h"
 
 #include <algorithm>
 #include <climits>
@@ -248,9 +249,8 @@ QString answerOf(const SessionComparison& comparison)
         QStringList nouns;
         for (const PooledRatio* pool : leading)
             nouns << ratioNoun(*pool);
-        const QString last = nouns.takeLast();
         return text("%1 against %2: %3 %4.", comparison.nameB, comparison.nameA,
-                    nouns.isEmpty() ? last + " is" : text("%1 and %2 are", nouns.join(", "), last),
+                    listWithAnd(nouns) + (nouns.size() == 1 ? " is" : " are"),
                     ratioPhrase(*leading.front(), comparison.margin));
     }
 

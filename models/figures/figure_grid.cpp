@@ -5,6 +5,7 @@
 #include "models/plan/spelling.h"
 #include "models/views/figure_text.h"
 #include "models/views/heat_scale.h"
+#include "models/views/wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -236,11 +237,9 @@ FormWords GridBuilder::formWords() const
     for (const FigureChoice& choice : m_slice.figures)
         phrases << metricPhrase(choice.figure);
     phrases.removeDuplicates();
-    const QString last = phrases.takeLast();
     const Metric metric = m_slice.figure();
     const bool hasFixedUnit = isDuration(metric) && m_slice.timeUnit != TimeUnit::Auto;
-    return {(phrases.isEmpty() ? last : text("%1 and %2", phrases.join(", "), last)) +
-                (m_tiers.size() > 1 && m_slice.down != GridDown::Figures ? " by context" : ""),
+    return {listWithAnd(phrases) + (m_tiers.size() > 1 && m_slice.down != GridDown::Figures ? " by context" : ""),
             !hasOneFigure() ? QString()
             : hasFixedUnit  ? "in " + nameOf(m_slice.timeUnit)
                             : unitWords(metric)};

@@ -6,6 +6,7 @@
 #include "models/views/figure_text.h"
 #include "models/views/like_scorings.h"
 #include "models/views/quality_words.h"
+#include "models/views/wording.h"
 
 #include <algorithm>
 
@@ -35,10 +36,12 @@ struct Contender {
 
 using Contenders = std::vector<Contender>;
 
-QString listOfNames(QStringList names)
+/// The names as a sentence's subject, then the verb that fits their number, then the rest. Empty without a name.
+QString sentenceAboutRows(const QStringList& names, const char* singular, const char* plural, const QString& rest)
 {
-    const QString last = names.takeLast();
-    return names.isEmpty() ? last : names.join(", ") + " and " + last;
+    if (names.isEmpty())
+        return {};
+    return text("%1 %2 %3.", capitalized(listWithAnd(names)), names.size() == 1 ? singular : plural, rest);
 }
 
 QString nameInModel(const ModelRows& model, const RowResult& row)
@@ -234,7 +237,7 @@ private:
         }
         return names.isEmpty()
                    ? QString()
-                   : text("More positions would tell whether %1 %2 %3%4.", listOfNames(names),
+                   : text("More positions would tell whether %1 %2 %3%4.", listWithAnd(names),
                           names.size() == 1 ? "keeps" : "keep", wholePercentText(wantedAgreement), best ? " too" : "");
     }
 
@@ -242,9 +245,7 @@ private:
     {
         const QStringList names =
             (m_reference.doesNotFit ? QStringList{m_referenceName} : QStringList()) + namesOf(&Contender::doesNotFit);
-        return names.isEmpty() ? QString()
-                               : text("%1 %2 not fit %3.", capitalized(listOfNames(names)),
-                                      names.size() == 1 ? "does" : "do", atTier(m_place->context));
+        return m_place ? sentenceAboutRows(names, "does", "do", "not fit " + atTier(m_place->context)) : QString();
     }
 
     QString orderSentence() const
@@ -279,19 +280,17 @@ private:
             if (other.agreement().isWithinNoise())
                 names << other.name;
         }
-        return names.isEmpty()
-                   ? QString()
-                   : text("%1 %2 not clearly further from %3 than that is from itself, and so not ranked.",
-                          capitalized(listOfNames(names)), names.size() == 1 ? "is" : "are", m_referenceName);
+        return sentenceAboutRows(
+            names, "is", "are",
+            text("not clearly further from %1 than that is from itself, and so not ranked", m_referenceName));
     }
 
     QString apartSentence() const
     {
         const QStringList names =
             namesOf([&](const Contender& one) { return m_scoredApart.contains(one.quality) && !one.doesNotFit; });
-        return names.isEmpty() ? QString()
-                               : text("%1 %2 scored on fewer or other passages than the rest, and so not ranked.",
-                                      capitalized(listOfNames(names)), names.size() == 1 ? "was" : "were");
+        return sentenceAboutRows(names, "was", "were",
+                                 "scored on fewer or other passages than the rest, and so not ranked");
     }
 
     QString widerSentence() const
@@ -299,10 +298,9 @@ private:
         const auto bitsOf = [](const Contender& one) { return bitsPerWeight(one.row->label.quant); };
         const QStringList names = namesOf(
             [&](const Contender& one) { return bitsOf(m_reference) && bitsOf(one) >= *bitsOf(m_reference) + 1; });
-        return names.isEmpty()
-                   ? QString()
-                   : text("%1 %2 wider than the reference, so the divergence is mostly what %3 has lost.",
-                          capitalized(listOfNames(names)), names.size() == 1 ? "is" : "are", m_referenceName);
+        return sentenceAboutRows(
+            names, "is", "are",
+            text("wider than the reference, so the divergence is mostly what %1 has lost", m_referenceName));
     }
 
     /// Of the closest row in which the kinds clearly differ.
@@ -374,7 +372,7 @@ QString importedSentence(const Session& session, const ModelRows& model)
         const auto& [tier, entries] =
             *std::ranges::max_element(byTier, {}, [](const auto& atOne) { return atOne.second.size(); });
         return text("The imported %1%2 is %3.", metric == Metric::Kl ? "KL divergence" : "perplexity",
-                    tier > 0 ? ' ' + atTier(tier) : QString(), listOfNames(entries));
+                    tier > 0 ? ' ' + atTier(tier) : QString(), listWithAnd(entries));
     }
     return {};
 }

@@ -4,6 +4,7 @@
 #include "models/health/diagnosis.h"
 #include "models/views/model_rows.h"
 #include "models/views/provenance.h"
+#include "models/views/wording.h"
 
 #include <algorithm>
 #include <map>
@@ -169,8 +170,7 @@ QString touchedRowsText(const Session& session, const QList<const CellResult*>& 
         names << oneLine(repeatsModel ? row.title().mid(model.size()).trimmed() : row.title(), 80) +
                      (session.plan().servers.size() > 1 ? " on " + oneLine(row.serverName(), 40) : QString());
     }
-    const QString last = names.takeLast();
-    return names.isEmpty() ? last : names.join(", ") + " and " + last;
+    return listWithAnd(names);
 }
 
 /// Cells are counted as the grid shows them, where all modes share a box.

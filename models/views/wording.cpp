@@ -90,6 +90,12 @@ QString planSummary(const Plan& plan)
     return parts.join(" · ");
 }
 
+QString listWithAnd(QStringList items)
+{
+    const QString last = items.takeLast();
+    return items.isEmpty() ? last : items.join(", ") + " and " + last;
+}
+
 QString countRangeWords(const std::set<int>& counts, const QString& noun)
 {
     const QString most = counted(*counts.rbegin(), noun);

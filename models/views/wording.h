@@ -26,6 +26,9 @@ QString outcomeText(const Session& session, double seconds);
 /// "3 rows · 12 cells in 2 modes · 72 trials".
 QString planSummary(const Plan& plan);
 
+/// "A", "A and B", or "A, B and C". There is at least one.
+QString listWithAnd(QStringList items);
+
 /// "3 trials", or "3 to 5 trials". There is at least one count.
 QString countRangeWords(const std::set<int>& counts, const QString& noun);
 
