@@ -18,7 +18,7 @@ namespace twinbench {
 QList<Command> allCommands()
 {
     QList<Command> commands;
-    commands << runCommand();
+    commands << runCommand() << tuneCommand();
     commands << serversCommand();
     commands << exportCommand();
     commands << compareCommand();

@@ -158,12 +158,12 @@ void ExportOptionReader::readChart(ExportRequest& request)
                figure.chart == ChartKind::ByText) {
         if (given("figure"))
             take("figure", parseFigures(m_parser.value("figure")), figure.slice.figures);
-    } else if (figure.chart != ChartKind::Turns) {
+    } else if (figure.chart != ChartKind::Turns && !showsSearch(figure.chart)) {
         readAcross(figure);
     }
-    if (figure.chart != ChartKind::Ratio)
+    if (figure.chart != ChartKind::Ratio && !showsSearch(figure.chart))
         readTiersAndStreams(figure.slice);
-    if (!isModeRatio)
+    if (!isModeRatio && !showsSearch(figure.chart))
         readMode(figure.slice);
     if (isModeRatio || (figure.chart == ChartKind::Curves && !figure.x))
         choose("panels", figure.panels, namesOf<Panels>());

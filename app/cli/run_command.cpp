@@ -1,170 +1,24 @@
 #include "app/cli/run_command.h"
 
 #include "app/cli/interrupts.h"
+#include "app/cli/progress_printer.h"
 #include "app/cli/run_on.h"
 #include "app/cli/run_options.h"
 #include "app/platform/paths.h"
 #include "app/runner/sweep_job.h"
-#include "app/runner/work_left_estimator.h"
 #include "app/storage/session_file.h"
 #include "models/common/text.h"
 #include "models/editor/faster_question.h"
-#include "models/schedule/step_words.h"
+#include "models/tuning/standings.h"
 #include "models/views/session_text.h"
+#include "models/views/tuning_tables.h"
 
-#include <QElapsedTimer>
 #include <QEventLoop>
-#include <QTimer>
-
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 
 namespace twinbench {
 namespace {
-
-/// A line for each measured round. A terminal also gets a status line, which is redrawn in place.
-class ProgressPrinter {
-public:
-    explicit ProgressPrinter(Session session) : m_session(std::move(session))
-    {
-        m_ticker.setInterval(1000);
-        m_ticker.callOnTimeout([this] { drawStep(); });
-    }
-
-    const Session& session() const { return m_session; }
-    /// A status line is read by a person. Elsewhere only the start of a row is printed, which is reported at once.
-    int progressMs() const { return m_isTerminal ? 500 : 2500; }
-
-    void add(const Record& record)
-    {
-        m_session.apply(record);
-        const auto* trial = std::get_if<TrialRecord>(&record.body);
-        if (const auto* passage = std::get_if<PassageRecord>(&record.body))
-            sayDone(passageText(m_session, *passage));
-        if (trial && trial->role == Role::Step)
-            sayStep(*trial);
-        if (trial && trial->turn && !trial->turn->end)
-            sayTurn(*trial);
-        if (!trial || trial->role != Role::Measure ||
-            (trial->turn ? !trial->turn->end : trial->stream != trial->cell.concurrency))
-            return;
-        sayDone(roundText(m_session, *m_session.result(trial->cell.row).round(trial->round)));
-    }
-
-    void show(const Progress& progress)
-    {
-        followSteps(progress);
-        const bool preparing = !progress.cell && !progress.row.isEmpty();
-        const QString subject =
-            progress.cell ? cellTitle(m_session, *progress.cell) : oneLine(m_session.result(progress.row).title(), 50);
-        if (m_isTerminal && progress.preparing) {
-            drawStep();
-        } else if (m_isTerminal) {
-            const auto share = progress.streams.isEmpty() ? std::nullopt : progress.streams.first().prefillShare;
-            const QString prefill = share && *share < 1 ? text(" · prefill %1%", qRound(*share * 100)) : QString();
-            redraw((progress.activity + (subject.isEmpty() ? "" : ": ") + subject + prefill +
-                    timeLeft(progress.secondsLeft))
-                       .left(79));
-        } else if (preparing && std::exchange(m_announcedRow, progress.row) != progress.row) {
-            say(text("Preparing %1",
-                     m_session.result(progress.row).label.model.isEmpty() ? "the server's model" : subject));
-        }
-        if (!m_isTerminal && progress.preparing)
-            nameStep(progress);
-    }
-
-    void say(const QString& line)
-    {
-        redraw({});
-        printNote(line);
-        m_sinceLine.start();
-    }
-
-    void redraw(const QString& status)
-    {
-        if (m_isTerminal)
-            std::fputs(("\r\x1b[K" + status).toUtf8().constData(), stderr);
-    }
-
-private:
-    void sayDone(const QString& what)
-    {
-        const WorkLeft left = m_workLeft.of(m_session);
-        const bool more = left.roundsDone < left.roundsPlanned;
-        say(text("[%1/%2] %3%4", left.roundsDone, left.roundsPlanned, what,
-                 more ? timeLeft(left.secondsLeft) : QString()));
-    }
-
-    /// A pass or a play would otherwise be minutes of silence.
-    bool hasBeenQuiet() const
-    {
-        constexpr qint64 quietMs = 5000;
-        return !m_sinceLine.isValid() || m_sinceLine.elapsed() >= quietMs;
-    }
-
-    void sayTurn(const TrialRecord& turn)
-    {
-        if (hasBeenQuiet() && !turn.events.gapsUs.empty()) {
-            say(text("  … %1: turn %2 of %3 waited %4", cellTitle(m_session, turn.cell), turn.turn->number,
-                     turn.turn->plannedTurns, durationText(toMs(turn.events.gapsUs.front() + turn.turn->lateUs))));
-        }
-    }
-
-    void sayStep(const TrialRecord& step)
-    {
-        if (!hasBeenQuiet())
-            return;
-        const RoundResult& round = *m_session.result(step.cell.row).round(step.round);
-        if (round.figure(&TrialFigures::decodeTps))
-            say("  … " + roundText(m_session, round) + timeLeft(m_workLeft.of(m_session).secondsLeft));
-    }
-
-    /// Checking the plan gets no line, so that a run that cannot start prints only why.
-    void nameStep(const Progress& progress)
-    {
-        const bool hasBegun = !progress.row.isEmpty() || progress.skippable > 0 || !progress.detail.isEmpty();
-        if (hasBegun && !m_namedSteps.contains(progress.activity)) {
-            m_namedSteps << progress.activity;
-            say(progress.activity + "…");
-        }
-    }
-
-    /// A terminal counts the seconds of each step before the first trial.
-    void followSteps(const Progress& progress)
-    {
-        if (m_step.preparing && !progress.preparing)
-            say(preparationText(progress.steps));
-        m_step = progress;
-        m_sinceStep.start();
-        if (m_isTerminal && progress.preparing)
-            m_ticker.start();
-        else
-            m_ticker.stop();
-    }
-
-    void drawStep()
-    {
-        const double seconds = m_step.activitySeconds + static_cast<double>(m_sinceStep.elapsed()) / 1000;
-        redraw(runningStepText(m_step.activity, seconds).left(79));
-    }
-
-    static QString timeLeft(std::optional<double> seconds)
-    {
-        return seconds ? text(" · %1 left", roughDuration(*seconds)) : QString();
-    }
-
-    Session m_session;
-    WorkLeftEstimator m_workLeft;
-    QString m_announcedRow;
-    Progress m_step;
-    QStringList m_namedSteps;
-    QElapsedTimer m_sinceStep;
-    QElapsedTimer m_sinceLine;
-    QTimer m_ticker;
-    bool m_isTerminal = ::isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb";
-};
 
 RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
 {
@@ -185,13 +39,13 @@ RunOutcome runToEnd(const RunRequest& request, ProgressPrinter& printer)
     return outcome;
 }
 
-int runSweep(const QCommandLineParser& parser)
+int runSweep(const QCommandLineParser& parser, const SearchOptions* search)
 {
     if (parser.isSet("no-warm-up") && parser.isSet("on"))
         return refuse({"--no-warm-up cannot go with --on.", "Leave it out: other machines always warm up."});
-    if (const auto code = runOnOtherMachines(parser))
+    if (const auto code = runOnOtherMachines(parser, search))
         return *code;
-    auto request = runRequestFrom(parser, parser.value("resume"));
+    auto request = runRequestFrom(parser, search, parser.value("resume"));
     if (!request)
         return refuse(request.error());
     if (request->sessionPath.isEmpty() && request->plan)
@@ -213,22 +67,49 @@ int runSweep(const QCommandLineParser& parser)
             printNote(text("It ended before the first trial was complete, so %1 is as it was.", request->sessionPath));
         return broken ? exitCode::flawed : exitCode::interrupted;
     }
-    printResult(sessionText(printer.session()).toUtf8());
+    printResult(search && search->printsJson ? tuningJson(printer.session(), outcome.savedIn)
+                                             : sessionText(printer.session()).toUtf8());
     if (outcome.kind == RunOutcome::Kind::Finished) {
         if (const QString answer = answerOfQuestion(printer.session()); !answer.isEmpty())
             printResult(('\n' + answer + '\n').toUtf8());
         printNote(text("Saved in %1", request->sessionPath));
-        return hasFailedCell(printer.session()) ? exitCode::flawed : exitCode::done;
+        return isFlawed(printer.session()) ? exitCode::flawed : exitCode::done;
     }
     printNote(broken ? "twinbench: " + outcome.error.message() : "Stopped.");
-    printNote(text("What was measured is saved. To go on: twinbench run --resume %1", outcome.savedIn));
+    printNote(text("What was measured is saved. To go on: twinbench %1 --resume %2", search ? "tune" : "run",
+                   outcome.savedIn));
     return broken ? exitCode::flawed : exitCode::interrupted;
+}
+
+void declareTuneOptions(QCommandLineParser& parser)
+{
+    declareRunOptions(parser);
+    parser.addOptions({
+        {"for", "What to make faster: decode (the default), prefill, ttft, or an agent's turn.", "GOAL"},
+        {"budget", text("The time for the whole search. Without it, %1.", qRound(TuneOptions().budgetMinutes)),
+         "MINUTES"},
+        {"format", "text (the default) or json.", "FORMAT"},
+    });
+}
+
+int runSearch(const QCommandLineParser& parser)
+{
+    auto search = searchOptionsFrom(parser);
+    const auto format = choiceOf(parser, "format", {"text", "json"});
+    if (!search || !format)
+        return refuse(search ? format.error() : search.error());
+    search->printsJson = *format == "json";
+    return runSweep(parser, &*search);
 }
 
 } // namespace
 
-bool hasFailedCell(const Session& session)
+bool isFlawed(const Session& session)
 {
+    if (holdsSearch(session)) {
+        const TuningResult result = tuningResultOf(session);
+        return !result.hasVerdict || result.count(Standing::Status::Failed) == session.plan().rows.size() - 1;
+    }
     return std::any_of(session.plan().rows.begin(), session.plan().rows.end(), [&](const RowSpec& row) {
         const QList<CellKey> cells = session.plan().cellsOf(row);
         return std::any_of(cells.begin(), cells.end(),
@@ -238,7 +119,14 @@ bool hasFailedCell(const Session& session)
 
 Command runCommand()
 {
-    return {"run", "Measure a plan, a running server or the reference model.", declareRunOptions, runSweep};
+    return {"run", "Measure a plan, a running server or the reference model.", declareRunOptions,
+            [](const QCommandLineParser& parser) { return runSweep(parser, nullptr); }};
+}
+
+Command tuneCommand()
+{
+    return {"tune", "Search a server's settings for the fastest, and confirm the winner.", declareTuneOptions,
+            runSearch};
 }
 
 } // namespace twinbench

@@ -7,8 +7,10 @@ namespace twinbench {
 class Session;
 
 Command runCommand();
+Command tuneCommand();
 
-/// A planned cell was tried, and has no accepted trial.
-bool hasFailedCell(const Session& session);
+/// A planned cell was tried, and has no accepted trial. A search expects some to fail, so it is flawed only if its
+/// baseline or all its candidates did.
+bool isFlawed(const Session& session);
 
 } // namespace twinbench

@@ -68,12 +68,19 @@ int followAndCompare(const Result<std::unique_ptr<MultiMachineRun>>& started)
         if (kind != RunOutcome::Kind::Finished && !machine->outcome()->savedIn.isEmpty())
             printNote(text("To go on: twinbench run --resume %1", machine->outcome()->savedIn));
         anyStarted |= kind != RunOutcome::Kind::NotStarted;
-        flawed |= kind != RunOutcome::Kind::Finished || hasFailedCell(machine->session());
+        flawed |= kind != RunOutcome::Kind::Finished || isFlawed(machine->session());
         if (!machine->session().runs().isEmpty())
             sessions << &machine->session();
     }
     if (!anyStarted)
         return exitCode::notStarted;
+    const int code = interrupted ? exitCode::interrupted : flawed ? exitCode::flawed : exitCode::done;
+    // Each machine has a winner of its own.
+    if (!sessions.isEmpty() && sessions.first()->plan().tune) {
+        for (const Session* session : std::as_const(sessions))
+            printResult((sessionText(*session) + '\n').toUtf8());
+        return code;
+    }
     const QList<CompareSide> sides = sidesOf(sessions);
     const LaunchHistory history = loadLaunchHistory(sessions);
     SessionComparisons comparisons;
@@ -83,7 +90,7 @@ int followAndCompare(const Result<std::unique_ptr<MultiMachineRun>>& started)
         printResult(compareReport(comparisons, sides).toUtf8());
     else if (!sessions.isEmpty())
         printResult(sessionText(*sessions.first()).toUtf8());
-    return interrupted ? exitCode::interrupted : flawed ? exitCode::flawed : exitCode::done;
+    return code;
 }
 
 int runOnMachines(const RunRequest& request, const QString& typedHosts)
@@ -122,13 +129,13 @@ QStringList farSessionsAt(const QString& path)
     return paths;
 }
 
-int resumeOnMachines(const QCommandLineParser& parser, const QStringList& sessions)
+int resumeOnMachines(const QCommandLineParser& parser, const SearchOptions* search, const QStringList& sessions)
 {
     QList<MultiMachineRun::Continuation> continuations;
     Result<RunRequest> request = Error();
     QSet<quint64> seeds;
     for (const QString& path : sessions) {
-        request = runRequestFrom(parser, path);
+        request = runRequestFrom(parser, search, path);
         if (!request)
             return refuse(request.error());
         const MirrorOrigin origin = mirrorOrigin(path).value_or(MirrorOrigin());
@@ -144,17 +151,20 @@ int resumeOnMachines(const QCommandLineParser& parser, const QStringList& sessio
 
 } // namespace
 
-std::optional<int> runOnOtherMachines(const QCommandLineParser& parser)
+std::optional<int> runOnOtherMachines(const QCommandLineParser& parser, const SearchOptions* search)
 {
     if (parser.isSet("on") && parser.isSet("resume"))
         return refuse(
             {"--on cannot go with --resume.", "A session that was fetched from a machine is resumed there by itself."});
+    const QStringList sessions = parser.isSet("resume") ? farSessionsAt(parser.value("resume")) : QStringList();
+    if (search && search->printsJson && (parser.isSet("on") || !sessions.isEmpty()))
+        return refuse({"--format json is for a search on this machine.",
+                       "Leave it out, and export each machine's session with --table tuning."});
     if (parser.isSet("on")) {
-        const auto request = runRequestFrom(parser, {});
+        const auto request = runRequestFrom(parser, search, {});
         return request ? runOnMachines(*request, parser.values("on").join(',')) : refuse(request.error());
     }
-    const QStringList sessions = parser.isSet("resume") ? farSessionsAt(parser.value("resume")) : QStringList();
-    return sessions.isEmpty() ? std::nullopt : std::optional(resumeOnMachines(parser, sessions));
+    return sessions.isEmpty() ? std::nullopt : std::optional(resumeOnMachines(parser, search, sessions));
 }
 
 } // namespace twinbench

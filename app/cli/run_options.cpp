@@ -1,6 +1,8 @@
 #include "app/cli/run_options.h"
 
+#include "app/async/run_to_completion.h"
 #include "app/cli/command.h"
+#include "app/servers/installed_server.h"
 #include "app/storage/files.h"
 #include "app/storage/model_files.h"
 #include "app/storage/session_file.h"
@@ -10,6 +12,7 @@
 #include "models/plan/plays.h"
 #include "models/plan/quality_plan.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 
 #include <QDir>
 
@@ -91,16 +94,29 @@ Result<> checkOptionsFitWorkload(const QCommandLineParser& parser, WorkloadKind 
     return {};
 }
 
-Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
+Result<> applyOverrides(const QCommandLineParser& parser, const SearchOptions* search, Plan& plan)
 {
     PlanOverrides overrides(parser);
     WorkloadKind workload = plan.workload();
     overrides.one("workload", workload, parseWorkload);
     if (!overrides.outcome)
         return overrides.outcome;
+    if (search && search->goal == TuneGoal::Turn && !parser.isSet("workload"))
+        workload = WorkloadKind::Agent;
     if (auto fitting = checkOptionsFitWorkload(parser, workload); !fitting)
         return fitting;
     plan = withWorkload(plan, workload);
+    for (const char* option : {"prompt-file", "trace"}) {
+        if (parser.isSet(option))
+            plan.promptFile = QFileInfo(parser.value(option)).absoluteFilePath();
+    }
+    if (search) {
+        const TuneGoal usual = workload == WorkloadKind::Agent ? TuneGoal::Turn
+                               : plan.tune                     ? plan.tune->goal
+                                                               : TuneGoal::Decode;
+        plan = withTuneGoal(plan, search->goal.value_or(usual));
+        plan.tune->budgetMinutes = search->budgetMinutes.value_or(plan.tune->budgetMinutes);
+    }
     overrides.list("agents", plan.concurrency, typedCount);
     overrides.one("turns", plan.play.turns, typedCount);
     overrides.one("think", plan.play.think, typedNumber);
@@ -121,10 +137,6 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
     overrides.one("max-ttft", plan.maxTtftS, typedNumber);
     overrides.one("cooldown", plan.cooldownS, typedNumber);
     overrides.one("finish-by", plan.finishBy, parseTimeOfDay);
-    for (const char* option : {"prompt-file", "trace"}) {
-        if (parser.isSet(option))
-            plan.promptFile = QFileInfo(parser.value(option)).absoluteFilePath();
-    }
     if (parser.isSet("name"))
         plan.name = parser.value("name");
     for (RowSpec& row : plan.rows) {
@@ -135,7 +147,30 @@ Result<> applyOverrides(const QCommandLineParser& parser, Plan& plan)
         if (parser.isSet("api-key-env"))
             server.apiKeyEnv = parser.value("api-key-env");
     }
+    if (plan.tune && plan.contexts.size() > 1 && parser.isSet("contexts"))
+        printNote(text("A search is at one context, so it takes the largest, %1.", tierText(plan.contexts.last())));
+    if (plan.tune)
+        plan = withOneCell(plan);
     return overrides.outcome ? checkPlan(plan) : overrides.outcome;
+}
+
+/// For a search that names no settings of its own.
+Result<Plan> withOfferedCandidates(const Plan& plan)
+{
+    const QString key = qEnvironmentVariable(plan.serverOf(plan.rows.first()).apiKeyEnv.toLatin1().constData());
+    const auto server = runToCompletion<Result<InstalledServer>>(
+        [&](QObject* context, auto done) { askInstalledServer(plan, key, context, done); });
+    if (!server)
+        return server.error();
+    Variations variations;
+    for (const OfferedSetting& offer : offeredSettings(plan, *server)) {
+        if (offer.suitsGoal)
+            variations << offer.setting;
+    }
+    if (variations.isEmpty())
+        return nothingOnOffer(plan);
+    const auto setups = practicalCombinations(plan, variations);
+    return setups ? withCandidates(plan, *setups) : setups.error();
 }
 
 Result<Plan> planOfModels(const QCommandLineParser& parser)
@@ -167,7 +202,7 @@ Result<Plan> planOfModels(const QCommandLineParser& parser)
     return plan;
 }
 
-Result<Plan> basePlan(const QCommandLineParser& parser, const QString& resumed)
+Result<Plan> basePlan(const QCommandLineParser& parser, const SearchOptions* search, const QString& resumed)
 {
     const QStringList files = parser.positionalArguments();
     const bool namesModels = parser.isSet("url") || parser.isSet("model");
@@ -181,15 +216,20 @@ Result<Plan> basePlan(const QCommandLineParser& parser, const QString& resumed)
                      "Name the servers and models in the plan."};
     if (!files.isEmpty()) {
         PlanOverrides overrides(parser);
-        QList<int> contexts;
-        overrides.list("contexts", contexts, parseTier);
-        return overrides.outcome ? loadPlan(files.first(), printNote, contexts) : overrides.outcome.error();
+        PlanDefaults defaults{.tunes = search != nullptr, .goal = search ? search->goal : std::nullopt};
+        overrides.list("contexts", defaults.contexts, parseTier);
+        return overrides.outcome ? loadPlan(files.first(), printNote, defaults) : overrides.outcome.error();
     }
     if (parser.isSet("resume")) {
         const auto loaded = loadSession(resumed);
         return loaded ? Result<Plan>(loaded->session.plan()) : loaded.error();
     }
-    return namesModels ? planOfModels(parser) : defaultPlan();
+    auto plan = namesModels ? planOfModels(parser) : defaultPlan();
+    if (plan && search) {
+        plan->rows = namesModels ? plan->rows : QList{plan->rows.last()};
+        plan->name = namesModels ? "Settings for " + plan->name : "Settings for the reference model";
+    }
+    return plan;
 }
 
 } // namespace
@@ -237,7 +277,16 @@ void declareRunOptions(QCommandLineParser& parser)
     });
 }
 
-Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QString& resumed)
+Result<SearchOptions> searchOptionsFrom(const QCommandLineParser& parser)
+{
+    SearchOptions search;
+    PlanOverrides overrides(parser);
+    overrides.one("for", search.goal, parseTuneGoal);
+    overrides.one("budget", search.budgetMinutes, typedNumber);
+    return overrides.outcome ? Result<SearchOptions>(search) : overrides.outcome.error();
+}
+
+Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const SearchOptions* search, const QString& resumed)
 {
     RunRequest request;
     request.resume = parser.isSet("resume");
@@ -247,12 +296,20 @@ Result<RunRequest> runRequestFrom(const QCommandLineParser& parser, const QStrin
     if (const QString plan = parser.positionalArguments().value(0);
         !plan.isEmpty() && QFileInfo(plan) == QFileInfo(parser.value("output")))
         return Error{"-o names the plan itself.", "Name a session file, such as sweep.twinbench."};
-    const auto base = basePlan(parser, resumed);
+    const auto base = basePlan(parser, search, resumed);
     if (!base)
         return base.error();
+    if (search && !base->tune && request.resume)
+        return Error{text("%1 is no search for settings.", resumed), "Go on with it through “twinbench run --resume”."};
     Plan plan = *base;
-    if (const auto applied = applyOverrides(parser, plan); !applied && !(request.resume && plan == *base))
+    if (const auto applied = applyOverrides(parser, search, plan); !applied && !(request.resume && plan == *base))
         return applied.error();
+    if (plan.tune && plan.rows.size() == 1) {
+        const auto offered = withOfferedCandidates(plan);
+        if (!offered)
+            return offered.error();
+        plan = *offered;
+    }
     if (!request.resume || plan != *base || !parser.positionalArguments().isEmpty())
         request.plan = plan;
     request.sessionPath = request.resume ? resumed : parser.value("output");

@@ -37,13 +37,17 @@ StartPage::Content addQuestions(Workbench& workbench, QWidget* healthPage)
          "How many agents can it carry?", "The most that keep to your limits, and what gives way with one more."},
         {asking(SweepQuestion::Quant, menu.addAction("Which Quant?")), "Which quant?",
          "How often each quant picks the same token as the widest, beside its speed and memory."},
-        {menu.addAction("Is This Machine Healthy?", &window, [&window, healthPage] { window.showPage(healthPage); }),
-         "Is this machine healthy?", "A short check of its processors and memory, against its own past or a twin."}};
+        {window.commands().askWhichSettings, "Which settings?",
+         "A search of the server's flags within a time budget, with the winner confirmed."}};
+    menu.addAction(window.commands().askWhichSettings);
+    menu.addSeparator();
     return {
         cards,
         {{asking(SweepQuestion::CacheSaving, menu.addAction("What Does the Cache Save?")), "What does the cache save?"},
          {asking(SweepQuestion::ColdStart, menu.addAction("How Long Is a Cold Start?")), "How long is a cold start?"},
-         {asking(SweepQuestion::Streams, menu.addAction("How Many Streams at Once?")), "How many streams at once?"}}};
+         {asking(SweepQuestion::Streams, menu.addAction("How Many Streams at Once?")), "How many streams at once?"},
+         {menu.addAction("Is This Machine Healthy?", &window, [&window, healthPage] { window.showPage(healthPage); }),
+          "Is this machine healthy?"}}};
 }
 
 QList<StartPage::Entry> addExamples(Workbench& workbench)

@@ -18,6 +18,7 @@
 #include "app/desktop/ways_to_start.h"
 #include "app/desktop/workbench/rename_controller.h"
 #include "app/desktop/workbench/run_controller.h"
+#include "app/desktop/workbench/search_controller.h"
 #include "app/storage/log_reader.h"
 #include "models/common/text.h"
 #include "ui/compare/compare_view.h"
@@ -62,6 +63,7 @@ struct Workbench::Pages {
 
     ComparePage compare{host, compareView};
     QuestionController question{host, compare};
+    SearchController search{host};
     HealthController health{host, *healthView};
     LogsPage logs{host, *logsView};
     PredictionControls predictions{host};

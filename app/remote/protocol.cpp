@@ -11,7 +11,7 @@
 namespace twinbench {
 namespace {
 
-constexpr std::array knownFeatures{"launches", "program", "one-pass", "agent", "cache-audit", "quality"};
+constexpr std::array knownFeatures{"launches", "program", "one-pass", "agent", "cache-audit", "quality", "tune"};
 
 Json errorJson(const Error& error)
 {
@@ -151,6 +151,8 @@ QStringList featuresNeededBy(const Plan& plan)
         needed << nameOf(Mode::OnePass);
     if (plan.workload() != WorkloadKind::Grid)
         needed << nameOf(plan.workload());
+    if (plan.tune)
+        needed << "tune";
     return needed;
 }
 

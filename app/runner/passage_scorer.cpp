@@ -64,7 +64,8 @@ Finding noProbabilitiesInReplies()
 } // namespace
 
 PassageScorer::PassageScorer(Sweep& sweep, RowServer& server)
-    : m_sweep(sweep), m_client(server.client(), server.dialect()), m_writer(m_client, sweep.promptText.toUtf8()),
+    : m_sweep(sweep), m_client(server.client(), server.dialect()),
+      m_writer(m_client, scoresOwnText(sweep.plan) ? sweep.promptText.toUtf8() : QByteArray()),
       m_serverName(server.dialect().name), m_process(server.process())
 {
 }

@@ -9,6 +9,7 @@
 #include "models/plan/secrets.h"
 #include "models/predict/memory_need.h"
 #include "models/schedule/forecast.h"
+#include "models/tuning/real_prompts.h"
 
 #include <algorithm>
 
@@ -88,8 +89,10 @@ QString causeIn(const QString& lines)
 
 } // namespace
 
-Prompt RoundSender::promptFor(const RoundRequest& request, quint64 salt)
+Prompt RoundSender::promptFor(const RoundRequest& request, quint64 salt, std::optional<int> textNumber)
 {
+    if (textNumber)
+        return realPrompt(prompts, !m_sweep.plan.promptFile.isEmpty(), salt, request.promptUnits, *textNumber);
     if (request.turn)
         return request.turn->prompt;
     if (request.base)
@@ -114,20 +117,23 @@ Task<Observation> RoundSender::observe(RoundRequest request, std::optional<qint6
                                                   return modeInfo(mode).repeatsPrompt || climbs(mode) || plays(mode);
                                               });
     for (const quint64 salt : request.salts) {
-        messages << m_server.dialect().completion(promptFor(request, salt), request.outputTokens, fields);
-        observation.trials.push_back(
-            {.cell = request.cell,
-             .role = request.role,
-             .trial = request.trial,
-             .attempt = request.attempt,
-             .stream = static_cast<int>(messages.size()),
-             .salt = salt,
-             .promptKind = prompts.kind,
-             .sentTokens = request.promptTokens + request.addedTokens,
-             .promptUnits = request.promptUnits,
-             .askedTokens = request.outputTokens,
-             .expectedCachedTokens = request.expectedCachedTokens,
-             .laterLaunch = request.launch > 1 ? std::optional(request.launch) : std::nullopt});
+        std::optional<int> textNumber = request.textNumber;
+        if (textNumber)
+            *textNumber += static_cast<int>(messages.size());
+        messages << m_server.dialect().completion(promptFor(request, salt, textNumber), request.outputTokens, fields);
+        observation.trials.push_back({.cell = request.cell,
+                                      .role = request.role,
+                                      .trial = request.trial,
+                                      .attempt = request.attempt,
+                                      .stream = static_cast<int>(messages.size()),
+                                      .salt = salt,
+                                      .promptKind = prompts.kind,
+                                      .sentTokens = request.promptTokens + request.addedTokens,
+                                      .promptUnits = request.promptUnits,
+                                      .askedTokens = request.outputTokens,
+                                      .expectedCachedTokens = request.expectedCachedTokens,
+                                      .laterLaunch = request.launch > 1 ? std::optional(request.launch) : std::nullopt,
+                                      .textNumber = textNumber});
     }
 
     std::optional<ServerState> before;
@@ -212,9 +218,10 @@ Task<RoundResult> RoundSender::store(std::vector<TrialRecord> trials)
 {
     const qint64 number = m_sweep.session().lastNumber() + 1;
     const TrialRecord& first = trials.front();
-    // A further turn is not part of `promptUnits`, so its count says nothing about them.
-    const bool measuresLength =
-        !cacheExpectationOf(first).addsTurn() && first.role != Role::FirstRequest && !brokeOff(first);
+    // A further turn is not part of `promptUnits`, so its count says nothing about them. Nor does that of
+    // another text.
+    const bool measuresLength = !cacheExpectationOf(first).addsTurn() && !first.textNumber &&
+                                first.role != Role::FirstRequest && !brokeOff(first);
     if (prompts.kind != PromptKind::TokenIds && measuresLength && first.usage.promptTokens)
         prompts.calibration.learn(first.promptUnits, *first.usage.promptTokens);
     std::vector<RecordBody> bodies;

@@ -48,7 +48,7 @@ public:
     WarmUpFacts warmUp;
 
 private:
-    Prompt promptFor(const RoundRequest& request, quint64 salt);
+    Prompt promptFor(const RoundRequest& request, quint64 salt, std::optional<int> textNumber);
     Task<std::vector<StreamReport>> stream(const RoundRequest& request, const QList<HttpRequest>& messages,
                                            qint64 prefillMs);
     Task<> addWhatFollowed(Observation& observation, const std::optional<ServerState>& before);

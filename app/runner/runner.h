@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/runner/row_runner.h"
+#include "app/runner/run_preparation.h"
 
 namespace twinbench {
 
@@ -21,15 +22,6 @@ signals:
 
 private:
     Task<> run();
-    Task<Result<>> prepare();
-    Result<> takePlan();
-    Task<> learnGpuMemoryLimit();
-    Result<> readPromptFile();
-    Result<> takeTrace(const QString& content);
-    Task<Result<>> findTargets();
-    bool needsServer(const RowSpec& row, const Session& revised) const;
-    Result<> prepareScoring();
-    Result<> lockMachine();
     Task<> recordStart();
 
     Task<> carryOut(step::Open open);
@@ -38,6 +30,7 @@ private:
     Task<> carryOut(step::Send send) { return m_row->send(std::move(send.request)); }
     Task<> carryOut(step::Score score) { return m_row->score(std::move(score)); }
     Task<> carryOut(step::LeaveOut leaveOut);
+    Task<> carryOut(step::BeginStage begin);
     Task<> carryOut(step::Close);
     Task<> carryOut(step::Finish finish);
 
@@ -47,10 +40,8 @@ private:
 
     Sweep m_sweep;
     std::optional<SweepWatch> m_watch;
-    MachineIdentity m_machine;
-    QList<RowTarget> m_targets;
-    QString m_promptFileHash;
     RunState m_state;
+    RunPreparation m_prepared{m_sweep, m_state};
     /// It outlives the task that Stop cancels, so that its server can still be closed.
     std::optional<RowRunner> m_row;
     /// Why the first row that was given up could not go on.

@@ -18,7 +18,7 @@ public:
             m_seconds = secondsLeftIn(session);
             m_staleAtUs = beganUs + lifetimes * (monotonicUs() - beganUs);
         }
-        return {session.roundCount(), m_seconds};
+        return {roundsOf(session), m_seconds};
     }
 
 private:

@@ -62,13 +62,14 @@ Result<> writeFile(const QString& path, const QByteArray& bytes)
                  "Choose a folder that exists, can be written to and has room."};
 }
 
-Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn, const QList<int>& contexts)
+Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn,
+                      const PlanDefaults& defaults)
 {
     const auto bytes = readFile(path, limits::maxPlanBytes);
     if (!bytes)
         return bytes.error();
     const QFileInfo info(path);
-    auto plan = parsePlan(*bytes, info.absolutePath(), contexts);
+    auto plan = parsePlan(*bytes, info.absolutePath(), defaults);
     if (!plan)
         return aboutFile(path, plan.error());
     if (const QString warning = decodeText(*bytes).warning; warn && !warning.isEmpty())

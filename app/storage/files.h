@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/common/result.h"
-#include "models/plan/plan.h"
+#include "models/plan/plan_json.h"
 
 #include <QFile>
 
@@ -25,7 +25,7 @@ Result<> writeFile(const QString& path, const QByteArray& bytes);
 
 /// `warn` is told if the plan was read although some of its bytes did not decode.
 Result<Plan> loadPlan(const QString& path, const std::function<void(const QString&)>& warn = {},
-                      const QList<int>& contexts = {});
+                      const PlanDefaults& defaults = {});
 
 /// The error with the file's path in front of its cause.
 Error aboutFile(const QString& path, const Error& error);

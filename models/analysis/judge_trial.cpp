@@ -54,13 +54,14 @@ std::optional<Finding> lengthFinding(const TrialRecord& trial)
 {
     const int counted = trial.usage.promptTokens.value_or(trial.sentTokens);
     // The text of a turn is not fitted to its length first, and that of a trace has no planned length at all.
-    const double toleratedShare = !trial.turn ? 0.04 : trial.turn->hasOwnText ? 0.8 : 0.3;
+    // The texts of a search have one length in characters, and every row gets the same ones.
+    const double toleratedShare = trial.textNumber ? 0.3 : !trial.turn ? 0.04 : trial.turn->hasOwnText ? 0.8 : 0.3;
     const double tolerated = trial.promptKind == PromptKind::TokenIds ? 2 : 8 + toleratedShare * trial.sentTokens;
     if (trial.sentTokens - counted > tolerated)
         return Finding{FindingCode::Truncated,
                        text("The server counted %1 of the %2 prompt tokens sent.", counted, trial.sentTokens)};
-    const bool missed =
-        !cacheExpectationOf(trial).addsTurn() && std::abs(counted - trial.sentTokens) > trial.sentTokens / 100 + 2;
+    const int leeway = trial.textNumber ? trial.sentTokens / 10 + 48 : trial.sentTokens / 100 + 2;
+    const bool missed = !cacheExpectationOf(trial).addsTurn() && std::abs(counted - trial.sentTokens) > leeway;
     if (!trial.turn && (missed || trial.sentTokens < trial.cell.context * 0.9))
         return Finding{FindingCode::OffTier,
                        text("The prompt had %1 tokens, where %2 were planned.", counted, trial.cell.context)};
@@ -87,7 +88,8 @@ Findings serverFindings(const LoggedTrial& logged, double usualLoadMs)
     } else if (logged.visit->server.speculative) {
         findings << Finding{FindingCode::Speculative, "The server is set up for speculative decoding."};
     }
-    const bool isRealText = trial.turn ? trial.turn->hasOwnText : !logged.visit->run.promptFileHash.isEmpty();
+    const bool isRealText =
+        trial.turn ? trial.turn->hasOwnText : trial.textNumber || !logged.visit->run.promptFileHash.isEmpty();
     if (hasCode(findings, FindingCode::Speculative) && !isRealText)
         findings << Finding{FindingCode::SyntheticPrompt,
                             "The prompt was random words, so this decode speed is not typical."};

@@ -141,6 +141,8 @@ const QHash<QByteArray, Rule> textRules{
     {"server.arguments", Rule::Arguments},
     {"server.settings", Rule::Settings},
     {"server.other_models", Rule::Other},
+    {"server.ignored_fields", Rule::Label},
+    {"stage.rows", Rule::Row},
     {"trial.row", Rule::Row},
     {"trial.finish_reason", Rule::Value},
     {"trial.error", Rule::Failure},
@@ -356,7 +358,8 @@ Plan Anonymizer::keptPlan(const Plan& plan)
                 .repeatUntil = plan.repeatUntil,
                 .play = plan.play,
                 // Each passage names its reference by key. What was typed may be a path.
-                .quality = {.positions = plan.quality.positions}};
+                .quality = {.positions = plan.quality.positions},
+                .tune = plan.tune};
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
         result.servers[serverName(server.key())] = {
             .url = server->url.isEmpty() ? QString() : m_remove(server->url),

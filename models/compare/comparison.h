@@ -10,7 +10,6 @@ namespace twinbench {
 class LaunchHistory;
 
 constexpr int mostComparedSessions = 8;
-constexpr double defaultMargin = 0.03;
 
 /// Whether it has any metric that Compare reads. An imported cell can have a rate and no TTFT.
 bool hasComparedFigure(const CellResult& cell);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/analysis/metrics.h"
-#include "models/compare/ratio_statistics.h"
+#include "models/analysis/ratio_statistics.h"
 #include "models/session/session.h"
 
 namespace twinbench {

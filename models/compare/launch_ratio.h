@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/analysis/ratio_statistics.h"
 #include "models/common/names.h"
-#include "models/compare/ratio_statistics.h"
 #include "models/plan/laps.h"
 
 #include <set>

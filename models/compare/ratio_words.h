@@ -1,15 +1,11 @@
 #pragma once
 
 #include "models/compare/comparison.h"
+#include "models/views/gap_words.h"
 
 namespace twinbench {
 
-// The one spelling of a ratio. A gap under 1.5× is a percentage of a's speed, and a larger one a multiple.
-
-/// "9%" or "3.4×", whichever way it goes. `multiple` is b's speed as a multiple of a's.
-QString gapSize(double multiple);
-
-/// "9% faster (6 to 12%)" or "3.4× slower", whatever the verdict. A multiple has its interval only where that is wide.
+/// "9% faster (6 to 12%)" or "3.4× slower", whatever the verdict.
 QString gapWithInterval(const JudgedRatio& judged);
 
 /// The same for a difference; else "the same within 3%", "unresolved (−4 to +12%)" or "not comparable".

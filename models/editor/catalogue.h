@@ -33,6 +33,12 @@ ModelChoice choiceOf(const LocalModel& model);
 /// Everything on offer, the reference models last: by model, then by size.
 QList<ModelChoice> modelChoices(const Catalogue& catalogue);
 
+/// "Qwen 32B Q4_K_M — llama-server", for a list to choose from.
+QString choiceTitle(const ModelChoice& choice);
+
+/// Of the first of the plan's models that is among the choices; else 0.
+int indexOfPlannedModel(const QList<ModelChoice>& choices, const Plan& plan);
+
 /// The analyst's smallest model that can run and whose size is known, else any of a running server.
 std::optional<ModelChoice> smallestOwnModel(const Catalogue& catalogue);
 

@@ -20,7 +20,7 @@ QString repeatsText(const Plan& plan)
 QString trialsText(const Plan& plan, Mode shown)
 {
     if (scores(shown)) {
-        return text("%1 of %2, against %3.", counted(plan.quality.positions.value_or(usualPositions), "position"),
+        return text("%1 of %2, against %3.", counted(plan.scoredPositions(), "position"),
                     plan.promptFile.isEmpty() ? "built-in text" : oneLine(plan.promptFile.section('/', -1), 60),
                     plan.quality.reference.isEmpty() ? "each model's widest quant"
                                                      : oneLine(plan.quality.reference.section('/', -1), 60));

@@ -1,7 +1,6 @@
 #include "models/editor/plan_edits.h"
 
 #include "models/common/text.h"
-#include "models/plan/revision.h"
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 #include "models/views/reference_rows.h"
@@ -277,9 +276,7 @@ Result<> checkEdit(const Session& session, const Plan& revised)
                 text("%1 has been measured, so it stays in this session.", oneLine(session.result(row.key).title())),
                 remedy};
     }
-    Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
-    if (checked)
-        checked = checkScoringRevision(session, revised);
+    const Result<> checked = checkRevisionOf(session, revised);
     return checked ? checked : Error{checked.error().cause, remedy};
 }
 

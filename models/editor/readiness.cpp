@@ -9,6 +9,7 @@
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 #include "models/schedule/forecast.h"
+#include "models/tuning/tuning.h"
 
 #include <QCryptographicHash>
 
@@ -44,6 +45,8 @@ bool hasWorkLeft(const SweepDocument& document)
     const auto end = document.session().end();
     if (!end || end->reason == RunEnd::Stopped)
         return true;
+    if (holdsSearch(document.session()))
+        return document.plan() != document.session().plan() || tuningOf(document.session()).hasWorkLeft();
     for (const RowSpec& row : document.plan().rows) {
         for (const CellKey& cell : document.plan().cellsOf(row)) {
             if (awaitsTrials(document, row, cell))
@@ -163,6 +166,11 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
     const auto end = document.session().end();
     if (end && end->reason != RunEnd::Stopped && !document.history().undoLabel().isEmpty())
         return "Resume measures what you added, into this session.";
+    if (document.plan().tune) {
+        return end && end->reason == RunEnd::OutOfTime
+                   ? "This search has used its budget. To go on, raise that under Edit Plan ▸ Options, and resume."
+                   : "This search is not finished. Resume goes on where it stopped.";
+    }
     const WorkLeft workload = workLeftIn(document.session());
     const Plan& plan = document.plan();
     return text("This sweep %1 after %2 of %3. Resume keeps them and measures the rest.",

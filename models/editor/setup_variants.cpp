@@ -1,10 +1,9 @@
 #include "models/editor/setup_variants.h"
 
 #include "models/common/text.h"
+#include "models/plan/variations.h"
 
 #include <QRegularExpression>
-
-#include <utility>
 
 namespace twinbench {
 namespace {
@@ -13,8 +12,6 @@ namespace {
 struct ListedValues {
     qsizetype index = 0;
     QString flag;
-    /// "--flag=" where flag and value are one argument.
-    QString prefix;
     QStringList values;
 
     bool takesOneValue() const
@@ -40,7 +37,7 @@ QList<ListedValues> listsIn(const QStringList& arguments)
         QStringList values = (isJoined ? word.section('=', 1) : word).split(',', Qt::SkipEmptyParts);
         values.removeDuplicates();
         if (flag.startsWith('-') && word.contains(',') && !values.isEmpty())
-            lists << ListedValues{index, flag, isJoined ? flag + '=' : QString(), values};
+            lists << ListedValues{index, flag, values};
     }
     return lists;
 }
@@ -49,26 +46,15 @@ QList<ListedValues> listsIn(const QStringList& arguments)
 
 Result<QList<Setup>> variantsOf(const Setup& setup)
 {
-    // Without a name or tags, a setup is called by its arguments, which then tell the variants apart.
-    const bool needsNames = !setup.name.isEmpty() || !setup.tags.isEmpty();
-    QList<Setup> variants{setup};
+    Variations variations;
     for (const ListedValues& list : listsIn(setup.args)) {
         if (!list.takesOneValue())
             continue;
         if (setup.args[list.index].endsWith(','))
             return Error{text("The values after %1 end in a comma.", list.flag), "Write them without spaces: 128,256."};
-        if (variants.size() * list.values.size() > mostSetupVariants)
-            return Error{text("These lists make more than %1 combinations.", mostSetupVariants), "List fewer values."};
-        for (const Setup& base : std::exchange(variants, {})) {
-            for (const QString& value : list.values) {
-                Setup& variant = variants.emplace_back(base);
-                variant.args[list.index] = list.prefix + value;
-                if (needsNames)
-                    variant.name = text("%1 %2 %3", base.label(), list.flag, value);
-            }
-        }
+        variations << VariedSetting{.names = {list.flag}, .values = list.values};
     }
-    return variants;
+    return combinationsOf(setup, variations);
 }
 
 QString listedValuesNote(const QStringList& arguments)

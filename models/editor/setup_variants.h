@@ -7,8 +7,6 @@ namespace twinbench {
 
 // llama-bench measures each value of "-ub 128,256,512". A server given the same takes the first, and says nothing.
 
-constexpr int mostSetupVariants = 24;
-
 /// A setup for each combination of the values listed after flags that take only one; else just this setup.
 Result<QList<Setup>> variantsOf(const Setup& setup);
 

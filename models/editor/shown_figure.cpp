@@ -156,6 +156,8 @@ Figure ShownFigure::figureOfChoices() const
 
     if (offer.chart == ChartKind::Turns)
         return figureOfTurns();
+    if (showsSearch(offer.chart))
+        return {.chart = offer.chart, .rows = choice.isAroundCell ? QStringList() : figure.rows};
     const bool takesMetric = offer.chart == ChartKind::Curves || offer.chart == ChartKind::Ranking;
     if (takesMetric)
         figure.slice.figures = {{offer.showsEveryMode ? Metric::Ttft : slice.figure}};

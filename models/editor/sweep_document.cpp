@@ -2,6 +2,7 @@
 
 #include "models/plan/quality_plan.h"
 #include "models/plan/secrets.h"
+#include "models/tuning/tuning.h"
 
 #include <algorithm>
 #include <set>
@@ -351,6 +352,8 @@ SweepDocument::Slice SweepDocument::firstSlice() const
         first = {Metric::Lost, Mode::CacheAudit};
     else if (plan().scoresQuality() && (!m_session.isImported() || plan().modes.size() == 1))
         return {bestQualityMetric(), Mode::Quality};
+    if (plan().tune)
+        first.figure = metricOf(plan().tune->goal);
     if (m_session.isImported()) {
         const auto results = m_session.results();
         const QList<Metric> liked =

@@ -6,6 +6,7 @@
 #include "models/views/play_tables.h"
 #include "models/views/quality_tables.h"
 #include "models/views/session_tables.h"
+#include "models/views/tuning_tables.h"
 
 #include <algorithm>
 #include <set>
@@ -67,6 +68,7 @@ Table rowTable(TableKind kind, const Session& session, const QString& row)
            : kind == TableKind::CacheAudit    ? cacheAuditTable(session, row)
            : kind == TableKind::Quality       ? qualityTable(session, row)
            : kind == TableKind::QualityByText ? qualityByTextTable(session, row)
+           : kind == TableKind::Tuning        ? tuningTable(session, row)
            : kind == TableKind::Tokens        ? tokensTable(session, row)
                                               : cellsTable(session, row);
 }

@@ -45,14 +45,15 @@ enum class TableKind {
     Agents,
     CacheAudit,
     Quality,
-    QualityByText
+    QualityByText,
+    Tuning
 };
 
 template <>
 struct EnumNames<TableKind> {
     static constexpr std::array names{
-        "cells", "trials", "tokens", "comparison",  "grid",    "cache-saving",   "cold-start-penalty",
-        "curve", "turns",  "agents", "cache-audit", "quality", "quality-by-text"};
+        "cells", "trials", "tokens", "comparison",  "grid",    "cache-saving",    "cold-start-penalty",
+        "curve", "turns",  "agents", "cache-audit", "quality", "quality-by-text", "tuning"};
 };
 
 /// All that the command line or the window can ask of an export.

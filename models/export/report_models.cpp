@@ -8,6 +8,8 @@
 #include "models/views/play_tables.h"
 #include "models/views/quality_tables.h"
 #include "models/views/setup_words.h"
+#include "models/views/tuning_tables.h"
+#include "models/views/tuning_words.h"
 
 #include <algorithm>
 #include <set>
@@ -185,6 +187,19 @@ void addPlayFigures(Report& report, const SourceRows& rows, bool withCharts)
     addTableOfEachSession(report, rows, readablePlays);
 }
 
+void addSearchFigures(Report& report, const SourceRows& rows, bool withCharts)
+{
+    const Session& session = *rows.first().session;
+    if (const TuningResult result = tuningResultOf(session); result.winner && !session.runs().value(0).anonymized)
+        report.add(ReportText::Kind::Paragraph, "To use it: " + bestCommand(session, result));
+    if (withCharts) {
+        addFigure(report, rows, {.chart = ChartKind::Tuning});
+        if (varyingTags(rows).size() > 1)
+            addFigure(report, rows, {.chart = ChartKind::Settings});
+    }
+    addTableOfEachSession(report, rows, readableTuning);
+}
+
 /// The best figure of quality that the rows have, against their speed if they have one.
 void addQualityFigures(Report& report, const SourceRows& rows, bool withCharts)
 {
@@ -201,6 +216,8 @@ void addQualityFigures(Report& report, const SourceRows& rows, bool withCharts)
 /// A chart and a grid for what the rows were measured for. Streams and cold starts come first, as in the answers.
 void addFiguresOf(Report& report, const SourceRows& rows, bool withCharts, std::optional<Metric> leading)
 {
+    if (holdsSearch(*rows.first().session))
+        return addSearchFigures(report, rows, withCharts);
     addQualityFigures(report, rows, withCharts);
     const MeasuredSpan span(rows, leading);
     if (span.tiers.empty())
@@ -239,8 +256,8 @@ void addFactorStudy(Report& report, const SourceRows& rows, const std::vector<Fa
             const QString name = (row.result->modelName() + ' ' + row.result->label.quant).trimmed();
             return study.model == name || study.model == text("%1 on %2", name, row.result->serverName());
         };
-        if (study.metric != Metric::Decode || study.factors.contains(machineTag) ||
-            std::none_of(rows.begin(), rows.end(), isStudied))
+        if (holdsSearch(*rows.first().session) || study.metric != Metric::Decode ||
+            study.factors.contains(machineTag) || std::none_of(rows.begin(), rows.end(), isStudied))
             continue;
         Table table = withoutEmptyColumns(factorTable(study));
         table.title = text("What each setting brings to decode speed %1", atTier(study.context));

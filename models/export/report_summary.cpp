@@ -111,6 +111,11 @@ void addConditions(Report& report, const ReportFacts& facts)
     if (std::ranges::any_of(facts.rows, [](const SourceRow& row) { return !row.result->steps.empty(); }))
         lines << text("One pass differs. %1", modeInfo(Mode::OnePass).definition);
     for (const CompareSide& side : facts.sides) {
+        if (side.session->plan().tune) {
+            lines << "Settings were searched in launches that took turns with the baseline's. Only the likeliest was "
+                     "then "
+                     "held against the baseline on fresh launches and prompts, and only that figure has an interval.";
+        }
         if (const Plan& plan = side.session->plan(); plan.playsConversations())
             lines << text("%1 %2", modeInfo(plan.modes.first()).definition, historySentence(plan));
         else if (plan.scoresQuality() && !side.session->isImported())

@@ -6,18 +6,38 @@
 namespace twinbench {
 
 /// `Curves` are drawn as bars where there is one place along the x axis, or where the places have no order.
-enum class ChartKind { Curves, Grid, CacheSaving, ColdStartPenalty, Ratio, Ranking, Wait, Turns, Conversation, ByText };
+enum class ChartKind {
+    Curves,
+    Grid,
+    CacheSaving,
+    ColdStartPenalty,
+    Ratio,
+    Ranking,
+    Wait,
+    Turns,
+    Conversation,
+    ByText,
+    Tuning,
+    Settings
+};
 
 template <>
 struct EnumNames<ChartKind> {
-    static constexpr std::array names{"curves",  "grid", "cache-saving", "cold-start-penalty", "ratio",
-                                      "ranking", "wait", "turns",        "conversation",       "by-text"};
+    static constexpr std::array names{"curves",       "grid",    "cache-saving", "cold-start-penalty",
+                                      "ratio",        "ranking", "wait",         "turns",
+                                      "conversation", "by-text", "tuning",       "settings"};
 };
 
 /// Its bars are times, split into what they went to.
 constexpr bool isSplitIntoParts(ChartKind chart)
 {
     return chart == ChartKind::Wait || chart == ChartKind::Turns || chart == ChartKind::Conversation;
+}
+
+/// It shows a whole search for settings, so it has no metric, tier or mode to choose.
+constexpr bool showsSearch(ChartKind chart)
+{
+    return chart == ChartKind::Tuning || chart == ChartKind::Settings;
 }
 
 /// What changes along the x axis, or from one group of bars to the next.

@@ -33,6 +33,9 @@ Result<BarSpec> turnsForm(const SourceRows& rows, const Figure& figure);
 /// Top-1 agreement or KL divergence, as a group of bars for each kind of text.
 Result<BarSpec> byTextForm(const FigureReadings& readings, const Figure& figure);
 
+/// A search's candidates ranked against the baseline, or what each of its settings did.
+Result<BarSpec> searchForm(const SourceRows& rows, const Figure& figure);
+
 /// A grid with a column for each value of what the figure goes across. Across streams, the median TTFT has its
 /// 95th percentile and the worst wait below it.
 Result<FigureGrid> crossTableForm(const FigureReadings& readings, const Figure& figure);

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/figures/readings.h"
+#include "models/tuning/tuning.h"
 
 #include <algorithm>
 
@@ -64,6 +65,18 @@ QList<FigureOffer> offersOfPlays(const SourceRows& rows, const HeldCells& held)
     return offers;
 }
 
+/// A ranking of the cells' own medians would put the luckiest first, so the search's stands in its place.
+QList<FigureOffer> offersOfSearch(const SourceRows& rows, const HeldCells& held)
+{
+    QList<FigureOffer> offers{{"settings ranked", ChartKind::Tuning}};
+    if (!varyingTags(rows).isEmpty())
+        offers << FigureOffer{"what each setting did", ChartKind::Settings};
+    offers << FigureOffer{.title = "by setup", .across = Across::Setup};
+    if (held.rows.size() > 1)
+        offers << FigureOffer{.title = "trade-off against", .isTradeOff = true};
+    return offers + offersOfPlays(rows, held);
+}
+
 } // namespace
 
 bool FigureOffer::isAtOneTier() const
@@ -75,6 +88,8 @@ bool FigureOffer::isAtOneTier() const
 QList<FigureOffer> figureOffers(const SourceRows& rows)
 {
     const HeldCells held = heldCellsOf(rows);
+    if (!held.rows.isEmpty() && holdsSearch(*rows.first().session))
+        return offersOfSearch(rows, held);
     QList<FigureOffer> offers = offersOfPlays(rows, held);
     if (held.rows.isEmpty())
         return offers;

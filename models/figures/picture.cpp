@@ -56,6 +56,8 @@ Result<Picture> pictureOf(const SourceRows& rows, const Figure& figure)
         return asPicture(figureGrid(inReadingOrder(rows, figure), figure));
     if (figure.chart == ChartKind::Turns)
         return asPicture(turnsForm(rows, figure));
+    if (showsSearch(figure.chart))
+        return asPicture(searchForm(rows, figure));
     const auto readings = readingsOf(rows, figure);
     if (!readings)
         return readings.error();

@@ -11,6 +11,8 @@
 namespace twinbench {
 namespace {
 
+constexpr const char* logLevelVariable = "LLAMA_LOG_VERBOSITY";
+
 void fillPlaceholder(LaunchCommand& command, const QString& placeholder, const QString& value)
 {
     command.arguments.replaceInStrings(placeholder, value);
@@ -43,7 +45,7 @@ LaunchCommand LaunchCommand::onPort(int port) const
 
 QString LaunchCommand::shown() const
 {
-    static const QRegularExpression plain(R"(^[\w@%+=:,./{}-]+$)");
+    static const QRegularExpression plain(R"(\A([\w@%+=:,./-]|\{[a-z]+\})+\z)");
     QStringList words;
     for (auto variable = environment.begin(); variable != environment.end(); ++variable)
         words << variable.key() + '=' + variable.value();
@@ -63,6 +65,10 @@ QStringList withArgumentsFromEnvironment(const QStringList& arguments, const Tex
                                          {"LLAMA_ARG_CACHE_TYPE_K", "-ctk"},
                                          {"LLAMA_ARG_CACHE_TYPE_V", "-ctv"},
                                          {"LLAMA_ARG_UBATCH", "-ub"},
+                                         {"LLAMA_ARG_BATCH", "-b"},
+                                         {"LLAMA_ARG_THREADS", "-t"},
+                                         {"LLAMA_ARG_FLASH_ATTN", "-fa"},
+                                         {"OLLAMA_FLASH_ATTENTION", "-fa"},
                                          {"LLAMA_ARG_CTX_CHECKPOINTS", "-ctxcp"},
                                          {"LLAMA_ARG_N_GPU_LAYERS", "-ngl"},
                                          {"LLAMA_ARG_N_CPU_MOE", "-ncmoe"},
@@ -111,6 +117,9 @@ int neededContextLimit(const Plan& plan, const RowSpec& row, std::optional<int> 
         longest = longestTurnOf(plan, {row.key, longest, plan.modes.first(), std::ranges::max(plan.concurrency)});
         longest += longest / 8;
     }
+    // The prompts of a search have one length in characters, and so differ in tokens.
+    if (plan.tune && !plan.playsConversations())
+        longest += longest / 6;
     // Text prompts may run 1% over, and a template adds a header.
     const int needed = longest + longest / 100 + plan.outputTokens + 64;
     const int contextLimit = std::max(4096, (needed + step - 1) / step * step);
@@ -127,6 +136,9 @@ LaunchCommand launchCommand(const Plan& plan, const RowSpec& row, const QString&
     if (const ServerSpec usual = launchedLlamaServer();
         plan.playsConversations() && server.env == usual.env && server.launch.mid(1) == usual.launch.mid(1))
         command.environment.clear();
+    // At its usual level, llama-server no longer logs the settings that it applied.
+    if (plan.tune && usualProgram.section('/', -1).startsWith("llama-server") && !server.env.contains(logLevelVariable))
+        command.environment[logLevelVariable] = "4";
     command.environment.insert(row.setup.env);
     const int streams = *std::max_element(plan.concurrency.begin(), plan.concurrency.end());
     fillPlaceholder(command, "{parallel}", QString::number(streams));

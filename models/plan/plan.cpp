@@ -49,6 +49,12 @@ WorkloadKind Plan::workload() const
                                               : WorkloadKind::Grid;
 }
 
+int Plan::scoredPositions() const
+{
+    // A search only has to tell a setting that harms from one that does not, and its time is better spent on launches.
+    return quality.positions.value_or(tune ? usualPositions / 3 : usualPositions);
+}
+
 const RowSpec* Plan::row(const QString& key) const
 {
     // Row N usually has the key "rN". Trying that first spares a search through a large import.

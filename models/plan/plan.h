@@ -145,10 +145,26 @@ struct PlayOptions {
 struct QualityOptions {
     /// The reference row, as it was typed: a key, an id, a quant or a name. Empty: the widest quant of each model.
     QString reference;
-    /// How many predictions are compared in each cell. Absent: `usualPositions`.
+    /// How many predictions are compared in each cell. Read it through `Plan::scoredPositions`.
     std::optional<int> positions;
 
     bool operator==(const QualityOptions&) const = default;
+};
+
+/// What a search for settings makes faster.
+enum class TuneGoal { Decode, Prefill, Ttft, Turn };
+
+template <>
+struct EnumNames<TuneGoal> {
+    static constexpr std::array names{"decode", "prefill", "ttft", "turn"};
+};
+
+struct TuneOptions {
+    TuneGoal goal = TuneGoal::Decode;
+    /// For all runs of the session together.
+    double budgetMinutes = 60;
+
+    bool operator==(const TuneOptions&) const = default;
 };
 
 struct Plan {
@@ -179,6 +195,9 @@ struct Plan {
     QByteArray contract;
     PlayOptions play;
     QualityOptions quality;
+    /// Set if the rows are searched, and not all measured alike. The first is then the baseline, the others are
+    /// candidates, and `launches` is how many of each side confirm the winner.
+    std::optional<TuneOptions> tune;
     /// The context that the trace needs. Only a run that has read the trace knows it, and it is never stored.
     int traceTokens = 0;
 
@@ -188,13 +207,19 @@ struct Plan {
     bool playsTrace() const { return workload() == WorkloadKind::Agent && !promptFile.isEmpty(); }
     /// Whether later prompts hold what the server wrote. A trace's hold what was recorded.
     bool keepsReplies() const { return modes.contains(Mode::OnePass) || (playsConversations() && !playsTrace()); }
+    /// How many predictions are compared in each cell of quality.
+    int scoredPositions() const;
     const RowSpec* row(const QString& key) const;
     /// The row's ticked tiers, ascending.
     QList<int> tiersOf(const RowSpec& row) const;
     QList<CellKey> cellsOf(const RowSpec& row) const;
     /// In each launch.
     int trialsOf(const RowSpec& row, int context) const { return trials + row.moreTrials.value(context); }
-    int launchesOf(const RowSpec& row, int context) const { return launches + row.moreLaunches.value(context); }
+    /// A search is sure of only one launch of each row. Its stages add the others.
+    int launchesOf(const RowSpec& row, int context) const
+    {
+        return tune ? 1 : launches + row.moreLaunches.value(context);
+    }
     int trialsInAll(const RowSpec& row, int context) const { return trialsOf(row, context) * launchesOf(row, context); }
     /// The same, or for a cell of quality its passages.
     int trialsInAll(const RowSpec& row, const CellKey& cell) const;
@@ -203,7 +228,7 @@ struct Plan {
     bool hasSeveralLaunches() const;
     bool alternates() const { return order ? order == RowOrder::Alternate : hasSeveralLaunches(); }
     /// Two rows that take turns, as "Is B really faster than A?" plans them.
-    bool asksWhichIsFaster() const { return rows.size() == 2 && hasSeveralLaunches() && alternates(); }
+    bool asksWhichIsFaster() const { return !tune && rows.size() == 2 && hasSeveralLaunches() && alternates(); }
     /// Each row is measured in one stretch, so a change in the machine would pass for a difference between rows.
     bool wantsClosingCheck() const { return !finishBy && !(alternates() && hasSeveralLaunches()); }
     /// With the row's own program, if it names one.

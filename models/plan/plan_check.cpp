@@ -5,6 +5,7 @@
 #include "models/plan/plays.h"
 #include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 
 #include <QRegularExpression>
 #include <QSet>
@@ -144,6 +145,8 @@ Result<> checkPlan(const Plan& plan)
     if (auto checked = checkWorkload(plan); !checked)
         return checked;
     if (auto checked = checkNumbers(plan); !checked)
+        return checked;
+    if (auto checked = checkTuning(plan); !checked)
         return checked;
     for (auto server = plan.servers.begin(); server != plan.servers.end(); ++server) {
         if (auto checked = checkServer(server.key(), *server); !checked)

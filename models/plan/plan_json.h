@@ -7,8 +7,17 @@
 
 namespace twinbench {
 
-/// Reads and checks a plan file. Relative paths in it start at `folder`. `contexts` stand in if it has none.
-Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const QList<int>& contexts = {});
+/// What the command line says that decides how a plan file is read.
+struct PlanDefaults {
+    /// They stand in if the file has none.
+    QList<int> contexts;
+    /// It is to be searched, so its row stays beside the combinations of `vary`, as their baseline.
+    bool tunes = false;
+    std::optional<TuneGoal> goal;
+};
+
+/// Reads and checks a plan file, and expands its `vary` into rows. Relative paths in it start at `folder`.
+Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const PlanDefaults& defaults = {});
 
 /// The plan as a file, without its API keys.
 QByteArray serializePlan(const Plan& plan);

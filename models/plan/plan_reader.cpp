@@ -6,6 +6,7 @@
 #include "models/plan/plan_check.h"
 #include "models/plan/plays.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,6 +39,33 @@ QString serverMeant(const Plan& plan, const QString& name)
     const auto alike = std::find_if(plan.servers.keyBegin(), plan.servers.keyEnd(),
                                     [&](const QString& each) { return oneLine(each) == oneLine(name); });
     return alike == plan.servers.keyEnd() ? name : *alike;
+}
+
+Result<Plan> withVaryExpanded(Plan plan, const Json& vary)
+{
+    const auto variations = variationsFromJson(vary);
+    if (!variations)
+        return variations.error();
+    QList<RowSpec> rows;
+    for (const RowSpec& row : std::as_const(plan.rows)) {
+        const auto setups = combinationsOf(row.setup, *variations);
+        if (!setups)
+            return Error{"vary: " + setups.error().cause, setups.error().remedy};
+        if (plan.servers.contains(row.server) && !plan.servers[row.server].isLaunched() &&
+            std::ranges::any_of(*variations,
+                                [](const VariedSetting& one) { return one.place != SettingPlace::Request; }))
+            return Error{text("vary has args or env, which cannot reach %1, since it is already running.",
+                              oneLine(row.server, 40)),
+                         "Give the server a launch command, or vary only the request."};
+        if (plan.tune && !variations->isEmpty())
+            return withCandidates(plan, *setups);
+        rows << withSetups({.rows = {row}}, 0, *setups).rows;
+        if (rows.size() > limits::maxCells)
+            return Error{text("vary makes more than %1 rows.", limits::maxCells), "Split the plan."};
+    }
+    plan.rows = rows;
+    plan.assignRowKeys();
+    return plan;
 }
 
 /// Reads on after an error and keeps the first, so that the reading code stays a plain list of fields.
@@ -85,6 +113,7 @@ private:
     RowSpec row(const Field& field);
     void readServers(const Field& field, Plan& plan);
     void readWorkload(const Field& root, Plan& plan);
+    void readSearch(const Field& field, Plan& plan);
     void readOptions(const Field& root, Plan& plan);
 
     PlanSource m_source;
@@ -299,6 +328,15 @@ void PlanReader::readWorkload(const Field& root, Plan& plan)
         plan.quality.positions = whole(field);
 }
 
+void PlanReader::readSearch(const Field& field, Plan& plan)
+{
+    expectObject(field, {"for", "budget_minutes"});
+    const TuneGoal usual = plan.workload() == WorkloadKind::Agent ? TuneGoal::Turn : TuneGoal::Decode;
+    plan = withTuneGoal(plan, field["for"] ? orFail(field["for"], parseTuneGoal(words(field["for"]))) : usual);
+    if (const Field budget = field["budget_minutes"])
+        plan.tune->budgetMinutes = number(budget);
+}
+
 void PlanReader::readOptions(const Field& root, Plan& plan)
 {
     if (const Field field = root["trials"])
@@ -346,7 +384,7 @@ Result<Plan> PlanReader::read(const Field& root)
                         "trials",         "launches",   "order",     "output_tokens", "concurrency", "max_ttft_s",
                         "prompt_file",    "cooldown_s", "finish_by", "repeat_until",  "paths_on",    "contract",
                         "workload",       "trace",      "turns",     "agents",        "think",       "max_wait_s",
-                        "min_decode_tps", "reference",  "positions"});
+                        "min_decode_tps", "reference",  "positions", "vary",          "tune"});
     Plan plan;
     plan.name = words(root["name"]);
     readServers(root["servers"], plan);
@@ -363,10 +401,14 @@ Result<Plan> PlanReader::read(const Field& root)
     else if (std::any_of(plan.rows.begin(), plan.rows.end(), [](const RowSpec& row) { return !row.contexts; }))
         fail(root["contexts"], {"it is missing.", R"(List the prompt lengths, such as ["1K", "4K"].)"});
     readWorkload(root, plan);
+    if (root["tune"])
+        readSearch(root["tune"], plan);
     readOptions(root, plan);
-    plan.assignRowKeys();
     if (m_error)
         return *m_error;
+    if (root["vary"])
+        return withVaryExpanded(plan, root["vary"].json);
+    plan.assignRowKeys();
     return plan;
 }
 
@@ -377,7 +419,7 @@ Result<Plan> planFromJson(const Json& json, PlanSource source)
     return PlanReader(source).read({json, {}});
 }
 
-Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const QList<int>& contexts)
+Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const PlanDefaults& defaults)
 {
     if (bytes.size() > limits::maxPlanBytes)
         return Error{text("It is larger than %1 MiB, the limit for a plan.", limits::maxPlanBytes >> 20),
@@ -387,12 +429,18 @@ Result<Plan> parsePlan(const QByteArray& bytes, const QString& folder, const QLi
     auto json = parseTypedJson(bytes);
     if (!json)
         return json.error();
-    if (!contexts.isEmpty() && json->is_object() && jsonAt(*json, "contexts").empty())
-        (*json)["contexts"] = std::vector(contexts.begin(), contexts.end());
+    if (!defaults.contexts.isEmpty() && json->is_object() && jsonAt(*json, "contexts").empty())
+        (*json)["contexts"] = std::vector(defaults.contexts.begin(), defaults.contexts.end());
+    if (defaults.tunes && json->is_object() && jsonAt(*json, "tune").is_null())
+        (*json)["tune"] = Json::object();
+    if (defaults.goal && jsonAt(*json, "tune").is_object())
+        (*json)["tune"]["for"] = jsonText(nameOf(*defaults.goal));
     auto plan = planFromJson(*json, PlanSource::Typed);
     if (!plan)
         return plan;
     plan->folder = folder;
+    if (plan->tune)
+        *plan = withOneCell(*plan);
     if (const auto checked = checkPlan(*plan); !checked)
         return checked.error();
     return plan;

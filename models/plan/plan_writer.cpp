@@ -132,6 +132,8 @@ Json planToJsonWithKeys(const Plan& plan)
     putIfSet(json, "min_decode_tps", plan.play.limits.minDecodeTps);
     putIfSet(json, "reference", plan.quality.reference);
     putIfSet(json, "positions", plan.quality.positions);
+    if (plan.tune)
+        json["tune"] = {{"for", jsonText(nameOf(plan.tune->goal))}, {"budget_minutes", plan.tune->budgetMinutes}};
     if (plan.cooldownS > 0)
         json["cooldown_s"] = plan.cooldownS;
     if (plan.finishBy)

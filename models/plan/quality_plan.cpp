@@ -7,10 +7,15 @@
 
 namespace twinbench {
 
+bool scoresOwnText(const Plan& plan)
+{
+    return !plan.promptFile.isEmpty() && !plan.tune;
+}
+
 QList<int> scoredTiersOf(const Plan& plan, const RowSpec& row)
 {
     QList<int> tiers = plan.tiersOf(row);
-    if (!plan.promptFile.isEmpty() || tiers.isEmpty())
+    if (scoresOwnText(plan) || tiers.isEmpty())
         return tiers;
     tiers.removeIf([](int tier) { return tier > limits::deepestWithoutText; });
     return tiers.isEmpty() ? QList{limits::deepestWithoutText} : tiers;
@@ -31,8 +36,8 @@ int passageCount(const Plan& plan, int tier)
     constexpr int fewestOfFile = 4;
     constexpr int mostInBuiltIn = 68;
     constexpr int builtInKinds = 5;
-    const bool hasFile = !plan.promptFile.isEmpty();
-    const int positions = plan.quality.positions.value_or(usualPositions);
+    const bool hasFile = scoresOwnText(plan);
+    const int positions = plan.scoredPositions();
     const int most = std::clamp(tier / 2 - 1, 1, hasFile ? mostInFile : mostInBuiltIn);
     const int needed = std::max(1, (positions + most - 1) / most);
     if (hasFile)
@@ -42,7 +47,7 @@ int passageCount(const Plan& plan, int tier)
 
 int positionsInPassage(const Plan& plan, int tier, int passage)
 {
-    const int positions = plan.quality.positions.value_or(usualPositions);
+    const int positions = plan.scoredPositions();
     const int count = passageCount(plan, tier);
     return positions / count + (passage <= positions % count ? 1 : 0);
 }
@@ -63,7 +68,7 @@ Result<> checkQuality(const Plan& plan)
         }
         mostTiers = std::max(mostTiers, scoredTiersOf(plan, row).size());
     }
-    const int positions = plan.quality.positions.value_or(usualPositions);
+    const int positions = plan.scoredPositions();
     if (positions < limits::minPositions || positions * mostTiers > limits::maxPositions) {
         return Error{
             text("positions is %1, at %2.", positions, counted(mostTiers, "tier")),

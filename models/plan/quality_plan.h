@@ -18,6 +18,9 @@ constexpr int deepestWithoutText = 1024;
 /// It divides evenly into passages of the built-in text and of a file.
 constexpr int usualPositions = 1020;
 
+/// Otherwise the built-in text is scored. A search for settings always takes that, since it costs far less.
+bool scoresOwnText(const Plan& plan);
+
 /// The row's ticked tiers that there is text for. If all are too deep for the built-in text, its deepest stands in.
 QList<int> scoredTiersOf(const Plan& plan, const RowSpec& row);
 

@@ -2,6 +2,7 @@
 
 #include "models/common/text.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 
 namespace twinbench {
 namespace {
@@ -18,6 +19,13 @@ bool isSameServer(const ServerSpec& a, const ServerSpec& b)
 Result<> checkRevision(const Plan& before, const QList<RowSpec>& measured, const Plan& after)
 {
     const QString remedy = "Keep it as it was, or start a new session.";
+    if (!measured.isEmpty() && before.tune.has_value() != after.tune.has_value())
+        return Error{before.tune ? "The session is a search for settings." : "The session is no search for settings.",
+                     remedy};
+    if (!measured.isEmpty() && before.tune &&
+        (before.tune->goal != after.tune->goal || before.trials != after.trials ||
+         searchedCell(before, before.rows.value(0).key) != searchedCell(after, after.rows.value(0).key)))
+        return Error{"The search began with another goal, baseline, context or number of trials.", remedy};
     // Quality can be added to a grid at any time.
     if (!measured.isEmpty() && before.workload() != after.workload() &&
         (before.playsConversations() || after.playsConversations()))

@@ -63,7 +63,7 @@ QString publicValue(const QString& value, const Replace& replace)
         R"(\A(|-?\d{1,15}(\.\d+){0,2}(e-?\d+)?[KMG%]?(,\d{1,9}(\.\d+)?)*|\{(model|context|parallel|port)\}|<redacted>|)"
         R"(on|off|auto|true|false|yes|no|none|all|default|enabled|disabled|low|medium|high|automatic|cpu|gpu|metal|cuda|vulkan|)"
         R"(layer|row|tensor|linear|yarn|mmap|stop|length|eos|limit|word|load|draft|draft-mtp|mtp|ngram|eagle3?|dflash|)"
-        R"(unknown|(none,)?ngram[-_]mod|mlx|llamacpp|ggml|gguf|safetensors|simple|batched|pipeline|mlxring|mlxjaccl|)"
+        R"(unknown|(none,)?ngram[-_](mod|simple|cache)|mlx|llamacpp|ggml|gguf|safetensors|simple|batched|pipeline|mlxring|mlxjaccl|)"
         R"(b?fp?(4|8|16|32)|b?float(16|32)|fp8_e[45]m[23]|(mx|nv)fp[48]|int[2-8]|i?q\d(_[a-z0-9]{1,2}){0,2}|\d{1,2}bit)\z)",
         QRegularExpression::CaseInsensitiveOption);
     return known.match(value).hasMatch() || ReferenceModel::fromId(value) ? value : replace(value);

@@ -112,12 +112,12 @@ Thought:)text",
 Start builtInStart(int passage)
 {
     constexpr auto kindCount = static_cast<size_t>(TextKind::Own);
-    static_assert(startTexts.size() % kindCount == 0);
+    static_assert(startTexts.size() == builtInStartCount && builtInStartCount % kindCount == 0);
     const auto own = static_cast<size_t>(passage - 1);
     QByteArrayList parts;
     for (size_t offset = 1; offset <= startTexts.size(); ++offset)
         parts << startTexts[(own + offset) % startTexts.size()];
-    return {static_cast<TextKind>(own % kindCount), parts.join(" …\n\n\n")};
+    return {static_cast<TextKind>(own % kindCount), parts.join(" …\n\n\n"), parts.last()};
 }
 
 QString textKindName(TextKind kind)

@@ -83,6 +83,7 @@ void fields(Visitor& field, ServerRecord& server)
     field("omits_zero_cached", server.omitsZeroCached);
     field("cache_outlives_load", server.cacheOutlivesLoad);
     field("other_models", server.otherModels);
+    field("ignored_fields", server.ignoredFields);
     field("held_cache_bytes", server.heldCacheBytes);
     field("round_trip_ms", server.roundTripMs);
     field("opening_ms", server.openingMs);
@@ -197,6 +198,7 @@ void fields(Visitor& field, TrialRecord& trial)
     field("usual_warm_up_tps", trial.usualWarmUpTps);
     field("prefill_reports", trial.prefill);
     field("turn", trial.turn);
+    field("text_number", trial.textNumber);
     // Last, where the reader's fast path looks for it.
     field("events", trial.events);
 }
@@ -268,6 +270,13 @@ void fields(Visitor& field, IdentityRecord& reading)
     field("row", reading.row);
     field("confirmed_through", reading.confirmedThrough);
     field("identity", reading.identity);
+}
+
+template <class Visitor>
+void fields(Visitor& field, StageRecord& stage)
+{
+    field("kind", stage.kind);
+    field("rows", stage.rows);
 }
 
 template <class Visitor>
@@ -362,7 +371,7 @@ void fields(Visitor& field, ProbeRecord& probe)
 }
 
 /// The `type` of each alternative of `RecordBody` but the unknown one, in order.
-constexpr std::array recordTypes{"plan", "run",     "server", "trial", "skip",     "annotation",
-                                 "end",  "summary", "host",   "probe", "identity", "passage"};
+constexpr std::array recordTypes{"plan",    "run",  "server", "trial",    "skip",    "annotation", "end",
+                                 "summary", "host", "probe",  "identity", "passage", "stage"};
 
 } // namespace twinbench

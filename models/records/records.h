@@ -96,6 +96,8 @@ struct ServerRecord {
     /// The weights that it holds beside the model's: a draft model and a vision projector.
     std::optional<qint64> helperWeightsBytes;
     LoggedMemory loggedMemory;
+    /// The fields of the row's request that the server shows no sign of having applied.
+    QStringList ignoredFields;
 
     bool operator==(const ServerRecord&) const = default;
 };
@@ -117,6 +119,25 @@ struct SkipRecord {
     QString detail;
 
     bool operator==(const SkipRecord&) const = default;
+};
+
+/// `Screen` gives candidates their first launch, `Narrow` gives the best of them another, and `Confirm` holds one
+/// against the baseline in pairs of launches.
+enum class StageKind { Screen, Narrow, Confirm };
+
+template <>
+struct EnumNames<StageKind> {
+    static constexpr std::array names{"screen", "narrow", "confirm"};
+};
+
+/// The launches that a search for settings is about to make. They are put on record first, so that no later reading of
+/// the session can choose which launches count as the confirmation.
+struct StageRecord {
+    StageKind kind = StageKind::Screen;
+    /// The row of each launch, in order.
+    QStringList rows;
+
+    bool operator==(const StageRecord&) const = default;
 };
 
 enum class AnnotationKind { Exclude, Undo, Rename, Note, Pair, Label, Figure };
@@ -281,7 +302,7 @@ struct UnknownRecord {
 
 using RecordBody =
     std::variant<PlanRecord, RunRecord, ServerRecord, TrialRecord, SkipRecord, AnnotationRecord, EndRecord,
-                 SummaryRecord, HostRecord, ProbeRecord, IdentityRecord, PassageRecord, UnknownRecord>;
+                 SummaryRecord, HostRecord, ProbeRecord, IdentityRecord, PassageRecord, StageRecord, UnknownRecord>;
 
 struct Record {
     /// Rises through the file, from 1.

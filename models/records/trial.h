@@ -209,6 +209,8 @@ struct TrialRecord {
     std::optional<int> laterLaunch;
     /// In a play. Its turns are one round, and `stream` is the agent.
     std::optional<TurnRecord> turn;
+    /// In a search for settings: which of its real texts the prompt ended in.
+    std::optional<int> textNumber;
 
     int launch() const { return laterLaunch.value_or(1); }
     /// If so, `trial` is the number of the pass.

@@ -2,9 +2,10 @@
 
 #include "models/common/text.h"
 #include "models/plan/quality_plan.h"
-#include "models/plan/reference_model.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 #include "models/schedule/obstacles.h"
+#include "models/tuning/objections.h"
 
 #include <algorithm>
 
@@ -29,8 +30,11 @@ bool isAwaitedByOthers(const Session& session, const CellKey& ofReference, int p
     return std::ranges::any_of(session.plan().rows, [&](const RowSpec& row) {
         const CellKey key = inRow(ofReference, row.key);
         const CellResult* cell = session.cell(key);
-        return scoring.references.value(row.key) == ofReference.row && cell && cell->planned &&
-               !leftOut.contains(key) && !cell->passages.contains(passage);
+        // The cells that a search scores are in no plan.
+        const bool isWanted =
+            session.plan().tune ? !outputChangesOf(session.plan(), row).isEmpty() : cell && cell->planned;
+        return scoring.references.value(row.key) == ofReference.row && isWanted && !leftOut.contains(key) &&
+               !(cell && cell->passages.contains(passage));
     });
 }
 
@@ -42,7 +46,7 @@ std::vector<DuePassage> duePassages(const Session& session, const RowSpec& row, 
     const Plan& plan = session.plan();
     const QString reference = scoring.references.value(row.key);
     std::vector<DuePassage> due;
-    for (const int tier : plan.scoresQuality() ? scoredTiersOf(plan, row) : QList<int>()) {
+    for (const int tier : plan.scoresQuality() || plan.tune ? scoredTiersOf(plan, row) : QList<int>()) {
         const CellKey cell{row.key, tier, Mode::Quality};
         const int count = leftOut.contains(cell) ? 0 : passageCount(plan, tier);
         for (int passage = 1; passage <= count; ++passage) {
@@ -76,10 +80,8 @@ Finding whyNoReference(const Session& session, const DuePassage& due)
 std::optional<Finding> obstacleToScoring(const Session& session, const CellKey& cell)
 {
     const ServerRecord& server = session.result(cell.row).visit->server;
-    for (const ReferenceSize size : {ReferenceSize::Small, ReferenceSize::Billion}) {
-        if (server.label.model == ReferenceModel{size}.name())
-            return Finding{FindingCode::RandomWeights, text("%1 is only for timing.", server.label.model)};
-    }
+    if (hasRandomWeights(session.result(cell.row)))
+        return Finding{FindingCode::RandomWeights, text("%1 is only for timing.", server.label.model)};
     if (server.speculative)
         return Finding{FindingCode::SpeculationOn, "Its server was started with speculative decoding."};
     if (auto forecast = forecastObstacle(session, cell))

@@ -45,11 +45,9 @@ std::optional<DueTrial> lowestDueTrial(const Plan& plan, const RowSpec& row, con
 std::optional<DueTrial> dueTrialOf(const Session& session, const RowSpec& row, const CellKey& key,
                                    const std::set<CellKey>& leftOut)
 {
-    const CellResult* cell = session.cell(key);
     const int launches = leftOut.contains(key) ? 0 : session.plan().launchesOf(row, key.context);
     for (int launch = 1; launch <= launches; ++launch) {
-        if (const auto trial =
-                cell ? lowestDueTrial(session.plan(), row, *cell, launch) : DueTrial{.cell = key, .launch = launch})
+        if (const auto trial = dueTrialInLaunch(session, key, launch))
             return trial;
     }
     return std::nullopt;
@@ -106,6 +104,13 @@ std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, cons
             due.push_back(*trial);
     }
     return due;
+}
+
+std::optional<DueTrial> dueTrialInLaunch(const Session& session, const CellKey& cell, int launch)
+{
+    const CellResult* known = session.cell(cell);
+    return known ? lowestDueTrial(session.plan(), *session.plan().row(cell.row), *known, launch)
+                 : DueTrial{.cell = cell, .launch = launch};
 }
 
 DueTrial firstInOrder(const std::vector<DueTrial>& due, const Plan& plan, quint64 seed)

@@ -20,6 +20,9 @@ struct DueTrial {
 /// among those `leftOut`. Once those are done, a plan with limits gets the numbers of agents that its search needs.
 std::vector<DueTrial> dueTrials(const Session& session, const RowSpec& row, const std::set<CellKey>& leftOut);
 
+/// The cell's lowest due trial in that launch, whether or not the plan has so many. A search adds launches of its own.
+std::optional<DueTrial> dueTrialInLaunch(const Session& session, const CellKey& cell, int launch);
+
 /// The one to measure first: warm cells before cold ones, then by trial, and within a trial by tier. The first trial
 /// takes the tiers from small to large, so that curves appear early. Later trials shuffle them by `seed`, because a
 /// long prompt can slow the request after it. A pass follows the other trials of its number, and always climbs.

@@ -3,6 +3,7 @@
 #include "models/schedule/pass_cost.h"
 #include "models/schedule/play_cost.h"
 #include "models/schedule/run_cost.h"
+#include "models/tuning/budget.h"
 
 #include <algorithm>
 #include <cmath>
@@ -136,6 +137,12 @@ std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& 
 std::optional<double> secondsLeftIn(const Session& session)
 {
     const Plan& plan = session.plan();
+    if (holdsSearch(session)) {
+        const Tuning tuning = tuningOf(session);
+        const Budget budget = budgetOf(session, tuning);
+        const int launches = launchesLeftIn(session, tuning, budget);
+        return budget.secondsPerLaunch ? std::optional(launches * *budget.secondsPerLaunch) : std::nullopt;
+    }
     const Predictor predictor(session);
     double total = 0;
     std::optional<double> perLoad;
@@ -192,9 +199,21 @@ std::optional<double> secondsLeftIn(const Session& session)
     return total;
 }
 
+RoundCount roundsOf(const Session& session)
+{
+    RoundCount count = session.roundCount();
+    if (holdsSearch(session)) {
+        const Tuning tuning = tuningOf(session);
+        const auto finished = static_cast<int>(std::ranges::count(tuning.launches, true, &Tuning::Launch::isFinished));
+        const int launches = finished + launchesLeftIn(session, tuning, budgetOf(session, tuning));
+        count.roundsPlanned = std::max(count.roundsDone, launches * session.plan().trials);
+    }
+    return count;
+}
+
 WorkLeft workLeftIn(const Session& session)
 {
-    return {session.roundCount(), secondsLeftIn(session)};
+    return {roundsOf(session), secondsLeftIn(session)};
 }
 
 } // namespace twinbench

@@ -14,6 +14,9 @@ std::optional<double> expectedRoundSeconds(const RowResult& row, const CellKey& 
 /// has not begun is assumed to run like the last one that has. None before any row has.
 std::optional<double> secondsLeftIn(const Session& session);
 
+/// `Session::roundCount`, or for a search with the launches that it is still expected to add.
+RoundCount roundsOf(const Session& session);
+
 struct WorkLeft : RoundCount {
     std::optional<double> secondsLeft;
 };

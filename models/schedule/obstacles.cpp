@@ -8,6 +8,7 @@
 #include "models/predict/memory_need.h"
 #include "models/predict/predictor.h"
 #include "models/schedule/forecast.h"
+#include "models/tuning/real_prompts.h"
 
 #include <algorithm>
 
@@ -123,6 +124,12 @@ std::optional<Finding> obstacleTo(const Session& session, const OpenRow& row, co
         return Finding{FindingCode::TooBig,
                        text("The prompt file holds only about %1 tokens.",
                             qRound(static_cast<double>(prompts.ownText.size()) * prompts.calibration.tokensPerUnit()))};
+    }
+    if (session.plan().tune && !mode.plays &&
+        !row.prompts.canMake(row.prompts.unitsFor(*tokens) + spareCharactersOfOwnText)) {
+        return Finding{FindingCode::TextTooShort,
+                       text("A search needs %1 characters more than one prompt, so that its prompts can differ.",
+                            spareCharactersOfOwnText)};
     }
     if (mode.repeatsPrompt && row.replayNotCached)
         return Finding{FindingCode::ReplayNotCached, *row.replayNotCached};

@@ -22,6 +22,8 @@ struct Errand {
     bool isClosingCheck = false;
     /// No trial, only the row's passages.
     bool scores = false;
+    /// In a search for settings: the launch's `Tuning::Launch::textRound`.
+    int textRound = 0;
 };
 
 /// What is known of the row whose server is up, beyond what the session records. The runner keeps it up to date, and

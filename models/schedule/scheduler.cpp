@@ -2,10 +2,13 @@
 
 #include "models/analysis/pool_passages.h"
 #include "models/common/random.h"
+#include "models/plan/tuning_plan.h"
 #include "models/schedule/due_trials.h"
 #include "models/schedule/forecast.h"
 #include "models/schedule/obstacles.h"
 #include "models/schedule/pass_schedule.h"
+#include "models/schedule/search_steps.h"
+#include "models/tuning/objections.h"
 
 #include <algorithm>
 #include <limits>
@@ -57,9 +60,8 @@ Finding whyNotServed(const OpenRow& open, const CellKey& cell, int outputTokens)
 
 /// The references go first, each alone, and then the rows that are held against them. Scoring has visits of its own, so
 /// that it leaves the launches and drift checks of the timed trials as they are without it.
-std::optional<Step> chooseRowToScore(const Session& session, const RunState& state)
+std::optional<Step> chooseRowToScore(const Session& session, const RunState& state, QStringList rows)
 {
-    QStringList rows = session.plan().scoresQuality() ? state.rows : QStringList();
     std::stable_partition(rows.begin(), rows.end(), [&](const QString& key) { return state.scoring.isReference(key); });
     for (const QString& key : std::as_const(rows)) {
         const std::vector<DuePassage> due =
@@ -143,13 +145,14 @@ public:
 
     Step next() const
     {
-        std::vector<DueTrial> due = dueTrials(m_session, m_row.spec, m_state.leftOut);
+        std::vector<DueTrial> due = m_plan.tune ? dueOfSearch() : dueTrials(m_session, m_row.spec, m_state.leftOut);
         if (m_open.gaveUp || m_open.exceededBudget)
             return due.empty() ? Step(step::Close()) : Step(leaveOutAll(due));
         if (m_open.errand.isClosingCheck)
             return nextOfClosingCheck();
         std::erase_if(due, [&](const DueTrial& trial) {
-            return trial.trial > m_open.errand.lastTrial || lapOf(m_session, trial) != m_open.errand.lap;
+            return trial.trial > m_open.errand.lastTrial ||
+                   (!m_plan.tune && lapOf(m_session, trial) != m_open.errand.lap);
         });
         if (step::LeaveOut hopeless = hopelessAmong(due); !hopeless.cells.empty())
             return hopeless;
@@ -167,10 +170,23 @@ public:
             return step::Close();
         if (plays(trial->cell.mode))
             return play(*trial);
+        if (m_plan.tune)
+            return measureOnRealText(*trial);
         return climbs(trial->cell.mode) ? climb(*trial) : measure(*trial);
     }
 
 private:
+    /// A candidate that the server did not apply, or that has failed, gets no further trial.
+    std::vector<DueTrial> dueOfSearch() const
+    {
+        const CellKey cell = searchedCell(m_plan, m_open.key);
+        const auto trial = dueTrialInLaunch(m_session, cell, m_open.errand.launch);
+        const auto objection = m_open.key == m_plan.rows.first().key ? std::nullopt : objectionTo(m_session, m_row);
+        // The cell of a row that is tried again stays left out until its next trial.
+        const bool isOut = objection && !m_session.cell(cell)->skip;
+        return trial && !isOut && !m_state.leftOut.contains(cell) ? std::vector{*trial} : std::vector<DueTrial>();
+    }
+
     Step nextOfClosingCheck() const
     {
         // A server that dies at the check would be brought back for ever, since each new visit begins it anew.
@@ -209,6 +225,9 @@ private:
     /// that would follow, if any would.
     bool needsDriftCheckBefore(const std::optional<DueTrial>& next) const
     {
+        // In a search, the baseline's launches show the drift.
+        if (m_plan.tune)
+            return false;
         const TrialRecord* last = m_open.lastRound ? &m_open.lastRound->first() : nullptr;
         const bool nextClimbs = next && climbs(next->cell.mode);
         if (last && last->isStepOfPass())
@@ -259,6 +278,22 @@ private:
             sendNew(round, measured ? trial.trial : unusedNumber(), measured ? trial.attempt : 1, trial.launch);
         if (auto* send = std::get_if<step::Send>(&chosen); send && held && round.expectedCachedTokens > 0)
             reusePrompts(send->request, *held);
+        return chosen;
+    }
+
+    Step measureOnRealText(const DueTrial& trial) const
+    {
+        const PlannedRound round{.cell = trial.cell,
+                                 .promptTokens = *promptTokensOn(m_session, m_open, trial.cell),
+                                 .outputTokens = m_plan.outputTokens};
+        const std::optional<int> units = promptUnitsOfSearch(m_session, m_open.prompts.kind);
+        Step chosen = units
+                          ? step::Send{withNewPrompts(round, trial.trial, trial.attempt, *units, m_seed, trial.launch)}
+                          : sendNew(round, trial.trial, trial.attempt, trial.launch);
+        // A retry takes its text from the next round, since the server has seen this one's.
+        const int textRound = m_open.errand.textRound + trial.attempt - 1;
+        if (auto* send = std::get_if<step::Send>(&chosen))
+            send->request.textNumber = (textRound * m_plan.trials + trial.trial - 1) * trial.cell.concurrency;
         return chosen;
     }
 
@@ -352,7 +387,12 @@ Step nextStep(const Session& session, const RunState& state)
 {
     if (state.open)
         return state.open->errand.scores ? nextOfScoring(session, state) : RowScheduler(session, state).next();
-    const std::optional<Step> scoring = chooseRowToScore(session, state);
+    if (session.plan().tune) {
+        const SearchStep next = nextOfSearch(session, state);
+        return chooseRowToScore(session, state, next.rowsToScore).value_or(next.step);
+    }
+    const std::optional<Step> scoring =
+        chooseRowToScore(session, state, session.plan().scoresQuality() ? state.rows : QStringList());
     return scoring ? *scoring : chooseRow(session, state);
 }
 

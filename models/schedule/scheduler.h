@@ -41,18 +41,23 @@ struct LeaveOut {
     std::vector<std::pair<CellKey, Finding>> cells;
 };
 
+/// Put a search's next launches on record.
+struct BeginStage {
+    StageRecord stage;
+};
+
 /// Leave the open row's server as it was found.
 struct Close {};
 
 struct Finish {
-    /// Trials are still due, but `finish_by` leaves no time for them.
+    /// Trials are still due, but `finish_by` or a search's budget leaves no time for them.
     bool outOfTime = false;
 };
 
 } // namespace step
 
 using Step = std::variant<step::Open, step::WarmUp, step::FitPrompt, step::Send, step::Score, step::LeaveOut,
-                          step::Close, step::Finish>;
+                          step::BeginStage, step::Close, step::Finish>;
 
 /// What the scheduler needs to know of a run, beyond its session.
 struct RunState {

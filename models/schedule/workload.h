@@ -57,6 +57,8 @@ struct RoundRequest : PlannedRound {
     std::optional<GrowingPrompt::Base> base;
     /// The scheduler asks for a play as one round. The runner then sends each of its turns as a request with this.
     std::optional<TurnRequest> turn;
+    /// In a search for settings: the number of the first stream's `realPrompt`. The other streams have the next ones.
+    std::optional<int> textNumber;
 };
 
 /// With prompts that no other request of the run has. `trial` and `attempt` must be new for the round's cell, role and

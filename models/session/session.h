@@ -35,6 +35,8 @@ public:
     /// The annotations that have not been undone, by record number.
     const std::map<qint64, AnnotationRecord>& annotations() const { return m_annotations; }
     const MachineLog& machineLog() const { return m_machineLog; }
+    /// Of a search for settings.
+    const QList<StageRecord>& stages() const { return m_stages; }
 
     /// The plan's rows, then any that a revision dropped after they were measured.
     const QList<RowSpec>& rows() const { return m_rows; }
@@ -65,6 +67,7 @@ private:
     void add(EndRecord record);
     void add(HostRecord record);
     void add(ProbeRecord record);
+    void add(StageRecord record) { m_stages << std::move(record); }
     void add(const UnknownRecord&) {}
     /// Something was appended to the row's log.
     void touch(const QString& rowKey);
@@ -83,6 +86,7 @@ private:
     Laps m_laps;
     QList<RowSpec> m_rows;
     QList<RunRecord> m_runs;
+    QList<StageRecord> m_stages;
     std::optional<EndRecord> m_end;
     std::map<qint64, AnnotationRecord> m_annotations;
     std::map<QString, RowLog> m_logs;

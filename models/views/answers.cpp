@@ -7,6 +7,7 @@
 #include "models/views/pass_answers.h"
 #include "models/views/play_answers.h"
 #include "models/views/quality_answers.h"
+#include "models/views/tuning_words.h"
 
 #include <algorithm>
 #include <cmath>
@@ -356,6 +357,11 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
 
 QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys, const AnswerFocus& focus)
 {
+    // A search has one answer. Any other sentence about its rows would quote the luckiest of them.
+    if (holdsSearch(session) && !session.stages().isEmpty()) {
+        const TuningResult result = tuningResultOf(session);
+        return {{oneLine(result.tuning.rows.front()->modelName(), 120), tuningAnswers(session, result)}};
+    }
     struct Group {
         RowFamily rows;
         std::set<CellKind> kinds;

@@ -118,19 +118,19 @@ QString contrastText(const Contrast& contrast, const ModelRows& model)
 }
 
 /// The rows that have the figure at one tier, the fastest first. It is the tier that most of them have.
-struct Standing {
+struct QuantStanding {
     int context = 0;
     std::vector<std::pair<const RowResult*, const CellResult*>> places;
 };
 
-Standing standingOf(const RowFamily& rows, CellKind kind, Metric metric, bool prefersLongest = false)
+QuantStanding standingOf(const RowFamily& rows, CellKind kind, Metric metric, bool prefersLongest = false)
 {
-    std::map<int, Standing> byTier;
+    std::map<int, QuantStanding> byTier;
     for (const RowResult* row : rows) {
         for (const CellResult* cell : quotableCells(*row, kind, metric))
             byTier[cell->key.context].places.emplace_back(row, cell);
     }
-    Standing best;
+    QuantStanding best;
     for (auto& [context, standing] : byTier) {
         if (standing.places.size() + (prefersLongest ? 1 : 0) > best.places.size())
             best = {context, std::move(standing.places)};
@@ -142,10 +142,10 @@ Standing standingOf(const RowFamily& rows, CellKind kind, Metric metric, bool pr
 
 std::optional<Contrast> fastestAgainstSlowest(const RowFamily& rows, CellKind kind, Metric metric)
 {
-    const auto extremesOf = [&](const Standing& standing) {
+    const auto extremesOf = [&](const QuantStanding& standing) {
         return Contrast(standing.places.front().first, standing.places.back().first, metric, kind);
     };
-    const Standing standing = standingOf(rows, kind, metric);
+    const QuantStanding standing = standingOf(rows, kind, metric);
     if (standing.places.size() < 2)
         return std::nullopt;
     // Rows that are alike at a short context may part at a long one, and in another order.
@@ -222,7 +222,7 @@ QStringList endOfTheGain(const ModelRows& model, const RowFamily& ladder, CellKi
 
 QStringList promptByQuant(const ModelRows& model, const RowFamily& ladder, CellKind kind)
 {
-    const Standing waits = standingOf(ladder, kind, Metric::Ttft, true);
+    const QuantStanding waits = standingOf(ladder, kind, Metric::Ttft, true);
     if (waits.places.size() > 1) {
         const CellResult& shortest = *waits.places.front().second;
         const CellResult& longest = *waits.places.back().second;
@@ -254,7 +254,7 @@ TextMap factorsOf(const RowResult& row)
 /// row has against that of the slowest.
 QStringList effectsOfFactors(const RowFamily& rows, CellKind kind, Metric metric)
 {
-    const Standing standing = standingOf(rows, kind, metric);
+    const QuantStanding standing = standingOf(rows, kind, metric);
     QList<TextMap> factors;
     for (const auto& [row, cell] : standing.places)
         factors << factorsOf(*row);
@@ -297,7 +297,7 @@ QStringList effectsOfFactors(const RowFamily& rows, CellKind kind, Metric metric
 QStringList quantContrasts(const ModelRows& model, CellKind kind)
 {
     const RowFamily all = quantLadder(model);
-    const Standing standing = standingOf(all, kind, Metric::Decode);
+    const QuantStanding standing = standingOf(all, kind, Metric::Decode);
     RowFamily ladder = all;
     std::erase_if(ladder, [&](auto* row) { return !quotableCell(*row, kind, standing.context, Metric::Decode); });
     QStringList sentences;

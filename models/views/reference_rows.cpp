@@ -3,6 +3,8 @@
 #include "models/common/text.h"
 #include "models/plan/launch_command.h"
 #include "models/plan/quality_plan.h"
+#include "models/plan/revision.h"
+#include "models/plan/secrets.h"
 #include "models/views/model_rows.h"
 #include "models/views/quant_order.h"
 #include "models/views/row_lookup.h"
@@ -80,6 +82,34 @@ QString recordedReferenceOf(const RowResult& row)
     return {};
 }
 
+Result<> checkScoringRevision(const Session& session, const Plan& revised)
+{
+    const QualityOptions& before = session.plan().quality;
+    if (!revised.scoresQuality() || !session.plan().scoresQuality() || !hasScoredPassages(session))
+        return {};
+    const QString remedy = "Keep it as it was, or start a new session.";
+    const int positions = session.plan().scoredPositions();
+    if (positions != revised.scoredPositions())
+        return Error{text("The session's quality was scored at %1.", counted(positions, "position")), remedy};
+    if (revised.quality.reference.isEmpty() || revised.quality.reference == before.reference)
+        return {};
+    QHash<QString, ModelLabel> labels;
+    for (const RowResult* row : session.results())
+        labels[row->spec.key] = row->label;
+    const auto named = chooseReferences(revised, Session(), labels);
+    if (!named)
+        return named.error();
+    for (const RowResult* row : session.results()) {
+        const QString recorded = recordedReferenceOf(*row);
+        if (!recorded.isEmpty() && named->value(row->spec.key, recorded) != recorded) {
+            return Error{text("The session's quality was scored against another reference, %1.",
+                              oneLine(session.result(recorded).title(), 100)),
+                         remedy};
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 Result<QHash<QString, QString>> chooseReferences(const Plan& plan, const Session& session,
@@ -125,32 +155,12 @@ bool hasScoredPassages(const Session& session)
                                [](const RowResult* row) { return !recordedReferenceOf(*row).isEmpty(); });
 }
 
-Result<> checkScoringRevision(const Session& session, const Plan& revised)
+Result<> checkRevisionOf(const Session& session, const Plan& revised)
 {
-    const QualityOptions& before = session.plan().quality;
-    if (!revised.scoresQuality() || !session.plan().scoresQuality() || !hasScoredPassages(session))
-        return {};
-    const QString remedy = "Keep it as it was, or start a new session.";
-    const int positions = before.positions.value_or(usualPositions);
-    if (positions != revised.quality.positions.value_or(usualPositions))
-        return Error{text("The session's quality was scored at %1.", counted(positions, "position")), remedy};
-    if (revised.quality.reference.isEmpty() || revised.quality.reference == before.reference)
-        return {};
-    QHash<QString, ModelLabel> labels;
-    for (const RowResult* row : session.results())
-        labels[row->spec.key] = row->label;
-    const auto named = chooseReferences(revised, Session(), labels);
-    if (!named)
-        return named.error();
-    for (const RowResult* row : session.results()) {
-        const QString recorded = recordedReferenceOf(*row);
-        if (!recorded.isEmpty() && named->value(row->spec.key, recorded) != recorded) {
-            return Error{text("The session's quality was scored against another reference, %1.",
-                              oneLine(session.result(recorded).title(), 100)),
-                         remedy};
-        }
-    }
-    return {};
+    QList<RowSpec> measured = session.rows();
+    measured.removeIf([&](const RowSpec& row) { return !session.result(row.key).visit; });
+    const Result<> checked = checkRevision(session.plan(), measured, withoutSecrets(revised));
+    return checked ? checkScoringRevision(session, revised) : checked;
 }
 
 } // namespace twinbench

@@ -14,7 +14,8 @@ Result<QHash<QString, QString>> chooseReferences(const Plan& plan, const Session
 
 bool hasScoredPassages(const Session& session);
 
-/// Refuses a revised plan whose reference or number of positions is not what the session has scored with.
-Result<> checkScoringRevision(const Session& session, const Plan& revised);
+/// `checkRevision` for the rows that the session has measured. It also refuses other positions or references for
+/// quality that has been scored.
+Result<> checkRevisionOf(const Session& session, const Plan& revised);
 
 } // namespace twinbench

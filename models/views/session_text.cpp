@@ -13,6 +13,8 @@
 #include "models/views/play_words.h"
 #include "models/views/quality_tables.h"
 #include "models/views/quality_words.h"
+#include "models/views/tuning_tables.h"
+#include "models/views/tuning_words.h"
 #include "models/views/warnings.h"
 
 #include <algorithm>
@@ -135,6 +137,14 @@ QString answersText(const Session& session)
     return lines;
 }
 
+QString searchText(const Session& session)
+{
+    const TuningResult result = tuningResultOf(session);
+    const QString command = result.hasVerdict ? bestCommand(session, result) : QString();
+    return (command.isEmpty() ? QString() : text("To use it:\n  %1\n\n", command)) +
+           toPlainText(readableTuning(session)) + "Figures with “about” steered the search, and are not confirmed.\n";
+}
+
 /// The code ties each warning to the table's last column, and to the manual.
 QString warningsText(const Session& session)
 {
@@ -176,6 +186,8 @@ QString sessionText(const Session& session)
 {
     const Table cells = session.plan().playsConversations() ? readablePlays(session) : readableCells(session);
     const QString heading = text("%1, on %2\n\n", oneLine(session.name()), oneLine(session.machineName()));
+    if (holdsSearch(session))
+        return heading + answersText(session) + searchText(session) + warningsText(session);
     const QString quality = qualityTablesText(session);
     if (cells.rows.empty() && !quality.isEmpty())
         return heading + answersText(session) + quality.chopped(1) + warningsText(session);
@@ -192,6 +204,21 @@ QString cellTitle(const Session& session, const CellKey& cell)
 {
     return text("%1 · %2 %3%4", oneLine(session.result(cell.row).title(), 100), tierText(cell.context),
                 nameOf(cell.mode), cell.concurrency > 1 ? text(" ×%1", cell.concurrency) : QString());
+}
+
+QString stageText(const Session& session, const StageRecord& stage)
+{
+    QStringList names;
+    for (const QString& key : stage.rows) {
+        if (key != session.plan().rows.value(0).key)
+            names << text("“%1”", oneLine(session.result(key).setupName(), 80));
+    }
+    names.removeDuplicates();
+    if (stage.kind == StageKind::Screen)
+        return text("Trying %1, in turn with the baseline.", counted(names.size(), "candidate"));
+    return stage.kind == StageKind::Narrow
+               ? text("Still in the running: %1.", names.join(", "))
+               : text("Confirming %1 on %2 of fresh launches.", names.value(0), counted(stage.rows.size() / 2, "pair"));
 }
 
 QString passageText(const Session& session, const PassageRecord& passage)

@@ -16,4 +16,7 @@ QString roundText(const Session& session, const RoundResult& round);
 /// The same for a passage, once the session has its record.
 QString passageText(const Session& session, const PassageRecord& passage);
 
+/// What a search is about to do, as a line of progress.
+QString stageText(const Session& session, const StageRecord& stage);
+
 } // namespace twinbench

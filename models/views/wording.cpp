@@ -70,6 +70,11 @@ QString outcomeText(const Session& session, double seconds)
 
 QString planSummary(const Plan& plan)
 {
+    if (plan.tune) {
+        return text("A search of %1 for %2 · a budget of %3",
+                    counted(std::max<qsizetype>(0, plan.rows.size() - 1), "candidate"), nameOf(plan.tune->goal),
+                    roughDuration(plan.tune->budgetMinutes * 60));
+    }
     qint64 ticks = 0;
     qint64 trials = 0;
     qint64 passages = 0;

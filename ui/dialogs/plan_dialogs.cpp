@@ -4,6 +4,7 @@
 #include "models/editor/setup_variants.h"
 #include "models/editor/typed_fields.h"
 #include "models/plan/spelling.h"
+#include "models/plan/tuning_plan.h"
 #include "ui/common/widget_parts.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/play_fields.h"
@@ -17,6 +18,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QtMath>
 
 namespace twinbench {
 namespace {
@@ -150,7 +152,10 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     QSpinBox* trials = dialog->addNumber(plan.playsConversations() ? "Plays" : "Trials", plan.trials, 1,
                                          hasLaunched ? plan.trials : limits::maxTrials, " per measurement");
     trials->setToolTip("How often each prompt length is timed each time the server starts. The median is shown.");
-    QSpinBox* launches = dialog->addNumber("Launches", plan.launches, 1, limits::maxLaunches, " of each server");
+    QSpinBox* budget = dialog->addNumber("Time budget", qCeil(plan.tune.value_or(TuneOptions()).budgetMinutes), 1,
+                                         limits::maxBudgetMinutes, " minutes");
+    QSpinBox* launches = dialog->addNumber("Launches", plan.launches, plan.tune ? limits::minConfirmingLaunches : 1,
+                                           limits::maxLaunches, plan.tune ? " a side, to confirm" : " of each server");
     dialog->addNote("A server runs a little faster or slower each time it starts. About 5 launches tell a small "
                     "difference from luck; more trials cannot.");
     auto* order = new QComboBox;
@@ -189,6 +194,8 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
     QObject::connect(within, &QLineEdit::textChanged, most,
                      [most](const QString& typed) { most->setEnabled(!typed.isEmpty()); });
     QPushButton* choose = dialog->buttons()->addButton(chooseFile + "…", QDialogButtonBox::ResetRole);
+    for (QWidget* field : plan.tune ? QList<QWidget*>{order, finish, within, most} : QList<QWidget*>{budget})
+        dialog->hideRow(field);
     if (plan.workload() == WorkloadKind::CacheAudit) {
         for (QWidget* field : std::initializer_list<QWidget*>{output, streams, prompts})
             dialog->hideRow(field);
@@ -203,6 +210,8 @@ void openOptionsDialog(QWidget* parent, SweepDocument& document)
         edited.name = name->isEnabled() ? name->text().trimmed() : edited.name;
         edited.trials = trials->value();
         edited.launches = launches->value();
+        if (edited.tune && budget->value() != qCeil(edited.tune->budgetMinutes))
+            edited.tune->budgetMinutes = budget->value();
         edited.order = offeredOrders().at(order->currentIndex());
         edited.outputTokens = output->value();
         edited.promptFile = prompts->text().trimmed();

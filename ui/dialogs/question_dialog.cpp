@@ -13,27 +13,6 @@
 #include <QLineEdit>
 
 namespace twinbench {
-namespace {
-
-QString choiceTitle(const ModelChoice& choice)
-{
-    const ModelLabel& label = choice.info.label;
-    return text("%1 — %2", oneLine(label.model + ' ' + label.quant, 80).trimmed(),
-                oneLine(choice.server.isLaunched() ? choice.serverName : choice.source, 60));
-}
-
-int indexOfPlannedModel(const QList<ModelChoice>& choices, const Plan& plan)
-{
-    for (const RowSpec& row : plan.rows) {
-        for (int index = 0; index < choices.size(); ++index) {
-            if (choices[index].info.id == row.id && choices[index].server.url == plan.serverOf(row).url)
-                return index;
-        }
-    }
-    return 0;
-}
-
-} // namespace
 
 QuestionDialog::QuestionDialog(QWidget* parent, const Catalogue& catalogue, const Plan& current)
     : FormDialog(

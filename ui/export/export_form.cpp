@@ -103,12 +103,12 @@ void ExportForm::addContentFields(const ExportRequest& initial)
     m_chart = addChoice("Chart",
                         {"Curves or bars", "Table", "Cache saving", "Cold-start penalty", "Ratio to the baseline",
                          "Ranking", "Where the wait goes", "A conversation, turn by turn", "The whole conversation",
-                         "Quality by kind of text"},
+                         "Quality by kind of text", "Settings ranked", "What each setting did"},
                         static_cast<int>(initial.figure.chart));
     m_table = addChoice("Table",
                         {"Cells", "Trials", "Per-token times", "Comparison", "Grid of figures", "Cache saving",
                          "Cold-start penalty", "Curve of a pass", "Turns", "Agents", "Cache audit", "Quality",
-                         "Quality by kind of text"},
+                         "Quality by kind of text", "Search for settings"},
                         static_cast<int>(initial.table));
     if (m_subject != ExportSubject::Comparison) {
         hideChoice(m_chart, ChartKind::Ratio);
@@ -204,7 +204,8 @@ void ExportForm::updateFields()
     const bool modeRatio = isChart(ChartKind::CacheSaving) || isChart(ChartKind::ColdStartPenalty);
     const bool tradeOff = curves && m_against->currentIndex() > 0;
     const bool gridByContext = grid && m_across->currentIndex() == 0;
-    const bool sliced = ofSessions && (table || chart) && !ratio;
+    const bool sliced =
+        ofSessions && (table || chart) && !ratio && !isChart(ChartKind::Tuning) && !isChart(ChartKind::Settings);
     const FileFormat format = formatsOf(m_kind).value(m_format->currentIndex());
     const bool headed = chart || (grid && format == FileFormat::Markdown);
     const auto headings = m_headings->labelled();

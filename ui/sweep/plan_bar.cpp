@@ -54,8 +54,9 @@ PlanBar::PlanBar(SweepDocument& document)
     options->setMenuRole(QAction::NoRole);
     options->setToolTip("Trials, launches, order, output length, streams or agents, and limits");
     m_evict->setToolTip("Drop the weights from the page cache before each launch, as after a reboot.");
+    m_gridControls = {buttonFor(addModels), tierField(), presetButton(document)};
     QBoxLayout* controls =
-        across({buttonFor(addModels), tierField(), presetButton(document), buttonFor(options), BoxItem::space()});
+        across({m_gridControls[0], m_gridControls[1], m_gridControls[2], buttonFor(options), BoxItem::space()});
     for (const Mode mode : allModes) {
         if (modeInfo(mode).checkBox && !scores(mode))
             controls->addWidget(modeBox(mode));
@@ -129,12 +130,15 @@ void PlanBar::refresh()
         // chosen as a preset, and the two boxes then offer the way back.
         const bool hasPass = plan.modes.contains(Mode::OnePass);
         box->setVisible(
-            !plan.playsConversations() &&
+            !plan.playsConversations() && !plan.tune &&
             (modeInfo(mode).isBaseline() ? cold || hasPass : planned || scores(mode) || (!cold && !climbs(mode))));
         if (modeInfo(mode).isBaseline())
             box->setText(cold ? modeInfo(mode).checkBox : "New Prompts");
     }
-    m_temperature->setVisible(!plan.playsConversations());
+    m_temperature->setVisible(!plan.playsConversations() && !plan.tune);
+    // A search is of one model at one context.
+    for (QWidget* control : std::as_const(m_gridControls))
+        control->setVisible(!plan.tune);
     m_evict->setVisible(cold);
     m_evict->setChecked(
         std::any_of(plan.rows.begin(), plan.rows.end(), [](const RowSpec& row) { return row.setup.evict; }));
@@ -143,7 +147,9 @@ void PlanBar::refresh()
         action->setEnabled(m_document.isEditable());
     // It explains the mode that the grid shows, since it stands right above that mode's figures.
     const Mode shown = m_document.slice().mode;
-    m_explanation->setText(text("%1 %2", modeInfo(shown).hint, trialsText(plan, shown)));
+    m_explanation->setText(
+        plan.tune ? "A search for settings: the first row is the baseline, and the others are held against it."
+                  : text("%1 %2", modeInfo(shown).hint, trialsText(plan, shown)));
 }
 
 } // namespace twinbench

@@ -39,6 +39,7 @@ private:
     QCheckBox* m_evict;
     QLabel* m_explanation;
     QWidget* m_controls;
+    QList<QWidget*> m_gridControls;
 };
 
 } // namespace twinbench

@@ -15,6 +15,7 @@
 #include "ui/sweep/plan_bar.h"
 #include "ui/sweep/reading_panes.h"
 #include "ui/sweep/results_area.h"
+#include "ui/sweep/winner_bar.h"
 
 #include <QAction>
 #include <QEvent>
@@ -38,8 +39,8 @@ SweepPage::SweepPage(SweepDocument& document)
     : m_document(document), m_selection(new SweepSelection(document, this)),
       m_figure(new ShownFigure(*m_selection, this)), m_title(titleLabel(1.05)), m_byline(quietLabel()),
       m_state(new Banner("State")), m_warning(new Banner("Warning")), m_refusal(new Banner("Refused edit")),
-      m_editPlan(new QPushButton("Edit Plan")), m_answer(new AnswerBar), m_planBar(new PlanBar(document)),
-      m_gridBar(new GridBar(*m_selection)), m_grid(new GridView(*m_selection)),
+      m_editPlan(new QPushButton("Edit Plan")), m_answer(new AnswerBar), m_winner(new WinnerBar),
+      m_planBar(new PlanBar(document)), m_gridBar(new GridBar(*m_selection)), m_grid(new GridView(*m_selection)),
       m_results(new ResultsArea(*m_figure, *m_selection))
 {
     setAutoFillBackground(true);
@@ -60,6 +61,7 @@ SweepPage::SweepPage(SweepDocument& document)
                     m_warning,
                     across({{down({m_title, m_byline}, 1), 1}, m_ask, m_editPlan}, 8, {16, 8, 16, 4}),
                     m_answer,
+                    m_winner,
                     m_planBar,
                     m_refusal,
                     m_gridBar,
@@ -79,6 +81,7 @@ void SweepPage::connectParts()
     connect(m_answer, &AnswerBar::answersRequested, this, [this] { m_results->toggle(View::Answers); });
     connect(m_answer, &AnswerBar::warningsRequested, this, [this] { m_results->toggle(View::Warnings); });
     connect(m_answer, &AnswerBar::comparisonRequested, this, &SweepPage::answerRequested);
+    connect(m_winner, &WinnerBar::rowRequested, this, &SweepPage::winnerRequested);
     connect(&m_results->figurePane(), &FigurePane::commandRequested, this, &SweepPage::commandRequested);
     connect(&m_results->warningsPane(), &WarningsPane::remeasureRequested, this, &SweepPage::remeasureRequested);
     connect(&m_results->warningsPane(), &WarningsPane::cellsRequested, this, &SweepPage::showCells);
@@ -131,8 +134,10 @@ PageExports SweepPage::exports()
                 figure = {.rows = figure.rows, .slice = {.tiers = m_selection->choice().tiers}};
             constexpr std::array usualTables{TableKind::Cells, TableKind::Agents, TableKind::CacheAudit,
                                              TableKind::Quality};
-            const TableKind table =
-                isGrid ? TableKind::Grid : usualTables[static_cast<size_t>(m_document.plan().workload())];
+            const TableKind table = isGrid ? TableKind::Grid
+                                    : m_document.plan().tune
+                                        ? TableKind::Tuning
+                                        : usualTables[static_cast<size_t>(m_document.plan().workload())];
             requestExport(this, ExportRequest{kind, formatsOf(kind).first(), table, figure});
         };
     };
@@ -191,7 +196,7 @@ void SweepPage::refreshState()
     m_copy->setVisible(!m_document.isEditable());
     const bool isDraft = m_document.state() == SweepDocument::State::Draft;
     const bool canAdd = m_document.state() == SweepDocument::State::Saved && !m_document.session().isImported();
-    m_ask->setVisible(isDraft);
+    m_ask->setVisible(isDraft && !m_document.plan().tune);
     m_editPlan->setVisible(canAdd);
     m_planBar->setVisible(isDraft || (canAdd && m_editPlan->isChecked()));
 }
@@ -219,7 +224,11 @@ void SweepPage::refreshResults()
     const bool hasSeveralModels = std::any_of(all.begin(), all.end(), [&](const RowSpec& row) {
         return m_document.modelNameOf(row) != m_document.modelNameOf(all.first());
     });
-    m_answer->setAnswers(verdict(), answers, hasSeveralModels, warnings.size());
+    // All that a search has to say stands under its first sentence.
+    const QStringList ofSearch = session.plan().tune ? answers.value(0).sentences : QStringList();
+    m_answer->setAnswers(verdict(), ofSearch.isEmpty() ? answers : QList{ModelAnswers{{}, ofSearch.first(1)}},
+                         hasSeveralModels, warnings.size());
+    m_winner->showSearch(session, ofSearch.mid(1));
     m_results->refresh(answers, warnings);
     fitGrid();
 }
@@ -250,9 +259,9 @@ bool SweepPage::eventFilter(QObject*, QEvent* event)
 
 void SweepPage::fitGrid()
 {
-    // The figure is the larger part, and the grid scrolls.
+    // The figure is the larger part, and the grid scrolls. A search's ranking lists the rows itself.
     const int whole = m_split->height() - m_split->handleWidth();
-    const int wanted = std::min(m_grid->wholeHeight(), std::max(90, whole * 36 / 100));
+    const int wanted = std::min(m_grid->wholeHeight(), std::max(90, whole * (m_document.plan().tune ? 20 : 36) / 100));
     if (!m_splitByHand && !m_results->isHidden() && m_split->sizes().value(0) != wanted)
         m_split->setSizes({wanted, whole - wanted});
 }

@@ -19,6 +19,7 @@ class GridBar;
 class GridView;
 class PlanBar;
 class ResultsArea;
+class WinnerBar;
 
 /// The Sweep page: the answer, the grid and one figure. Its widgets edit the document directly. Whatever needs files,
 /// processes or the network is requested by a signal.
@@ -48,6 +49,8 @@ signals:
     void questionRequested();
     /// For the comparison of the open session's two rows.
     void answerRequested();
+    /// For the winner of the open search, as a row of the draft.
+    void winnerRequested();
     void remeasureRequested(const twinbench::Warning& warning);
     /// For the command that draws the figure.
     void commandRequested();
@@ -77,6 +80,7 @@ private:
     QWidget* m_ask;
     QPushButton* m_editPlan;
     AnswerBar* m_answer;
+    WinnerBar* m_winner;
     PlanBar* m_planBar;
     GridBar* m_gridBar;
     GridView* m_grid;

@@ -20,6 +20,8 @@ void MainWindow::addFileMenu()
     m_actions.newSweep = m_menus.questions->addAction("How Fast Is It, by Context?", QKeySequence::New);
     m_actions.askWhichIsFaster =
         m_menus.questions->addAction("Is B Really Faster Than A?", Qt::CTRL | Qt::ALT | Qt::Key_N);
+    // It gets its place in the menu with the other questions of the start page.
+    m_actions.askWhichSettings = new QAction("Which Settings?", this);
     m_actions.open = file->addAction("Open…", QKeySequence::Open);
     m_menus.recent = file->addMenu("Open Recent");
     m_menus.afterOpen = file->addSeparator();

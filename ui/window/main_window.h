@@ -26,6 +26,7 @@ public:
     struct Actions {
         QAction* newSweep;
         QAction* askWhichIsFaster;
+        QAction* askWhichSettings;
         QAction* startPage;
         QAction* open;
         QAction* savePlan;

@@ -47,9 +47,10 @@ void CostEstimator::askAboutSlowCells(std::function<void()> proceed)
 
 void CostEstimator::refresh()
 {
-    if (m_document.state() != SweepDocument::State::Draft)
+    if (m_document.state() != SweepDocument::State::Draft || m_document.plan().tune)
         m_onePass->hide();
-    if (!m_document.isEditable())
+    // A search takes what its budget says.
+    if (!m_document.isEditable() || m_document.plan().tune)
         return show({});
     m_earlier.find(m_document.plan(), m_document.path(), [this](const QList<SharedSession>& earlier) {
         const Plan& plan = m_document.plan();

@@ -2,8 +2,10 @@
 
 #include "app/servers/dialect_list.h"
 #include "models/common/json.h"
+#include "models/plan/variations.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 
 namespace twinbench {
 namespace {
@@ -22,6 +24,23 @@ void reshapeNativeEvent(Json& event)
         event["usage"] = counts;
     }
     event["choices"] = Json::array({choice});
+}
+
+/// A slot lists the parameters of its last request. A field that is not among them was passed over, unless it is one of
+/// the few that the server takes and does not list.
+QStringList fieldsNotAmong(const Json& applied, const QByteArray& requestFields)
+{
+    static const QRegularExpression unlisted(
+        "^(cache_prompt|n_cache_reuse|id_slot|stop|grammar.*|json_schema|response_format|logit_bias|lora|n_indent|"
+        "t_max_predict_ms|return_.*|dry_sequence_breakers|chat_template_kwargs|reasoning_.*|thinking_.*|(top_)?"
+        "logprobs|"
+        "stream_options|model|n|max_.*tokens)($|\\.)");
+    if (!applied.is_object())
+        return {};
+    QStringList fields = changedSettings({}, {.request = requestFields}).keys();
+    fields.removeIf(
+        [&](const QString& field) { return applied.contains(field.toStdString()) || field.contains(unlisted); });
+    return fields;
 }
 
 } // namespace
@@ -101,6 +120,11 @@ Task<> LlamaServer::describe(ServerRecord& record, const StreamReport&)
     }
     record.slotCount = countAt(props, "total_slots");
     record.speculative |= flagAt(slotList, "0.speculative") == true;
+    const Json& allSlots = listAt(slotList, {});
+    const auto used =
+        std::find_if(allSlots.begin(), allSlots.end(), [](const Json& slot) { return slot.contains("params"); });
+    if (used != allSlots.end())
+        record.ignoredFields = fieldsNotAmong(jsonAt(*used, "params"), model.requestFields);
     m_canSleep = flagAt(props, "is_sleeping").has_value();
     for (const char* key :
          {"ignore_eos", "temperature", "speculative.type", "speculative.types", "speculative.n_max"}) {

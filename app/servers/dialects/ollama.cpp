@@ -2,6 +2,7 @@
 #include "app/servers/ollama_decoder.h"
 #include "models/common/json.h"
 #include "models/common/text.h"
+#include "models/plan/variations.h"
 #include "models/weights/architecture.h"
 
 #include <QRegularExpression>
@@ -125,6 +126,7 @@ public:
             record.settings["on_gpu"] = text("%1%", *onGpu * 100 / *size);
         if (record.digest.isEmpty())
             record.digest = textAt(own, "digest");
+        record.ignoredFields = ignoredFields();
         const Json fields = loadFields();
         const bool hasDrafter = textAt(m_shown, "modelfile").contains("\nDRAFT ");
         const std::optional<int> drafted = optionOf(fields, "draft_num_predict");
@@ -203,6 +205,20 @@ public:
     }
 
 private:
+    /// Ollama passes over a field that it does not know. Its MLX runner also has none of the options for loading.
+    QStringList ignoredFields() const
+    {
+        static const QRegularExpression known(
+            R"(^(options\..*|format.*|keep_alive|think|raw|truncate|shift|runner|system|template|suffix|(top_)?logprobs)$)");
+        static const QRegularExpression forLoading(
+            R"(^(options\.)?(num_(batch|ctx|gpu|thread)|use_mmap|draft_num_predict)$)");
+        QStringList fields = changedSettings({}, {.request = model.requestFields}).keys();
+        fields.removeIf([&](const QString& field) {
+            return field.contains(forLoading) ? !m_tag.runsOnMlx() : field.contains(known);
+        });
+        return fields;
+    }
+
     static Json runnerField(const OllamaTag& tag)
     {
         return tag.runner.isEmpty() ? Json::object() : Json{{"runner", jsonText(tag.runner)}};
@@ -267,7 +283,7 @@ private:
             body["options"]["num_batch"] = usualBatch;
         body.merge_patch(runnerField(m_tag));
         if (!model.requestFields.isEmpty())
-            body.merge_patch(parseJson(model.requestFields));
+            body.merge_patch(parseJson(withOllamaOptionsInPlace(model.requestFields)));
         if (!body["options"].is_object())
             body["options"] = Json::object();
         return body;

@@ -21,8 +21,8 @@ private slots:
     void eachCombinationIsASetupNamedByItsValues()
     {
         QCOMPARE(labelsOf("-ub 128,256 --flash-attn=on,off"),
-                 (QStringList{"-ub 128 --flash-attn=on", "-ub 128 --flash-attn=off", "-ub 256 --flash-attn=on",
-                              "-ub 256 --flash-attn=off"}));
+                 (QStringList{"-ub 128 --flash-attn on", "-ub 128 --flash-attn off", "-ub 256 --flash-attn on",
+                              "-ub 256 --flash-attn off"}));
         QCOMPARE(labelsOf("-fa on -t 4,8", "fast"), (QStringList{"fast -t 4", "fast -t 8"}));
     }
 
@@ -36,7 +36,7 @@ private slots:
 
     void tooManyOrBrokenListsAreRefused()
     {
-        QVERIFY(listedValuesNote({"-t", "1,2,3,4,5", "-b", "1,2,3,4,5"}).contains("more than 24"));
+        QVERIFY(listedValuesNote({"-t", "1,2,3,4,5,6,7,8,9", "-b", "1,2,3,4,5,6,7,8"}).contains("more than 64"));
         QVERIFY(listedValuesNote({"-ub", "128,", "256"}).contains("without spaces"));
     }
 };

@@ -127,7 +127,7 @@ private slots:
         const auto refusal = [](const SessionBuilder& builder, const QualityOptions& options) {
             Plan revised = builder.session().plan();
             revised.quality = options;
-            const Result<> checked = checkScoringRevision(builder.session(), revised);
+            const Result<> checked = checkRevisionOf(builder.session(), revised);
             return checked ? QString("none") : checked.error().cause;
         };
         SessionBuilder builder(quantPlanOf({"F16", "Q4_0"}));

@@ -92,6 +92,12 @@ struct PlayedRun {
         }
     }
 
+    void carryOut(const step::BeginStage& begin)
+    {
+        steps << nameOf(begin.stage.kind);
+        builder.add(begin.stage);
+    }
+
     void carryOut(step::Close)
     {
         steps << "close";

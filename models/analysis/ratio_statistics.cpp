@@ -1,4 +1,4 @@
-#include "models/compare/ratio_statistics.h"
+#include "models/analysis/ratio_statistics.h"
 
 #include <algorithm>
 #include <cmath>

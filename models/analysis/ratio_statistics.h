@@ -4,6 +4,8 @@
 
 namespace twinbench {
 
+/// Speeds that differ by less count as the same.
+constexpr double defaultMargin = 0.03;
 /// The most that false verdicts may add up to, however often launches are added and the result is looked at again.
 constexpr double falseAlarmRate = 0.05;
 /// What the first look may use of that. Look k may use a k²-th of this, and the sum over all k stays under 5%.
