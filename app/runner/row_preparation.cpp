@@ -219,11 +219,13 @@ Task<std::optional<QString>> RowPreparation::warmUp()
     std::optional<QString> notCached = co_await proveCache(round);
 
     constexpr double longestSpareMs = 60'000;
-    const double forecastMs = expectedTtftMs(m_sweep.session().result(spec.key), longWarmUp).value_or(0);
-    const bool affordable = (tiers.last() >= longWarmUp || forecastMs < longestSpareMs) &&
+    // A search launches many times for few trials, so its warm-up is no longer than its prompts.
+    const int longest = m_sweep.plan.tune ? std::min(tiers.last(), longWarmUp) : longWarmUp;
+    const double forecastMs = expectedTtftMs(m_sweep.session().result(spec.key), longest).value_or(0);
+    const bool affordable = (tiers.last() >= longest || forecastMs < longestSpareMs) &&
                             (!m_sweep.plan.maxTtftS || forecastMs <= *m_sweep.plan.maxTtftS * 1000);
-    if (canSend(longWarmUp) && affordable) {
-        round = co_await warmUpUntilItWorks(longWarmUp);
+    if (longest > shortWarmUp && canSend(longest) && affordable) {
+        round = co_await warmUpUntilItWorks(longest);
         // Some caches work in blocks that are longer than the short warm-up.
         if (notCached && round.status == Status::Accepted)
             notCached = co_await proveCache(round);

@@ -107,9 +107,11 @@ Result<> checkVariations(const Variations& variations)
         // Its values would become names and tags, which are stored.
         if (const QStringList words{'-' + setting.names.last(), "value"}; withoutSecrets(words) != words)
             return Error{text("%1 holds a key, and cannot be varied.", name), "Give the key to the server itself."};
-        if (seen.contains(setting.tagName()))
+        const QStringList flags = setting.place == SettingPlace::Args ? setting.names : QStringList();
+        if (seen.contains(setting.tagName()) ||
+            std::ranges::any_of(flags, [&](const QString& flag) { return seen.contains(flag); }))
             return Error{text("%1 is varied twice.", name), "List all its values in one place."};
-        seen << setting.tagName();
+        seen << setting.tagName() << flags;
         combinations *= setting.values.size();
         if (combinations > limits::maxCombinations)
             return Error{text("The settings make more than %1 combinations.", limits::maxCombinations),

@@ -81,8 +81,12 @@ std::vector<int> contendersOf(const Search& search, const SearchFit& fit)
 {
     std::vector<int> rows = candidatesThatCanWin(search, true);
     std::erase_if(rows, [&](int row) { return !fit.rows[row].measured; });
-    std::stable_sort(rows.begin(), rows.end(),
-                     [&](int a, int b) { return fit.rows[a].expected > fit.rows[b].expected; });
+    // Each change has to earn its place, which keeps the simple candidates in the running.
+    constexpr double costOfChange = 0.01;
+    const auto merit = [&](int row) {
+        return fit.rows[row].expected - costOfChange * static_cast<double>(search.rows[row].changes.size());
+    };
+    std::stable_sort(rows.begin(), rows.end(), [&](int a, int b) { return merit(a) > merit(b); });
     const int best = rows.empty() ? Search::baseline : rows.front();
     std::erase_if(rows,
                   [&](int row) { return fit.isClearlyAhead(best, row) || fit.isClearlyAhead(Search::baseline, row); });
@@ -93,14 +97,14 @@ std::vector<int> contendersOf(const Search& search, const SearchFit& fit)
 /// the winner would carry along whichever useless settings had been lucky.
 int finalistAmong(const Search& search, const SearchFit& fit, int leader)
 {
-    constexpr double tie = 0.02;
     const QStringList& ofLeader = search.rows[leader].changes;
     int finalist = leader;
     for (const int row : candidatesThatCanWin(search, true)) {
         const QStringList& own = search.rows[row].changes;
         const bool isPart = !own.isEmpty() &&
                             std::ranges::all_of(own, [&](const QString& change) { return ofLeader.contains(change); });
-        const bool isTied = fit.rows[row].measured && fit.rows[row].expected >= fit.rows[leader].expected - tie &&
+        const bool isTied = fit.rows[row].measured &&
+                            fit.rows[row].expected >= fit.rows[leader].expected - defaultMargin &&
                             !fit.isClearlyAhead(leader, row);
         const auto rank = [&](int each) {
             return std::pair(search.rows[each].changes.size(), -fit.rows[each].expected);

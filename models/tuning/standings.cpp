@@ -117,7 +117,8 @@ TuningResult tuningResultOf(const Session& session)
         result.confirmation = result.winner.value_or(confirmation);
     }
     const bool hasBaseline = result.standings.front().ratio.has_value();
-    result.isComplete = hasBaseline && !tuning.hasWorkLeft();
+    // If no candidate may run, the baseline is not launched either.
+    result.isComplete = (hasBaseline || session.stages().isEmpty()) && !tuning.hasWorkLeft();
     result.hasVerdict = result.isComplete || result.winner ||
                         (hasBaseline && session.end() && session.end()->reason == RunEnd::OutOfTime);
     const auto rank = [](const Standing& standing) {

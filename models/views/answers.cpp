@@ -358,7 +358,7 @@ QStringList answersOfModel(const ModelRows& model, const std::set<CellKind>& kin
 QList<ModelAnswers> answersOf(const Session& session, const QStringList& rowKeys, const AnswerFocus& focus)
 {
     // A search has one answer. Any other sentence about its rows would quote the luckiest of them.
-    if (holdsSearch(session) && !session.stages().isEmpty()) {
+    if (holdsSearch(session) && !session.runs().isEmpty()) {
         const TuningResult result = tuningResultOf(session);
         return {{oneLine(result.tuning.rows.front()->modelName(), 120), tuningAnswers(session, result)}};
     }

@@ -140,7 +140,7 @@ QString answersText(const Session& session)
 QString searchText(const Session& session)
 {
     const TuningResult result = tuningResultOf(session);
-    const QString command = result.hasVerdict ? bestCommand(session, result) : QString();
+    const QString command = result.winner ? bestCommand(session, result) : QString();
     return (command.isEmpty() ? QString() : text("To use it:\n  %1\n\n", command)) +
            toPlainText(readableTuning(session)) + "Figures with “about” steered the search, and are not confirmed.\n";
 }

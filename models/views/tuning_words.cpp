@@ -229,7 +229,7 @@ QString unrankedSentence(const TuningResult& result)
 {
     using Status = Standing::Status;
     QStringList parts;
-    for (const auto& [status, words] : {std::pair(Status::Failed, "failed to start or to run"),
+    for (const auto& [status, words] : {std::pair(Status::Failed, "failed"),
                                         {Status::NotApplied, "the server did not apply"},
                                         {Status::SameAsBaseline, "ran just like the baseline"},
                                         {Status::NotJudged, "would speculate on text or weights that are not real"},

@@ -1,10 +1,16 @@
 // Long runs with faults, and runs that are killed at random moments. Linux only: it reads /proc.
 
 #include "app/platform/platform.h"
+#include "app/storage/files.h"
+#include "models/plan/plan_json.h"
+#include "models/plan/plays.h"
+#include "models/plan/tuning_plan.h"
+#include "models/tuning/tuning.h"
 #include "tests/bench/report.h"
 #include "tests/support/run_program.h"
 #include "tests/support/run_sweep.h"
 #include "tests/support/scripted_server.h"
+#include "tests/support/toy_model_server.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -66,11 +72,12 @@ int measuredTrials(const Session& session)
     return count;
 }
 
-void soak(const ScriptedServer& server, const QString& session, bench::Report& report)
+/// Returns its exit code.
+int soak(const QStringList& arguments, const QString& session, bench::Report& report)
 {
     QProcess process;
     process.setStandardErrorFile(QProcess::nullDevice());
-    process.start(TWINBENCH_PROGRAM, soakArguments(server, session, 50));
+    process.start(TWINBENCH_PROGRAM, arguments);
     std::vector<double> memory;
     std::vector<double> descriptors;
     while (!process.waitForFinished(200) && process.state() != QProcess::NotRunning) {
@@ -84,40 +91,77 @@ void soak(const ScriptedServer& server, const QString& session, bench::Report& r
                        samples.begin() + std::ssize(samples) * which / 10})
             .value_or(NAN);
     };
-    const int trials = measuredTrials(loadSession(session)->session);
-    report.note("Trials, one in 24 with a fault", trials, "");
-    report.atMost("Trials short of 10,000, or a bad exit", std::max(0, 10'000 - trials) + process.exitCode(), 0, "");
+    const auto records = static_cast<double>(loadSession(session)->session.lastNumber());
+    report.note("Records", records, "");
     report.note("Resident memory near the end", tenth(memory, 9) / (1 << 20), "MiB");
-    report.atMost("Growth for each trial, which the session keeps",
-                  (tenth(memory, 9) - tenth(memory, 2)) / (0.7 * trials) / 1024, 8, "KiB");
+    report.atMost("Growth for each record, which the session keeps",
+                  (tenth(memory, 9) - tenth(memory, 2)) / (0.7 * records) / 1024, 8, "KiB");
     report.atMost("Growth in open descriptors", tenth(descriptors, 9) - tenth(descriptors, 2), 1, "");
+    return process.exitCode();
 }
 
-void killAtRandom(const ScriptedServer& server, const QString& session, bench::Report& report)
+/// Cells whose trials are not those of the plan, and for a search, launches.
+int lostOrDoubled(const Session& session)
+{
+    const Plan& plan = session.plan();
+    int wrong = 0;
+    if (holdsSearch(session)) {
+        const Tuning tuning = tuningOf(session);
+        for (size_t row = 0; row < tuning.rows.size(); ++row) {
+            const auto launches = std::ranges::count(tuning.launches, row, &Tuning::Launch::row);
+            wrong += tuning.cells[row]->roundsAccepted != launches * plan.trials;
+        }
+        return wrong + tuning.hasWorkLeft();
+    }
+    for (const RowResult* row : session.results()) {
+        for (const CellResult& cell : row->cells)
+            wrong += (scores(cell.key.mode) ? cell.progress.finished : cell.roundsAccepted) !=
+                     plan.trialsInAll(row->spec, cell.key);
+    }
+    return wrong;
+}
+
+void killAtRandom(const QStringList& arguments, const QString& session, int kills, bench::Report& report)
 {
     int broken = 0;
     qint64 records = 0;
-    for (int kill = 0; kill < 100; ++kill) {
+    int killsOfRuns = 0;
+    for (int kill = 0; kill < kills; ++kill) {
         QProcess process;
-        process.start(TWINBENCH_PROGRAM, kill == 0 ? soakArguments(server, session, 20)
-                                                   : QStringList{"run", "--resume", session, "--no-probe"});
-        process.waitForFinished(kill == 0 ? 2000 : QRandomGenerator::global()->bounded(500));
+        process.start(TWINBENCH_PROGRAM, kill == 0 ? arguments : QStringList{"run", "--resume", session, "--no-probe"});
+        killsOfRuns += !process.waitForFinished(kill == 0 ? 2000 : QRandomGenerator::global()->bounded(500));
         process.kill();
         process.waitForFinished();
         const auto loaded = loadSession(session);
         broken += !loaded || !loaded->damage.isEmpty() || loaded->session.lastNumber() < records ? 1 : 0;
         records = loaded ? loaded->session.lastNumber() : 0;
     }
-    report.atMost("Of 100 kills, those after which the session was not whole", broken, 0, "");
+    report.atLeast("Kills that met a run under way", killsOfRuns, kills / 2.0, "");
+    report.atMost("Those after which the session was not whole", broken, 0, "");
     const int exitCode = runTwinbench({"run", "--resume", session, "--no-probe"}).exitCode;
-    const Session whole = loadSession(session)->session;
-    int wrongCells = exitCode;
-    for (const RowSpec& row : whole.rows()) {
-        for (const CellResult& cell : whole.result(row.key).cells)
-            wrongCells += cell.roundsAccepted != 20 ? 1 : 0;
-    }
-    report.note("Runs that the kills made of it", static_cast<double>(whole.runs().size()), "");
-    report.atMost("Cells with a trial lost or doubled after the last resume", wrongCells, 0, "");
+    report.atMost("Cells with a trial lost or doubled after the last resume",
+                  exitCode + lostOrDoubled(loadSession(session)->session), 0, "");
+}
+
+/// A plan for each workload beside the grid, by name. Each takes some seconds on these servers.
+QList<std::pair<QString, Plan>> otherWorkloads(const ScriptedServer& server, const QList<const ToyModelServer*>& toys)
+{
+    const Plan grid = planFor(server.url(), {256}, "0");
+    Plan passes = grid;
+    passes.contexts = {512, 2048};
+    passes.modes = {Mode::OnePass};
+    passes.trials = 200;
+    Plan agents = withWorkload(grid, WorkloadKind::Agent);
+    agents.concurrency = {1, 3};
+    agents.play = {.turns = 12, .think = 0};
+    agents.trials = 120;
+    Plan search = withOneCell(withTuneGoal(grid, TuneGoal::Ttft));
+    search.trials = 30;
+    QStringList values;
+    for (int value = 1; value <= limits::maxCombinations; ++value)
+        values << QString::number(value);
+    search = *withCandidates(search, *combinationsOf({}, {{SettingPlace::Request, {"top_k"}, values}}));
+    return {{"one-pass", passes}, {"agent", agents}, {"quality", qualityPlanFor(toys, 64, 4000)}, {"tune", search}};
 }
 
 } // namespace
@@ -130,8 +174,32 @@ int main(int argc, char** argv)
     for (int row = 0; row < 20; ++row)
         script.models << QString::number(row);
     bench::Report report;
-    killAtRandom(ScriptedServer(script), folder.filePath("killed.twinbench"), report);
+    const ScriptedServer sound(script);
     script.alter = injectFault;
-    soak(ScriptedServer(script), folder.filePath("soak.twinbench"), report);
+    const ScriptedServer faulty(script);
+    std::puts("-- grid, with a fault in one request of 24 while it soaks");
+    const QString killed = folder.filePath("killed.twinbench");
+    const QString soaked = folder.filePath("soaked.twinbench");
+    killAtRandom(soakArguments(sound, killed, 20), killed, 100, report);
+    const int exitCode = soak(soakArguments(faulty, soaked, 50), soaked, report);
+    report.atMost("Trials short of 10,000, or a bad exit",
+                  std::max(0, 10'000 - measuredTrials(loadSession(soaked)->session)) + exitCode, 0, "");
+
+    const ToyModelServer reference({});
+    const ToyModelServer quant({"toy-Q4_0", 1});
+    const auto argumentsFor = [&](const Plan& plan, const QString& session) {
+        std::ignore = writeFile(session + ".json", serializePlan(plan));
+        return QStringList{"run", session + ".json", "--no-probe", "-o", session};
+    };
+    const auto withFaults = otherWorkloads(faulty, {&reference, &quant});
+    const auto withoutFaults = otherWorkloads(sound, {&reference, &quant});
+    for (qsizetype index = 0; index < withFaults.size(); ++index) {
+        const QString name = withFaults[index].first;
+        std::puts(qPrintable("-- " + name));
+        const QString stem = folder.filePath(name);
+        killAtRandom(argumentsFor(withoutFaults[index].second, stem + "-killed"), stem + "-killed", 25, report);
+        // Faults may leave a cell without a figure, which is exit code 1.
+        report.atMost("Exit code", soak(argumentsFor(withFaults[index].second, stem), stem, report), 1, "");
+    }
     return report.exitCode();
 }

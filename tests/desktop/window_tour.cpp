@@ -152,7 +152,7 @@ void tourDialogs(const WindowFixture& app, const TourStop& stop)
     app.workbench().showPage(&app.window().sweepPage());
     pickFirstCell(app);
     visitActions({"Add Models…", "Options…", "Edit Row…", "Add Server…", "Settings…", "Is B Really Faster Than A?",
-                  "Run on…", "Rename Session…"});
+                  "Which Settings?", "Run on…", "Rename Session…"});
     app.document().edit("Agents", withWorkload(app.document().plan(), WorkloadKind::Agent));
     app.trigger("Options…");
     visit("Options… of agents");

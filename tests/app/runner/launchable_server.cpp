@@ -49,6 +49,8 @@ int serveUntilEnded(const QStringList& arguments)
     }
     Script script{.apiKey = value("--api-key"), .reportsCache = !arguments.contains("--no-counter")};
     script.port = value("--port").toInt();
+    if (arguments.contains("--first-token-ms"))
+        script.firstTokenMs = value("--first-token-ms").toDouble();
     script.alter = [&](const Completion& completion, Reply&) {
         const int tokens = completion.promptTokens;
         const auto strikes = [&](const char* flag) {

@@ -93,7 +93,7 @@ private slots:
                 ++questions;
             }
         }
-        QCOMPARE(questions, 9);
+        QCOMPARE(questions, 10);
         fixture.trigger("What Does the Cache Save?");
         QCOMPARE(fixture.document().plan().modes, QList({Mode::Uncached, Mode::Cached, Mode::FollowUp}));
         fixture.trigger("How Long Is a Cold Start?");

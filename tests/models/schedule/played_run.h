@@ -31,13 +31,17 @@ struct PlayedRun {
     {
         steps << (open.errand.isClosingCheck ? "reopen " : "open ") + open.row;
         state.triedClosingCheck |= open.errand.isClosingCheck;
-        builder.add(ServerRecord{.row = open.row,
-                                 .dialect = "llama-server",
-                                 .version = "b1",
-                                 .label = builder.session().result(open.row).label,
-                                 .contextLimit = contextLimit,
-                                 .slotCount = 4});
+        ServerRecord server{.row = open.row,
+                            .dialect = "llama-server",
+                            .version = "b1",
+                            .label = builder.session().result(open.row).label,
+                            .contextLimit = contextLimit,
+                            .slotCount = 4};
         state.open = OpenRow{open.row, open.errand};
+        if (onOpen)
+            onOpen(server);
+        if (!state.open->gaveUp)
+            builder.add(server);
         state.open->prompts.kind = promptKind;
     }
 
@@ -72,6 +76,7 @@ struct PlayedRun {
             trial.salt = salt;
             trial.laterLaunch = request.launch > 1 ? std::optional(request.launch) : std::nullopt;
             trial.expectedCachedTokens = request.expectedCachedTokens;
+            trial.textNumber = request.textNumber;
             if (alter)
                 alter(trial);
         }
@@ -109,6 +114,7 @@ struct PlayedRun {
     {
         RunRecord run = builder.session().runs().last();
         ++run.seed;
+        run.startedAt = plan.tune ? state.now : run.startedAt;
         builder.add(PlanRecord{plan});
         builder.add(run);
         state = {.now = state.now, .rows = state.rows};
@@ -119,6 +125,8 @@ struct PlayedRun {
     SessionBuilder builder;
     RunState state;
     std::function<void(TrialRecord&)> alter;
+    /// It may alter what the server says of itself, or give it up.
+    std::function<void(ServerRecord&)> onOpen;
     std::function<void(const QString&)> onWarmUp;
     /// The records of a play.
     std::function<std::vector<TrialRecord>(const RoundRequest&)> turnsOf;
