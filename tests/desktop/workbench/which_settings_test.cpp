@@ -4,6 +4,7 @@
 #include "tests/models/tuning/played_search.h"
 #include "tests/support/test_main.h"
 #include "ui/dialogs/form_dialog.h"
+#include "ui/sweep/sweep_page.h"
 
 #include <QCheckBox>
 #include <QClipboard>
@@ -66,7 +67,7 @@ private slots:
         run.playToEnd();
         const WindowFixture app;
         app.open(app.write("search.twinbench", run.builder.bytes()));
-        QTRY_VERIFY(named<QLabel>(app.window(), "Answer").text().startsWith("“-ub 2048” decodes 20% faster"));
+        QTRY_VERIFY(app.window().sweepPage().findChild<QLabel*>("Answer")->text().startsWith("“-ub 2048” decodes 20% faster"));
         QVERIFY(headingsOf(app.picture()).title.endsWith("settings ranked by decode speed"));
         QCOMPARE(readinessOf(app.document()).action, Readiness::Action::RunAgain);
         click(app.window(), "Copy Server Command");
