@@ -100,19 +100,25 @@ QList<ModelChoice> modelChoices(const Catalogue& catalogue)
     return choices;
 }
 
-std::optional<ModelChoice> smallestOwnModel(const Catalogue& catalogue)
+QList<ModelChoice> ownModels(const Catalogue& catalogue)
 {
-    std::optional<ModelChoice> smallest;
-    for (const ModelChoice& choice : modelChoices(catalogue)) {
+    QList<ModelChoice> own = modelChoices(catalogue);
+    own.removeIf([&](const ModelChoice& choice) {
         const bool runs = !choice.server.isLaunched() || !catalogue.missingPrograms.contains(choice.server.launch[0]);
         // Embedding models are often the smallest, and generate nothing.
-        if (!runs || choice.info.id.startsWith(referencePrefix) ||
-            choice.info.id.contains("embed", Qt::CaseInsensitive))
-            continue;
-        if (!smallest || (choice.info.bytes && (!smallest->info.bytes || choice.info.bytes < smallest->info.bytes)))
-            smallest = choice;
-    }
-    return smallest;
+        return !runs || choice.info.id.startsWith(referencePrefix) ||
+               choice.info.id.contains("embed", Qt::CaseInsensitive);
+    });
+    std::stable_sort(own.begin(), own.end(), [](const ModelChoice& a, const ModelChoice& b) {
+        return a.info.bytes && (!b.info.bytes || a.info.bytes < b.info.bytes);
+    });
+    return own;
+}
+
+std::optional<ModelChoice> smallestOwnModel(const Catalogue& catalogue)
+{
+    const QList<ModelChoice> own = ownModels(catalogue);
+    return own.isEmpty() ? std::nullopt : std::optional(own.first());
 }
 
 QString serverTitle(const FoundServer& server)

@@ -39,7 +39,8 @@ QString choiceTitle(const ModelChoice& choice);
 /// Of the first of the plan's models that is among the choices; else 0.
 int indexOfPlannedModel(const QList<ModelChoice>& choices, const Plan& plan);
 
-/// The analyst's smallest model that can run and whose size is known, else any of a running server.
+/// The analyst's models that can run: the smallest first, and those of unknown size last.
+QList<ModelChoice> ownModels(const Catalogue& catalogue);
 std::optional<ModelChoice> smallestOwnModel(const Catalogue& catalogue);
 
 /// "ollama on port 11434", or with its host when it is not this machine.

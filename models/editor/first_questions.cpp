@@ -39,4 +39,24 @@ Plan planToAnswer(SweepQuestion question, const Catalogue& catalogue)
     return withPreset(plan, preset);
 }
 
+QList<ModelChoice> modelsToSuggest(const Plan& plan, const Catalogue& catalogue)
+{
+    const QList<ModelChoice> own = ownModels(catalogue);
+    const auto quantsOf = [&](const ModelChoice& choice) {
+        QList<ModelChoice> quants = own;
+        quants.removeIf([&](const ModelChoice& other) {
+            return other.serverName != choice.serverName || other.info.label.model != choice.info.label.model;
+        });
+        return quants;
+    };
+    for (const ModelChoice& choice : own) {
+        const QList<ModelChoice> quants = quantsOf(choice);
+        if (plan.scoresQuality() && quants.size() < 2)
+            continue;
+        const bool isPlainGrid = plan.modes == Plan().modes && plan.concurrency.size() == 1;
+        return plan.scoresQuality() || isPlainGrid ? quants : QList{choice};
+    }
+    return {};
+}
+
 } // namespace twinbench

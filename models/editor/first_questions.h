@@ -11,4 +11,8 @@ enum class SweepQuestion { ByContext, CacheSaving, ColdStart, Streams, AgentWait
 /// reference model, which has no quality to ask about.
 Plan planToAnswer(SweepQuestion question, const Catalogue& catalogue);
 
+/// The models to tick for such a plan at first, so that it can run at once: the analyst's smallest, and where the
+/// question sets quants side by side, the other quants of that model too. For quality, a model that has several.
+QList<ModelChoice> modelsToSuggest(const Plan& plan, const Catalogue& catalogue);
+
 } // namespace twinbench

@@ -53,7 +53,8 @@ QString signedRange(const Interval& range, const QString& quantity)
     return text("%1 to %2× the %3", timesText(range.low), timesText(range.high), quantity);
 }
 
-QString gapWithInterval(double multiple, const std::optional<Interval>& range, const QString& direction)
+QString gapWithInterval(double multiple, const std::optional<Interval>& range, const QString& direction,
+                        bool alwaysStatesRange)
 {
     constexpr double widestUnstated = 1.25;
     const QString gap = gapSize(multiple) + ' ' + direction;
@@ -64,7 +65,7 @@ QString gapWithInterval(double multiple, const std::optional<Interval>& range, c
         return text("%1 (%2 to %3%)", gap, percentNumber(rose ? range->low - 1 : 1 - range->high),
                     percentNumber(rose ? range->high - 1 : 1 - range->low));
     }
-    if (range->high / range->low < widestUnstated)
+    if (range->high / range->low < widestUnstated && !alwaysStatesRange)
         return gap;
     return text("%1 (%2 to %3×)", gap, timesText(rose ? range->low : 1 / range->high),
                 timesText(rose ? range->high : 1 / range->low));

@@ -18,7 +18,8 @@ QString signedGap(double multiple);
 /// "−4 to +12%", or "0.55 to 1.2× the speed".
 QString signedRange(const Interval& range, const QString& quantity);
 
-/// "9% faster (6 to 12%)" or "3.4× slower". A multiple has its interval only where that is wide.
-QString gapWithInterval(double multiple, const std::optional<Interval>& range, const QString& direction);
+/// "9% faster (6 to 12%)" or "3.4× slower". A multiple has its interval only where that is wide, or if asked.
+QString gapWithInterval(double multiple, const std::optional<Interval>& range, const QString& direction,
+                        bool alwaysStatesRange = false);
 
 } // namespace twinbench

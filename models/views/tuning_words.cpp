@@ -8,6 +8,7 @@
 #include "models/plan/spelling.h"
 #include "models/plan/tuning_plan.h"
 #include "models/views/gap_words.h"
+#include "models/views/model_rows.h"
 #include "models/views/quality_words.h"
 #include "models/views/wording.h"
 
@@ -31,7 +32,7 @@ QString contextOfSearch(const Plan& plan)
     const CellKey cell = searchedCell(plan, {});
     const QString streams =
         cell.concurrency > 1 ? " with " + counted(cell.concurrency, streamNoun(cell.mode)) : QString();
-    return (plays(cell.mode) ? "from " : "at ") + tierText(cell.context) + streams;
+    return (plays(cell.mode) ? "starting " : "") + atTier(cell.context) + streams;
 }
 
 QString confirmedGap(const LogRatio& ratio)
@@ -48,9 +49,10 @@ QString gainSentence(const Plan& plan, const TuningResult& result)
 {
     constexpr std::array verbs{"decodes", "prefills", "reaches the first token", "gets through an agent's turns"};
     const LogRatio& ratio = result.winner->ratio;
-    return text(
-        "%1 %2 %3 than %4, %5.", quotedSetup(result, result.winner->row), verbs[static_cast<size_t>(plan.tune->goal)],
-        gapWithInterval(std::exp(ratio.mean), ratio.interval(), "faster"), baselineWords(plan), contextOfSearch(plan));
+    return text("%1 %2 %3 than %4, %5.", quotedSetup(result, result.winner->row),
+                verbs[static_cast<size_t>(plan.tune->goal)],
+                gapWithInterval(std::exp(ratio.mean), ratio.interval(), "faster", true), baselineWords(plan),
+                contextOfSearch(plan));
 }
 
 QString progressSentence(const Session& session, const TuningResult& result)
@@ -119,9 +121,9 @@ QString outputSentence(const TuningResult& result)
     const CellResult* cell = winner.quality;
     if (cell && cell->agreement) {
         const Agreement& agreement = *cell->agreement;
-        return text("It changes the output: KL %1 from the baseline%2, and the same top token %3 of the time, at %4.",
+        return text("It changes the output: KL %1 from the baseline%2, and the same top token %3 of the time, %4.",
                     divergenceText(agreement), agreement.isWithinNoise() ? ", which is within its noise" : "",
-                    agreementText(agreement.top1.median), tierText(cell->key.context));
+                    agreementText(agreement.top1.median), atTier(cell->key.context));
     }
     const QString why = cell && cell->skip                                        ? headingOf(cell->skip->code) + '.'
                         : hasRandomWeights(*result.tuning.rows[Search::baseline]) ? "That takes a trained model."

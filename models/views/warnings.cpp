@@ -270,9 +270,7 @@ QList<Warning> warningsOf(const Session& session)
             if (cell.hasOutcome())
                 boxes.insert(boxOf(cell.key));
             for (const Finding& finding : findingsThatMatter(cell)) {
-                // A search tries speculation on purpose, and its answer says what that depends on.
-                if (goesWithoutSaying(finding.code, cell) ||
-                    (session.plan().tune && finding.code == FindingCode::Speculative))
+                if (goesWithoutSaying(finding.code, cell))
                     continue;
                 if (finding.code == FindingCode::MachineSuspect && hasCode(cell.findings, FindingCode::MachineBusy)) {
                     checksFoundLoad = checksFoundLoad ? *checksFoundLoad : checksOnlyFoundLoad(session);

@@ -1,6 +1,7 @@
 #include "ui/dialogs/model_picker.h"
 
 #include "models/common/text.h"
+#include "models/editor/first_questions.h"
 #include "models/plan/spelling.h"
 #include "ui/common/column_gaps.h"
 #include "ui/common/layouts.h"
@@ -72,6 +73,7 @@ ModelPicker::ModelPicker(QWidget* parent, SweepDocument& document, const QString
                 accept();
         });
     }
+    connect(m_search, &QLineEdit::textChanged, this, &ModelPicker::dropSuggestion);
     connect(m_search, &QLineEdit::textChanged, this, &ModelPicker::filter);
     connect(m_tree, &QTreeWidget::itemChanged, this, &ModelPicker::followTick);
     connect(m_tree, &QTreeWidget::itemSelectionChanged, this, &ModelPicker::count);
@@ -124,7 +126,38 @@ void ModelPicker::fill()
         item->setCheckState(0, ticked.contains(identities[index]) ? Qt::Checked : Qt::Unchecked);
     }
     m_tree->expandAll();
+    if (m_suggests)
+        tickSuggestion(true);
     filter();
+}
+
+void ModelPicker::suggest()
+{
+    m_suggests = true;
+    tickSuggestion(true);
+    filter();
+}
+
+void ModelPicker::tickSuggestion(bool isTicked)
+{
+    const QList<ModelChoice> suggested = modelsToSuggest(m_document.plan(), m_document.catalogue());
+    const QSignalBlocker quiet(m_tree);
+    for (QTreeWidgetItem* item : quantItems()) {
+        const ModelChoice& choice = m_choices[item->data(0, choiceRole).toInt()];
+        const bool isSuggested = isTicked && std::ranges::any_of(suggested, [&](const ModelChoice& one) {
+                                     return one.source == choice.source && one.info.id == choice.info.id;
+                                 });
+        item->setCheckState(0, isSuggested ? Qt::Checked : Qt::Unchecked);
+        if (isSuggested)
+            m_tree->scrollToItem(item);
+    }
+}
+
+/// Someone who looks for another model does not want this one added unseen.
+void ModelPicker::dropSuggestion()
+{
+    if (std::exchange(m_suggests, false))
+        tickSuggestion(false);
 }
 
 void ModelPicker::filter()
@@ -143,7 +176,9 @@ void ModelPicker::filter()
         m_tree->topLevelItem(index)->setHidden(!groupsShown.contains(m_tree->topLevelItem(index)));
     m_status->setText(m_document.catalogue().searching ? "Still looking at servers and disks…"
                       : shown == 0 ? "Nothing matches. Add a file or folder below, or a server in the sidebar."
-                                   : text("%1 of %2 shown.", shown, counted(m_choices.size(), "model")));
+                      : m_suggests && !picked().isEmpty()
+                          ? "Your smallest model that suits the question is ticked. Tick others to measure those."
+                          : text("%1 of %2 shown.", shown, counted(m_choices.size(), "model")));
     showGroupTicks();
     count();
 }
@@ -153,6 +188,12 @@ void ModelPicker::followTick(QTreeWidgetItem* item)
 {
     {
         const QSignalBlocker quiet(m_tree);
+        // A tick elsewhere replaces the suggestion. Taking one of its ticks away only trims it.
+        if (item->checkState(0) == Qt::Checked) {
+            dropSuggestion();
+            item->setCheckState(0, Qt::Checked);
+        }
+        m_suggests = false;
         for (int index = 0; index < item->childCount(); ++index) {
             if (!item->child(index)->isHidden())
                 item->child(index)->setCheckState(0, item->checkState(0));

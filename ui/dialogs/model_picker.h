@@ -16,6 +16,9 @@ class ModelPicker : public FormDialog {
 public:
     ModelPicker(QWidget* parent, SweepDocument& document, const QString& search = {});
 
+    /// Ticks `modelsToSuggest`, and follows the catalogue with that until the analyst searches or ticks.
+    void suggest();
+
 signals:
     /// The analyst chose a model file or folder that is not in the list.
     void pathChosen(const QString& path);
@@ -25,6 +28,8 @@ protected:
 
 private:
     void fill();
+    void tickSuggestion(bool isTicked);
+    void dropSuggestion();
     void filter();
     void followTick(QTreeWidgetItem* item);
     void showGroupTicks();
@@ -38,6 +43,7 @@ private:
     QLineEdit* m_search;
     QTreeWidget* m_tree;
     QLabel* m_status;
+    bool m_suggests = false;
 };
 
 } // namespace twinbench

@@ -88,6 +88,8 @@ PlanBar::PlanBar(SweepDocument& document)
 void PlanBar::pickModels(const QString& search)
 {
     auto* picker = new ModelPicker(this, m_document, search);
+    if (search.isEmpty() && m_document.plan().rows.isEmpty())
+        picker->suggest();
     connect(picker, &ModelPicker::pathChosen, this, &PlanBar::modelPathChosen);
     connect(picker, &QDialog::accepted, this, &PlanBar::modelsAdded);
 }

@@ -19,6 +19,7 @@ class PlanBar : public QWidget {
 public:
     explicit PlanBar(SweepDocument& document);
 
+    /// With no search, a plan that has no row gets a suggestion.
     void pickModels(const QString& search = {});
 
 signals:

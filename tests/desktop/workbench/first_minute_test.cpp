@@ -19,6 +19,7 @@
 #include <QDir>
 #include <QLabel>
 #include <QMenu>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QTest>
 
@@ -78,6 +79,27 @@ private slots:
         QCOMPARE(fixture.document().plan().concurrency, QList({1, 2, 4, 8, 16}));
         QCOMPARE(QApplication::focusWidget(), &fixture.grid());
         QVERIFY(!fixture.workbench().isSweepRunning());
+    }
+
+    void withModelsOfOnesOwnAQuestionIsReadyToRunAfterTwoClicks()
+    {
+        const ScriptedServer server({.models = {"alone-7b-Q4_0", "paired-7b-Q4_0", "paired-7b-Q8_0"}});
+        WindowFixture fixture(Shows::WhatALaunchShows);
+        fixture.workbench().settings().set(setting::addedServers, {server.url()});
+        fixture.restart();
+        waitUntil([&] { return !fixture.workbench().catalogue().servers.isEmpty(); }, "the server");
+        for (const auto& [question, button] : {std::pair("How fast is it, by context?", "Add 1 Model"),
+                                               {"How long will my agent wait?", "Add 1 Model"},
+                                               {"How many agents can it carry?", "Add 1 Model"},
+                                               {"Which quant?", "Add 2 Models"}}) {
+            fixture.window().showStartPage();
+            click(fixture.window(), question);
+            click(fixture.dialog("Add Models"), button);
+            QVERIFY2(!readinessOf(fixture.document()).blocker, question);
+        }
+        fixture.trigger("How Long Will My Agent Wait?");
+        type(fixture.dialog("Add Models"), "Search models", "paired");
+        QVERIFY(!fixture.dialog("Add Models").acceptButton()->isEnabled());
     }
 
     void theMenuAsksTheSameQuestions()
@@ -176,3 +198,4 @@ TWINBENCH_SUITE(FirstMinuteTest)
 } // namespace twinbench::test
 
 #include "first_minute_test.moc"
+#include "models/editor/readiness.h"
