@@ -245,11 +245,12 @@ void declareExportOptions(QCommandLineParser& parser)
         {"format", "One of those extensions, for standard output.", "NAME"},
         {"anonymize", "Remove host and user names, addresses, paths, process names and notes, and list what remains."},
         {"table",
-         "cells (the default), trials, tokens, curve, turns, agents, cache-audit, quality, quality-by-text, "
+         "cells (the default), trials, tokens, curve, turns, agents, cache-audit, quality, quality-by-text, tuning, "
          "comparison, grid, cache-saving or cold-start-penalty. Also as md.",
          "NAME"},
         {"chart",
          "decode (the default), ttft, prefill or another figure; grid, ranking, wait, turns, conversation, by-text, "
+         "tuning, settings, "
          "ratio, cache-saving or cold-start-penalty. Also as pdf.",
          "NAME"},
         {"row", "Charts and tables: only the rows of this key, or with this in their name. Give it as often as needed.",

@@ -106,10 +106,8 @@ int runSearch(const QCommandLineParser& parser)
 
 bool isFlawed(const Session& session)
 {
-    if (holdsSearch(session)) {
-        const TuningResult result = tuningResultOf(session);
-        return !result.hasVerdict || result.count(Standing::Status::Failed) == session.plan().rows.size() - 1;
-    }
+    if (holdsSearch(session))
+        return !tuningResultOf(session).hasVerdict;
     return std::any_of(session.plan().rows.begin(), session.plan().rows.end(), [&](const RowSpec& row) {
         const QList<CellKey> cells = session.plan().cellsOf(row);
         return std::any_of(cells.begin(), cells.end(),

@@ -31,6 +31,12 @@ void removeStaleImages(const QDir& folder, const QList<ExportFile>& files)
         images.remove(name);
 }
 
+Error searchHasNoContract()
+{
+    return {"A search for settings has no contract, since each machine makes launches of its own.",
+            "Share its plan, or make a contract of a sweep with the winner as a row."};
+}
+
 } // namespace
 
 Result<ExportSource> loadExportSource(const QStringList& paths, SourceOptions options,
@@ -121,6 +127,8 @@ Result<PromptSource> promptSourceAt(const QString& path)
 
 Result<Contract> contractOfPlan(const Plan& plan, bool anonymized)
 {
+    if (plan.tune)
+        return searchHasNoContract();
     const auto prompts = promptSourceAt(plan.promptFile.isEmpty() ? QString() : plan.absolutePath(plan.promptFile));
     if (!prompts)
         return prompts.error();
@@ -134,6 +142,8 @@ Result<Contract> contractOfPlan(const Plan& plan, bool anonymized)
 
 Result<Contract> exportedContract(const Session& session)
 {
+    if (session.plan().tune)
+        return searchHasNoContract();
     Contract contract = contractOf(session);
     if (session.isImported() || contract.rows.isEmpty())
         return Error{"The session was not measured from a plan, so it has no contract.",

@@ -232,8 +232,11 @@ Result<> RunPreparation::takePlan()
 Result<> RunPreparation::readPromptFile()
 {
     if (m_sweep.plan.promptFile.isEmpty()) {
-        if (m_sweep.plan.tune && !m_sweep.plan.playsConversations())
+        if (m_sweep.plan.tune && !m_sweep.plan.playsConversations()) {
             m_sweep.promptText = fillerText(searchedCell(m_sweep.plan, {}).context);
+            // So that Compare and the history do not take these prompts for synthetic ones.
+            promptFileHash = QCryptographicHash::hash(m_sweep.promptText.toUtf8(), QCryptographicHash::Sha256).toHex();
+        }
         return {};
     }
     const QString path = m_sweep.plan.absolutePath(m_sweep.plan.promptFile);

@@ -318,9 +318,29 @@ QString Anonymizer::keptId(const QString& id)
     return label(stated.quant.isEmpty() ? stated.model : stated.model + '-' + stated.quant);
 }
 
+/// Where they stand by themselves, or on one side of "=". The longest go first, since one may hold another.
+QString withWordsReplaced(QString name, const TextMap& replacements)
+{
+    QStringList words = replacements.keys();
+    std::stable_sort(words.begin(), words.end(),
+                     [](const QString& a, const QString& b) { return a.size() > b.size(); });
+    for (const QString& word : std::as_const(words)) {
+        if (!word.isEmpty() && name.contains(word))
+            name.replace(QRegularExpression(text(R"((?<![^\s="])%1(?![^\s="]))", QRegularExpression::escape(word))),
+                         replacements[word]);
+    }
+    return name;
+}
+
 RowSpec Anonymizer::keptRow(const RowSpec& row)
 {
-    const Setup setup = publicSetup(row.setup, m_remove);
+    TextMap removed;
+    Setup setup = publicSetup(row.setup, [&](const QString& word) { return removed[word] = m_remove(word); });
+    // The names and tags that `vary` makes repeat the setup's values.
+    setup.name = withWordsReplaced(setup.name, removed);
+    setup.tags.clear();
+    for (auto tag = row.setup.tags.begin(); tag != row.setup.tags.end(); ++tag)
+        setup.tags[removed.value(tag.key(), tag.key())] = withWordsReplaced(*tag, removed);
     return {.key = kept(Rule::Row, row.key),
             .server = serverName(row.server),
             .id = keptId(row.id),

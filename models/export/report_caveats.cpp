@@ -46,7 +46,9 @@ void Doubts::count(const RowResult& row, const CellResult& cell)
     singleTrial += cell.roundsAccepted == 1;
     cacheUnproven += cell.cacheProof == CacheProof::None;
     trafficUnchecked += std::any_of(cell.rounds.begin(), cell.rounds.end(), isUnchecked);
-    synthetic += cell.visit->run.promptFileHash.isEmpty();
+    synthetic += cell.visit->run.promptFileHash.isEmpty() &&
+                 std::ranges::none_of(cell.rounds,
+                                      [](const RoundResult& round) { return round.first().textNumber.has_value(); });
     referenceModel += row.spec.id.startsWith(referencePrefix);
 }
 
@@ -150,7 +152,8 @@ QString speculationCaveat(const SourceRows& rows)
         else
             anyPlain |= std::any_of(cells.begin(), cells.end(), hasFigures);
     }
-    if (speculating.isEmpty())
+    // A search tries it on purpose, and its answer says what it depends on.
+    if (speculating.isEmpty() || rows.first().session->plan().tune)
         return {};
     if (!anyPlain)
         return "Speculation. Every row had a draft model at work, so decode depends on the text, and is not the "

@@ -64,6 +64,9 @@ void addPlanOf(Report& report, const ReportFacts& facts, const CompareSide& side
     if (session.isImported() || contract.rows.isEmpty()) {
         report.add(Kind::Paragraph,
                    facts.about(side, "Twinbench ran no plan for this session, so it has none to repeat."));
+    } else if (session.runs().value(0).anonymized && session.plan().tune) {
+        report.add(Kind::Paragraph,
+                   facts.about(side, "Servers and paths were removed, so this search cannot be repeated from here."));
     } else if (session.runs().value(0).anonymized) {
         report.add(
             Kind::Paragraph,

@@ -95,7 +95,7 @@ void addConditions(Report& report, const ReportFacts& facts)
         lines << facts.about(
             side,
             text("%1 %2", equipmentSentence(*side.session, rows), coverageSentence(*side.session, rows)).trimmed());
-        anyMeasured |= !side.session->isImported() && !rowsByModel(rows).isEmpty() &&
+        anyMeasured |= !side.session->isImported() && !side.session->plan().tune && !rowsByModel(rows).isEmpty() &&
                        side.session->plan().modes != QList{Mode::Quality};
     }
     for (const SessionComparison& comparison : facts.comparisons)
@@ -112,7 +112,8 @@ void addConditions(Report& report, const ReportFacts& facts)
         lines << text("One pass differs. %1", modeInfo(Mode::OnePass).definition);
     for (const CompareSide& side : facts.sides) {
         if (side.session->plan().tune) {
-            lines << "Settings were searched in launches that took turns with the baseline's. Only the likeliest was "
+            lines << "Settings were searched in launches that took turns with the baseline's, and timed by the client. "
+                     "Only the likeliest was "
                      "then "
                      "held against the baseline on fresh launches and prompts, and only that figure has an interval.";
         }

@@ -81,7 +81,8 @@ Result<BarSpec> searchForm(const SourceRows& rows, const Figure& figure)
     else if (result.confirmation)
         words.notes << text("Whiskers are 95% intervals, from %1 of fresh launches.",
                             counted(result.confirmation->pairs, "pair"));
-    words.notes << "Figures with “about” steered the search, and are not confirmed.";
+    if (const QString note = unconfirmedNote(result); !note.isEmpty())
+        words.notes << note;
     if (const QString unranked = unrankedSentence(result); !unranked.isEmpty())
         words.notes << unranked;
     if (const int untried = result.count(Standing::Status::Untried); untried > 0)

@@ -164,7 +164,7 @@ Result<QList<Setup>> practicalCombinations(const Plan& plan, Variations variatio
         setting.values.prepend(unchangedValue);
         setting.values.removeDuplicates();
     }
-    auto setups = combinationsOf(plan.rows.first().setup, variations);
+    auto setups = candidatesOf(plan.rows.first().setup, variations);
     if (!setups)
         return setups;
     // A quantised cache of values needs flash attention.

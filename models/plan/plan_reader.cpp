@@ -41,6 +41,23 @@ QString serverMeant(const Plan& plan, const QString& name)
     return alike == plan.servers.keyEnd() ? name : *alike;
 }
 
+Result<> checkVariationsReach(const QString& name, const ServerSpec& server, const Variations& variations)
+{
+    for (const VariedSetting& setting : variations) {
+        if (!server.isLaunched() && setting.place != SettingPlace::Request) {
+            return Error{
+                text("vary has args or env, which cannot reach %1, since it is already running.", oneLine(name, 40)),
+                "Give the server a launch command, or vary only the request."};
+        }
+        if (setting.values.contains(removedValue) && server.launch.contains(setting.names.first())) {
+            return Error{
+                text("vary cannot take %1 out of the server's own launch command.", oneLine(setting.names.first(), 40)),
+                "Remove it there."};
+        }
+    }
+    return {};
+}
+
 Result<Plan> withVaryExpanded(Plan plan, const Json& vary)
 {
     const auto variations = variationsFromJson(vary);
@@ -48,16 +65,16 @@ Result<Plan> withVaryExpanded(Plan plan, const Json& vary)
         return variations.error();
     QList<RowSpec> rows;
     for (const RowSpec& row : std::as_const(plan.rows)) {
-        const auto setups = combinationsOf(row.setup, *variations);
+        // A server that the plan lacks is named by `checkPlan`.
+        if (const auto reached =
+                checkVariationsReach(row.server, plan.servers.value(row.server, launchedLlamaServer()), *variations);
+            !reached)
+            return reached.error();
+        const bool searches = plan.tune && !variations->isEmpty();
+        const auto setups = (searches ? candidatesOf : combinationsOf)(row.setup, *variations);
         if (!setups)
             return Error{"vary: " + setups.error().cause, setups.error().remedy};
-        if (plan.servers.contains(row.server) && !plan.servers[row.server].isLaunched() &&
-            std::ranges::any_of(*variations,
-                                [](const VariedSetting& one) { return one.place != SettingPlace::Request; }))
-            return Error{text("vary has args or env, which cannot reach %1, since it is already running.",
-                              oneLine(row.server, 40)),
-                         "Give the server a launch command, or vary only the request."};
-        if (plan.tune && !variations->isEmpty())
+        if (searches)
             return withCandidates(plan, *setups);
         rows << withSetups({.rows = {row}}, 0, *setups).rows;
         if (rows.size() > limits::maxCells)

@@ -17,6 +17,13 @@ TextMap changesMatching(const Plan& plan, const RowSpec& row, const QRegularExpr
     return changes;
 }
 
+Setup namedAsBaseline(Setup setup)
+{
+    if (setup.label().isEmpty())
+        setup.name = "defaults";
+    return setup;
+}
+
 bool anyChangesSpeculation(const Plan& plan)
 {
     return std::ranges::any_of(plan.rows, [&](const RowSpec& row) { return changesSpeculation(plan, row); });
@@ -69,8 +76,12 @@ Plan withOneCell(Plan plan)
 {
     if (const QList<int> tiers = plan.rows.isEmpty() ? QList<int>() : plan.tiersOf(plan.rows.first()); !tiers.isEmpty())
         plan.contexts = {tiers.last()};
-    for (RowSpec& row : plan.rows)
-        row.contexts.reset();
+    for (RowSpec& row : plan.rows) {
+        if (row.contexts && row.contexts->contains(plan.contexts.value(0)))
+            row.contexts.reset();
+    }
+    if (!plan.rows.isEmpty())
+        plan.rows.first().setup = namedAsBaseline(plan.rows.first().setup);
     if (!plan.concurrency.isEmpty())
         plan.concurrency = {std::ranges::max(plan.concurrency)};
     if (plan.modes.contains(baselineMode) && !plan.scoresQuality())
@@ -83,13 +94,11 @@ Result<Plan> withCandidates(Plan plan, const QList<Setup>& setups)
     if (plan.rows.size() != 1)
         return Error{text("A search starts from one row, and the plan has %1.", plan.rows.size()),
                      "Keep the row with the settings that you use today."};
-    Setup baseline = plan.rows.first().setup;
+    const Setup baseline = namedAsBaseline(plan.rows.first().setup);
     QList<Setup> candidates = setups;
     candidates.removeIf([&](const Setup& setup) { return changedSettings(baseline, setup).isEmpty(); });
     if (candidates.isEmpty())
         return Error{"There is nothing to try: every value is the baseline's own.", "List other values."};
-    if (baseline.label().isEmpty())
-        baseline.name = "defaults";
     plan = withSetups(plan, 0, QList{baseline} + candidates);
     plan.assignRowKeys();
     // What speculation gains depends on the kind of text, so each launch has one trial of each built-in kind.
@@ -138,6 +147,11 @@ Result<> checkTuning(const Plan& plan)
                           isForTurn ? "the agent workload" : "new prompts"),
                      "Leave out the other modes and workloads. To tune for an agent, choose turn."};
     }
+    // Fewer give no decode speed.
+    constexpr int fewestTokens = 8;
+    if (plan.tune->goal == TuneGoal::Decode && plan.outputTokens < fewestTokens)
+        return Error{text("Replies of %1 are too short to search for decode.", counted(plan.outputTokens, "token")),
+                     "Set output_tokens to 65 or more."};
     if (plan.concurrency.size() != 1)
         return Error{text("A search is at one number of %1s.", streamNoun(plan.modes.first())), "Choose one."};
     if (plan.launches < limits::minConfirmingLaunches)

@@ -19,10 +19,10 @@ Result<QStringList> listedValues(const Json& listed, SettingPlace place, const Q
     QStringList values;
     for (const Json& value : listed) {
         const bool isSwitch = place == SettingPlace::Args && value.is_boolean();
-        if (value.is_null() || (isSwitch && value == false))
+        if (value.is_null())
             values << unchangedValue;
         else if (isSwitch)
-            values << QString();
+            values << (value == true ? "" : removedValue);
         else if (value.is_string() &&
                  (place != SettingPlace::Request || parseJson(textAt(value, {}).toUtf8()).is_null()))
             values << textAt(value, {}).trimmed();
@@ -72,6 +72,11 @@ QStringList withoutFlag(QStringList arguments, const QString& flag)
 /// Returns the words that name the change.
 QString applyValue(Setup& setup, const VariedSetting& setting, const QString& value)
 {
+    if (setting.place == SettingPlace::Args && value == removedValue) {
+        for (const QString& flag : setting.names)
+            setup.args = withoutFlag(setup.args, flag);
+        return "without " + setting.names.join(' ');
+    }
     if (setting.place == SettingPlace::Args) {
         QStringList added;
         for (const QString& flag : setting.names) {
@@ -96,6 +101,32 @@ QString applyValue(Setup& setup, const VariedSetting& setting, const QString& va
         setup.request = dumpJson(request);
     }
     return setting.names.last() + '=' + value;
+}
+
+/// Taking out a flag that is not there changes nothing.
+QStringList valuesOnTopOf(const Setup& base, const VariedSetting& setting)
+{
+    const auto isThere = [&](const QString& flag) { return withoutFlag(base.args, flag) != base.args; };
+    QStringList values = setting.values;
+    if (setting.place == SettingPlace::Args && std::ranges::none_of(setting.names, isThere))
+        std::replace(values.begin(), values.end(), QString(removedValue), QString(unchangedValue));
+    values.removeDuplicates();
+    return values;
+}
+
+/// Without a name of its own, a setup is known by its settings. A name is stored, so it holds no key.
+QString nameOfWhatStays(Setup base, const Variations& variations)
+{
+    for (const VariedSetting& setting : variations) {
+        for (const QString& name : setting.names) {
+            base.args = withoutFlag(base.args, name);
+            base.env.remove(name);
+        }
+        if (setting.place == SettingPlace::Request)
+            base.request.clear();
+    }
+    base.evict = false;
+    return withoutSecrets(Plan{.rows = {{.setup = base}}}).rows.first().setup.label();
 }
 
 Result<> checkVariations(const Variations& variations)
@@ -180,17 +211,15 @@ Result<Variations> variationsFromJson(const Json& vary)
     return variations;
 }
 
-Result<QList<Setup>> combinationsOf(const Setup& base, const Variations& variations)
+Result<QList<Setup>> candidatesOf(const Setup& baseline, const Variations& variations)
 {
     if (const auto checked = checkVariations(variations); !checked)
         return checked.error();
-    QList<Setup> setups{base};
-    if (variations.isEmpty())
-        return setups;
-    setups.first().name = base.name.isEmpty() && !base.tags.isEmpty() ? base.label() : base.name;
+    QList<Setup> setups{baseline};
+    setups.first().name.clear();
     for (const VariedSetting& setting : variations) {
         for (const Setup& before : std::exchange(setups, {})) {
-            for (const QString& value : setting.values) {
+            for (const QString& value : valuesOnTopOf(baseline, setting)) {
                 Setup& setup = setups.emplace_back(before);
                 setup.tags[setting.tagName()] = value.isEmpty() ? "on" : value;
                 if (value != unchangedValue)
@@ -198,14 +227,18 @@ Result<QList<Setup>> combinationsOf(const Setup& base, const Variations& variati
             }
         }
     }
-    // Without a name of its own, the base is known by its program and flags. Those that are not varied stay in front.
-    Setup kept{.args = withoutSecrets(base.args), .program = base.program};
-    for (const VariedSetting& setting : variations) {
-        for (const QString& name : setting.names)
-            kept.args = withoutFlag(kept.args, name);
-    }
-    const QString front = base.name.isEmpty() && base.tags.isEmpty() ? kept.label() : QString();
-    for (Setup& setup : setups) {
+    return setups;
+}
+
+Result<QList<Setup>> combinationsOf(const Setup& base, const Variations& variations)
+{
+    if (variations.isEmpty())
+        return QList{base};
+    auto setups = candidatesOf(base, variations);
+    if (!setups)
+        return setups;
+    const QString front = nameOfWhatStays(base, variations);
+    for (Setup& setup : *setups) {
         setup.name = (front + ' ' + setup.name).trimmed();
         if (setup.name.isEmpty())
             setup.name = unchangedValue;

@@ -23,6 +23,8 @@ struct EnumNames<SettingPlace> {
 
 /// The value that leaves a setting as the row has it.
 constexpr const char* unchangedValue = "default";
+/// The value that takes a flag out of the row's arguments.
+constexpr const char* removedValue = "absent";
 
 struct VariedSetting {
     SettingPlace place = SettingPlace::Args;
@@ -48,6 +50,9 @@ Result<Variations> variationsFromJson(const nlohmann::ordered_json& vary);
 
 /// A named and tagged setup for each combination of values, on top of `base`.
 Result<QList<Setup>> combinationsOf(const Setup& base, const Variations& variations);
+
+/// The same for a search, where all share one base, so that each is named by its own changes alone.
+Result<QList<Setup>> candidatesOf(const Setup& baseline, const Variations& variations);
 
 /// The plan with these setups in place of the row at that index. Keys are left to `assignRowKeys`.
 Plan withSetups(Plan plan, qsizetype row, const QList<Setup>& setups);

@@ -120,16 +120,16 @@ std::optional<Finding> obstacleTo(const Session& session, const OpenRow& row, co
                             "in the context window of %2.",
                             cell.context, *session.result(row.key).visit->server.contextLimit)};
     }
-    if (const PromptMaker& prompts = row.prompts; !prompts.canMake(prompts.unitsFor(*tokens), mode.addedTokens)) {
-        return Finding{FindingCode::TooBig,
-                       text("The prompt file holds only about %1 tokens.",
-                            qRound(static_cast<double>(prompts.ownText.size()) * prompts.calibration.tokensPerUnit()))};
-    }
     if (session.plan().tune && !mode.plays &&
         !row.prompts.canMake(row.prompts.unitsFor(*tokens) + spareCharactersOfOwnText)) {
         return Finding{FindingCode::TextTooShort,
                        text("A search needs %1 characters more than one prompt, so that its prompts can differ.",
                             spareCharactersOfOwnText)};
+    }
+    if (const PromptMaker& prompts = row.prompts; !prompts.canMake(prompts.unitsFor(*tokens), mode.addedTokens)) {
+        return Finding{FindingCode::TooBig,
+                       text("The prompt file holds only about %1 tokens.",
+                            qRound(static_cast<double>(prompts.ownText.size()) * prompts.calibration.tokensPerUnit()))};
     }
     if (mode.repeatsPrompt && row.replayNotCached)
         return Finding{FindingCode::ReplayNotCached, *row.replayNotCached};

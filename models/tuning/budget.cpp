@@ -7,32 +7,66 @@
 namespace twinbench {
 namespace {
 
-/// In milliseconds since the epoch.
-struct RunSpan {
-    std::optional<qint64> firstLaunchBegan;
-    qint64 lastTrialEnded = 0;
-};
-
-/// By the time at which each run started.
-std::map<qint64, RunSpan> runSpansOf(const Tuning& tuning)
+qint64 startOfRun(const RoundResult& round)
 {
-    std::map<qint64, RunSpan> spans;
+    return round.streams.back().visit->run.startedAt.toMSecsSinceEpoch();
+}
+
+qint64 endOf(const RoundResult& round)
+{
+    return round.streams.back().record->startedAt.toMSecsSinceEpoch() + round.streams.back().timing.lastUs / 1000;
+}
+
+/// For the time at which each run started, the time at which its last trial ended. In milliseconds since the epoch.
+std::map<qint64, qint64> endsOfRuns(const Tuning& tuning)
+{
+    std::map<qint64, qint64> ends;
     const auto add = [&](const std::vector<RoundResult>& rounds) {
-        for (const RoundResult& round : rounds) {
-            const TrialResult& last = round.streams.back();
-            RunSpan& span = spans[last.visit->run.startedAt.toMSecsSinceEpoch()];
-            const qint64 began = round.first().startedAt.toMSecsSinceEpoch() - last.visit->server.openingMs.value_or(0);
-            span.firstLaunchBegan = std::min(began, span.firstLaunchBegan.value_or(began));
-            span.lastTrialEnded =
-                std::max(span.lastTrialEnded, last.record->startedAt.toMSecsSinceEpoch() + last.timing.lastUs / 1000);
-        }
+        for (const RoundResult& round : rounds)
+            ends[startOfRun(round)] = std::max(ends[startOfRun(round)], endOf(round));
     };
     for (size_t row = 0; row < tuning.rows.size(); ++row) {
         add(tuning.rows[row]->preparation);
         if (tuning.cells[row])
             add(tuning.cells[row]->rounds);
     }
-    return spans;
+    return ends;
+}
+
+/// When the server of that round's visit was started.
+qint64 startOfVisit(const RowResult& row, const RoundResult& round)
+{
+    const auto& visit = round.streams.front().visit;
+    QDateTime first = round.first().startedAt;
+    for (const std::vector<RoundResult>* rounds : {&row.preparation, &row.cell(round.first().cell)->rounds}) {
+        for (const RoundResult& other : *rounds) {
+            if (other.streams.front().visit == visit)
+                first = std::min(first, other.first().startedAt);
+        }
+    }
+    return first.toMSecsSinceEpoch() - visit->server.openingMs.value_or(0);
+}
+
+/// From the end of one launch to the end of the next. Medians, so that a candidate which hung does not make all that is
+/// to come look slow. The baseline's counts if it is longer, since the confirmation launches that most.
+std::optional<double> secondsPerLaunchOf(const Tuning& tuning)
+{
+    std::vector<double> ofAll;
+    std::vector<double> ofBaseline;
+    const RoundResult* before = nullptr;
+    for (const Tuning::Launch& launch : tuning.launches) {
+        if (!launch.isFinished)
+            continue;
+        const RoundResult& last = *tuning.lastRoundOf(launch);
+        const qint64 began = before && startOfRun(*before) == startOfRun(last)
+                                 ? endOf(*before)
+                                 : startOfVisit(*tuning.rows[launch.row], last);
+        ofAll.push_back(static_cast<double>(endOf(last) - began) / 1000);
+        if (launch.row == Search::baseline)
+            ofBaseline.push_back(ofAll.back());
+        before = &last;
+    }
+    return std::max(median(ofAll), median(ofBaseline));
 }
 
 Allowance allowanceOf(const Plan& plan, const Tuning& tuning, const Budget& budget)
@@ -67,15 +101,12 @@ Budget budgetOf(const Session& session, const Tuning& tuning, const QDateTime& n
 {
     const qint64 latestRun = session.runs().isEmpty() ? 0 : session.runs().last().startedAt.toMSecsSinceEpoch();
     qint64 spentMs = now.isValid() ? now.toMSecsSinceEpoch() - latestRun : 0;
-    qint64 launchingMs = 0;
-    for (const auto& [started, span] : runSpansOf(tuning)) {
+    for (const auto& [started, ended] : endsOfRuns(tuning)) {
         if (started != latestRun || !now.isValid())
-            spentMs += std::max<qint64>(0, span.lastTrialEnded - started);
-        launchingMs += std::max<qint64>(0, span.lastTrialEnded - span.firstLaunchBegan.value_or(span.lastTrialEnded));
+            spentMs += std::max<qint64>(0, ended - started);
     }
-    Budget budget{session.plan().tune->budgetMinutes * 60 - static_cast<double>(spentMs) / 1000};
-    if (const auto finished = std::ranges::count(tuning.launches, true, &Tuning::Launch::isFinished); finished > 0)
-        budget.secondsPerLaunch = static_cast<double>(launchingMs) / 1000 / static_cast<double>(finished);
+    Budget budget{session.plan().tune->budgetMinutes * 60 - static_cast<double>(spentMs) / 1000,
+                  secondsPerLaunchOf(tuning)};
     budget.allowance = allowanceOf(session.plan(), tuning, budget);
     return budget;
 }

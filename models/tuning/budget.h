@@ -8,7 +8,7 @@ namespace twinbench {
 struct Budget {
     /// Below 0 once it is overdrawn.
     double secondsLeft = 0;
-    /// What a launch takes on average, with all that comes between two. None before the first.
+    /// What a launch usually takes, with all that comes between two. None before the first.
     std::optional<double> secondsPerLaunch;
     Allowance allowance;
 

@@ -93,23 +93,45 @@ std::vector<int> contendersOf(const Search& search, const SearchFit& fit)
     return rows;
 }
 
-/// Of the leader and the candidates that make only some of its changes, the simplest that is about as fast. Otherwise
-/// the winner would carry along whichever useless settings had been lucky.
-int finalistAmong(const Search& search, const SearchFit& fit, int leader)
+/// The candidates with a figure that make some of that one's changes, and no other.
+std::vector<int> simplerFormsOf(const Search& search, const SearchFit& fit, int whole)
 {
-    const QStringList& ofLeader = search.rows[leader].changes;
-    int finalist = leader;
-    for (const int row : candidatesThatCanWin(search, true)) {
+    const QStringList& changes = search.rows[whole].changes;
+    std::vector<int> rows = candidatesThatCanWin(search, true);
+    std::erase_if(rows, [&](int row) {
         const QStringList& own = search.rows[row].changes;
-        const bool isPart = !own.isEmpty() &&
-                            std::ranges::all_of(own, [&](const QString& change) { return ofLeader.contains(change); });
-        const bool isTied = fit.rows[row].measured &&
-                            fit.rows[row].expected >= fit.rows[leader].expected - defaultMargin &&
-                            !fit.isClearlyAhead(leader, row);
-        const auto rank = [&](int each) {
-            return std::pair(search.rows[each].changes.size(), -fit.rows[each].expected);
-        };
-        if (isPart && isTied && rank(row) < rank(finalist))
+        return !fit.rows[row].measured || own.isEmpty() || own.size() >= changes.size() ||
+               !std::ranges::all_of(own, [&](const QString& change) { return changes.contains(change); });
+    });
+    return rows;
+}
+
+/// The leader's best simpler form stays however far behind it seems. The confirmation is only against the baseline, so
+/// nothing later would show that one of the leader's changes rests on a lucky launch.
+std::vector<int> survivorsAmong(std::vector<int> contenders, size_t count, const Search& search, const SearchFit& fit)
+{
+    const std::vector<int> simpler = simplerFormsOf(search, fit, contenders.front());
+    if (const auto best = std::ranges::max_element(simpler, {}, [&](int row) { return fit.rows[row].expected; });
+        best != simpler.end()) {
+        std::erase(contenders, *best);
+        contenders.insert(contenders.begin() + 1, *best);
+    }
+    contenders.resize(std::min(contenders.size(), count));
+    return contenders;
+}
+
+/// The simplest form of the leader that is about as fast. Otherwise the winner would carry along whichever useless
+/// settings had been lucky.
+int finalistFor(const Search& search, const SearchFit& fit, int leader)
+{
+    const auto rank = [&](int row) { return std::pair(search.rows[row].changes.size(), -fit.rows[row].expected); };
+    int finalist = leader;
+    for (const int row : simplerFormsOf(search, fit, leader)) {
+        // The further changes must be worth more than the margin, and more than luck would easily give.
+        const double tie = std::max(defaultMargin, 1.5 * fit.errorOfGap(leader, row));
+        const bool isTied =
+            fit.rows[row].expected >= fit.rows[leader].expected - tie && !fit.isClearlyAhead(leader, row);
+        if (isTied && rank(row) < rank(finalist))
             finalist = row;
     }
     return finalist;
@@ -172,16 +194,15 @@ std::optional<Search::Stage> nextStage(const Search& search, Allowance allowance
     if (!confirmations.empty() && confirmations.back().stage >= afterLastScreening(search))
         return std::nullopt;
     const SearchFit fit = fitSearch(search);
-    std::vector<int> contenders = contendersOf(search, fit);
+    const std::vector<int> contenders = contendersOf(search, fit);
     if (contenders.empty())
         return std::nullopt;
-    const bool isDecided = contenders.size() == 1 && fit.isClearlyAhead(contenders.front(), Search::baseline);
-    if (const size_t round = stagesSinceScreening(search);
-        round < survivorCounts.size() && allowance.canSearch && !isDecided) {
-        contenders.resize(std::min<size_t>(contenders.size(), survivorCounts[round]));
-        return narrowing(contenders, random);
+    if (const size_t round = stagesSinceScreening(search); round < survivorCounts.size() && allowance.canSearch) {
+        const std::vector<int> survivors = survivorsAmong(contenders, survivorCounts[round], search, fit);
+        if (survivors.size() > 1 || !fit.isClearlyAhead(survivors.front(), Search::baseline))
+            return narrowing(survivors, random);
     }
-    const int finalist = finalistAmong(search, fit, contenders.front());
+    const int finalist = finalistFor(search, fit, contenders.front());
     const bool isPromising = *fit.rows[contenders.front()].measured > std::log1p(defaultMargin) / 2;
     if (!isPromising || allowance.confirmingPairs == 0 ||
         std::ranges::count(confirmations, finalist, &Confirmation::row) > 0 ||

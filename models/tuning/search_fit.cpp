@@ -127,16 +127,18 @@ private:
 
 } // namespace
 
-bool SearchFit::isClearlyAhead(int row, int other) const
+double SearchFit::errorOfGap(int row, int other) const
 {
     // A few launches can agree by chance.
     constexpr double leastNoise = 0.02;
+    return std::max(noise, leastNoise) * std::sqrt(1.0 / rows[row].launches + 1.0 / rows[other].launches);
+}
+
+bool SearchFit::isClearlyAhead(int row, int other) const
+{
     constexpr double standardErrors = 3;
-    const Row& a = rows[row];
-    const Row& b = rows[other];
-    return a.measured && b.measured &&
-           *a.measured - *b.measured >
-               standardErrors * std::max(noise, leastNoise) * std::sqrt(1.0 / a.launches + 1.0 / b.launches);
+    return rows[row].measured && rows[other].measured &&
+           *rows[row].measured - *rows[other].measured > standardErrors * errorOfGap(row, other);
 }
 
 SearchFit fitSearch(const Search& search)

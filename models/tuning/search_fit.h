@@ -20,6 +20,8 @@ struct SearchFit {
     /// The standard deviation of a launch's logarithm.
     double noise = 0;
 
+    /// The standard error of the gap between two rows that have been measured.
+    double errorOfGap(int row, int other) const;
     /// Both have been measured, and luck cannot explain the gap.
     bool isClearlyAhead(int row, int other) const;
 };

@@ -16,13 +16,18 @@ Standing::Status statusFor(Objection::Kind kind)
     return statuses[static_cast<size_t>(kind)];
 }
 
-QString whyNoFigure(const CellResult* cell)
+QString whyUnmeasured(const CellResult* cell)
 {
     if (cell && cell->skip)
         return headingOf(cell->skip->code) + ". " + cell->skip->detail;
-    return !cell || cell->findings.isEmpty()
-               ? QString()
-               : headingOf(cell->findings.first().code) + ". " + cell->findings.first().detail;
+    if (!cell || cell->findings.isEmpty())
+        return {};
+    // Most findings only mark a figure. These take it away.
+    const Finding& gravest = *std::ranges::max_element(cell->findings, {}, [](const Finding& finding) {
+        return std::pair(infoOf(finding.code).effect,
+                         finding.code == FindingCode::ShortOutput || finding.code == FindingCode::OneBlock);
+    });
+    return headingOf(gravest.code) + ". " + gravest.detail;
 }
 
 Standing standingInSearch(const Tuning& tuning, const SearchFit& fit, int row)
@@ -34,7 +39,12 @@ Standing standingInSearch(const Tuning& tuning, const SearchFit& fit, int row)
         standing.status = row == Search::baseline ? Status::Baseline : Status::Searched;
     } else if (tuning.search.rows[row].wasTried || (tuning.cells[row] && tuning.cells[row]->skip)) {
         standing.status = Status::NoFigure;
-        standing.reason = whyNoFigure(tuning.cells[row]);
+        standing.reason = whyUnmeasured(tuning.cells[row]);
+    }
+    if (row == Search::baseline && tuning.cells[row]) {
+        standing.launches = tuning.cells[row]->launches;
+        if (tuning.cells[row]->skip)
+            standing.reason = whyUnmeasured(tuning.cells[row]);
     }
     if (const std::optional<Objection>& objection = tuning.objections[row]) {
         standing.status = statusFor(objection->kind);
@@ -119,8 +129,9 @@ TuningResult tuningResultOf(const Session& session)
     const bool hasBaseline = result.standings.front().ratio.has_value();
     // If no candidate may run, the baseline is not launched either.
     result.isComplete = (hasBaseline || session.stages().isEmpty()) && !tuning.hasWorkLeft();
-    result.hasVerdict = result.isComplete || result.winner ||
-                        (hasBaseline && session.end() && session.end()->reason == RunEnd::OutOfTime);
+    const bool ranOutOfTime = hasBaseline && session.end() && session.end()->reason == RunEnd::OutOfTime;
+    const bool allFailed = result.count(Status::Failed) == plan.rows.size() - 1;
+    result.hasVerdict = result.winner || ((result.isComplete || ranOutOfTime) && !allFailed);
     const auto rank = [](const Standing& standing) {
         return standing.isRanked() ? std::pair(standing.status == Status::Winner ? -1 : 0, -*standing.ratio)
                                    : std::pair(static_cast<int>(standing.status), 0.0);

@@ -30,7 +30,7 @@ struct Standing {
     std::optional<Interval> interval;
     /// Those that the ratio rests on.
     int launches = 0;
-    /// Why it is not ranked.
+    /// Why it is not ranked, or why the baseline could not go on.
     QString reason;
     bool changesOutput = false;
     /// The cell of quality that stands for it. Null if there is none.
@@ -55,7 +55,7 @@ struct TuningResult {
     std::optional<Confirmation> confirmation;
     /// Nothing is left that more time would add.
     bool isComplete = false;
-    /// It is complete, has a winner, or ended with its budget. Never, if the baseline has no figure.
+    /// It is complete, has a winner, or ended with its budget. Never, if the baseline or every candidate failed.
     bool hasVerdict = false;
 
     const Standing& standingOf(int row) const;

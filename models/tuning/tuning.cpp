@@ -26,16 +26,6 @@ bool hasHadAllTrials(const CellResult* cell, int launch, int trials)
     return progress.firstUntried > trials && progress.retries.empty();
 }
 
-/// Null if the launch has not begun.
-const RoundResult* lastRoundOf(const CellResult* cell, int launch)
-{
-    if (!cell)
-        return nullptr;
-    const auto last = std::find_if(cell->rounds.rbegin(), cell->rounds.rend(),
-                                   [&](const RoundResult& round) { return round.first().launch() == launch; });
-    return last == cell->rounds.rend() ? nullptr : &*last;
-}
-
 void addStages(Tuning& tuning, const Session& session)
 {
     const Plan& plan = session.plan();
@@ -68,7 +58,7 @@ void addSpeeds(Tuning& tuning, const Session& session)
         if (!launch.isFinished)
             continue;
         tuning.search.rows[launch.row].wasTried = true;
-        const RoundResult& last = *lastRoundOf(tuning.cells[launch.row], launch.number);
+        const RoundResult& last = *tuning.lastRoundOf(launch);
         std::optional<Objection>& objection = tuning.objections[launch.row];
         const std::optional<double> speed = tuning.logSpeedOf(launch, metric);
         // A setting that works only now and then is no winner.
@@ -96,6 +86,16 @@ std::vector<Tuning::Launch> Tuning::dueLaunches() const
         std::ranges::any_of(search.stages.back().rows, isOut))
         due.clear();
     return due;
+}
+
+const RoundResult* Tuning::lastRoundOf(const Launch& launch) const
+{
+    const CellResult* cell = cells[launch.row];
+    if (!cell)
+        return nullptr;
+    const auto last = std::find_if(cell->rounds.rbegin(), cell->rounds.rend(),
+                                   [&](const RoundResult& round) { return round.first().launch() == launch.number; });
+    return last == cell->rounds.rend() ? nullptr : &*last;
 }
 
 std::optional<double> Tuning::logSpeedOf(const Launch& launch, Metric metric) const

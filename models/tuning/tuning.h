@@ -30,9 +30,11 @@ struct Tuning {
 
     /// Those of the latest stage that are not finished, and whose row can still win.
     std::vector<Launch> dueLaunches() const;
+    /// Null if it has not begun.
+    const RoundResult* lastRoundOf(const Launch& launch) const;
     /// The logarithm of that launch's speed in the metric: higher is better. None if it has no such figure.
     std::optional<double> logSpeedOf(const Launch& launch, Metric metric) const;
-    /// The launches that the search still wants, if time allows: those that are due, or a further stage.
+    /// Whether launches are due, or a further stage would follow if time allowed.
     bool hasWorkLeft() const;
 };
 

@@ -140,9 +140,10 @@ QString answersText(const Session& session)
 QString searchText(const Session& session)
 {
     const TuningResult result = tuningResultOf(session);
+    const QString note = unconfirmedNote(result);
     const QString command = result.winner ? bestCommand(session, result) : QString();
     return (command.isEmpty() ? QString() : text("To use it:\n  %1\n\n", command)) +
-           toPlainText(readableTuning(session)) + "Figures with “about” steered the search, and are not confirmed.\n";
+           toPlainText(readableTuning(session)) + (note.isEmpty() ? note : note + '\n');
 }
 
 /// The code ties each warning to the table's last column, and to the manual.

@@ -7,6 +7,7 @@
 #include "models/plan/secrets.h"
 #include "models/plan/spelling.h"
 #include "models/plan/tuning_plan.h"
+#include "models/tuning/budget.h"
 #include "models/views/gap_words.h"
 #include "models/views/model_rows.h"
 #include "models/views/quality_words.h"
@@ -60,6 +61,8 @@ QString progressSentence(const Session& session, const TuningResult& result)
     const Search& search = result.tuning.search;
     if (const Standing& baseline = result.standingOf(Search::baseline); baseline.status == Standing::Status::NoFigure)
         return text("The baseline gave no figure, so no setting can be held against it. %1", oneLine(baseline.reason));
+    if (const QString reason = result.standingOf(Search::baseline).reason; !reason.isEmpty())
+        return text("The baseline could not go on, so nothing is confirmed. %1", oneLine(reason));
     if (!search.stages.empty() && search.stages.back().kind == StageKind::Confirm && !search.stages.back().isOver) {
         const auto pairs = std::ssize(search.stages.back().rows) / 2;
         return text("%1 is being confirmed on fresh launches: %2 of %3 pairs so far.",
@@ -144,6 +147,8 @@ QStringList winnerSentences(const Session& session, const TuningResult& result)
         sentences << text("The server does not say whether it applied %1.", oneLine(listWithAnd(settings), 120));
     if (plan.serverOf(row.spec).isLaunched() && !row.spec.setup.request.isEmpty())
         sentences << text("Each request needs %1.", oneLine(QString::fromUtf8(row.spec.setup.request), 200));
+    if (bestCommand(session, result).contains(redactedMark))
+        sentences << text("In its command, put your key in place of %1.", redactedMark);
     return sentences << text("The figure rests on %1 of fresh launches.", counted(result.winner->pairs, "pair"));
 }
 
@@ -186,9 +191,9 @@ LaunchCommand serverCommand(const ServerSpec& server, const RowResult& row)
 QStringList tuningAnswers(const Session& session, const TuningResult& result)
 {
     const Plan& plan = session.plan();
-    QStringList sentences = result.winner       ? winnerSentences(session, result)
-                            : result.hasVerdict ? noGainSentences(plan, result)
-                                                : QStringList{progressSentence(session, result)};
+    QStringList sentences = result.winner                            ? winnerSentences(session, result)
+                            : result.hasVerdict || result.isComplete ? noGainSentences(plan, result)
+                                                                     : QStringList{progressSentence(session, result)};
     if (const QString unranked = unrankedSentence(result); !unranked.isEmpty())
         sentences << unranked;
     if (const int untried = result.count(Standing::Status::Untried);
@@ -198,7 +203,18 @@ QStringList tuningAnswers(const Session& session, const TuningResult& result)
             untried > 0 ? text("There was no time for %1 of %2. ", untried, counted(plan.rows.size() - 1, "candidate"))
                         : QString());
     }
+    constexpr double overrunWorthSaying = 0.1;
+    if (const double over = -budgetOf(session, result.tuning).secondsLeft;
+        over > overrunWorthSaying * plan.tune->budgetMinutes * 60)
+        sentences << text("Slow launches took it %1 over its budget.", roughDuration(over));
     return sentences;
+}
+
+QString unconfirmedNote(const TuningResult& result)
+{
+    return result.count(Standing::Status::Searched) == 0
+               ? QString()
+               : "Figures with “about” steered the search, and are not confirmed.";
 }
 
 QString goalWords(TuneGoal goal)
@@ -216,7 +232,7 @@ QString standingWords(const Standing& standing)
         return nameOf(standing.status).replace('-', ' ');
     if (standing.status == Status::NotConfirmed)
         return text("not confirmed (%1)", signedRange(*standing.interval, "speed"));
-    return standing.interval ? gapWithInterval(*standing.ratio, standing.interval, "faster")
+    return standing.interval ? gapWithInterval(*standing.ratio, standing.interval, "faster", true)
                              : "about " + signedGap(*standing.ratio);
 }
 

@@ -7,6 +7,9 @@ namespace twinbench {
 /// The verdict, or how far the search has come; then what the winner costs, and what was left out.
 QStringList tuningAnswers(const Session& session, const TuningResult& result);
 
+/// What "about" means in a ranking. Empty if it has no such figure.
+QString unconfirmedNote(const TuningResult& result);
+
 /// "decode speed", "an agent's turn".
 QString goalWords(TuneGoal goal);
 

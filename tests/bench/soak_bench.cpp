@@ -160,7 +160,7 @@ QList<std::pair<QString, Plan>> otherWorkloads(const ScriptedServer& server, con
     QStringList values;
     for (int value = 1; value <= limits::maxCombinations; ++value)
         values << QString::number(value);
-    search = *withCandidates(search, *combinationsOf({}, {{SettingPlace::Request, {"top_k"}, values}}));
+    search = *withCandidates(search, *candidatesOf({}, {{SettingPlace::Request, {"top_k"}, values}}));
     return {{"one-pass", passes}, {"agent", agents}, {"quality", qualityPlanFor(toys, 64, 4000)}, {"tune", search}};
 }
 

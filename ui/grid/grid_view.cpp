@@ -88,7 +88,10 @@ void GridView::addActions()
     const auto separate = [this] { addAction(QString())->setSeparator(true); };
     const auto chosen = [this] { return m_document.isEditable() && selectionModel()->hasSelection(); };
     const auto oneRow = [this] { return m_document.isEditable() && chosenRows().size() == 1; };
-    const auto measured = [this, chosen] { return chosen() && m_document.state() == SweepDocument::State::Saved; };
+    // A search decides for itself what it measures again.
+    const auto measured = [this, chosen] {
+        return chosen() && m_document.state() == SweepDocument::State::Saved && !m_document.plan().tune;
+    };
     const auto ofOneLaunch = [this, measured] {
         const Plan& plan = m_document.plan();
         const QList<GridSpot> spots = measured() && plan.hasSeveralLaunches() ? chosenSpots() : QList<GridSpot>();

@@ -112,7 +112,8 @@ void ResultsArea::refresh(const QList<ModelAnswers>& answers, const QList<Warnin
     else if (m_shown == View::Answers)
         m_answers->setAnswers(answers);
     else if (m_shown == View::Warnings)
-        m_warnings->setWarnings(warnings, m_document.state() == State::Saved && !session.isImported());
+        m_warnings->setWarnings(warnings,
+                                m_document.state() == State::Saved && !session.isImported() && !session.plan().tune);
     else if (m_shown == View::MachineLoad)
         m_host->showSession(session);
     else

@@ -72,7 +72,10 @@ private slots:
                          .exitCode,
                      0);
         QCOMPARE(runTwinbench({"export", session(), "-o", m_folder->filePath("report.html")}).exitCode, 0);
-        QVERIFY(readFile(m_folder->filePath("report.html"), 1 << 24)->contains("Ranking by the time to first token"));
+        const QByteArray report = *readFile(m_folder->filePath("report.html"), 1 << 24);
+        QVERIFY(report.contains("Ranking by the time to first token"));
+        QVERIFY(!report.contains("random words"));
+        QVERIFY(runTwinbench({"contract", session()}).err.contains("has no contract"));
     }
 
     void aServerThatStaysUpNeverSeesAnEndingTwice()

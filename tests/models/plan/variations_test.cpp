@@ -58,6 +58,17 @@ private slots:
         QCOMPARE(*parsePlan(serializePlan(plan), {}), plan);
     }
 
+    void falseTakesAFlagOutOfTheRow()
+    {
+        const QByteArray fields =
+            R"("rows": [{"id": "m.gguf", "setup": {"args": ["--x", "-t", "2"], "env": {"MY_KEY": "secret"}}}],
+                                     "vary": {"args": {"--x": [false, true]}})";
+        const Plan plan = *planWith(fields);
+        QCOMPARE(namesIn(plan), (QStringList{"-t 2 MY_KEY=<redacted> without --x", "-t 2 MY_KEY=<redacted> --x"}));
+        QCOMPARE(plan.rows[0].setup.args, (QStringList{"-t", "2"}));
+        QCOMPARE(namesIn(*planWith(fields, true)).mid(1), QStringList{"without --x"});
+    }
+
     void valuesGoWhereTheyBelong()
     {
         const Plan plan = *planWith(R"("vary": {"args": {"-ctk -ctv": ["q8_0"]}, "env": {"A": [1]},
@@ -96,6 +107,9 @@ private slots:
         add("varied twice", R"("vary": {"args": {"-ctk": ["f16"], "-ctk -ctv": ["q8_0"]}})");
         add("more than 64 combinations", R"("vary": {"args": {"-a": [1,2,3,4,5], "-b": [1,2,3,4,5], "-c": [1,2,3]}})");
         add("already running", R"("servers": {"s": "127.0.0.1:1"}, "vary": {"args": {"-ub": [1]}})");
+        add("own launch command", R"("vary": {"args": {"--metrics": [false]}})");
+        add("too short to search for decode", R"("tune": {}, "output_tokens": 4)");
+        add("at one context", R"("tune": {}, "rows": ["m.gguf", {"id": "m.gguf", "setup": "b", "contexts": [64]}])");
         add("starts from one row", R"("rows": ["a.gguf", "b.gguf"], "tune": {}, "vary": {"args": {"-ub": [1]}})");
         add("one model on one server", R"("rows": ["a.gguf", "b.gguf"], "tune": {})");
         add("nothing to try", R"("tune": {}, "vary": {"args": {"-ub": [null]}})");

@@ -159,6 +159,54 @@ private slots:
         QCOMPARE(standingOf(run, "-ub 2048"), "winner");
     }
 
+    void aBaselineThatDiesWhileConfirmingIsNamed()
+    {
+        PlayedSearch run(searchPlan(batches), {{"-ub 2048", 120}});
+        run.onOpen = [&](ServerRecord& server) {
+            if (server.row == "r1" && run.state.open->errand.launch == 4)
+                run.state.open->gaveUp = Error{"It exited with code 1."};
+        };
+        run.playToEnd();
+        QVERIFY2(answerOf(run).startsWith("The baseline could not go on"), qPrintable(answerOf(run)));
+        QVERIFY(jsonOf(run)["verdict"].is_null());
+    }
+
+    void aRowWithoutAFigureNamesWhatTookItAway()
+    {
+        PlayedSearch run(searchPlan(batches));
+        run.spoil = [](TrialRecord& trial) {
+            if (trial.cell.row == "r2")
+                trial.usage = {.promptTokens = 64, .outputTokens = 65};
+        };
+        run.playToEnd();
+        QVERIFY(tuningTable(run.builder.session(), "r2").at(0, "reason").display().contains("counted 64 of the 1,024"));
+    }
+
+    void oneLuckyLaunchDoesNotAddASettingToTheWinner()
+    {
+        PlayedSearch run(searchPlan(R"("vary": {"args": {"-ub": [null, 64], "-ctk": [null, "q8_0"]}})"),
+                         {{"-ub 64", 200}, {"-ub 64 -ctk q8_0", 200}});
+        run.spoil = [&](TrialRecord& trial) {
+            if (run.nameOfRow(trial.cell.row) == "-ub 64 -ctk q8_0" && trial.launch() == 1)
+                trial.events = trialOf(trial.cell, 9360, 230).events;
+        };
+        run.playToEnd();
+        QCOMPARE(standingOf(run, "-ub 64"), "winner");
+    }
+
+    void aCandidateThatHangsDoesNotMakeTheRestLookSlow()
+    {
+        PlayedSearch run(searchPlan(QByteArray(batches) + R"(, "tune": {"budget_minutes": 15})"), {{"-ub 2048", 120}});
+        run.onOpen = [&](ServerRecord& server) {
+            if (run.nameOfRow(server.row) == "-ub 256") {
+                run.state.now = run.state.now.addSecs(480);
+                run.state.open->gaveUp = Error{"It hung."};
+            }
+        };
+        run.playToEnd();
+        QCOMPARE(standingOf(run, "-ub 2048"), "winner");
+    }
+
     void aSearchThatIsStoppedAnywhereResumesToTheSameAnswer()
     {
         const Plan plan = searchPlan(batches);
@@ -254,6 +302,20 @@ private slots:
         QCOMPARE(grid.rows.last().setup, plan.rows.last().setup);
         QCOMPARE(withWinnerAdded(grid, run.builder.session()), grid);
         QVERIFY(!withWinnerAdded(plan, run.builder.session()).tune);
+    }
+
+    void anonymizingReachesTheValuesInNamesAndTags()
+    {
+        const auto plan =
+            parsePlan(R"({"contexts": [64], "rows": [{"id": "m.gguf", "setup": {"args": ["--alias", "acme"]}}],
+            "vary": {"args": {"--tenant": ["big bank"], "-ub": [64]}, "env": {"CUSTOMER": ["zorg"]}, "request": {"label": ["hush"]}}})",
+                      {});
+        std::vector<Records> sessions{{{1, PlanRecord{*plan}}}};
+        anonymize(sessions, {});
+        const QByteArray stored = serializeRecord(sessions[0][0]);
+        for (const char* word : {"acme", "bank", "zorg", "CUSTOMER", "hush"})
+            QVERIFY2(!stored.contains(word), stored);
+        QVERIFY(std::get<PlanRecord>(sessions[0][0].body).plan.rows[0].setup.name.contains("-ub 64"));
     }
 
     void anAnonymizedSearchKeepsItsAnswer()
