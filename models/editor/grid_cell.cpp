@@ -168,7 +168,8 @@ QHash<QString, QList<GridCell>> gridCellsOf(const SweepDocument& document, const
             else if (scores(slice.mode) && !shown.ticked && plan.row(row.key) &&
                      scoredTiersOf(plan, row).contains(tier))
                 shown = {.ticked = true, .locked = true};
-            shown.locked |= tier < limits::minTier;
+            // A search chooses its own launches.
+            shown.locked |= tier < limits::minTier || plan.tune;
             if (cell && cell->hasOutcome()) {
                 showResult(shown, *cell, slice.figure, marks);
                 if (plan.play.limits.areSet() && shown.kind == GridCell::Kind::Measured)

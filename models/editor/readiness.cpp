@@ -168,7 +168,8 @@ QString stateNote(const SweepDocument& document, const Readiness& readiness)
         return "Resume measures what you added, into this session.";
     if (document.plan().tune) {
         return end && end->reason == RunEnd::OutOfTime
-                   ? "This search has used its budget. To go on, raise that under Edit Plan ▸ Options, and resume."
+                   ? "This search has used its budget. To go on, raise that as the answer says, under Edit Plan ▸ "
+                     "Options, and resume."
                    : "This search is not finished. Resume goes on where it stopped.";
     }
     const WorkLeft workload = workLeftIn(document.session());

@@ -43,8 +43,9 @@ Plan withoutSearch(Plan search)
 Plan withWinnerAdded(const Plan& draft, const Session& session)
 {
     const Plan& search = session.plan();
-    Plan plan = draft.tune || draft.rows.isEmpty() ? withoutSearch(search) : draft;
-    if (draft.tune || draft.rows.isEmpty())
+    const bool joinsDraft = !draft.tune && !draft.rows.isEmpty() && draft.workload() == search.workload();
+    Plan plan = joinsDraft ? draft : withoutSearch(search);
+    if (!joinsDraft)
         plan.rows.clear();
     for (const int index : {Search::baseline, tuningResultOf(session).bestRow()}) {
         const RowSpec& found = search.rows[index];

@@ -18,7 +18,7 @@ Result<Plan> planOfSearch(const Plan& baseline, const Variations& variations);
 Plan withoutSearch(Plan search);
 
 /// `draft` with the winner of the session's search as a row, and its baseline beside it. A draft that is a search
-/// itself gives way to a new plan.
+/// itself, or of another workload, gives way to a new plan.
 Plan withWinnerAdded(const Plan& draft, const Session& session);
 
 /// Reads one line of the dialog: values with commas or spaces between.

@@ -190,14 +190,17 @@ void addPlayFigures(Report& report, const SourceRows& rows, bool withCharts)
 void addSearchFigures(Report& report, const SourceRows& rows, bool withCharts)
 {
     const Session& session = *rows.first().session;
-    if (const TuningResult result = tuningResultOf(session); result.winner && !session.runs().value(0).anonymized)
-        report.add(ReportText::Kind::Paragraph, "To use it: " + bestCommand(session, result));
+    if (const TuningResult result = tuningResultOf(session); result.winner && !session.runs().value(0).anonymized) {
+        report.add(ReportText::Kind::Paragraph, "To use it, at that context:");
+        report.add(ReportText::Kind::Code, bestCommand(session, result));
+    }
     if (withCharts) {
         addFigure(report, rows, {.chart = ChartKind::Tuning});
         if (varyingTags(rows).size() > 1)
             addFigure(report, rows, {.chart = ChartKind::Settings});
     }
-    addTableOfEachSession(report, rows, readableTuning);
+    // Also the rows that have no figure, since it says why.
+    report.add(readableTuning(session));
 }
 
 /// The best figure of quality that the rows have, against their speed if they have one.

@@ -41,10 +41,11 @@ std::vector<Bar> barsOfSettings(const TuningResult& result)
     std::vector<Bar> bars;
     for (const SettingEffect& effect : settingEffects(result)) {
         const QString against = effect.against.isEmpty() ? QString() : ", against " + effect.against;
-        Bar& bar = bars.emplace_back(Bar{.label = effect.value,
-                                         .value = effect.ratio,
-                                         .note = "about " + signedGap(effect.ratio),
-                                         .group = oneLine(effect.tag + against, 80)});
+        Bar& bar = bars.emplace_back(
+            Bar{.label = effect.value,
+                .value = effect.ratio,
+                .note = "about " + signedGap(effect.ratio) + (effect.changesOutput ? " · changes the output" : ""),
+                .group = oneLine(effect.tag + against, 80)});
         bar.tip = text("%1 %2\n%3, from %4 of combinations that differ only in this", oneLine(effect.tag),
                        oneLine(effect.value), bar.note, counted(effect.pairs, "pair"));
     }

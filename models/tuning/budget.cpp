@@ -3,6 +3,7 @@
 #include "models/plan/tuning_plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace twinbench {
 namespace {
@@ -120,6 +121,21 @@ int launchesLeftIn(const Session& session, const Tuning& tuning, const Budget& b
     if (budget.secondsPerLaunch.value_or(0) <= 0)
         return wanted;
     return static_cast<int>(std::clamp<double>(budget.secondsLeft / *budget.secondsPerLaunch, 0, wanted));
+}
+
+int minutesToFinish(const Session& session, const Tuning& tuning)
+{
+    const Plan& plan = session.plan();
+    const Budget budget = budgetOf(session, tuning);
+    const auto untried =
+        std::ranges::count_if(tuning.search.rows, [](const Search::Row& row) { return row.canWin && !row.wasTried; });
+    const auto launches = untried + mostNarrowingLaunches + 2 * qint64{plan.launches} + launchesPerScoring;
+    // A resume also checks the hardware and finds its servers again.
+    constexpr double leeway = 1.2;
+    const double secondsMore =
+        leeway * static_cast<double>(launches) * budget.secondsPerLaunch.value_or(0) - budget.secondsLeft;
+    return static_cast<int>(
+        std::ceil(plan.tune->budgetMinutes + std::clamp(secondsMore / 60, 1.0, 1.0 * limits::maxBudgetMinutes)));
 }
 
 } // namespace twinbench

@@ -24,4 +24,7 @@ Budget budgetOf(const Session& session, const Tuning& tuning, const QDateTime& n
 /// About how many more launches the search will make within that budget.
 int launchesLeftIn(const Session& session, const Tuning& tuning, const Budget& budget);
 
+/// About what the budget has to be for the search to make all the launches that it wants.
+int minutesToFinish(const Session& session, const Tuning& tuning);
+
 } // namespace twinbench

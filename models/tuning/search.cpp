@@ -11,8 +11,6 @@
 namespace twinbench {
 namespace {
 
-/// How many candidates get a second launch, and how many a third.
-constexpr std::array survivorCounts{6, 3};
 constexpr size_t candidatesBetweenBaselines = 8;
 /// A confirmation that has too few whole pairs is made again, but not for ever.
 constexpr int mostConfirmingStages = 4;

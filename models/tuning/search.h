@@ -5,6 +5,8 @@
 #include "models/analysis/ratio_statistics.h"
 #include "models/records/records.h"
 
+#include <array>
+
 namespace twinbench {
 
 struct Search {
@@ -59,6 +61,10 @@ std::vector<Confirmation> confirmationsOf(const Search& search);
 
 /// The confirmed gain that is surest to be large.
 std::optional<Confirmation> winnerOf(const Search& search);
+
+/// How many candidates get a second launch, and how many a third. The baseline gets one each time too.
+constexpr std::array survivorCounts{6, 3};
+constexpr int mostNarrowingLaunches = survivorCounts[0] + survivorCounts[1] + 2;
 
 /// What the budget still has time for.
 struct Allowance {

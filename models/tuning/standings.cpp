@@ -68,6 +68,14 @@ TextMap changedValues(const Tuning& tuning, int row)
     return values;
 }
 
+bool alwaysChangesOutput(const TuningResult& result, const QString& tag, const QString& value)
+{
+    return std::ranges::all_of(result.standings, [&](const Standing& standing) {
+        return standing.changesOutput || !standing.ratio ||
+               changedValues(result.tuning, standing.row).value(tag) != value;
+    });
+}
+
 using RatiosByValues = std::vector<std::pair<TextMap, double>>;
 
 SettingEffect effectOf(const RatiosByValues& rows, const QString& tag, const QString& value, const QString& against)
@@ -99,7 +107,9 @@ const Standing& TuningResult::standingOf(int row) const
 
 int TuningResult::count(Standing::Status status) const
 {
-    return static_cast<int>(std::ranges::count(standings, status, &Standing::status));
+    return static_cast<int>(std::ranges::count_if(standings, [&](const Standing& standing) {
+        return standing.status == status && standing.row != Search::baseline;
+    }));
 }
 
 TuningResult tuningResultOf(const Session& session)
@@ -159,8 +169,9 @@ std::vector<SettingEffect> settingEffects(const TuningResult& result)
         const auto meetsBaseline = [&](const QString& value) { return effectOf(rows, tag.key(), value, {}).pairs > 0; };
         const QString against = std::ranges::any_of(*tag, meetsBaseline) ? QString() : tag->first();
         for (const QString& value : std::as_const(*tag)) {
-            if (const SettingEffect effect = effectOf(rows, tag.key(), value, against);
-                effect.pairs > 0 && value != against)
+            SettingEffect effect = effectOf(rows, tag.key(), value, against);
+            effect.changesOutput = alwaysChangesOutput(result, tag.key(), value);
+            if (effect.pairs > 0 && value != against)
                 effects.push_back(effect);
         }
     }

@@ -59,6 +59,7 @@ struct TuningResult {
     bool hasVerdict = false;
 
     const Standing& standingOf(int row) const;
+    /// Of the candidates.
     int count(Standing::Status status) const;
     /// The winner, or else the baseline.
     int bestRow() const { return winner ? winner->row : Search::baseline; }
@@ -75,6 +76,8 @@ struct SettingEffect {
     QString against;
     double ratio = 1;
     int pairs = 0;
+    /// All the combinations with this value do.
+    bool changesOutput = false;
 };
 
 /// By the name of the setting, and its values in the order of the plan.

@@ -18,7 +18,7 @@ QString timesText(double times)
 {
     return times < 0.1 || times >= 1000 ? significant(times)
                                         : QString::number(times, 'f',
-                                                          times < 1    ? 2
+                                                          times < 1.1  ? 2
                                                           : times < 10 ? 1
                                                                        : 0);
 }

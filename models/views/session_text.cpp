@@ -142,7 +142,7 @@ QString searchText(const Session& session)
     const TuningResult result = tuningResultOf(session);
     const QString note = unconfirmedNote(result);
     const QString command = result.winner ? bestCommand(session, result) : QString();
-    return (command.isEmpty() ? QString() : text("To use it:\n  %1\n\n", command)) +
+    return (command.isEmpty() ? QString() : text("To use it, at that context:\n  %1\n\n", command)) +
            toPlainText(readableTuning(session)) + (note.isEmpty() ? note : note + '\n');
 }
 

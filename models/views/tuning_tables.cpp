@@ -80,7 +80,7 @@ Table tuningTable(const Session& session, const QString& rowKey)
     return table;
 }
 
-Table readableTuning(const Session& session, const QStringList& rowKeys)
+Table readableTuning(const Session& session)
 {
     if (!holdsSearch(session))
         return {};
@@ -90,8 +90,6 @@ Table readableTuning(const Session& session, const QStringList& rowKeys)
     table.figureColumns = {"peak memory"};
     for (const Standing& standing : result.standings) {
         const RowResult& row = *result.tuning.rows[standing.row];
-        if (!rowKeys.isEmpty() && !rowKeys.contains(row.spec.key))
-            continue;
         const std::optional<double> memory = peakMemoryOf(result, standing.row);
         const QString remark = standing.reason.isEmpty() ? outputChangeWords(standing) : oneLine(standing.reason, 120);
         table.rows.push_back({oneLine(row.setupName(), 80), standingWords(standing),

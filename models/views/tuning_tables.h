@@ -8,8 +8,8 @@ namespace twinbench {
 /// The public table of a search: a line for each row, in the order of the ranking. With a key, only that row's.
 Table tuningTable(const Session& session, const QString& rowKey = {});
 
-/// The ranking as people read it. With keys, only those rows. Empty for a session that is no search.
-Table readableTuning(const Session& session, const QStringList& rowKeys = {});
+/// The ranking as people read it. Empty for a session that is no search.
+Table readableTuning(const Session& session);
 
 /// What `tune --format json` prints.
 QByteArray tuningJson(const Session& session, const QString& path);

@@ -124,9 +124,13 @@ QString outputSentence(const TuningResult& result)
     const CellResult* cell = winner.quality;
     if (cell && cell->agreement) {
         const Agreement& agreement = *cell->agreement;
-        return text("It changes the output: KL %1 from the baseline%2, and the same top token %3 of the time, %4.",
-                    divergenceText(agreement), agreement.isWithinNoise() ? ", which is within its noise" : "",
-                    agreementText(agreement.top1.median), atTier(cell->key.context));
+        const QString figures =
+            text("KL %1 from the baseline, and the same top token %2 of the time, %3", divergenceText(agreement),
+                 agreementText(agreement.top1.median), atTier(cell->key.context));
+        return text(agreement.isWithinNoise()
+                        ? "It can change the output, but no more than the baseline's own rounding does: %1."
+                        : "It changes the output: %1.",
+                    figures);
     }
     const QString why = cell && cell->skip                                        ? headingOf(cell->skip->code) + '.'
                         : hasRandomWeights(*result.tuning.rows[Search::baseline]) ? "That takes a trained model."
@@ -141,6 +145,11 @@ QStringList winnerSentences(const Session& session, const TuningResult& result)
     QStringList sentences{gainSentence(plan, result), costSentence(plan, result)};
     if (result.standingOf(result.winner->row).changesOutput)
         sentences << outputSentence(result);
+    if (const Standing& next = result.standings.at(1);
+        next.isRanked() && *next.ratio > result.winner->ratio.interval().high) {
+        sentences << text("%1 looked faster in the search, from %2, but is not confirmed.",
+                          quotedSetup(result, next.row), counted(next.launches, "launch"));
+    }
     if (changesSpeculation(plan, row.spec))
         sentences << "What speculation gains depends on the text.";
     if (const QStringList settings = unverifiedSettings(session, row); !settings.isEmpty())
@@ -199,9 +208,10 @@ QStringList tuningAnswers(const Session& session, const TuningResult& result)
     if (const int untried = result.count(Standing::Status::Untried);
         session.end() && session.end()->reason == RunEnd::OutOfTime) {
         sentences << text(
-            "%1A resume with a larger budget goes on from here.",
+            "%1A resume with a budget of about %2 would finish the search.",
             untried > 0 ? text("There was no time for %1 of %2. ", untried, counted(plan.rows.size() - 1, "candidate"))
-                        : QString());
+                        : QString(),
+            counted(minutesToFinish(session, result.tuning), "minute"));
     }
     constexpr double overrunWorthSaying = 0.1;
     if (const double over = -budgetOf(session, result.tuning).secondsLeft;
@@ -252,8 +262,7 @@ QString unrankedSentence(const TuningResult& result)
                                         {Status::SameAsBaseline, "ran just like the baseline"},
                                         {Status::NotJudged, "would speculate on text or weights that are not real"},
                                         {Status::NoFigure, "gave no figure"}}) {
-        const int count = result.count(status) - (result.standingOf(Search::baseline).status == status);
-        if (count > 0)
+        if (const int count = result.count(status); count > 0)
             parts << text("%1 that %2", count, words);
     }
     return parts.isEmpty() ? QString() : text("Not ranked: %1.", listWithAnd(parts));

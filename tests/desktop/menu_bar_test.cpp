@@ -248,7 +248,7 @@ private slots:
         QVERIFY(press(QKeySequence::HelpContents));
         auto& manual = *m_app->window().findChild<ManualWindow*>();
         auto& page = named<QTextBrowser>(manual, "Manual");
-        QVERIFY(page.toPlainText().startsWith("The window"));
+        QVERIFY(page.toPlainText().startsWith("Six questions"));
         QVERIFY(manual.follow(QUrl("#settings")));
         QVERIFY(page.verticalScrollBar()->value() > page.verticalScrollBar()->maximum() / 2);
         QVERIFY(!manual.follow(QUrl("window.md#no-such-heading")));

@@ -178,6 +178,8 @@ void ModelPicker::filter()
                       : shown == 0 ? "Nothing matches. Add a file or folder below, or a server in the sidebar."
                       : m_suggests && !picked().isEmpty()
                           ? "Your smallest model that suits the question is ticked. Tick others to measure those."
+                      : m_suggests && m_document.plan().scoresQuality()
+                          ? "Quality needs two quants of a trained model. Add their files below."
                           : text("%1 of %2 shown.", shown, counted(m_choices.size(), "model")));
     showGroupTicks();
     count();

@@ -51,6 +51,8 @@ SettingsSearchDialog::SettingsSearchDialog(QWidget* parent, const Catalogue& cat
     m_size->setAccessibleName("Size of the search");
     QPushButton* choose = buttons()->addButton("Choose Text…", QDialogButtonBox::ResetRole);
     QPushButton* toGrid = buttons()->addButton("Put All in the Grid", QDialogButtonBox::ActionRole);
+    toGrid->setAutoDefault(false);
+    choose->setAutoDefault(false);
     toGrid->setToolTip("Makes a plan with a row for each combination, to measure them all alike and at any contexts.");
     setMinimumWidth(760);
 
@@ -94,7 +96,7 @@ void SettingsSearchDialog::showOffers()
                                          : "Optional: a long text file. Empty: code, prose and three more kinds");
     const auto search = baseline();
     // While a field is half typed, the offers stay as they are.
-    if (!search && m_server)
+    if (!search && m_server && !m_lines.isEmpty())
         return showSize();
     const QList<OfferedSetting> offers =
         search && m_server && *m_server ? offeredSettings(*search, **m_server) : QList<OfferedSetting>();
@@ -139,9 +141,10 @@ void SettingsSearchDialog::showOffers()
         m_lines << line;
     }
     if (offers.isEmpty()) {
-        const QString why = !m_server   ? "Asking the server which settings it has…"
-                            : *m_server ? nothingOnOffer(*search).message()
-                                        : m_server->error().message();
+        const QString why = !m_server    ? "Asking the server which settings it has…"
+                            : !*m_server ? m_server->error().message()
+                            : search     ? nothingOnOffer(*search).message()
+                                         : search.error().message();
         m_offers->addWidget(quietParagraph("No settings", why), 0, 0, 1, 3);
     }
     showSize();
@@ -151,7 +154,7 @@ void SettingsSearchDialog::showSize()
 {
     const auto search = plan();
     m_size->setText(!search ? QString()
-                            : text("%1 to try. The search ends sooner if it has its answer.",
+                            : text("%1 that can start. The search ends sooner if it has its answer.",
                                    counted(search->rows.size() - 1, "combination")));
 }
 
@@ -165,6 +168,8 @@ Result<Plan> SettingsSearchDialog::baseline() const
     const auto context = parseTier(m_context->text());
     if (!context)
         return errorIn(m_context, context.error());
+    if (const auto limit = m_choices.at(m_model->currentIndex()).info.contextLimit; limit && *context > *limit)
+        return errorIn(m_context, {text("This model's context window ends at %1.", tierText(*limit)), "Choose less."});
     const auto arguments = parseArguments(m_arguments->isEnabled() ? m_arguments->text() : QString());
     if (!arguments)
         return errorIn(m_arguments, arguments.error());

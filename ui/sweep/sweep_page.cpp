@@ -48,8 +48,6 @@ SweepPage::SweepPage(SweepDocument& document)
     m_locate = m_state->addButton(
         addAction("Locate…", this, [this] { emit locateRequested(readinessOf(m_document).missingProgram); }));
     m_copy = m_state->addButton(addAction("Edit a Copy", this, &SweepPage::copyRequested));
-    m_ask = buttonFor(addAction("Is B Faster Than A?", this, &SweepPage::questionRequested));
-    m_ask->setToolTip("Sets two builds, engines, quants or settings against each other.");
     m_editPlan->setCheckable(true);
     m_editPlan->setToolTip("Add models, tiers or modes to this session. Resume then measures them.");
     m_warning->addDismissButton();
@@ -59,7 +57,7 @@ SweepPage::SweepPage(SweepDocument& document)
     m_split->installEventFilter(this);
     setLayout(down({m_state,
                     m_warning,
-                    across({{down({m_title, m_byline}, 1), 1}, m_ask, m_editPlan}, 8, {16, 8, 16, 4}),
+                    across({{down({m_title, m_byline}, 1), 1}, m_editPlan}, 8, {16, 8, 16, 4}),
                     m_answer,
                     m_winner,
                     m_planBar,
@@ -196,7 +194,6 @@ void SweepPage::refreshState()
     m_copy->setVisible(!m_document.isEditable());
     const bool isDraft = m_document.state() == SweepDocument::State::Draft;
     const bool canAdd = m_document.state() == SweepDocument::State::Saved && !m_document.session().isImported();
-    m_ask->setVisible(isDraft && !m_document.plan().tune);
     m_editPlan->setVisible(canAdd);
     m_planBar->setVisible(isDraft || (canAdd && m_editPlan->isChecked()));
 }

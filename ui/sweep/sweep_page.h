@@ -46,7 +46,6 @@ public:
 signals:
     void locateRequested(const QString& program);
     void copyRequested();
-    void questionRequested();
     /// For the comparison of the open session's two rows.
     void answerRequested();
     /// For the winner of the open search, as a row of the draft.
@@ -77,7 +76,6 @@ private:
     Banner* m_refusal;
     QWidget* m_locate;
     QWidget* m_copy;
-    QWidget* m_ask;
     QPushButton* m_editPlan;
     AnswerBar* m_answer;
     WinnerBar* m_winner;

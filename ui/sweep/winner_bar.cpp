@@ -2,6 +2,7 @@
 
 #include "models/views/tuning_words.h"
 #include "ui/common/layouts.h"
+#include "ui/common/notice.h"
 #include "ui/common/widget_parts.h"
 
 #include <QClipboard>
@@ -16,7 +17,10 @@ WinnerBar::WinnerBar()
 {
     m_add->setToolTip("Adds the winner and its baseline to a plan, to measure them at other contexts.");
     setLayout(across({{m_details, 1}, m_copy, m_add}, 8, {16, 0, 16, 4}));
-    connect(m_copy, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(m_command); });
+    connect(m_copy, &QPushButton::clicked, this, [this] {
+        QGuiApplication::clipboard()->setText(m_command);
+        showNotice(this, "Copied. Its context window is that of the search: raise it if you need more.");
+    });
     connect(m_add, &QPushButton::clicked, this, &WinnerBar::rowRequested);
     hide();
 }

@@ -68,7 +68,6 @@ MainWindow::MainWindow(SweepDocument& document, LibraryModel& library)
     connect(m_tabs, &Segments::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
     connect(m_pages, &QStackedWidget::currentChanged, this, &MainWindow::refresh);
     connect(m_sweep, &SweepPage::copyRequested, m_actions.editCopy, &QAction::trigger);
-    connect(m_sweep, &SweepPage::questionRequested, m_actions.askWhichIsFaster, &QAction::trigger);
     connect(m_sidebar, &Sidebar::modelsRequested, this, [this](const QString& title) {
         if (m_document.state() != SweepDocument::State::Draft)
             m_document.showDraft();

@@ -54,9 +54,9 @@ void PredictionControls::showTiers()
 
 void PredictionControls::refresh()
 {
-    // Both go by the curves of new prompts, which neither a conversation nor a search for settings gives.
-    const bool applies = !m_document.plan().tune && m_document.state() != SweepDocument::State::Draft &&
-                         !m_document.plan().playsConversations();
+    // Both go by the curves of new prompts, which a conversation does not give. A search and a verdict have other ends.
+    const bool applies = !m_document.plan().tune && !m_document.plan().asksWhichIsFaster() &&
+                         m_document.state() != SweepDocument::State::Draft && !m_document.plan().playsConversations();
     m_filter->setEnabled(applies);
     m_predict->setEnabled(applies);
     m_filterButton->setVisible(applies);

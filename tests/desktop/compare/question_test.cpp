@@ -34,7 +34,7 @@ private slots:
         const ScriptedServer fast({.decodeTps = 1500});
         m_app->workbench().settings().set(setting::addedServers, {slow.url(), fast.url()});
         m_app->restart();
-        press("Is B Faster Than A?");
+        m_app->trigger("Is B Really Faster Than A?");
         chooseModel("A", slow);
         chooseModel("B", fast);
         type(question(), "Prompt lengths", "256");

@@ -2,6 +2,7 @@
 #include "app/platform/paths.h"
 #include "app/settings/settings.h"
 #include "app/storage/session_file.h"
+#include "models/editor/readiness.h"
 #include "tests/desktop/health/stand_in_mac.h"
 #include "tests/desktop/page_checks.h"
 #include "tests/desktop/window_fixture.h"
@@ -198,4 +199,3 @@ TWINBENCH_SUITE(FirstMinuteTest)
 } // namespace twinbench::test
 
 #include "first_minute_test.moc"
-#include "models/editor/readiness.h"

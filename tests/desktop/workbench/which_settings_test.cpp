@@ -44,6 +44,9 @@ private slots:
         QTRY_COMPARE(ticksIn(dialog), (QStringList{"[ ] Micro-batch", "[x] Cache type"}));
         choose(dialog, "Make faster", "Prefill");
         type(dialog, "Micro-batch values", "64, 128");
+        type(dialog, "At a context of", "2M");
+        click(dialog, "Find the Best");
+        QVERIFY2(dialog.problem().contains("context window ends at"), qPrintable(dialog.problem()));
         type(dialog, "At a context of", "8K");
         QCOMPARE(named<QLineEdit>(dialog, "Micro-batch values").text(), "64, 128");
         QVERIFY(named<QLabel>(dialog, "Size of the search").text().startsWith("5 combinations"));
@@ -67,7 +70,8 @@ private slots:
         run.playToEnd();
         const WindowFixture app;
         app.open(app.write("search.twinbench", run.builder.bytes()));
-        QTRY_VERIFY(app.window().sweepPage().findChild<QLabel*>("Answer")->text().startsWith("“-ub 2048” decodes 20% faster"));
+        QTRY_VERIFY(
+            app.window().sweepPage().findChild<QLabel*>("Answer")->text().startsWith("“-ub 2048” decodes 20% faster"));
         QVERIFY(headingsOf(app.picture()).title.endsWith("settings ranked by decode speed"));
         QCOMPARE(readinessOf(app.document()).action, Readiness::Action::RunAgain);
         click(app.window(), "Copy Server Command");

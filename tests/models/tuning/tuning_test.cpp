@@ -4,6 +4,7 @@
 #include "models/figures/picture.h"
 #include "models/plan/launch_command.h"
 #include "models/records/record_json.h"
+#include "models/tuning/budget.h"
 #include "models/tuning/real_prompts.h"
 #include "models/views/answers.h"
 #include "models/views/tuning_tables.h"
@@ -214,6 +215,7 @@ private slots:
             PlayedSearch run(plan, {{"-ub 2048", 120}});
             run.play(rounds);
             QVERIFY(jsonOf(run)["verdict"].is_null());
+            QVERIFY(rounds > 1 || answerOf(run).startsWith("0 of 4 candidates tried."));
             QVERIFY2(!answerOf(run).contains("faster"), qPrintable(answerOf(run)));
             run.resume(plan);
             run.playToEnd();
@@ -238,7 +240,7 @@ private slots:
             QVERIFY2(answerOf(run).contains("There was no time for"), qPrintable(answerOf(run)));
             QVERIFY(!answerOf(run).contains("Nothing beat"));
             Plan longer = plan;
-            longer.tune->budgetMinutes = 60;
+            longer.tune->budgetMinutes = minutesToFinish(run.builder.session(), tuningOf(run.builder.session()));
             run.resume(longer);
             run.playToEnd();
             QCOMPARE(textAt(jsonOf(run), "verdict"), "gain");
