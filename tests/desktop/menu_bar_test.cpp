@@ -249,7 +249,7 @@ private slots:
         auto& manual = *m_app->window().findChild<ManualWindow*>();
         auto& page = named<QTextBrowser>(manual, "Manual");
         QVERIFY(page.toPlainText().startsWith("Six questions"));
-        QVERIFY(manual.follow(QUrl("#settings")));
+        QVERIFY(manual.follow(QUrl("#which-settings")));
         QVERIFY(page.verticalScrollBar()->value() > page.verticalScrollBar()->maximum() / 2);
         QVERIFY(!manual.follow(QUrl("window.md#no-such-heading")));
         const QRegularExpression link(R"(\]\(([\w-]+\.md(#[\w-]+)?)\))");
