@@ -9,7 +9,7 @@
 #include "models/views/quality_tables.h"
 #include "models/views/setup_words.h"
 #include "models/views/tuning_tables.h"
-#include "models/views/tuning_words.h"
+#include "models/views/winner_command.h"
 
 #include <algorithm>
 #include <set>

@@ -10,6 +10,8 @@
 namespace twinbench {
 namespace {
 
+constexpr int confirmingLaunches = 6;
+
 TextMap changesMatching(const Plan& plan, const RowSpec& row, const QRegularExpression& names)
 {
     TextMap changes = changedSettings(plan.rows.first().setup, row.setup);
@@ -57,7 +59,6 @@ Result<TuneGoal> parseTuneGoal(const QString& typed)
 Plan withTuneGoal(Plan plan, TuneGoal goal)
 {
     // Launches scatter more than trials do, so the time goes into launches, and a conversation is cut short.
-    constexpr int confirmingLaunches = 6;
     constexpr int turns = 8;
     const bool isNew = !plan.tune;
     plan.tune = TuneOptions{goal, plan.tune.value_or(TuneOptions()).budgetMinutes};
@@ -67,7 +68,7 @@ Plan withTuneGoal(Plan plan, TuneGoal goal)
         plan.trials = plan.playsConversations() ? 1 : 2;
         plan.launches = confirmingLaunches;
     }
-    if (isNew && plan.workload() == WorkloadKind::Agent && !plan.playsTrace() && !plan.play.turns)
+    if (isNew && plan.workload() == WorkloadKind::Agent && !plan.play.turns)
         plan.play.turns = turns;
     return plan;
 }
@@ -82,6 +83,9 @@ Plan withOneCell(Plan plan)
     }
     if (!plan.rows.isEmpty())
         plan.rows.first().setup = namedAsBaseline(plan.rows.first().setup);
+    // One launch is what any plan has, so it says nothing of the confirmation.
+    if (plan.launches == 1)
+        plan.launches = confirmingLaunches;
     if (!plan.concurrency.isEmpty())
         plan.concurrency = {std::ranges::max(plan.concurrency)};
     if (plan.modes.contains(baselineMode) && !plan.scoresQuality())

@@ -84,7 +84,8 @@ Step nextOfScoring(const Session& session, const RunState& state)
     const OpenRow& open = *state.open;
     const std::vector<DuePassage> due =
         duePassages(session, *session.plan().row(open.key), state.scoring, state.leftOut);
-    if (due.empty())
+    // A search that has no time left scores only what its winner needs.
+    if (due.empty() || (session.plan().tune && !nextOfSearch(session, state).rowsToScore.contains(open.key)))
         return step::Close();
     const DuePassage& next = due.front();
     const auto leaveOut = [&](const Finding& why) { return step::LeaveOut{{{next.cell, why}}}; };

@@ -16,6 +16,7 @@
 #include "models/views/tuning_tables.h"
 #include "models/views/tuning_words.h"
 #include "models/views/warnings.h"
+#include "models/views/winner_command.h"
 
 #include <algorithm>
 

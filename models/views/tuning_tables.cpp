@@ -6,6 +6,7 @@
 #include "models/plan/tuning_plan.h"
 #include "models/views/table_lines.h"
 #include "models/views/tuning_words.h"
+#include "models/views/winner_command.h"
 
 #include <cmath>
 

@@ -1,16 +1,13 @@
 #include "models/views/tuning_words.h"
 
-#include "models/common/json.h"
 #include "models/common/text.h"
-#include "models/plan/default_plan.h"
-#include "models/plan/launch_command.h"
 #include "models/plan/secrets.h"
-#include "models/plan/spelling.h"
 #include "models/plan/tuning_plan.h"
 #include "models/tuning/budget.h"
 #include "models/views/gap_words.h"
 #include "models/views/model_rows.h"
 #include "models/views/quality_words.h"
+#include "models/views/winner_command.h"
 #include "models/views/wording.h"
 
 #include <cmath>
@@ -161,40 +158,6 @@ QStringList winnerSentences(const Session& session, const TuningResult& result)
     return sentences << text("The figure rests on %1 of fresh launches.", counted(result.winner->pairs, "pair"));
 }
 
-LaunchCommand requestCommand(const ServerSpec& server, const RowResult& row)
-{
-    const bool isOllama = row.visit->server.dialect == "ollama";
-    Json body{{"prompt", "Hello"}};
-    if (const QString model = row.spec.id.isEmpty() && isOllama ? row.label.model : row.spec.id; !model.isEmpty())
-        body["model"] = jsonText(model);
-    if (const QByteArray& fields = row.spec.setup.request; !fields.isEmpty())
-        body.merge_patch(parseJson(isOllama ? withOllamaOptionsInPlace(fields) : fields));
-    const auto endpoint = parseEndpoint(server.url);
-    return {{"curl", (endpoint ? endpoint->url() : server.url) + (isOllama ? "/api/generate" : "/v1/completions"), "-H",
-             "Content-Type: application/json", "-d", QString::fromUtf8(dumpJson(body))}};
-}
-
-/// Without what Twinbench adds only to measure, such as a cache that is turned off.
-LaunchCommand serverCommand(const ServerSpec& server, const RowResult& row)
-{
-    const QStringList& launched = row.visit->server.arguments;
-    QStringList arguments = launched.mid(0, server.launch.size() + row.spec.setup.args.size());
-    if (const QString flag = "--quantized-kv-start"; launched.contains(flag) && !arguments.contains(flag))
-        arguments << flag << flagValue(launched, {flag}).value_or("0");
-    TextMap environment = server.env == launchedLlamaServer().env ? TextMap() : server.env;
-    environment.insert(row.spec.setup.env);
-    // Through env, a variable may be quoted like any other word.
-    for (auto variable = environment.end(); variable != environment.begin();) {
-        --variable;
-        arguments.prepend(variable.key() + '=' + *variable);
-    }
-    if (!environment.isEmpty())
-        arguments.prepend("env");
-    constexpr int usualPort = 8080;
-    constexpr int portOfOllama = 11434;
-    return LaunchCommand{arguments}.onPort(row.visit->server.dialect == "ollama" ? portOfOllama : usualPort);
-}
-
 } // namespace
 
 QStringList tuningAnswers(const Session& session, const TuningResult& result)
@@ -266,13 +229,6 @@ QString unrankedSentence(const TuningResult& result)
             parts << text("%1 that %2", count, words);
     }
     return parts.isEmpty() ? QString() : text("Not ranked: %1.", listWithAnd(parts));
-}
-
-QString bestCommand(const Session& session, const TuningResult& result)
-{
-    const RowResult& row = *result.tuning.rows[result.bestRow()];
-    const ServerSpec server = session.plan().serverOf(row.spec);
-    return !row.visit ? QString() : (server.isLaunched() ? serverCommand : requestCommand)(server, row).shown();
 }
 
 } // namespace twinbench

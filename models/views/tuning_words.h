@@ -22,8 +22,4 @@ QString outputChangeWords(const Standing& standing);
 /// "Not ranked: 2 that failed, and 1 that the server did not apply." Empty if all are ranked or untried.
 QString unrankedSentence(const TuningResult& result);
 
-/// For a shell: what starts the server as the winner had it, or else the baseline. For an attached server, a request
-/// with its fields. Empty before that row has begun.
-QString bestCommand(const Session& session, const TuningResult& result);
-
 } // namespace twinbench

@@ -1,6 +1,6 @@
 #include "ui/sweep/winner_bar.h"
 
-#include "models/views/tuning_words.h"
+#include "models/views/winner_command.h"
 #include "ui/common/layouts.h"
 #include "ui/common/notice.h"
 #include "ui/common/widget_parts.h"

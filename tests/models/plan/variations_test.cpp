@@ -84,7 +84,8 @@ private slots:
 
     void aSearchKeepsItsRowAsTheBaselineAndHasOneCell()
     {
-        const Plan plan = *planWith(R"("vary": {"args": {"-ub": [null, 2048]}})", true);
+        const Plan plan = *planWith(R"("launches": 1, "vary": {"args": {"-ub": [null, 2048]}})", true);
+        QCOMPARE(plan.launches, 6);
         QCOMPARE(namesIn(plan), (QStringList{"defaults", "-ub 2048"}));
         QCOMPARE(plan.cellsOf(plan.rows[1]), (QList{CellKey{"r2", 8192, Mode::Uncached}}));
         QCOMPARE(*parsePlan(serializePlan(plan), {}), plan);

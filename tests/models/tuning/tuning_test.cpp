@@ -248,6 +248,20 @@ private slots:
         }
     }
 
+    void onlyAWinnerIsScoredBeyondTheBudget()
+    {
+        for (const double speed : {80, 120}) {
+            PlayedSearch run(searchPlan(R"("vary": {"args": {"-ctk": ["q8_0"]}})"), {{"-ctk q8_0", speed}});
+            run.state.scoring.references = {{"r1", "r1"}, {"r2", "r1"}};
+            const auto next = [&] { return nextStep(run.builder.session(), run.state); };
+            for (int steps = 0; steps < 500 && !(run.state.open && run.state.open->errand.scores); ++steps)
+                std::visit([&](const auto& step) { run.carryOut(step); }, next());
+            QVERIFY(std::holds_alternative<step::Score>(next()));
+            run.state.now = run.state.now.addSecs(3600);
+            QCOMPARE(std::holds_alternative<step::Score>(next()), speed > 100);
+        }
+    }
+
     void speculationIsNotJudgedOnRandomWordsOrWeights()
     {
         const QByteArray speculating = R"("vary": {"args": {"--spec-type": ["ngram-mod"]}})";
