@@ -191,9 +191,8 @@ Task<> RunPreparation::learnGpuMemoryLimit()
         emit m_sweep.warned("Neither llama-server nor MLX told how much memory the GPU may use, so models are tried "
                             "whether or not they fit it. “twinbench doctor” shows what llama-server answered.");
     }
-    // What was too big may fit now that the analyst has raised the limit.
-    if (const auto& runs = m_sweep.session().runs();
-        !m_state.leftOut.empty() && hasMoreGpuMemory(machine, runs.last().machine))
+    // What was too big may fit now that the analyst has raised the limit. Only a resume has such cells, and a session.
+    if (!m_state.leftOut.empty() && hasMoreGpuMemory(machine, m_sweep.session().runs().last().machine))
         std::erase_if(m_state.leftOut, [&](const CellKey& cell) {
             return m_sweep.session().cell(cell)->skip->code == FindingCode::TooBig;
         });

@@ -83,7 +83,7 @@ private slots:
         m_app->trigger("Save Figure…");
         const ExportDialog& dialog = *m_app->window().findChild<ExportDialog*>();
         waitUntil([&] { return !named<QLineEdit>(dialog, "Title").text().isEmpty(); }, "the preview");
-        QVERIFY(dialog.form().request()->figure == page().figure().figure());
+        QCOMPARE(optionsOf(dialog.form().request()->figure), optionsOf(page().figure().figure()));
     }
 
     void aRangeChoosesRowsAndTiersAndEscapeClearsIt()
