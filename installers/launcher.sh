@@ -25,7 +25,9 @@ exec \"\$program\" \"\$@\""
         return 0
     fi
     say "Writing $launcher, through which other machines run this build over ssh."
-    mkdir -p "$(dirname "$launcher")" && printf '%s\n' "$script" >"$launcher" && chmod +x "$launcher"
+    mkdir -p "$(dirname "$launcher")" && printf '%s\n' "$script" >"$launcher" && chmod +x "$launcher" &&
+        # `cmake --install` takes a file that is as old as the build, to the second, for the program itself.
+        touch -t 200001010000 "$launcher"
 }
 
 remove_launcher() {
