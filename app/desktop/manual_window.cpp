@@ -31,8 +31,8 @@ QString manualText(const QString& file)
 /// What a newcomer reads first, and then the rest by name.
 QStringList manualFiles()
 {
-    QStringList files{"guide.md", "window.md",    "sweeps.md", "one-pass.md", "agents.md", "quality.md", "tuning.md",
-                      "comparing.md", "health.md", "logs.md",     "import.md", "export.md"};
+    QStringList files{"guide.md",  "window.md",    "sweeps.md", "one-pass.md", "agents.md", "quality.md",
+                      "tuning.md", "comparing.md", "health.md", "logs.md",     "import.md", "export.md"};
     files << QDir(manualFolder).entryList({"*.md"});
     files.removeDuplicates();
     return files;
