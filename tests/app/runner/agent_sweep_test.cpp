@@ -53,7 +53,7 @@ private slots:
         QFETCH(bool, chat);
         QFETCH(QString, trace);
         QFETCH(int, turns);
-        const ScriptedServer server({.hasCompletions = !chat, .decodeTps = 4000});
+        const ScriptedServer server({.hasCompletions = !chat, .decodeTps = 500});
         Plan plan = agentsOn(server, {1}, trace);
         plan.trials = 2;
         const SweepRun sweep(plan);
@@ -75,7 +75,7 @@ private slots:
 
     void aConversationThatOutgrowsTheWindowIsCutWithAWord()
     {
-        const ScriptedServer server({.contextLimit = 2000, .decodeTps = 4000});
+        const ScriptedServer server({.contextLimit = 2000, .decodeTps = 500});
         const SweepRun sweep(agentsOn(server));
         const CellResult cell = cellOf(sweep);
         QCOMPARE(cell.roundsAccepted, 1);
@@ -87,7 +87,7 @@ private slots:
 
     void aWindowThatOnlyARefusalShowsCutsItToo()
     {
-        const ScriptedServer server({.decodeTps = 4000, .alter = [](const Completion& request, Reply& reply) {
+        const ScriptedServer server({.decodeTps = 500, .alter = [](const Completion& request, Reply& reply) {
                                          if (request.promptTokens > 1500 && request.cachedTokens > 100)
                                              reply =
                                                  Reply::plain("The request exceeds the maximum context length.", 400);
@@ -143,7 +143,7 @@ private slots:
     void aStoppedPlayKeepsItsTurnsAndIsPlayedAnewOnResume()
     {
         std::atomic_bool hangs = true;
-        const ScriptedServer server({.decodeTps = 4000, .alter = [&](const Completion& request, Reply& reply) {
+        const ScriptedServer server({.decodeTps = 500, .alter = [&](const Completion& request, Reply& reply) {
                                          if (hangs && request.promptTokens > 1200 && request.cachedTokens > 100)
                                              reply = {.finish = Reply::Finish::StaySilent};
                                      }});
@@ -191,7 +191,7 @@ private slots:
 
     void theCommandLineRunsAndExportsAConversation()
     {
-        const ScriptedServer server({.decodeTps = 4000});
+        const ScriptedServer server({.decodeTps = 500});
         const QTemporaryDir folder;
         const QString session = folder.filePath("agents.twinbench");
         const ProgramRun run = runTwinbench(

@@ -246,7 +246,9 @@ private slots:
         const int sidebar = m_app->window().findChild<QSplitter*>("sidebar")->sizes().first();
         m_app->restart();
         QCOMPARE(plan().contexts.last(), 16384);
-        QVERIFY(std::abs(m_app->window().findChild<QSplitter*>("sidebar")->sizes().first() - sidebar) <= 2);
+        // A newer Qt shrinks the restored window to the small screen of the tests, which squeezes the sidebar.
+        m_app->window().resize(1100, 700);
+        QTRY_VERIFY(std::abs(m_app->window().findChild<QSplitter*>("sidebar")->sizes().first() - sidebar) <= 2);
         m_app->trigger("plan.json");
         QCOMPARE(plan().contexts, edited.contexts);
 
